@@ -1,0 +1,214 @@
+// Package origin follows replies through a run, so that the search can tell
+// which values steer a workflow without a model of it.
+//
+// In a tracked run each value travels with a [*Taint] that says which part of
+// which reply it came from. The front end tells a [Tracker] whenever such a
+// value is parsed, compared or decides something. A nil *Taint is a value that
+// owes nothing to a reply and a nil *Tracker tracks nothing, so an ordinary run
+// takes the same code path at next to no cost.
+package origin
+
+import (
+	"cmp"
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/source"
+)
+
+// A Site is a node that takes in or parses a response, as reached through one
+// chain of component calls. ID tells such sites apart within a workflow.
+type Site struct {
+	ID  uint64
+	Pos source.Pos
+}
+
+// Mix folds n into the hash h. Front ends build site IDs with it.
+func Mix(h, n uint64) uint64 {
+	h = (h ^ n) * 0x9e3779b97f4a7c15
+	return h ^ h>>29
+}
+
+// HashText returns a hash of s that is the same in every process.
+func HashText(s string) uint64 {
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(s))
+	return h.Sum64()
+}
+
+// A Ref names a part of the value that entered at a site.
+type Ref struct {
+	Site uint64
+	// Path is empty for the whole value. Otherwise it has "/" before each field,
+	// escaped as in a JSON Pointer, with [Item] for any element of a list.
+	Path string
+}
+
+// Item is the step of a path that stands for every element of a list.
+const Item = "*"
+
+// Field returns the reference to one field.
+func (r Ref) Field(name string) Ref {
+	if strings.ContainsAny(name, "~/") {
+		name = strings.NewReplacer("~", "~0", "/", "~1").Replace(name)
+	}
+	return Ref{r.Site, r.Path + "/" + name}
+}
+
+func compareRefs(a, b Ref) int {
+	return cmp.Or(cmp.Compare(a.Site, b.Site), cmp.Compare(a.Path, b.Path))
+}
+
+// A Taint says where a value came from. It is immutable.
+type Taint struct {
+	form   form
+	refs   []Ref // sorted; every part of a reply that the value depends on
+	fields []taintedField
+	// reply is the text of the agent's reply, if refs is just that. Parse uses
+	// it to see whether the reply arrived intact.
+	reply string
+	hash  uint64
+}
+
+type form uint8
+
+const (
+	exact   form = iota + 1 // the value is refs[0]
+	quoted                  // text that holds each of refs, unchanged
+	derived                 // computed from refs in some unknown way
+	record                  // an object or a list, with a taint for each field
+)
+
+type taintedField struct {
+	name  string
+	taint *Taint
+}
+
+func newTaint(form form, refs []Ref, reply string) *Taint {
+	t := &Taint{form: form, refs: refs, reply: reply, hash: uint64(form)}
+	for _, r := range refs {
+		t.hash = Mix(Mix(t.hash, r.Site), HashText(r.Path))
+	}
+	return t
+}
+
+// Hash is equal for equal taints.
+func (t *Taint) Hash() uint64 {
+	if t == nil {
+		return 0
+	}
+	return t.hash
+}
+
+// Field returns the taint of one field of an object, or of a length.
+func (t *Taint) Field(name string) *Taint {
+	switch {
+	case t == nil:
+		return nil
+	case t.form == exact:
+		return newTaint(exact, []Ref{t.refs[0].Field(name)}, "")
+	case t.form == record:
+		for _, f := range t.fields {
+			if f.name == name {
+				return f.taint
+			}
+		}
+		return nil
+	}
+	return t.as(derived)
+}
+
+// Index returns the taint of one element of a list.
+func (t *Taint) Index(i int) *Taint {
+	if t != nil && t.form == exact {
+		return t.Field(Item)
+	}
+	if t == nil {
+		return nil
+	}
+	return t.Field(strconv.Itoa(i))
+}
+
+// With returns the taint of an object or list that the workflow builds, after
+// one more field is set. Start from nil. An element's name is its index.
+func (t *Taint) With(name string, field *Taint) *Taint {
+	if t != nil && t.form != record {
+		return union(derived, t, field)
+	}
+	if field == nil && t.Field(name) == nil {
+		return t
+	}
+	built := &Taint{form: record, hash: uint64(record)}
+	if t != nil {
+		built.fields = slices.DeleteFunc(append(make([]taintedField, 0, len(t.fields)+1), t.fields...),
+			func(f taintedField) bool { return f.name == name })
+		built.hash = t.hash
+	}
+	if field != nil {
+		built.fields = append(built.fields, taintedField{name, field})
+	}
+	built.hash = Mix(Mix(built.hash, HashText(name)), field.Hash())
+	return built
+}
+
+// Join returns the taint of text in which two values are printed.
+func Join(a, b *Taint) *Taint {
+	if (a != nil && a.computed()) || (b != nil && b.computed()) {
+		return union(derived, a, b)
+	}
+	return union(quoted, a, b)
+}
+
+func (t *Taint) computed() bool {
+	return t.form == derived || slices.ContainsFunc(t.fields, func(f taintedField) bool { return f.taint.computed() })
+}
+
+// leaves returns every part of a reply that the value depends on.
+func (t *Taint) leaves() []Ref {
+	if t == nil {
+		return nil
+	}
+	refs := t.refs
+	for _, f := range t.fields {
+		refs = mergeRefs(refs, f.taint.leaves())
+	}
+	return refs
+}
+
+func (t *Taint) as(form form) *Taint { return union(form, t, nil) }
+
+func union(form form, a, b *Taint) *Taint {
+	if a == nil {
+		a, b = b, nil
+	}
+	if a == nil {
+		return nil
+	}
+	refs := mergeRefs(a.leaves(), b.leaves())
+	if len(refs) == 0 {
+		return nil
+	}
+	reply := ""
+	if len(refs) == 1 && (b == nil || b.reply == a.reply) {
+		reply = a.reply
+	}
+	if a.form == form && len(refs) == len(a.refs) && reply == a.reply {
+		return a
+	}
+	return newTaint(form, refs, reply)
+}
+
+func mergeRefs(a, b []Ref) []Ref {
+	if len(a) == 0 {
+		return b
+	}
+	merged := a
+	for _, r := range b {
+		if i, found := slices.BinarySearchFunc(merged, r, compareRefs); !found {
+			merged = slices.Insert(slices.Clip(merged), i, r)
+		}
+	}
+	return merged
+}

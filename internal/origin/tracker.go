@@ -1,0 +1,161 @@
+package origin
+
+import (
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/schema"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+)
+
+// Facts takes what a tracker finds out. The search implements it.
+type Facts interface {
+	// Parsed says that the reply to the turn at one site is parsed at another.
+	Parsed(turn uint64, parse Site, contract *schema.Schema)
+	// Compared says that a part is compared with a constant at pos: for order if
+	// ordered is set, else for equality.
+	Compared(part Ref, constant value.Value, ordered bool, pos source.Pos)
+	// Tested says that a part's truthiness matters.
+	Tested(part Ref)
+	// Inspected says that a part is computed with, and not merely passed on.
+	Inspected(part Ref)
+	// Steers says that what happens at pos can depend on a part in any way.
+	Steers(part Ref, pos source.Pos)
+	// Validated says that a part must meet a further schema at pos.
+	Validated(part Ref, node value.Value, pos source.Pos)
+}
+
+// A Tracker turns what a run does with tainted values into [Facts].
+type Tracker struct{ Facts Facts }
+
+// Reply returns the taint of the text that an agent gave at a site.
+func (tr *Tracker) Reply(site Site, text string) *Taint {
+	if tr == nil {
+		return nil
+	}
+	return newTaint(exact, []Ref{{Site: site.ID}}, text)
+}
+
+// Response returns the taint of a person's answer, or of a command's result.
+// A result has the fields exitCode, stdout and stderr.
+func (tr *Tracker) Response(site Site) *Taint { return tr.Reply(site, "") }
+
+// Parse reports that text is parsed as JSON and validated, whether or not that
+// succeeds. It returns the taint of the parsed value. Success itself, and the
+// list of issues, need no taint: the search tries replies that fail.
+func (tr *Tracker) Parse(site Site, text string, taint *Taint, contract *schema.Schema) *Taint {
+	if tr == nil || taint == nil {
+		return nil
+	}
+	if refs := taint.leaves(); len(refs) == 1 && refs[0].Path == "" {
+		tr.Facts.Parsed(refs[0].Site, site, contract)
+		// What becomes of a reply that is no JSON to begin with does not matter.
+		if strings.TrimSpace(text) == strings.TrimSpace(taint.reply) || !strings.ContainsAny(taint.reply, `{["`) {
+			return newTaint(exact, []Ref{{Site: site.ID}}, "")
+		}
+	}
+	tr.Steer(taint, site.Pos)
+	return tr.Derive(taint)
+}
+
+// Derive returns the taint of a value computed from others in an unknown way.
+func (tr *Tracker) Derive(inputs ...*Taint) *Taint {
+	if tr == nil {
+		return nil
+	}
+	var all *Taint
+	for _, t := range inputs {
+		all = union(derived, all, t)
+	}
+	for _, r := range all.leaves() {
+		tr.Facts.Inspected(r)
+	}
+	return all
+}
+
+// Compare returns the taint of comparing a value with an untainted primitive.
+// For a part of a reply that is nil, since the search then tries values below,
+// at and above the constant.
+func (tr *Tracker) Compare(taint *Taint, constant value.Value, ordered bool, pos source.Pos) *Taint {
+	if tr == nil || taint == nil {
+		return nil
+	}
+	if taint.form == exact {
+		tr.Facts.Compared(taint.refs[0], constant, ordered, pos)
+		return nil
+	}
+	if taint.form == record && !ordered {
+		return nil // an object equals no primitive, whatever it holds
+	}
+	return tr.Derive(taint)
+}
+
+// Test returns the taint of a value's truthiness.
+func (tr *Tracker) Test(taint *Taint) *Taint {
+	if tr == nil || taint == nil || taint.form == record {
+		return nil
+	}
+	if taint.form == exact {
+		tr.Facts.Tested(taint.refs[0])
+		return nil
+	}
+	return tr.Derive(taint)
+}
+
+// Branch reports that the run branches on a value's truthiness.
+func (tr *Tracker) Branch(taint *Taint, pos source.Pos) { tr.Steer(tr.Test(taint), pos) }
+
+// Steer reports that a value as a whole decides what happens: it names an
+// agent, a session or a file, bounds a loop, or is matched against a pattern.
+func (tr *Tracker) Steer(taint *Taint, pos source.Pos) {
+	if tr == nil {
+		return
+	}
+	for _, r := range taint.leaves() {
+		tr.Facts.Steers(r, pos)
+	}
+}
+
+// Validate reports that props or a returned value are checked against a schema,
+// which is a branch too: the check can end the run.
+func (tr *Tracker) Validate(taint *Taint, contract *schema.Schema, pos source.Pos) {
+	if tr != nil && taint != nil && contract != nil {
+		tr.validate(taint, contract.Value(), pos)
+	}
+}
+
+func (tr *Tracker) validate(taint *Taint, node value.Value, pos source.Pos) {
+	keywords, _ := node.(*value.Object)
+	if taint.form == exact {
+		tr.Facts.Validated(taint.refs[0], node, pos)
+		return
+	}
+	for keyword := range keywords.All() {
+		if !ChecksShapeOnly(keyword) {
+			tr.Steer(taint, pos)
+			return
+		}
+	}
+	properties, _ := keywords.Get("properties")
+	declared, _ := properties.(*value.Object)
+	for _, f := range taint.fields {
+		sub, ok := declared.Get(f.name)
+		if !ok {
+			if sub, ok = keywords.Get("items"); !ok {
+				sub, _ = keywords.Get("additionalProperties")
+			}
+		}
+		tr.validate(f.taint, sub, pos)
+	}
+}
+
+// ChecksShapeOnly reports whether a schema keyword is blind to the content of
+// strings and numbers, and to the length of lists.
+func ChecksShapeOnly(keyword string) bool {
+	switch keyword {
+	case "type", "properties", "required", "additionalProperties", "items", "definitions", "$defs",
+		"$schema", "$id", "$comment", "title", "description", "default", "examples", "format":
+		return true
+	}
+	return false
+}

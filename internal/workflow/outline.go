@@ -1,0 +1,43 @@
+package workflow
+
+import "github.com/rehearse/rehearse/internal/source"
+
+// An Outline is a workflow as a graph. The first node is where a run starts.
+type Outline struct {
+	Title string
+	Says  []string // sentences about the workflow as a whole
+	Nodes []Node
+	Edges []Edge
+}
+
+// A Node is a step of an outline. Nodes are listed in reading order.
+type Node struct {
+	ID    string
+	Kind  NodeKind
+	Label string
+	Pos   source.Pos
+	Depth int      // how deeply it is nested, for indenting an explanation
+	Says  []string // what it does, in plain sentences
+}
+
+// A NodeKind picks a node's shape.
+type NodeKind string
+
+// The kinds of node.
+const (
+	AgentNode    NodeKind = "agent"
+	CheckNode    NodeKind = "check"
+	DecisionNode NodeKind = "decision"
+	GateNode     NodeKind = "gate"
+	LoopNode     NodeKind = "loop"
+	CallNode     NodeKind = "call" // a component, a parse or a file effect
+	EndNode      NodeKind = "end"
+)
+
+// An Edge is a way from one node to another.
+type Edge struct {
+	ID       string // for a step graph, the route's name in traces
+	From, To string
+	Label    string
+	Repeat   bool // it leads back to an earlier node
+}

@@ -1,0 +1,165 @@
+package workflow
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// DefaultMaxSteps bounds a run that sets no budget of its own.
+const DefaultMaxSteps = 10_000_000
+
+// Input is what a run starts from.
+type Input struct {
+	Seam  *providers.Recorder
+	Props *value.Object
+	// Config builds the root provider; the front end fills in what is empty.
+	Config providers.Config
+	// MaxSteps stops a runaway at the same place on every machine.
+	MaxSteps int
+	// RealTime gives JavaScript the real clock and real randomness.
+	RealTime bool
+	// Testing runs <Test> elements: those that RunTest accepts, if it is set.
+	Testing bool
+	RunTest func(name string) bool
+	// Stdout and Stderr get what commands print outside the rendered text.
+	Stdout, Stderr io.Writer
+	// PromptTimeout and ExecTimeout apply where the document sets none.
+	PromptTimeout, ExecTimeout time.Duration
+
+	Observer Observer // may be nil
+	// Tracker and Liveness are set by the search alone.
+	Tracker  *origin.Tracker
+	Liveness Liveness
+}
+
+// An Observer follows a run.
+type Observer interface {
+	// Reach reports a point. The pointer is the same for as long as its
+	// document is unedited.
+	Reach(point *Point)
+	// Enter reports that a component or step begins, and Return its value, or
+	// its text if it has none.
+	Enter(name string)
+	Return(name string, v value.Value, taint *origin.Taint)
+}
+
+// A Machine is one run. Its state is all in its fields and none on Go's stack,
+// so that it can stop at any effect, and be compared, copied and continued.
+type Machine interface {
+	// Run goes on until the workflow ends or the seam returns a
+	// [*providers.Halt]. After a halt in a turn, a question or a command,
+	// calling Run again repeats exactly that one call to the seam and carries on.
+	Run(ctx context.Context) Outcome
+	// Vars returns the root's bindings.
+	Vars() *value.Object
+	// Close stops the run's daemons and removes its temporary directories.
+	Close() error
+
+	// Waiting identifies the effect at which a tracked run halted.
+	Waiting() origin.Site
+	// Fork copies a halted run. The copy shares the Input, so the two must take
+	// turns. It returns nil when JavaScript holds state that cannot be copied;
+	// Key and Binding then tell only part of the story.
+	Fork() Machine
+	// Key writes all of a halted run's state that can affect its future, except
+	// its bindings, its step count and the text of the pending request.
+	Key(key Key)
+	// Binding returns what one scope holds under a name, or false. Equal keys
+	// mean that two runs have the same scopes.
+	Binding(scope int, name string) (value.Value, *origin.Taint, bool)
+}
+
+// A Key takes a run's state, piece by piece.
+type Key interface {
+	Int(n uint64)
+	Text(s string)
+	Value(v value.Value)
+	Taint(t *origin.Taint)
+}
+
+// Liveness is told of every use of a binding, so that the search can merge
+// states that differ only in what no path goes on to read. Scopes are numbered
+// from zero, and a number may be used again.
+type Liveness interface {
+	// Open reports a new, empty scope.
+	Open(scope int)
+	// Read reports a look-up, whether or not the name is bound there. path lists
+	// the fields that lead to the part that is used; it must not change later.
+	Read(scope int, name string, path []string)
+	// Write reports that a name is bound or unbound.
+	Write(scope int, name string)
+}
+
+// An Outcome is how a run ended, or where it halted.
+type Outcome struct {
+	Status trace.Status
+	Output string
+	// Result is a value root's value, if HasResult is set.
+	Result    value.Value
+	HasResult bool
+	// ResultTaint and OutputTaint are set in a tracked run. OutputTaint also
+	// covers the failure's message.
+	ResultTaint, OutputTaint *origin.Taint
+	// Failure is set unless the run is done.
+	Failure *Failure
+	// Printed lists the errors that were rendered outside <PrintErrors>.
+	Printed []*Failure
+	Tests   []Test
+	Steps   int
+}
+
+// Trace returns the outcome as a trace records it.
+func (o *Outcome) Trace() trace.Outcome {
+	t := trace.Outcome{Status: o.Status, Output: o.Output}
+	if o.HasResult {
+		t.Result = value.JSON(o.Result)
+	}
+	if o.Failure != nil {
+		t.Error = o.Failure.Message
+	}
+	return t
+}
+
+// A Failure is why a run, or a test in it, did not finish.
+type Failure struct {
+	Pos     source.Pos
+	Message string // with no position in it, since goldens hold it
+	Cause   Cause
+	Halt    *providers.Halt // set when Cause is Halted
+}
+
+func (f *Failure) Error() string { return (&source.Error{Pos: f.Pos, Msg: f.Message}).Error() }
+
+// A Cause sorts failures by what they prove.
+type Cause int
+
+// The causes of failure.
+const (
+	// Raised is the document's own error: a reply that does not parse, a failed
+	// turn, command or assertion.
+	Raised Cause = iota
+	// Broken means that the document makes no sense: it does not parse, misuses
+	// an element, or needs what cannot be found or is not supported.
+	Broken
+	// Unbound means that an expression used a name with no binding.
+	Unbound
+	// OverBudget means that the run passed its step budget or another limit.
+	OverBudget
+	// Halted means that the host stopped or suspended the run, or that its
+	// context ended.
+	Halted
+)
+
+// A Test is the result of one <Test> element.
+type Test struct {
+	Name    string
+	Pos     source.Pos
+	Failure *Failure // nil if it passed
+}
