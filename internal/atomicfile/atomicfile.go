@@ -1,0 +1,101 @@
+// Package atomicfile writes files so that a reader, or a process that is
+// killed, sees each one wholly old or wholly new.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path, or creates it with perm less the umask. An
+// existing file keeps its mode, and a symbolic link keeps pointing at it. A
+// device or pipe, which cannot be replaced, is written to. The folder must exist.
+func Write(path string, data []byte, perm fs.FileMode) error {
+	return failure(path, replace(path, data, perm))
+}
+
+// Create is like [Write], but never overwrites: if anything is at path, the
+// error matches [fs.ErrExist].
+func Create(path string, data []byte, perm fs.FileMode) error {
+	return failure(path, viaTemp(path, data, perm, func(temp string) error {
+		err := os.Link(temp, path)
+		if err == nil || errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		// Some file systems have no hard links. Claim the name, then fill it.
+		if err := writeNew(path, nil, perm); err != nil {
+			return err
+		}
+		return os.Rename(temp, path)
+	}))
+}
+
+func replace(path string, data []byte, perm fs.FileMode) error {
+	old, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return viaTemp(path, data, perm, func(temp string) error { return os.Rename(temp, path) })
+	}
+	if err != nil {
+		return err
+	}
+	if !old.Mode().IsRegular() {
+		return os.WriteFile(path, data, perm)
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return err
+	}
+	return viaTemp(path, data, old.Mode().Perm(), func(temp string) error {
+		if err := os.Chmod(temp, old.Mode().Perm()); err != nil { // undo the umask
+			return err
+		}
+		return os.Rename(temp, path)
+	})
+}
+
+// viaTemp writes data beside path and has publish give it its name.
+func viaTemp(path string, data []byte, perm fs.FileMode, publish func(temp string) error) error {
+	dir := filepath.Dir(path)
+	temp := filepath.Join(dir, ".rehearse-"+rand.Text()+".tmp")
+	defer func() { _ = os.Remove(temp) }()
+	if err := writeNew(temp, data, perm); err != nil {
+		return err
+	}
+	if err := publish(temp); err != nil {
+		return err
+	}
+	// Syncing the folder makes the name outlast a power cut, where the system can.
+	if f, err := os.Open(dir); err == nil {
+		_ = f.Sync()
+		_ = f.Close()
+	}
+	return nil
+}
+
+func writeNew(path string, data []byte, perm fs.FileMode) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(data); err == nil {
+		err = f.Sync()
+	}
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	return err
+}
+
+// failure names the file that the user asked for, and not the temporary one.
+func failure(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if reason := errors.Unwrap(err); reason != nil {
+		err = reason
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

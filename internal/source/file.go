@@ -1,0 +1,169 @@
+package source
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// MaxSize is the size in bytes of the largest file that is read.
+const MaxSize = 16 << 20
+
+// stride is the most bytes that Pos or Offset has to walk along one line.
+const stride = 128
+
+const bom = "\uFEFF"
+
+// A File is the text of a file: valid UTF-8, with no byte order mark and with
+// "\n" for "\r\n". It is never changed, and is safe for concurrent use. Text
+// that is already in that form can be wrapped in a literal.
+type File struct {
+	Name, Text string
+	// BOM and CRLF say what Decode had to take out.
+	BOM, CRLF bool
+
+	once  sync.Once
+	lines []int // where each line starts
+	chars []int // chars[i] counts the characters that start before i*stride
+}
+
+// Decode reads data as editors save it. Its error is an [*Error].
+func Decode(name string, data []byte) (*File, error) {
+	if len(data) > MaxSize {
+		return nil, tooLarge(name)
+	}
+	if encoding := wideEncoding(data); encoding != "" {
+		return nil, Errorf(Pos{name, 1, 1}, "the file is encoded as %s; save it as UTF-8", encoding)
+	}
+	f := &File{Name: name, CRLF: bytes.Contains(data, []byte("\r\n"))}
+	f.Text, f.BOM = strings.CutPrefix(string(data), bom)
+	if f.CRLF {
+		f.Text = strings.ReplaceAll(f.Text, "\r\n", "\n")
+	}
+	if i := invalidAt(f.Text); i >= 0 {
+		return nil, Errorf(f.Pos(i), "invalid UTF-8 (byte 0x%02X); save the file as UTF-8", f.Text[i])
+	}
+	return f, nil
+}
+
+func tooLarge(name string) *Error {
+	return Errorf(Pos{File: name}, "the file is larger than the limit of %d MiB; split it", MaxSize>>20)
+}
+
+// wideEncoding names the encoding of data if it is UTF-16 or UTF-32. Without a
+// byte order mark, the sign is a zero in every other byte: the high half of
+// each Latin letter, space and line end.
+func wideEncoding(data []byte) string {
+	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
+	switch {
+	case starts("\xFF\xFE\x00\x00"), starts("\x00\x00\xFE\xFF"):
+		return "UTF-32"
+	case starts("\xFF\xFE"), starts("\xFE\xFF"):
+		return "UTF-16"
+	}
+	sample := data[:min(len(data), 512)]
+	var zeros [2]int
+	for i, b := range sample {
+		if b == 0 {
+			zeros[i%2]++
+		}
+	}
+	few, many := min(zeros[0], zeros[1]), max(zeros[0], zeros[1])
+	if many >= 2 && many*8 >= len(sample) && few*8 <= many {
+		return "UTF-16"
+	}
+	return ""
+}
+
+// invalidAt returns the offset of the first byte that is not UTF-8, or -1.
+func invalidAt(text string) int {
+	if utf8.ValidString(text) {
+		return -1
+	}
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Pos returns the position of a byte offset, which it clamps to the text.
+func (f *File) Pos(offset int) Pos {
+	f.once.Do(f.index)
+	offset = min(max(offset, 0), len(f.Text))
+	line, _ := slices.BinarySearch(f.lines, offset+1)
+	return Pos{f.Name, line, f.charsBefore(offset) - f.charsBefore(f.lines[line-1]) + 1}
+}
+
+// Offset is the inverse of Pos. It clamps line to the text, and column to the line.
+func (f *File) Offset(line, column int) int {
+	start, end := f.span(line)
+	switch {
+	case line < 1:
+		return 0
+	case column <= 1:
+		return start
+	}
+	want := f.charsBefore(start) + min(column-1, end-start)
+	block, _ := slices.BinarySearch(f.chars, want+1)
+	seen := f.chars[block-1]
+	for i := (block - 1) * stride; i < end; i++ {
+		if utf8.RuneStart(f.Text[i]) {
+			if seen == want {
+				return i
+			}
+			seen++
+		}
+	}
+	return end
+}
+
+// Line returns line n without its newline, or "" if there is none.
+func (f *File) Line(n int) string {
+	start, end := f.span(n)
+	return f.Text[start:end]
+}
+
+func (f *File) span(line int) (start, end int) {
+	f.once.Do(f.index)
+	switch {
+	case line < 1:
+		return 0, 0
+	case line > len(f.lines):
+		return len(f.Text), len(f.Text)
+	case line == len(f.lines):
+		return f.lines[line-1], len(f.Text)
+	}
+	return f.lines[line-1], f.lines[line] - 1
+}
+
+func (f *File) index() {
+	f.lines = make([]int, 1, strings.Count(f.Text, "\n")+1)
+	for line := range strings.Lines(f.Text) {
+		if strings.HasSuffix(line, "\n") {
+			f.lines = append(f.lines, f.lines[len(f.lines)-1]+len(line))
+		}
+	}
+	f.chars = make([]int, len(f.Text)/stride+1)
+	for i := 1; i < len(f.chars); i++ {
+		f.chars[i] = f.chars[i-1] + charStarts(f.Text[(i-1)*stride:i*stride])
+	}
+}
+
+func (f *File) charsBefore(offset int) int {
+	block := offset / stride
+	return f.chars[block] + charStarts(f.Text[block*stride:offset])
+}
+
+// charStarts counts characters in a piece that may begin or end inside one.
+func charStarts(piece string) (n int) {
+	for i := range len(piece) {
+		if utf8.RuneStart(piece[i]) {
+			n++
+		}
+	}
+	return n
+}

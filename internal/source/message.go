@@ -1,0 +1,77 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// longestWord bounds the quadratic cost of comparing; nobody mistypes more.
+const longestWord = 256
+
+// Nearest returns the candidate that word is most likely a slip for, or "" if
+// none is near. Of equally near candidates, the first wins.
+func Nearest(word string, candidates []string) string {
+	if word == "" || len(word) > longestWord {
+		return ""
+	}
+	word = strings.ToLower(word)
+	nearest, bound := "", (utf8.RuneCountInString(word)+1)/3+1
+	for _, candidate := range candidates {
+		if len(candidate) > longestWord {
+			continue
+		}
+		if d := distance(word, strings.ToLower(candidate)); d < bound {
+			nearest, bound = candidate, d
+		}
+	}
+	return nearest
+}
+
+// distance counts edits, with two swapped letters as one.
+func distance(a, b string) int {
+	d := levenshtein.ComputeDistance(a, b)
+	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return d
+}
+
+// Printable makes s safe for a terminal. It keeps newlines and tabs, and spells
+// out what could move the cursor or reorder the text: other control characters
+// (so every escape sequence), bidirectional controls and bytes that are not UTF-8.
+func Printable(s string) string {
+	var b strings.Builder
+	done := 0
+	for i := 0; i < len(s); {
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if invalid := r == utf8.RuneError && size == 1; invalid || unprintable(r) {
+			b.WriteString(s[done:i])
+			switch {
+			case r == '\r':
+				b.WriteString(`\r`)
+			case size == 1:
+				fmt.Fprintf(&b, `\x%02x`, s[i])
+			default:
+				fmt.Fprintf(&b, `\u%04x`, r)
+			}
+			done = i + size
+		}
+		i += size
+	}
+	if done == 0 {
+		return s
+	}
+	return b.String() + s[done:]
+}
+
+func unprintable(r rune) bool {
+	if r <= unicode.MaxLatin1 {
+		return unicode.IsControl(r) && r != '\n' && r != '\t'
+	}
+	return r == '\u2028' || r == '\u2029' || unicode.Is(unicode.Bidi_Control, r)
+}

@@ -1,0 +1,81 @@
+package source
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"syscall"
+)
+
+// Read reads and decodes a file. It refuses one that is too large or is no
+// regular file without opening it, since opening a pipe can block for ever.
+//
+// The error holds an [*Error], and matches [fs.ErrNotExist] if the file is
+// missing. From a [*Tree], every call returns the same *File, so the pointer
+// can key a cache of parsed documents.
+func Read(fsys fs.FS, name string) (*File, error) {
+	if tree, ok := fsys.(*Tree); ok {
+		return tree.entry(name).file()
+	}
+	info, err := fs.Stat(fsys, name)
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	data, err := readRegular(name, info, func() (fs.File, error) { return fsys.Open(name) })
+	if err != nil {
+		return nil, err
+	}
+	return Decode(name, data)
+}
+
+func readRegular(name string, info fs.FileInfo, open func() (fs.File, error)) ([]byte, error) {
+	switch {
+	case info.IsDir():
+		return nil, Errorf(Pos{File: name}, "this is a folder; name a file")
+	case !info.Mode().IsRegular():
+		return nil, Errorf(Pos{File: name}, "this is not a regular file; save its content to one")
+	case info.Size() > MaxSize:
+		return nil, tooLarge(name)
+	}
+	f, err := open()
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	defer func() { _ = f.Close() }()
+	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1)) // it may have grown
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	if len(data) > MaxSize {
+		return nil, tooLarge(name)
+	}
+	return data, nil
+}
+
+// A readError is an Error that keeps the file system's reason.
+type readError struct {
+	located *Error
+	reason  error
+}
+
+func (e *readError) Error() string   { return e.located.Error() }
+func (e *readError) Unwrap() []error { return []error{e.located, e.reason} }
+
+func unreadable(name string, err error) error {
+	err = reason(err)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &readError{Errorf(Pos{File: name}, "no such file"), err}
+	}
+	return &readError{Errorf(Pos{File: name}, "cannot read the file: %v", err), err}
+}
+
+// reason strips the host's path from err, and counts a name below a file as missing.
+func reason(err error) error {
+	if errors.Is(err, syscall.ENOTDIR) {
+		return fs.ErrNotExist
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
