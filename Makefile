@@ -1,0 +1,32 @@
+GO ?= go
+GOLANGCI_LINT ?= golangci-lint
+REHEARSE = $(GO) run ./cmd/rehearse
+
+.PHONY: test mutate update lint conformance bench
+
+# The merge evidence: unit tests, scenarios, goldens and negative controls.
+test:
+	$(GO) test ./...
+
+# Break the workflows on purpose, and see that the tests notice.
+mutate:
+	$(REHEARSE) mutate
+
+# Accept today's behaviour. Read the diff before you commit it.
+update:
+	$(REHEARSE) test --update
+	$(REHEARSE) mutate --controls --matrix docs/evidence-matrix.md
+	GOLDIE_UPDATE=true $(GO) test -count=1 .
+
+lint:
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
+	$(GO) vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+# Run upstream's public documents: make conformance XMD=path/to/xmd-corpus
+conformance:
+	@test -f "$(XMD)/corpus.tsv" || { echo 'XMD="$(XMD)" holds no corpus.tsv; run: make conformance XMD=path/to/xmd-corpus' >&2; exit 2; }
+	REHEARSE_XMD="$$(cd "$(XMD)" && pwd)" $(GO) test -count=1 -tags conformance -v ./internal/conformance
+
+bench:
+	$(GO) test -run '^$$' -bench . -benchmem -p 1 ./...
