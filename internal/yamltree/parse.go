@@ -39,7 +39,8 @@ func parse(file *source.File, start, end int, number func(string) (float64, bool
 		return nil, source.Errorf(file.Pos(start), "the YAML is past the limit of %d lines and commas; split it", MaxEntries)
 	}
 	b := &builder{file: file, base: start, number: number, anchored: map[*yaml.Node]*Node{}}
-	b.mask(text)
+	text, b.unmask = mask(text)
+	b.yaml = &source.File{Text: text}
 	root, err := b.load()
 	if err != nil {
 		return nil, err
@@ -48,18 +49,6 @@ func parse(file *source.File, start, end int, number func(string) (float64, bool
 		return b.place(new(Node), 0, 0), nil
 	}
 	return b.node(root, 0)
-}
-
-// mask sets b.yaml to text with "\n" as its only line break, byte for byte, so
-// that the library's lines are ours. The library would also break lines at three
-// characters that YAML 1.2 takes for text; unassigned ones stand in for them.
-func (b *builder) mask(text string) {
-	if strings.ContainsAny(text, "\u0085\u2028\u2029") {
-		text = strings.NewReplacer("\u0085", "\u07FB", "\u2028", "\uFDD0", "\u2029", "\uFDD1").Replace(text)
-		b.unmask = strings.NewReplacer("\u07FB", "\u0085", "\uFDD0", "\u2028", "\uFDD1", "\u2029")
-	}
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", " \n"), "\r", "\n")
-	b.yaml = &source.File{Text: text}
 }
 
 // load returns the root of the only document, or nil if there is none.
