@@ -157,8 +157,8 @@ func (s LocalShell) lookPath(program string) string {
 	return ""
 }
 
-// read returns the writing end of a pipe that drains into out and echo.
-func (p *process) read(out *output, echo io.Writer, keep bool) (*os.File, error) {
+// read returns the writing end of a pipe that drains into out and copyTo.
+func (p *process) read(out *output, copyTo io.Writer, keep bool) (*os.File, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -177,11 +177,9 @@ func (p *process) read(out *output, echo io.Writer, keep bool) (*os.File, error)
 			if keep {
 				out.kept.Write(chunk[:n])
 			}
-			if echo != nil && n > 0 {
-				p.echoing.Lock()
-				_, _ = echo.Write(chunk[:n]) // losing the copy is no reason to lose the result
-				p.echoing.Unlock()
-			}
+			p.echoing.Lock()
+			echo(copyTo, string(chunk[:n]))
+			p.echoing.Unlock()
 			if err != nil {
 				return
 			}

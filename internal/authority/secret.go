@@ -1,0 +1,149 @@
+package authority
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rehearse/rehearse/internal/value"
+)
+
+// maxEncodings is how many layers of escaping are undone, as in a URL inside
+// JSON inside JSON.
+const maxEncodings = 3
+
+// A secret is a path to look for.
+type secret struct {
+	path string
+	// anchor is the part of path that no encoding changes. Nearly every text
+	// lacks it, and so needs no decoding.
+	anchor string
+	// depth is the number of names in path. A short path such as /app turns up
+	// inside innocent ones, so it counts only where it stands alone.
+	depth int
+}
+
+func newSecret(path string) secret {
+	s := secret{path: path}
+	for _, name := range strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' }) {
+		if !strings.HasSuffix(name, ":") {
+			s.depth++
+		}
+	}
+	for _, run := range strings.FieldsFunc(path, func(r rune) bool { return r >= utf8.RuneSelf || !isNameRune(r) }) {
+		if len(run) > len(s.anchor) {
+			s.anchor = run
+		}
+	}
+	return s
+}
+
+// find returns the line of text that holds the path in any encoding.
+func (s *secret) find(text string) (line string, found bool) {
+	if s.depth == 0 {
+		return text, text == s.path
+	}
+	if !strings.Contains(text, s.anchor) {
+		return "", false
+	}
+	for range maxEncodings + 1 {
+		// A path may itself hold what looks like one of the two encodings.
+		unescaped := unescapeJSON(text)
+		for _, form := range [...]string{text, unescapeURL(text), unescaped} {
+			if at := s.index(form); at >= 0 {
+				return lineAround(form, at, at+len(s.path)), true
+			}
+		}
+		decoded := unescapeURL(unescaped)
+		if decoded == text {
+			break
+		}
+		text = decoded
+	}
+	return "", false
+}
+
+func (s *secret) index(text string) int {
+	for from := 0; ; {
+		at := strings.Index(text[from:], s.path)
+		if at < 0 {
+			return -1
+		}
+		if at += from; s.depth > 1 || (startsPath(text[:at]) && endsName(text[at+len(s.path):])) {
+			return at
+		}
+		from = at + 1
+	}
+}
+
+func startsPath(before string) bool {
+	if strings.HasSuffix(before, "file://") || strings.HasSuffix(before, "file:///") || strings.HasSuffix(before, "file://localhost") {
+		return true
+	}
+	r, _ := utf8.DecodeLastRuneInString(before)
+	return !isNameRune(r) && !strings.ContainsRune("./~<*}", r)
+}
+
+func endsName(after string) bool {
+	r, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, "."))
+	return !isNameRune(r)
+}
+
+func isNameRune(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-'
+}
+
+// lineAround returns a little of the line around text[start:end].
+func lineAround(text string, start, end int) string {
+	const margin = 40
+	before, after := text[max(0, start-margin):start], text[end:min(len(text), end+margin)]
+	after, _, _ = strings.Cut(after, "\n")
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	return strings.TrimSpace(strings.ToValidUTF8(before+text[start:end]+after, ""))
+}
+
+// unescapeURL undoes each %XX, and leaves any other per cent sign.
+func unescapeURL(text string) string {
+	return unescape(text, "%", func(s string) (string, int) {
+		if b, err := strconv.ParseUint(s[1:min(3, len(s))], 16, 8); err == nil && len(s) >= 3 {
+			return string([]byte{byte(b)}), 3
+		}
+		return "%", 1
+	})
+}
+
+// unescapeJSON undoes each JSON escape, and leaves any other backslash.
+func unescapeJSON(text string) string {
+	return unescape(text, `\`, func(s string) (string, int) {
+		size := 2
+		switch {
+		case len(s) >= 12 && strings.EqualFold(s[:3], `\ud`) && s[6:8] == `\u`: // a surrogate pair
+			size = 12
+		case strings.HasPrefix(s, `\u`):
+			size = 6
+		}
+		if v, err := value.Parse(`"` + s[:min(size, len(s))] + `"`); err == nil && len(s) >= size {
+			return value.String(v), size
+		}
+		return `\`, 1
+	})
+}
+
+// unescape replaces each sequence that starts with mark by what decode makes of it.
+func unescape(text, mark string, decode func(string) (decoded string, size int)) string {
+	var out strings.Builder
+	for {
+		at := strings.Index(text, mark)
+		if at < 0 && out.Len() == 0 {
+			return text
+		}
+		if at < 0 {
+			return out.String() + text
+		}
+		decoded, size := decode(text[at:])
+		out.WriteString(text[:at])
+		out.WriteString(decoded)
+		text = text[at+size:]
+	}
+}

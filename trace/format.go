@@ -1,0 +1,243 @@
+package trace
+
+import (
+	"encoding/binary"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// The fixed parts of the text form.
+const (
+	versionPrefix = "rehearse trace "
+	version       = "1"
+	indent        = "  "
+	plainMargin   = indent + "|" // the line follows as it is
+	quotedMargin  = indent + ":" // the line follows as a Go string
+	outcomeWord   = "outcome"
+	defaultName   = "(default)"
+	chosenArrow   = " -> "
+	unansweredTag = indent + "unanswered"
+)
+
+// A part is one of the texts of an entry or an outcome.
+type part struct {
+	label string
+	text  *string
+}
+
+// labels returns what the kind calls its request and its response.
+func (k Kind) labels() (request, response string) {
+	switch k {
+	case Turn:
+		return "prompt", "reply"
+	case Question:
+		return "message", "answer"
+	case Command:
+		return "line", "stdout"
+	case Read:
+		return "request", "text"
+	case Write:
+		return "text", "response"
+	case Glob:
+		return "request", "matches"
+	}
+	return "request", "response"
+}
+
+func (e *Entry) parts() [3]part {
+	request, response := e.Kind.labels()
+	return [3]part{{request, &e.Request}, {response, &e.Response}, {"failure", &e.Failure}}
+}
+
+func (o *Outcome) parts() [3]part {
+	return [3]part{{"result", &o.Result}, {"output", &o.Output}, {"error", &o.Error}}
+}
+
+// String returns the text form, which is what a golden file holds: a version,
+// a summary, every entry whole, and the outcome. [Parse] reads it back exactly.
+//
+// Text stands behind a margin, one line of the form for each of its own. After
+// "|" a line is as it is. A line with trailing space or a character that does
+// not print follows ":" as a Go string, so no editor can change it unnoticed.
+func (t *Trace) String() string { return string(t.Append(nil)) }
+
+// Append appends the text form to b.
+func (t *Trace) Append(b []byte) []byte {
+	b = slices.Grow(b, t.sizeHint())
+	b = append(b, versionPrefix+version+"\n\n"...)
+	b = t.appendSummary(b)
+	turn, spaced := 0, true
+	for i := range t.Entries {
+		e := &t.Entries[i]
+		if e.Kind == Turn {
+			turn++
+		}
+		// Entries of one line stay together.
+		tall := e.Kind == Turn || e.Request != "" || e.Response != "" || e.Failure != ""
+		if tall || spaced {
+			b = append(b, '\n')
+		}
+		b, spaced = e.append(b, turn), tall
+	}
+	return t.Outcome.append(append(b, '\n'))
+}
+
+func (t *Trace) sizeHint() int {
+	text := len(t.Outcome.Result) + len(t.Outcome.Output) + len(t.Outcome.Error)
+	for i := range t.Entries {
+		text += len(t.Entries[i].Request) + len(t.Entries[i].Response)
+	}
+	return text + text/5 + 64*(len(t.Entries)+1)
+}
+
+func (t *Trace) appendSummary(b []byte) []byte {
+	turn := 0
+	for i := range t.Entries {
+		e := &t.Entries[i]
+		switch e.Kind {
+		case Turn:
+			turn++
+			number := strconv.Itoa(turn)
+			b = append(append(b, "    "[min(len(number), 3):]...), number...)
+			b = e.appendConversation(append(b, "  "...))
+		case Question:
+			b = append(b, "   ?  person"...)
+		default:
+			continue
+		}
+		switch {
+		case e.Unanswered:
+			b = append(b, " (unanswered)"...)
+		case e.Failure != "":
+			b = append(b, " (failed)"...)
+		}
+		b = append(b, '\n')
+	}
+	return append(appendWord(append(b, "   =  "...), string(t.Outcome.Status)), '\n')
+}
+
+func (e *Entry) append(b []byte, turn int) []byte {
+	b = e.appendHeading(b, turn)
+	options := e.Options
+	for ; len(options) > 0 && isWord(options[0].Value); options = options[1:] {
+		b = append(appendWord(append(b, ' '), options[0].Name), '=')
+		b = append(b, options[0].Value...)
+	}
+	b = append(b, '\n')
+	for _, o := range options {
+		b = appendText(append(appendWord(append(b, indent...), o.Name), "=\n"...), o.Value)
+	}
+	b = appendParts(b, e.parts())
+	if e.Unanswered {
+		b = append(b, unansweredTag+"\n"...)
+	}
+	return b
+}
+
+func (e *Entry) appendHeading(b []byte, turn int) []byte {
+	b = append(b, e.Kind...)
+	switch {
+	case e.Kind == Turn:
+		b = strconv.AppendInt(append(b, ' '), int64(turn), 10)
+		return e.appendConversation(append(b, ' '))
+	case e.Kind == Agent:
+		return appendSelection(b, e.Subject, e.Agent)
+	case e.Kind == Session:
+		return appendSelection(b, e.Subject, e.Session)
+	case e.Subject != "":
+		return appendWord(append(b, ' '), e.Subject)
+	}
+	return b
+}
+
+func (e *Entry) appendConversation(b []byte) []byte {
+	if strings.Contains(e.Agent, "/") {
+		b = strconv.AppendQuote(b, e.Agent)
+	} else {
+		b = appendWord(b, e.Agent)
+	}
+	if e.Session != "" {
+		b = appendWord(append(b, '/'), e.Session)
+	}
+	return b
+}
+
+func appendSelection(b []byte, asked, chosen string) []byte {
+	if asked == "" {
+		b = append(b, " "+defaultName...)
+	} else {
+		b = appendWord(append(b, ' '), asked)
+	}
+	if chosen != asked {
+		b = appendWord(append(b, chosenArrow...), chosen)
+	}
+	return b
+}
+
+func (o *Outcome) append(b []byte) []byte {
+	b = append(appendWord(append(b, outcomeWord+" "...), string(o.Status)), '\n')
+	return appendParts(b, o.parts())
+}
+
+func appendParts(b []byte, parts [3]part) []byte {
+	for _, p := range parts {
+		if *p.text != "" {
+			b = appendText(append(append(append(b, indent...), p.label...), '\n'), *p.text)
+		}
+	}
+	return b
+}
+
+func appendText(b []byte, text string) []byte {
+	for more := true; more; b = append(b, '\n') {
+		var line string
+		switch line, text, more = strings.Cut(text, "\n"); {
+		case line == "":
+			b = append(b, plainMargin...)
+		case line[len(line)-1] != ' ' && prints(line):
+			b = append(append(b, plainMargin+" "...), line...)
+		default:
+			b = strconv.AppendQuote(append(b, quotedMargin+" "...), line)
+		}
+	}
+	return b
+}
+
+func appendWord(b []byte, word string) []byte {
+	if isWord(word) {
+		return append(b, word...)
+	}
+	return strconv.AppendQuote(b, word)
+}
+
+// isWord reports whether s can stand in a heading without quotes.
+func isWord(s string) bool {
+	for i := range len(s) {
+		switch s[i] {
+		case ' ', '"', '=', '(', '|':
+			return false
+		}
+	}
+	return s != "" && s[0] != ':' && prints(s)
+}
+
+// prints reports whether a reader can see every character of s.
+func prints(s string) bool {
+	// Pass over printable ASCII eight bytes at a time: a byte below a space
+	// borrows, and DEL carries, into its top bit.
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; len(s) >= 8; s = s[8:] {
+		w := binary.LittleEndian.Uint64([]byte(s[:8]))
+		if (w|(w-' '*ones)|(w+ones))&tops != 0 {
+			break
+		}
+	}
+	for _, r := range s {
+		if (r < ' ' || r > '~') && (r == utf8.RuneError || !strconv.IsPrint(r)) {
+			return false
+		}
+	}
+	return true
+}
