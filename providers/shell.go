@@ -114,7 +114,7 @@ func (s LocalShell) start(ctx context.Context, command Command, keep bool) (*pro
 	if len(command.Args) == 0 {
 		return nil, errors.New("the command is empty")
 	}
-	cmd := &exec.Cmd{Path: s.lookPath(command.Args[0]), Args: command.Args, Dir: cmp.Or(command.Dir, s.Dir)}
+	cmd := &exec.Cmd{Path: s.LookPath(command.Args[0]), Args: command.Args, Dir: cmp.Or(command.Dir, s.Dir)}
 	if cmd.Path == "" {
 		return nil, fmt.Errorf("cannot start %q: %w", command.Args[0], exec.ErrNotFound)
 	}
@@ -138,8 +138,8 @@ func (s LocalShell) start(ctx context.Context, command Command, keep bool) (*pro
 	return p, nil
 }
 
-// lookPath finds a program on the shell's own PATH, or returns "".
-func (s LocalShell) lookPath(program string) string {
+// LookPath finds a program on the shell's own PATH, or returns "".
+func (s LocalShell) LookPath(program string) string {
 	if filepath.Base(program) != program {
 		return program
 	}

@@ -15,6 +15,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/version"
 )
 
 // Env is all that a command may know of its process.
@@ -75,7 +77,7 @@ func (a *app) rootCommand() *cobra.Command {
 Exit status: 0 all held, 1 something failed, 2 wrong usage or configuration,
 3 unfinished (a run is suspended or a search is incomplete).`,
 		Example:       "  rehearse init workflow.md\n  rehearse prove",
-		Version:       version(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -2,9 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/version"
 )
 
 func (a *app) versionCommand() *cobra.Command {
@@ -13,14 +14,6 @@ func (a *app) versionCommand() *cobra.Command {
 		Short:   "Print the version",
 		Example: "  rehearse version",
 		Args:    cobra.NoArgs,
-		Run:     func(*cobra.Command, []string) { fmt.Fprintln(a.stdout, "rehearse", version()) },
+		Run:     func(*cobra.Command, []string) { fmt.Fprintln(a.stdout, "rehearse", version.String()) },
 	}
-}
-
-// version is what the Go toolchain stamped on this build: a tag, or a commit.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -1,0 +1,173 @@
+package acp
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/rehearse/rehearse/providers"
+)
+
+// maxLine is a little under the longest message that the SDK reads.
+const maxLine = 10<<20 - 2
+
+// A wire reads an agent's output before the SDK does. The SDK skips junk in
+// silence, and handles chunks on another goroutine than responses, so it cannot
+// say on which side of a turn's end a chunk came. The wire can: it takes the
+// chunks out, in order, and passes the rest on.
+type wire struct {
+	broken chan struct{} // closed at the first breach of the protocol
+
+	mu       sync.Mutex
+	err      error
+	session  sdk.SessionId // empty until the first turn, so that replayed history is passed over
+	turn     int           // counts from 1
+	open     bool          // whether that turn's response is still to come
+	reply    strings.Builder
+	refused  *sdk.RequestError // the latest response, if it was an error
+	messages map[string]int    // the turn in which each message began
+}
+
+func newWire() *wire { return &wire{broken: make(chan struct{}), messages: map[string]int{}} }
+
+// A message is as much of a JSON-RPC message as the wire looks at.
+type message struct {
+	JSONRPC string            `json:"jsonrpc"`
+	ID      json.RawMessage   `json:"id"`
+	Method  string            `json:"method"`
+	Params  json.RawMessage   `json:"params"`
+	Error   *sdk.RequestError `json:"error"`
+}
+
+// filter copies the agent's output to the SDK until either ends or the protocol is breached.
+func (w *wire) filter(toSDK io.Writer, fromAgent io.Reader) {
+	lines := bufio.NewScanner(fromAgent)
+	lines.Buffer(nil, maxLine)
+	for lines.Scan() {
+		pass, err := w.take(lines.Bytes())
+		if err != nil {
+			w.fail(err)
+			return
+		}
+		if pass {
+			if _, err := fmt.Fprintf(toSDK, "%s\n", lines.Bytes()); err != nil {
+				return
+			}
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		w.fail(errors.New("it wrote a line longer than the limit of 10 MiB"))
+	}
+}
+
+// take reads one line, and reports whether the SDK needs it.
+func (w *wire) take(line []byte) (bool, error) {
+	if len(bytes.TrimSpace(line)) == 0 {
+		return false, nil
+	}
+	var m message
+	if err := json.Unmarshal(line, &m); err != nil || m.JSONRPC != "2.0" || m.Method == "" && m.ID == nil {
+		return false, junk(line)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case m.Method == "" && string(m.ID) == "null":
+		return false, fmt.Errorf("it could not read a request: %.200q", line)
+	case m.Method == "": // only one request is ever in flight
+		w.open, w.refused = false, m.Error
+	case m.Method == sdk.ClientMethodSessionUpdate:
+		return false, w.update(line, m.Params)
+	}
+	return m.ID != nil, nil
+}
+
+func junk(line []byte) error {
+	return fmt.Errorf("it wrote something that is not ACP to its standard output: %.200q", line)
+}
+
+func (w *wire) update(line []byte, params json.RawMessage) error {
+	// Kinds of update that the SDK does not know yet must pass, so look at the kind first.
+	var kind struct {
+		Update struct{ SessionUpdate string }
+	}
+	if err := json.Unmarshal(params, &kind); err != nil {
+		return junk(line)
+	}
+	if kind.Update.SessionUpdate != "agent_message_chunk" {
+		return nil
+	}
+	var n sdk.SessionNotification
+	if err := json.Unmarshal(params, &n); err != nil || n.Update.AgentMessageChunk == nil {
+		return junk(line)
+	}
+	chunk := n.Update.AgentMessageChunk
+	if w.session == "" || n.SessionId != w.session || chunk.Content.Text == nil || chunk.Content.Text.Text == "" {
+		return nil
+	}
+	text := chunk.Content.Text.Text
+	switch {
+	case !w.open || w.beganEarlier(chunk.MessageId):
+		return fmt.Errorf("it sent a chunk after its turn had ended: %.200q", text)
+	case w.reply.Len()+len(text) > providers.MaxText:
+		return fmt.Errorf("its reply is longer than the limit of %d MiB", providers.MaxText>>20)
+	}
+	w.reply.WriteString(text)
+	return nil
+}
+
+func (w *wire) beganEarlier(id *sdk.MessageId) bool {
+	if id == nil {
+		return false
+	}
+	if w.messages[string(*id)] == 0 {
+		w.messages[string(*id)] = w.turn
+	}
+	return w.messages[string(*id)] < w.turn
+}
+
+func (w *wire) fail(err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.err = err
+	close(w.broken)
+}
+
+// breach returns the breach of the protocol, if there has been one.
+func (w *wire) breach() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.err
+}
+
+// refusal returns the error in the latest response, once.
+func (w *wire) refusal() (refused *sdk.RequestError) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	refused, w.refused = w.refused, nil
+	return refused
+}
+
+// begin opens a turn.
+func (w *wire) begin(session sdk.SessionId) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.reply.Reset()
+	w.session, w.open = session, true
+	w.turn++
+	return w.err
+}
+
+// text returns the turn's reply so far.
+func (w *wire) text() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.reply.String()
+}

@@ -1,0 +1,188 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// The files in a run's folder.
+const (
+	FileName = "journal.jsonl"
+	lockName = "lock"
+)
+
+// lockPatience outlasts the instant for which [Locked] holds the lock.
+const lockPatience = 200 * time.Millisecond
+
+// ErrLocked means that another executor has the run.
+var ErrLocked = errors.New("another process is executing this run; wait until it ends or suspends")
+
+// A Journal is a run's history, held for writing by its one executor.
+type Journal struct {
+	History
+	makeDir func() (string, error)
+	lock    *flock.Flock
+	file    *os.File // nil until the journal is kept
+
+	unsaved []byte
+	broken  error // after a failed write, nothing more may follow it
+}
+
+// New begins a journal in memory. It moves to the folder that makeDir creates
+// at [Journal.Keep], or before the first effect that could need resuming. So
+// rendering a document that changes nothing leaves nothing behind.
+func New(spec json.RawMessage, makeDir func() (string, error)) (*Journal, error) {
+	j := &Journal{makeDir: makeDir}
+	return j, j.append(record{Type: startRecord, Version: Version, Start: &Start{Seed: rand.Uint64(), Spec: spec}})
+}
+
+// Open locks and reads the journal in dir.
+func Open(dir string) (*Journal, error) {
+	j := new(Journal)
+	err := j.acquire(dir)
+	if err == nil {
+		err = j.load(filepath.Join(dir, FileName))
+	}
+	if err != nil {
+		return nil, errors.Join(err, j.Close())
+	}
+	return j, nil
+}
+
+func (j *Journal) load(name string) error {
+	history, size, err := read(name)
+	if err != nil {
+		return err
+	}
+	j.History = *history
+	if err := os.Truncate(name, int64(size)); err != nil { // drops a torn line
+		return err
+	}
+	j.file, err = os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+	return err
+}
+
+// Read returns the history in dir, which may be in use.
+func Read(dir string) (*History, error) {
+	history, _, err := read(filepath.Join(dir, FileName))
+	return history, err
+}
+
+func read(name string) (*History, int, error) {
+	data, err := os.ReadFile(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, 0, err
+	}
+	return parse(name, data)
+}
+
+// Locked reports whether an executor has the journal in dir.
+func Locked(dir string) bool {
+	lock := flock.New(filepath.Join(dir, lockName), flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	_ = lock.Close() // nothing was written
+	return err == nil && !free
+}
+
+// acquire takes a lock that the operating system drops if the process dies.
+func (j *Journal) acquire(dir string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	defer cancel()
+	j.lock = flock.New(filepath.Join(dir, lockName))
+	_, err := j.lock.TryLockContext(ctx, lockPatience/20)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return ErrLocked
+	}
+	return err
+}
+
+// Kept reports whether the journal is on disk.
+func (j *Journal) Kept() bool { return j.file != nil }
+
+// Keep puts the journal on disk, if it is not there yet.
+func (j *Journal) Keep() error {
+	if j.Kept() {
+		return nil
+	}
+	dir, err := j.makeDir()
+	if err != nil {
+		return err
+	}
+	if err := j.acquire(dir); err != nil {
+		return err
+	}
+	if j.file, err = os.OpenFile(filepath.Join(dir, FileName), os.O_WRONLY|os.O_APPEND|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+		return err
+	}
+	syncDir(dir)
+	syncDir(filepath.Dir(dir))
+	return j.flush(true)
+}
+
+// syncDir makes a new name outlast a power cut, on the systems that can sync a folder.
+func syncDir(dir string) {
+	if f, err := os.Open(dir); err == nil {
+		_, _ = f.Sync(), f.Close()
+	}
+}
+
+// Stopped records why the executor lets go of the run.
+func (j *Journal) Stopped(stop Stop) error {
+	if j.Stop != nil && *j.Stop == stop {
+		return nil
+	}
+	return j.append(record{Type: stopRecord, Stop: &stop})
+}
+
+// Close releases the lock.
+func (j *Journal) Close() error {
+	var err error
+	if j.file != nil {
+		err = j.file.Close()
+	}
+	if j.lock != nil {
+		err = errors.Join(err, j.lock.Close())
+	}
+	return err
+}
+
+func (j *Journal) append(r record) error {
+	if j.broken != nil {
+		return j.broken
+	}
+	r.Time = time.Now().UTC().Truncate(time.Millisecond)
+	line, err := marshal(r)
+	if err != nil {
+		return err
+	}
+	if err := j.apply(r, j.Started.IsZero()); err != nil {
+		return err
+	}
+	j.unsaved = append(append(j.unsaved, line...), '\n')
+	if !j.Kept() {
+		return nil
+	}
+	// The intent of a harmless effect is synced with whatever follows it.
+	return j.flush(r.Intent == nil || !r.Intent.harmless())
+}
+
+func (j *Journal) flush(sync bool) error {
+	_, err := j.file.Write(j.unsaved)
+	if err == nil && sync {
+		err = j.file.Sync()
+	}
+	if err != nil {
+		j.broken = fmt.Errorf("cannot write the journal, so the run stops here; make room and resume it: %w", err)
+	}
+	j.unsaved = j.unsaved[:0]
+	return j.broken
+}
