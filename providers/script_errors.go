@@ -114,19 +114,3 @@ func (q *queue) appendUnused(errs []error, kind *requestKind) []error {
 		return fmt.Sprintf("unused %s%s: %d scripted, %d used", what, first.place(), given+left, given)
 	}))
 }
-
-// Discard drops the cues that are left, but for those that are spare, so that
-// they cannot answer another run.
-func (s *Script) Discard() {
-	for _, q := range append([]*queue{&s.answers, &s.results}, s.conversations...) {
-		var kept []Cue
-		for i, cue := range q.cues[q.next:] {
-			if cue.Spare || cue.Always {
-				kept = append(kept, cue)
-			} else if i == 0 {
-				q.uses = 0
-			}
-		}
-		q.cues, q.next = kept, 0
-	}
-}

@@ -1,0 +1,134 @@
+package project
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/xmd/syntax"
+)
+
+// The endings that say what a file is.
+const (
+	ScenarioSuffix = ".txtar"
+	SuiteSuffix    = ".test.md"
+	goldenSuffix   = ".golden"
+)
+
+// Documents lists the documents under test, sorted. Tests, scripted agents,
+// stand-ins, fixtures, and prose about the project are not among them.
+func (p *Project) Documents() ([]string, error) {
+	names, err := p.Files(isDocument, p.Workflows...)
+	others := slices.Concat(p.Components, p.Fixtures, []string{p.Scripts, p.Golden, "testdata"})
+	for _, agent := range p.Agents {
+		others = append(append(others, agent.Instructions), agent.Skills...)
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return p.setAside(name, others) || p.scriptsAnAgent(name)
+	}), err
+}
+
+func isDocument(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return strings.HasSuffix(base, ".flow.yaml") || strings.HasSuffix(base, ".flow.yml") ||
+		strings.HasSuffix(base, ".md") && !strings.HasSuffix(base, SuiteSuffix) && base != "readme.md"
+}
+
+// setAside reports whether a file lies in one of others, and not in a workflows
+// folder that is itself in there.
+func (p *Project) setAside(name string, others []string) bool {
+	return slices.ContainsFunc(others, func(other string) bool {
+		return other != "" && Within(name, other) &&
+			!slices.ContainsFunc(p.Workflows, func(dir string) bool { return Within(name, dir) && Within(dir, other) })
+	})
+}
+
+// Within reports whether name is dir, or lies under it.
+func Within(name, dir string) bool {
+	if dir == "." {
+		return name != ".." && !strings.HasPrefix(name, "../")
+	}
+	return name == dir || strings.HasPrefix(name, dir+"/")
+}
+
+// scriptsAnAgent reports whether a file is a behaviour document.
+func (p *Project) scriptsAnAgent(name string) bool {
+	file, err := source.Read(p.Tree, name)
+	if err != nil || !strings.HasSuffix(name, ".md") || !strings.Contains(file.Text, "<WhenPrompt") {
+		return false
+	}
+	doc, err := syntax.Parse(file)
+	if err != nil {
+		return false
+	}
+	for node := range syntax.Walk(doc.Nodes) {
+		if element, ok := node.(*syntax.Element); ok && element.Name == "WhenPrompt" {
+			return true
+		}
+	}
+	return false
+}
+
+// Scenarios lists the scenario files, sorted: those in the scripts folder, or
+// all that a folder with no project file holds.
+func (p *Project) Scenarios() ([]string, error) {
+	if !p.Configured {
+		return p.Files(HasSuffix(ScenarioSuffix), ".")
+	}
+	return p.Files(HasSuffix(ScenarioSuffix), p.Scripts)
+}
+
+// Suites lists the *.test.md files under the root and the workflows folders, sorted.
+func (p *Project) Suites() ([]string, error) {
+	return p.Files(HasSuffix(SuiteSuffix), append([]string{".", p.Scripts}, p.Workflows...)...)
+}
+
+// Goldens lists the golden files, sorted.
+func (p *Project) Goldens() ([]string, error) { return p.Files(HasSuffix(goldenSuffix), p.Golden) }
+
+// HasSuffix returns a test for [Project.Files].
+func HasSuffix(suffix string) func(string) bool {
+	return func(name string) bool { return strings.HasSuffix(name, suffix) }
+}
+
+// Files lists the files under some folders that match, sorted. A missing folder
+// holds none. Links to folders are not followed.
+func (p *Project) Files(match func(name string) bool, dirs ...string) ([]string, error) {
+	var names []string
+	for pending := slices.Clone(dirs); len(pending) > 0; pending = pending[1:] {
+		entries, err := p.Tree.ReadDir(pending[0])
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, entry := range entries {
+			switch name := path.Join(pending[0], entry.Name()); {
+			case entry.IsDir():
+				if !p.foreign(name) {
+					pending = append(pending, name)
+				}
+			// Editors and macOS leave such files beside the real ones.
+			case strings.HasPrefix(entry.Name(), ".#"), strings.HasPrefix(entry.Name(), "._"):
+			case match(name):
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// foreign reports whether a folder belongs to somebody else: a tool, another
+// project, or a Go package that keeps its own test data there.
+func (p *Project) foreign(dir string) bool {
+	switch path.Base(dir) {
+	case ".git", ".local", "node_modules":
+		return true
+	case "testdata":
+		siblings, _ := p.Tree.ReadDir(path.Dir(dir))
+		return dir != "testdata" && slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".go") })
+	}
+	return p.isFile(path.Join(dir, FileName))
+}

@@ -1,0 +1,182 @@
+// Package project reads rehearse.yaml, and finds a project's files.
+//
+// Every file has one name: its slash path from the project's root, which starts
+// with "../" for a folder outside it. Those are the names of [Project.Tree].
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// The names that a project uses unless it says otherwise.
+const (
+	FileName       = "rehearse.yaml"
+	DefaultScripts = "testdata/scripts"
+	DefaultGolden  = "testdata/golden"
+	// SharedDir holds the files that several scenarios name with -f or -props.
+	SharedDir = "testdata/shared"
+)
+
+// A Project is a folder of workflows, and what is claimed of them.
+type Project struct {
+	Root string // absolute
+	Tree *source.Tree
+	// Configured is false for a folder with no project file.
+	Configured bool
+
+	Workflows, Components []string
+	Scripts, Golden       string
+	Agents                map[string]Agent
+	Claims                []Claim
+	// Authority is whether the authority check is on.
+	Authority bool
+	// Replies adds classes to the search, for a conversation or for "person".
+	Replies  []Replies
+	Ignore   []Ignore
+	Fixtures []string // further files and folders that a proof needs
+	Untested []string // sentences for a receipt
+	Secrets  []string // names of environment variables
+}
+
+// Find returns the project that holds a file or folder: the nearest one above
+// it with a project file. Failing that, the folder itself is the project, or
+// the one whose default scripts folder it lies in.
+func Find(name string) (*Project, error) {
+	start, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	switch info, err := os.Stat(start); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s: no such file or folder", name)
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		start = filepath.Dir(start)
+	}
+	for dir := start; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, FileName)); err == nil {
+			return Open(dir)
+		}
+		if dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	if i := strings.LastIndex(filepath.ToSlash(start)+"/", "/"+DefaultScripts+"/"); i > 0 {
+		start = start[:i]
+	}
+	return Open(start)
+}
+
+// Open returns the project whose root is dir. Faults in its project file are
+// joined in one error, each a [*source.Error].
+func Open(dir string) (*Project, error) {
+	tree := source.NewTree(dir)
+	p := &Project{
+		Root: tree.Dir(), Tree: tree,
+		Workflows: []string{"."}, Scripts: DefaultScripts, Golden: DefaultGolden, Authority: true,
+	}
+	file, err := source.Read(tree, FileName)
+	if errors.Is(err, fs.ErrNotExist) {
+		if p.isFile("rehearse.yml") {
+			return nil, source.Errorf(source.Pos{File: "rehearse.yml"}, "the project file is named %s; rename it", FileName)
+		}
+		return p, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.Configured = true
+	if err := p.decode(file); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Sources says where the project's documents come from. Components resolve in
+// the component folders, and then in each workflows folder as they would if xmd
+// were started there.
+func (p *Project) Sources() workflow.Sources {
+	search := slices.Clone(p.Components)
+	for _, dir := range p.Workflows {
+		if nested := path.Join(dir, "components"); p.isDir(nested) && !slices.Contains(search, nested) {
+			search = append(search, nested)
+		}
+		search = append(search, dir)
+	}
+	return workflow.Sources{FS: p.Tree, Search: search}
+}
+
+// Resolve returns the name of a document that is given from the root or from
+// one of the workflows folders. It keeps a "#Section".
+func (p *Project) Resolve(doc string) (string, error) {
+	file, section, hasSection := strings.Cut(doc, "#")
+	var found []string
+	for _, dir := range slices.Concat([]string{"."}, p.Workflows) {
+		if name := p.name(dir, file); p.isFile(name) && !slices.Contains(found, name) {
+			if found = append(found, name); dir == "." {
+				break
+			}
+		}
+	}
+	switch {
+	case len(found) == 0:
+		return "", p.noSuchDocument(file)
+	case len(found) > 1:
+		return "", fmt.Errorf("%q could be %s; name it from the project's root", file, strings.Join(found, " or "))
+	case hasSection:
+		return found[0] + "#" + section, nil
+	}
+	return found[0], nil
+}
+
+func (p *Project) noSuchDocument(file string) error {
+	where := "the project's root"
+	if others := slices.DeleteFunc(slices.Clone(p.Workflows), func(dir string) bool { return dir == "." }); len(others) > 0 {
+		where += " or in " + strings.Join(others, ", ")
+	}
+	documents, _ := p.Documents() // only for a hint
+	bases := make([]string, len(documents))
+	for i, name := range documents {
+		bases[i] = path.Base(name)
+	}
+	nearest := path.Base(file)
+	if !slices.Contains(bases, nearest) {
+		nearest = source.Nearest(nearest, bases)
+	}
+	if i := slices.Index(bases, nearest); i >= 0 {
+		return fmt.Errorf("no document %q in %s; did you mean %q?", file, where, documents[i])
+	}
+	return fmt.Errorf("no document %q in %s", file, where)
+}
+
+// GoldenFile returns the name of the file that holds a golden.
+func (p *Project) GoldenFile(golden string) string { return path.Join(p.Golden, golden+goldenSuffix) }
+
+// name returns the name of a path that a user wrote, absolute or relative to dir.
+func (p *Project) name(dir, written string) string {
+	if filepath.IsAbs(written) {
+		return p.Tree.Name(written)
+	}
+	return p.Tree.Name(filepath.Join(p.Tree.Path(dir), filepath.FromSlash(written)))
+}
+
+func (p *Project) isFile(name string) bool {
+	info, err := p.Tree.Stat(name)
+	return err == nil && !info.IsDir()
+}
+
+func (p *Project) isDir(name string) bool {
+	info, err := p.Tree.Stat(name)
+	return err == nil && info.IsDir()
+}
