@@ -46,8 +46,11 @@ type Ref struct {
 	Path string
 }
 
-// Item is the step of a path that stands for every element of a list.
-const Item = "*"
+// Steps of a path that are not fields.
+const (
+	Item   = "*"      // every element of a list
+	Length = "length" // the length of a text or a list
+)
 
 // Field returns the reference to one field.
 func (r Ref) Field(name string) Ref {
@@ -66,6 +69,9 @@ type Taint struct {
 	form   form
 	refs   []Ref // sorted; every part of a reply that the value depends on
 	fields []taintedField
+	// spread is a reply that was spread into a record. The record might have had
+	// other fields from it.
+	spread *Taint
 	// reply is the text of the agent's reply, if refs is just that. Parse uses
 	// it to see whether the reply arrived intact.
 	reply string
@@ -115,7 +121,7 @@ func (t *Taint) Field(name string) *Taint {
 				return f.taint
 			}
 		}
-		return nil
+		return t.spread.Field(name)
 	}
 	return t.as(derived)
 }
@@ -144,25 +150,43 @@ func (t *Taint) With(name string, field *Taint) *Taint {
 	if t != nil {
 		built.fields = slices.DeleteFunc(append(make([]taintedField, 0, len(t.fields)+1), t.fields...),
 			func(f taintedField) bool { return f.name == name })
-		built.hash = t.hash
+		built.hash, built.spread = t.hash, t.spread
 	}
-	if field != nil {
-		built.fields = append(built.fields, taintedField{name, field})
-	}
+	built.fields = append(built.fields, taintedField{name, field})
 	built.hash = Mix(Mix(built.hash, HashText(name)), field.Hash())
 	return built
 }
 
+// Spreading returns the taint of an object after the fields of another have
+// been set in it with [Taint.With].
+func (t *Taint) Spreading(other *Taint) *Taint {
+	if other != nil && other.form == record {
+		other = other.spread
+	}
+	if other == nil {
+		return t
+	}
+	built := Taint{form: record}
+	if t != nil {
+		built = *t
+	}
+	if built.form != record || other.form != exact || built.spread != nil && built.spread.hash != other.hash {
+		return union(derived, t, other)
+	}
+	built.spread, built.hash = other, Mix(built.hash, other.hash)
+	return &built
+}
+
 // Join returns the taint of text in which two values are printed.
 func Join(a, b *Taint) *Taint {
-	if (a != nil && a.computed()) || (b != nil && b.computed()) {
+	if a.computed() || b.computed() {
 		return union(derived, a, b)
 	}
 	return union(quoted, a, b)
 }
 
 func (t *Taint) computed() bool {
-	return t.form == derived || slices.ContainsFunc(t.fields, func(f taintedField) bool { return f.taint.computed() })
+	return t != nil && (t.form == derived || slices.ContainsFunc(t.fields, func(f taintedField) bool { return f.taint.computed() }))
 }
 
 // leaves returns every part of a reply that the value depends on.

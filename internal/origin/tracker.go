@@ -90,6 +90,40 @@ func (tr *Tracker) Compare(taint *Taint, constant value.Value, ordered bool, pos
 	return tr.Derive(taint)
 }
 
+// Length returns the taint of the length of a text or a list.
+func (tr *Tracker) Length(taint *Taint) *Taint {
+	if tr == nil || taint == nil {
+		return nil
+	}
+	if taint.form == quoted {
+		return tr.Derive(taint)
+	}
+	if taint.form == exact {
+		tr.Facts.Inspected(taint.refs[0])
+	}
+	return taint.Field(Length)
+}
+
+// Search returns the taint of looking for a needle in text. contained says that
+// the search was for the needle anywhere, and found it.
+func (tr *Tracker) Search(text *Taint, needle string, needleTaint *Taint, contained bool, pos source.Pos) *Taint {
+	if tr == nil {
+		return nil
+	}
+	if text != nil && text.form == exact && needleTaint == nil {
+		tr.Facts.Compared(text.refs[0], needle, false, pos) // worth trying, though it proves nothing
+	}
+	// Text that quotes replies keeps its own words, and each quotation, whatever
+	// the replies say. A reply that only happens to hold the needle is covered by
+	// the other classes tried for it.
+	if contained && text != nil && text.form == quoted && (needleTaint == nil || !needleTaint.computed() &&
+		len(mergeRefs(text.refs, needleTaint.leaves())) == len(text.refs)) {
+		tr.Derive(needleTaint)
+		return nil
+	}
+	return tr.Derive(text, needleTaint)
+}
+
 // Test returns the taint of a value's truthiness.
 func (tr *Tracker) Test(taint *Taint) *Taint {
 	if tr == nil || taint == nil || taint.form == record {
@@ -119,12 +153,15 @@ func (tr *Tracker) Steer(taint *Taint, pos source.Pos) {
 // Validate reports that props or a returned value are checked against a schema,
 // which is a branch too: the check can end the run.
 func (tr *Tracker) Validate(taint *Taint, contract *schema.Schema, pos source.Pos) {
-	if tr != nil && taint != nil && contract != nil {
+	if tr != nil && contract != nil {
 		tr.validate(taint, contract.Value(), pos)
 	}
 }
 
 func (tr *Tracker) validate(taint *Taint, node value.Value, pos source.Pos) {
+	if taint == nil {
+		return
+	}
 	keywords, _ := node.(*value.Object)
 	if taint.form == exact {
 		tr.Facts.Validated(taint.refs[0], node, pos)

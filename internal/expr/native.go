@@ -1,0 +1,292 @@
+package expr
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+)
+
+// A result is what the native path knows of a node. Where it cannot tell the
+// value, the taint still covers everything that the value may depend on.
+type result struct {
+	value value.Value
+	taint *origin.Taint
+	state state
+}
+
+type state uint8
+
+const (
+	known   state = iota
+	unknown       // only goja can tell
+	skipped       // an optional chain met null or undefined
+)
+
+// A walk evaluates one program natively. It has no side effects, so goja can
+// start over wherever it gives up.
+type walk struct {
+	realm   *Realm
+	tracker *origin.Tracker
+	program *Program
+	env     Env
+	pos     source.Pos
+	consts  []constant // a block's declarations so far
+	// thrown is the first error. It stands only if nothing before it was unknown.
+	thrown *Error
+	gaveUp bool
+}
+
+type constant struct {
+	name string
+	result
+}
+
+func (w *walk) giveUp(inputs ...*origin.Taint) result {
+	w.gaveUp = true
+	return result{taint: w.tracker.Derive(inputs...), state: unknown}
+}
+
+func (w *walk) throw(taint *origin.Taint, format string, args ...any) result {
+	if !w.gaveUp {
+		w.thrown = &Error{Message: fmt.Sprintf(format, args...)}
+	}
+	w.gaveUp = true
+	return result{taint: taint, state: unknown}
+}
+
+func (w *walk) eval(n *Node) result {
+	if w.gaveUp && w.tracker == nil {
+		return result{state: unknown}
+	}
+	switch n.Kind {
+	case Literal:
+		return result{value: n.Value}
+	case Name:
+		return w.name(n)
+	case Member:
+		return w.field(w.eval(n.Kids[0]), n.Op)
+	case Index:
+		return w.index(n)
+	case Optional:
+		r := w.eval(n.Kids[0])
+		if r.state == known && nullish(r.value) {
+			r.state = skipped
+		}
+		return r
+	case Chain:
+		r := w.eval(n.Kids[0])
+		if r.state == skipped {
+			return result{value: value.Undefined{}, taint: w.tracker.Compare(r.taint, nil, false, w.pos)}
+		}
+		return r
+	case Call:
+		return w.call(n)
+	case Unary:
+		return w.unary(n)
+	case Binary:
+		return w.binary(n)
+	case Conditional:
+		return w.conditional(n)
+	case Object:
+		return w.object(n)
+	case Array:
+		return w.array(n)
+	case Template:
+		return w.template(n)
+	}
+	return w.opaque(nil, n.Kids)
+}
+
+// opaque gives up on something computed from the nodes.
+func (w *walk) opaque(taint *origin.Taint, nodes []*Node) result {
+	w.gaveUp = true
+	for _, n := range nodes {
+		taint = w.tracker.Derive(taint, w.eval(n).taint)
+	}
+	return w.giveUp(taint)
+}
+
+func (w *walk) name(n *Node) result {
+	for _, c := range w.consts {
+		if c.name == n.Op && !w.gaveUp {
+			return c.result
+		}
+	}
+	v, taint, ok := w.env.Lookup(n.Op, n.Path)
+	if w.program.declared[n.Op] {
+		// It may be a parameter that hides a binding or a constant, or one of those.
+		for _, c := range w.consts {
+			if c.name == n.Op {
+				taint = c.taint
+			}
+		}
+		w.gaveUp = true
+		return result{taint: taint, state: unknown}
+	}
+	if !ok {
+		if n.Op == "undefined" {
+			return result{value: value.Undefined{}}
+		}
+		return w.giveUp()
+	}
+	if w.realm.stateful {
+		if now := w.realm.Current(v); !value.Same(now, v) {
+			v, taint = now, w.tracker.Derive(taint, w.realm.absorbed)
+		}
+	}
+	return result{value: v, taint: taint}
+}
+
+func nullish(v value.Value) bool { return v == nil || v == value.Undefined{} }
+
+// inherited reports whether a plain object has the property from its prototype.
+func inherited(name string) bool {
+	switch name {
+	case "constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString", "toString", "valueOf":
+		return true
+	}
+	return len(name) > 2 && name[:2] == "__"
+}
+
+func (w *walk) field(base result, name string) result {
+	if base.state == skipped {
+		return base
+	}
+	if base.state == unknown {
+		return result{taint: base.taint.Field(name), state: unknown}
+	}
+	switch v := base.value.(type) {
+	case *value.Object:
+		if field, ok := v.Get(name); ok {
+			return result{value: field, taint: base.taint.Field(name)}
+		} else if !inherited(name) {
+			return result{value: value.Undefined{}, taint: base.taint.Field(name)}
+		}
+	case *value.Array:
+		if name == "length" {
+			return result{value: float64(len(v.Items)), taint: w.tracker.Length(base.taint)}
+		}
+		if i, ok := value.ArrayIndex(name); ok {
+			// Whether the element exists is a comparison of the length.
+			w.tracker.Compare(w.tracker.Length(base.taint), float64(i+1), true, w.pos)
+			if i >= int64(len(v.Items)) {
+				return result{value: value.Undefined{}, taint: base.taint.Index(int(i))}
+			}
+			return result{value: v.Items[i], taint: base.taint.Index(int(i))}
+		}
+	case string:
+		if name == "length" {
+			return result{value: float64(value.Length(v)), taint: w.tracker.Length(base.taint)}
+		}
+	case nil, value.Undefined:
+		return w.throw(w.tracker.Compare(base.taint, nil, false, w.pos),
+			"Cannot read properties of %s (reading '%s')", value.String(v), name)
+	}
+	return w.giveUp(base.taint)
+}
+
+func (w *walk) index(n *Node) result {
+	base := w.eval(n.Kids[0])
+	if base.state == skipped {
+		return base
+	}
+	key := w.eval(n.Kids[1])
+	if key.state != known || !primitive(key.value) {
+		return w.giveUp(base.taint, key.taint)
+	}
+	r := w.field(base, value.String(key.value))
+	if key.taint != nil {
+		r.taint = w.tracker.Derive(r.taint, key.taint)
+	}
+	return r
+}
+
+func primitive(v value.Value) bool {
+	switch v.(type) {
+	case nil, value.Undefined, bool, float64, string:
+		return true
+	}
+	return false
+}
+
+func (w *walk) conditional(n *Node) result {
+	test := w.eval(n.Kids[0])
+	choice := w.tracker.Test(test.taint)
+	if test.state != known {
+		return w.opaque(choice, n.Kids[1:])
+	}
+	if value.Truthy(test.value) {
+		return w.chosen(w.eval(n.Kids[1]), choice)
+	}
+	return w.chosen(w.eval(n.Kids[2]), choice)
+}
+
+// chosen adds to r whatever it was picked by.
+func (w *walk) chosen(r result, choice *origin.Taint) result {
+	if choice != nil {
+		r.taint = w.tracker.Derive(r.taint, choice)
+	}
+	return r
+}
+
+func (w *walk) object(n *Node) result {
+	o := value.NewObject(len(n.Kids))
+	built := result{value: o}
+	for _, kid := range n.Kids {
+		r := w.eval(kid.Kids[0])
+		if r.state != known {
+			built.state = unknown
+		}
+		if kid.Kind == Property {
+			o.Set(kid.Op, r.value)
+			built.taint = built.taint.With(kid.Op, r.taint)
+			continue
+		}
+		spread, ok := r.value.(*value.Object)
+		if r.state != known || !ok && !nullish(r.value) {
+			built = w.giveUp(built.taint, r.taint)
+			continue
+		}
+		for key, v := range spread.All() {
+			o.Set(key, v)
+			built.taint = built.taint.With(key, r.taint.Field(key))
+		}
+		built.taint = built.taint.Spreading(r.taint)
+	}
+	return built
+}
+
+func (w *walk) array(n *Node) result {
+	list := &value.Array{Items: make([]value.Value, 0, len(n.Kids))}
+	built := result{value: list}
+	for _, kid := range n.Kids {
+		if kid.Kind != Spread {
+			r := w.eval(kid)
+			if r.taint != nil {
+				built.taint = built.taint.With(strconv.Itoa(len(list.Items)), r.taint)
+			}
+			list.Items = append(list.Items, r.value)
+			built.state = max(built.state, r.state)
+			continue
+		}
+		r := w.eval(kid.Kids[0])
+		if spread, ok := r.value.(*value.Array); ok && r.state == known && len(list.Items)+len(spread.Items) <= maxItems {
+			list.Items = append(list.Items, spread.Items...)
+			built = w.chosen(built, r.taint)
+		} else {
+			built = w.giveUp(built.taint, r.taint)
+		}
+	}
+	return built
+}
+
+func (w *walk) template(n *Node) result {
+	text := result{value: ""}
+	for _, kid := range n.Kids {
+		text = w.concat(text, w.eval(kid))
+	}
+	return text
+}

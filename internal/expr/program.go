@@ -1,0 +1,229 @@
+// Package expr evaluates JavaScript expressions and eval blocks.
+//
+// goja defines what an expression means. The common subset also has a native
+// path, which a property test holds to the same results: it is far quicker, and
+// it knows which part of a reply each value came from.
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/parser"
+)
+
+// Limits on source text, which keep the recursive parser within its stack.
+const (
+	MaxSource  = 256 << 10
+	MaxNesting = 1000
+)
+
+// An Error is a failure to compile or run JavaScript.
+type Error struct {
+	Message string // in V8's words, where those can reach a prompt
+	// Syntax marks source that does not parse, and Unsupported source that needs
+	// upstream's runtime.
+	Syntax, Unsupported bool
+	// Unbound marks the use of a name that has no binding.
+	Unbound bool
+	// OverBudget marks code that was stopped for its time, memory or depth.
+	OverBudget bool
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// A Program is a parsed expression or block. It is safe for concurrent use.
+type Program struct {
+	Source string
+	// Root is the expression's tree. For a block it has a kid per statement.
+	Root *Node
+
+	names    []*Node         // every use of a name
+	declared map[string]bool // names that the source declares, at any depth
+	exports  []string        // a block's top-level declarations
+	compiled func() (*goja.Program, error)
+}
+
+// Compile parses an expression.
+func Compile(src string) (*Program, error) {
+	const before, after = "(function(){with(this){return (", "\n)}})"
+	tree, body, err := parse(before, src, after)
+	if err != nil {
+		return nil, err
+	}
+	statement, ok := only[*ast.ReturnStatement](body.List)
+	if !ok {
+		return nil, &Error{Message: "not a single expression", Syntax: true}
+	}
+	p := newProgram(src, tree)
+	p.Root = (&builder{program: p, shift: len(before) + 1}).node(statement.Argument)
+	return p, nil
+}
+
+var importLine = regexp.MustCompile(`(?m)^\s*import\b|\bimport\(`)
+
+// CompileBlock parses the body of an eval block.
+func CompileBlock(src string) (*Program, error) {
+	const before, after = "(function(){with(this){return (function(){'use strict';", "\n})()}})"
+	tree, body, err := parse(before, src, after)
+	if err != nil {
+		return nil, explainBlock(src, err)
+	}
+	function := blockFunction(body)
+	if function == nil {
+		return nil, &Error{Message: "Unexpected token '}'", Syntax: true}
+	}
+	p := newProgram(src, tree)
+	b := &builder{program: p, shift: len(before) + 1}
+	p.Root = &Node{Kind: Other, End: len(src)}
+	statements := function.Body.List[:1:1] // the directive
+	for _, statement := range function.Body.List[1:] {
+		p.Root.Kids = append(p.Root.Kids, b.statement(statement)...)
+		statements = append(statements, statement)
+		// Upstream exports a name where it is declared, so a later assignment to
+		// it is not seen outside the block.
+		for _, name := range declarations(statement) {
+			p.exports = append(p.exports, name)
+			statements = append(statements, exportCall(name))
+		}
+	}
+	function.Body.List = statements
+	if b.yields {
+		return nil, needsRuntime("yield")
+	}
+	return p, nil
+}
+
+// explainBlock tells a block that needs upstream's runtime from a mistyped one.
+func explainBlock(src string, err error) error {
+	parses := func(before string) bool {
+		_, _, err := parse("(function(){with(this){("+before, src, "\n})}})")
+		return err == nil
+	}
+	switch {
+	case importLine.MatchString(src):
+		return needsRuntime("import")
+	case parses("function*(){"):
+		return needsRuntime("yield")
+	case parses("async function(){"):
+		return needsRuntime("await")
+	}
+	return err
+}
+
+func needsRuntime(what string) *Error {
+	return &Error{Unsupported: true, Message: "`" + what + "` needs upstream's TypeScript runtime, which rehearse " +
+		"does not have; keep the block to pure JavaScript, or test with a stand-in component"}
+}
+
+func newProgram(src string, tree *ast.Program) *Program {
+	return &Program{Source: src, compiled: sync.OnceValues(func() (*goja.Program, error) {
+		return goja.CompileAST(tree, false)
+	})}
+}
+
+// parse returns the whole tree, and the body of its with statement.
+func parse(before, src, after string) (tree *ast.Program, body *ast.BlockStatement, err error) {
+	if err := checkSize(src); err != nil {
+		return nil, nil, err
+	}
+	defer func() {
+		if recover() != nil {
+			err = &Error{Message: "Invalid or unexpected token", Syntax: true}
+		}
+	}()
+	tree, err = parser.ParseFile(nil, "", before+src+after, 0, parser.WithDisableSourceMaps)
+	if err != nil {
+		if list, ok := errors.AsType[parser.ErrorList](err); ok && len(list) > 0 {
+			return nil, nil, &Error{Message: syntaxWording(list[0].Message), Syntax: true}
+		}
+		return nil, nil, &Error{Message: err.Error(), Syntax: true}
+	}
+	if statement, ok := only[*ast.ExpressionStatement](tree.Body); ok {
+		if function, ok := statement.Expression.(*ast.FunctionLiteral); ok {
+			if with, ok := only[*ast.WithStatement](function.Body.List); ok {
+				if body, ok := with.Body.(*ast.BlockStatement); ok {
+					return tree, body, nil
+				}
+			}
+		}
+	}
+	return nil, nil, &Error{Message: "Unexpected token '}'", Syntax: true}
+}
+
+func syntaxWording(message string) string {
+	if token, ok := strings.CutPrefix(message, "Unexpected token "); ok && token != "ILLEGAL" {
+		return "Unexpected token '" + token + "'"
+	} else if ok {
+		return "Invalid or unexpected token"
+	}
+	return message
+}
+
+func checkSize(src string) error {
+	if len(src) > MaxSource {
+		return &Error{OverBudget: true, Message: fmt.Sprintf("JavaScript source is over the limit of %d KiB", MaxSource>>10)}
+	}
+	depth := 0
+	for i := range len(src) {
+		switch src[i] {
+		case '(', '[', '{':
+			if depth++; depth > MaxNesting {
+				return &Error{OverBudget: true, Message: fmt.Sprintf("JavaScript source nests deeper than the limit of %d", MaxNesting)}
+			}
+		case ')', ']', '}':
+			depth = max(0, depth-1)
+		}
+	}
+	return nil
+}
+
+func only[T ast.Statement](list []ast.Statement) (statement T, ok bool) {
+	if len(list) == 1 {
+		statement, ok = list[0].(T)
+	}
+	return statement, ok
+}
+
+func blockFunction(body *ast.BlockStatement) *ast.FunctionLiteral {
+	if statement, ok := only[*ast.ReturnStatement](body.List); ok {
+		if call, ok := statement.Argument.(*ast.CallExpression); ok {
+			function, _ := call.Callee.(*ast.FunctionLiteral)
+			return function
+		}
+	}
+	return nil
+}
+
+// Text returns the source of one of the program's nodes.
+func (p *Program) Text(n *Node) string {
+	if n.Start < 0 || n.Start > n.End || n.End > len(p.Source) {
+		return ""
+	}
+	return p.Source[n.Start:n.End]
+}
+
+// Names returns each use of a name that the program does not declare itself.
+// JavaScript's own globals are among them; see [IsGlobal].
+func (p *Program) Names() []*Node {
+	var free []*Node
+	for _, n := range p.names {
+		if !p.declared[n.Op] {
+			free = append(free, n)
+		}
+	}
+	return free
+}
+
+// Exports returns the names that a block binds.
+func (p *Program) Exports() []string { return p.exports }
+
+// IsGlobal reports whether JavaScript itself defines a name.
+func IsGlobal(name string) bool {
+	return name == "console" || name == "structuredClone" || name == "arguments" || goja.New().Get(name) != nil
+}

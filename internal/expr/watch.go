@@ -1,0 +1,78 @@
+package expr
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime/metrics"
+	"time"
+)
+
+// Limits on one evaluation. goja counts no steps, so these go by the clock and
+// the heap; they lie far above what any pure computation in a workflow takes.
+const (
+	DefaultTimeLimit = 5 * time.Second
+	maxHeapGrowth    = 192 << 20
+)
+
+const (
+	watchInterval = 2 * time.Millisecond
+	interruptWait = time.Second
+)
+
+// watch runs code on a goroutine of its own and stops it at a limit. goja cannot
+// interrupt a built-in, such as a backtracking regular expression; one that does
+// not return is abandoned, and the bridge with it.
+func (js *bridge) watch(ctx context.Context, limit time.Duration, code func() error) (abandoned bool, err error) {
+	done := make(chan error, 1)
+	go func() { done <- js.try(code) }()
+	finished, err := supervise(ctx, cmp.Or(limit, DefaultTimeLimit), done)
+	if finished {
+		return false, err
+	}
+	js.vm.Interrupt(err)
+	select {
+	case <-done:
+		js.vm.ClearInterrupt()
+		return false, err
+	case <-time.After(interruptWait):
+		return true, err
+	}
+}
+
+func supervise(ctx context.Context, limit time.Duration, done <-chan error) (finished bool, err error) {
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	start := time.Now()
+	var floor uint64
+	for {
+		select {
+		case err := <-done:
+			return true, err
+		case <-ctx.Done():
+			return false, context.Cause(ctx)
+		case <-ticker.C:
+		}
+		heap := heapBytes()
+		floor = min(cmp.Or(floor, heap), heap)
+		if heap-floor > maxHeapGrowth {
+			return false, &Error{Message: fmt.Sprintf("JavaScript used more than the limit of %d MiB", maxHeapGrowth>>20), OverBudget: true}
+		}
+		if time.Since(start) > limit {
+			return false, &Error{Message: fmt.Sprintf("JavaScript ran for longer than the limit of %v", limit), OverBudget: true}
+		}
+	}
+}
+
+func heapBytes() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+// briefly runs a conversion, which may call a toString or toJSON of the author's.
+func (js *bridge) briefly(code func() error) error {
+	timer := time.AfterFunc(DefaultTimeLimit, func() { js.vm.Interrupt(context.DeadlineExceeded) })
+	defer timer.Stop()
+	return js.try(code)
+}
