@@ -31,9 +31,9 @@ func (p *Provider) connect(ctx context.Context, turn Turn, folder string) (*conv
 	if err != nil {
 		return nil, err
 	}
-	c := &conversation{name: turn.conversation(), folder: folder, process: process, wire: newWire(), patience: p.patience()}
+	c := &conversation{name: turn.conversation(), folder: folder, process: process, wire: newWire(process.stdin), patience: p.patience()}
 	fromWire, toSDK := io.Pipe()
-	c.rpc = sdk.NewConnection(refuseRequest, process.stdin, fromWire)
+	c.rpc = sdk.NewConnection(refuseRequest, c.wire, fromWire)
 	c.rpc.SetLogger(slog.New(slog.DiscardHandler))
 	go func() {
 		c.wire.filter(toSDK, process.stdout)

@@ -23,19 +23,23 @@ const maxLine = 10<<20 - 2
 // say on which side of a turn's end a chunk came. The wire can: it takes the
 // chunks out, in order, and passes the rest on.
 type wire struct {
-	broken chan struct{} // closed at the first breach of the protocol
+	toAgent io.Writer
+	broken  chan struct{} // closed at the first breach of the protocol
 
 	mu       sync.Mutex
 	err      error
-	session  sdk.SessionId // empty until the first turn, so that replayed history is passed over
-	turn     int           // counts from 1
-	open     bool          // whether that turn's response is still to come
+	awaited  json.RawMessage // the id of the one request in flight
+	session  sdk.SessionId   // empty until the first turn, so that replayed history is passed over
+	turn     int             // counts from 1
+	open     bool            // whether that turn's response is still to come
 	reply    strings.Builder
 	refused  *sdk.RequestError // the latest response, if it was an error
 	messages map[string]int    // the turn in which each message began
 }
 
-func newWire() *wire { return &wire{broken: make(chan struct{}), messages: map[string]int{}} }
+func newWire(toAgent io.Writer) *wire {
+	return &wire{toAgent: toAgent, broken: make(chan struct{}), messages: map[string]int{}}
+}
 
 // A message is as much of a JSON-RPC message as the wire looks at.
 type message struct {
@@ -44,6 +48,16 @@ type message struct {
 	Method  string            `json:"method"`
 	Params  json.RawMessage   `json:"params"`
 	Error   *sdk.RequestError `json:"error"`
+}
+
+// Write sends one whole message, as the SDK writes them.
+func (w *wire) Write(line []byte) (int, error) {
+	if m := (message{}); json.Unmarshal(line, &m) == nil && m.Method != "" && m.ID != nil {
+		w.mu.Lock()
+		w.awaited = m.ID
+		w.mu.Unlock()
+	}
+	return w.toAgent.Write(line)
 }
 
 // filter copies the agent's output to the SDK until either ends or the protocol is breached.
@@ -79,10 +93,10 @@ func (w *wire) take(line []byte) (bool, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
-	case m.Method == "" && string(m.ID) == "null":
-		return false, fmt.Errorf("it could not read a request: %.200q", line)
-	case m.Method == "": // only one request is ever in flight
-		w.open, w.refused = false, m.Error
+	case m.Method == "" && !bytes.Equal(m.ID, w.awaited):
+		return false, fmt.Errorf("it sent a response that no request waits for: %.200q", line)
+	case m.Method == "":
+		w.awaited, w.open, w.refused = nil, false, m.Error
 	case m.Method == sdk.ClientMethodSessionUpdate:
 		return false, w.update(line, m.Params)
 	}
