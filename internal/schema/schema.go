@@ -66,13 +66,13 @@ func build(v value.Value, level strictness) (*Schema, error) {
 }
 
 // Concise returns the schema that the concise form of front matter stands for:
-// an object with these properties and no others.
+// an object with these properties and no others. A nil required is left out.
 func Concise(props *value.Object, required []string) *value.Object {
 	if props == nil {
 		props = value.NewObject(0)
 	}
 	closed := value.ObjectOf("type", "object", "properties", props)
-	if len(required) > 0 {
+	if required != nil {
 		closed.Set("required", listOf(required))
 	}
 	closed.Set("additionalProperties", false)
@@ -127,18 +127,28 @@ func (s *Schema) FillDefaults(v value.Value) value.Value {
 
 // Accepts reports whether v is valid for sub, which is a part of this schema or
 // any other schema whose references lead into it. A malformed sub accepts nothing.
-func (s *Schema) Accepts(sub, v value.Value) bool {
-	o, _ := sub.(*value.Object)
-	n, size := s.nodes[o], s.size
-	if n == nil {
-		c := newCompiler(s.document, lenient)
-		c.known = s.nodes
-		var err error
-		if n, err = c.compile(sub); err != nil {
-			return false
-		}
-		size += c.size
+func (s *Schema) Accepts(sub, v value.Value) bool { return s.part(sub).accepts(v) }
+
+// A part is a sub-schema that is ready to be applied.
+type part struct {
+	node *node
+	size int
+}
+
+func (s *Schema) part(sub value.Value) part {
+	if n := s.nodes[asObject(sub)]; n != nil {
+		return part{n, s.size}
 	}
-	r := newRun(v, size)
-	return r.accepts(n)
+	c := newCompiler(s.document, lenient)
+	c.known = s.nodes
+	n, err := c.compile(sub)
+	if err != nil {
+		n = &node{never: true}
+	}
+	return part{n, s.size + c.size}
+}
+
+func (p part) accepts(v value.Value) bool {
+	r := newRun(v, p.size)
+	return r.accepts(p.node)
 }
