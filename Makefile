@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
 
-.PHONY: test mutate update lint conformance bench
+.PHONY: test mutate update lint conformance differential bench
 
 # The merge evidence: unit tests, scenarios, goldens and negative controls.
 test:
@@ -27,6 +27,11 @@ lint:
 conformance:
 	@test -f "$(XMD)/corpus.tsv" || { echo 'XMD="$(XMD)" holds no corpus.tsv; run: make conformance XMD=path/to/xmd-corpus' >&2; exit 2; }
 	REHEARSE_XMD="$$(cd "$(XMD)" && pwd)" $(GO) test -count=1 -tags conformance -v ./internal/conformance
+
+# Compare JSON, schemas and healing with Node, ajv and remend. SEED=N varies the inputs.
+differential:
+	cd internal/differential && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	$(GO) test -count=1 -tags differential -v ./internal/differential
 
 bench:
 	$(GO) test -run '^$$' -bench . -benchmem -p 1 ./...
