@@ -103,15 +103,8 @@ func number(e *ast.NumberLiteral) *Node {
 
 func (b *builder) member(left *Node, field string, end int) *Node {
 	n := b.over(Member, field, left).until(end)
-	if base := accessBase(left); base.Kind == Name {
+	if base := left.base(); base.Kind == Name {
 		base.Path = append(base.Path, field)
-	}
-	return n
-}
-
-func accessBase(n *Node) *Node {
-	for n.Kind == Member || n.Kind == Optional || n.Kind == Chain {
-		n = n.Kids[0]
 	}
 	return n
 }
@@ -119,7 +112,7 @@ func accessBase(n *Node) *Node {
 func (b *builder) call(e *ast.CallExpression) *Node {
 	callee := b.node(e.Callee)
 	// A method may read all of its receiver.
-	if base := accessBase(callee); len(base.Path) > 0 {
+	if base := callee.base(); len(base.Path) > 0 {
 		base.Path = base.Path[:len(base.Path)-1]
 	}
 	n := b.over(Call, "", callee).until(int(e.Idx1()) - b.shift)

@@ -55,12 +55,18 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 
 // Access splits x.a?.b into the node x and the fields a, b.
 func (n *Node) Access() (base *Node, fields []string) {
-	for n.Kind == Member || n.Kind == Optional || n.Kind == Chain {
+	for base = n.base(); n != base; n = n.Kids[0] {
 		if n.Kind == Member {
 			fields = append(fields, n.Op)
 		}
-		n = n.Kids[0]
 	}
 	slices.Reverse(fields)
-	return n, fields
+	return base, fields
+}
+
+func (n *Node) base() *Node {
+	for n.Kind == Member || n.Kind == Optional || n.Kind == Chain {
+		n = n.Kids[0]
+	}
+	return n
 }

@@ -208,6 +208,25 @@ func (p *Program) Text(n *Node) string {
 	return p.Source[n.Start:n.End]
 }
 
+// Part returns a program that evaluates one node of an expression alone. The
+// node must not lie inside a function or an optional chain.
+func (p *Program) Part(n *Node) *Program {
+	part := &Program{Source: p.Source, Root: n, declared: p.declared}
+	for inner := range n.All() {
+		if inner.Kind == Name {
+			part.names = append(part.names, inner)
+		}
+	}
+	part.compiled = sync.OnceValues(func() (*goja.Program, error) {
+		alone, err := Compile(p.Text(n))
+		if err != nil {
+			return nil, err
+		}
+		return alone.compiled()
+	})
+	return part
+}
+
 // Names returns each use of a name that the program does not declare itself.
 // JavaScript's own globals are among them; see [IsGlobal].
 func (p *Program) Names() []*Node {
