@@ -1,0 +1,152 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+)
+
+// cycleShown is the most steps of a cycle that a message names.
+const cycleShown = 12
+
+// lint applies the rules that look at the graph as a whole.
+func (p *parser) lint() {
+	p.lintCycles()
+	p.lintRepeats()
+	for _, s := range p.Steps {
+		p.lintReads(s)
+		p.lintShadows(s)
+	}
+	p.lintReach()
+}
+
+// lintCycles reports one cycle in each knot of routes that no repeat bounds.
+func (p *parser) lintCycles() {
+	next := p.successors(false)
+	for _, component := range components(next) {
+		first := slices.Min(component)
+		if len(component) == 1 && !slices.Contains(next[first], first) {
+			continue
+		}
+		cycle := shortestCycle(next, component, first)
+		var names []string
+		for _, v := range append(cycle, first) {
+			names = append(names, p.Steps[v].Name)
+		}
+		if len(names) > cycleShown {
+			names = slices.Replace(names, cycleShown/2, len(names)-cycleShown/2, "…")
+		}
+		p.errorf(p.Steps[cycle[len(cycle)-1]].plainWayTo(p.Steps[first]), ruleUnboundedCycle,
+			"the cycle %s is unbounded; make one of its routes a repeat, with returnTo, max and an atLimit outside the cycle", strings.Join(names, " → "))
+	}
+}
+
+// shortestCycle returns the steps of a cycle within a component, starting at first.
+func shortestCycle(next [][]int, component []int, first int) []int {
+	const unseen = -1
+	from := make(map[int]int, len(component))
+	for _, v := range component {
+		from[v] = unseen
+	}
+	queue := []int{first}
+	for ; from[first] == unseen; queue = queue[1:] {
+		for _, w := range next[queue[0]] {
+			if from[w] == unseen {
+				from[w], queue = queue[0], append(queue, w)
+			}
+		}
+	}
+	var cycle []int
+	for v := from[first]; v != first; v = from[v] {
+		cycle = append(cycle, v)
+	}
+	cycle = append(cycle, first)
+	slices.Reverse(cycle)
+	return cycle
+}
+
+// plainWayTo returns where s names another step other than as a returnTo.
+func (s *Step) plainWayTo(to *Step) Place {
+	for _, r := range s.Routes() {
+		if r.To.Step == to && !r.Repeat {
+			return r.To.Place
+		}
+		if r.AtLimit.Step == to {
+			return r.AtLimit.Place
+		}
+	}
+	return s.Place
+}
+
+func (p *parser) lintRepeats() {
+	returning := map[*Step]*Route{}
+	for _, r := range p.routes() {
+		to := r.To.Step
+		if !r.Repeat || to == nil {
+			continue
+		}
+		if earlier := returning[to]; earlier != nil {
+			p.errorf(r.To.Place, ruleDuplicateRepeat, "the repeat at %s also returns to %s, so neither would bound that step's visits; send both cases through one repeat", earlier.Path, to.Name)
+		} else {
+			returning[to] = r
+		}
+		if r.AtLimit.Step == to {
+			p.errorf(r.AtLimit.Place, ruleBadValue, "atLimit must differ from returnTo, or the limit changes nothing")
+		}
+		if !p.order.leads(to, r.From) {
+			p.warnf(r.To.Place, ruleNotARepeat, "no route leads from %s back to %s, so this repeats nothing; write the step's name alone", to.Name, r.From.Name)
+		}
+	}
+}
+
+func (p *parser) lintReach() {
+	if p.Start == nil || p.Start.To.Step == nil {
+		return
+	}
+	for _, s := range p.Steps {
+		if !p.order.reached.has(s.index) {
+			p.warnf(s.Place, ruleUnreachable, "the step %s is unreachable: no route leads to it from %s; add one or remove the step", s.Name, p.Start.To.Name)
+		}
+	}
+}
+
+// lintReads checks that each field that a step reads can be there by then.
+func (p *parser) lintReads(s *Step) {
+	for _, t := range s.templates() {
+		for _, slot := range t.slots {
+			if p.upstream(t.Place, slot.field, s) && !slot.optional && !p.order.precedes(slot.field.Step, s) {
+				p.warnf(t.Place, ruleMayNotHaveRun, "%s may not have run yet when %s starts, and {%s} is then empty; write {%[3]s?} if that is meant",
+					slot.field.Step.Name, s.Name, slot.name)
+			}
+		}
+	}
+	for _, rule := range s.Rules {
+		var tested []*Step // a rule that asks whether a step's field is there has thought of its absence
+		rule.When.walk(func(c *Condition) {
+			if c.Field != nil && c.Op.Operand() == NoValue {
+				tested = append(tested, c.Field.Step)
+			}
+		})
+		rule.When.walk(func(c *Condition) {
+			at := c.part("field")
+			if p.upstream(at, c.Field, s) && !slices.Contains(tested, c.Field.Step) && !p.order.precedes(c.Field.Step, s) {
+				p.warnf(at, ruleMayNotHaveRun, "%s may not have run yet when %s decides, and %s is then absent; test it with present or absent in this rule if that is meant",
+					c.Field.Step.Name, s.Name, c.FieldName)
+			}
+		})
+	}
+}
+
+// upstream reports whether a field belongs to a step that can come before reader,
+// and complains of one that cannot.
+func (p *parser) upstream(at Place, f *Field, reader *Step) bool {
+	switch {
+	case f == nil || f.Step == nil:
+	case f.Step == reader:
+		p.errorf(at, ruleNotUpstream, "entering %s clears its fields, so it cannot read %s; use a field of another step", reader.Name, f.Name)
+	case !p.order.leads(f.Step, reader):
+		p.errorf(at, ruleNotUpstream, "%s is not upstream of %s, so %s is never there; use a field of a step that leads here", f.Step.Name, reader.Name, f.Name)
+	default:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,208 @@
+package flow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/value"
+)
+
+// unset stands in a sentence for a part that has yet to be written.
+const unset = "(not set)"
+
+func orUnset(text string) string {
+	if text == "" {
+		return unset
+	}
+	return text
+}
+
+func (op Op) words() string {
+	switch op {
+	case Eq:
+		return "is"
+	case Ne:
+		return "is not"
+	case Lt:
+		return "is less than"
+	case Le:
+		return "is at most"
+	case Gt:
+		return "is more than"
+	case Ge:
+		return "is at least"
+	case In:
+		return "is one of"
+	case Contains:
+		return "contains"
+	case Present, Absent:
+		return "is " + string(op)
+	}
+	return unset
+}
+
+// Words returns the condition as a clause, such as `test.passed is true and
+// plan.risk is "low"`.
+func (c *Condition) Words() string {
+	switch {
+	case c == nil || c.Group != "" && len(c.Members) == 0:
+		return unset
+	case c.Group == "":
+		return c.termWords()
+	}
+	clauses := make([]string, len(c.Members))
+	for i, member := range c.Members {
+		if clauses[i] = member.Words(); member != nil && len(member.Members) > 0 && len(c.Members) > 1 {
+			clauses[i] = "(" + clauses[i] + ")"
+		}
+	}
+	if c.Group == All {
+		return strings.Join(clauses, " and ")
+	}
+	return strings.Join(clauses, " or ")
+}
+
+func (c *Condition) termWords() string {
+	words := orUnset(c.FieldName) + " " + c.Op.words()
+	switch {
+	case c.Op == "" || c.Op.Operand() == NoValue:
+		return words
+	case c.Value == nil:
+		return words + " " + unset
+	}
+	return words + " " + orUnset(strings.Join(quoted(c.constants()), ", "))
+}
+
+func quoted(values []value.Value) []string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = value.JSON(v)
+	}
+	return texts
+}
+
+// ReadsAs returns the rule in plain sentences, with what each field's absence
+// does to it.
+func (r *Rule) ReadsAs() string {
+	sentences := []string{fmt.Sprintf("If %s, %s.", r.When.Words(), r.To.Words())}
+	var names []string
+	complete := true
+	r.When.walk(func(c *Condition) {
+		complete = complete && !slices.Contains(c.Members, nil) && (len(c.Members) > 0 || c.FieldName != "" && c.Op != "")
+		if c.Group == "" && !slices.Contains(names, c.FieldName) {
+			names = append(names, c.FieldName)
+		}
+	})
+	if !complete {
+		return sentences[0]
+	}
+	byEffect := map[truth][]string{}
+	for _, name := range names {
+		effect := r.When.evaluate(func(c *Condition) truth {
+			if c.FieldName != name {
+				return unknown
+			}
+			return truthOf(c.Op.matches(nil, c.Value))
+		})
+		byEffect[effect] = append(byEffect[effect], name)
+	}
+	for effect, words := range [...]string{
+		no:      "the rule does not match",
+		unknown: "the rule's other fields decide",
+		yes:     "the rule matches",
+	} {
+		if names := byEffect[truth(effect)]; names != nil {
+			sentences = append(sentences, fmt.Sprintf("If %s is absent, %s.", list(names, "or"), words))
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
+// Words returns where a route leads, as a clause: "go to review", or for a repeat
+// "return to plan at most once (1 repeat, 2 visits); at the limit, go to review".
+func (r *Route) Words() string {
+	switch {
+	case r == nil:
+		return "go to " + unset
+	case !r.Repeat:
+		return "go to " + orUnset(r.To.Name)
+	}
+	times := fmt.Sprintf("at most %d times (%s)", r.Max, RepeatCount(r.Max))
+	switch r.Max {
+	case 0:
+		times = "at most " + unset + " times"
+	case 1:
+		times = "at most once (" + RepeatCount(1) + ")"
+	}
+	return fmt.Sprintf("return to %s %s; at the limit, go to %s", orUnset(r.To.Name), times, orUnset(r.AtLimit.Name))
+}
+
+// RepeatCount spells out a repeat's bound with the visits that it makes in all:
+// "1 repeat, 2 visits".
+func RepeatCount(repeats int) string {
+	return counted(repeats, "repeat") + ", " + counted(repeats+1, "visit")
+}
+
+// note says where a decision leads now, or why it is withheld.
+func (g *Graph) note(s settlement) string {
+	r := s.route
+	switch {
+	case s.outcome == AutomationStopped:
+		return fmt.Sprintf("automation is stopped, so %s cannot start (%s)", s.to.Name, s.outcome)
+	case s.outcome == VisitLimit:
+		return fmt.Sprintf("the run has used its %s, so %s cannot start (%s)", counted(g.MaxVisits, "visit"), s.to.Name, s.outcome)
+	case s.outcome == Limit:
+		return fmt.Sprintf("at its limit (%s), so it now leads to %s", RepeatCount(r.Max), s.to.Name)
+	case r.Repeat:
+		return fmt.Sprintf("%s (%d used)", r.Words(), s.repeats-1)
+	case r == s.to.retry:
+		return "run " + s.to.Name + " again"
+	}
+	return r.Words()
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// list joins words as in "a, b or c".
+func list[S ~string](words []S, conjunction string) string {
+	var b strings.Builder
+	for i, word := range words {
+		switch {
+		case i == 0:
+		case i == len(words)-1:
+			b.WriteString(" " + conjunction + " ")
+		default:
+			b.WriteString(", ")
+		}
+		b.WriteString(string(word))
+	}
+	return b.String()
+}
+
+// words says what a field can hold, as in "a whole number".
+func (f *Field) words() string {
+	if f.Values != nil {
+		return list(quoted(f.Values), "or")
+	}
+	switch f.Type {
+	case String:
+		return "text"
+	case Number:
+		return "a number"
+	case Integer:
+		return "a whole number"
+	case Boolean:
+		return "true or false"
+	case List:
+		return "a list"
+	case Object:
+		return "an object"
+	}
+	return "a value of no single type"
+}
