@@ -120,7 +120,11 @@ func (j *Journal) Keep() error {
 	if err := j.acquire(dir); err != nil {
 		return err
 	}
-	if j.file, err = os.OpenFile(filepath.Join(dir, FileName), os.O_WRONLY|os.O_APPEND|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+	// A run that died before it began may have left a torn first line.
+	if _, err := Read(dir); !errors.Is(err, ErrEmpty) {
+		return fmt.Errorf("%s already holds a journal", dir)
+	}
+	if j.file, err = os.OpenFile(filepath.Join(dir, FileName), os.O_WRONLY|os.O_APPEND|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
 		return err
 	}
 	syncDir(dir)

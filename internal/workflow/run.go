@@ -25,6 +25,10 @@ type Input struct {
 	MaxSteps int
 	// RealTime gives JavaScript the real clock and real randomness.
 	RealTime bool
+	// Now and Random, if set, are JavaScript's clock and randomness instead. A
+	// journal sets them, so that a resumed run sees what the first one saw.
+	Now    func() time.Time
+	Random func() float64
 	// Testing runs <Test> elements: those that RunTest accepts, if it is set.
 	Testing bool
 	RunTest func(name string) bool

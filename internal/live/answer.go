@@ -1,0 +1,89 @@
+package live
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/schema"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/providers"
+)
+
+const retry = "retry"
+
+// An Answer is for the question at which a run is suspended, and for no later one.
+type Answer struct {
+	// Text is JSON, the word retry, or a reply typed by hand, as the question's kind demands.
+	Text string
+	// Seq, if set, must be the question's. It keeps an answer that was sent twice,
+	// or by two people, from landing on the question after.
+	Seq int
+}
+
+var errEmptyAnswer = errors.New("the answer is empty")
+
+// CheckAnswer returns an answer as compact JSON, or says why a question cannot take it.
+func CheckAnswer(q providers.Question, text string) (string, error) {
+	text = value.TrimSpace(text)
+	if text == "" {
+		return "", errEmptyAnswer
+	}
+	if isRetry(text) && slices.ContainsFunc(q.Offered, func(d providers.Decision) bool { return d.Name == retry }) {
+		text = DecisionAnswer(retry)
+	}
+	answer, err := value.Parse(text)
+	if err != nil {
+		return "", fmt.Errorf("the answer is not JSON: %w", err)
+	}
+	object, _ := answer.(*value.Object)
+	decision, _ := object.Get("decision")
+	for _, d := range q.Withheld {
+		if decision == d.Name {
+			return "", fmt.Errorf("the decision %s is withheld: %s", d.Name, d.Note)
+		}
+	}
+	if q.Schema != "" {
+		if err := validate(q.Schema, answer); err != nil {
+			return "", err
+		}
+	}
+	return value.JSON(answer), nil
+}
+
+func validate(schemaJSON string, answer value.Value) error {
+	written, err := value.Parse(schemaJSON)
+	if err != nil {
+		return err
+	}
+	s, err := schema.Compile(written)
+	if err != nil {
+		return err
+	}
+	var problems []string
+	for _, issue := range s.Validate(answer) {
+		problems = append(problems, issue.String())
+	}
+	if len(problems) > 0 {
+		return fmt.Errorf("the answer is not valid: %s", strings.Join(problems, "; "))
+	}
+	// A lax schema must not turn silence into a decision. One with no fields
+	// asks only for an acknowledgement, which {} is.
+	root, _ := written.(*value.Object)
+	properties, _ := root.Get("properties")
+	fields, _ := properties.(*value.Object)
+	if object, ok := answer.(*value.Object); answer == nil || answer == "" || ok && object.Len() == 0 && fields.Len() > 0 {
+		return errEmptyAnswer
+	}
+	return nil
+}
+
+// DecisionAnswer returns the answer that takes one of a gate's decisions.
+func DecisionAnswer(name string) string { return value.JSON(value.ObjectOf("decision", name)) }
+
+func isRetry(text string) bool {
+	text = value.TrimSpace(text)
+	answer, _ := value.Parse(text)
+	return text == retry || answer == retry || value.Equal(answer, value.ObjectOf("decision", retry))
+}

@@ -1,0 +1,138 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/acp"
+	"github.com/rehearse/rehearse/internal/journal"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// A world answers the effects that the journal cannot, during one execution.
+type world struct {
+	// Script only names agents and sessions, so that a live trace names them as a scenario's does.
+	providers.Script
+	providers.DiskFiles
+	run       *Run
+	execution *journal.Execution
+	provider  *acp.Provider
+	person    providers.Person
+	answer    *Answer // until it is spent
+	refused   error
+}
+
+func (w *world) host() providers.Host {
+	shell := providers.LocalShell{Dir: w.Dir, Env: w.run.store.Environ}
+	return providers.Host{Agents: w, Person: w, Shell: shell, Files: w, Brake: w}
+}
+
+// aim keeps an answer only if the run waits for it.
+func (w *world) aim(answer *Answer, q *Question) {
+	switch {
+	case q != nil && q.Kind == Reply:
+		w.execution.Retry = true // nothing was sent anywhere
+	case q != nil && q.Kind == Unresolved && answer != nil && isRetry(answer.Text):
+		w.execution.Retry = answer.Seq == 0 || answer.Seq == q.Seq
+	}
+	switch {
+	case answer == nil:
+	case q == nil:
+		w.refused = errors.New("the run was not waiting for an answer")
+	case answer.Seq != 0 && answer.Seq != q.Seq:
+		w.refused = errors.New("the answer is for another question than the one that is waiting")
+	case q.Kind != Unresolved:
+		w.answer = answer
+	case !w.execution.Retry:
+		w.refused = errors.New("an unresolved effect takes only the answer retry")
+	}
+}
+
+func (w *world) spend() (text string, given bool) {
+	if w.answer == nil {
+		return "", false
+	}
+	text, w.answer = w.answer.Text, nil
+	return text, true
+}
+
+// Ask implements [providers.Person].
+func (w *world) Ask(ctx context.Context, q providers.Question) (providers.Answer, error) {
+	waiting := providers.Suspend("waiting for a person's answer")
+	text, given := w.spend()
+	if !given {
+		if w.person == nil {
+			return providers.Answer{}, waiting
+		}
+		answer, err := w.person.Ask(ctx, q)
+		if err != nil {
+			return providers.Answer{}, waiting
+		}
+		text = answer.JSON
+	}
+	text, err := CheckAnswer(q, text)
+	if err != nil {
+		w.refused = err
+		return providers.Answer{}, waiting
+	}
+	return providers.Answer{JSON: text}, nil
+}
+
+// Prompt implements [providers.Agents].
+func (w *world) Prompt(ctx context.Context, prompt providers.Prompt) (providers.Reply, error) {
+	if w.run.Spec.ByHand {
+		return w.replyByHand()
+	}
+	reply, err := w.provider.Prompt(ctx, w.turn(prompt))
+	if _, unsent := errors.AsType[*acp.SetupError](err); unsent {
+		return providers.Reply{}, &providers.Halt{Err: err}
+	}
+	if reply.Native != (acp.Native{}) {
+		w.execution.InSession(journal.Native(reply.Native))
+	}
+	return providers.Reply{Text: reply.Text}, err
+}
+
+func (w *world) replyByHand() (providers.Reply, error) {
+	text, given := w.spend()
+	if strings.TrimSpace(text) != "" {
+		return providers.Reply{Text: text}, nil
+	}
+	if given {
+		w.refused = errEmptyAnswer
+	}
+	return providers.Reply{}, providers.Suspend("waiting for a reply typed by hand")
+}
+
+// turn adds to a prompt what the journal knows of its conversation.
+func (w *world) turn(prompt providers.Prompt) acp.Turn {
+	turn := acp.Turn{Agent: prompt.Agent, Session: prompt.Session.Name, Text: prompt.Text, Timeout: prompt.Timeout}
+	past, current := w.execution.Past()
+	for _, e := range past {
+		if e.Kind == trace.Turn && e.Agent == current.Agent && e.Session == current.Session {
+			turn.History = append(turn.History, acp.Exchange{Prompt: string(e.Request), Reply: string(e.Result.Text)})
+			turn.Native = acp.Native(*cmp.Or(e.Result.Native, new(journal.Native)))
+		}
+	}
+	if current.Retried {
+		turn.Native = acp.Native{} // it may hold the lost attempt, which the workflow never saw
+	}
+	return turn
+}
+
+// Stopped implements [providers.Brake].
+func (w *world) Stopped(context.Context, providers.Progress) (bool, error) {
+	return w.run.dir != "" && braked(w.run.dir), nil
+}
+
+// MakeTemp keeps temporary directories in the run's folder, where they last as long as it does.
+func (w *world) MakeTemp(ctx context.Context) (string, error) {
+	temp, err := w.run.store.Root.Make(runsFolder, w.run.Spec.ID, tempFolder)
+	if err != nil {
+		return "", err
+	}
+	return providers.DiskFiles{Temp: temp}.MakeTemp(ctx)
+}

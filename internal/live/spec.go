@@ -1,0 +1,160 @@
+package live
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rehearse/rehearse/internal/acp"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
+)
+
+// A Spec is what a run is started with. The journal keeps it.
+type Spec struct {
+	// ID names the run; one is made up if it is empty.
+	ID string `json:"-"`
+	// Project is the project's absolute root, and Document a name in its tree.
+	Project  string `json:"project"`
+	Document string `json:"document"`
+	// Text, if set, is the document, which then has no file.
+	Text string `json:"text,omitempty"`
+	// Search, if set, replaces the folders in which the project looks for components.
+	Search []string `json:"search,omitempty"`
+	// WorkDir is the absolute working directory.
+	WorkDir string `json:"workDir"`
+	// Props is a JSON object, or empty.
+	Props json.RawMessage `json:"props,omitempty"`
+
+	DefaultAgent   string        `json:"defaultAgent,omitempty"`
+	PermissionMode string        `json:"permissionMode,omitempty"`
+	PromptTimeout  time.Duration `json:"promptTimeout,omitempty"`
+	ExecTimeout    time.Duration `json:"execTimeout,omitempty"`
+
+	// Commands adds agents to the project's, or replaces their commands.
+	Commands map[string][]string `json:"commands,omitempty"`
+	// ByHand starts no agent: the run suspends at each turn until a person types the reply.
+	ByHand    bool `json:"byHand,omitempty"`
+	NoIsolate bool `json:"noIsolate,omitempty"`
+	// Secrets, which Create fills in, names the declared secrets that had a value.
+	Secrets []string `json:"secrets,omitempty"`
+}
+
+func (s *Spec) file() string {
+	file, _, _ := strings.Cut(s.Document, "#")
+	return file
+}
+
+func (s *Spec) isGraph() bool {
+	return strings.HasSuffix(s.file(), ".flow.yaml") || strings.HasSuffix(s.file(), ".flow.yml")
+}
+
+// loaded is a spec with its files read.
+type loaded struct {
+	*Spec
+	project  *project.Project
+	workflow workflow.Workflow
+	props    *value.Object
+}
+
+// Load reads the workflow that a spec names.
+func (s *Store) Load(spec Spec) (workflow.Workflow, error) {
+	l, err := s.load(&spec)
+	if err != nil {
+		return nil, err
+	}
+	return l.workflow, nil
+}
+
+func (s *Store) load(spec *Spec) (*loaded, error) {
+	p, err := project.Open(spec.Project)
+	if err != nil {
+		return nil, &acp.SetupError{Err: err}
+	}
+	sources := p.Sources()
+	if spec.Search != nil {
+		sources.Search = spec.Search
+	}
+	if spec.Text != "" {
+		sources.FS = p.Tree.With(spec.file(), spec.Text)
+	}
+	l := &loaded{Spec: spec, project: p}
+	if l.workflow, err = s.Language.Load(sources, spec.Document); err != nil {
+		return nil, err
+	}
+	props, err := value.Parse(cmp.Or(string(spec.Props), "{}"))
+	if l.props, _ = props.(*value.Object); err != nil || l.props == nil {
+		return nil, fmt.Errorf("the props must be a JSON object, not %.100s", spec.Props)
+	}
+	return l, nil
+}
+
+// input is what every pass over the run's journal starts from.
+func (l *loaded) input() workflow.Input {
+	return workflow.Input{
+		Props:         l.props,
+		Config:        providers.Config{DefaultAgent: l.DefaultAgent, PermissionMode: l.PermissionMode},
+		PromptTimeout: l.PromptTimeout, ExecTimeout: l.ExecTimeout,
+	}
+}
+
+// agents returns the project's agents and the spec's, with absolute paths.
+func (l *loaded) agents() map[string]acp.Agent {
+	agents := map[string]acp.Agent{}
+	for name, a := range l.project.Agents {
+		agent := acp.Agent{Command: acp.Anchor(a.Command, l.project.Root), Provider: cmp.Or(a.Provider, name), Mode: a.Mode}
+		if a.Instructions != "" {
+			agent.Instructions = l.project.Tree.Path(a.Instructions)
+		}
+		for _, skill := range a.Skills {
+			agent.Skills = append(agent.Skills, l.project.Tree.Path(skill))
+		}
+		agents[name] = agent
+	}
+	for name, command := range l.Commands {
+		agent := agents[name]
+		agent.Command, agent.Provider = command, cmp.Or(agent.Provider, name)
+		agents[name] = agent
+	}
+	return agents
+}
+
+func (s *Store) provider(l *loaded) *acp.Provider {
+	path := l.project.Tree.Path(l.file())
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return &acp.Provider{
+		Agents: l.agents(), Root: s.Root, NoIsolate: l.NoIsolate,
+		Owner:   acp.Identity{User: userID(), Workflow: path, Run: l.ID},
+		Environ: append(slices.Clone(s.Environ), RootVariable+"="+string(s.Root)),
+	}
+}
+
+// userID is the user's number, or on Windows, which has none, their security identifier.
+func userID() string {
+	if os.Getuid() < 0 {
+		if u, err := user.Current(); err == nil {
+			return u.Uid
+		}
+	}
+	return strconv.Itoa(os.Getuid())
+}
+
+func (s *Store) getenv(name string) string {
+	for _, entry := range slices.Backward(s.Environ) {
+		if v, ok := strings.CutPrefix(entry, name+"="); ok {
+			return v
+		}
+	}
+	return ""
+}

@@ -1,0 +1,156 @@
+package live
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rehearse/rehearse/internal/journal"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// The statuses of a run.
+const (
+	Done      = trace.Done
+	Failed    = trace.Failed
+	Suspended = trace.Suspended
+	// Running means that an executor has the run.
+	Running trace.Status = "running"
+)
+
+// A State is what a run's journal says of it.
+type State struct {
+	ID     string       `json:"run"`
+	Status trace.Status `json:"status"`
+	// Result is a value root's or a step graph's value, else null.
+	Result json.RawMessage `json:"result"`
+	// Question is what a suspended run waits for, or nil if it need only be resumed.
+	Question *Question `json:"question"`
+	// Reason says why the run failed or is suspended.
+	Reason string `json:"reason,omitempty"`
+	Output string `json:"output"`
+	// Document is the root document's path.
+	Document          string    `json:"document"`
+	Started           time.Time `json:"started"`
+	Updated           time.Time `json:"updated"`
+	Turns             int       `json:"turns"`
+	AutomationStopped bool      `json:"automationStopped"`
+	// Journal is the journal's path; empty for a run that left nothing behind.
+	Journal string `json:"journal,omitempty"`
+	// Refused, after Execute, says why its answer was not taken.
+	Refused string `json:"refused,omitempty"`
+
+	// Ended means that the workflow is over, and cannot be resumed.
+	Ended bool  `json:"-"`
+	Spec  *Spec `json:"-"`
+	// Entries lists the turns, questions, commands, file effects and routes so far.
+	Entries []trace.Entry `json:"-"`
+}
+
+// A Question is what a suspended run waits for.
+type Question struct {
+	// Seq is the effect's number; see [Answer].
+	Seq  int  `json:"seq"`
+	Kind Kind `json:"kind"`
+	// Message is the question, the prompt, or what is unresolved.
+	Message      string          `json:"message"`
+	Conversation string          `json:"conversation,omitempty"`
+	Schema       json.RawMessage `json:"schema,omitempty"`
+	Offered      []Decision      `json:"offered,omitempty"`
+	Withheld     []Decision      `json:"withheld,omitempty"`
+}
+
+// A Decision is a [providers.Decision].
+type Decision struct {
+	Name string `json:"name"`
+	Note string `json:"note"`
+}
+
+// A Kind says what sort of answer a run waits for.
+type Kind string
+
+// The kinds of question.
+const (
+	Asked      Kind = "question"   // JSON that meets the schema
+	Unresolved Kind = "unresolved" // the word retry
+	Reply      Kind = "reply"      // an agent's reply, typed by hand
+)
+
+func newState(spec *Spec, h *journal.History, dir string) *State {
+	s := &State{
+		ID: spec.ID, Spec: spec, Document: filepath.Join(spec.Project, spec.Document), Started: h.Started, Updated: h.Updated,
+		Status: Suspended, Reason: "its process ended without warning", Question: pendingQuestion(spec, h),
+	}
+	if dir != "" {
+		s.Journal, s.AutomationStopped = filepath.Join(dir, journal.FileName), braked(dir)
+	}
+	if stop := h.Stop; stop != nil {
+		s.Status, s.Ended, s.Reason, s.Output = stop.Status, stop.Final, string(stop.Reason), string(stop.Output)
+		if json.Valid([]byte(stop.Result)) {
+			s.Result = json.RawMessage(stop.Result)
+		}
+	}
+	for _, e := range h.Effects {
+		if e.Kind == trace.Turn && e.Result != nil {
+			s.Turns++
+		}
+		if e.Kind != journal.Brake && e.Kind != journal.MakeTemp && e.Kind != journal.RemoveTemp {
+			s.Entries = append(s.Entries, e.Entry())
+		}
+	}
+	return s
+}
+
+func braked(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, brakeFile))
+	return err == nil
+}
+
+func pendingQuestion(spec *Spec, h *journal.History) *Question {
+	e := h.Pending()
+	if e == nil {
+		return nil
+	}
+	entry := e.Entry()
+	q := &Question{Seq: e.Seq, Message: entry.Request, Conversation: entry.Conversation()}
+	switch {
+	case e.Kind == trace.Turn && spec.ByHand:
+		q.Kind = Reply
+	case e.Unresolved():
+		q.Kind, q.Message = Unresolved, "Repeat "+e.Describe()+"? It began, and may or may not have taken effect."
+		q.Offered = []Decision{{retry, "do it again"}}
+	case e.Kind == trace.Question:
+		q.Kind, q.Offered, q.Withheld = Asked, decisions(entry, "offered"), decisions(entry, "withheld")
+		if schema := []byte(entry.Option("schema")); json.Valid(schema) {
+			q.Schema = schema
+		}
+	default:
+		return nil
+	}
+	return q
+}
+
+func decisions(entry trace.Entry, option string) []Decision {
+	var all []Decision
+	for _, o := range entry.Options {
+		if name, note, _ := strings.Cut(o.Value, ": "); o.Name == option {
+			all = append(all, Decision{name, note})
+		}
+	}
+	return all
+}
+
+// QuestionOf returns a question as a suspended run would show it.
+func QuestionOf(q providers.Question) *Question {
+	shown := &Question{Kind: Asked, Message: q.Message, Schema: json.RawMessage(q.Schema)}
+	for _, d := range q.Offered {
+		shown.Offered = append(shown.Offered, Decision(d))
+	}
+	for _, d := range q.Withheld {
+		shown.Withheld = append(shown.Withheld, Decision(d))
+	}
+	return shown
+}
