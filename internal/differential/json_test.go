@@ -32,7 +32,9 @@ func (d dice) jsonText(depth int) string {
 	switch choice := d.IntN(7); {
 	case choice < 2 && depth > 0:
 		for range d.IntN(4) {
-			key := pick(d, d.jsonString(), `"a"`, `"b"`, `"0"`, `"7"`, `"07"`, `"4294967295"`, `"__proto__"`)
+			// Once Node 26 has parsed a key with a backslash in it, it misreads later
+			// keys that have an escape there. That fault of its cache is no rule to follow.
+			key := pick(d, strings.ReplaceAll(d.jsonString(), `\\`, "_"), `"a"`, `"b"`, `"0"`, `"7"`, `"07"`, `"4294967295"`, `"__proto__"`)
 			members = append(members, space()+key+space()+":"+d.jsonText(depth-1))
 		}
 		return space() + "{" + strings.Join(members, ",") + space() + "}"

@@ -97,7 +97,7 @@ func (c *compiler) unit(t target) *node {
 	if c.level == strictDefaults && s.has("default") {
 		c.objectTo("default is ignored in the schema root")
 	}
-	n := &node{}
+	n := &node{unit: true}
 	c.units[o] = n // before its keywords, which may lead back to it
 	c.fill(n, s)
 	return n
@@ -205,7 +205,10 @@ func (c *compiler) anyVacuous(schemas []value.Value) bool {
 }
 
 func (c *compiler) branches(s *scope, keyword string) []*node {
-	var branches []*node
+	if !s.has(keyword) {
+		return nil
+	}
+	branches := []*node{}
 	for i := range asList(s.get(keyword)) {
 		sub := s.at(keyword, strconv.Itoa(i))
 		sub.tentative = sub.tentative || keyword != "allOf"
@@ -270,6 +273,11 @@ func (c *compiler) reference(s *scope) *node {
 	from := asObject(s.schema)
 	ref := value.String(s.get("$ref"))
 	to, ok := c.document.follow(from)
+	// Upstream does not register a schema with Ajv, which then finds the root only
+	// as "#", and only if it has an $id. A recursive definition needs neither.
+	if ok && to.pointer == "" && c.level != lenient {
+		ok = c.document.id != "" && normalizeID(ref) == ""
+	}
 	if !ok {
 		base := c.document.baseOf(from)
 		if base == "" {

@@ -7,6 +7,7 @@ type node struct {
 	source  *value.Object // nil for a boolean schema
 	path    string        // what its issues' schemaPath begins with
 	pointer string        // where it stands in the document
+	unit    bool          // Ajv makes a function of it
 	never   bool          // the schema false
 
 	kinds    kind        // 0 for any

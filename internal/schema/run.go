@@ -22,6 +22,7 @@ const (
 type run struct {
 	value     value.Value
 	reporting bool
+	hasty     bool // under `not` or `if`, where Ajv too stops at the first fault
 	filling   bool // the value is the run's own, and defaults are written into it
 	defaulted bool // a default was written, or would have been
 	issues    []Issue
@@ -98,7 +99,7 @@ func (r *run) report(n *node, keyword, message string, params ...value.Value) {
 }
 
 // goesOn reports whether there is a point in further checks after a verdict.
-func (r *run) goesOn(valid bool) bool { return valid || r.reporting && r.halted == "" }
+func (r *run) goesOn(valid bool) bool { return valid || r.reporting && !r.hasty && r.halted == "" }
 
 // descend checks a part of the current value.
 func (r *run) descend(n *node, to step, v value.Value) bool {
@@ -113,9 +114,20 @@ func (r *run) descend(n *node, to step, v value.Value) bool {
 
 // test checks v for the verdict alone.
 func (r *run) test(n *node, v value.Value) bool {
-	before := len(r.issues)
+	before, hasty := len(r.issues), r.hasty
+	r.hasty = true
 	valid := r.check(n, v)
-	r.issues = r.issues[:before]
+	r.issues, r.hasty = r.issues[:before], hasty
+	return valid
+}
+
+// follow checks v against a referenced schema. A unit is never hasty, which
+// shows in the defaults that it fills.
+func (r *run) follow(n *node, v value.Value) bool {
+	hasty := r.hasty
+	r.hasty = hasty && !n.unit
+	valid := r.check(n, v)
+	r.hasty = hasty
 	return valid
 }
 

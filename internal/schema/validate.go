@@ -52,7 +52,7 @@ func (r *run) reportType(n *node) {
 
 // checkGeneral applies the keywords that hold for any type.
 func (r *run) checkGeneral(n *node, v value.Value) bool {
-	valid := r.check(n.ref, v)
+	valid := n.ref == nil || r.follow(n.ref, v)
 	if n.hasConst && !value.Equal(v, n.constant) {
 		r.report(n, "const", "must be equal to constant", "allowedValue", n.constant)
 		valid = false

@@ -129,8 +129,14 @@ func (t *translator) atom(depth int) string {
 		return t.class()
 	case '\\':
 		return t.atomEscape()
-	case '*', '+', '?', '{':
+	case '*', '+', '?':
 		t.fail("Nothing to repeat")
+	case '{':
+		ahead := *t
+		if ahead.bounds(); ahead.err == nil {
+			t.fail("Nothing to repeat")
+		}
+		fallthrough
 	case '}', ']':
 		t.fail("Lone quantifier brackets")
 	default:
@@ -150,15 +156,22 @@ func (t *translator) quantifier() string {
 	return quantifier
 }
 
-func (t *translator) interval() string {
+// bounds reads the rest of {n}, {n,} or {n,m}.
+func (t *translator) bounds() (least, most int, bounded bool) {
 	least, ok := t.decimal()
-	most, bounded := least, true
+	most, bounded = least, true
 	if t.accept(",") {
 		most, bounded = t.decimal()
 	}
-	switch {
-	case !ok || !t.accept("}"):
+	if !ok || !t.accept("}") {
 		t.fail("Incomplete quantifier")
+	}
+	return least, most, bounded
+}
+
+func (t *translator) interval() string {
+	least, most, bounded := t.bounds()
+	switch {
 	case !bounded:
 		return "{" + strconv.Itoa(least) + ",}"
 	case most < least:
