@@ -19,6 +19,15 @@ import (
 // A dice makes the choices of a generator.
 type dice struct{ *rand.Rand }
 
+func newDice(t *testing.T) dice {
+	t.Helper()
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("SEED"), "1"), 10, 64)
+	if err != nil {
+		t.Fatalf("SEED must be a whole number: %v", err)
+	}
+	return dice{rand.New(rand.NewPCG(seed, 0))}
+}
+
 func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
 
 func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
@@ -36,11 +45,7 @@ func (d dice) join(most int, pieces ...string) string {
 // script oracle/NAME.js does. An exception there reads "error: MESSAGE".
 func compare[Q value.Value](t *testing.T, name string, count int, generate func(dice) Q, ours func(Q) string) {
 	t.Helper()
-	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("SEED"), "1"), 10, 64)
-	if err != nil {
-		t.Fatalf("SEED must be a whole number: %v", err)
-	}
-	d := dice{rand.New(rand.NewPCG(seed, 0))}
+	d := newDice(t)
 	questions := make([]value.Value, count)
 	for i := range questions {
 		questions[i] = generate(d)
@@ -55,7 +60,7 @@ func compare[Q value.Value](t *testing.T, name string, count int, generate func(
 			disagreements = append(disagreements, describe(questions[i], got, want))
 		}
 	}
-	t.Logf("seed %d: %d inputs, %d of them refused by JavaScript, %d disagreements", seed, count, refused, len(disagreements))
+	t.Logf("%d inputs, %d of them refused by JavaScript, %d disagreements", count, refused, len(disagreements))
 	slices.SortStableFunc(disagreements, func(a, b string) int { return len(a) - len(b) })
 	for _, shortest := range disagreements[:min(10, len(disagreements))] {
 		t.Error(shortest)

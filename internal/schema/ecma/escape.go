@@ -18,12 +18,7 @@ const (
 		`\x{2030}-\x{205E}\x{2060}-\x{2FFF}\x{3001}-\x{FEFE}\x{FF00}-\x{10FFFF}`
 )
 
-func (t *translator) literal(r rune) string {
-	if utf16.IsSurrogate(r) {
-		t.exact = false
-	}
-	return fmt.Sprintf(`\x{%X}`, r)
-}
+func literal(r rune) string { return fmt.Sprintf(`\x{%X}`, r) }
 
 // atomEscape reads what follows a backslash outside a class.
 func (t *translator) atomEscape() string {
@@ -45,7 +40,7 @@ func (t *translator) atomEscape() string {
 	if set != "" {
 		return "[" + set + "]"
 	}
-	return t.literal(r)
+	return literal(r)
 }
 
 // escape reads the escapes that mean the same inside a class and outside.

@@ -94,9 +94,15 @@ func (t *translator) alternatives(depth int) string {
 		t.fail("Regular expression too large")
 	}
 	var b strings.Builder
+	var passed []string // a name may recur in another alternative
+	before := len(t.names)
 	for t.rest != "" && t.rest[0] != ')' {
+		if t.rest[0] == '|' {
+			passed, t.names = append(passed, t.names[before:]...), t.names[:before]
+		}
 		b.WriteString(t.term(depth))
 	}
+	t.names = append(t.names, passed...)
 	return b.String()
 }
 
@@ -140,7 +146,7 @@ func (t *translator) atom(depth int) string {
 	case '}', ']':
 		t.fail("Lone quantifier brackets")
 	default:
-		return t.literal(r)
+		return literal(r)
 	}
 	return ""
 }
@@ -187,8 +193,11 @@ func (t *translator) interval() string {
 func (t *translator) group(depth int) string {
 	switch {
 	case t.accept("?<"):
-		t.groups++
-		t.names = append(t.names, t.groupName())
+		name := t.groupName()
+		if slices.Contains(t.names, name) {
+			t.fail("Duplicate capture group name")
+		}
+		t.groups, t.names = t.groups+1, append(t.names, name)
 	case t.accept("?"):
 		if t.span("ims-", len(t.rest)) != "" {
 			t.exact = false
@@ -249,7 +258,7 @@ func (t *translator) classRange() string {
 		if lowSet != "" {
 			return lowSet
 		}
-		return t.literal(low)
+		return literal(low)
 	}
 	high, highSet := t.classAtom()
 	if lowSet != "" || highSet != "" {
@@ -257,7 +266,7 @@ func (t *translator) classRange() string {
 	} else if low > high {
 		t.fail("Range out of order in character class")
 	}
-	return t.literal(low) + "-" + t.literal(high)
+	return literal(low) + "-" + literal(high)
 }
 
 // classAtom returns one character, or else a set spelled for use in a class.
