@@ -54,10 +54,6 @@ func (s *Spec) file() string {
 	return file
 }
 
-func (s *Spec) isGraph() bool {
-	return strings.HasSuffix(s.file(), ".flow.yaml") || strings.HasSuffix(s.file(), ".flow.yml")
-}
-
 // loaded is a spec with its files read.
 type loaded struct {
 	*Spec

@@ -20,6 +20,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/acp"
 	"github.com/rehearse/rehearse/internal/atomicfile"
+	"github.com/rehearse/rehearse/internal/flow"
 	"github.com/rehearse/rehearse/internal/journal"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -171,7 +172,7 @@ func (s *Store) StopAutomation(id string, stop bool) error {
 		return err
 	case h.Stop != nil && h.Stop.Final:
 		return fmt.Errorf("run %s has already ended", id)
-	case !spec.isGraph():
+	case !flow.IsGraph(spec.file()):
 		return fmt.Errorf("run %s is not of a step graph, so it has no automation to stop; interrupt it with Ctrl-C", id)
 	case stop:
 		return atomicfile.Write(filepath.Join(dir, brakeFile), nil, 0o600)
