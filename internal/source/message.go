@@ -20,7 +20,7 @@ func Nearest(word string, candidates []string) string {
 		return ""
 	}
 	word = strings.ToLower(word)
-	nearest, bound := "", (utf8.RuneCountInString(word)+1)/3+1
+	nearest, bound := "", utf8.RuneCountInString(word)/3+1
 	for _, candidate := range candidates {
 		if len(candidate) > longestWord {
 			continue
