@@ -1,4 +1,4 @@
-// Package differential compares this project's JSON, schemas and healing with
+// Package differential compares this project's JSON, schemas, healing and selectors with
 // the JavaScript originals that they stand in for, on seeded generated inputs.
 //
 // Its tests need Node and the packages in package.json, so they hide behind the

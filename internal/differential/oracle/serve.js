@@ -1,5 +1,5 @@
 // @ts-check
-import { readFileSync } from "node:fs";
+import { json } from "node:stream/consumers";
 
 /**
  * Answers a JSON array of questions on standard input with a JSON array of
@@ -8,9 +8,8 @@ import { readFileSync } from "node:fs";
  * @template Question
  * @param {(question: Question) => string} answer
  */
-export function serve(answer) {
-  /** @type {Question[]} */
-  const questions = JSON.parse(readFileSync(0, "utf8"));
+export async function serve(answer) {
+  const questions = /** @type {Question[]} */ (await json(process.stdin));
   process.stdout.write(JSON.stringify(questions.map((question) => answerOrError(answer, question))));
 }
 

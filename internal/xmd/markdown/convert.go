@@ -159,7 +159,14 @@ func isSpread(n ast.Node) bool {
 
 // lines joins the lines of a literal, less the last line ending.
 func (c converter) lines(lines *text.Segments) string {
-	joined := string(lines.Value(c.source))
+	var b strings.Builder
+	for _, line := range lines.Sliced(0, lines.Len()) {
+		if line.Start > 0 && bytes.HasPrefix(c.source[line.Start-1:], []byte("\r\n")) {
+			line.Start-- // goldmark drops this from a blank line in a list item
+		}
+		b.Write(line.Value(c.source))
+	}
+	joined := b.String()
 	if rest, ok := strings.CutSuffix(joined, "\n"); ok {
 		return strings.TrimSuffix(rest, "\r")
 	}

@@ -29,7 +29,11 @@ type section struct {
 // children may look like headings.
 func outline(body string, components []Range) ([]*section, error) {
 	masked := blank(body, components)
-	headings := slices.DeleteFunc(parse(fullParser(), masked)[0].children, func(n *node) bool { return n.kind != "heading" })
+	t, err := parse(masked, true)
+	if err != nil {
+		return nil, err
+	}
+	headings := slices.DeleteFunc(t[0].children, func(n *node) bool { return n.kind != "heading" })
 	title := soleOutermost(headings)
 	var sections []*section
 	var open, titled *section

@@ -28,11 +28,10 @@ type Selector struct {
 // literal value of a node that has one, or else its plain text. With no match it
 // returns text itself. It fails only for text that is past a limit.
 func (s *Selector) Select(text string) (string, error) {
-	p := fullParser
-	if s.codeOnly {
-		p = blockParser
+	t, err := parse(text, !s.codeOnly)
+	if err != nil {
+		return "", err
 	}
-	t := parse(p(), text)
 	if i := slices.Index(t.matchAny(s.chains), true); i >= 0 {
 		return t[i].text(true), nil
 	}

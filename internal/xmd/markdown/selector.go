@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -20,7 +21,7 @@ func CompileSelector(selector string) (*Selector, error) {
 		return nil, fmt.Errorf("the selector is longer than the limit of %d bytes", MaxSelector)
 	}
 	p := &selectorParser{source: selector, rest: selector}
-	s := &Selector{chains: p.list(false)}
+	s := &Selector{chains: p.list()}
 	if p.rest != "" {
 		p.expected("a combinator, a comma or the end")
 	}
@@ -34,6 +35,7 @@ func CompileSelector(selector string) (*Selector, error) {
 // A selectorParser drops the rest of its input at the first error.
 type selectorParser struct {
 	source, rest string
+	within       string // the innermost of is, not and has
 	err          error
 }
 
@@ -64,13 +66,13 @@ func (p *selectorParser) space() bool {
 	return len(p.rest) < before
 }
 
-// list reads chains between commas. A relative chain may start with a combinator.
-func (p *selectorParser) list(relative bool) (chains []chain) {
+// list reads chains between commas.
+func (p *selectorParser) list() (chains []chain) {
 	for more := true; more; more = p.take(",") {
 		p.space()
 		combinator := byte(' ')
-		if relative {
-			combinator = max(p.combinator(), ' ')
+		if p.within == "has" && p.combinator() != 0 {
+			combinator = '>' // xmd reads + and ~ so too
 		}
 		var c chain
 		for ; combinator != 0; combinator = p.combinator() {
@@ -184,6 +186,9 @@ func (p *selectorParser) attributeValue() string {
 			return p.until(func(c byte) bool { return c == quote[0] })
 		}
 	}
+	if strings.IndexAny(strings.TrimPrefix(p.rest, "-"), "0123456789") == 0 {
+		p.fail("put a number in quotes, as in heading[depth='2']")
+	}
 	word := p.name()
 	if word == "" {
 		p.expected("a word, or text in quotes")
@@ -196,7 +201,8 @@ func (p *selectorParser) pseudoClass() []test {
 	name := p.name()
 	switch name {
 	case "root", "scope":
-		return []test{each(func(n *node) bool { return n.parent == nil })}
+		alone := p.within == "is" || p.within == "not"
+		return []test{each(func(n *node) bool { return alone || n.parent == nil })}
 	case "empty", "blank":
 		return []test{each(func(n *node) bool { return len(n.children) == 0 && n.attribute("value") == nil })}
 	case "is", "not", "has":
@@ -214,13 +220,19 @@ func (p *selectorParser) pseudoClass() []test {
 	return nil
 }
 
+// nested reads the argument of :is, :not or :has. Unlike CSS, xmd shows the first
+// two a node as if it were a root, so that no combinator can reach it.
 func (p *selectorParser) nested(name string) test {
+	outer := p.within
+	p.within = name
 	p.need("(")
-	chains := p.list(name == "has")
+	chains := p.list()
 	p.need(")")
-	match := tree.matchAny
-	if name == "has" {
-		match = tree.leadToAny
+	p.within = outer
+	match := tree.leadToAny
+	if name != "has" {
+		match = tree.matchAny
+		chains = slices.DeleteFunc(chains, func(c chain) bool { return len(c) > 1 })
 	}
 	return func(t tree, marks []bool) {
 		for i, matched := range match(t, chains) {

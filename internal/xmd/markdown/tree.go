@@ -7,10 +7,6 @@ package markdown
 import (
 	"iter"
 	"strings"
-	"sync"
-
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
 
 	"github.com/rehearse/rehearse/internal/value"
 )
@@ -35,22 +31,7 @@ type rank struct{ fromStart, fromEnd int }
 // A tree lists the nodes of a document in order, the root first.
 type tree []*node
 
-var (
-	fullParser = sync.OnceValue(func() parser.Parser {
-		return newParser(parser.WithInlineParsers(parser.DefaultInlineParsers()...))
-	})
-	blockParser = sync.OnceValue(func() parser.Parser { return newParser() })
-)
-
-func newParser(more ...parser.Option) parser.Parser {
-	return parser.NewParser(append(more,
-		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))...)
-}
-
-func parse(p parser.Parser, markdown string) tree {
-	c := converter{source: []byte(markdown)}
-	root := &node{kind: "root", children: c.children(p.Parse(text.NewReader(c.source)))}
+func newTree(root *node) tree {
 	var t tree
 	for n := range root.all() {
 		n.id = len(t)
