@@ -90,10 +90,17 @@ func (b *builder) syntaxError(err error) error {
 	opening := b.yaml.Offset(e.ContextMark.Line, e.ContextMark.Column)
 	line := b.yaml.Line(e.Mark.Line)
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	// The library notices a key that lacks its space only on the next line.
+	above := b.yaml.Offset(e.Mark.Line-1, 1)
+	noBreak := noBreakSpace(b.yaml.Text[above:indexAny(b.yaml.Text, min(at, len(b.yaml.Text)), "\n")])
 	says := func(words string) bool { return strings.Contains(e.Message, words) }
 	switch {
 	case says("max depth"):
 		return b.tooDeep(at)
+	case strings.HasPrefix(line, "```"):
+		return b.errorf(at, "invalid YAML: this is a Markdown code fence; remove it")
+	case noBreak >= 0:
+		return b.errorf(above+noBreak, "invalid YAML: this is a no-break space; type an ordinary one")
 	case strings.Contains(e.ContextMsg, "quoted scalar") && says("found unexpected"):
 		return b.errorf(opening, "invalid YAML: this quote is never closed")
 	case strings.Contains(e.ContextMsg, "a flow sequence"), strings.Contains(e.ContextMsg, "a flow mapping"):
@@ -115,4 +122,14 @@ func (b *builder) syntaxError(err error) error {
 		return b.errorf(at, "invalid YAML: %s; define it first, or quote text that starts with \"*\"", e.Message)
 	}
 	return b.errorf(at, "invalid YAML: %s", e.Message)
+}
+
+// noBreakSpace finds a no-break space where YAML needs a real one, or returns -1.
+func noBreakSpace(text string) int {
+	for i, r := range text {
+		if r == '\u00A0' && (i == 0 || strings.IndexByte(":-\n", text[i-1]) >= 0) {
+			return i
+		}
+	}
+	return -1
 }

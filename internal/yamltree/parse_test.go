@@ -109,6 +109,8 @@ func TestErrors(t *testing.T) {
 		"a: *.md":            "1:",
 		"a: 'x\nb: 1":        "1:4: invalid YAML: this quote is never closed",
 		"a: [1\nb: 2":        "2:2: invalid YAML: did not find expected ',' or ']'; close the bracket opened on line 1",
+		"a:\u00A01\nb: 2":    "1:3: invalid YAML: this is a no-break space",
+		"```yaml\na: 1\n```": "1:1: invalid YAML: this is a Markdown code fence",
 		"a: b: c":            `1:5: invalid YAML: unexpected ":"`,
 		"a: 1\nb\nc: 1":      `2:1: invalid YAML: expected "key: value"`,
 		"a: 1\né: \x01":      "2:4: invalid YAML: control characters",
