@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -123,7 +124,7 @@ func (m *machine) accept(ctx context.Context, answer providers.Answer, choices [
 		}
 	}
 	if offered != nil {
-		why += "; answer " + list(offered, "or")
+		why += "; answer " + words.List(offered, "or")
 	}
 	return choice{}, providers.Suspend(fmt.Sprintf("the answer at %s is refused: %s", m.step.Name, why))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -162,11 +163,11 @@ func (m *machine) open(ctx context.Context) error {
 }
 
 func issueWords(issues []schema.Issue) string {
-	words := make([]string, len(issues))
+	texts := make([]string, len(issues))
 	for i, issue := range issues {
-		words[i] = issue.String()
+		texts[i] = issue.String()
 	}
-	return strings.Join(words, "; ")
+	return strings.Join(texts, "; ")
 }
 
 // choose sets the route that the run settles next.
@@ -211,7 +212,7 @@ func (m *machine) take(s settlement) error {
 		return errors.New(m.note(s) + "; raise maxVisits if the run needs more")
 	}
 	if m.steps++; m.steps > cmp.Or(m.in.MaxSteps, workflow.DefaultMaxSteps) {
-		return &workflow.Failure{Pos: s.to.Pos, Cause: workflow.OverBudget, Message: "the run passed its budget of " + counted(m.steps-1, "step")}
+		return &workflow.Failure{Pos: s.to.Pos, Cause: workflow.OverBudget, Message: "the run passed its budget of " + words.Count(m.steps-1, "step")}
 	}
 	m.tally.count(s)
 	m.enter(s.to)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -44,7 +45,7 @@ func (g *Graph) says() []string {
 	if g.Start != nil {
 		says = append(says, "A run starts at "+orUnset(g.Start.To.Name)+".")
 	}
-	says = append(says, fmt.Sprintf("It may make at most %s to agent, check and decision steps in all.", counted(g.MaxVisits, "visit")))
+	says = append(says, fmt.Sprintf("It may make at most %s to agent, check and decision steps in all.", words.Count(g.MaxVisits, "visit")))
 	for _, f := range g.propFields {
 		if len(f.Path) > 1 {
 			continue
@@ -121,13 +122,13 @@ func (s *Step) agentSays() []string {
 	if s.Report != nil {
 		var fields []string
 		for _, f := range s.Fields[1:] {
-			words := f.words()
+			holds := f.words()
 			if f.Optional {
-				words += "; optional"
+				holds += "; optional"
 			}
-			fields = append(fields, strings.Join(f.Path, ".")+" ("+words+")")
+			fields = append(fields, strings.Join(f.Path, ".")+" ("+holds+")")
 		}
-		says = append(says, "The reply must report "+cmp.Or(list(fields, "and"), "an empty object")+", or the run fails.")
+		says = append(says, "The reply must report "+cmp.Or(words.List(fields, "and"), "an empty object")+", or the run fails.")
 	}
 	return append(says, "Then "+s.Next.Words()+".")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/yamltree"
 )
@@ -109,7 +110,7 @@ func (p *parser) step(s *Step, catalog []KindInfo) {
 	}
 	kind := s.get("kind")
 	if kind.blank() {
-		p.errorf(kind, ruleMissingKey, `a step is a map with a "kind": %s`, list(names, "or"))
+		p.errorf(kind, ruleMissingKey, `a step is a map with a "kind": %s`, words.List(names, "or"))
 		return
 	}
 	s.Kind = Kind(read(p, kind, func(r *yamltree.Reader, n *yamltree.Node) string { return r.OneOf(n, names...) }))

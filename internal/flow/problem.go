@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/yamltree"
 )
@@ -154,7 +155,7 @@ func (p *parser) nonEmpty(at Place, kind yamltree.Kind, what string) {
 // options checks the keys of a map, and reports whether it is one.
 func (p *parser) options(at Place, owner string, options []Option) bool {
 	if !at.blank() && at.node.Kind != yamltree.Map {
-		p.errorf(at, ruleBadValue, "expected %s with the keys %s, found %s", owner, list(supported(options), "and"), at.node.Kind)
+		p.errorf(at, ruleBadValue, "expected %s with the keys %s, found %s", owner, words.List(supported(options), "and"), at.node.Kind)
 		return false
 	}
 	for _, f := range p.entries(at) {
@@ -186,7 +187,7 @@ func (p *parser) option(at Place, name, owner string, options []Option) {
 	}
 	known := supported(options)
 	p.errorf(at, ruleUnknownKey, "%s has no key %q; %s", owner, name,
-		p.suggest(name, func() []string { return known }, "its keys are "+list(known, "and")))
+		p.suggest(name, func() []string { return known }, "its keys are "+words.List(known, "and")))
 }
 
 func supported(options []Option) []string {

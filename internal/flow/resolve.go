@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
 )
 
 // resolve ties each name to its step or field, and checks types.
@@ -84,9 +85,9 @@ func (p *parser) unknownField(at Place, name, fallback string) {
 	const shown = 10
 	advice := owner + " has no fields"
 	if names := fieldNames(fields[:min(len(fields), shown)]); len(fields) > shown {
-		advice = "its fields include " + list(names, "and")
+		advice = "its fields include " + words.List(names, "and")
 	} else if len(fields) > 0 {
-		advice = "use " + list(names, "or")
+		advice = "use " + words.List(names, "or")
 	}
 	p.errorf(at, ruleUnknownField, "the field %q is not in the contract of %s; %s", name, owner,
 		p.suggest(name, func() []string { return fieldNames(fields) }, advice))
@@ -111,7 +112,7 @@ func (p *parser) resolveTerm(c *Condition) {
 	switch suitable := c.Field.Type.Operators(); {
 	case c.Op == "":
 	case !slices.Contains(suitable, c.Op):
-		p.errorf(c.part("op"), ruleWrongType, "the operator %s does not suit %s, which is %s; use %s", c.Op, c.FieldName, c.Field.words(), list(suitable, "or"))
+		p.errorf(c.part("op"), ruleWrongType, "the operator %s does not suit %s, which is %s; use %s", c.Op, c.FieldName, c.Field.words(), words.List(suitable, "or"))
 	default:
 		p.checkOperand(c)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
 )
 
 // unset stands in a sentence for a part that has yet to be written.
@@ -64,14 +65,14 @@ func (c *Condition) Words() string {
 }
 
 func (c *Condition) termWords() string {
-	words := orUnset(c.FieldName) + " " + c.Op.words()
+	clause := orUnset(c.FieldName) + " " + c.Op.words()
 	switch {
 	case c.Op == "" || c.Op.Operand() == NoValue:
-		return words
+		return clause
 	case c.Value == nil:
-		return words + " " + unset
+		return clause + " " + unset
 	}
-	return words + " " + orUnset(strings.Join(quoted(c.constants()), ", "))
+	return clause + " " + orUnset(strings.Join(quoted(c.constants()), ", "))
 }
 
 func quoted(values []value.Value) []string {
@@ -107,13 +108,13 @@ func (r *Rule) ReadsAs() string {
 		})
 		byEffect[effect] = append(byEffect[effect], name)
 	}
-	for effect, words := range [...]string{
+	for effect, clause := range [...]string{
 		no:      "the rule does not match",
 		unknown: "the rule's other fields decide",
 		yes:     "the rule matches",
 	} {
 		if names := byEffect[truth(effect)]; names != nil {
-			sentences = append(sentences, fmt.Sprintf("If %s is absent, %s.", list(names, "or"), words))
+			sentences = append(sentences, fmt.Sprintf("If %s is absent, %s.", words.List(names, "or"), clause))
 		}
 	}
 	return strings.Join(sentences, " ")
@@ -141,7 +142,7 @@ func (r *Route) Words() string {
 // RepeatCount spells out a repeat's bound with the visits that it makes in all:
 // "1 repeat, 2 visits".
 func RepeatCount(repeats int) string {
-	return counted(repeats, "repeat") + ", " + counted(repeats+1, "visit")
+	return words.Count(repeats, "repeat") + ", " + words.Count(repeats+1, "visit")
 }
 
 // note says where a decision leads now, or why it is withheld.
@@ -151,7 +152,7 @@ func (g *Graph) note(s settlement) string {
 	case s.outcome == AutomationStopped:
 		return fmt.Sprintf("automation is stopped, so %s cannot start (%s)", s.to.Name, s.outcome)
 	case s.outcome == VisitLimit:
-		return fmt.Sprintf("the run has used its %s, so %s cannot start (%s)", counted(g.MaxVisits, "visit"), s.to.Name, s.outcome)
+		return fmt.Sprintf("the run has used its %s, so %s cannot start (%s)", words.Count(g.MaxVisits, "visit"), s.to.Name, s.outcome)
 	case s.outcome == Limit:
 		return fmt.Sprintf("at its limit (%s), so it now leads to %s", RepeatCount(r.Max), s.to.Name)
 	case r.Repeat:
@@ -162,33 +163,10 @@ func (g *Graph) note(s settlement) string {
 	return r.Words()
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// list joins words as in "a, b or c".
-func list[S ~string](words []S, conjunction string) string {
-	var b strings.Builder
-	for i, word := range words {
-		switch {
-		case i == 0:
-		case i == len(words)-1:
-			b.WriteString(" " + conjunction + " ")
-		default:
-			b.WriteString(", ")
-		}
-		b.WriteString(string(word))
-	}
-	return b.String()
-}
-
 // words says what a field can hold, as in "a whole number".
 func (f *Field) words() string {
 	if f.Values != nil {
-		return list(quoted(f.Values), "or")
+		return words.List(quoted(f.Values), "or")
 	}
 	switch f.Type {
 	case String:

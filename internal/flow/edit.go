@@ -1,0 +1,90 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// These build the text edits of mutations. Each suits both of YAML's styles.
+
+// apply makes edits, or reports that they are out of order, as those under an
+// alias can be.
+func apply(text string, edits []workflow.Edit) (string, bool) {
+	var b strings.Builder
+	from := 0
+	for _, e := range edits {
+		if e.Start < from || e.End < e.Start {
+			return "", false
+		}
+		b.WriteString(text[from:e.Start] + e.With)
+		from = e.End
+	}
+	return b.String() + text[from:], true
+}
+
+// scalar writes a name so that YAML reads it as that text, in any context.
+func scalar(name string) string {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	if strings.IndexAny(name, letters) == 0 && strings.Trim(name, letters+"0123456789_.-") == "" &&
+		!slices.Contains([]string{"true", "false", "null"}, strings.ToLower(name)) {
+		return name
+	}
+	return value.JSON(name)
+}
+
+func replacing(at Place, text string) workflow.Edit {
+	return workflow.Edit{Start: at.node.Start, End: at.node.End, With: text}
+}
+
+// removing cuts one item from a list of two or more, with the dash or comma
+// that parts it from its neighbour.
+func removing(list Place, i int) workflow.Edit {
+	items := list.node.Items
+	if i+1 < len(items) {
+		return workflow.Edit{Start: items[i].Start, End: items[i+1].Start}
+	}
+	return workflow.Edit{Start: items[i-1].End, End: items[i].End}
+}
+
+// swapping exchanges two items of one list.
+func (m *mutator) swapping(a, b Place) []workflow.Edit {
+	text := m.File.Text
+	return []workflow.Edit{replacing(a, text[b.node.Start:b.node.End]), replacing(b, text[a.node.Start:a.node.End])}
+}
+
+// inserting adds an entry at the start of a map.
+func (m *mutator) inserting(at Place, entry string) workflow.Edit {
+	n := at.node
+	if n.Flow {
+		return workflow.Edit{Start: n.Start + 1, End: n.Start + 1, With: entry + ", "}
+	}
+	return workflow.Edit{Start: n.Start, End: n.Start, With: entry + "\n" + strings.Repeat(" ", m.File.Pos(n.Start).Column-1)}
+}
+
+// appending adds to the end of a text.
+func (m *mutator) appending(at Place, more string) workflow.Edit {
+	n := at.node
+	end := n.Start + len(strings.TrimRight(m.File.Text[n.Start:n.End], " \t\n"))
+	switch m.File.Text[n.Start] {
+	case '"', '\'':
+		end--
+	case '*':
+		return replacing(at, value.JSON(n.Text+more))
+	}
+	return workflow.Edit{Start: end, End: end, With: more}
+}
+
+// cutting removes a slot where the file spells it, if escapes or folding have
+// not changed its spelling.
+func (m *mutator) cutting(t *Template, s slot) (workflow.Edit, bool) {
+	spelled, wanted := m.File.Text[t.node.Start:t.node.End], t.Text[s.start:s.end]
+	parts := strings.SplitAfter(spelled, wanted)
+	if len(parts)-1 != strings.Count(t.Text, wanted) {
+		return workflow.Edit{}, false
+	}
+	end := t.node.Start + len(strings.Join(parts[:strings.Count(t.Text[:s.end], wanted)], ""))
+	return workflow.Edit{Start: end - len(wanted), End: end}, true
+}
