@@ -76,6 +76,8 @@ func (e *inventor) valid(sub value.Value) candidates {
 					return
 				}
 				if !judge.accepts(v) {
+					text, _ := v.(string)
+					e.guesses += len(text) / 16 // a long guess costs as much as many short ones
 					if misses++; misses > patience {
 						break
 					}

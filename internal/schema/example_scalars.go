@@ -16,11 +16,7 @@ func (e *inventor) strings(o *value.Object) candidates {
 			return
 		}
 		if source, ok := member(o, "pattern").(string); ok {
-			for sample := range ecma.Samples(source, least) {
-				if !yield(sample) || !yield(fit(sample, "", least, most)) {
-					return
-				}
-			}
+			e.matching(source, least, most)(yield)
 			return
 		}
 		for n := int64(2); ; n++ {
@@ -32,9 +28,25 @@ func (e *inventor) strings(o *value.Object) candidates {
 	}
 }
 
+// matching yields samples of a pattern. With the first few it tries to keep the
+// text too, which a pattern that is not anchored at both ends allows.
+func (e *inventor) matching(pattern string, least, most int) candidates {
+	return func(yield func(value.Value) bool) {
+		tried := 0
+		for sample := range ecma.Samples(pattern, least) {
+			if tried++; tried <= variants && (!yield(fit(e.text, sample, least, most)) || !yield(fit(sample+e.text, "", least, most))) {
+				return
+			}
+			if !yield(sample) {
+				return
+			}
+		}
+	}
+}
+
 // fit cuts or pads text so that, with suffix, it has a length within bounds.
 func fit(text, suffix string, least, most int) string {
-	end, length := 0, len(suffix)
+	end, length := 0, countCharacters(suffix)
 	for ; end < len(text) && length < most; length++ {
 		_, size := value.DecodeRune(text[end:])
 		end += size

@@ -191,41 +191,42 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // string reads from just after an opening quote.
 func (p *parser) string() (string, error) {
-	var decoded []byte // stays nil unless there is an escape
-	for {
-		run := p.text[p.at:]
-		run = run[:plainPrefix(run)]
-		p.at += len(run)
-		switch c := p.peek(); {
-		case c == '"':
-			if p.at++; decoded == nil {
-				return run, nil
-			}
-			return string(appendText(decoded, run)), nil
-		case p.at == len(p.text):
-			return "", p.fail("Unterminated string")
-		case c != '\\':
-			return "", p.fail("Bad control character in string literal")
-		}
-		if decoded == nil {
-			decoded = make([]byte, 0, 256)
-		}
+	run := p.plainRun()
+	if p.peek() != '"' {
+		return p.escapedString(run)
+	}
+	p.at++
+	return run, nil
+}
+
+// escapedString reads the rest of a string that begins with run.
+func (p *parser) escapedString(run string) (string, error) {
+	decoded := append(make([]byte, 0, 256), run...)
+	for p.peek() == '\\' {
 		unit, err := p.escape()
 		if err != nil {
 			return "", err
 		}
-		decoded = appendUnit(appendText(decoded, run), unit)
+		decoded = appendText(appendUnit(decoded, unit), p.plainRun())
 	}
+	switch {
+	case p.at == len(p.text):
+		return "", p.fail("Unterminated string")
+	case p.peek() != '"':
+		return "", p.fail("Bad control character in string literal")
+	}
+	p.at++
+	return string(decoded), nil
 }
 
-// plainPrefix returns how many bytes of s stand for themselves in a JSON string.
-func plainPrefix(s string) int {
-	for i := range len(s) {
-		if c := s[i]; c == '"' || c == '\\' || c < ' ' {
-			return i
-		}
+// plainRun reads the bytes that stand for themselves in a string.
+func (p *parser) plainRun() string {
+	rest, n := p.text[p.at:], 0
+	for n < len(rest) && rest[n] != '"' && rest[n] != '\\' && rest[n] >= ' ' {
+		n++
 	}
-	return len(s)
+	p.at += n
+	return rest[:n]
 }
 
 // The characters that have a one-letter escape, and those letters.
