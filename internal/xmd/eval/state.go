@@ -1,0 +1,210 @@
+package eval
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// Fork implements [workflow.Machine].
+func (m *machine) Fork() workflow.Machine {
+	if !m.forkable() {
+		return nil
+	}
+	fork := *m
+	fork.realm = m.realm.Fork()
+	fork.frames = withRoom(m.frames, 4)
+	fork.args = withRoom(m.args, 4)
+	fork.scopes = withRoom(m.scopes, 1)
+	fork.bindings = withRoom(m.bindings, 4)
+	fork.out = slices.Clone(m.out)
+	fork.errors = slices.Clone(m.errors)
+	fork.resources = slices.Clone(m.resources)
+	fork.fileTaints = slices.Clone(m.fileTaints)
+	fork.printed, fork.tests = slices.Clip(m.printed), slices.Clip(m.tests)
+	for i := range fork.scopes {
+		fork.scopes[i].index = maps.Clone(fork.scopes[i].index)
+	}
+	for i := range fork.frames {
+		f := &fork.frames[i]
+		f.answers = slices.Clip(f.answers)
+		if f.scripted != nil {
+			f.scripted = f.scripted.clone()
+		}
+	}
+	return &fork
+}
+
+func withRoom[T any](s []T, room int) []T { return append(make([]T, 0, len(s)+room), s...) }
+
+func (m *machine) forkable() bool {
+	for i := range m.frames {
+		if a := m.frames[i].scripted; a != nil && len(a.conversations) > 0 {
+			return false
+		}
+	}
+	return !m.realm.Stateful() && !slices.ContainsFunc(m.resources, func(r resource) bool { return r.stop != nil })
+}
+
+// Key implements [workflow.Machine]. Each list is written after its length, so
+// that two different states cannot run together.
+func (m *machine) Key(key workflow.Key) {
+	k := keyWriter{key}
+	k.ints(len(m.frames), len(m.args), len(m.scopes), len(m.resources), len(m.fileTaints), len(m.tests))
+	for i := range m.frames {
+		k.frame(&m.frames[i])
+	}
+	for _, arg := range m.args {
+		k.operand(arg)
+	}
+	for _, s := range m.scopes {
+		k.ints(int(s.parent), int(s.caller), bits(s.layered))
+	}
+	for _, r := range m.resources {
+		k.ints(r.owner)
+		k.Text(r.dir)
+	}
+	for _, file := range m.fileTaints {
+		k.Text(file.Dir)
+		k.Text(file.Path)
+		k.Taint(file.taint)
+	}
+	for _, test := range m.tests {
+		k.Text(test.Name)
+		k.ints(bits(test.Failure != nil))
+	}
+	k.Text(string(m.out))
+	k.Taint(m.taint)
+	k.failures(m.errors...)
+	k.failures(m.printed...)
+	k.ints(m.deferred.prompts, m.deferred.tests)
+	k.failures(m.deferred.prompt, m.deferred.test, m.deferred.untested, m.deferred.teardown)
+}
+
+type keyWriter struct{ workflow.Key }
+
+func (k keyWriter) ints(numbers ...int) {
+	for _, n := range numbers {
+		k.Int(uint64(n))
+	}
+}
+
+func bits(flags ...bool) int {
+	n := 0
+	for _, set := range flags {
+		if n <<= 1; set {
+			n++
+		}
+	}
+	return n
+}
+
+func (k keyWriter) operand(v operand) {
+	k.Value(v.value)
+	k.Taint(v.taint)
+}
+
+func (k keyWriter) failures(failures ...*failure) {
+	k.ints(len(failures))
+	for _, e := range failures {
+		if k.ints(bits(e != nil)); e != nil {
+			k.Text(e.Pos.String())
+			k.Text(e.Message)
+			k.Taint(e.taint)
+		}
+	}
+}
+
+// frame leaves out what follows from the rest: the body from the node and the
+// phase, the place's owner and loop from the nodes below, the contract from the
+// attributes.
+func (k keyWriter) frame(f *frame) {
+	at := f.place
+	k.Int(f.node.id)
+	k.ints(f.next, f.count, f.limit, f.mark.text, f.mark.errors, int(at.scope),
+		int(f.phase)<<16|int(at.mode)<<8|bits(f.broken, at.discard, at.capture))
+	k.Taint(f.mark.taint)
+	k.Text(f.text)
+	if list, ok := f.held.value.(*value.Array); ok && f.node.name == "Each" {
+		k.operand(operand{&value.Array{Items: list.Items[f.count:]}, f.held.taint})
+	} else {
+		k.operand(f.held)
+	}
+	switch f.kind.role {
+	case sessionRole:
+		k.Text(f.session.Name)
+		k.Text(f.session.Dir)
+	case answersRole:
+		k.ints(len(f.answers))
+		for _, a := range f.answers {
+			k.operand(a.source.operand())
+			k.operand(a.value)
+		}
+	case testAgentRole:
+		f.scripted.key(k)
+	}
+}
+
+// A resource is a temporary directory or a daemon. It lasts as long as the frame
+// that owns it.
+type resource struct {
+	node  *node
+	owner int
+	dir   string
+	stop  func() error
+}
+
+// retain hands a resource to the nearest component or built-in among the first
+// so many frames.
+func (m *machine) retain(r resource, frames int) {
+	for r.owner = frames - 1; r.owner > 0; r.owner-- {
+		if k := m.frames[r.owner].kind; k.role == componentRole || k.builtin != nil {
+			break
+		}
+	}
+	m.resources = append(m.resources, r)
+}
+
+// release frees, newest first, what a frame and those after it own.
+func (m *machine) release(owner int) {
+	for last := len(m.resources) - 1; last >= 0 && m.resources[last].owner >= owner; last-- {
+		r := m.resources[last]
+		m.resources = m.resources[:last]
+		if e := m.free(r); e != nil && m.deferred.teardown == nil {
+			e.class = "teardown"
+			m.deferred.teardown = e
+		}
+	}
+}
+
+func (m *machine) free(r resource) *failure {
+	if r.stop != nil {
+		if err := r.stop(); err != nil {
+			return r.node.errorf("the daemon failed: %s", err)
+		}
+	} else if err := m.input.Seam.Host.Files.RemoveTemp(context.WithoutCancel(m.ctx), r.dir); err != nil {
+		return r.node.errorf("cannot remove the temporary directory: %s.", reason(err))
+	}
+	return nil
+}
+
+// Close implements [workflow.Machine].
+func (m *machine) Close() error {
+	reported := m.deferred.teardown
+	m.release(0)
+	if e := m.deferred.teardown; e != reported {
+		return e.public()
+	}
+	return nil
+}
+
+// steer reports that a value decides what an element does.
+func (m *machine) steer(n *node, taint *origin.Taint) {
+	if taint != nil {
+		m.input.Tracker.Steer(taint, n.pos)
+	}
+}

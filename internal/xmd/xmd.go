@@ -1,0 +1,77 @@
+// Package xmd is the front end for executable Markdown.
+//
+// Package syntax scans a document, and package eval links and runs it. This
+// package presents them as a [workflow.Language].
+package xmd
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/xmd/eval"
+)
+
+// A Language loads executable Markdown. It is safe for concurrent use.
+type Language struct{ library *eval.Library }
+
+// New returns a language that has read nothing yet.
+func New() *Language { return &Language{library: eval.NewLibrary()} }
+
+// Load implements [workflow.Language].
+func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
+	linked, err := l.library.Load(sources, name)
+	if err != nil {
+		return nil, err
+	}
+	return loaded{linked}, nil
+}
+
+type loaded struct{ *eval.Workflow }
+
+func (w loaded) Outline() workflow.Outline {
+	return workflow.Outline{Title: w.Root().Syntax.File.Name}
+}
+
+// Lint implements [workflow.Language]. It reports what keeps a document from
+// loading, what fails wherever a run reaches it, and tags that are read as text.
+func (l *Language) Lint(sources workflow.Sources, name string) []workflow.Problem {
+	doc, err := l.library.Document(sources.FS, name)
+	if err != nil {
+		located, ok := errors.AsType[*source.Error](err)
+		if !ok {
+			located = source.Errorf(source.Pos{File: name}, "%s", err)
+		}
+		return []workflow.Problem{{Pos: located.Pos, Rule: "load", Severity: workflow.SeverityError, Message: located.Msg}}
+	}
+	var problems []workflow.Problem
+	for _, fault := range doc.Faults() {
+		problems = append(problems, workflow.Problem{Pos: fault.Pos, Rule: "misuse", Severity: workflow.SeverityError, Message: fault.Msg})
+	}
+	for _, prose := range doc.Syntax.Prose() {
+		problems = append(problems, workflow.Problem{
+			Pos: doc.Syntax.Pos(prose.Span), Rule: "tag-as-text", Severity: workflow.SeverityWarning,
+			Message: "<" + prose.Name + "> is read as text because " + string(prose.Reason) + "; repair it, or put it in backticks",
+		})
+	}
+	return problems
+}
+
+// Mutations implements [workflow.Language].
+func (l *Language) Mutations(sources workflow.Sources, name string) ([]workflow.Mutation, error) {
+	_, err := l.library.Document(sources.FS, name)
+	return nil, err
+}
+
+// Behavior starts one conversation that follows a <WhenPrompt> document, and
+// returns the function that answers its prompts, one at a time. A prompt that
+// does not match is an error, and leaves the conversation where it was.
+func (l *Language) Behavior(fsys fs.FS, name string) (func(ctx context.Context, prompt string) (string, error), error) {
+	behavior, err := l.library.Behavior(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	return behavior.Reply, nil
+}
