@@ -4,10 +4,11 @@ package language
 import (
 	"github.com/rehearse/rehearse/internal/flow"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/xmd"
 )
 
 // New returns the language that picks a front end by each document's name.
-func New() workflow.Language { return byName{graphs: flow.New(), markdown: flow.New()} }
+func New() workflow.Language { return byName{graphs: flow.New(), markdown: xmd.New()} }
 
 type byName struct{ graphs, markdown workflow.Language }
 
