@@ -1,0 +1,3 @@
+version: 1
+start: a
+start: b # want syntax
