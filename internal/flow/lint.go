@@ -145,8 +145,8 @@ func (p *parser) upstream(at Place, f *Field, reader *Step) bool {
 		p.errorf(at, ruleNotUpstream, "entering %s clears its fields, so it cannot read %s; use a field of another step", reader.Name, f.Name)
 	case p.order.leads(f.Step, reader):
 		return true
-	// A step that is merely cut off has one problem, which is that it is unreachable.
-	case p.order.reached.has(reader.index) || p.order.leads(reader, f.Step):
+	// A step that is merely cut off from the rest has one problem: it is unreachable.
+	case p.order.reached.has(reader.index) || !p.order.reached.has(f.Step.index) && p.order.leads(reader, f.Step):
 		p.errorf(at, ruleNotUpstream, "%s is not upstream of %s, so %s is never there; use a field of a step that leads here", f.Step.Name, reader.Name, f.Name)
 	}
 	return false
