@@ -13,7 +13,7 @@ import (
 // The limits on one document.
 const (
 	MaxSize    = 4 << 20 // bytes
-	MaxEntries = 500_000 // lines and commas together, which bound the number of nodes
+	MaxEntries = 300_000 // lines, commas, brackets and dashes together, which bound memory
 	MaxDepth   = 200     // lists and maps inside one another
 	MaxAliased = 100_000 // nodes that aliases add; each 100 bytes of text count as one more
 )
@@ -35,8 +35,8 @@ func parse(file *source.File, start, end int, number func(string) (float64, bool
 	if len(text) > MaxSize {
 		return nil, source.Errorf(file.Pos(start), "the YAML is larger than the limit of %d MiB; move long text into files", MaxSize>>20)
 	}
-	if strings.Count(text, "\n")+strings.Count(text, ",") > MaxEntries {
-		return nil, source.Errorf(file.Pos(start), "the YAML is past the limit of %d lines and commas; split it", MaxEntries)
+	if entries(text) > MaxEntries {
+		return nil, source.Errorf(file.Pos(start), "the YAML is past the limit of %d lines, commas, brackets and dashes; split it", MaxEntries)
 	}
 	b := &builder{file: file, base: start, number: number, anchored: map[*yaml.Node]*Node{}}
 	text, b.unmask = mask(text)
@@ -49,6 +49,14 @@ func parse(file *source.File, start, end int, number func(string) (float64, bool
 		return b.place(new(Node), 0, 0), nil
 	}
 	return b.node(root, 0)
+}
+
+// entries counts what can start a node, before the library spends memory on any.
+func entries(text string) (n int) {
+	for _, mark := range []string{"\n", "\r", ",", "[", "{", "- ", "-\t", "? ", "?\t"} {
+		n += strings.Count(text, mark)
+	}
+	return n
 }
 
 // load returns the root of the only document, or nil if there is none.

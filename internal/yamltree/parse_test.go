@@ -119,7 +119,7 @@ func TestErrors(t *testing.T) {
 		"<<: 1":              `1:5: "<<" merges maps`,
 		bomb:                 "15:18: aliases expand past the limit",
 		strings.Repeat("[", 300) + strings.Repeat("]", 300): "1:202: the YAML is nested deeper",
-		strings.Repeat("[", 1<<20):                          "1:",
+		strings.Repeat("[", 1<<16):                          "1:",
 		strings.Repeat("x", yamltree.MaxSize+1):             "1:1: the YAML is larger",
 		strings.Repeat("x,", yamltree.MaxEntries+1):         "1:1: the YAML is past the limit",
 	} {

@@ -36,7 +36,7 @@ func (n *Node) resolve(number func(string) (float64, bool)) {
 	case ".nan", ".NaN", ".NAN":
 		n.Kind, n.scalar = Number, math.NaN()
 	default:
-		if !strings.Contains("+-.0123456789", n.Text[:1]) {
+		if strings.IndexByte("+-.0123456789", n.Text[0]) < 0 {
 			return
 		}
 		if f, ok := number(n.Text); ok {

@@ -15,6 +15,9 @@ import (
 const (
 	// MaxDepth is the most blocks that can be open inside one another.
 	MaxDepth = 100
+	// MaxPieces bounds memory. It counts lines, blocks, and the characters outside
+	// code that may start markup.
+	MaxPieces = 500_000
 	// MaxWork bounds the sum, over all paragraphs and headings, of their size in
 	// bytes times the number of characters in them that may start markup.
 	MaxWork = 1 << 30
@@ -36,7 +39,7 @@ var commonMark = sync.OnceValue(func() *grammar {
 func (g *grammar) newParser(more ...parser.Option) parser.Parser {
 	blocks, transformers := parser.DefaultBlockParsers(), parser.DefaultParagraphTransformers()
 	for i, p := range blocks {
-		blocks[i].Value = depthGuard{p.Value.(parser.BlockParser), g.usage}
+		blocks[i].Value = blockGuard{p.Value.(parser.BlockParser), g.usage}
 	}
 	for i, t := range transformers {
 		transformers[i].Value = definitionGuard{t.Value.(parser.ParagraphTransformer), g.usage}
@@ -54,6 +57,8 @@ func parse(markdown string, inlines bool) (tree, error) {
 	switch {
 	case used.tooDeep:
 		return nil, fmt.Errorf("the Markdown is nested deeper than the limit of %d blocks", MaxDepth)
+	case used.pieces > MaxPieces:
+		return nil, fmt.Errorf("the Markdown is past the limit of %d lines, blocks and marks", MaxPieces)
 	case used.work > MaxWork:
 		return nil, fmt.Errorf("the Markdown has too much markup in one paragraph (%d characters of it in the worst); "+
 			"split it with blank lines, or fence it as code", used.mostMarks)
@@ -64,7 +69,11 @@ func parse(markdown string, inlines bool) (tree, error) {
 }
 
 func (g *grammar) run(p parser.Parser, source []byte) (ast.Node, *usage) {
-	used, context := new(usage), parser.NewContext()
+	used := &usage{pieces: bytes.Count(source, []byte("\n"))}
+	if used.pieces > MaxPieces {
+		return ast.NewDocument(), used
+	}
+	context := parser.NewContext()
 	context.Set(g.usage, used)
 	return p.Parse(text.NewReader(source), parser.WithContext(context)), used
 }
@@ -72,6 +81,7 @@ func (g *grammar) run(p parser.Parser, source []byte) (ast.Node, *usage) {
 // usage is how near one parse has come to the limits.
 type usage struct {
 	tooDeep   bool
+	pieces    int
 	work      int64
 	mostMarks int
 }
@@ -81,6 +91,7 @@ func (u *usage) charge(block ast.Node, source []byte, marks ...string) {
 	for _, mark := range marks {
 		count += bytes.Count(content, []byte(mark))
 	}
+	u.pieces += count
 	u.work += int64(count) * int64(len(content))
 	u.mostMarks = max(u.mostMarks, count)
 }
@@ -94,21 +105,26 @@ func (u *usage) chargeInlines(parent ast.Node, source []byte) {
 	}
 }
 
-type depthGuard struct {
+type blockGuard struct {
 	parser.BlockParser
 	usage parser.ContextKey
 }
 
-func (g depthGuard) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+func (g blockGuard) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
 	depth := 0
 	for n := parent; n != nil; n = n.Parent() {
 		depth++
 	}
-	if depth > MaxDepth {
-		context.Get(g.usage).(*usage).tooDeep = true
+	used := context.Get(g.usage).(*usage)
+	used.tooDeep = used.tooDeep || depth > MaxDepth
+	if used.tooDeep || used.pieces > MaxPieces {
 		return nil, parser.NoChildren
 	}
-	return g.BlockParser.Open(parent, reader, context)
+	block, state := g.BlockParser.Open(parent, reader, context)
+	if block != nil {
+		used.pieces++
+	}
+	return block, state
 }
 
 // A definitionGuard covers link definitions, which are read along with the blocks.

@@ -95,6 +95,9 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%.20q as code: %.20q, %v", c[0], got, err)
 		}
 	}
+	if _, err := markdown.Select(strings.Repeat("\n", markdown.MaxPieces+1), "code"); err == nil {
+		t.Error("too many lines were accepted")
+	}
 }
 
 func BenchmarkSelectReply(b *testing.B) {
