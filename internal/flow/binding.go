@@ -53,8 +53,11 @@ func (m *machine) read(f *Field) (v value.Value, taint *origin.Taint) {
 // fill returns a template's text. A field that is absent leaves nothing, and one
 // that is not text is written as JSON.
 func (m *machine) fill(t *Template) string {
+	m.quoted = nil
 	return t.fill(func(f *Field) string {
-		switch v, _ := m.read(f); v := v.(type) {
+		v, taint := m.read(f)
+		m.quoted = origin.Join(m.quoted, taint)
+		switch v := v.(type) {
 		case nil:
 			return ""
 		case string:

@@ -58,6 +58,7 @@ type machine struct {
 	text    string
 	args    []string
 	site    origin.Site
+	quoted  *origin.Taint // by the text of the pending request
 
 	steps   int
 	outcome workflow.Outcome // once finished
@@ -276,7 +277,7 @@ func (m *machine) finish(outcome string) {
 
 func (m *machine) Close() error { return nil }
 
-func (m *machine) Waiting() origin.Site { return m.site }
+func (m *machine) Waiting() (origin.Site, *origin.Taint) { return m.site, m.quoted }
 
 // siteOf identifies one effect of the current step.
 func (m *machine) siteOf(effect string) origin.Site {

@@ -103,12 +103,13 @@ func TestForksAreIndependent(t *testing.T) {
 	w := &world{responses: []string{"p", low}}
 	m := w.start(load(t, shipChange(t)), workflow.Input{Tracker: &origin.Tracker{Facts: &log{}}})
 	m.Run(t.Context())
-	key, site := keyOf(m), m.Waiting()
+	key := keyOf(m)
+	site, _ := m.Waiting()
 
 	fork := m.Fork()
 	w.responses = []string{"1", high}
 	fork.Run(t.Context())
-	if fork.Waiting() != site || keyOf(fork) == key {
+	if at, _ := fork.Waiting(); at != site || keyOf(fork) == key {
 		t.Error("the second test run should have the same site and another key")
 	}
 	if v, _, _ := m.Binding(0, "implement"); keyOf(m) != key || !strings.Contains(value.JSON(v), "low") {

@@ -10,7 +10,6 @@ package origin
 
 import (
 	"cmp"
-	"hash/fnv"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,9 +32,11 @@ func Mix(h, n uint64) uint64 {
 
 // HashText returns a hash of s that is the same in every process.
 func HashText(s string) uint64 {
-	h := fnv.New64a()
-	_, _ = h.Write([]byte(s))
-	return h.Sum64()
+	h := uint64(14695981039346656037) // FNV-1a, without hash/fnv's allocations
+	for i := range len(s) {
+		h = (h ^ uint64(s[i])) * 1099511628211
+	}
+	return h
 }
 
 // A Ref names a part of the value that entered at a site.
@@ -106,6 +107,18 @@ func (t *Taint) Hash() uint64 {
 		return 0
 	}
 	return t.hash
+}
+
+// HashAt is equal for taints that are equal at a path of fields. Unlike going
+// through [Taint.Field], it allocates nothing.
+func (t *Taint) HashAt(path []string) uint64 {
+	for i, name := range path {
+		if t == nil || t.form != record {
+			return Mix(t.Hash(), uint64(i))
+		}
+		t = t.Field(name)
+	}
+	return t.Hash()
 }
 
 // Field returns the taint of one field of an object, or of a length.

@@ -66,8 +66,9 @@ type Machine interface {
 	// Close stops the run's daemons and removes its temporary directories.
 	Close() error
 
-	// Waiting identifies the effect at which a tracked run halted.
-	Waiting() origin.Site
+	// Waiting identifies the effect at which a tracked run halted, and gives the
+	// taint of its request.
+	Waiting() (origin.Site, *origin.Taint)
 	// Fork copies a halted run. The copy shares the Input, so the two must take
 	// turns. It returns nil when JavaScript holds state that cannot be copied;
 	// Key and Binding then tell only part of the story.

@@ -329,7 +329,7 @@ func (m *machine) seam() *providers.Recorder {
 }
 
 // Waiting implements [workflow.Machine].
-func (m *machine) Waiting() origin.Site { return m.waiting }
+func (m *machine) Waiting() (origin.Site, *origin.Taint) { return m.waiting, m.request.taint }
 
 // asHalt returns the failure for an error with which the host stops the run,
 // and nil for any other.

@@ -1,0 +1,377 @@
+// Package classes works out which responses the search must try.
+//
+// It learns from tracked runs which schema consumes each reply and what the
+// workflow does with each field, and offers one response for every class of
+// value that can steer the workflow. Where no finite set would do, it says so.
+package classes
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/schema"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// A Level says how badly the responses may behave.
+type Level string
+
+// The levels, each of which includes those before it.
+const (
+	Valid  Level = "valid"
+	Repair Level = "repair"
+	All    Level = "all"
+)
+
+// A Class is one response that stands for all that would steer alike.
+type Class struct {
+	Kind Kind
+	// Text is a reply, an answer as JSON, or a command's output. Its free text is
+	// held by markers: see [Stamp] and [Catalog.Readable].
+	Text     string
+	ExitCode int
+	// Label says in a few words how an odd response is odd.
+	Label string
+}
+
+// A Kind sorts classes, from the most ordinary on.
+type Kind int
+
+// The kinds of class.
+const (
+	Ordinary Kind = iota
+	Sparse        // valid, but with empty strings, unusual lists or absent fields
+	Unusable      // not JSON, or a breach of the schema
+	Failure       // a failed turn, or a crashed command
+	Silence       // a question that nobody answers
+)
+
+// A Gap is a place where the search cannot try everything that could happen.
+type Gap struct {
+	Pos    source.Pos
+	Reason string
+}
+
+// A Set is everything to try at one effect.
+type Set struct {
+	Classes []Class
+	Gaps    []Gap
+	// Uses counts the states that have been given this set.
+	Uses int
+
+	effect effect
+	reads  []uint64 // the sites whose facts shaped it
+}
+
+// An effect is a turn, a question or a command, at one site in each version of
+// the workflow that is being searched.
+type effect struct {
+	sites          [2]uint64
+	pos            source.Pos
+	kind           trace.Kind
+	agent, session string
+	schema         string
+}
+
+// Extra is a list of texts to try in a conversation, or as the person's answers.
+type Extra struct {
+	Conversation string
+	Texts        []string
+}
+
+// A Catalog holds what is known of a workflow's responses.
+type Catalog struct {
+	level  Level
+	extras []Extra
+	// exact is set when two versions are compared, so that texts from different
+	// turns and fields must never pass for equal.
+	exact bool
+
+	parts     map[uint64]*part // by site
+	contracts map[uint64][]contract
+	sets      map[effect]*Set
+	readers   map[uint64][]*Set
+	learnt    []uint64 // sites with facts that no set has taken in yet
+	schemas   map[string]*schema.Schema
+	fields    []string // the name behind each marker
+	fieldIDs  map[fieldKey]int
+}
+
+// A contract is a schema with which a turn's reply is parsed at some site.
+type contract struct {
+	site   uint64
+	schema *schema.Schema
+}
+
+// NewCatalog returns a catalog that knows nothing yet. Set exact to compare two
+// versions of a workflow.
+func NewCatalog(level Level, extras []Extra, exact bool) *Catalog {
+	return &Catalog{
+		level: level, extras: extras, exact: exact,
+		parts: map[uint64]*part{}, contracts: map[uint64][]contract{},
+		sets: map[effect]*Set{}, readers: map[uint64][]*Set{},
+		schemas: map[string]*schema.Schema{}, fieldIDs: map[fieldKey]int{},
+	}
+}
+
+// For returns the responses to try for a pending effect. twin is its site in
+// the other version of the workflow, if there is one.
+func (c *Catalog) For(pending *trace.Entry, site, twin origin.Site) *Set {
+	e := effect{
+		sites: [2]uint64{site.ID, twin.ID}, pos: site.Pos,
+		kind: pending.Kind, agent: pending.Agent, session: pending.Session, schema: pending.Option("schema"),
+	}
+	set := c.sets[e]
+	if set == nil {
+		set = &Set{effect: e}
+		c.sets[e] = set
+		c.fill(set)
+	}
+	return set
+}
+
+// Revise takes in what has been learnt since it was last called, and returns
+// the sets whose classes changed.
+func (c *Catalog) Revise() (changed []*Set) {
+	for _, site := range c.learnt {
+		for _, set := range c.readers[site] {
+			before := set.Classes
+			if c.fill(set); !slices.Equal(before, set.Classes) {
+				changed = append(changed, set)
+			}
+		}
+	}
+	c.learnt = c.learnt[:0]
+	return changed
+}
+
+// Restart notes that the search begins again, with no state using any set.
+func (c *Catalog) Restart() {
+	for _, set := range c.sets {
+		set.Uses = 0
+	}
+}
+
+// Gaps returns the gaps of every set in use.
+func (c *Catalog) Gaps() (gaps []Gap) {
+	for _, set := range c.sets {
+		if set.Uses > 0 {
+			gaps = append(gaps, set.Gaps...)
+		}
+	}
+	return gaps
+}
+
+func (c *Catalog) fill(set *Set) {
+	b := builder{catalog: c, set: set, seen: map[Class]bool{}}
+	set.Classes, set.Gaps = nil, nil
+	switch set.effect.kind {
+	case trace.Turn:
+		b.turn()
+	case trace.Question:
+		b.question()
+	default:
+		b.command()
+	}
+	slices.SortStableFunc(set.Classes, func(a, b Class) int { return int(a.Kind - b.Kind) })
+}
+
+// A builder fills one set.
+type builder struct {
+	catalog *Catalog
+	set     *Set
+	seen    map[Class]bool
+}
+
+func (b *builder) add(class Class) {
+	identity := Class{Kind: max(class.Kind, Unusable), Text: class.Text, ExitCode: class.ExitCode}
+	if !b.seen[identity] {
+		b.seen[identity] = true
+		b.set.Classes = append(b.set.Classes, class)
+	}
+}
+
+func (b *builder) gap(pos source.Pos, format string, args ...any) {
+	gap := Gap{pos, fmt.Sprintf(format, args...)}
+	if !slices.Contains(b.set.Gaps, gap) {
+		b.set.Gaps = append(b.set.Gaps, gap)
+	}
+}
+
+// facts returns what is known of the values that entered at some sites.
+func (b *builder) facts(sites ...uint64) (u usage) {
+	for _, site := range sites {
+		if !slices.Contains(b.set.reads, site) {
+			b.set.reads = append(b.set.reads, site)
+			b.catalog.readers[site] = append(b.catalog.readers[site], b.set)
+		}
+		if p := b.catalog.parts[site]; p != nil {
+			u.parts = append(u.parts, p)
+		}
+	}
+	return u
+}
+
+func (b *builder) extras(applies func(conversation string) bool) {
+	for _, extra := range b.catalog.extras {
+		if applies(extra.Conversation) {
+			for _, text := range extra.Texts {
+				b.add(Class{Text: text})
+			}
+		}
+	}
+}
+
+func (b *builder) turn() {
+	e := b.set.effect
+	whole := b.facts(e.sites[:]...)
+	subject := "the reply of " + trace.Entry{Agent: e.agent, Session: e.session}.Conversation()
+	contracts := slices.Concat(b.catalog.contracts[e.sites[0]], b.catalog.contracts[e.sites[1]])
+	if len(contracts) == 0 {
+		b.freeReply(whole, subject)
+	} else {
+		b.parsedReply(whole, contracts, subject)
+	}
+	b.extras(func(conversation string) bool { return vocab.Matches(conversation, e.agent, e.session) })
+	if b.catalog.level == All {
+		b.add(Class{Kind: Failure, Label: "turn fails"})
+	}
+}
+
+// freeText reports every comparison of text that no schema describes. The
+// constants are still tried, but an agent that means one may not say just that.
+func (b *builder) freeText(u usage, subject string) {
+	for _, c := range u.constants() {
+		if text, ok := c.value.(string); ok && text != "" {
+			b.gap(c.pos, "this depends on %s, which is free text", subject)
+		}
+	}
+}
+
+func (b *builder) freeReply(whole usage, subject string) {
+	e := b.set.effect
+	b.freeText(whole, subject)
+	name := e.session
+	if name == "" {
+		name = e.agent
+	}
+	g := generator{builder: b, schema: b.catalog.compile(`{"type":"string"}`), subject: subject, owner: fmt.Sprint(e.pos), name: name + " reply"}
+	for _, v := range g.domain(g.schema.Value(), whole, place{}) {
+		if text, ok := v.(string); ok {
+			b.add(Class{Text: text})
+		}
+	}
+	if b.catalog.level == All {
+		b.add(Class{Kind: Sparse, Label: "empty reply"})
+	}
+}
+
+func (b *builder) parsedReply(whole usage, contracts []contract, subject string) {
+	u := whole
+	var schemas []*schema.Schema
+	for _, c := range contracts {
+		u.parts = append(slices.Clip(u.parts), b.facts(c.site).parts...)
+		if !slices.ContainsFunc(schemas, func(s *schema.Schema) bool { return s.JSON() == c.schema.JSON() }) {
+			schemas = append(schemas, c.schema)
+		}
+	}
+	b.freeText(whole, subject)
+	for _, pos := range slices.Concat(whole.steering(), whole.field(origin.Length).workflowUses()) {
+		b.gap(pos, "this depends on the text of %s, and not only on what is parsed from it", subject)
+	}
+	for _, s := range slices.Concat(schemas, b.together(schemas)) {
+		g := generator{builder: b, schema: s, subject: subject, owner: s.JSON(), name: "reply", optional: !slices.Contains(schemas, s)}
+		g.classes(u, func(kind Kind, v value.Value, label string) {
+			b.add(Class{Kind: kind, Text: value.JSON(v), Label: label})
+		})
+	}
+	for _, c := range whole.constants() {
+		if text, ok := c.value.(string); ok && text != "" {
+			b.add(Class{Kind: Unusable, Text: text})
+		}
+	}
+	if b.catalog.level != Valid {
+		b.add(Class{Kind: Unusable, Text: "This is not JSON.", Label: "not JSON"})
+	}
+	if b.catalog.level == All {
+		b.add(Class{Kind: Unusable, Label: "empty reply"})
+	}
+}
+
+// together returns a schema for the replies that meet several schemas at once.
+func (b *builder) together(schemas []*schema.Schema) []*schema.Schema {
+	if len(schemas) < 2 {
+		return nil
+	}
+	all := value.NewArray()
+	for _, s := range schemas {
+		all.Items = append(all.Items, s.Resolve(s.Value()))
+	}
+	both, err := schema.Compile(value.ObjectOf("allOf", all))
+	if err != nil || len(schemas) > 2 {
+		b.gap(b.set.effect.pos, "this reply is parsed with %d schemas, and not every mix of them is tried", len(schemas))
+	}
+	if err != nil {
+		return nil
+	}
+	return []*schema.Schema{both}
+}
+
+func (b *builder) question() {
+	e := b.set.effect
+	if s := b.catalog.compile(e.schema); s != nil {
+		g := generator{builder: b, schema: s, subject: "the person's answer", owner: e.schema, name: "answer"}
+		g.classes(b.facts(e.sites[:]...), func(kind Kind, v value.Value, label string) {
+			b.add(Class{Kind: kind, Text: value.JSON(v), Label: label})
+		})
+	} else {
+		b.gap(e.pos, "this question has no schema from which to make answers")
+	}
+	b.extras(func(conversation string) bool { return conversation == vocab.Person })
+	if b.catalog.level == All {
+		b.add(Class{Kind: Silence, Label: "no answer"})
+	}
+}
+
+const commandResult = `{"type":"object","required":["exitCode","stdout"],"properties":{
+	"exitCode":{"type":"integer","minimum":0,"maximum":255},"stdout":{"type":"string"}},"additionalProperties":false}`
+
+func (b *builder) command() {
+	e := b.set.effect
+	u := b.facts(e.sites[:]...)
+	b.freeText(u.field("stdout"), "a command's output")
+	for _, pos := range u.field("stderr").uses() {
+		b.gap(pos, "this depends on a command's error output, which is free text")
+	}
+	// Whether a command passes always matters.
+	passes := &part{constants: []constant{{value: 0.0}}}
+	u.parts = append(u.parts, &part{fields: map[string]*part{"exitCode": passes}})
+	g := generator{builder: b, schema: b.catalog.compile(commandResult), subject: "a command's result", owner: fmt.Sprint(e.pos), name: "output"}
+	g.classes(u, func(kind Kind, v value.Value, label string) {
+		if result, ok := v.(*value.Object); ok && kind != Unusable {
+			exit, _ := result.Get("exitCode")
+			stdout, _ := result.Get("stdout")
+			code, _ := exit.(float64)
+			b.add(Class{Kind: kind, Text: value.String(stdout), ExitCode: int(code), Label: label})
+		}
+	})
+	if b.catalog.level == All {
+		b.add(Class{Kind: Failure, Label: "command crashes"})
+	}
+}
+
+// compile returns the schema that text holds, or nil.
+func (c *Catalog) compile(text string) *schema.Schema {
+	s, ok := c.schemas[text]
+	if !ok {
+		if v, err := value.Parse(text); err == nil {
+			s, _ = schema.Compile(v)
+		}
+		c.schemas[text] = s
+	}
+	return s
+}

@@ -1,0 +1,279 @@
+package classes
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/schema"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+)
+
+// A part is what runs have done with one part of a response.
+type part struct {
+	constants   []constant
+	steers      []source.Pos
+	validations []validation
+	tested      bool
+	inspected   bool
+	// byWorkflow is set if the workflow uses the part, and not only an invariant.
+	byWorkflow bool
+	fields     map[string]*part
+}
+
+type constant struct {
+	value   value.Value
+	ordered bool
+	pos     source.Pos
+}
+
+type validation struct {
+	node value.Value
+	pos  source.Pos
+}
+
+// maxConstants stops a comparison with an ever-growing counter from teaching
+// the catalog something new for ever.
+const maxConstants = 256
+
+// Learner returns the [origin.Facts] through which a catalog learns. Facts from
+// invariants add values to try, but never fields that no schema declares: a
+// misspelt field must stay one that never occurs.
+func (c *Catalog) Learner(invariants bool) origin.Facts {
+	return &learner{catalog: c, byWorkflow: !invariants, known: map[origin.Ref]*part{}}
+}
+
+type learner struct {
+	catalog    *Catalog
+	byWorkflow bool
+	known      map[origin.Ref]*part
+}
+
+func (l *learner) part(ref origin.Ref) *part {
+	if p := l.known[ref]; p != nil {
+		return p
+	}
+	p := l.catalog.parts[ref.Site]
+	if p == nil {
+		p = &part{}
+		l.catalog.parts[ref.Site] = p
+	}
+	for _, step := range strings.Split(ref.Path, "/")[1:] {
+		p = p.field(strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
+		p.byWorkflow = p.byWorkflow || l.byWorkflow
+	}
+	l.known[ref] = p
+	l.learn(ref.Site)
+	return p
+}
+
+func (p *part) field(name string) *part {
+	if p.fields[name] == nil {
+		if p.fields == nil {
+			p.fields = map[string]*part{}
+		}
+		p.fields[name] = &part{}
+	}
+	return p.fields[name]
+}
+
+func (l *learner) learn(site uint64) {
+	if !slices.Contains(l.catalog.learnt, site) {
+		l.catalog.learnt = append(l.catalog.learnt, site)
+	}
+}
+
+func (l *learner) Parsed(turn uint64, parse origin.Site, s *schema.Schema) {
+	known := l.catalog.contracts[turn]
+	if !slices.ContainsFunc(known, func(c contract) bool { return c.site == parse.ID && c.schema.JSON() == s.JSON() }) {
+		l.catalog.contracts[turn] = append(known, contract{parse.ID, s})
+		l.learn(turn)
+	}
+}
+
+func (l *learner) Compared(ref origin.Ref, v value.Value, ordered bool, pos source.Pos) {
+	p := l.part(ref)
+	if slices.ContainsFunc(p.constants, func(c constant) bool { return c.ordered == ordered && value.Same(c.value, v) }) {
+		return
+	}
+	if len(p.constants) == maxConstants {
+		l.Steers(ref, pos)
+		return
+	}
+	p.constants = append(p.constants, constant{v, ordered, pos})
+	l.learn(ref.Site)
+}
+
+func (l *learner) Tested(ref origin.Ref) {
+	if p := l.part(ref); !p.tested {
+		p.tested = true
+		l.learn(ref.Site)
+	}
+}
+
+func (l *learner) Inspected(ref origin.Ref) {
+	if p := l.part(ref); !p.inspected {
+		p.inspected = true
+		l.learn(ref.Site)
+	}
+}
+
+func (l *learner) Steers(ref origin.Ref, pos source.Pos) {
+	if p := l.part(ref); !slices.Contains(p.steers, pos) {
+		p.steers = append(p.steers, pos)
+		l.learn(ref.Site)
+	}
+}
+
+func (l *learner) Validated(ref origin.Ref, node value.Value, pos source.Pos) {
+	if _, constrains := node.(*value.Object); !constrains {
+		return
+	}
+	p := l.part(ref)
+	if !slices.ContainsFunc(p.validations, func(v validation) bool { return v.node == node }) {
+		p.validations = append(p.validations, validation{node, pos})
+		l.learn(ref.Site)
+	}
+}
+
+// A usage gathers the facts on one part from every site that sees it, and those
+// that it inherits from the object or list that holds it.
+type usage struct {
+	parts     []*part
+	steered   []source.Pos
+	inspected bool
+}
+
+func (u usage) field(name string) usage {
+	sub := usage{steered: u.steering(), inspected: u.inspected}
+	for _, p := range u.parts {
+		sub.inspected = sub.inspected || p.inspected
+		if f := p.fields[name]; f != nil {
+			sub.parts = append(sub.parts, f)
+		}
+	}
+	return sub
+}
+
+// workflowFields lists the fields that the workflow itself uses.
+func (u usage) workflowFields() []string {
+	names := map[string]bool{}
+	for _, p := range u.parts {
+		for name, f := range p.fields {
+			if f.byWorkflow {
+				names[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+func (u usage) constants() (all []constant) {
+	for _, p := range u.parts {
+		all = append(all, p.constants...)
+	}
+	return all
+}
+
+func (u usage) steering() []source.Pos {
+	all := slices.Clip(u.steered)
+	for _, p := range u.parts {
+		all = append(all, p.steers...)
+	}
+	return all
+}
+
+// uses lists the places that compare the part or are steered by it.
+func (u usage) uses() []source.Pos {
+	all := u.steering()
+	for _, c := range u.constants() {
+		all = append(all, c.pos)
+	}
+	return all
+}
+
+func (u usage) workflowUses() []source.Pos {
+	u.parts = slices.DeleteFunc(slices.Clone(u.parts), func(p *part) bool { return !p.byWorkflow })
+	return u.uses()
+}
+
+func (u usage) tested() bool {
+	return slices.ContainsFunc(u.parts, func(p *part) bool { return p.tested })
+}
+
+// inert reports whether the part is only ever passed on, so that what it holds
+// can make no difference to the path that a run takes.
+func (u usage) inert() bool {
+	return !u.inspected && len(u.steered) == 0 && !slices.ContainsFunc(u.parts, (*part).matters)
+}
+
+func (p *part) matters() bool {
+	if p.tested || p.inspected || len(p.constants) > 0 || len(p.steers) > 0 {
+		return true
+	}
+	for _, f := range p.fields {
+		if f.matters() {
+			return true
+		}
+	}
+	return false
+}
+
+// validated adds what follows from the part being checked against other
+// schemas: each demand that its own schema does not make is a comparison.
+func (u usage) validated(own *value.Object) usage {
+	implied := &part{}
+	for _, p := range u.parts {
+		for _, v := range p.validations {
+			keywords, _ := v.node.(*value.Object)
+			for keyword, demand := range keywords.All() {
+				if same, ok := own.Get(keyword); !ok || !value.Equal(same, demand) {
+					implied.imply(keyword, demand, v.pos)
+				}
+			}
+		}
+	}
+	u.parts = append(slices.Clip(u.parts), implied)
+	return u
+}
+
+func (p *part) imply(keyword string, demand value.Value, pos source.Pos) {
+	switch keyword {
+	case "const":
+		p.constants = append(p.constants, constant{demand, false, pos})
+	case "enum":
+		for _, v := range items(demand) {
+			p.constants = append(p.constants, constant{v, false, pos})
+		}
+	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
+		p.constants = append(p.constants, constant{demand, true, pos})
+	case "minLength", "maxLength", "minItems", "maxItems":
+		p.field(origin.Length).imply("minimum", demand, pos)
+	case "required":
+		for _, name := range items(demand) {
+			p.field(value.String(name)).imply("const", value.Undefined{}, pos)
+		}
+	case "items":
+		f := p.field(origin.Item)
+		f.validations = append(f.validations, validation{demand, pos})
+	case "properties":
+		properties, _ := demand.(*value.Object)
+		for name, node := range properties.All() {
+			f := p.field(name)
+			f.validations = append(f.validations, validation{node, pos})
+		}
+	default:
+		if !origin.ChecksShapeOnly(keyword) {
+			p.steers = append(p.steers, pos)
+		}
+	}
+}
+
+func items(v value.Value) []value.Value {
+	if list, ok := v.(*value.Array); ok {
+		return list.Items
+	}
+	return nil
+}

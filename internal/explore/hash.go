@@ -1,0 +1,141 @@
+package explore
+
+import (
+	"hash/maphash"
+	"iter"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/explore/classes"
+	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/value"
+)
+
+// A hasher reduces a state to 64 bits; it implements [workflow.Key]. Among a
+// million states, the chance that two different ones collide is below 1 in 10⁷.
+type hasher struct {
+	sum   uint64
+	size  int
+	text  maphash.Hash
+	steps []int // of the markers met so far, which count by their order here
+}
+
+func (h *hasher) reset() { h.sum, h.size, h.steps = 0, 0, h.steps[:0] }
+
+func (h *hasher) Int(n uint64) {
+	h.sum = origin.Mix(h.sum+1, n)
+	h.size += 8
+}
+
+func (h *hasher) Taint(t *origin.Taint) { h.Int(t.Hash()) }
+
+func (h *hasher) Text(s string) {
+	h.size += len(s)
+	h.text.Reset()
+	for found := true; found; {
+		var before string
+		var m classes.Marker
+		before, m, s, found = classes.Cut(s)
+		_, _ = h.text.WriteString(before)
+		if found && !m.Inert {
+			order := slices.Index(h.steps, m.Step)
+			if order < 0 {
+				order, h.steps = len(h.steps), append(h.steps, m.Step)
+			}
+			_ = h.text.WriteByte(0xff) // which no text holds
+			h.Int(uint64(m.Field)<<32 | uint64(order))
+		}
+	}
+	h.Int(h.text.Sum64())
+}
+
+// Tags that tell the types of values apart.
+const (
+	tagNull = iota + 1
+	tagUndefined
+	tagFalse
+	tagTrue
+	tagNumber
+	tagString
+	tagArray
+	tagObject
+	tagOther
+)
+
+func (h *hasher) Value(v value.Value) {
+	switch v := v.(type) {
+	case nil:
+		h.Int(tagNull)
+	case value.Undefined:
+		h.Int(tagUndefined)
+	case bool:
+		if v {
+			h.Int(tagTrue)
+		} else {
+			h.Int(tagFalse)
+		}
+	case float64:
+		h.Int(tagNumber)
+		h.Int(math.Float64bits(v))
+	case string:
+		h.Int(tagString)
+		h.Text(v)
+	case *value.Array:
+		h.Int(tagArray | uint64(len(v.Items))<<8)
+		for _, item := range v.Items {
+			h.Value(item)
+		}
+	case *value.Object:
+		h.Int(tagObject | uint64(v.Len())<<8)
+		for key, field := range v.All() {
+			h.Text(key)
+			h.Value(field)
+		}
+	default:
+		h.Int(tagOther)
+		h.Text(value.String(v))
+	}
+}
+
+// A bitset is a set of small numbers. Its last word is never zero, so equal
+// sets are equal slices.
+type bitset []uint64
+
+func (b bitset) has(i int) bool { return i/64 < len(b) && b[i/64]&(1<<(i%64)) != 0 }
+
+// with adds i, in place if it can.
+func (b bitset) with(i int) bitset {
+	if missing := i/64 + 1 - len(b); missing > 0 {
+		b = append(b, make(bitset, missing)...)
+	}
+	b[i/64] |= 1 << (i % 64)
+	return b
+}
+
+// union adds the members of other, in place if it can.
+func (b bitset) union(other bitset) bitset {
+	for i, word := range other {
+		if i == len(b) {
+			return append(b, other[i:]...)
+		}
+		b[i] |= word
+	}
+	return b
+}
+
+// without yields the members that are not in other.
+func (b bitset) without(other bitset) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range b {
+			if i < len(other) {
+				word &^= other[i]
+			}
+			for ; word != 0; word &= word - 1 {
+				if !yield(i*64 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}

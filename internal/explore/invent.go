@@ -1,0 +1,71 @@
+package explore
+
+import (
+	"fmt"
+
+	"github.com/rehearse/rehearse/internal/schema"
+	"github.com/rehearse/rehearse/internal/value"
+)
+
+// InventProps completes props with a value for each required one that has none,
+// and names those. No two invented texts are alike.
+func InventProps(contract *schema.Schema, given *value.Object) (props *value.Object, invented []string) {
+	props = given.Clone()
+	if contract == nil {
+		return props, nil
+	}
+	root, _ := contract.Resolve(contract.Value()).(*value.Object)
+	for _, name := range required(root) {
+		node := property(root, name)
+		keywords, _ := contract.Resolve(node).(*value.Object)
+		_, hasDefault := keywords.Get("default")
+		if _, has := props.Get(name); has || hasDefault {
+			continue
+		}
+		if v, ok := invent(contract, node, name); ok {
+			props.Set(name, v)
+			invented = append(invented, name)
+		}
+	}
+	return props, invented
+}
+
+// invent makes a valid value whose text is named after its place. The text is
+// one word, since a prop may well name an agent or a file.
+func invent(contract *schema.Schema, node value.Value, name string) (value.Value, bool) {
+	example, ok := contract.Example(node, "example-"+name)
+	fields, isObject := example.(*value.Object)
+	if !ok || !isObject {
+		return example, ok
+	}
+	keywords, _ := contract.Resolve(node).(*value.Object)
+	named := fields.Clone()
+	for key := range fields.All() {
+		if v, ok := invent(contract, property(keywords, key), fmt.Sprintf("%s-%s", name, key)); ok {
+			named.Set(key, v)
+		}
+	}
+	if contract.Accepts(node, named) {
+		return named, true
+	}
+	return example, true
+}
+
+func required(keywords *value.Object) (names []string) {
+	v, _ := keywords.Get("required")
+	if list, ok := v.(*value.Array); ok {
+		for _, name := range list.Items {
+			names = append(names, value.String(name))
+		}
+	}
+	return names
+}
+
+func property(keywords *value.Object, name string) value.Value {
+	v, _ := keywords.Get("properties")
+	properties, _ := v.(*value.Object)
+	if node, ok := properties.Get(name); ok {
+		return node
+	}
+	return true
+}

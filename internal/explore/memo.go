@@ -1,0 +1,185 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/vocab"
+)
+
+// A memo finds the node of a state that has been searched before.
+//
+// Liveness is observed and not predicted. Once every path from a state has been
+// followed, it is known exactly which values those paths read. Another state at
+// the same position that agrees on those values must take the same paths,
+// whatever else it holds, and so it is the same node.
+type memo struct {
+	positions map[uint64][]*view
+	variables map[variableName]*variable
+	queries   map[vocab.Query]int
+	slots     []slot
+	hasher    hasher
+}
+
+// A view holds the nodes at one position that read the same slots.
+type view struct {
+	live  bitset
+	nodes map[uint64]*node
+}
+
+type variableName struct {
+	scope int // as numbered by runner.scope
+	name  string
+}
+
+type variable struct {
+	variableName
+	id    int
+	slots []int
+}
+
+// A slot is something that a run can read: a part of a variable, or else what an
+// invariant asks about the past.
+type slot struct {
+	variable *variable
+	path     []string
+	query    vocab.Query
+}
+
+func newMemo() *memo {
+	return &memo{positions: map[uint64][]*view{}, variables: map[variableName]*variable{}, queries: map[vocab.Query]int{}}
+}
+
+func (m *memo) variable(scope int, name string) *variable {
+	v := m.variables[variableName{scope, name}]
+	if v == nil {
+		v = &variable{variableName: variableName{scope, name}, id: len(m.variables)}
+		m.variables[v.variableName] = v
+	}
+	return v
+}
+
+func (m *memo) slot(v *variable, path []string) int {
+	for _, id := range v.slots {
+		if slices.Equal(m.slots[id].path, path) {
+			return id
+		}
+	}
+	v.slots = append(v.slots, len(m.slots))
+	m.slots = append(m.slots, slot{variable: v, path: path})
+	return len(m.slots) - 1
+}
+
+func (m *memo) query(q vocab.Query) int {
+	id, ok := m.queries[q]
+	if !ok {
+		id = len(m.slots)
+		m.queries[q], m.slots = id, append(m.slots, slot{query: q})
+	}
+	return id
+}
+
+// survivors adds to live the slots of later that a step, which led to the state
+// st, left as they were.
+func (m *memo) survivors(live, later bitset, st *state, step *step) bitset {
+	for id := range later.without(live) {
+		switch s := &m.slots[id]; {
+		case s.variable == nil && st.past.Fact(s.query).Since > step.clock:
+		case s.variable != nil && (step.opened.has(s.variable.scope) || step.written.has(s.variable.id)):
+		default:
+			live = live.with(id)
+		}
+	}
+	return live
+}
+
+// key hashes a state's position: all of it but the slots. size is how many
+// bytes that took, as a measure of the memory that the state holds.
+func (m *memo) key(st *state) (key uint64, size int) {
+	m.position(st)
+	return m.hasher.sum, m.hasher.size
+}
+
+func (m *memo) position(st *state) {
+	h := &m.hasher
+	h.reset()
+	h.Text(string(st.pending.Kind))
+	h.Text(st.pending.Agent)
+	h.Text(st.pending.Session)
+	h.Text(st.pending.Option("schema"))
+	for i, r := range st.runs {
+		if r.machine == nil {
+			h.Int(0)
+			continue
+		}
+		h.Int(st.sites[i].ID)
+		r.machine.Key(h)
+		for file, text := range r.files.Written() {
+			h.Text(file.Dir)
+			h.Text(file.Path)
+			h.Text(text)
+		}
+	}
+}
+
+// find must directly follow key, since markers are numbered across both.
+func (m *memo) find(key uint64, st *state) *node {
+	numbered := len(m.hasher.steps)
+	for _, v := range m.positions[key] {
+		if n := v.nodes[m.values(st, v.live, numbered)]; n != nil {
+			return n
+		}
+	}
+	return nil
+}
+
+func (m *memo) store(key uint64, st *state, n *node) {
+	views := m.positions[key]
+	i := slices.IndexFunc(views, func(v *view) bool { return slices.Equal(v.live, n.live) })
+	if i < 0 {
+		i, views = len(views), append(views, &view{n.live, map[uint64]*node{}})
+		m.positions[key] = views
+	}
+	n.live = views[i].live
+	m.position(st)
+	views[i].nodes[m.values(st, n.live, len(m.hasher.steps))] = n
+}
+
+// values hashes what a state holds in some slots.
+func (m *memo) values(st *state, live bitset, numbered int) uint64 {
+	h := &m.hasher
+	h.sum, h.steps = 0, h.steps[:numbered]
+	for id := range live.without(nil) {
+		s := &m.slots[id]
+		if s.variable == nil {
+			fact := st.past.Fact(s.query)
+			h.Value(fact.Value)
+			h.Taint(fact.Taint)
+		} else if machine := st.runs[s.variable.scope%2].machine; machine != nil {
+			v, taint, bound := machine.Binding(s.variable.scope/2, s.variable.name)
+			h.part(v, taint, bound, s.path)
+		}
+	}
+	return h.sum
+}
+
+// part hashes the part of a binding that a path leads to, or where it stops.
+func (h *hasher) part(v value.Value, taint *origin.Taint, bound bool, path []string) {
+	if !bound {
+		h.Int(0)
+		return
+	}
+	depth := 0
+	for ; depth < len(path); depth++ {
+		o, _ := v.(*value.Object)
+		field, ok := o.Get(path[depth])
+		if !ok {
+			break
+		}
+		v = field
+	}
+	h.Int(uint64(depth + 1))
+	h.Int(taint.HashAt(path[:depth]))
+	h.Value(v)
+}
