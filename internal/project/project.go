@@ -145,17 +145,15 @@ func (p *Project) noSuchDocument(file string) error {
 	if others := slices.DeleteFunc(slices.Clone(p.Workflows), func(dir string) bool { return dir == "." }); len(others) > 0 {
 		where += " or in " + strings.Join(others, ", ")
 	}
-	documents, _ := p.Documents() // only for a hint
-	bases := make([]string, len(documents))
-	for i, name := range documents {
-		bases[i] = path.Base(name)
+	var nearby []string
+	for _, dir := range slices.Concat([]string{"."}, p.Workflows) {
+		entries, _ := p.Tree.ReadDir(p.name(dir, path.Dir(file))) // only for a hint
+		for _, entry := range entries {
+			nearby = append(nearby, entry.Name())
+		}
 	}
-	nearest := path.Base(file)
-	if !slices.Contains(bases, nearest) {
-		nearest = source.Nearest(nearest, bases)
-	}
-	if i := slices.Index(bases, nearest); i >= 0 {
-		return fmt.Errorf("no document %q in %s; did you mean %q?", file, where, documents[i])
+	if nearest := source.Nearest(path.Base(file), nearby); nearest != "" {
+		return fmt.Errorf("no document %q in %s; did you mean %q?", file, where, path.Join(path.Dir(file), nearest))
 	}
 	return fmt.Errorf("no document %q in %s", file, where)
 }

@@ -1,0 +1,63 @@
+// Package harness runs rehearse from a Go test.
+//
+// [Run] makes a project's scenarios, suites and sweeps part of go test:
+//
+//	func TestWorkflows(t *testing.T) { harness.Run(t, ".") }
+//
+// [Load] is for a test that supplies its own host, and wants a run's trace.
+package harness
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rehearse/rehearse/internal/language"
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/suite"
+)
+
+// Run runs what "rehearse test" would in dir, with a subtest for each scenario,
+// each <Test> and each sweep. It fails if there is nothing to test. It writes no
+// golden: that is for "rehearse test --update".
+func Run(t *testing.T, dir string) {
+	t.Helper()
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := suite.Discover(suite.Target{Path: dir, Start: dir}, language.New())
+	if err != nil {
+		t.Fatal(source.Printable(err.Error()))
+	}
+	if len(s.Units) == 0 {
+		t.Fatalf("no scenario, *.test.md suite or sweep in %s", dir)
+	}
+	options := suite.Options{OnDisk: true, Environ: os.Environ()}
+	for _, u := range s.Units {
+		t.Run(u.Name, func(t *testing.T) {
+			result := s.RunUnit(t.Context(), u, options)
+			if u.Kind != suite.Document {
+				report(t, &result.Tests[0], result.Note())
+				return
+			}
+			for _, test := range result.Tests {
+				t.Run(test.Name, func(t *testing.T) { report(t, &test, "") })
+			}
+		})
+	}
+}
+
+func report(t *testing.T, test *suite.Test, note string) {
+	t.Helper()
+	for _, check := range test.Failures() {
+		t.Error("\n" + source.Printable(suite.Describe(&check)))
+	}
+	switch test.Status {
+	case scenario.Skipped:
+		t.Skip(source.Printable(note))
+	case scenario.Reproduced:
+		t.Log(source.Printable(note))
+	}
+}

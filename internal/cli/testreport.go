@@ -1,0 +1,203 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/suite"
+)
+
+// testSummary is what "test --json" prints.
+type testSummary struct {
+	Passed     int           `json:"passed"`
+	Failed     int           `json:"failed"`
+	Skipped    int           `json:"skipped"`
+	Reproduced int           `json:"reproduced"` // of those that passed
+	Tests      []testVerdict `json:"tests"`
+	Updated    []string      `json:"updated"`
+	Error      string        `json:"error,omitempty"`
+}
+
+type testVerdict struct {
+	Name     string          `json:"name"`
+	File     string          `json:"file"`
+	Kind     suite.Kind      `json:"kind"`
+	Status   scenario.Status `json:"status"`
+	Note     string          `json:"note,omitempty"`
+	Failures []testFailure   `json:"failures"`
+}
+
+type testFailure struct {
+	Check   string `json:"check"`
+	Message string `json:"message"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Column  int    `json:"column,omitempty"`
+	// Errored is set if the check could say neither yes nor no.
+	Errored bool `json:"errored,omitempty"`
+}
+
+func summarize(groups []*testGroup) *testSummary {
+	s := &testSummary{Tests: []testVerdict{}, Updated: []string{}}
+	for _, g := range groups {
+		s.Reproduced += g.report.Count(scenario.Reproduced)
+		s.Passed += g.report.Count(scenario.Passed) + g.report.Count(scenario.Reproduced)
+		s.Failed += g.report.Count(scenario.Failed)
+		s.Skipped += g.report.Count(scenario.Skipped)
+		s.Updated = append(s.Updated, g.report.Updated...)
+	}
+	return s
+}
+
+func (s *testSummary) addVerdicts(r *suite.Result) {
+	for _, t := range r.Tests {
+		verdict := testVerdict{Name: t.Name, File: r.Unit.File, Kind: r.Unit.Kind, Status: t.Status, Note: r.Note(), Failures: []testFailure{}}
+		for _, c := range t.Failures() {
+			verdict.Failures = append(verdict.Failures, testFailure{
+				Check: c.Name, Message: c.Message(), File: c.Pos.File, Line: c.Pos.Line, Column: c.Pos.Column, Errored: c.Status == scenario.Errored,
+			})
+		}
+		s.Tests = append(s.Tests, verdict)
+	}
+}
+
+func (a *app) reportTests(groups []*testGroup, flags *testFlags) error {
+	summary := summarize(groups)
+	summary.Error = emptiness(groups, flags, summary.Passed+summary.Failed)
+	if flags.json {
+		for _, g := range groups {
+			for _, r := range g.report.Results {
+				summary.addVerdicts(r)
+			}
+		}
+		if err := a.printJSON(summary); err != nil {
+			return err
+		}
+	} else {
+		for _, g := range groups {
+			a.printGroup(g, flags, len(groups) > 1)
+		}
+		a.printTotals(summary)
+	}
+	switch {
+	case summary.Error != "":
+		return errors.New(summary.Error)
+	case summary.Failed > 0:
+		return errFailed
+	}
+	return nil
+}
+
+func (a *app) printTotals(s *testSummary) {
+	fmt.Fprintln(a.stdout)
+	for _, file := range s.Updated {
+		fmt.Fprintf(a.stdout, "updated %s\n", file)
+	}
+	if s.Skipped > 0 {
+		a.stdout.paint(yellow, fmt.Sprintf("%d skipped, which shows nothing\n", s.Skipped))
+	}
+	if s.Reproduced > 0 {
+		a.stdout.paint(yellow, fmt.Sprintf("%d of those that pass reproduced a known fault\n", s.Reproduced))
+	}
+	c := green
+	if s.Failed > 0 || s.Error != "" {
+		c = red
+	}
+	a.stdout.paint(c, fmt.Sprintf("%d passed, %d failed\n", s.Passed, s.Failed))
+}
+
+// printGroup prints the documents first, since their output is long.
+func (a *app) printGroup(g *testGroup, flags *testFlags, oneOfMany bool) {
+	documents, failed := 0, 0
+	for _, r := range g.report.Results {
+		if r.Unit.Kind != suite.Document {
+			continue
+		}
+		heading := ""
+		if g.target.IsFolder() {
+			heading = strings.TrimPrefix(r.Unit.File, g.suite.Project.Tree.Name(g.target.Path)+"/")
+		} else if oneOfMany {
+			heading = g.typed
+		}
+		a.printDocument(r, heading, flags.raw)
+		if documents++; !r.Passed() {
+			failed++
+		}
+	}
+	if failed > 0 && g.target.IsFolder() {
+		fmt.Fprintf(a.stderr, "\n%d of %d documents failed\n", failed, documents)
+	}
+	if documents > 0 && documents < len(g.report.Results) {
+		fmt.Fprintln(a.stdout)
+	}
+	for _, r := range g.report.Results {
+		if r.Unit.Kind != suite.Document {
+			a.printVerdict(r, flags.verbose)
+		}
+	}
+}
+
+func (a *app) printVerdict(r *suite.Result, verbose bool) {
+	t := &r.Tests[0]
+	switch t.Status {
+	case scenario.Passed:
+		a.stdout.paint(green, "ok    ")
+	case scenario.Reproduced:
+		a.stdout.paint(yellow, "known ")
+	case scenario.Skipped:
+		a.stdout.paint(yellow, "skip  ")
+	default:
+		a.stdout.paint(red, "FAIL  ")
+	}
+	fmt.Fprintln(a.stdout, strings.TrimSuffix(t.Name+": "+r.Note(), ": "))
+	for _, c := range t.Failures() {
+		fmt.Fprintln(a.stdout, "  "+strings.ReplaceAll(source.Printable(suite.Describe(&c)), "\n", "\n  "))
+	}
+	if verbose && r.Scenario != nil {
+		for _, run := range r.Scenario.Runs {
+			fmt.Fprintf(a.stdout, "\n%s\n", run.Trace)
+		}
+	}
+}
+
+// printDocument prints a document of tests as xmd does.
+func (a *app) printDocument(r *suite.Result, heading string, raw bool) {
+	label := ""
+	if heading != "" {
+		fmt.Fprintf(a.stdout, "\n# %s\n\n", heading)
+		label = heading + ": "
+	}
+	text := r.Outcome.Output
+	if a.stdout.terminal && !raw {
+		text = tidy(text)
+	}
+	if text = r.Stdout + text; text != "" {
+		fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n"))
+	}
+	fmt.Fprint(a.stderr, r.Stderr)
+
+	var failures []string
+	for i, t := range r.Outcome.Tests {
+		if t.Failure != nil {
+			failures = append(failures, fmt.Sprintf("  %s: %s (%s)\n", r.Tests[i].Name, t.Failure.Message, r.Tests[i].Checks[0].Pos))
+		}
+	}
+	if len(failures) > 0 {
+		fmt.Fprintf(a.stderr, "\n%stests failed: %d of %d tests failed\n%s", label, len(failures), len(r.Outcome.Tests), strings.Join(failures, ""))
+	}
+	if r.Outcome.Failure != nil {
+		fmt.Fprintf(a.stderr, "%s%v\n", label, r.Outcome.Failure)
+	} else if len(r.Outcome.Tests) == 0 {
+		fmt.Fprintf(a.stderr, "\n%stests failed: %s\n", label, suite.NoTests)
+	}
+}
+
+// tidy drops trailing blanks and runs of blank lines, as xmd does on a terminal.
+func tidy(text string) string {
+	text = regexp.MustCompile(`(?m)[ \t]+$`).ReplaceAllString(text, "")
+	return regexp.MustCompile(`\n{3,}`).ReplaceAllString(text, "\n\n")
+}

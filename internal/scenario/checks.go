@@ -1,0 +1,164 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// A turnsLine lists conversations, which repeat.
+type turnsLine struct {
+	times         int
+	conversations []string
+}
+
+func expand(lines []turnsLine) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, line := range lines {
+			for range line.times {
+				for _, conversation := range line.conversations {
+					if !yield(conversation) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func checkTurns(c *Check, lines []turnsLine, t *trace.Trace) {
+	entries, matched, missed := t.Entries, 0, ""
+	nextTurn := func() bool {
+		for len(entries) > 0 && entries[0].Kind != trace.Turn {
+			entries = entries[1:]
+		}
+		return len(entries) > 0
+	}
+	for conversation := range expand(lines) {
+		if !nextTurn() || !vocab.Matches(conversation, entries[0].Agent, entries[0].Session) {
+			missed = conversation
+			break
+		}
+		entries, matched = entries[1:], matched+1
+	}
+	if missed != "" || nextTurn() {
+		c.Status, c.Explain = Failed, func() string { return explainTurns(lines, t.Turns(), matched, missed) }
+	}
+}
+
+func explainTurns(lines []turnsLine, turns []trace.Entry, matched int, missed string) string {
+	const context = 5
+	var out strings.Builder
+	switch {
+	case missed == "":
+		fmt.Fprintf(&out, "turn %d goes to %s, but no more turns are expected", matched+1, turns[matched].Conversation())
+	case matched == len(turns):
+		fmt.Fprintf(&out, "turn %d should go to %s, but the run has ended", matched+1, missed)
+	default:
+		fmt.Fprintf(&out, "turn %d should go to %s, but goes to %s", matched+1, missed, turns[matched].Conversation())
+	}
+	expected := 0
+	for _, line := range lines {
+		expected += line.times * len(line.conversations)
+	}
+	fmt.Fprintf(&out, "\nexpected %s, and the run took %d", count(expected, "turn"), len(turns))
+	for i := max(0, matched-context); i < min(len(turns), matched+context+1); i++ {
+		mark := ' '
+		if i == matched {
+			mark = '>'
+		}
+		fmt.Fprintf(&out, "\n%c %3d  %s", mark, i+1, turns[i].Conversation())
+	}
+	return out.String()
+}
+
+// A golden is a golden file, which is read when it is first needed.
+type golden struct {
+	file string
+	read func() (*trace.Trace, error)
+}
+
+func newGolden(p *project.Project, name string) golden {
+	file := p.GoldenFile(name)
+	return golden{file, sync.OnceValues(func() (*trace.Trace, error) { return ReadGolden(p.Tree, file) })}
+}
+
+// ReadGolden reads a golden file.
+func ReadGolden(fsys fs.FS, name string) (*trace.Trace, error) {
+	file, err := source.Read(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	t, err := trace.Parse(file.Text)
+	if syntax, ok := errors.AsType[*trace.SyntaxError](err); ok {
+		return nil, source.Errorf(source.Pos{File: name, Line: syntax.Line, Column: syntax.Column}, "%s", syntax.Msg)
+	}
+	return t, err
+}
+
+// check compares a trace with the golden, or with one that stands in for it.
+func (g golden) check(c *Check, expected, actual *trace.Trace) {
+	var err error
+	if expected == nil {
+		expected, err = g.read()
+	}
+	c.Golden = &Comparison{File: g.file, Expected: expected, Actual: actual}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		c.conclude(Errored, "%s is missing; write it with \"rehearse test --update\", then read it", g.file)
+	case err != nil:
+		c.conclude(Errored, "%v\nRestore the file, or write it anew with \"rehearse test --update\".", err)
+	case !trace.Equal(expected, actual):
+		c.Status, c.Explain = Failed, func() string {
+			return trace.Diff(expected, actual) + "If that is meant, accept it with \"rehearse test --update\" (" + g.file + ")."
+		}
+	}
+}
+
+// A matcher looks for a pattern in stdout or stderr.
+type matcher struct {
+	stream, pattern string
+	re              *regexp.Regexp
+	count           int // zero for any number but none
+	negated         bool
+}
+
+func (m *matcher) check(c *Check, text string) {
+	limit := 1
+	if m.count > 0 {
+		limit = -1
+	}
+	switch found := m.re.FindAllString(text, limit); {
+	case m.negated && len(found) > 0:
+		c.conclude(Failed, "%s must not match %#q, but holds %.200q", m.stream, m.pattern, found[0])
+	case m.negated:
+	case len(found) == 0:
+		c.conclude(Failed, "no match for %#q in %s, which %v", m.pattern, m.stream, shown(text))
+	case m.count > 0 && len(found) != m.count:
+		c.conclude(Failed, "%#q matches %s in %s, not %d", m.pattern, count(len(found), "time"), m.stream, m.count)
+	}
+}
+
+// shown is a text as a message shows it.
+type shown string
+
+func (s shown) String() string {
+	const most = 30
+	lines := strings.Split(strings.Trim(string(s), "\n"), "\n")
+	switch {
+	case strings.TrimSpace(string(s)) == "":
+		return "is blank"
+	case len(lines) > most:
+		lines = append(lines[:most], fmt.Sprintf("... (%d more lines)", len(lines)-most))
+	}
+	return "is:\n  | " + strings.Join(lines, "\n  | ")
+}

@@ -1,0 +1,241 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/authority"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// An execution is the state on which a scenario's steps act.
+type execution struct {
+	ctx      context.Context
+	scenario *Scenario
+	options  Options
+	place    place
+	guard    *authority.Guard
+	result   Result
+
+	script       *providers.Script
+	realCommands bool
+	invariants   []invariant // waiting for the next run
+	last         *finishedRun
+
+	// always holds the failures of script and authority, which are listed last.
+	always   []Check
+	broke    bool // some run did
+	demanded bool // some step asked more than that a run ends
+	stopped  bool
+}
+
+// A place is where a scenario runs: in memory, or on disk.
+type place interface {
+	// files returns the working directory for the next run.
+	files() providers.Files
+	// shell returns what runs commands for real, or nil.
+	shell() providers.Shell
+	// dirs returns the absolute paths of the working directory, and of the folder
+	// of its temporary directories.
+	dirs() (work, temp string)
+	// print makes a run's text what stdout and stderr hold.
+	print(*finishedRun)
+	// printed returns what stdout or stderr holds.
+	printed(stream string) string
+}
+
+func newExecution(ctx context.Context, s *Scenario, options Options) *execution {
+	x := &execution{ctx: ctx, scenario: s, options: options, guard: s.guard, script: new(providers.Script)}
+	x.result.Checks = make([]Check, 0, 8)
+	return x
+}
+
+// perform takes one step.
+func (x *execution) perform(s *step) {
+	x.demanded = x.demanded || s.demands
+	var check *Check
+	if s.check != "" {
+		x.result.Checks = append(x.result.Checks, Check{Name: s.check, Pos: s.pos, Status: Passed})
+		check = &x.result.Checks[len(x.result.Checks)-1]
+	}
+	if s.do != nil {
+		s.do(x, check)
+	}
+}
+
+// stop leaves out the steps after one.
+func (x *execution) stop(at *step, reason string) {
+	x.stopped = true
+	if at.word == "skip" {
+		x.result.Skipped = reason
+	}
+	for _, s := range x.scenario.steps {
+		if s.check != "" && s.pos.Line > at.pos.Line {
+			x.result.Skipped = reason
+			x.result.Checks = append(x.result.Checks, Check{Name: s.check, Pos: s.pos, Status: NotReached})
+		}
+	}
+}
+
+// afterRun wraps a check that looks at the last run.
+func afterRun(check func(*execution, *Check)) func(*execution, *Check) {
+	return func(x *execution, c *Check) {
+		if x.last == nil {
+			c.conclude(Errored, "there is no run to look at, since a condition left it out")
+			return
+		}
+		check(x, c)
+		x.withhold(c)
+	}
+}
+
+// withhold keeps a check from passing on a run that broke: that something did
+// not happen there shows nothing.
+func (x *execution) withhold(c *Check) {
+	if c.Status == Passed && x.last != nil && x.last.broke {
+		c.Status = NotReached
+	}
+}
+
+func (c *Check) conclude(status Status, format string, args ...any) {
+	c.Status, c.Explain = status, func() string { return fmt.Sprintf(format, args...) }
+}
+
+// failAlways notes a failure of script or authority.
+func (x *execution) failAlways(name string, pos source.Pos, status Status, format string, args ...any) {
+	c := Check{Name: name, Pos: pos}
+	c.conclude(status, format, args...)
+	x.always = append(x.always, c)
+}
+
+func (x *execution) failedAlways(name string) bool {
+	return slices.ContainsFunc(x.always, func(c Check) bool { return c.Name == name })
+}
+
+// finish settles the checks that concern the whole scenario.
+func (x *execution) finish() *Result {
+	r, start := &x.result, source.Pos{File: x.scenario.File, Line: 1, Column: 1}
+	complete := r.Skipped == "" && !x.broke
+	if err := x.script.Unused(); err != nil && complete {
+		x.failAlways(CheckScript, x.lastPos(start), Failed, "%v\nRemove what the run does not use, or mark it -spare.", err)
+	}
+	for _, name := range [...]string{CheckScript, CheckAuthority} {
+		if !x.failedAlways(name) && (name == CheckScript || x.guard != nil) {
+			status := NotReached
+			if complete {
+				status = Passed
+			}
+			x.always = append(x.always, Check{Name: name, Pos: start, Status: status})
+		}
+	}
+	r.Checks = append(r.Checks, x.always...)
+	x.settleKnown()
+
+	if r.Passed() && (x.last == nil || !x.demanded) {
+		advice := "checks nothing; add turns, expect, golden, stdout or an invariant"
+		if x.last == nil {
+			advice = "runs nothing here, since its conditions leave every run out; use skip to say so"
+		}
+		r.Check(CheckScript).conclude(Errored, "the scenario %s", advice)
+	}
+	return r
+}
+
+func (x *execution) lastPos(otherwise source.Pos) source.Pos {
+	if x.last == nil {
+		return otherwise
+	}
+	return x.last.pos
+}
+
+// settleKnown turns the failures that the scenario foretold into reproductions,
+// and their absence into a failure.
+func (x *execution) settleKnown() {
+	r := &x.result
+	for i := range r.Checks {
+		if c := &r.Checks[i]; c.Status == Failed && x.scenario.Known[c.Name] != "" {
+			c.Status = Reproduced
+		}
+	}
+	sound := r.Passed()
+	for name, reason := range x.scenario.Known {
+		switch c := r.Check(name); {
+		case c == nil:
+			r.Skipped = cmp.Or(r.Skipped, "a condition left out a known check")
+		case c.Status == Passed:
+			c.conclude(Failed, "the known fault is not reproduced: %s\nIf it is fixed, remove the line \"known %s\", so that this scenario guards the fix.", reason, name)
+		case c.Status == NotReached && sound:
+			c.conclude(Errored, "the known fault is not reproduced, because the run broke first: %s", reason)
+		}
+	}
+}
+
+// An invariant watches a run.
+type invariant struct {
+	check *vocab.Check
+	index int // of its verdict in the result
+}
+
+// watch judges the invariants that have held so far.
+func (x *execution) watch(m *vocab.Moment, turns int) {
+	for _, inv := range x.invariants {
+		c := &x.result.Checks[inv.index]
+		if c.Status.Bad() {
+			continue
+		}
+		if holds, err := inv.check.Holds(x.ctx, m); !holds {
+			then := &vocab.Moment{State: new(vocab.State), End: m.End}
+			m.State.CopyTo(then.State)
+			if m.Next != nil {
+				then.Next = new(*m.Next)
+			}
+			refute(x.ctx, c, inv.check, then, err, when(then.Next, turns))
+		}
+	}
+}
+
+// when names a moment of a run.
+func when(next *trace.Entry, turns int) string {
+	switch {
+	case next == nil:
+		return " at the end of the run"
+	case next.Kind == trace.Turn:
+		return fmt.Sprintf(" before turn %d (%s)", turns+1, next.Conversation())
+	}
+	return fmt.Sprintf(" after %s, before the next effect (%s)", count(turns, "turn"), next.Kind)
+}
+
+func (x *execution) expect(c *Check, check *vocab.Check) {
+	if holds, err := check.Holds(x.ctx, &x.last.moment); !holds {
+		refute(x.ctx, c, check, &x.last.moment, err, "")
+		if _, inMemory := x.place.(*memory); !inMemory {
+			c.conclude(c.Status, "%s", c.Message()) // while the files are still there
+		}
+	}
+}
+
+// refute records that an expression was false, or threw.
+func refute(ctx context.Context, c *Check, check *vocab.Check, m *vocab.Moment, thrown error, when string) {
+	verdict := "is false" + when
+	if c.Status = Failed; thrown != nil {
+		c.Status, verdict = Errored, fmt.Sprintf("throws%s: %v", when, thrown)
+	}
+	c.Explain = func() string {
+		parts := strings.TrimRight(check.Explain(context.WithoutCancel(ctx), m), "\n")
+		return strings.TrimSuffix(fmt.Sprintf("%s %s\n%s", check, verdict, parts), "\n")
+	}
+}
+
+// count words a number of things.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,228 @@
+package scenario
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/authority"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/providers"
+)
+
+// maxErrors bounds the faults that one file reports.
+const maxErrors = 10
+
+// A step is one line of the script.
+type step struct {
+	pos  source.Pos
+	word string
+	text string // the whole line
+	// guard holds the line's conditions, such as "[unix] ", for testscript.
+	guard string
+	// check names the step's verdict, or is empty if it gives none.
+	check string
+	// demands is set if the step asks more of a workflow than that it runs.
+	demands bool
+	// do acts on a run. It is nil for a command of testscript's own.
+	do func(*execution, *Check)
+	// cues is set if all that the step does is add to the script.
+	cues func(*providers.Script)
+	// variable is set if the line must be read again once its variables have values.
+	variable bool
+	turns    *[]turnsLine // of a turns step, with those of the lines that join it
+}
+
+// A parser reads a script, line by line.
+type parser struct {
+	*Scenario
+	known []token
+}
+
+// Parse reads a scenario. Its faults are joined in one error, each a [*source.Error].
+func Parse(p *project.Project, file *source.File) (*Scenario, error) {
+	s := &Scenario{
+		Name: Name(file.Name), File: file.Name, Files: map[string]string{}, Known: map[string]string{},
+		project: p, archive: map[string]string{}, markers: map[string]int{}, fixture: providers.NewMemoryFiles(WorkDir, nil),
+	}
+	if p.Authority {
+		s.guard = authority.New(p.Root, WorkDir)
+	}
+	script, sections := splitArchive(file)
+	s.Comment = leadingComment(script)
+	var errs []error
+	note := func(err error) {
+		if err != nil && len(errs) < maxErrors {
+			errs = append(errs, err)
+		}
+	}
+	for i := range sections {
+		note(s.addFile(&sections[i]))
+	}
+	s.variables = []string{"WORK", "PATH", "HOME", "TMPDIR", "devnull", "exe", "/", ":", "$"}
+	reader := &parser{Scenario: s}
+	for i, text := range strings.Split(script, "\n") {
+		note(reader.addLine(source.Pos{File: file.Name, Line: i + 1}, text))
+	}
+	if len(errs) == 0 {
+		note(reader.checkOrder())
+		note(reader.checkKnown())
+	}
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	return s, nil
+}
+
+func leadingComment(script string) string {
+	var lines []string
+	for line := range strings.Lines(strings.TrimSpace(script)) {
+		text, ok := strings.CutPrefix(line, "#")
+		if !ok {
+			break
+		}
+		lines = append(lines, strings.TrimSpace(text))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p *parser) addLine(pos source.Pos, text string) error {
+	s, err := p.readLine(pos, text, func(name string) string { return "${" + name + "}" })
+	if s == nil || err != nil {
+		return err
+	}
+	p.NeedsDisk = p.NeedsDisk || s.do == nil || s.guard != "" || s.variable || s.word == "allow"
+	if s.turns != nil && len(p.steps) > 0 {
+		if last := p.steps[len(p.steps)-1]; last.turns != nil && last.guard == s.guard {
+			*last.turns = append(*last.turns, *s.turns...)
+			return nil
+		}
+	}
+	p.steps = append(p.steps, s)
+	return nil
+}
+
+// readLine returns the step that a line stands for, or nil for a blank one.
+func (p *parser) readLine(pos source.Pos, text string, getenv func(string) string) (*step, error) {
+	tokens, err := tokenize(pos, text, getenv)
+	if len(tokens) == 0 {
+		return nil, err
+	}
+	s := &step{pos: tokens[0].pos, text: text}
+	for len(tokens) > 1 && strings.HasPrefix(tokens[0].text, "[") && strings.HasSuffix(tokens[0].text, "]") {
+		// testscript asks the testing package about these, which panics outside go test.
+		if name := strings.Trim(tokens[0].text, "[]! "); name == "short" || name == "net" {
+			return nil, source.Errorf(tokens[0].pos, "the condition [%s] is not available in a scenario", name)
+		}
+		s.guard += quote(tokens[0].text) + " "
+		tokens = tokens[1:]
+	}
+	l := &line{negated: len(tokens) > 1 && tokens[0].text == "!"}
+	if l.negated {
+		tokens = tokens[1:]
+	}
+	l.word, s.word = tokens[0], tokens[0].text
+	if w, ok := findWord(s.word); ok {
+		p.readWord(w, l, tokens[1:], s)
+	} else {
+		p.readBuiltin(l, tokens[1:], s)
+	}
+	return s, l.err
+}
+
+func (p *parser) readWord(w word, l *line, args []token, s *step) {
+	for _, arg := range args {
+		for _, name := range arg.variables {
+			if s.variable = true; !w.expands || !slices.Contains(p.variables, strings.TrimSuffix(name, "@R")) {
+				l.fail(arg, "$%s is no variable that %s can use here; put text with a dollar sign in single quotes", name, s.word)
+			}
+		}
+	}
+	if l.usage = w.usage; l.negated && !strings.HasPrefix(w.usage, "[!]") {
+		l.fail(l.word, "%s cannot be negated\nusage: %s", s.word, w.usage)
+	}
+	if l.sort(args); l.err == nil {
+		w.read(p, l, s)
+	}
+	if s.cues != nil {
+		s.do = func(x *execution, _ *Check) { s.cues(x.script) }
+	}
+}
+
+// The commands that are left to testscript. Those of the first list can fail a
+// workflow, and the others only prepare the ground.
+const (
+	builtinChecks = "cmp cmpenv exec exists grep ttyout wait"
+	builtinSetup  = "cd chmod cp env kill mkdir mv rm stdin symlink ttyin unix2dos unquote"
+)
+
+func (p *parser) readBuiltin(l *line, args []token, s *step) {
+	names := strings.Fields(builtinChecks + " " + builtinSetup)
+	if !slices.Contains(names, s.word) {
+		for _, w := range words() {
+			names = append(names, w.name())
+		}
+		if rest, ok := strings.CutPrefix(s.word, "!"); ok && slices.Contains(names, rest) {
+			l.fail(l.word, "put a space between ! and %s", rest)
+		}
+		l.fail(l.word, "unknown word %q%s", s.word, didYouMean("", s.word, names))
+	}
+	s.check, s.demands = s.word, slices.Contains(strings.Fields(builtinChecks), s.word)
+	for _, arg := range args {
+		if name, _, ok := strings.Cut(arg.text, "="); ok && s.word == "env" {
+			p.variables = append(p.variables, name)
+		}
+	}
+}
+
+// checkOrder refuses a check that would have nothing to look at.
+func (p *parser) checkOrder() error {
+	var ran, printed bool
+	var waiting *step // an invariant
+	for _, s := range p.steps {
+		switch s.word {
+		case "run":
+			ran, printed, waiting = true, true, nil
+		case "exec", "wait":
+			printed = true
+		case "invariant":
+			waiting = s
+		case "turns", "expect", "golden", "stdout", "stderr":
+			if !ran && (!printed || !strings.HasPrefix(s.word, "std")) {
+				return source.Errorf(s.pos, "%s has no run to look at; put it after a line such as \"run workflow.md\"", s.word)
+			}
+		}
+	}
+	switch {
+	case !ran:
+		return source.Errorf(source.Pos{File: p.File, Line: 1, Column: 1}, "the scenario runs nothing; add a line such as \"run workflow.md\"")
+	case waiting != nil:
+		return source.Errorf(waiting.pos, "an invariant watches the next run, and there is none; move it before the run")
+	}
+	return nil
+}
+
+func (p *parser) checkKnown() error {
+	checks := p.Checks()
+	for _, name := range p.known {
+		if !slices.Contains(checks, name.text) {
+			return source.Errorf(name.pos, "the scenario has no check %q; it has %s", name.text, strings.Join(checks, ", "))
+		}
+	}
+	return nil
+}
+
+// reread returns a step with the values that its variables have now.
+func (s *Scenario) reread(old *step, getenv func(string) string) (*step, error) {
+	scratch := *s
+	scratch.Documents = nil // the one field that such a line adds to
+	p := &parser{Scenario: &scratch}
+	return p.readLine(old.pos, old.text, func(name string) string {
+		if name, asPattern := strings.CutSuffix(name, "@R"); asPattern {
+			return regexp.QuoteMeta(getenv(name))
+		}
+		return getenv(name)
+	})
+}

@@ -1,0 +1,52 @@
+package scenario
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// Portable returns a trace as a golden holds it, with $WORK, $TMP and $ROOT in
+// place of the working directory, the folder of temporary directories and the
+// project's root. Any may be empty. t is not changed.
+func Portable(t *trace.Trace, work, temp, root string) *trace.Trace {
+	var pairs []string
+	for _, pair := range [...][2]string{{work, workflow.WorkDir}, {WorkDir, workflow.WorkDir}, {temp, "$TMP"}, {root, "$ROOT"}} {
+		// A root such as /app is more likely to be part of some other text.
+		if dir := pair[0]; strings.Count(dir, "/")+strings.Count(dir, `\`) > 1 && !slices.Contains(pairs, dir) && mentions(t, dir) {
+			pairs = append(pairs, dir, pair[1])
+		}
+	}
+	if len(pairs) == 0 {
+		return t
+	}
+	portable := &trace.Trace{Entries: slices.Clone(t.Entries), Outcome: t.Outcome}
+	for i := range portable.Entries {
+		portable.Entries[i].Options = slices.Clone(portable.Entries[i].Options)
+	}
+	replacer := strings.NewReplacer(pairs...)
+	eachText(portable, func(text *string) { *text = replacer.Replace(*text) })
+	return portable
+}
+
+func mentions(t *trace.Trace, dir string) (found bool) {
+	eachText(t, func(text *string) { found = found || len(*text) >= len(dir) && strings.Contains(*text, dir) })
+	return found
+}
+
+func eachText(t *trace.Trace, visit func(*string)) {
+	for i := range t.Entries {
+		e := &t.Entries[i]
+		for _, text := range [...]*string{&e.Agent, &e.Session, &e.Subject, &e.Request, &e.Response, &e.Failure} {
+			visit(text)
+		}
+		for j := range e.Options {
+			visit(&e.Options[j].Value)
+		}
+	}
+	visit(&t.Outcome.Result)
+	visit(&t.Outcome.Output)
+	visit(&t.Outcome.Error)
+}

@@ -1,0 +1,280 @@
+package scenario
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// maxInline is the size of the longest text that stands on its word's line.
+const maxInline = 160
+
+// A Recording is a run that is to become a scenario.
+type Recording struct {
+	Comment  string
+	Document string // as a run line names it
+	Props    *value.Object
+	// Files is the working directory at the start. A file that the run read
+	// without having written it is added.
+	Files map[string]string
+	// Trace gives the responses, and how the run ended.
+	Trace *trace.Trace
+	// Printed says that the run finished with an error printed outside <PrintErrors>.
+	Printed   bool
+	StopAfter *int
+
+	Invariants, Expects []Expression
+	// Open writes "run -open", and no turns.
+	Open   bool
+	Golden bool
+}
+
+// An Expression is an invariant or an expectation. Its name may be empty.
+type Expression struct{ Name, Source string }
+
+// Format returns a scenario file that replays the recording exactly.
+func (r *Recording) Format() []byte {
+	w := &writer{files: r.fixture(), named: map[string]string{}}
+	w.scriptOnly = slices.ContainsFunc(r.Trace.Entries, func(e trace.Entry) bool { return e.Kind == trace.Glob })
+	if r.Comment != "" {
+		for line := range strings.SplitSeq(strings.TrimSpace(r.Comment), "\n") {
+			w.line(strings.TrimSpace("# " + source.Printable(line)))
+		}
+	}
+	w.responses(r.Trace.Entries)
+	w.expressions("invariant", r.Invariants)
+	w.run(r)
+	if !r.Open {
+		w.turns(r.Trace.Turns())
+	}
+	w.expressions("expect", r.Expects)
+	if r.Golden {
+		w.line("golden")
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.files)) {
+		w.archive = appendSection(w.archive, name, w.files[name], false)
+	}
+	if len(w.archive) > 0 {
+		w.script = append(w.script, '\n')
+	}
+	return append(w.script, w.archive...)
+}
+
+// fixture returns the files that the run must find.
+func (r *Recording) fixture() map[string]string {
+	files, written := map[string]string{}, map[string]bool{}
+	maps.Copy(files, r.Files)
+	found := map[string]bool{} // by a glob, and so there even if never read
+	for _, e := range r.Trace.Entries {
+		if e.Option("dir") != "" || e.Failure != "" || e.Unanswered {
+			continue
+		}
+		switch name := path.Clean(e.Subject); e.Kind {
+		case trace.Write:
+			written[name] = true
+		case trace.Read:
+			if _, has := files[name]; !has && !written[name] {
+				files[name] = e.Response
+			}
+		case trace.Glob:
+			for name := range strings.SplitSeq(e.Response, "\n") {
+				found[name] = found[name] || name != "" && !written[name]
+			}
+		}
+	}
+	for name, there := range found {
+		if _, has := files[name]; there && !has {
+			files[name] = ""
+		}
+	}
+	return files
+}
+
+type writer struct {
+	script, archive []byte
+	files           map[string]string // the fixture
+	named           map[string]string // the file that holds each long text
+	scriptOnly      bool              // a glob must not find them
+}
+
+func (w *writer) line(words ...string) {
+	w.script = append(append(w.script, strings.Join(words, " ")...), '\n')
+}
+
+// file puts a text in the archive, once, and returns its name.
+func (w *writer) file(stem, text string) string {
+	if name, ok := w.named[text]; ok {
+		return name
+	}
+	extension := ".txt"
+	if _, err := value.Parse(text); err == nil {
+		extension = ".json"
+	}
+	name := stem + extension
+	for n := 2; w.clashes(name); n++ {
+		name = fmt.Sprintf("%s-%d%s", stem, n, extension)
+	}
+	w.named[text], w.archive = name, appendSection(w.archive, name, text, w.scriptOnly)
+	return name
+}
+
+// clashes reports whether the fixture has a file or a folder of that name.
+func (w *writer) clashes(name string) bool {
+	for other := range w.files {
+		if first, _, _ := strings.Cut(other, "/"); strings.EqualFold(first, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// A response is one reply, answer or result line.
+type response struct {
+	word     string
+	flags    []string
+	operands []string
+}
+
+func (w *writer) responses(entries []trace.Entry) {
+	var lines []response
+	numbers := map[trace.Kind]int{}
+	for i := range entries {
+		if e := &entries[i]; !e.Unanswered && (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command) {
+			numbers[e.Kind]++
+			lines = append(lines, w.response(e, numbers[e.Kind]))
+		}
+	}
+	for len(lines) > 0 {
+		first, times := lines[0], 1
+		for times < len(lines) && lines[times].word == first.word &&
+			slices.Equal(lines[times].flags, first.flags) && slices.Equal(lines[times].operands, first.operands) {
+			times++
+		}
+		w.line(slices.Concat([]string{first.word}, timesFlag(times), first.flags, first.operands)...)
+		lines = lines[times:]
+	}
+}
+
+func timesFlag(times int) []string {
+	if times == 1 {
+		return nil
+	}
+	return []string{"-times", strconv.Itoa(times)}
+}
+
+func (w *writer) response(e *trace.Entry, number int) response {
+	r, failFlag, failure := response{word: "answer"}, "-fail", answerFailure
+	switch e.Kind {
+	case trace.Turn:
+		r.word, r.operands, failure = "reply", []string{quote(e.Conversation())}, turnFailure
+	case trace.Command:
+		r.word, failFlag, failure = "result", "-crash", commandFailure
+		if exit := e.Option("exit"); exit != "" && exit != "0" {
+			r.flags = append(r.flags, "-exit", exit)
+		}
+		if stderr := e.Option("stderr"); stderr != "" {
+			r.flags = append(r.flags, w.flag("stderr", stderr, number)...)
+		}
+	}
+	if e.Failure != "" {
+		if r.flags = append(r.flags, failFlag); e.Failure != failure {
+			r.flags = append(r.flags, w.flag("error", e.Failure, number)...)
+		}
+	}
+	switch {
+	case e.Response == "" && (e.Failure != "" || e.Kind == trace.Command):
+	case fitsInline(e.Response):
+		r.operands = append(r.operands, quoted(e.Response))
+	default:
+		r.flags = append(r.flags, "-f", w.file(fmt.Sprintf("%s-%d", r.word, number), e.Response))
+	}
+	return r
+}
+
+// flag gives a text to a flag that has a twin for files.
+func (w *writer) flag(name, text string, number int) []string {
+	if fitsInline(text) {
+		return []string{"-" + name, quoted(text)}
+	}
+	return []string{"-" + name + "-file", w.file(fmt.Sprintf("%s-%d", name, number), text)}
+}
+
+func (w *writer) expressions(word string, expressions []Expression) {
+	for _, e := range expressions {
+		words := []string{word}
+		if e.Name != "" {
+			words = append(words, "-as", quote(e.Name))
+		}
+		w.line(append(words, quoted(strings.ReplaceAll(strings.TrimSpace(e.Source), "\n", " ")))...)
+	}
+}
+
+func (w *writer) run(r *Recording) {
+	words := []string{"run"}
+	switch status := r.Trace.Outcome.Status; {
+	case r.Open:
+		words = append(words, "-open")
+	case status == trace.Suspended:
+		words = append(words, "-suspends")
+	case status == trace.Failed || r.Printed:
+		words = []string{"!", "run"}
+	}
+	if r.StopAfter != nil {
+		words = append(words, "-stop-after", strconv.Itoa(*r.StopAfter))
+	}
+	if r.Props.Len() > 0 {
+		words = append(words, "-props", w.file("props", value.Indented(r.Props)+"\n"))
+	}
+	w.line(append(words, quote(r.Document))...)
+}
+
+// turns writes the sequence, folding what repeats.
+func (w *writer) turns(turns []trace.Entry) {
+	const perLine = 4
+	names := make([]string, len(turns))
+	for i, turn := range turns {
+		names[i] = quote(turn.Conversation())
+	}
+	var pending []string
+	flush := func() {
+		for chunk := range slices.Chunk(pending, perLine) {
+			w.line(append([]string{"turns"}, chunk...)...)
+		}
+		pending = nil
+	}
+	for len(names) > 0 {
+		period, times := longestRepeat(names)
+		if period*times < 3 {
+			pending, names = append(pending, names[0]), names[1:]
+			continue
+		}
+		flush()
+		w.line(slices.Concat([]string{"turns"}, timesFlag(times), names[:period])...)
+		names = names[period*times:]
+	}
+	if flush(); len(turns) == 0 {
+		w.line("turns")
+	}
+}
+
+// longestRepeat finds the short stretch whose repeats cover most of the start of names.
+func longestRepeat(names []string) (period, times int) {
+	const longestPeriod = 8
+	for p := 1; p <= longestPeriod; p++ {
+		n := 1
+		for (n+1)*p <= len(names) && slices.Equal(names[:p], names[n*p:(n+1)*p]) {
+			n++
+		}
+		if n > 1 && n*p > period*times {
+			period, times = p, n
+		}
+	}
+	return period, times
+}
