@@ -33,6 +33,7 @@ func TestMatch(t *testing.T) {
 		{"a/**/b", "", "a/b a/x/y/b", "a/xb b"},
 		{"a/**", "", "a/b a/b/c", "a ab"},
 		{"**.md", "", "a.md d/a.md", "a.txt"},
+		{"a**", "", "ab/c/d", "b/a"},
 		{"?.md a?b", "", "é.md", "ab.md .md a/b"},
 		{"[a-cé-]x [!a-y]y", "", "bx éx -x zy", "dx ay"},
 		{"{a,b/{c,d},}.md", "", "a.md b/d.md .md", "b.md"},

@@ -10,7 +10,7 @@ import (
 // A match that has to go back on its choices, which only a repeated capture can
 // cause, may compare maxWork bytes. Each choice counts as choiceWork of them.
 const (
-	maxWork    = 1 << 30
+	maxWork    = 1 << 27
 	choiceWork = 64
 )
 
