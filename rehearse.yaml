@@ -1,5 +1,5 @@
 version: 1
-workflows: [workflows/adversarial-planning]
+workflows: [workflows/adversarial-planning, workflows/ship-change]
 
 claims:
   - id: instructions
@@ -262,3 +262,88 @@ claims:
         replace: planning.decision.proceed && planning.verdictPassed
         with: planning.verdictPassed
         fails: {scenario: declined-at-gate, check: no-later-effect}
+
+  - id: ship-safely
+    says: A change ships only if its tests passed and its risk is low, or a person approved it.
+    scenarios: [ship-low-risk, ship-high-risk, ship-approved, ship-rejected]
+    invariants:
+      - name: tested-or-approved
+        doc: ship-change.flow.yaml
+        holds: "!entered('done') || answer?.decision === 'approve' || (returned('test').passed && said('coder').risk === 'low')"
+    controls:
+      - name: ship-any-risk
+        file: ship-change.flow.yaml
+        replace: "op: eq, value: low"
+        with: "op: present"
+        fails: {scenario: ship-high-risk, check: waits-for-a-person}
+      - name: ship-on-rejection
+        file: ship-change.flow.yaml
+        replace: "reject: stopped"
+        with: "reject: done"
+        fails: {scenario: ship-rejected, check: rejection-stops}
+      - name: ship-at-the-limit
+        file: ship-change.flow.yaml
+        replace: "atLimit: review"
+        with: "atLimit: done"
+        fails: {check: tested-or-approved}
+
+  - id: ship-rework
+    says: >-
+      Failed tests go back to the coder once and then to a person, who can send the change back
+      twice. A run makes twelve visits at most.
+    scenarios: [ship-repeat, ship-at-limit, ship-request-changes, ship-visit-limit]
+    invariants:
+      - name: rework-is-bounded
+        doc: ship-change.flow.yaml
+        holds: "count('planner') <= 3 && count('coder') <= count('planner') + 1"
+    controls:
+      - name: repeat-twice
+        file: ship-change.flow.yaml
+        replace: "max: 1"
+        with: "max: 2"
+        fails: {scenario: ship-at-limit, check: one-repeat}
+      - name: hide-the-failure
+        file: ship-change.flow.yaml
+        replace: "{test.output?}"
+        occurrence: 1
+        with: ""
+        fails: {scenario: ship-repeat, check: failure-reaches-coder}
+      - name: one-more-visit
+        file: ship-change.flow.yaml
+        replace: "maxVisits: 12"
+        with: "maxVisits: 13"
+        fails: {scenario: ship-visit-limit, check: twelve-visits}
+
+  - id: ship-unresolved
+    says: Tests that crash have no result. They go to a person, and run again only on a retry.
+    scenarios: [ship-crash, ship-retry]
+    invariants:
+      - name: crash-needs-approval
+        doc: ship-change.flow.yaml
+        holds: "!entered('done') || returned('test').exitCode !== undefined || answer?.decision === 'approve'"
+    controls:
+      - name: decide-on-a-crash
+        file: ship-change.flow.yaml
+        replace: "unresolved: review"
+        with: "unresolved: route"
+        fails: {scenario: ship-crash, check: crash-is-no-result}
+
+  - id: ship-withheld
+    says: Once automation is stopped, the gate neither offers nor accepts a request for changes.
+    scenarios: [ship-withheld]
+    controls:
+      - name: offer-a-request-that-stops
+        file: ship-change.flow.yaml
+        replace: "{returnTo: plan, max: 2, atLimit: stopped}"
+        with: stopped
+        fails: {scenario: ship-withheld, check: not-offered}
+
+  - id: ship-report
+    says: A report that breaks its contract fails the run before anything is tested or shipped.
+    scenarios: [ship-report-no-risk, ship-report-unknown-risk, ship-report-wrong-notes, ship-report-extra-field]
+    controls:
+      - name: optional-risk
+        file: ship-change.flow.yaml
+        replace: "required: [risk]"
+        with: "required: []"
+        fails: {scenario: ship-report-no-risk, check: goes-no-further}

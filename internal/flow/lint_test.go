@@ -51,6 +51,17 @@ func TestLint(t *testing.T) {
 	}
 }
 
+func TestEveryRuleIsDocumented(t *testing.T) {
+	manual := readFile(t, "../../docs/lint.md")
+	for _, text := range faultyGraphs(t) {
+		for _, p := range parse(text).Problems {
+			if row := fmt.Sprintf("| `%s` | %s |", p.Rule, p.Severity); !strings.Contains(manual, row) {
+				t.Errorf("docs/lint.md has no row %s", row)
+			}
+		}
+	}
+}
+
 func TestOnlyErrorsBlockARun(t *testing.T) {
 	for file, text := range faultyGraphs(t) {
 		if _, err := flow.New().Load(sources(text), name); (err == nil) != (file == "shadows.flow.yaml") {
@@ -64,7 +75,7 @@ func TestMessages(t *testing.T) {
 	for file, messages := range map[string][]string{
 		"shape.flow.yaml": {
 			`5:1: prop: a step graph has no key "prop"; did you mean "props"?`,
-			`13:5: steps.plan.retryPolicy: the option "retryPolicy" is not supported: nothing is run again by itself`,
+			`14:5: steps.plan.retryPolicy: the option "retryPolicy" is not supported: nothing is run again by itself`,
 		},
 		"routes.flow.yaml": {"10:14: steps.g.decisions.plain: the cycle a → b → g → a is unbounded"},
 		"fields.flow.yaml": {

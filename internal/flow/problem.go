@@ -38,6 +38,7 @@ const (
 	ruleUnreachable     = "unreachable-step"
 	ruleNotARepeat      = "not-a-repeat"
 	ruleNotInterpolated = "not-interpolated"
+	ruleNoShell         = "no-shell"
 )
 
 // maxSuggestions keeps a file that is full of wrong names from costing the

@@ -6,6 +6,7 @@ prop: {} # want unknown-key prop
 props:
   a: string # want bad-schema props.a
   b: {typ: string} # want bad-schema props.b
+  c: {type: string, default: 1} # want bad-schema props.c.default
 steps:
   plan: # want missing-key steps.plan.agent
     kind: agent
@@ -17,7 +18,7 @@ steps:
     next: test
   test:
     kind: check
-    command: go
+    command: go test # want no-shell steps.test.command
     args: test ./... # want bad-value steps.test.args
     timeout: soon # want bad-value steps.test.timeout
     shell: true # want unsupported-option steps.test.shell

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// TestManualExamples acts out pages of the manual. A code block after "`NAME`:"
+// is that file, and a console block is one command with all that it prints.
+func TestManualExamples(t *testing.T) {
+	blocks := regexp.MustCompile("(?s)(?:`([^`\n]+)`:\n\n)?```(\\w+)\n(.*?)```")
+	for _, page := range []string{"graphs.md", "lint.md"} {
+		t.Run(page, func(t *testing.T) {
+			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
+			if err != nil {
+				t.Fatal(err)
+			}
+			dir, commands := t.TempDir(), 0
+			for _, block := range blocks.FindAllStringSubmatch(string(text), -1) {
+				file, kind, body := block[1], block[2], block[3]
+				if kind != "console" {
+					if err := os.WriteFile(filepath.Join(dir, file), []byte(body), 0o600); err != nil {
+						t.Fatalf("a %s block that is no file: %v", kind, err)
+					}
+					continue
+				}
+				commands++
+				command, want, _ := strings.Cut(body, "\n")
+				var out strings.Builder
+				Main(t.Context(), Env{Args: strings.Fields(command)[2:], Stdout: &out, Stderr: &out, Dir: dir})
+				if diff := cmp.Diff(want, out.String()); diff != "" {
+					t.Errorf("%s: %s", command, diff)
+				}
+			}
+			if commands == 0 {
+				t.Error("the page has no example")
+			}
+		})
+	}
+}
