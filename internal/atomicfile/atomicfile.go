@@ -3,6 +3,7 @@
 package atomicfile
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -32,6 +33,20 @@ func Create(path string, data []byte, perm fs.FileMode) error {
 		}
 		return os.Rename(temp, path)
 	}))
+}
+
+// CreateFree creates stem+suffix, or stem-2+suffix and so on if that holds
+// something else, and returns the path at which data now is.
+func CreateFree(stem, suffix string, data []byte, perm fs.FileMode) (string, error) {
+	for path, n := stem+suffix, 2; ; path, n = fmt.Sprintf("%s-%d%s", stem, n, suffix), n+1 {
+		err := Create(path, data, perm)
+		if !errors.Is(err, fs.ErrExist) {
+			return path, err
+		}
+		if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
+			return path, nil
+		}
+	}
 }
 
 func replace(path string, data []byte, perm fs.FileMode) error {

@@ -71,3 +71,8 @@ func (v *Verdict) fails(ctx context.Context, m *vocab.Moment, guard *authority.G
 	}
 	return v.Status != Holds
 }
+
+// Trace returns the run's trace.
+func (r *Run) Trace() *trace.Trace {
+	return &trace.Trace{Entries: r.Entries, Outcome: r.Outcome.Trace()}
+}

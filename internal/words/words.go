@@ -2,8 +2,11 @@
 package words
 
 import (
+	"fmt"
+	"math/big"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Count returns a number with its noun, which must take a plain "s": "1 visit", "2 visits".
@@ -28,4 +31,48 @@ func List[S ~string](items []S, conjunction string) string {
 		b.WriteString(string(item))
 	}
 	return b.String()
+}
+
+// Large writes a count with commas, or as "about 1.2e34" once nobody would read
+// its digits.
+func Large(n *big.Int) string {
+	digits := n.String()
+	if len(digits) > 18 {
+		return fmt.Sprintf("about %s.%se%d", digits[:1], digits[1:2], len(digits)-1)
+	}
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Excerpt returns text on one line, cut to at most limit characters.
+func Excerpt(text string, limit int) string {
+	var line []rune
+	for word := range strings.FieldsSeq(text) {
+		if len(line) > 0 {
+			line = append(line, ' ')
+		}
+		if line = append(line, []rune(word[:min(len(word), 4*limit+4)])...); len(line) > limit {
+			return string(line[:limit-1]) + "…"
+		}
+	}
+	return string(line)
+}
+
+// Slug turns text such as "UserCheckpoint: no answer" into a file name,
+// "user-checkpoint-no-answer".
+func Slug(text string) string {
+	var b strings.Builder
+	afterLower := false
+	for _, r := range text {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			r = ' '
+		} else if afterLower && unicode.IsUpper(r) {
+			b.WriteByte(' ')
+		}
+		afterLower = unicode.IsLower(r)
+		b.WriteRune(unicode.ToLower(r))
+	}
+	return strings.Join(strings.Fields(b.String()), "-")
 }
