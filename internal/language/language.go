@@ -2,7 +2,11 @@
 package language
 
 import (
+	"path"
+	"strings"
+
 	"github.com/rehearse/rehearse/internal/flow"
+	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd"
 )
@@ -19,11 +23,26 @@ func (l byName) pick(name string) workflow.Language {
 	return l.markdown
 }
 
+// misnamed refuses other YAML files. As Markdown they would be prose, which runs
+// and lints without fault and proves nothing.
+func misnamed(name string) *source.Error {
+	if ext := strings.ToLower(path.Ext(name)); flow.IsGraph(name) || ext != ".yaml" && ext != ".yml" {
+		return nil
+	}
+	return source.Errorf(source.Pos{File: name}, "this is not named like a workflow; a step graph's name must end in .flow.yaml")
+}
+
 func (l byName) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
+	if err := misnamed(name); err != nil {
+		return nil, err
+	}
 	return l.pick(name).Load(sources, name)
 }
 
 func (l byName) Lint(sources workflow.Sources, name string) []workflow.Problem {
+	if err := misnamed(name); err != nil {
+		return []workflow.Problem{{Pos: err.Pos, Rule: "file-name", Severity: workflow.SeverityError, Message: err.Msg}}
+	}
 	return l.pick(name).Lint(sources, name)
 }
 
