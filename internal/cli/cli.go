@@ -41,6 +41,10 @@ func (a *app) commands() []*cobra.Command {
 		a.exploreCommand(),
 		a.lintCommand(),
 		a.explainCommand(),
+		a.runCommand(),
+		a.resumeCommand(),
+		a.runsCommand(),
+		a.agentCommand(),
 		a.probeCommand(),
 		a.versionCommand(),
 	}

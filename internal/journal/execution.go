@@ -24,20 +24,23 @@ type Execution struct {
 	history *History
 	journal *Journal // nil in a replay
 	host    providers.Host
-	next    int    // the index of the effect that comes next
-	known   int    // how many effects the workflow must repeat exactly
-	intent  Intent // of the effect that the recorder is passing on
-	native  *Native
-	daemons []*daemon
-	random  *rand.Rand
-	now     time.Time
-	over    bool
+	// interrupted is the run's own context ending, as opposed to a deadline inside the workflow.
+	interrupted func() error
+	halt        *providers.Halt // once there is one, every later effect gets it too
+	next        int             // the index of the effect that comes next
+	known       int             // how many effects the workflow must repeat exactly
+	intent      Intent          // of the effect that the recorder is passing on
+	native      *Native
+	daemons     []*daemon
+	random      *rand.Rand
+	now         time.Time
+	over        bool
 }
 
-// Execute prepares a pass that continues the journal on host.
-func (j *Journal) Execute(host providers.Host) *Execution {
+// Execute prepares a pass that continues the journal on host, until ctx ends.
+func (j *Journal) Execute(ctx context.Context, host providers.Host) *Execution {
 	x := j.Replay(host)
-	x.journal = j
+	x.journal, x.interrupted = j, ctx.Err
 	return x
 }
 
@@ -74,6 +77,10 @@ func (x *Execution) Past() (past []Effect, current *Effect) {
 // InSession adds the agent's own session to the result of the current turn.
 func (x *Execution) InSession(native Native) { x.native = &native }
 
+// Halt returns what stopped the pass, or nil. A workflow that was cleaning up
+// at the time may have taken it for a failure of its own.
+func (x *Execution) Halt() *providers.Halt { return x.halt }
+
 // Finish ends the pass, and reports a workflow that stopped short of its
 // history. What the workflow cleans up after this is left out of the journal,
 // and its temporary directories stay for the next pass.
@@ -98,40 +105,45 @@ func (x *Execution) before(e *trace.Entry) error {
 
 // effect returns an effect's recorded result, or performs and records it.
 func (x *Execution) effect(ctx context.Context, intent Intent, do func() (Result, error)) (Result, error) {
-	retry := false
-	if x.next < x.known {
-		recorded := &x.history.Effects[x.next]
-		if !recorded.equal(intent) {
-			return Result{}, &providers.Halt{Err: &Divergence{Recorded: *recorded, Asked: &intent}}
-		}
-		if recorded.Result != nil {
-			return x.advance()
-		}
-		x.known = x.next
-		if recorded.Unresolved() && !x.Retry {
-			return Result{}, providers.Suspend(fmt.Sprintf("%s began, and no result was recorded; it is repeated only on the answer retry", intent.Describe()))
-		}
-		retry = recorded.Unresolved() || recorded.Retried
+	if x.halt != nil {
+		return Result{}, x.halt
 	}
-	if x.journal == nil {
-		return Result{}, providers.Suspend("the journal ends here")
-	}
-	if err := x.perform(ctx, record{Type: intentRecord, Seq: x.next + 1, Intent: &intent, Retry: retry}, do); err != nil {
-		if _, halted := errors.AsType[*providers.Halt](err); !halted {
-			err = &providers.Halt{Err: err} // no workflow may catch a failure to record
+	if err := x.settle(ctx, intent, do); err != nil {
+		var ok bool
+		if x.halt, ok = errors.AsType[*providers.Halt](err); !ok {
+			x.halt = &providers.Halt{Err: err} // no workflow may catch a failure to record
 		}
-		return Result{}, err
+		return Result{}, x.halt
 	}
-	return x.advance()
-}
-
-func (x *Execution) advance() (Result, error) {
 	e := &x.history.Effects[x.next]
 	x.next++
 	if e.Finished.After(x.now) {
 		x.now = e.Finished
 	}
 	return *e.Result, e.Result.err()
+}
+
+// settle sees to it that the history holds the next effect's result.
+func (x *Execution) settle(ctx context.Context, intent Intent, do func() (Result, error)) error {
+	retry := false
+	if x.next < x.known {
+		recorded := &x.history.Effects[x.next]
+		if !recorded.equal(intent) {
+			return &Divergence{Recorded: *recorded, Asked: &intent}
+		}
+		if recorded.Result != nil {
+			return nil
+		}
+		x.known = x.next
+		if recorded.Unresolved() && !x.Retry {
+			return providers.Suspend(fmt.Sprintf("%s began, and no result was recorded; it is repeated only on the answer retry", intent.Describe()))
+		}
+		retry = recorded.Unresolved() || recorded.Retried
+	}
+	if x.journal == nil {
+		return providers.Suspend("the journal ends here")
+	}
+	return x.perform(ctx, record{Type: intentRecord, Seq: x.next + 1, Intent: &intent, Retry: retry}, do)
 }
 
 // perform brackets an effect with its intent and its result.
@@ -144,10 +156,10 @@ func (x *Execution) perform(ctx context.Context, intent record, do func() (Resul
 	}
 	x.native = nil
 	result, err := do()
-	if err != nil && ctx.Err() != nil {
+	if err != nil && x.interrupted() != nil {
 		return providers.Suspend("interrupted during " + intent.Intent.Describe()) // how far it got is unknown
 	}
-	if halt, halted := errors.AsType[*providers.Halt](err); halted {
+	if halt, halted := errors.AsType[*providers.Halt](err); halted && ctx.Err() == nil {
 		if err := x.write(record{Type: heldRecord, Seq: intent.Seq}); err != nil {
 			return err
 		}
@@ -158,7 +170,7 @@ func (x *Execution) perform(ctx context.Context, intent record, do func() (Resul
 }
 
 func (x *Execution) prepare(ctx context.Context, intent *Intent) error {
-	if ctx.Err() != nil {
+	if x.interrupted() != nil {
 		return providers.Suspend("interrupted")
 	}
 	if intent.harmless() && intent.Kind != trace.Question {

@@ -13,6 +13,9 @@ import (
 // The first execution sees this form too, so it cannot differ from a later one.
 type Failure struct {
 	Message Text `json:"message"`
+	// Op and Path are set if it was an [fs.PathError], and Message is then its cause.
+	Op   string `json:"op,omitempty"`
+	Path Text   `json:"path,omitempty"`
 	// Causes names the well-known errors that it wrapped.
 	Causes []string `json:"causes,omitempty"`
 }
@@ -30,6 +33,8 @@ func causes() []cause {
 		{"invalid", fs.ErrInvalid},
 		{"is-directory", syscall.EISDIR},
 		{"not-directory", syscall.ENOTDIR},
+		{"read-only", syscall.EROFS},
+		{"no-space", syscall.ENOSPC},
 		{"outside", providers.ErrOutside},
 		{"symlink-outside", providers.ErrSymlinkOutside},
 		{"timed-out", providers.ErrTimedOut},
@@ -41,6 +46,9 @@ func failureOf(err error) *Failure {
 		return nil
 	}
 	f := &Failure{Message: Text(err.Error())}
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Op != "" && e.Error() == err.Error() {
+		f = &Failure{Message: Text(e.Err.Error()), Op: e.Op, Path: Text(e.Path)}
+	}
 	for _, c := range causes() {
 		if errors.Is(err, c.err) {
 			f.Causes = append(f.Causes, c.name)
@@ -64,8 +72,11 @@ func (f *Failure) Unwrap() []error {
 
 // err returns the failure as an error, which is nil if there was none.
 func (r Result) err() error {
-	if r.Failure == nil {
+	switch f := r.Failure; {
+	case f == nil:
 		return nil
+	case f.Op != "":
+		return &fs.PathError{Op: f.Op, Path: string(f.Path), Err: f}
 	}
 	return r.Failure
 }

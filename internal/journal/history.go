@@ -51,7 +51,7 @@ func (e *Effect) Entry() trace.Entry {
 	}
 	entry.Response = string(e.Result.Text) + strings.Join(convert[string](e.Result.Paths), "\n")
 	if e.Result.Failure != nil {
-		entry.Failure = e.Result.Failure.Error()
+		entry.Failure = e.Result.err().Error()
 	} else if e.Kind == trace.Command && entry.Option("daemon") == "" {
 		entry.Options = append(entry.Options, trace.Option{Name: "exit", Value: strconv.Itoa(e.Result.Exit)})
 	}

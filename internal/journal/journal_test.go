@@ -118,14 +118,14 @@ func everything(x *Execution) (seen []string, err error) {
 
 func TestReplayRepeatsNothingAndSeesTheSame(t *testing.T) {
 	j, dir := create(t)
-	x := j.Execute((&world{DiskFiles: providers.DiskFiles{Dir: t.TempDir()}}).host())
+	x := j.Execute(t.Context(), (&world{DiskFiles: providers.DiskFiles{Dir: t.TempDir()}}).host())
 	first, err := everything(x)
 	if err != nil {
 		t.Fatal(err)
 	}
 	later := &world{DiskFiles: providers.DiskFiles{Dir: t.TempDir()}, stopped: true}
 	j = reopen(t, j, dir)
-	y := j.Execute(later.host())
+	y := j.Execute(t.Context(), later.host())
 	second, err := everything(y)
 	if diff := cmp.Diff(first, second); diff != "" || err != nil || y.Finish() != nil || len(later.done) > 0 {
 		t.Errorf("error %v, repeated %q, difference:\n%s", err, later.done, diff)
@@ -144,7 +144,7 @@ func TestReplayRepeatsNothingAndSeesTheSame(t *testing.T) {
 // A crash can leave any prefix of the file.
 func TestEveryPrefixResumes(t *testing.T) {
 	j, dir := create(t)
-	want, _ := everything(j.Execute((&world{DiskFiles: providers.DiskFiles{Dir: t.TempDir()}}).host()))
+	want, _ := everything(j.Execute(t.Context(), (&world{DiskFiles: providers.DiskFiles{Dir: t.TempDir()}}).host()))
 	whole, err := os.ReadFile(filepath.Join(dir, FileName))
 	if err != nil {
 		t.Fatal(err)
@@ -172,12 +172,12 @@ func TestEveryPrefixResumes(t *testing.T) {
 			}
 		}
 		unresolved := j.Pending() != nil && j.Pending().Unresolved()
-		got, err := everything(j.Execute(w.host()))
+		got, err := everything(j.Execute(t.Context(), w.host()))
 		if unresolved {
 			if !suspended(err) || len(w.done) > 0 {
 				t.Fatalf("cut at %d: an unresolved effect gave %v after %q", cut, err, w.done)
 			}
-			x := j.Execute(w.host())
+			x := j.Execute(t.Context(), w.host())
 			x.Retry = true
 			got, err = everything(x)
 		}
@@ -196,7 +196,7 @@ func TestOneRetryIsOneAttempt(t *testing.T) {
 	j, dir := create(t)
 	for _, retry := range []bool{false, true} {
 		ctx, cancel := context.WithCancel(t.Context())
-		x := j.Execute((&world{prompt: func() error { cancel(); return ctx.Err() }}).host())
+		x := j.Execute(ctx, (&world{prompt: func() error { cancel(); return ctx.Err() }}).host())
 		x.Retry = retry
 		if _, err := x.Seam.Prompt(ctx, providers.Prompt{Agent: "a", Text: "p"}); !suspended(err) || ctx.Err() == nil {
 			t.Fatalf("an interrupted turn gave %v", err)
@@ -204,24 +204,24 @@ func TestOneRetryIsOneAttempt(t *testing.T) {
 		j = reopen(t, j, dir)
 	}
 	w := new(world)
-	if err := say(j.Execute(w.host()), "p"); !suspended(err) || len(w.done) > 0 {
+	if err := say(j.Execute(t.Context(), w.host()), "p"); !suspended(err) || len(w.done) > 0 {
 		t.Errorf("an earlier retry was used again: %v, %q", err, w.done)
 	}
 }
 
 func TestAnEffectThatTheHostHeldNeedsNoRetry(t *testing.T) {
 	j, dir := create(t)
-	if err := say(j.Execute((&world{prompt: func() error { return providers.Suspend("later") }}).host()), "p"); !suspended(err) {
+	if err := say(j.Execute(t.Context(), (&world{prompt: func() error { return providers.Suspend("later") }}).host()), "p"); !suspended(err) {
 		t.Fatal(err)
 	}
-	if err := say(reopen(t, j, dir).Execute(new(world).host()), "p"); err != nil {
+	if err := say(reopen(t, j, dir).Execute(t.Context(), new(world).host()), "p"); err != nil {
 		t.Error(err)
 	}
 }
 
 func TestDivergence(t *testing.T) {
 	j, dir := create(t)
-	x := j.Execute(new(world).host())
+	x := j.Execute(t.Context(), new(world).host())
 	if err := errors.Join(say(x, "one"), say(x, "same\nold words\nsame")); err != nil {
 		t.Fatal(err)
 	}
@@ -237,7 +237,7 @@ func TestDivergence(t *testing.T) {
 			return err
 		},
 	} {
-		x := j.Execute(new(world).host())
+		x := j.Execute(t.Context(), new(world).host())
 		err := errors.Join(say(x, "one"), second(x))
 		if _, ok := errors.AsType[*Divergence](err); !ok || !strings.Contains(err.Error(), "at effect 2: "+want) {
 			t.Errorf("got %v\nwant %s", err, want)
@@ -263,7 +263,7 @@ func TestOneExecutor(t *testing.T) {
 
 func TestReadingAloneLeavesNothing(t *testing.T) {
 	j, dir := create(t)
-	x := j.Execute((&world{DiskFiles: providers.DiskFiles{Dir: t.TempDir()}}).host())
+	x := j.Execute(t.Context(), (&world{DiskFiles: providers.DiskFiles{Dir: t.TempDir()}}).host())
 	_, _ = x.Seam.Read(t.Context(), providers.File{Path: "f"})
 	if entries, _ := os.ReadDir(dir); j.Kept() || len(entries) > 0 {
 		t.Fatal("a read put the journal on disk")
@@ -279,7 +279,7 @@ func TestNoEffectWithoutItsIntent(t *testing.T) {
 		t.Fatal(err)
 	}
 	w := new(world)
-	halt, _ := errors.AsType[*providers.Halt](say(j.Execute(w.host()), "p"))
+	halt, _ := errors.AsType[*providers.Halt](say(j.Execute(t.Context(), w.host()), "p"))
 	if halt == nil || halt.Suspended || !strings.Contains(halt.Error(), "cannot write the journal") || len(w.done) > 0 {
 		t.Errorf("with an unwritable journal: %v after %q", halt, w.done)
 	}
@@ -289,7 +289,7 @@ func TestOnlyDaemonsStillInUseAreRevived(t *testing.T) {
 	j, dir := create(t)
 	pass := func(prompt string) []string {
 		w := new(world)
-		x := j.Execute(w.host())
+		x := j.Execute(t.Context(), w.host())
 		over, _ := x.Seam.Start(t.Context(), providers.Command{Args: []string{"over"}})
 		_ = over()
 		inUse, _ := x.Seam.Start(t.Context(), providers.Command{Args: []string{"in-use"}})
@@ -334,7 +334,7 @@ func TestDamageIsRefusedWithItsLine(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	j, dir := create(f)
-	_, _ = everything(j.Execute((&world{DiskFiles: providers.DiskFiles{Dir: f.TempDir()}}).host()))
+	_, _ = everything(j.Execute(f.Context(), (&world{DiskFiles: providers.DiskFiles{Dir: f.TempDir()}}).host()))
 	_ = j.Stopped(Stop{Status: trace.Done, Final: true})
 	whole, _ := os.ReadFile(filepath.Join(dir, FileName))
 	f.Add(whole)

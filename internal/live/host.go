@@ -12,6 +12,9 @@ import (
 	"github.com/rehearse/rehearse/trace"
 )
 
+// waitingForAnswer is the reason that a scenario gives too.
+const waitingForAnswer = "waiting for a person's answer"
+
 // A world answers the effects that the journal cannot, during one execution.
 type world struct {
 	// Script only names agents and sessions, so that a live trace names them as a scenario's does.
@@ -61,7 +64,7 @@ func (w *world) spend() (text string, given bool) {
 
 // Ask implements [providers.Person].
 func (w *world) Ask(ctx context.Context, q providers.Question) (providers.Answer, error) {
-	waiting := providers.Suspend("waiting for a person's answer")
+	waiting := providers.Suspend(waitingForAnswer)
 	text, given := w.spend()
 	if !given {
 		if w.person == nil {

@@ -154,13 +154,15 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 	if err != nil {
 		return r.State(), err
 	}
-	w := r.newWorld(l, options)
-	input := l.input()
-	input.Seam, input.Now, input.Random = w.execution.Seam, w.execution.Now, w.execution.Random
+	w := r.newWorld(ctx, l, options)
+	input := l.inputFor(w.execution)
 	input.Stdout, input.Stderr = options.Stdout, options.Stderr
 
 	machine := l.workflow.Start(input)
 	outcome := machine.Run(ctx)
+	if halt := w.execution.Halt(); halt != nil && (outcome.Failure == nil || outcome.Failure.Halt != halt) {
+		outcome = workflow.Outcome{Output: outcome.Output, Failure: &workflow.Failure{Message: halt.Error(), Cause: workflow.Halted, Halt: halt}}
+	}
 	err = r.conclude(ctx, outcome, w.execution.Finish())
 	for _, fault := range append(w.provider.Close(), machine.Close()) {
 		if fault != nil && options.Warn != nil {
@@ -181,9 +183,9 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 	return state, err
 }
 
-func (r *Run) newWorld(l *loaded, options Options) *world {
+func (r *Run) newWorld(ctx context.Context, l *loaded, options Options) *world {
 	w := &world{DiskFiles: providers.DiskFiles{Dir: r.Spec.WorkDir}, run: r, provider: r.store.provider(l), person: options.Person}
-	w.execution = r.journal.Execute(w.host())
+	w.execution = r.journal.Execute(ctx, w.host())
 	w.execution.Reconsider(r.dir != "" && braked(r.dir))
 	if options.Watch != nil {
 		w.execution.Written = func(e *journal.Effect) { options.Watch(e.Entry()) }

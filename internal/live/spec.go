@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/acp"
+	"github.com/rehearse/rehearse/internal/journal"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -94,13 +95,20 @@ func (s *Store) load(spec *Spec) (*loaded, error) {
 	return l, nil
 }
 
-// input is what every pass over the run's journal starts from.
-func (l *loaded) input() workflow.Input {
+// input is what the workflow starts from.
+func (l *loaded) input(seam *providers.Recorder) workflow.Input {
 	return workflow.Input{
-		Props:         l.props,
+		Seam: seam, Props: l.props,
 		Config:        providers.Config{DefaultAgent: l.DefaultAgent, PermissionMode: l.PermissionMode},
 		PromptTimeout: l.PromptTimeout, ExecTimeout: l.ExecTimeout,
 	}
+}
+
+// inputFor is what a pass over the run's journal starts from.
+func (l *loaded) inputFor(x *journal.Execution) workflow.Input {
+	input := l.input(x.Seam)
+	input.Now, input.Random = x.Now, x.Random
+	return input
 }
 
 // agents returns the project's agents and the spec's, with absolute paths.

@@ -1,9 +1,12 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/source"
@@ -13,7 +16,7 @@ import (
 
 func (p *parser) agent(l *line, s *step) {
 	operands := l.want(2, 2)
-	conversation := l.conversation(operands[0])
+	conversation := cmp.Or(p.merged, l.conversation(operands[0]))
 	tree, name, err := p.behaviourDocument(operands[1].text)
 	language := xmd.New()
 	if err == nil {
@@ -62,14 +65,26 @@ func (p *parser) behaviourDocument(written string) (*source.Tree, string, error)
 	return tree, name, nil
 }
 
-// Script returns a script that holds all of the scenario's replies, agents,
-// answers and results.
-func (s *Scenario) Script() *providers.Script {
-	script := new(providers.Script)
-	for _, step := range s.steps {
-		if step.cues != nil {
-			step.cues(script)
+// Replies returns a script that holds a file's reply and agent lines. It reads
+// no other, so the file need not run anything. If merged is set, all the lines
+// are for that one conversation.
+func Replies(p *project.Project, file *source.File, merged string) (*providers.Script, error) {
+	reader, lines, errs := newParser(p, file)
+	reader.merged = merged
+	for i, text := range lines {
+		if words := strings.Fields(text); len(words) > 0 && (words[0] == "reply" || words[0] == "agent") {
+			errs = append(errs, reader.addLine(source.Pos{File: file.Name, Line: i + 1}, text))
 		}
 	}
-	return script
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	if len(reader.steps) == 0 {
+		return nil, source.Errorf(source.Pos{File: file.Name}, "it has no reply or agent line, so there is nothing to answer with")
+	}
+	script := new(providers.Script)
+	for _, step := range reader.steps {
+		step.cues(script)
+	}
+	return script, nil
 }

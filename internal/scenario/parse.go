@@ -39,10 +39,12 @@ type step struct {
 type parser struct {
 	*Scenario
 	known []token
+	// merged, if set, stands for every conversation.
+	merged string
 }
 
-// Parse reads a scenario. Its faults are joined in one error, each a [*source.Error].
-func Parse(p *project.Project, file *source.File) (*Scenario, error) {
+// newParser reads the archive's files, and returns the lines of its script.
+func newParser(p *project.Project, file *source.File) (_ *parser, lines []string, errs []error) {
 	s := &Scenario{
 		Name: Name(file.Name), File: file.Name, Files: map[string]string{}, Known: map[string]string{},
 		project: p, archive: map[string]string{}, markers: map[string]int{}, fixture: providers.NewMemoryFiles(WorkDir, nil),
@@ -52,18 +54,24 @@ func Parse(p *project.Project, file *source.File) (*Scenario, error) {
 	}
 	script, sections := splitArchive(file)
 	s.Comment = leadingComment(script)
-	var errs []error
+	for i := range sections {
+		if err := s.addFile(&sections[i]); err != nil && len(errs) < maxErrors {
+			errs = append(errs, err)
+		}
+	}
+	s.variables = []string{"WORK", "PATH", "HOME", "TMPDIR", "devnull", "exe", "/", ":", "$"}
+	return &parser{Scenario: s}, strings.Split(script, "\n"), errs
+}
+
+// Parse reads a scenario. Its faults are joined in one error, each a [*source.Error].
+func Parse(p *project.Project, file *source.File) (*Scenario, error) {
+	reader, lines, errs := newParser(p, file)
 	note := func(err error) {
 		if err != nil && len(errs) < maxErrors {
 			errs = append(errs, err)
 		}
 	}
-	for i := range sections {
-		note(s.addFile(&sections[i]))
-	}
-	s.variables = []string{"WORK", "PATH", "HOME", "TMPDIR", "devnull", "exe", "/", ":", "$"}
-	reader := &parser{Scenario: s}
-	for i, text := range strings.Split(script, "\n") {
+	for i, text := range lines {
 		note(reader.addLine(source.Pos{File: file.Name, Line: i + 1}, text))
 	}
 	if len(errs) == 0 {
@@ -73,7 +81,7 @@ func Parse(p *project.Project, file *source.File) (*Scenario, error) {
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
-	return s, nil
+	return reader.Scenario, nil
 }
 
 func leadingComment(script string) string {

@@ -22,13 +22,17 @@ func Portable(t *trace.Trace, work, temp, root string) *trace.Trace {
 	if len(pairs) == 0 {
 		return t
 	}
-	portable := &trace.Trace{Entries: slices.Clone(t.Entries), Outcome: t.Outcome}
-	for i := range portable.Entries {
-		portable.Entries[i].Options = slices.Clone(portable.Entries[i].Options)
+	return Rewritten(t, strings.NewReplacer(pairs...))
+}
+
+// Rewritten returns a copy of a trace with replacements made in all its text.
+func Rewritten(t *trace.Trace, replacer *strings.Replacer) *trace.Trace {
+	rewritten := &trace.Trace{Entries: slices.Clone(t.Entries), Outcome: t.Outcome}
+	for i := range rewritten.Entries {
+		rewritten.Entries[i].Options = slices.Clone(rewritten.Entries[i].Options)
 	}
-	replacer := strings.NewReplacer(pairs...)
-	eachText(portable, func(text *string) { *text = replacer.Replace(*text) })
-	return portable
+	eachText(rewritten, func(text *string) { *text = replacer.Replace(*text) })
+	return rewritten
 }
 
 func mentions(t *trace.Trace, dir string) (found bool) {

@@ -31,16 +31,17 @@ const (
 
 // A runLine is what a run line asks for.
 type runLine struct {
-	document    string
-	props       *value.Object // from a file
-	assignments []string      // name=value
-	ending      ending
-	stopAfter   *int
+	document     string
+	props        *value.Object // from a file
+	assignments  []string      // name=value
+	ending       ending
+	stopAfter    *int
+	defaultAgent string
 }
 
 func (p *parser) run(l *line, s *step) {
 	operands := l.want(1, max(1, len(l.operands)))
-	r := &runLine{}
+	r := &runLine{defaultAgent: l.flag("default-agent").text}
 	var err error
 	if r.document, err = p.project.Resolve(operands[0].text); err != nil {
 		l.fail(operands[0], "%v", err)
@@ -119,7 +120,7 @@ func (x *execution) run(c *Check, line *runLine) {
 	if w, err := x.load(r, line); err != nil {
 		r.Outcome = workflow.Unloaded(err)
 	} else {
-		x.execute(w, r)
+		x.execute(w, r, providers.Config{DefaultAgent: line.defaultAgent})
 	}
 	r.moment.End = &r.Outcome
 	x.last = r
@@ -143,7 +144,7 @@ func (x *execution) load(r *finishedRun, line *runLine) (workflow.Workflow, erro
 	return w, err
 }
 
-func (x *execution) execute(w workflow.Workflow, r *finishedRun) {
+func (x *execution) execute(w workflow.Workflow, r *finishedRun, config providers.Config) {
 	files := x.place.files()
 	if x.realCommands {
 		x.script.Fallback = x.place.shell()
@@ -167,7 +168,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun) {
 		observer = observers{r.moment.State, x.options.Observer}
 	}
 	machine := w.Start(workflow.Input{
-		Seam: seam, Props: r.Props, MaxSteps: x.options.MaxSteps, Observer: observer,
+		Seam: seam, Props: r.Props, Config: config, MaxSteps: x.options.MaxSteps, Observer: observer,
 		Stdout: &r.commandOut, Stderr: &r.commandErr,
 	})
 	r.Outcome = workflow.Finish(x.ctx, machine)

@@ -43,7 +43,7 @@ func words() []word {
 		{"agent CONVERSATION FILE", (*parser).agent, false},
 		{"allow exec", (*parser).allow, false},
 		{"invariant [-as NAME] EXPR", (*parser).invariant, false},
-		{"[!] run [-props FILE] [-suspends] [-open] [-stop-after N] DOC [name=value...]", (*parser).run, true},
+		{"[!] run [-props FILE] [-suspends] [-open] [-stop-after N] [-default-agent NAME] DOC [name=value...]", (*parser).run, true},
 		{"turns [-times N] [CONVERSATION...]", (*parser).turns, false},
 		{"expect [-as NAME] EXPR", (*parser).expect, false},
 		{"golden [NAME]", (*parser).golden, false},
@@ -138,7 +138,7 @@ func (l *line) conversation(t token) string {
 
 func (p *parser) reply(l *line, s *step) {
 	cue := p.cue(l, s, 1, "fail", turnFailure)
-	conversation := l.conversation(l.want(1, 2)[0])
+	conversation := cmp.Or(p.merged, l.conversation(l.want(1, 2)[0]))
 	s.cues = func(script *providers.Script) { script.Reply(conversation, cue) }
 }
 

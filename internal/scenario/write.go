@@ -27,8 +27,9 @@ type Recording struct {
 	// Trace gives the responses, and how the run ended.
 	Trace *trace.Trace
 	// Printed says that the run finished with an error printed outside <PrintErrors>.
-	Printed   bool
-	StopAfter *int
+	Printed      bool
+	StopAfter    *int
+	DefaultAgent string
 
 	Invariants, Expects []Expression
 	// Open writes "run -open", and no turns.
@@ -228,6 +229,9 @@ func (w *writer) run(r *Recording) {
 	}
 	if r.StopAfter != nil {
 		words = append(words, "-stop-after", strconv.Itoa(*r.StopAfter))
+	}
+	if r.DefaultAgent != "" {
+		words = append(words, "-default-agent", quote(r.DefaultAgent))
 	}
 	if r.Props.Len() > 0 {
 		words = append(words, "-props", w.file("props", value.Indented(r.Props)+"\n"))

@@ -168,7 +168,7 @@ func (w *Workflow) start(input workflow.Input) *machine {
 		input.Seam = &providers.Recorder{}
 	}
 	m := &machine{
-		workflow: w, input: input, realm: expr.Realm{Tracker: input.Tracker, RealTime: input.RealTime},
+		workflow: w, input: input, realm: expr.Realm{Tracker: input.Tracker, RealTime: input.RealTime, Now: input.Now, Random: input.Random},
 		frames: make([]frame, 1, 16), bindings: make([]binding, 0, 16),
 		args: make([]operand, 0, 8), scopes: make([]scope, 0, 4),
 	}

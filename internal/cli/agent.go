@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/acp"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/xmd"
+	"github.com/rehearse/rehearse/providers"
+)
+
+func (a *app) agentCommand() *cobra.Command {
+	var conversation string
+	cmd := &cobra.Command{
+		Use:   "agent FILE",
+		Short: "Be a scripted ACP agent, on standard input and output",
+		Long: `Be a scripted ACP agent, on standard input and output.
+
+FILE is a <WhenPrompt> document, or a scenario (*.txtar) whose reply and agent
+lines are followed. Each session starts at the top. rehearse's own client says which
+of a scenario's conversations a session is; another client gets the one that
+--conversation names, or else the replies of all of them in the file's order.`,
+		Example: `  acpx --agent "rehearse agent $PWD/reviewer.md" exec 'Review this plan.'
+  rehearse run start.md --agent 'codex=rehearse agent testdata/scripts/exhaustion.txtar'`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			store, err := a.store(cmd)
+			if err != nil {
+				return err
+			}
+			p, name, err := a.document(args[0])
+			if err != nil {
+				return err
+			}
+			server := &acp.Server{Begin: func(asked string) (acp.Script, error) { return beginScript(p, name, cmp.Or(conversation, asked)) }}
+			if _, err := server.Begin(""); err != nil {
+				return err
+			}
+			if _, err := store.Root.Make(); err == nil { // without a root, it merely cannot load sessions
+				server.Root = store.Root
+			}
+			return server.Serve(cmd.Context(), a.env.Stdin, a.env.Stdout)
+		},
+	}
+	cmd.Flags().StringVar(&conversation, "conversation", "", "answer as this `AGENT/SESSION` of a scenario")
+	stateRootFlag(cmd)
+	return cmd
+}
+
+func beginScript(p *project.Project, name, conversation string) (acp.Script, error) {
+	if !strings.HasSuffix(name, project.ScenarioSuffix) {
+		return xmd.New().Behavior(p.Tree, name)
+	}
+	file, err := source.Read(p.Tree, name)
+	if err != nil {
+		return nil, err
+	}
+	merged := ""
+	if conversation == "" {
+		conversation, merged = "agent", "agent"
+	}
+	script, err := scenario.Replies(p, file, merged)
+	agent, session, _ := strings.Cut(conversation, "/")
+	return func(ctx context.Context, text string) (string, error) {
+		reply, err := script.Prompt(ctx, providers.Prompt{Agent: agent, Session: providers.Session{Name: session}, Text: text})
+		return reply.Text, err
+	}, err
+}

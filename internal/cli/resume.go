@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/live"
+)
+
+func (a *app) resumeCommand() *cobra.Command {
+	var f executeFlags
+	var answer live.Answer
+	cmd := &cobra.Command{
+		Use:   "resume RUN",
+		Short: "Continue a suspended run, repeating nothing that has finished",
+		Long: `Continue a suspended run, repeating nothing that has finished.
+
+The answer goes to the question at which the run is suspended, and to no other.
+With no answer, an empty one or an invalid one, the run stays suspended. An effect
+that began and has no result is repeated only on the answer retry.`,
+		Example: `  rehearse resume 20260102-150405-k3vq7d --answer '{"decision":"approve"}'
+  rehearse resume 20260102-150405-k3vq7d --answer retry`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			store, err := a.store(cmd)
+			if err != nil {
+				return err
+			}
+			run, err := store.Acquire(args[0])
+			if err != nil {
+				return liveError(err)
+			}
+			if err := a.addAgents(run.Spec, &f); err != nil {
+				return errors.Join(err, run.Close())
+			}
+			if !cmd.Flags().Changed("answer") {
+				return a.execute(cmd, run, &f, nil)
+			}
+			if state := run.State(); state.Ended {
+				return errors.Join(usagef("run %s has ended (%s), and waits for no answer", state.ID, state.Status), run.Close())
+			}
+			return a.execute(cmd, run, &f, &answer)
+		},
+	}
+	cmd.Flags().StringVar(&answer.Text, "answer", "", "the answer as `JSON`, or the word retry")
+	cmd.Flags().IntVar(&answer.Seq, "seq", 0, "take the answer only if the waiting question has this `NUMBER`")
+	f.declare(cmd)
+	return cmd
+}

@@ -1,0 +1,197 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/acp"
+	"github.com/rehearse/rehearse/internal/atomicfile"
+	"github.com/rehearse/rehearse/internal/journal"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// ExportOptions say how to turn a run into a test.
+type ExportOptions struct {
+	Name string // of the scenario; by default the run's
+	// Secrets names environment variables to redact, besides the project's.
+	Secrets   []string
+	Overwrite bool
+}
+
+// An Export is a scenario and its golden, by their absolute paths.
+type Export struct {
+	Scenario string `json:"scenario"`
+	Golden   string `json:"golden"`
+	// Leak is set if the run showed an agent where the workspace is. The scenario
+	// then fails its authority check, as it should.
+	Leak string `json:"leak,omitempty"`
+}
+
+// Export writes a scenario and a golden into the run's project, once it has
+// seen the scenario do what the run did.
+func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*Export, error) {
+	name := strings.TrimSuffix(cmp.Or(options.Name, "run-"+id), project.ScenarioSuffix)
+	if !validID(name) {
+		return nil, &acp.SetupError{Err: fmt.Errorf("%q cannot name a scenario; use up to 100 letters, digits, - and _", name)}
+	}
+	dir, history, spec, err := s.read(id)
+	if err != nil {
+		return nil, err
+	}
+	if spec.Text != "" {
+		return nil, fmt.Errorf("the document of run %s has no file, which a scenario needs", id)
+	}
+	l, err := s.load(spec)
+	if err != nil {
+		return nil, err
+	}
+	redactor, err := s.redactor(l, options.Secrets)
+	if err != nil {
+		return nil, err
+	}
+	recording, err := l.record(ctx, history)
+	if err == nil {
+		err = l.conceal(recording, redactor, filepath.Join(dir, tempFolder))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot export run %s: %s", id, redactor.Replace(err.Error()))
+	}
+	file, text := path.Join(l.project.Scripts, name+project.ScenarioSuffix), recording.Format()
+	golden, leak, err := s.rehearse(ctx, l.project, &source.File{Name: file, Text: string(text)}, recording.Trace)
+	if err != nil {
+		return nil, fmt.Errorf("cannot export run %s: %s", id, redactor.Replace(err.Error()))
+	}
+	export := &Export{Scenario: l.project.Tree.Path(file), Golden: l.project.Tree.Path(l.project.GoldenFile(name)), Leak: leak}
+	return export, export.write(text, []byte(golden.String()), options.Overwrite)
+}
+
+// record replays a history, which gives the whole trace of the run.
+func (l *loaded) record(ctx context.Context, history *journal.History) (*scenario.Recording, error) {
+	x := history.Replay(providers.Host{Agents: new(providers.Script), Files: providers.DiskFiles{Dir: l.WorkDir}})
+	brake := &notedBrake{Brake: x.Seam.Host.Brake}
+	x.Seam.Host.Brake = brake
+	machine := l.workflow.Start(l.inputFor(x))
+	outcome := machine.Run(ctx)
+	short := x.Finish()
+	_ = machine.Close() // a replay holds nothing real
+	t := &trace.Trace{Entries: x.Seam.Entries, Outcome: outcome.Trace()}
+
+	if halt := x.Halt(); halt != nil {
+		switch pending := history.Pending(); {
+		case !halt.Suspended:
+			return nil, halt
+		case pending == nil || pending.Kind != trace.Question:
+			return nil, errors.New("it has neither ended nor come to a question; resume it first")
+		}
+		t.Outcome.Error = waitingForAnswer
+	}
+	return &scenario.Recording{
+		Comment: "A live run, recorded.", Document: l.Document, Props: l.props, DefaultAgent: l.DefaultAgent,
+		Trace: t, Printed: len(outcome.Printed) > 0, StopAfter: brake.stoppedAfter, Golden: true,
+	}, cmp.Or(ctx.Err(), short)
+}
+
+// A notedBrake remembers when automation was first seen to be stopped.
+type notedBrake struct {
+	providers.Brake
+	stoppedAfter *int
+}
+
+func (b *notedBrake) Stopped(ctx context.Context, progress providers.Progress) (bool, error) {
+	stopped, err := b.Brake.Stopped(ctx, progress)
+	if stopped && b.stoppedAfter == nil {
+		b.stoppedAfter = &progress.Visits
+	}
+	return stopped, err
+}
+
+// conceal takes secrets and this machine's paths out of a recording.
+func (l *loaded) conceal(r *scenario.Recording, redactor *strings.Replacer, temp string) error {
+	paths := []string{temp, "$TMP"}
+	// The scenario's own working directory takes the place of the run's, so that a
+	// leak stays one. A name such as /app is more likely to be part of other text.
+	for _, dir := range []string{l.WorkDir, l.Project} {
+		if strings.Count(filepath.ToSlash(dir), "/") > 1 {
+			paths = append(paths, dir, scenario.WorkDir)
+		}
+	}
+	mover := strings.NewReplacer(paths...)
+	r.Trace = scenario.Rewritten(scenario.Rewritten(r.Trace, redactor), mover)
+	redacted, err := value.Parse(mover.Replace(redactor.Replace(value.JSON(r.Props))))
+	if err != nil {
+		return errors.New("a secret is among its props as something other than a string, and cannot be replaced")
+	}
+	r.Props, _ = redacted.(*value.Object)
+	return nil
+}
+
+// rehearse runs a scenario and returns its trace, if that tells the same story as the run's.
+func (s *Store) rehearse(ctx context.Context, p *project.Project, file *source.File, want *trace.Trace) (golden *trace.Trace, leak string, err error) {
+	parsed, err := scenario.Parse(p, file)
+	if err != nil {
+		return nil, "", err
+	}
+	result := parsed.Run(ctx, scenario.Options{Language: s.Language})
+	if len(result.Runs) == 0 {
+		return nil, "", cmp.Or(ctx.Err(), errors.New("its scenario runs nothing"))
+	}
+	run := result.Runs[0]
+	if failure := run.Outcome.Failure; failure != nil && failure.Cause == workflow.Broken {
+		return nil, "", fmt.Errorf("as a scenario it is broken: %w\na scenario finds components only in the folders that %s names", failure, project.FileName)
+	}
+	if diff := trace.Diff(story(scenario.Portable(want, "", "", p.Root)), story(run.Trace)); diff != "" {
+		return nil, "", fmt.Errorf("a scenario would not do what it did, as happens when it depends on the time, on chance or on files that its commands wrote: %s", diff)
+	}
+	for _, check := range result.Failures() {
+		switch check.Name {
+		case scenario.CheckGolden:
+		case scenario.CheckAuthority:
+			leak = check.Message()
+		default:
+			return nil, "", fmt.Errorf("its scenario fails the check %s: %s", check.Name, check.Message())
+		}
+	}
+	return run.Trace, leak, nil
+}
+
+// story leaves out of a trace what the flags of a run, and the names of its
+// temporary directories, put in.
+func story(t *trace.Trace) *trace.Trace {
+	told := &trace.Trace{Outcome: t.Outcome}
+	for _, e := range t.Entries {
+		e.Options = slices.DeleteFunc(slices.Clone(e.Options), func(o trace.Option) bool {
+			return o.Name == "timeout" || o.Name == "permission-mode" || o.Name == "dir"
+		})
+		told.Entries = append(told.Entries, e)
+	}
+	return told
+}
+
+func (e *Export) write(scenario, golden []byte, overwrite bool) error {
+	for _, name := range []string{e.Scenario, e.Golden} {
+		if _, err := os.Lstat(name); err == nil && !overwrite {
+			return fmt.Errorf("%s: %w; choose another name, or overwrite it with --force", name, fs.ErrExist)
+		}
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return err
+		}
+	}
+	if err := atomicfile.Write(e.Golden, golden, 0o666); err != nil {
+		return err
+	}
+	return atomicfile.Write(e.Scenario, scenario, 0o666)
+}
