@@ -137,11 +137,12 @@ func TestPatterns(t *testing.T) {
 	})
 }
 
-// pattern has no bare \B, which V8 alone finds between the halves of a surrogate pair.
+// pattern avoids two places where V8 strays from the standard: it finds \B
+// between the halves of a surrogate pair, and no match for [^a]$ in "a😀".
 func (d dice) pattern() string {
 	sound := []string{"a", "b", "a+", "b*?", "é", "😀", ".", ".?", "^", "$", "|", `\d`, `\D`, `\w`, `\W`, `\s`, `\S`, `\b`, `\Ba`, `\n`, `\.`, `\/`,
-		"[a-z]", "[^a]", "[]", "[^]", `[\s\d]`, `[^\S]`, `[\w-]`, `[a\-z]`, "[[:alpha:]", `[\b]`, "a{2}", ".{1,2}", "a{0,1001}", "(a|b)", "(?:ab)+", `(?<n>.)\k<n>`, `(.)\1`,
-		"(?=a)", "(?!a)", "(?<=a)", "(?<!b)", `\p{L}`, `\P{Lu}`, `[\p{Nd}_]`, `\p{Script=Latin}`, `\u00e9`, `\u{1F600}`, `\ud83d\ude00`, `\ud83d`, `\x41`, `\cJ`, "(?i:a)"}
+		"[a-z]", "[^a]+", "[]", "[^]", `[\s\d]`, `[^\S]`, `[\w-]`, `[a\-z]`, "[[:alpha:]", `[\b]`, "a{2}", ".{1,2}", "a{0,1001}", "(a|b)", "(?:ab)+", `(?<n>.)\k<n>`, `(.)\1`,
+		"(?=a)", "(?!a)", "(?<=a)", "(?<!b)", `\p{L}`, `\P{Lu}`, `[\p{Nd}_]`, `\p{Script=Latin}`, `\u00e9`, `\u{1F600}`, `\ud83d\ude00`, `[\ud800-\udbff]`, `\x41`, `\cJ`, "(?i:a)"}
 	loose := []string{"(", ")", "[", "]", "{", "}", "*", "?", "-", `\`, `\-`, `\_`, `\a`, `\z`, `\1`, `\00`, `\x`, `\u`, `\c`, `\k`, `\k<z>`, `\p{Nope}`, `\p`,
 		"{1}", "{,2}", "{2,1}", "[z-a]", `[\d-a]`, "(?i)", "(?P<n>a)", "(?<1>a)", "(?#)"}
 	if d.oneIn(3) {

@@ -17,10 +17,10 @@ const (
 	maxIssues = 10_000
 )
 
-// A run is one validation. Unless it is reporting, it allocates nothing and
-// stops at the first fault.
+// A run is one validation. Unless it is reporting, it allocates nothing.
 type run struct {
 	value     value.Value
+	thorough  bool // it carries on after a fault
 	reporting bool
 	hasty     bool // under `not` or `if`, where Ajv too stops at the first fault
 	filling   bool // the value is the run's own, and defaults are written into it
@@ -99,7 +99,7 @@ func (r *run) report(n *node, keyword, message string, params ...value.Value) {
 }
 
 // goesOn reports whether there is a point in further checks after a verdict.
-func (r *run) goesOn(valid bool) bool { return valid || r.reporting && !r.hasty && r.halted == "" }
+func (r *run) goesOn(valid bool) bool { return valid || r.thorough && !r.hasty && r.halted == "" }
 
 // descend checks a part of the current value.
 func (r *run) descend(n *node, to step, v value.Value) bool {

@@ -93,7 +93,7 @@ func (s *Schema) Validate(v value.Value) []Issue {
 		return quick.result()
 	}
 	full := newRun(v, s.size)
-	full.reporting = true
+	full.thorough, full.reporting = true, true
 	full.accepts(s.root)
 	return full.result()
 }
@@ -105,12 +105,13 @@ func (s *Schema) Complete(v value.Value) (value.Value, []Issue) {
 		return v, s.Validate(v)
 	}
 	quick := newRun(v, s.size)
+	quick.thorough = true // even a branch of anyOf that fails may fill a default
 	if quick.accepts(s.root) && !quick.defaulted {
 		return v, nil
 	}
 	filled := deepCopy(v)
 	full := newRun(filled, s.size)
-	full.reporting, full.filling = true, true
+	full.thorough, full.reporting, full.filling = true, true, true
 	if full.accepts(s.root); !full.defaulted || full.halted != "" {
 		filled = v
 	}

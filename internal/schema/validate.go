@@ -20,7 +20,7 @@ func (r *run) check(n *node, v value.Value) bool {
 	}
 	k := kindOf(v)
 	valid := n.kinds == 0 || n.kinds&k != 0
-	if !valid && !r.reporting {
+	if !valid && !r.thorough {
 		return false
 	}
 	if !valid && n.typeGroup == 0 {
@@ -47,7 +47,9 @@ func (r *run) check(n *node, v value.Value) bool {
 func groupRank(k kind) kind { return max(k, kindNumber) }
 
 func (r *run) reportType(n *node) {
-	r.report(n, "type", "must be "+value.String(n.typeName), "type", n.typeName)
+	if r.wantsIssue() {
+		r.report(n, "type", "must be "+value.String(n.typeName), "type", n.typeName)
+	}
 }
 
 // checkGeneral applies the keywords that hold for any type.
