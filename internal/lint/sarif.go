@@ -13,6 +13,7 @@ type object = map[string]any
 
 // SARIF returns the report as a SARIF 2.1.0 log, ready to be marshalled.
 func (r *Report) SARIF() any {
+	braces := strings.NewReplacer("{", "{{", "}", "}}") // single ones mark SARIF's own placeholders
 	var ids []string
 	rules, results := []object{}, []object{}
 	for _, p := range r.Problems {
@@ -30,7 +31,7 @@ func (r *Report) SARIF() any {
 			"ruleId":    p.Rule,
 			"ruleIndex": slices.Index(ids, p.Rule),
 			"level":     p.Severity,
-			"message":   object{"text": p.Message},
+			"message":   object{"text": braces.Replace(p.Message)},
 			"locations": []object{location},
 		})
 	}
