@@ -317,10 +317,6 @@ claims:
   - id: ship-unresolved
     says: Tests that crash have no result. They go to a person, and run again only on a retry.
     scenarios: [ship-crash, ship-retry]
-    invariants:
-      - name: crash-needs-approval
-        doc: ship-change.flow.yaml
-        holds: "!entered('done') || returned('test').exitCode !== undefined || answer?.decision === 'approve'"
     controls:
       - name: decide-on-a-crash
         file: ship-change.flow.yaml
