@@ -18,7 +18,7 @@ func (m *machine) resolve(n *node, at place) (*kind, *Document, *failure) {
 		return n.kind, nil, nil
 	case Component:
 	default:
-		return nil, nil, target.failure(n, m.workflow.sources.Search)
+		return nil, nil, m.workflow.unresolved(n, target)
 	}
 	if e := m.checkCycle(n, at); e != nil {
 		return nil, nil, e

@@ -28,6 +28,8 @@ type failure struct {
 	fate fate
 	// located says that a document sees the position after the message.
 	located bool
+	// advice is for the user alone, since documents must see upstream's message.
+	advice string
 	// source and issues are for the record that <AssertThrows> binds.
 	source string
 	issues []schema.Issue
@@ -123,11 +125,15 @@ func (e *failure) text() string {
 	return e.Message
 }
 
-func (e *failure) public() *workflow.Failure { return new(e.Failure) }
+func (e *failure) public() *workflow.Failure {
+	public := e.Failure
+	public.Message += e.advice
+	return &public
+}
 
 // saying returns a thrown failure with the same cause and another message.
 func (e *failure) saying(message string) *failure {
-	said := &failure{Failure: e.Failure, located: e.located, source: e.source, checked: e.checked, taint: e.taint}
+	said := &failure{Failure: e.Failure, located: e.located, advice: e.advice, source: e.source, checked: e.checked, taint: e.taint}
 	said.Message = message
 	return said
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 type Resolution struct {
 	Kind ResolutionKind
 	File string // of a Component, or of a TypeScript one
-	// Advice says why an Unsupported name cannot run, and what to do instead.
+	// Advice says what to do about a name that is Missing or Unsupported.
 	Advice string
 }
 
@@ -60,7 +61,7 @@ func (l *Library) Resolve(sources workflow.Sources, name string) Resolution {
 	if why := whyUnsupported(name); why != "" {
 		return Resolution{Kind: Unsupported, Advice: why + "; " + standIn(base)}
 	}
-	return Resolution{}
+	return Resolution{Advice: l.adviseOnMissing(sources, name)}
 }
 
 func searchPath(sources workflow.Sources) []string {
@@ -101,12 +102,31 @@ type target struct {
 	err error
 }
 
-// failure returns the error of an element whose name stands for nothing that runs.
-func (t target) failure(n *node, search []string) *failure {
+// unresolved returns the error of an element whose name stands for nothing that runs.
+func (w *Workflow) unresolved(n *node, t target) *failure {
 	if t.Kind == Unsupported {
 		return n.unsupported("<%s> is not supported: %s", n.name, t.Advice)
 	}
-	return n.misuse("Failed to import component %s: Cannot resolve component: %[1]s (searched: %s)", n.name, strings.Join(search, ", "))
+	e := n.misuse("Failed to import component %s: Cannot resolve component: %[1]s (searched: %s)", n.name, strings.Join(w.sources.Search, ", "))
+	e.advice = "; " + t.Advice
+	return e
+}
+
+// adviseOnMissing suggests the name that was meant, or else where to put the file.
+func (l *Library) adviseOnMissing(sources workflow.Sources, name string) string {
+	known := slices.Sorted(maps.Keys(l.kinds))
+	for _, dir := range searchPath(sources) {
+		entries, _ := fs.ReadDir(sources.FS, path.Clean(dir)) // a folder that is absent suggests nothing
+		for _, entry := range entries {
+			if component, ok := strings.CutSuffix(entry.Name(), ".md"); ok {
+				known = append(known, component)
+			}
+		}
+	}
+	if nearest := source.Nearest(name, known); nearest != "" && nearest != name {
+		return "did you mean <" + nearest + ">?"
+	}
+	return "add " + strings.ReplaceAll(name, ".", "/") + ".md there, or put the tag in backticks if it is only mentioned"
 }
 
 // loadFailure points into the file that an element needs, at what keeps it from

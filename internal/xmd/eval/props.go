@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/rehearse/rehearse/internal/expr"
@@ -117,9 +118,19 @@ func (m *machine) checkProps(n *node, contract *schema.Schema, props operand) (o
 	m.input.Tracker.Validate(props.taint, contract, n.pos)
 	filled, issues := contract.Complete(props.value)
 	if len(issues) > 0 {
-		return props, n.invalid("Prop validation failed for <"+n.name+" />:", issues, nil)
+		e := n.invalid("Prop validation failed for <"+n.name+" />:", issues, nil)
+		if slices.ContainsFunc(issues, namesWrongProp) {
+			e.Cause = workflow.Broken
+		}
+		return props, e
 	}
 	return operand{m.detach(filled), props.taint}, nil
+}
+
+// namesWrongProp reports whether an issue is with the call itself, whatever
+// values it is given.
+func namesWrongProp(issue schema.Issue) bool {
+	return issue.InstancePath == "" && (issue.Keyword == "required" || issue.Keyword == "additionalProperties")
 }
 
 // detach gives data an identity of its own, as upstream's copies have. Only
