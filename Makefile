@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
 
-.PHONY: test mutate update lint conformance differential bench
+.PHONY: test mutate update lint conformance differential interop bench
 
 # The merge evidence: unit tests, scenarios, goldens and negative controls.
 test:
@@ -32,6 +32,11 @@ conformance:
 differential:
 	cd internal/differential && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
 	$(GO) test -count=1 -tags differential -v ./internal/differential
+
+# Install the acpx client and the official TypeScript SDK, and test ACP against them.
+interop:
+	cd internal/acp/interop && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	REHEARSE_CI=1 $(GO) test -count=1 -run Interop -v ./internal/cli
 
 bench:
 	$(GO) test -run '^$$' -bench . -benchmem -p 1 ./...

@@ -216,7 +216,14 @@ func continuation(cmd *cobra.Command, state *live.State) string {
 		}
 		return "rehearse " + providers.Command{Args: words}.String()
 	}
-	resume := line("resume", state.ID)
+	words := []string{"resume", state.ID}
+	if cmd.Name() == "resume" { // the journal has only those that the run began with
+		agents, _ := cmd.Flags().GetStringArray("agent")
+		for _, agent := range agents {
+			words = append(words, "--agent", agent)
+		}
+	}
+	resume := line(words...)
 	switch q := state.Question; {
 	case q == nil && state.AutomationStopped:
 		return line("runs", "start", state.ID) + " && " + resume

@@ -102,7 +102,6 @@ func (s *Step) outline() workflow.Node {
 	switch s.Kind {
 	case Agent:
 		node.Kind, node.Says = workflow.AgentNode, s.agentSays()
-		node.Agent, node.Session = s.Agent, s.Session
 	case Check:
 		node.Kind, node.Says = workflow.CheckNode, s.checkSays()
 	case Decision:

@@ -1,13 +1,13 @@
 package live
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"maps"
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/acp"
+	"github.com/rehearse/rehearse/internal/explore"
+	"github.com/rehearse/rehearse/internal/explore/classes"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -25,21 +25,18 @@ type Launch struct {
 	Folder string `json:"folder"`
 }
 
-// Plan says what a run would start, and starts and stores nothing. A document
-// can compute the names of its sessions from replies, so the plan lists those
-// that are written out or come up when every reply is empty, and the unnamed
-// session of each other agent.
+// Plan says what a run would start, and starts and stores nothing. It lists the
+// conversations that the search comes across, which leaves out any whose name
+// a document takes from the free text of a reply.
 func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	l, err := s.check(&spec)
 	if err != nil {
 		return nil, err
 	}
 	p := s.provider(l)
-	turns := l.foresee(ctx)
-	for _, name := range slices.Sorted(maps.Keys(p.Agents)) {
-		if !slices.ContainsFunc(turns, func(e trace.Entry) bool { return e.Agent == name }) {
-			turns = append(turns, trace.Entry{Agent: name})
-		}
+	turns, err := l.foresee(ctx)
+	if err != nil {
+		return nil, err
 	}
 	plan := &Plan{ID: spec.ID, Launches: []Launch{}}
 	for _, turn := range turns {
@@ -55,35 +52,30 @@ func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	return plan, nil
 }
 
-// foresee returns turns that the workflow may take.
-func (l *loaded) foresee(ctx context.Context) []trace.Entry {
-	const horizon = 1000 // effects
-	script := new(providers.Script)
-	script.Result(providers.Cue{Always: true})
-	seam := &providers.Recorder{Host: script.Host(providers.NewMemoryFiles(l.WorkDir, providers.DiskFiles{Dir: l.WorkDir}))}
-	seam.Host.Agents = mute{script}
-	seam.Before = func(*trace.Entry) error {
-		if len(seam.Entries) > horizon {
-			return &providers.Halt{Err: errors.New("that is far enough")}
-		}
-		return nil
+// foresee returns the turns of paths that between them reach every prompt.
+func (l *loaded) foresee(ctx context.Context) ([]trace.Entry, error) {
+	subject := explore.Subject{
+		Workflow: configured{l.workflow, l.input(nil).Config}, Props: l.props,
+		Files: providers.NewMemoryFiles(l.WorkDir, providers.DiskFiles{Dir: l.WorkDir}),
 	}
-	machine := l.workflow.Start(l.input(seam))
-	machine.Run(ctx)
-	_ = machine.Close() // it holds nothing real
-
-	turns := (&trace.Trace{Entries: seam.Entries}).Turns()
-	for _, node := range l.workflow.Outline().Nodes {
-		if node.Session != "" {
-			turns = append(turns, trace.Entry{Agent: cmp.Or(node.Agent, l.DefaultAgent), Session: node.Session})
-		}
+	result, err := explore.Search(ctx, subject, explore.Options{Classes: classes.Valid, Tour: true, Budget: explore.Budget{Transitions: 20_000}})
+	if err != nil {
+		return nil, err
 	}
-	return turns
+	var turns []trace.Entry
+	for _, stop := range result.Tour {
+		turns = append(turns, stop.Path.Replay(ctx).Trace().Turns()...)
+	}
+	return turns, nil
 }
 
-// mute gives every turn an empty reply.
-type mute struct{ *providers.Script }
+// configured is a workflow whose runs all have one configuration.
+type configured struct {
+	workflow.Workflow
+	config providers.Config
+}
 
-func (mute) Prompt(context.Context, providers.Prompt) (providers.Reply, error) {
-	return providers.Reply{}, nil
+func (c configured) Start(input workflow.Input) workflow.Machine {
+	input.Config = c.config
+	return c.Workflow.Start(input)
 }

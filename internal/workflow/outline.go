@@ -18,8 +18,6 @@ type Node struct {
 	Pos   source.Pos
 	Depth int      // how deeply it is nested, for indenting an explanation
 	Says  []string // what it does, in plain sentences
-	// Agent and Session name an agent node's conversation, where no run can change it.
-	Agent, Session string
 }
 
 // A NodeKind picks a node's shape.
