@@ -20,7 +20,10 @@ import (
 // MaxText is the most bytes that a file read or a command's output may hold.
 const MaxText = 16 << 20
 
-const tempPrefix = "xmd-tempdir-"
+const (
+	tempPrefix = "xmd-tempdir-"
+	maxLinks   = 40 // ends a loop of symlinks
+)
 
 var (
 	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB", MaxText>>20)
@@ -110,7 +113,7 @@ func (d DiskFiles) within(op string, file File, do func(root *os.Root, name stri
 		if err != nil {
 			return err
 		}
-		name, err = filepath.Rel(dir, resolveExisting(filepath.Join(dir, filepath.FromSlash(name))))
+		name, err = filepath.Rel(dir, resolveExisting(filepath.Join(dir, filepath.FromSlash(name)), maxLinks))
 		if err != nil || !filepath.IsLocal(name) {
 			return ErrSymlinkOutside
 		}
@@ -123,15 +126,21 @@ func (d DiskFiles) within(op string, file File, do func(root *os.Root, name stri
 	}())
 }
 
-// resolveExisting follows the symlinks in as much of a path as exists.
-func resolveExisting(name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
+// resolveExisting follows the symlinks in as much of a path as exists, and up
+// to so many that dangle.
+func resolveExisting(name string, dangling int) string {
+	parent := filepath.Dir(name)
+	if resolved, err := filepath.EvalSymlinks(name); err == nil || parent == name {
+		return cmp.Or(resolved, name)
 	}
-	if parent := filepath.Dir(name); parent != name {
-		return filepath.Join(resolveExisting(parent), filepath.Base(name))
+	target, err := os.Readlink(name)
+	if err != nil || dangling == 0 {
+		return filepath.Join(resolveExisting(parent, dangling), filepath.Base(name))
 	}
-	return name
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(resolveExisting(parent, 0), target)
+	}
+	return resolveExisting(target, dangling-1)
 }
 
 // localPath cleans a slash path, and refuses one that leaves its directory.

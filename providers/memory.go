@@ -170,7 +170,7 @@ func (m *MemoryFiles) MakeTemp(context.Context) (string, error) {
 
 // RemoveTemp implements [Files].
 func (m *MemoryFiles) RemoveTemp(_ context.Context, dir string) error {
-	if dir == "" {
+	if !strings.HasPrefix(path.Base(dir), tempPrefix) {
 		return errNotTemp
 	}
 	top := m.own()

@@ -33,9 +33,9 @@ type Leak struct {
 
 func (l *Leak) Error() string {
 	if l.Granted {
-		return fmt.Sprintf("%s grants the directory %s", l.Channel, l.Dir)
+		return fmt.Sprintf("a directory is granted in %s: %s", l.Channel, l.Dir)
 	}
-	return fmt.Sprintf("%s holds the absolute path %s, in %q", l.Channel, l.Dir, l.Line)
+	return fmt.Sprintf("the absolute path %s is in %s: %q", l.Dir, l.Channel, l.Line)
 }
 
 // A Guard knows the directories to keep from agents. It is safe for concurrent use.

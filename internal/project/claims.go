@@ -126,7 +126,7 @@ func (d *decoder) edit(n, file *yamltree.Node) Edit {
 	if replace := d.Require(n, "replace"); replace != nil {
 		edit.Pos, edit.Replace = replace.Pos, d.String(replace)
 		if replace.Kind == yamltree.String && edit.Replace == "" {
-			d.Errorf(replace, "replace is empty; give the text to replace")
+			d.Errorf(replace, "it is empty; give the text to replace")
 		}
 	}
 	return edit

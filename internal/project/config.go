@@ -52,7 +52,7 @@ func (p *Project) decode(file *source.File) error {
 	d := &decoder{project: p}
 	// Another version's keys would only add noise.
 	if v := root.Get("version"); v != nil && v.Value() != float64(Version) {
-		d.Errorf(v, "version must be the number %d, which is the one that this rehearse reads", Version)
+		d.Errorf(v, "this rehearse reads only version %d, written as a number", Version)
 		return d.Err()
 	}
 	root = d.Map(root, "version", "workflows", "components", "scripts", "golden", "agents", "claims",
@@ -92,7 +92,7 @@ func (d *decoder) layout(root *yamltree.Node) {
 	if n := root.Get("workflows"); n != nil {
 		problems := len(d.Problems)
 		if p.Workflows = each(d, n, d.folder); len(p.Workflows) == 0 && len(d.Problems) == problems {
-			d.Errorf(n, "workflows is empty; list at least one folder, such as [.]")
+			d.Errorf(n, "it is empty; list at least one folder, such as [.]")
 		}
 	}
 	p.Components = each(d, root.Get("components"), d.folder)
@@ -104,7 +104,7 @@ func (d *decoder) layout(root *yamltree.Node) {
 // text reads text that may not be empty.
 func (d *decoder) text(n *yamltree.Node) string {
 	if n != nil && n.Kind == yamltree.String && strings.TrimSpace(n.Text) == "" {
-		d.Errorf(n, "%s is empty", n.Path())
+		d.Errorf(n, "it is empty; give it a value")
 	}
 	return d.String(n)
 }
@@ -113,7 +113,7 @@ func (d *decoder) positive(n *yamltree.Node) int {
 	problems := len(d.Problems)
 	i := d.Int(n)
 	if n != nil && i < 1 && len(d.Problems) == problems {
-		d.Errorf(n, "%s counts from 1", n.Path())
+		d.Errorf(n, "it counts from 1")
 	}
 	return i
 }

@@ -1,0 +1,187 @@
+package trace_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rehearse/rehearse/trace"
+)
+
+// hostile joins pieces that imitate the text form, or that editors change.
+func hostile(r *rand.Rand) string {
+	pieces := []string{
+		"\n", "\n", "\r\n", "\r", " ", "  ", "\t", "word", "é", "\x00", "\x1b[2J", "\xff", "\x7f", "\ufeff", "\u2028", "\u202e", "\u00a0",
+		`"`, `\`, "/", "=", "|", ":", "->", " -> ", "(default)", "  | ", "  : \"x\"", "  unanswered", "  reply", "  schema=",
+		"turn 1 a/b", "outcome done", "rehearse trace 1", "   1  a/b", "a long stretch of plain text",
+	}
+	var text strings.Builder
+	for range r.IntN(5) {
+		text.WriteString(pieces[r.IntN(len(pieces))])
+	}
+	return text.String()
+}
+
+func randomTrace(r *rand.Rand) *trace.Trace {
+	kinds := []trace.Kind{
+		trace.Provider, trace.Agent, trace.Session, trace.Turn, trace.Turn, trace.Question,
+		trace.Command, trace.Read, trace.Write, trace.Glob, trace.Route,
+	}
+	t := &trace.Trace{Outcome: trace.Outcome{Status: trace.Failed, Result: hostile(r), Output: hostile(r), Error: hostile(r)}}
+	for range r.IntN(5) {
+		e := trace.Entry{Kind: kinds[r.IntN(len(kinds))], Request: hostile(r), Response: hostile(r), Failure: hostile(r), Unanswered: r.IntN(4) == 0}
+		if e.Kind != trace.Turn {
+			e.Subject = hostile(r)
+		}
+		if e.Kind == trace.Turn || e.Kind == trace.Agent {
+			e.Agent = hostile(r)
+		}
+		if e.Kind == trace.Turn || e.Kind == trace.Session {
+			e.Session = hostile(r)
+		}
+		for range r.IntN(3) {
+			e.Options = append(e.Options, trace.Option{Name: hostile(r), Value: hostile(r)})
+		}
+		t.Entries = append(t.Entries, e)
+	}
+	return t
+}
+
+func TestTextRoundTripsHoweverItIsSaved(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		want := randomTrace(r)
+		text := want.String()
+		if strings.ContainsAny(text, "\r\t\x00\x1b\x7f\u202e") || strings.Contains(text, " \n") {
+			t.Fatalf("the text holds what an editor or a terminal would not keep: %q", text)
+		}
+		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSuffix(text, "\n")} {
+			got, err := trace.Parse(saved)
+			if err != nil {
+				t.Fatalf("%v, in:\n%s", err, saved)
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Fatalf("%s\nin:\n%s", diff, saved)
+			}
+		}
+	}
+}
+
+func TestDiffIsEmptyOnlyForEqualTraces(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 300 {
+		a, b := randomTrace(r), randomTrace(r)
+		b.Entries = slices.Concat(a.Entries[:r.IntN(len(a.Entries)+1)], b.Entries)
+		if trace.Diff(a, a) != "" || (trace.Diff(a, b) == "") != cmp.Equal(a, b) || trace.Equal(a, b) != cmp.Equal(a, b) {
+			t.Fatalf("Diff, Equal and cmp disagree on:\n%s\n%s", a, b)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 10 {
+		f.Add(randomTrace(r).String())
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		first, err := trace.Parse(text)
+		if err != nil {
+			return
+		}
+		if second, err := trace.Parse(first.String()); err != nil || !trace.Equal(first, second) {
+			t.Fatalf("it does not round-trip (%v):\n%s", err, first)
+		}
+	})
+}
+
+func turn(agent, session, prompt string) trace.Entry {
+	return trace.Entry{Kind: trace.Turn, Agent: agent, Session: session, Request: prompt, Response: "Fine."}
+}
+
+func done(entries ...trace.Entry) *trace.Trace {
+	return &trace.Trace{Entries: entries, Outcome: trace.Outcome{Status: trace.Done}}
+}
+
+func TestParseSaysWhereATextGoesWrong(t *testing.T) {
+	good := done(turn("a", "s", "Plan.")).String()
+	for _, c := range []struct{ old, new, want string }{
+		{good, "", `1:1: not a trace`},
+		{"trace 1", "trace 2", `1:16: trace version 2 is not supported`},
+		{"   1  a/s", "   1  b/s", `3:1: the summary does not agree`},
+		{"   =  done\n", "   =  done\n   2  a/s\n", `5:1: the summary goes on`},
+		{"turn 1", "turn 2", `6:6: expected "1 "`},
+		{"  | Plan.", "  : Plan.", `8:5: expected a string`},
+		{"  | Plan.", "Plan.", `8:1: expected text behind a margin`},
+		{"  reply", "<<<<<<< HEAD", `9:1: expected an entry or the outcome`},
+		{"outcome done\n", "", `11:1: the trace ends before its outcome`},
+		{"outcome done\n", "outcome done\nread x\n", `13:1: unexpected line after the outcome`},
+	} {
+		_, err := trace.Parse(strings.Replace(good, c.old, c.new, 1))
+		if _, located := errors.AsType[*trace.SyntaxError](err); !located || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("with %q: got %v, want %s", c.new, err, c.want)
+		}
+	}
+}
+
+func TestDiffSaysWhereAndHowTracesPart(t *testing.T) {
+	plan, review := turn("a", "plan", "Plan."), turn("b", "review", "Review.")
+	session := func(name string) trace.Entry { return trace.Entry{Kind: trace.Session, Subject: name, Session: name} }
+	question := trace.Entry{Kind: trace.Question, Request: "Go on?"}
+	timed := plan
+	timed.Options = []trace.Option{{Name: "timeout", Value: "1s"}}
+	suspended := done(plan)
+	suspended.Outcome.Status = trace.Suspended
+	for _, c := range []struct {
+		expected, actual *trace.Trace
+		want             string
+	}{
+		{done(plan, session("review"), review), done(plan, session("x"), turn("b", "x", "Review.")), "at turn 2: another session; expected b/review, got b/x"},
+		{done(plan), done(review), "at turn 1: another agent; expected a/plan, got b/review"},
+		{done(plan, review), done(plan), "at turn 2: a turn is missing; expected a turn of b/review, got the end of the run (done)"},
+		{done(plan, review), done(review), "at turn 1: a turn is missing; expected a turn of a/plan, got a turn of b/review"},
+		{done(plan), done(plan, review), "at turn 2: an extra turn; expected the end of the run (done), got a turn of b/review"},
+		{done(plan), done(turn("a", "plan", "Act.")), "at turn 1: the prompt of a/plan changed"},
+		{done(plan), done(timed), "at turn 1: the options of a/plan changed"},
+		{done(plan, question, review), done(plan, review), "after turn 1: expected a question, got a turn of b/review"},
+		{done(session("x"), plan), done(plan), "before any turn: expected the selection of session x, got a turn of a/plan"},
+		{done(plan), suspended, "after turn 1: expected the end of the run (done), got the end of the run (suspended)"},
+	} {
+		if got, _, _ := strings.Cut(trace.Diff(c.expected, c.actual), "\n"); got != "the traces part "+c.want {
+			t.Errorf("got  %s\nwant the traces part %s", got, c.want)
+		}
+	}
+}
+
+func TestDiffOfLongTextsStaysShort(t *testing.T) {
+	same := strings.Repeat("same\n", 50_000)
+	diff := trace.Diff(done(turn("a", "", same+"old\n"+same)), done(turn("a", "", same+"new\n"+same)))
+	if !strings.Contains(diff, "-  | old\n+  | new\n") || len(diff) > 1000 {
+		t.Errorf("got %d bytes:\n%.2000s", len(diff), diff)
+	}
+}
+
+func twentyTurns() *trace.Trace {
+	t := done()
+	for range 20 {
+		t.Entries = append(t.Entries, turn("a", "s", strings.Repeat("A line of a prompt, about as long as people write them.\n", 27)))
+	}
+	return t
+}
+
+func TestRenderingAllocatesOnce(t *testing.T) {
+	long := twentyTurns()
+	if allocs := testing.AllocsPerRun(10, func() { long.Append(nil) }); allocs > 2 { // the race detector adds one
+		t.Errorf("%v allocations", allocs)
+	}
+}
+
+func BenchmarkAppend(b *testing.B) {
+	long := twentyTurns()
+	for b.Loop() {
+		long.Append(nil)
+	}
+}
