@@ -17,6 +17,7 @@ type testSummary struct {
 	Failed     int           `json:"failed"`
 	Skipped    int           `json:"skipped"`
 	Reproduced int           `json:"reproduced"` // of those that passed
+	Untested   int           `json:"untested"`   // documents that hold no test
 	Tests      []testVerdict `json:"tests"`
 	Updated    []string      `json:"updated"`
 	Error      string        `json:"error,omitempty"`
@@ -49,6 +50,11 @@ func summarize(groups []*testGroup) *testSummary {
 		s.Failed += g.report.Count(scenario.Failed)
 		s.Skipped += g.report.Count(scenario.Skipped)
 		s.Updated = append(s.Updated, g.report.Updated...)
+		for _, r := range g.report.Results {
+			if r.Untested() {
+				s.Untested, s.Failed = s.Untested+1, s.Failed-1
+			}
+		}
 	}
 	return s
 }
@@ -67,7 +73,7 @@ func (s *testSummary) addVerdicts(r *suite.Result) {
 
 func (a *app) reportTests(groups []*testGroup, flags *testFlags) error {
 	summary := summarize(groups)
-	summary.Error = emptiness(groups, flags, summary.Passed+summary.Failed)
+	summary.Error = emptiness(groups, flags, summary.Passed+summary.Failed+summary.Untested)
 	if flags.json {
 		for _, g := range groups {
 			for _, r := range g.report.Results {
@@ -86,7 +92,7 @@ func (a *app) reportTests(groups []*testGroup, flags *testFlags) error {
 	switch {
 	case summary.Error != "":
 		return errors.New(summary.Error)
-	case summary.Failed > 0:
+	case summary.Failed+summary.Untested > 0:
 		return errFailed
 	}
 	return nil
@@ -103,8 +109,11 @@ func (a *app) printTotals(s *testSummary) {
 	if s.Reproduced > 0 {
 		a.stdout.paint(yellow, fmt.Sprintf("%d of those that pass reproduced a known fault\n", s.Reproduced))
 	}
+	if s.Untested > 0 {
+		a.stdout.paint(red, fmt.Sprintf("FAIL: no tests were discovered in %d of the documents\n", s.Untested))
+	}
 	c := green
-	if s.Failed > 0 || s.Error != "" {
+	if s.Failed+s.Untested > 0 || s.Error != "" {
 		c = red
 	}
 	a.stdout.paint(c, fmt.Sprintf("%d passed, %d failed\n", s.Passed, s.Failed))
@@ -191,7 +200,7 @@ func (a *app) printDocument(r *suite.Result, heading string, raw bool) {
 	}
 	if r.Outcome.Failure != nil {
 		fmt.Fprintf(a.stderr, "%s%v\n", label, r.Outcome.Failure)
-	} else if len(r.Outcome.Tests) == 0 {
+	} else if r.Untested() {
 		fmt.Fprintf(a.stderr, "\n%stests failed: %s\n", label, suite.NoTests)
 	}
 }

@@ -172,6 +172,7 @@ func timesFlag(times int) []string {
 
 func (w *writer) response(e *trace.Entry, number int) response {
 	r, failFlag, failure := response{word: "answer"}, "-fail", answerFailure
+	stem := func() string { return r.word + "-" + strconv.Itoa(number) }
 	switch e.Kind {
 	case trace.Turn:
 		r.word, r.operands, failure = "reply", []string{quote(e.Conversation())}, turnFailure
@@ -181,12 +182,12 @@ func (w *writer) response(e *trace.Entry, number int) response {
 			r.flags = append(r.flags, "-exit", exit)
 		}
 		if stderr := e.Option("stderr"); stderr != "" {
-			r.flags = append(r.flags, w.flag("stderr", stderr, number)...)
+			r.flags = append(r.flags, w.flag("stderr", stderr, stem())...)
 		}
 	}
 	if e.Failure != "" {
 		if r.flags = append(r.flags, failFlag); e.Failure != failure {
-			r.flags = append(r.flags, w.flag("error", e.Failure, number)...)
+			r.flags = append(r.flags, w.flag("error", e.Failure, stem())...)
 		}
 	}
 	switch {
@@ -194,17 +195,17 @@ func (w *writer) response(e *trace.Entry, number int) response {
 	case fitsInline(e.Response):
 		r.operands = append(r.operands, quoted(e.Response))
 	default:
-		r.flags = append(r.flags, "-f", w.file(fmt.Sprintf("%s-%d", r.word, number), e.Response))
+		r.flags = append(r.flags, "-f", w.file(stem(), e.Response))
 	}
 	return r
 }
 
 // flag gives a text to a flag that has a twin for files.
-func (w *writer) flag(name, text string, number int) []string {
+func (w *writer) flag(name, text, stem string) []string {
 	if fitsInline(text) {
 		return []string{"-" + name, quoted(text)}
 	}
-	return []string{"-" + name + "-file", w.file(fmt.Sprintf("%s-%d", name, number), text)}
+	return []string{"-" + name + "-file", w.file(stem+"-"+name, text)}
 }
 
 func (w *writer) expressions(word string, expressions []Expression) {

@@ -110,6 +110,12 @@ func (u *Unit) documentResult(outcome workflow.Outcome, filtered bool) *Result {
 	return result
 }
 
+// Untested reports whether the unit is a document that ran well and held no
+// test. It fails, though no test did.
+func (r *Result) Untested() bool {
+	return r.Outcome != nil && r.Outcome.Failure == nil && len(r.Outcome.Tests) == 0
+}
+
 func checkOf(name string, pos source.Pos, f *workflow.Failure) scenario.Check {
 	if f == nil {
 		return scenario.Check{Name: name, Pos: pos, Status: scenario.Passed}

@@ -52,6 +52,9 @@ func (s *Suite) writeGolden(file string, uses []goldenUse) error {
 		if slices.ContainsFunc(use.result.Scenario.Failures(), func(c scenario.Check) bool { return c.Golden == nil }) {
 			return fmt.Errorf("other checks of %s fail", use.result.Unit.Name)
 		}
+		if use.result.Scenario.Skipped != "" {
+			return fmt.Errorf("%s skips some of its checks", use.result.Unit.Name)
+		}
 		if !trace.Equal(actual, use.check.Golden.Actual) {
 			return fmt.Errorf("%s and %s want different traces in it; give each golden its own name", uses[0].check.Pos, use.check.Pos)
 		}
