@@ -16,7 +16,7 @@ mutate:
 update:
 	$(REHEARSE) test --update
 	$(REHEARSE) mutate --controls --matrix docs/evidence-matrix.md
-	GOLDIE_UPDATE=true $(GO) test -count=1 .
+	GOLDIE_UPDATE=true $(GO) test -count=1 -run TestMutateOutput .
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }

@@ -330,8 +330,8 @@ claims:
     controls:
       - name: offer-a-request-that-stops
         file: ship-change.flow.yaml
-        replace: "{returnTo: plan, max: 2, atLimit: stopped}"
-        with: stopped
+        replace: "request-changes:"
+        with: "request-changes: stopped\n      start-over:"
         fails: {scenario: ship-withheld, check: not-offered}
 
   - id: ship-report

@@ -3,9 +3,80 @@
 package rehearse_test
 
 import (
+	"bytes"
+	"flag"
 	"testing"
 
+	"github.com/sebdah/goldie/v2"
+
 	"github.com/rehearse/rehearse/harness"
+	"github.com/rehearse/rehearse/internal/cli"
+	"github.com/rehearse/rehearse/internal/invariants"
+	"github.com/rehearse/rehearse/internal/language"
+	"github.com/rehearse/rehearse/internal/matrix"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/mutations"
 )
 
 func TestWorkflows(t *testing.T) { harness.Run(t, ".") }
+
+// TestEvidenceMatrix runs every control and invariant. It fails if a claim is not
+// proven, or if the committed matrix is stale; "make update" writes it anew.
+func TestEvidenceMatrix(t *testing.T) {
+	s := must(suite.Load(must(project.Open("."))(t), language.New()))(t)
+	runner := must(mutations.NewRunner(t.Context(), s, mutations.Options{}))(t)
+	controls := must(runner.Controls(t.Context()))(t)
+	for _, c := range controls {
+		if c.Verdict != mutations.Holds {
+			t.Errorf("control %s: %s\n%s", c.Name, c.Verdict, c.Message)
+		}
+		if c.Check == "golden" {
+			t.Errorf("control %s names the golden, which any change at all would fail; name a focused check", c.Name)
+		}
+	}
+	m := matrix.Build(matrix.Results{
+		Suite: s, Tests: runner.Baseline(), Controls: controls,
+		Search: func(name string) (*invariants.Finding, error) { return runner.Search(t.Context(), name) },
+	})
+	for _, claim := range m.Claims {
+		if claim.Status != matrix.Proven {
+			t.Errorf("claim %s is %s: %q", claim.ID, claim.Status, claim.Reasons)
+		}
+	}
+	page := m.Markdown(func(file string) string { return "../" + file })
+	goldens(t, "docs", ".md").Assert(t, "evidence-matrix", []byte(page))
+}
+
+func TestMutateOutput(t *testing.T) {
+	var output bytes.Buffer
+	status := cli.Main(t.Context(), cli.Env{
+		Args: []string{"mutate", "--controls", "-v", "--run", "^(four|six)-rounds$|^drop-(verdict|proceed)-operand$"},
+		Dir:  must(project.Open("."))(t).Root, Stdout: &output, Stderr: &output,
+	})
+	if status != 0 {
+		t.Errorf("exit status %d", status)
+	}
+	goldens(t, "testdata/output", ".txt").Assert(t, "mutate", output.Bytes())
+}
+
+// goldens compares with the files of a folder, also in a checkout with CRLF.
+func goldens(t *testing.T, dir, suffix string) *goldie.Goldie {
+	t.Helper()
+	if flag.Lookup("clean").Value.String() == "true" {
+		t.Fatalf("goldie's -clean would delete all of %s", dir)
+	}
+	return goldie.New(t, goldie.WithFixtureDir(dir), goldie.WithNameSuffix(suffix), goldie.WithEqualFn(func(actual, expected []byte) bool {
+		return bytes.Equal(actual, bytes.ReplaceAll(expected, []byte("\r\n"), []byte("\n")))
+	}))
+}
+
+func must[T any](v T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return v
+	}
+}

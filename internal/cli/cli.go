@@ -38,6 +38,7 @@ type app struct {
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.testCommand(),
+		a.mutateCommand(),
 		a.exploreCommand(),
 		a.lintCommand(),
 		a.explainCommand(),

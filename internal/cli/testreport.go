@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/suite"
 )
 
@@ -164,7 +163,7 @@ func (a *app) printVerdict(r *suite.Result, verbose bool) {
 	}
 	fmt.Fprintln(a.stdout, strings.TrimSuffix(t.Name+": "+r.Note(), ": "))
 	for _, c := range t.Failures() {
-		fmt.Fprintln(a.stdout, "  "+strings.ReplaceAll(source.Printable(suite.Describe(&c)), "\n", "\n  "))
+		a.printIndented(suite.Describe(&c))
 	}
 	if verbose && r.Scenario != nil {
 		for _, run := range r.Scenario.Runs {

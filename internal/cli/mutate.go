@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/atomicfile"
+	"github.com/rehearse/rehearse/internal/invariants"
+	"github.com/rehearse/rehearse/internal/language"
+	"github.com/rehearse/rehearse/internal/matrix"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/mutations"
+)
+
+type mutateFlags struct {
+	run, matrix             string
+	controls, verbose, json bool
+}
+
+func (a *app) mutateCommand() *cobra.Command {
+	var flags mutateFlags
+	cmd := &cobra.Command{
+		Use:   "mutate [PATH...]",
+		Short: "Break the workflows on purpose, and see that the tests notice",
+		Long: `Break the workflows on purpose, and see that the tests notice.
+
+Each control of rehearse.yaml edits a document in memory. It holds if its scenario
+passes untouched, the check that it names fails under the edit, and the scenario
+passes again without it. A PATH keeps only the edits to documents under it.`,
+		Example: `  rehearse mutate
+  rehearse mutate --controls --run gate -v
+  rehearse mutate --controls --matrix docs/evidence-matrix.md`,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.mutate(cmd.Context(), args, &flags) },
+	}
+	set := cmd.Flags()
+	set.BoolVar(&flags.controls, "controls", false, "run the declared controls alone")
+	set.StringVar(&flags.run, "run", "", "run only the controls whose name or claim matches this `regexp`")
+	set.StringVar(&flags.matrix, "matrix", "", "write the evidence matrix to this Markdown `file`")
+	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print what each control's check said under the edit")
+	jsonFlag(cmd, &flags.json)
+	return cmd
+}
+
+func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) error {
+	p, options, err := a.mutateScope(paths, flags)
+	if err != nil {
+		return usage(err)
+	}
+	s, err := suite.Load(p, language.New())
+	if err != nil {
+		return err
+	}
+	bar := a.startProgress("mutating", 0)
+	defer bar.stop()
+	options.Progress = bar.set
+	runner, err := mutations.NewRunner(ctx, s, options)
+	if err != nil {
+		return err
+	}
+	summary := newMutateSummary(runner.Baseline())
+	if summary.Controls, err = runner.Controls(ctx); err != nil {
+		return err
+	}
+	// With some controls left out, every claim would look unproven.
+	if options.Match == nil && options.File == nil {
+		summary.Matrix = matrix.Build(matrix.Results{
+			Suite: s, Tests: runner.Baseline(), Controls: summary.Controls,
+			Search: func(name string) (*invariants.Finding, error) { return runner.Search(ctx, name) },
+		})
+	}
+	if bar.stop(); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if len(summary.Controls) == 0 {
+		summary.Error = noControls(options)
+	}
+	if flags.matrix != "" {
+		if err := writeMatrix(summary.Matrix, p, a.abs(flags.matrix)); err != nil {
+			summary.Error = err.Error()
+		}
+	}
+	return a.reportMutations(summary, flags)
+}
+
+// mutateScope returns the project that the paths lie in, and what to run of it.
+func (a *app) mutateScope(paths []string, flags *mutateFlags) (*project.Project, mutations.Options, error) {
+	options := mutations.Options{Environ: a.env.Environ}
+	p, names, err := a.oneProject(paths)
+	if err != nil {
+		return nil, options, err
+	}
+	if len(names) > 0 && !slices.Contains(names, ".") {
+		options.File = func(file string) bool {
+			return slices.ContainsFunc(names, func(name string) bool { return project.Within(file, name) })
+		}
+	}
+	if flags.run != "" {
+		if options.Match, err = regexp.Compile(flags.run); err != nil {
+			return nil, options, fmt.Errorf("--run: %w", err)
+		}
+	}
+	if flags.matrix != "" && (options.Match != nil || options.File != nil) {
+		return nil, options, errors.New("--matrix shows the whole project; leave out --run, and any path but the project's root")
+	}
+	return p, options, nil
+}
+
+// oneProject returns the project of some files and folders, and their names in
+// it. With none, it is the project of the working directory.
+func (a *app) oneProject(paths []string) (p *project.Project, names []string, err error) {
+	if len(paths) == 0 {
+		p, err = project.Find(a.env.Dir)
+		return p, nil, err
+	}
+	for _, path := range paths {
+		var found *project.Project
+		var name string
+		if info, statErr := os.Stat(a.abs(path)); statErr != nil || !info.IsDir() {
+			found, name, err = a.document(path)
+		} else if found, err = project.Find(a.abs(path)); err == nil {
+			name = found.Tree.Name(a.abs(path))
+		}
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case p != nil && p.Root != found.Root:
+			return nil, nil, fmt.Errorf("%s and %s are in different projects; take one at a time", paths[0], path)
+		}
+		p, names = found, append(names, name)
+	}
+	return p, names, nil
+}
+
+func noControls(options mutations.Options) string {
+	switch {
+	case options.Match != nil:
+		return fmt.Sprintf("no control matches %q", options.Match)
+	case options.File != nil:
+		return "no control edits a document there"
+	}
+	return "there is no control to run; declare one under a claim in " + project.FileName
+}
+
+func writeMatrix(m *matrix.Matrix, p *project.Project, file string) error {
+	dir := filepath.Dir(file)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	text := m.Markdown(func(name string) string {
+		path := p.Tree.Path(name)
+		if rel, err := filepath.Rel(dir, path); err == nil {
+			path = rel
+		}
+		return filepath.ToSlash(path)
+	})
+	return atomicfile.Write(file, []byte(text), 0o666)
+}

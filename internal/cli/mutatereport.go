@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/matrix"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/mutations"
+)
+
+// mutateSummary is what "mutate --json" prints.
+type mutateSummary struct {
+	// RedBaseline names the tests that fail with no edit at all.
+	RedBaseline []string            `json:"redBaseline"`
+	Controls    []mutations.Control `json:"controls"`
+	// Matrix is left out if only some controls ran.
+	Matrix *matrix.Matrix `json:"matrix,omitempty"`
+	Error  string         `json:"error,omitempty"`
+
+	red []*suite.Result
+}
+
+func newMutateSummary(baseline *suite.Report) *mutateSummary {
+	s := &mutateSummary{RedBaseline: []string{}}
+	for _, r := range baseline.Results {
+		if slices.ContainsFunc(r.Tests, func(t suite.Test) bool { return t.Status.Bad() }) {
+			s.red, s.RedBaseline = append(s.red, r), append(s.RedBaseline, r.Unit.Name)
+		}
+	}
+	return s
+}
+
+func (s *mutateSummary) held() (n int) {
+	for _, c := range s.Controls {
+		if c.Verdict == mutations.Holds {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *mutateSummary) failed() bool {
+	return s.Error != "" || len(s.red) > 0 || s.held() < len(s.Controls) || s.Matrix != nil && s.Matrix.Count(matrix.Failed) > 0
+}
+
+func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {
+	if flags.json {
+		if err := a.printJSON(s); err != nil {
+			return err
+		}
+	} else {
+		a.printRedBaseline(s.red)
+		a.printControls(s, flags.verbose)
+	}
+	switch {
+	case s.Error != "":
+		return errors.New(s.Error)
+	case s.failed():
+		return errFailed
+	}
+	return nil
+}
+
+func (a *app) printRedBaseline(results []*suite.Result) {
+	for _, r := range results {
+		a.stdout.paint(red, "FAIL  ")
+		fmt.Fprintf(a.stdout, "%s, with no edit\n", r.Unit.Name)
+		for _, c := range r.Checks() {
+			if c.Status.Bad() {
+				a.printIndented(suite.Describe(&c))
+			}
+		}
+	}
+	if len(results) > 0 {
+		a.stdout.paint(red, "The baseline is red: make \"rehearse test\" pass first.\n\n")
+	}
+}
+
+func (a *app) printControls(s *mutateSummary, verbose bool) {
+	for _, c := range s.Controls {
+		a.printControl(&c, verbose)
+	}
+	if s.Matrix != nil {
+		a.printOpenClaims(s.Matrix)
+	}
+	if len(s.Controls) > 0 {
+		c := green
+		if s.failed() {
+			c = red
+		}
+		a.stdout.paint(c, fmt.Sprintf("\n%d of %s held\n", s.held(), words.Count(len(s.Controls), "control")))
+	}
+}
+
+func (a *app) printControl(c *mutations.Control, verbose bool) {
+	if c.Verdict != mutations.Holds {
+		a.stdout.paint(red, "FAIL  ")
+		fmt.Fprintf(a.stdout, "%s/%s: %s\n", c.Claim, c.Name, c.Verdict)
+		a.printIndented(c.Message)
+		return
+	}
+	where := ""
+	if c.Scenario != "" && c.Scenario != c.Check {
+		where = " in " + c.Scenario
+	}
+	a.stdout.paint(green, "ok    ")
+	fmt.Fprintf(a.stdout, "%s/%s: %s failed%s, then recovered\n", c.Claim, c.Name, c.Check, where)
+	if verbose {
+		a.printIndented(c.Failure)
+	}
+}
+
+// printOpenClaims prints the claims that are not proven, and why.
+func (a *app) printOpenClaims(m *matrix.Matrix) {
+	for _, claim := range m.Claims {
+		if claim.Status == matrix.Proven {
+			continue
+		}
+		c := yellow
+		if claim.Status == matrix.Failed {
+			c = red
+		}
+		a.stdout.paint(c, fmt.Sprintf("\nclaim %s: %s\n", claim.ID, claim.Status))
+		a.printIndented(strings.Join(claim.Reasons, "\n"))
+	}
+}
+
+func (a *app) printIndented(text string) {
+	fmt.Fprintln(a.stdout, "  "+strings.ReplaceAll(source.Printable(strings.TrimRight(text, "\n")), "\n", "\n  "))
+}

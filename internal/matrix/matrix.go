@@ -1,0 +1,286 @@
+// Package matrix sets a project's claims beside the results that bear on them.
+// It is the model behind docs/evidence-matrix.md and the report.
+package matrix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/explore"
+	"github.com/rehearse/rehearse/internal/invariants"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/mutations"
+)
+
+// A Status says how far something is shown.
+type Status string
+
+// The statuses, from best to worst.
+const (
+	Proven Status = "proven"
+	// Unproven means that nothing failed, but evidence is missing.
+	Unproven Status = "unproven"
+	// KnownFault means that a scenario reproduces a fault, as it says it does.
+	KnownFault Status = "known fault"
+	Failed     Status = "failed"
+)
+
+// A Standing is a status, and the reasons for it if it is not Proven.
+type Standing struct {
+	Status  Status   `json:"status"`
+	Reasons []string `json:"reasons,omitempty"`
+}
+
+// lower records a reason, and worsens the status if need be.
+func (s *Standing) lower(status Status, format string, args ...any) {
+	if status == Proven {
+		return
+	}
+	order := []Status{Proven, Unproven, KnownFault, Failed}
+	if slices.Index(order, status) > slices.Index(order, s.Status) {
+		s.Status = status
+	}
+	s.Reasons = append(s.Reasons, fmt.Sprintf(format, args...))
+}
+
+// A Matrix has a row for each claim, and a last one for the controls together.
+type Matrix struct {
+	Claims []Claim `json:"claims"`
+	// Discriminates is the standing of the last row: that the tests can fail.
+	Discriminates Standing `json:"discriminates"`
+}
+
+// A Claim is one row.
+type Claim struct {
+	ID   string `json:"id"`
+	Says string `json:"says"`
+	Standing
+	Scenarios []Test `json:"scenarios"`
+	// Sweep is set if the claim forbids some terms.
+	Sweep      *Test       `json:"sweep,omitempty"`
+	Forbid     []string    `json:"forbid,omitempty"`
+	Invariants []Invariant `json:"invariants"`
+	Controls   []Control   `json:"controls"`
+}
+
+// A Test is a scenario, a document of tests, one <Test> or a sweep.
+type Test struct {
+	Name    string   `json:"name"`
+	File    string   `json:"file,omitempty"`
+	Shows   string   `json:"shows,omitempty"` // a scenario's opening comment
+	Checks  []string `json:"checks,omitempty"`
+	Goldens []string `json:"goldens,omitempty"` // names of files
+	Status  Status   `json:"status"`
+	Result  string   `json:"result"` // in a few words
+}
+
+// An Invariant is what the search found of one.
+type Invariant struct {
+	Name     string `json:"name"`
+	Document string `json:"document"`
+	Holds    string `json:"holds"`
+	Paths    string `json:"paths,omitempty"` // in decimal, if it holds on all of them
+	Status   Status `json:"status"`
+	Result   string `json:"result"` // in a few words
+}
+
+// A Control is a declared fault and its result. Its verdict is empty if it was not run.
+type Control struct {
+	mutations.Control
+	Edits  []Edit `json:"edits"`
+	Status Status `json:"status"`
+	Result string `json:"result"` // in a few words
+}
+
+// An Edit is one of a control's edits.
+type Edit struct {
+	File       string `json:"file"`
+	Replace    string `json:"replace"`
+	Occurrence int    `json:"occurrence,omitempty"`
+	With       string `json:"with"`
+}
+
+// Results are what a matrix is built from. Whatever they lack is shown as not run.
+type Results struct {
+	Suite    *suite.Suite
+	Tests    *suite.Report
+	Controls []mutations.Control
+	// Search returns the finding that decides an invariant, or nil for none.
+	Search func(invariant string) (*invariants.Finding, error)
+}
+
+const notRun = "not run"
+
+// Build returns the matrix of the suite's project.
+func Build(results Results) *Matrix {
+	m := &Matrix{Claims: []Claim{}, Discriminates: Standing{Status: Proven}}
+	for i := range results.Suite.Project.Claims {
+		m.Claims = append(m.Claims, results.claim(&results.Suite.Project.Claims[i]))
+	}
+	controls := m.Controls()
+	if len(controls) == 0 {
+		m.Discriminates.lower(Unproven, "there is no control")
+	}
+	for _, c := range controls {
+		m.Discriminates.lower(c.Status, "control %s: %s", c.Name, c.Result)
+	}
+	return m
+}
+
+// Controls returns the controls of all claims.
+func (m *Matrix) Controls() (controls []Control) {
+	for _, claim := range m.Claims {
+		controls = append(controls, claim.Controls...)
+	}
+	return controls
+}
+
+// Count returns the number of claims with a status.
+func (m *Matrix) Count(status Status) (n int) {
+	for _, claim := range m.Claims {
+		if claim.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *Results) claim(declared *project.Claim) Claim {
+	c := Claim{
+		ID: declared.ID, Says: declared.Says, Standing: Standing{Status: Proven},
+		Scenarios: []Test{}, Invariants: []Invariant{}, Controls: []Control{},
+	}
+	if len(declared.Scenarios) == 0 {
+		c.lower(Unproven, "it has no scenario")
+	}
+	if len(declared.Controls) == 0 {
+		c.lower(Unproven, "it has no control, so nothing shows that its checks can fail")
+	}
+	for _, name := range declared.Scenarios {
+		t := r.namedTest(name)
+		c.Scenarios = append(c.Scenarios, t)
+		c.lower(t.Status, "scenario %s: %s", t.Name, t.Result)
+	}
+	if u := r.Suite.Sweep(declared.ID); u != nil {
+		c.Sweep = new(r.test(suite.CheckSweep, u))
+		c.lower(c.Sweep.Status, "sweep: %s", c.Sweep.Result)
+	}
+	for _, term := range declared.Forbid {
+		c.Forbid = append(c.Forbid, term.Value)
+	}
+	for _, invariant := range declared.Invariants {
+		row := r.invariant(invariant)
+		c.Invariants = append(c.Invariants, row)
+		c.lower(row.Status, "invariant %s: %s", row.Name, row.Result)
+	}
+	for _, control := range declared.Controls {
+		row := r.control(declared.ID, control)
+		c.Controls = append(c.Controls, row)
+		c.lower(row.Status, "control %s: %s", row.Name, row.Result)
+	}
+	return c
+}
+
+func (r *Results) namedTest(name project.Text) Test {
+	u, err := r.Suite.Find(name.Value)
+	if err != nil {
+		return Test{Name: name.Value, Status: Failed, Result: fmt.Sprintf("%s: %v", name.Pos, err)}
+	}
+	return r.test(name.Value, u)
+}
+
+func (r *Results) test(name string, u *suite.Unit) Test {
+	t := Test{Name: name, File: u.File, Status: Unproven, Result: notRun}
+	if s := u.Scenario; s != nil {
+		t.Shows, t.Checks = strings.Join(strings.Fields(s.Comment), " "), s.Checks()
+		for _, golden := range s.Goldens {
+			t.Goldens = append(t.Goldens, r.Suite.Project.GoldenFile(golden))
+		}
+	}
+	for _, result := range r.Tests.Results {
+		if result.Unit.Name == u.Name && result.Unit.File == u.File {
+			t.judge(result, u.Test)
+		}
+	}
+	return t
+}
+
+// judge takes in a unit's result, or only that of its <Test> elements with a name.
+func (t *Test) judge(result *suite.Result, only string) {
+	var failed []string
+	for _, test := range result.Tests {
+		if only != "" && test.Name != only {
+			continue
+		}
+		for _, c := range test.Failures() {
+			if !slices.Contains(failed, c.Name) {
+				failed = append(failed, c.Name)
+			}
+		}
+		switch test.Status {
+		case scenario.Passed:
+			t.Status, t.Result = Proven, "passed"
+		case scenario.Reproduced:
+			t.Status, t.Result = KnownFault, result.Note()
+		case scenario.Skipped:
+			t.Status, t.Result = Unproven, "skipped: "+result.Note()
+		}
+	}
+	if len(failed) > 0 {
+		t.Status, t.Result = Failed, "failed: "+strings.Join(failed, ", ")
+	}
+}
+
+func (r *Results) invariant(declared project.Invariant) Invariant {
+	row := Invariant{Name: declared.Name, Document: declared.Doc, Holds: declared.Holds.Value, Status: Unproven, Result: notRun}
+	finding, err := r.Search(declared.Name)
+	switch {
+	case err != nil:
+		row.Status, row.Result = Failed, err.Error()
+	case finding == nil:
+	case finding.Broken() != nil:
+		row.Status, row.Result = Failed, finding.Broken().Error()
+	default:
+		row.judge(finding)
+	}
+	return row
+}
+
+func (i *Invariant) judge(finding *invariants.Finding) {
+	switch v := finding.Verdict(i.Name); v.Status {
+	case explore.Holds:
+		i.Status, i.Paths = Proven, finding.Paths.String()
+		if i.Result = "holds on all " + words.Large(finding.Paths) + " paths"; i.Paths == "1" {
+			i.Result = "holds on the only path"
+		}
+	case explore.Unknown:
+		i.Result = "not violated, but the search is incomplete"
+	case explore.Vacuous:
+		i.Result = "vacuous: " + v.Reason
+	case explore.Threw:
+		i.Status, i.Result = Failed, "throws: "+v.Reason
+	default:
+		i.Status, i.Result = Failed, string(v.Status)
+	}
+}
+
+func (r *Results) control(claim string, declared project.Control) Control {
+	c := Control{Status: Unproven, Result: notRun}
+	c.Control = mutations.Control{Name: declared.Name, Claim: claim, Scenario: declared.Fails.Scenario, Check: cmp.Or(declared.Fails.Check, declared.Fails.Scenario)}
+	for _, e := range declared.Edits {
+		c.Edits = append(c.Edits, Edit{e.File, e.Replace, e.Occurrence, e.With})
+	}
+	if i := slices.IndexFunc(r.Controls, func(ran mutations.Control) bool { return ran.Name == declared.Name }); i >= 0 {
+		c.Control = r.Controls[i]
+		c.Status, c.Result = Failed, string(c.Verdict)
+		if c.Verdict == mutations.Holds {
+			c.Status, c.Result = Proven, "failed, then recovered"
+		}
+	}
+	return c
+}
