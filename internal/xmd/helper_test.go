@@ -8,8 +8,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/rogpeppe/go-internal/txtar"
-
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd"
@@ -19,10 +17,10 @@ import (
 // sources reads a root, main.md, followed by other files in txtar form. No file
 // keeps its last newline, and ´ stands for a backtick.
 func sources(archive string) workflow.Sources {
-	parsed := txtar.Parse([]byte(strings.ReplaceAll(archive, "´", "`") + "\n"))
 	files := fstest.MapFS{}
-	for _, file := range append(parsed.Files, txtar.File{Name: "main.md", Data: parsed.Comment}) {
-		files[file.Name] = &fstest.MapFile{Data: []byte(strings.TrimSuffix(string(file.Data), "\n"))}
+	for file := range strings.SplitSeq("main.md --\n"+strings.ReplaceAll(archive, "´", "`"), "\n-- ") {
+		name, text, _ := strings.Cut(file, " --\n")
+		files[name] = &fstest.MapFile{Data: []byte(text)}
 	}
 	return workflow.Sources{FS: files, Search: []string{"."}}
 }

@@ -62,7 +62,7 @@ func checkStrayAnswer(_ *compiler, n *node) {
 	n.fault("<Answer> must be a direct child of <Answers>. It is reserved: it never resolves a component, and only the <Answers> it belongs to can read it.")
 }
 
-// stepAnswers reads the matchers one by one, and then expands the body. broken
+// stepAnswers reads the matchers one by one, and then expands the body. flag
 // says whether the region delegates.
 func stepAnswers(m *machine, f *frame) *failure {
 	n := f.node
@@ -76,7 +76,7 @@ func stepAnswers(m *machine, f *frame) *failure {
 			return m.reject(under(n, e))
 		}
 		m.input.Tracker.Branch(delegate.taint, n.pos)
-		f.broken = delegate.value == true
+		f.flag = delegate.value == true
 	case f.phase == expanded, len(f.answers) < f.count: // the latter: a matcher printed an error
 		return m.end()
 	}
@@ -110,7 +110,7 @@ func stepAnswer(m *machine, f *frame) *failure {
 	if a.value, e = m.answerValue(n); e != nil {
 		return m.reject(under(n, e))
 	}
-	m.end()
+	m.pop()
 	m.top().answers = append(m.top().answers, a)
 	return nil
 }
@@ -155,7 +155,7 @@ func stepElicit(m *machine, f *frame) *failure {
 			m.input.Tracker.Validate(v.taint, f.contract, f.node.pos)
 			return m.acceptAnswer(f, operand{m.detach(v.value), v.taint})
 		}
-		if !region.broken {
+		if !region.flag {
 			return m.fail(unanswered(f.node, m.request, region.answers))
 		}
 	}

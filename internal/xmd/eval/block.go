@@ -240,7 +240,8 @@ func (m *machine) runCommand(f *frame) *failure {
 		return m.yield(operand{value.ObjectOf("exitCode", float64(result.ExitCode), "stdout", result.Stdout, "stderr", result.Stderr), taint})
 	}
 	at := f.place
-	if m.end(); at.capture && !at.discard && !b.silent {
+	m.pop()
+	if at.capture && !at.discard && !b.silent {
 		m.write(result.Stdout, taint.Field("stdout"))
 	}
 	if result.ExitCode == 0 {

@@ -128,7 +128,7 @@ func catchComponent(m *machine, f *frame, e *failure) *failure {
 	if f.node.as != "" || m.site().discard {
 		m.drop(f)
 	}
-	m.end()
+	m.pop()
 	return e
 }
 
@@ -155,13 +155,13 @@ func (m *machine) startBody(f *frame, name string, props operand) {
 	at.owner, at.loop = m.index(), none
 	m.bind("props", props)
 	if f.doc.selective {
-		// broken remembers whether the <Output> regions are wanted.
-		f.broken, at.mode, at.discard = at.discard, throwMode, true
+		// flag remembers whether the <Output> regions are wanted.
+		f.flag, at.mode, at.discard = at.discard, throwMode, true
 	}
 	if m.input.Observer != nil {
 		m.input.Observer.Enter(name)
 	}
-	f.expand(f.doc.self.content, expanded)
+	f.body, f.phase = f.doc.self.content, expanded
 }
 
 func (m *machine) observeReturn(name string, result operand) {
@@ -175,7 +175,7 @@ func stepOutput(m *machine, f *frame) *failure {
 		return m.end()
 	}
 	owner := f.place.owner
-	f.place.mode, f.place.discard = outputMode, m.frames[owner].broken
+	f.place.mode, f.place.discard = outputMode, m.frames[owner].flag
 	if len(f.node.attrs) == 0 {
 		return f.expand(f.node.content, expanded)
 	}
@@ -183,8 +183,8 @@ func stepOutput(m *machine, f *frame) *failure {
 	if owner > 0 {
 		at.mode = m.frames[owner-1].place.mode
 	}
-	m.end()
-	return m.raise(f.node.misuse("<Output> accepts no props."), at)
+	m.pop()
+	return m.raise(outputTakesNoProps(f.node), at)
 }
 
 func stepReturn(m *machine, f *frame) *failure {
@@ -193,7 +193,7 @@ func stepReturn(m *machine, f *frame) *failure {
 	if e == nil {
 		owner.held, e = m.checkResult(f.node, owner, result)
 	}
-	m.end()
+	m.pop()
 	return e
 }
 

@@ -11,6 +11,9 @@ func stepLet(m *machine, f *frame) *failure {
 	n := f.node
 	if a := n.attr("value"); a != nil {
 		v, e := m.evaluate(n, n.name, a)
+		if e == nil {
+			e = checkSize(n, v.value)
+		}
 		if e != nil {
 			return m.reject(e.locate())
 		}
@@ -75,7 +78,7 @@ func stepLoop(m *machine, f *frame) *failure {
 		}
 		f.place.loop = m.index()
 	}
-	if f.broken {
+	if f.flag {
 		return m.end()
 	}
 	if f.count == f.limit {
@@ -126,7 +129,7 @@ func describeType(v value.Value) string {
 }
 
 func stepBreak(m *machine, f *frame) *failure {
-	m.frames[f.place.loop].broken = true
+	m.frames[f.place.loop].flag = true
 	return m.end()
 }
 

@@ -207,7 +207,7 @@ func (m *machine) unwind(e *failure) {
 		case f.mark.captures:
 			m.abandon()
 		default:
-			m.end()
+			m.pop()
 		}
 	}
 	m.failure = e
@@ -282,7 +282,7 @@ func catchBuiltin(m *machine, f *frame, e *failure) *failure {
 		m.keep(f)
 		return m.recover(e)
 	}
-	m.end()
+	m.pop()
 	return e
 }
 

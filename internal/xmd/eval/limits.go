@@ -41,18 +41,26 @@ func (m *machine) receive(n *node, what, text string) *failure {
 	return nil
 }
 
-// current returns a value as JavaScript has left it. It refuses one that is too
-// large to walk: a list that holds another twice doubles at no cost.
+// current returns a value as JavaScript has left it, unless it is too large.
 func (m *machine) current(n *node, v value.Value) (value.Value, *failure) {
 	switch v.(type) {
 	case nil, bool, float64, string:
 		return v, nil
 	}
 	v = m.realm.Current(v)
-	if weigh(v, maxText, 2*value.MaxDepth) < 0 {
-		return nil, n.overBudget("a value is larger than %d MiB or nests too deeply; look for a binding that is put inside itself in a loop", maxText>>20)
+	if e := checkSize(n, v); e != nil {
+		return nil, e
 	}
 	return v, nil
+}
+
+// checkSize refuses a value that is too large to keep or to walk. A list that
+// holds another twice doubles at no cost.
+func checkSize(n *node, v value.Value) *failure {
+	if weigh(v, maxText, 2*value.MaxDepth) >= 0 {
+		return nil
+	}
+	return n.overBudget("a value is larger than %d MiB or nests too deeply; look for a binding that is put inside itself in a loop", maxText>>20)
 }
 
 // weigh takes about the size of a value from room, and stops once none is left.

@@ -82,9 +82,9 @@ func whyUnsupported(name string) string {
 		return "it reaches the network, and a rehearsal never does"
 	case "WebForm":
 		return "it opens xmd's browser form, where <Elicit> would ask through the seam"
-	case "Sample", "LlamafileProvider", "OllamaProvider", "AnthropicProvider":
+	case "Sample", "OllamaProvider", "AnthropicProvider":
 		return "it calls a model directly, where <Prompt> would go through the seam"
-	case "Execution", "CollectOutput", "CollectJournal":
+	case "Execution", "CollectOutput", "CollectJournal", "DiagnosticJournal", "WorkflowRun":
 		return "it runs a document inside xmd's own runtime, as a scenario does here"
 	case "Repository", "Worktree", "Dir", "Git", "PullRequest", "Issue", "IssueTracker":
 		return "it belongs to the workspace of `xmd workflow`"

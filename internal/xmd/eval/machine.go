@@ -79,9 +79,16 @@ type frame struct {
 	args, scopes int
 	mark         mark
 
-	// What the rest mean depends on the kind.
+	// The rest is the element's own state. A kind uses few of the fields:
+	//   - count and limit: rounds of a <Loop>, items of an <Each>, matchers of
+	//     <Answers>; for a component, whether its slots' faults have been raised,
+	//     and the scope that its children see
+	//   - flag: a <Loop> has met its <Break>, <Answers> delegates, a component's
+	//     <Output> is discarded, a <Testing> has skipped a test
+	//   - text: the agent, directory, permission mode or test name that it sets
+	//   - held: the list of an <Each>, a component's result, the text to write
 	count, limit    int
-	broken          bool // a loop has met its <Break>
+	flag            bool
 	text            string
 	held            operand
 	contract        *schema.Schema
@@ -215,7 +222,7 @@ func (m *machine) advance() *failure {
 	return f.kind.step(m, f)
 }
 
-func (m *machine) breaking(at place) bool { return at.loop != none && m.frames[at.loop].broken }
+func (m *machine) breaking(at place) bool { return at.loop != none && m.frames[at.loop].flag }
 
 // enter renders a text, or begins an element or a block.
 func (m *machine) enter(n *node, at place) *failure {
@@ -269,8 +276,14 @@ func (f *frame) expand(nodes []*node, then phase) *failure {
 	return nil
 }
 
-// end ends the innermost element, and keeps what it has rendered.
+// end is pop as the last thing that a step does.
 func (m *machine) end() *failure {
+	m.pop()
+	return nil
+}
+
+// pop ends the innermost element, and keeps what it has rendered.
+func (m *machine) pop() {
 	f := m.top()
 	m.release(len(m.frames) - 1)
 	m.closeScopes(f.scopes)
@@ -278,7 +291,6 @@ func (m *machine) end() *failure {
 		m.taint = origin.Join(f.mark.taint, m.taint)
 	}
 	m.args, m.frames = m.args[:f.args], m.frames[:len(m.frames)-1]
-	return nil
 }
 
 // yield ends the innermost element with a result in place of what it has
@@ -297,7 +309,7 @@ func (m *machine) yield(result operand) *failure {
 // abandon ends the innermost element, and drops what it has rendered.
 func (m *machine) abandon() {
 	m.drop(m.top())
-	m.end()
+	m.pop()
 }
 
 func (m *machine) reach(point *workflow.Point) {

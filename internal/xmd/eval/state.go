@@ -126,7 +126,7 @@ func (k keyWriter) frame(f *frame) {
 	at := f.place
 	k.Int(f.node.id)
 	k.ints(f.next, f.count, f.limit, f.mark.text, f.mark.errors, int(at.scope),
-		int(f.phase)<<16|int(at.mode)<<8|bits(f.broken, at.discard, at.capture))
+		int(f.phase)<<16|int(at.mode)<<8|bits(f.flag, at.discard, at.capture))
 	k.Taint(f.mark.taint)
 	k.Text(f.text)
 	if list, ok := f.held.value.(*value.Array); ok && f.node.name == "Each" {

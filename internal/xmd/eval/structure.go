@@ -23,7 +23,7 @@ func structuralKinds() map[string]*kind {
 		"Answer":      {check: checkStrayAnswer},
 		"Content":     {step: stepContent, check: func(*compiler, *node) {}, role: contentRole},
 		// Where these two may stand is checked for the body as a whole.
-		"Output": {step: stepOutput, check: compileChildren, pure: true},
+		"Output": {step: stepOutput, check: checkOutput, pure: true},
 		"Return": {step: stepReturn, check: func(*compiler, *node) {}, pure: true},
 	}
 }
@@ -88,23 +88,24 @@ func letFault(n *node) string {
 
 func checkEach(c *compiler, n *node) {
 	compileChildren(c, n)
-	unknown, item, badBinding := n.unknownAttr("in", "let", "as"), n.attr("let"), (*failure)(nil)
-	switch {
+	if e := eachFault(n); e != nil {
+		n.faults = []*failure{e}
+	}
+}
+
+func eachFault(n *node) *failure {
+	switch unknown, item := n.unknownAttr("in", "let", "as"), n.attr("let"); {
 	case unknown != "":
-		badBinding = n.misuse(`<Each> only accepts "in", "let", and "as" props. Got: "%s".`, unknown)
+		return n.misuse(`<Each> only accepts "in", "let", and "as" props. Got: "%s".`, unknown)
 	case item == nil:
-		badBinding = n.misuse(`<Each> requires a "let" prop (the item binding name).`)
+		return n.misuse(`<Each> requires a "let" prop (the item binding name).`)
 	case bindingFault(item) != "":
-		badBinding = n.misuse(`Prop "let" on <Each /> %s`, bindingFault(item))
-	default:
-		badBinding = takeBinding(n)
+		return n.misuse(`Prop "let" on <Each /> %s`, bindingFault(item))
 	}
-	if badBinding == nil && n.attr("in") == nil {
-		badBinding = n.misuse(`<Each> requires an "in" prop (the array to iterate).`)
+	if e := takeBinding(n); e != nil || n.attr("in") != nil {
+		return e
 	}
-	if badBinding != nil {
-		n.faults = []*failure{badBinding}
-	}
+	return n.misuse(`<Each> requires an "in" prop (the array to iterate).`)
 }
 
 func checkIf(c *compiler, n *node) {
@@ -226,6 +227,15 @@ func checkBreak(c *compiler, n *node) {
 		n.fault("<Break> takes no content. Write it self-closing: <Break />.")
 	}
 }
+
+// checkOutput leaves its fault to the step, which raises it in the caller's mode.
+func checkOutput(c *compiler, n *node) {
+	if compileChildren(c, n); len(n.attrs) > 0 {
+		c.doc.faults = append(c.doc.faults, outputTakesNoProps(n))
+	}
+}
+
+func outputTakesNoProps(n *node) *failure { return n.misuse("<Output> accepts no props.") }
 
 func checkPrintErrors(c *compiler, n *node) {
 	compileChildren(c, n)

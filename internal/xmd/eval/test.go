@@ -30,7 +30,7 @@ func stepTest(m *machine, f *frame) *failure {
 		return m.rejectOwn(f.node.misuse("Nested <Test> elements are invalid."))
 	case m.input.RunTest != nil && !m.input.RunTest(f.text):
 		if boundary := m.enclosing(testingRole); boundary != nil {
-			boundary.broken = true // it has tests, even if none is run
+			boundary.flag = true // it has tests, even if none is run
 		}
 		return m.yield(operand{value: ""})
 	}
@@ -61,7 +61,7 @@ func endTest(m *machine, f *frame, e *failure) *failure {
 	}
 	m.tests, m.effects = append(m.tests, result), m.effects+1
 	if e != nil && e.fate == final {
-		m.end()
+		m.pop()
 		return e
 	}
 	if e != nil && !f.place.discard {
@@ -83,7 +83,7 @@ func stepTesting(m *machine, f *frame) *failure {
 		f.count = len(m.tests)
 		return f.expandContent()
 	}
-	if len(m.tests) == f.count && !f.broken {
+	if len(m.tests) == f.count && !f.flag {
 		m.deferred.untested = cmp.Or(m.deferred.untested, f.node.errorf("a <Testing> boundary discovered no tests"))
 	}
 	m.settle(f)

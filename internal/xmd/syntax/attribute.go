@@ -44,7 +44,7 @@ func (s *scanner) attribute(start int) (*Attr, int, Reason) {
 	if !strings.HasPrefix(s.text[at:], "=") {
 		return attr, at, ""
 	}
-	if at = skipSpace(s.text, at+1); at == len(s.text) || !strings.Contains(`"'{`, s.text[at:at+1]) {
+	if at = skipSpace(s.text, at+1); at == len(s.text) || strings.IndexByte(`"'{`, s.text[at]) < 0 {
 		return nil, at, UnquotedValue
 	}
 	end := s.closer(at)
