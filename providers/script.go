@@ -100,14 +100,31 @@ func (q *queue) take(r request) (*Cue, error) {
 	if i := slices.IndexFunc(cue.When, func(text string) bool { return !strings.Contains(r.text, text) }); i >= 0 {
 		return nil, r.missed(cue, cue.When[i], q.given)
 	}
+	if q.use(); cue.Failure != "" {
+		return cue, errors.New(cue.Failure)
+	}
+	return cue, nil
+}
+
+func (q *queue) use() {
+	cue := &q.cues[q.next]
 	q.given++
 	if q.uses++; q.uses >= cue.Times && !cue.Always {
 		q.next, q.uses = q.next+1, 0
 	}
-	if cue.Failure != "" {
-		return cue, errors.New(cue.Failure)
+}
+
+// Skip uses up the reply to a turn that another copy of the script has answered.
+func (s *Script) Skip(agent, session string) {
+	for _, q := range []*queue{s.byName[agent+"/"+session], s.byName[agent]} {
+		if !q.empty() {
+			q.use()
+			return
+		}
+		if q != nil && q.follow != nil {
+			return
+		}
 	}
-	return cue, nil
 }
 
 // Open implements [Agents].

@@ -22,6 +22,7 @@ type conversation struct {
 	rpc      *sdk.Connection
 	patience Patience
 	session  sdk.SessionId
+	scripted bool
 	// behind is set while the session lacks the conversation's history.
 	behind bool
 }
@@ -81,7 +82,7 @@ func (c *conversation) open(ctx context.Context, turn Turn) error {
 	if agent.ProtocolVersion != sdk.ProtocolVersionNumber {
 		return fmt.Errorf("it speaks version %d of ACP, and rehearse version %d", agent.ProtocolVersion, sdk.ProtocolVersionNumber)
 	}
-	if extensionOf(agent.Meta).Punctual {
+	if c.scripted = extensionOf(agent.Meta).Scripted; c.scripted {
 		c.patience.Quiet = 0
 	}
 	meta := extension{Conversation: c.name}.meta()
@@ -109,11 +110,8 @@ func (c *conversation) prompt(ctx context.Context, turn Turn) (Reply, error) {
 	if err := c.wire.begin(c.session); err != nil {
 		return Reply{}, fmt.Errorf("the prompt was not sent, because since the last turn %w", err)
 	}
-	request := sdk.PromptRequest{SessionId: c.session, Prompt: []sdk.ContentBlock{sdk.TextBlock(turn.Text)}}
-	if c.behind {
-		request.Prompt = append([]sdk.ContentBlock{historyBlock(turn.History)}, request.Prompt...)
-		c.behind = false
-	}
+	request := c.promptRequest(turn)
+	c.behind = false
 	response, err := call[sdk.PromptResponse](ctx, c, sdk.AgentMethodSessionPrompt, request)
 	if err == nil {
 		// A chunk carries no turn number. One that is late must show up before the next prompt goes out.
@@ -124,6 +122,22 @@ func (c *conversation) prompt(ctx context.Context, turn Turn) (Reply, error) {
 		return Reply{Text: c.wire.text()}, err
 	}
 	return Reply{Text: c.wire.text(), Native: Native{ID: string(c.session), Folder: c.folder}}, stopError(response.StopReason)
+}
+
+func (c *conversation) promptRequest(turn Turn) sdk.PromptRequest {
+	request := sdk.PromptRequest{SessionId: c.session}
+	var e extension
+	if c.behind {
+		request.Prompt = append(request.Prompt, historyBlock(turn.History))
+		for _, earlier := range turn.History {
+			e.Requests = append(e.Requests, earlier.Request)
+		}
+	}
+	request.Prompt = append(request.Prompt, sdk.TextBlock(turn.Text))
+	if e.Requests = append(e.Requests, Request{After: turn.After}); c.scripted {
+		request.Meta = e.meta()
+	}
+	return request
 }
 
 func stopError(reason sdk.StopReason) error {

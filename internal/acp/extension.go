@@ -13,10 +13,12 @@ import (
 type extension struct {
 	// Conversation, on a session, is the workflow's name for it.
 	Conversation string `json:"conversation,omitempty"`
-	// Prompts, on a block of history, are the prompts in it.
-	Prompts []string `json:"prompts,omitempty"`
-	// Punctual, on an agent, promises that no chunk comes after its turn.
-	Punctual bool `json:"punctual,omitempty"`
+	// Scripted, on an agent, promises that no chunk comes after its turn, and
+	// asks for Requests.
+	Scripted bool `json:"scripted,omitempty"`
+	// Requests, on a prompt, are the turns that its block of history tells of,
+	// and last the turn itself, less its text.
+	Requests []Request `json:"requests,omitempty"`
 }
 
 const extensionKey = "rehearse"
@@ -37,14 +39,10 @@ func extensionOf(meta sdk.Meta) extension {
 // historyBlock brings a fresh session up to date.
 func historyBlock(history []Exchange) sdk.ContentBlock {
 	var text strings.Builder
-	var e extension
 	text.WriteString("This conversation began in an earlier session. Its turns so far follow, as context only: do not act on them again.\n")
 	for _, turn := range history {
-		fmt.Fprintf(&text, "\n<earlier-prompt>\n%s\n</earlier-prompt>\n<your-reply>\n%s\n</your-reply>\n", turn.Prompt, turn.Reply)
-		e.Prompts = append(e.Prompts, turn.Prompt)
+		fmt.Fprintf(&text, "\n<earlier-prompt>\n%s\n</earlier-prompt>\n<your-reply>\n%s\n</your-reply>\n", turn.Text, turn.Reply)
 	}
 	text.WriteString("\nThe new prompt follows.\n\n")
-	block := sdk.TextBlock(text.String())
-	block.Text.Meta = e.meta()
-	return block
+	return sdk.TextBlock(text.String())
 }

@@ -61,8 +61,8 @@ func (p *Provider) patience() Patience {
 // A Turn is a prompt, with what is needed to take its conversation up again.
 type Turn struct {
 	Agent, Session string
-	Text           string
-	Timeout        time.Duration // zero means none
+	Request
+	Timeout time.Duration // zero means none
 	// History is the conversation so far. Native, if set, is a session of the
 	// agent's own that holds exactly that history.
 	History []Exchange
@@ -70,7 +70,19 @@ type Turn struct {
 }
 
 // An Exchange is an earlier turn.
-type Exchange struct{ Prompt, Reply string }
+type Exchange struct {
+	Request
+	Reply string
+}
+
+// A Request is a prompt, and its place among the agent's turns.
+type Request struct {
+	Text string `json:"text,omitempty"`
+	// After names the session of each turn that the agent has had since this
+	// conversation's last. Only a scripted agent is told, since a scenario may give
+	// one row of replies to all of an agent's sessions.
+	After []string `json:"after,omitempty"`
+}
 
 // Native names a session of the agent's own.
 type Native struct{ ID, Folder string }

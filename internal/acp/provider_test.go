@@ -164,7 +164,7 @@ func fake(t *testing.T, mode string) *Provider {
 }
 
 func ask(t *testing.T, p *Provider, text string) (Reply, error) {
-	return p.Prompt(t.Context(), Turn{Agent: "a", Text: text})
+	return p.Prompt(t.Context(), Turn{Agent: "a", Request: Request{Text: text}})
 }
 
 func folderOf(p *Provider) string {
@@ -268,7 +268,7 @@ func TestCancellationReachesTheAgent(t *testing.T) {
 			time.Sleep(time.Millisecond)
 		}
 	}()
-	reply, err := p.Prompt(ctx, Turn{Agent: "a", Text: "hang"})
+	reply, err := p.Prompt(ctx, Turn{Agent: "a", Request: Request{Text: "hang"}})
 	if !errors.Is(err, context.Canceled) || reply.Text != "part" || !strings.Contains(wireOf(p), "session/cancel") || len(p.conversations) > 0 {
 		t.Errorf("got %q, %v after:\n%s", reply.Text, err, wireOf(p))
 	}
@@ -277,7 +277,7 @@ func TestCancellationReachesTheAgent(t *testing.T) {
 func TestATimeoutEndsAWriteThatNobodyReads(t *testing.T) {
 	p := fake(t, "deaf")
 	p.Patience.Stop = 20 * time.Millisecond
-	_, err := p.Prompt(t.Context(), Turn{Agent: "a", Text: strings.Repeat("x", 1<<20), Timeout: 300 * time.Millisecond})
+	_, err := p.Prompt(t.Context(), Turn{Agent: "a", Request: Request{Text: strings.Repeat("x", 1<<20)}, Timeout: 300 * time.Millisecond})
 	wantError(t, err, "timed out after 300ms")
 }
 
@@ -319,7 +319,7 @@ func TestANativeSessionIsLoadedOnlyInItsOwnFolder(t *testing.T) {
 		{mode: "forgetful", loads: true, briefs: true},
 	} {
 		p := fake(t, c.mode)
-		turn := Turn{Agent: "a", Text: "two", History: []Exchange{{"one", "first reply"}}, Native: Native{ID: "s1", Folder: folderOf(p)}}
+		turn := Turn{Agent: "a", Request: Request{Text: "two", After: []string{"elsewhere"}}, History: []Exchange{{Request{Text: "one"}, "first reply"}}, Native: Native{ID: "s1", Folder: folderOf(p)}}
 		if c.elsewhere {
 			turn.Native.Folder = t.TempDir()
 		}
@@ -329,7 +329,7 @@ func TestANativeSessionIsLoadedOnlyInItsOwnFolder(t *testing.T) {
 			}
 		}
 		wire := wireOf(p)
-		if strings.Contains(wire, "session/load") != c.loads || (strings.Count(wire, "first reply") == 1) != c.briefs {
+		if strings.Contains(wire, "session/load") != c.loads || (strings.Count(wire, "first reply") == 1) != c.briefs || strings.Contains(wire, "elsewhere") {
 			t.Errorf("%+v:\n%s", c, wire)
 		}
 	}

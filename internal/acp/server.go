@@ -22,7 +22,7 @@ import (
 )
 
 // A Script answers the prompts of one session. Given the same prompts, it gives the same replies.
-type Script func(ctx context.Context, prompt string) (reply string, err error)
+type Script func(ctx context.Context, prompt Request) (reply string, err error)
 
 // A Server is a scripted agent.
 type Server struct {
@@ -37,9 +37,9 @@ type Server struct {
 }
 
 type scriptedSession struct {
-	Version      int      `json:"version"`
-	Conversation string   `json:"conversation"`
-	Prompts      []string `json:"prompts"`
+	Version      int       `json:"version"`
+	Conversation string    `json:"conversation"`
+	Prompts      []Request `json:"prompts"`
 	script       Script
 }
 
@@ -81,8 +81,8 @@ func (s *Server) handle(ctx context.Context, method string, params json.RawMessa
 	return nil, sdk.NewMethodNotFound(method)
 }
 
-func serve[Request any](ctx context.Context, params json.RawMessage, handle func(context.Context, Request) (any, error)) (any, *sdk.RequestError) {
-	var request Request
+func serve[Params any](ctx context.Context, params json.RawMessage, handle func(context.Context, Params) (any, error)) (any, *sdk.RequestError) {
+	var request Params
 	if err := json.Unmarshal(params, &request); err != nil {
 		return nil, sdk.NewInvalidParams(err.Error())
 	}
@@ -102,7 +102,7 @@ func (s *Server) initialize(context.Context, sdk.InitializeRequest) (any, error)
 		AgentInfo:         &sdk.Implementation{Name: "rehearse", Version: version.String()},
 		AgentCapabilities: sdk.AgentCapabilities{LoadSession: s.Root != ""},
 		AuthMethods:       []sdk.AuthMethod{},
-		Meta:              extension{Punctual: true}.meta(),
+		Meta:              extension{Scripted: true}.meta(),
 	}, nil
 }
 
@@ -131,7 +131,7 @@ func (s *Server) loadSession(ctx context.Context, request sdk.LoadSessionRequest
 	}
 	for _, prompt := range session.Prompts {
 		reply, _ := session.script(ctx, prompt) // a turn that failed then fails now
-		if err := cmp.Or(s.say(ctx, request.SessionId, prompt, sdk.UpdateUserMessageText), s.say(ctx, request.SessionId, reply, sdk.UpdateAgentMessageText)); err != nil {
+		if err := cmp.Or(s.say(ctx, request.SessionId, prompt.Text, sdk.UpdateUserMessageText), s.say(ctx, request.SessionId, reply, sdk.UpdateAgentMessageText)); err != nil {
 			return nil, err
 		}
 	}
@@ -149,25 +149,25 @@ func (s *Server) prompt(ctx context.Context, request sdk.PromptRequest) (any, er
 	if session == nil {
 		return nil, unknownSession(request.SessionId)
 	}
-	var prompt strings.Builder
-	for _, block := range request.Prompt {
-		if block.Text == nil {
-			continue
+	blocks, turn := request.Prompt, Request{}
+	if told := extensionOf(request.Meta).Requests; len(told) > 0 && len(blocks) > 0 {
+		for _, earlier := range told[:len(told)-1] {
+			_, _ = session.ask(ctx, earlier) // the client already has these replies
 		}
-		earlier := extensionOf(block.Text.Meta).Prompts
-		for _, text := range earlier {
-			_, _ = session.ask(ctx, text) // the client already has these replies
-		}
-		if earlier == nil {
-			prompt.WriteString(block.Text.Text)
+		blocks, turn = blocks[len(blocks)-1:], told[len(told)-1]
+	}
+	var text strings.Builder
+	for _, block := range blocks {
+		if block.Text != nil {
+			text.WriteString(block.Text.Text)
 		}
 	}
-	reply, err := session.ask(ctx, prompt.String())
+	reply, err := session.ask(ctx, Request{Text: text.String(), After: turn.After})
 	err = cmp.Or(s.save(request.SessionId), s.say(ctx, request.SessionId, reply, sdk.UpdateAgentMessageText), err)
 	return sdk.PromptResponse{StopReason: sdk.StopReasonEndTurn}, err
 }
 
-func (s *scriptedSession) ask(ctx context.Context, prompt string) (string, error) {
+func (s *scriptedSession) ask(ctx context.Context, prompt Request) (string, error) {
 	s.Prompts = append(s.Prompts, prompt)
 	return s.script(ctx, prompt)
 }

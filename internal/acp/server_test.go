@@ -12,11 +12,11 @@ import (
 
 func counting(string) (Script, error) {
 	n := 0
-	return func(_ context.Context, prompt string) (string, error) {
-		if n++; prompt == "fail" {
+	return func(_ context.Context, prompt Request) (string, error) {
+		if n++; prompt.Text == "fail" {
 			return "", errors.New("no such reply")
 		}
-		return fmt.Sprintf("%d:%s", n, prompt), nil
+		return fmt.Sprintf("%d:%s", n, prompt.Text), nil
 	}, nil
 }
 

@@ -23,8 +23,8 @@ func (a *app) agentCommand() *cobra.Command {
 		Long: `Be a scripted ACP agent, on standard input and output.
 
 FILE is a <WhenPrompt> document, or a scenario (*.txtar) whose reply and agent
-lines are followed. Each session starts at the top. rehearse's own client says which
-of a scenario's conversations a session is; another client gets the one that
+lines are followed. rehearse's own client says which of
+a scenario's conversations a session is; another client gets the one that
 --conversation names, or else the replies of all of them in the file's order.`,
 		Example: `  acpx --agent "rehearse agent $PWD/reviewer.md" exec 'Review this plan.'
   rehearse run start.md --agent 'codex=rehearse agent testdata/scripts/exhaustion.txtar'`,
@@ -55,7 +55,8 @@ of a scenario's conversations a session is; another client gets the one that
 
 func beginScript(p *project.Project, name, conversation string) (acp.Script, error) {
 	if !strings.HasSuffix(name, project.ScenarioSuffix) {
-		return xmd.New().Behavior(p.Tree, name)
+		reply, err := xmd.New().Behavior(p.Tree, name)
+		return func(ctx context.Context, prompt acp.Request) (string, error) { return reply(ctx, prompt.Text) }, err
 	}
 	file, err := source.Read(p.Tree, name)
 	if err != nil {
@@ -67,8 +68,11 @@ func beginScript(p *project.Project, name, conversation string) (acp.Script, err
 	}
 	script, err := scenario.Replies(p, file, merged)
 	agent, session, _ := strings.Cut(conversation, "/")
-	return func(ctx context.Context, text string) (string, error) {
-		reply, err := script.Prompt(ctx, providers.Prompt{Agent: agent, Session: providers.Session{Name: session}, Text: text})
+	return func(ctx context.Context, prompt acp.Request) (string, error) {
+		for _, other := range prompt.After {
+			script.Skip(agent, other)
+		}
+		reply, err := script.Prompt(ctx, providers.Prompt{Agent: agent, Session: providers.Session{Name: session}, Text: prompt.Text})
 		return reply.Text, err
 	}, err
 }

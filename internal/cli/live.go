@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/internal/acp"
+	"github.com/rehearse/rehearse/internal/flow"
+	"github.com/rehearse/rehearse/internal/journal"
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/live"
 	"github.com/rehearse/rehearse/providers"
@@ -97,14 +99,15 @@ func (a *app) execute(cmd *cobra.Command, run *live.Run, f *executeFlags, answer
 	}
 	options := live.Options{
 		Answer: answer, Stdout: a.stdout, Stderr: a.stderr,
-		Watch: func(e trace.Entry) { a.watch(e, f.verbose) },
+		Watch: func(e trace.Entry) { a.watch(e, f.verbose, flow.IsGraph(run.Spec.Document)) },
 		Warn:  func(err error) { a.stderr.paint(yellow, fmt.Sprintf("warning: %v\n", err)) },
 	}
 	if f.asJSON {
 		options.Stdout = a.stderr
 	}
+	person := newTerminal(a.env.Stdin, a.stderr)
 	if !f.suspend && isTerminal(a.env.Stdin) && a.stderr.terminal {
-		options.Person = newTerminal(a.env.Stdin, a.stderr)
+		options.Person = person
 	}
 	if run.Spec.NoIsolate {
 		a.warnNoIsolate()
@@ -113,16 +116,16 @@ func (a *app) execute(cmd *cobra.Command, run *live.Run, f *executeFlags, answer
 	if err = errors.Join(err, run.Close()); err == nil && !state.Ended && (state.Journal == "" || errors.Is(context.Cause(ctx), overtime)) {
 		err = context.Cause(ctx)
 	}
-	return a.report(cmd, state, liveError(err), f)
+	return a.report(cmd, state, liveError(err), f, person.passed)
 }
 
-// watch says what a run is doing. A failed turn is always named, because a
-// document may go on without it and report only a count at its end.
-func (a *app) watch(e trace.Entry, verbose bool) {
+// watch says what a run is doing. A failed turn ends a graph with its cause, but
+// a document may go on without it and report only a count, so there it is named.
+func (a *app) watch(e trace.Entry, verbose, graph bool) {
 	switch {
-	case e.Kind == trace.Turn && e.Failure != "":
+	case e.Kind == trace.Turn && e.Failure != "" && !graph:
 		a.stderr.paint(red, "turn failed: "+e.Failure+"\n")
-	case e.Unanswered && (verbose || e.Kind == trace.Turn && a.stderr.terminal):
+	case e.Unanswered && (verbose && e.Kind != journal.Brake || e.Kind == trace.Turn && a.stderr.terminal):
 		a.stderr.paint(dim, summary(e)+"\n")
 	}
 }
@@ -142,7 +145,7 @@ func summary(e trace.Entry) string {
 }
 
 // report prints how an execution ended, and returns the command's error.
-func (a *app) report(cmd *cobra.Command, state *live.State, err error, f *executeFlags) error {
+func (a *app) report(cmd *cobra.Command, state *live.State, err error, f *executeFlags, questionSeen bool) error {
 	if state.Refused != "" {
 		fmt.Fprintln(a.stderr, "rehearse: the answer was not taken:", state.Refused)
 	}
@@ -161,10 +164,12 @@ func (a *app) report(cmd *cobra.Command, state *live.State, err error, f *execut
 	case state.Ended:
 		a.printRendering(state.Output, f.raw)
 	case err == nil:
-		printWaiting(a.stderr, state)
+		printWaiting(a.stderr, state, !questionSeen)
 	}
-	switch {
-	case !state.Ended && state.Journal != "":
+	switch resumable := !state.Ended && state.Journal != ""; {
+	case resumable && err != nil:
+		err = fmt.Errorf("%w\nTo continue: %s", err, continuation(cmd, state))
+	case resumable:
 		fmt.Fprintln(a.stderr, "To continue:", continuation(cmd, state))
 	case state.Turns > 0 && !f.asJSON:
 		fmt.Fprintf(a.stderr, "run %s: %s\n", state.ID, state.Status)
@@ -188,9 +193,9 @@ func (a *app) printRendering(text string, raw bool) {
 }
 
 // printWaiting says why a run is suspended, with the material for an answer.
-func printWaiting(w io.Writer, state *live.State) {
+func printWaiting(w io.Writer, state *live.State, material bool) {
 	fmt.Fprintf(w, "run %s is suspended: %s\n", state.ID, state.Reason)
-	if state.Question != nil {
+	if material && state.Question != nil {
 		printQuestion(w, state.Question)
 	}
 }

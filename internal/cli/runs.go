@@ -105,7 +105,7 @@ func (a *app) showRun(cmd *cobra.Command, store *live.Store, id string, asJSON b
 	}
 	switch fmt.Fprintln(a.stdout); {
 	case s.Status == live.Suspended:
-		printWaiting(a.stdout, s)
+		printWaiting(a.stdout, s, true)
 		fmt.Fprintln(a.stdout, "To continue:", continuation(cmd, s))
 	case s.Status == live.Failed:
 		fmt.Fprintln(a.stdout, "error:", s.Reason)

@@ -17,6 +17,8 @@ import (
 type terminal struct {
 	in  *bufio.Reader
 	out io.Writer
+	// passed is set once the person has seen a question and left it unanswered.
+	passed bool
 }
 
 func newTerminal(in io.Reader, out io.Writer) *terminal {
@@ -31,7 +33,8 @@ func (t *terminal) Ask(ctx context.Context, q providers.Question) (providers.Ans
 	for {
 		fmt.Fprint(t.out, "Answer, or press Enter to suspend: ")
 		text := t.readLine(ctx)
-		if text == "" {
+		if t.passed = text == ""; t.passed {
+			fmt.Fprintln(t.out)
 			return providers.Answer{}, errNoAnswer
 		}
 		if slices.ContainsFunc(slices.Concat(q.Offered, q.Withheld), func(d providers.Decision) bool { return d.Name == text }) {

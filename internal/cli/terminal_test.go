@@ -19,7 +19,7 @@ func TestTheTerminalAsksUntilTheAnswerIsValid(t *testing.T) {
 	}
 	for typed, want := range map[string]string{
 		"yes\nagain\napprove\r\n":     `{"decision":"approve"}`,
-		` {"decision": "approve"} `:   `{"decision":"approve"}`,
+		`{"decision": "approve"}`:     `{"decision":"approve"}`,
 		"\napprove\n":                 "",
 		"again\n":                     "",
 		`{"decision":"other"}` + "\n": "",

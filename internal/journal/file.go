@@ -186,6 +186,9 @@ func (j *Journal) flush(sync bool) error {
 	}
 	if err != nil {
 		j.broken = fmt.Errorf("cannot write the journal, so the run stops here; make room and resume it: %w", err)
+		if h, _, err := read(j.file.Name()); err == nil {
+			j.History = *h // what the next executor will find
+		}
 	}
 	j.unsaved = j.unsaved[:0]
 	return j.broken

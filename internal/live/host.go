@@ -112,12 +112,16 @@ func (w *world) replyByHand() (providers.Reply, error) {
 
 // turn adds to a prompt what the journal knows of its conversation.
 func (w *world) turn(prompt providers.Prompt) acp.Turn {
-	turn := acp.Turn{Agent: prompt.Agent, Session: prompt.Session.Name, Text: prompt.Text, Timeout: prompt.Timeout}
+	turn := acp.Turn{Agent: prompt.Agent, Session: prompt.Session.Name, Request: acp.Request{Text: prompt.Text}, Timeout: prompt.Timeout}
 	past, current := w.execution.Past()
 	for _, e := range past {
-		if e.Kind == trace.Turn && e.Agent == current.Agent && e.Session == current.Session {
-			turn.History = append(turn.History, acp.Exchange{Prompt: string(e.Request), Reply: string(e.Result.Text)})
-			turn.Native = acp.Native(*cmp.Or(e.Result.Native, new(journal.Native)))
+		switch {
+		case e.Kind != trace.Turn || e.Agent != current.Agent:
+		case e.Session != current.Session:
+			turn.After = append(turn.After, string(e.Session))
+		default:
+			turn.History = append(turn.History, acp.Exchange{Request: acp.Request{Text: string(e.Request), After: turn.After}, Reply: string(e.Result.Text)})
+			turn.After, turn.Native = nil, acp.Native(*cmp.Or(e.Result.Native, new(journal.Native)))
 		}
 	}
 	if current.Retried {

@@ -47,7 +47,7 @@ func perform(effect string) error {
 func beAgent([]string) error {
 	server := acp.Server{Root: live().Root, Begin: func(string) (acp.Script, error) {
 		turns := 0
-		return func(_ context.Context, prompt string) (string, error) {
+		return func(context.Context, acp.Request) (string, error) {
 			turns++
 			return fmt.Sprintf("reply %d", turns), nil
 		}, nil
