@@ -13,6 +13,8 @@ const (
 	maxCompared = 500
 	// maxShown bounds each stretch of removed or added lines.
 	maxShown = 40
+	// maxWidth bounds each line, in bytes.
+	maxWidth = 400
 )
 
 // diffLines shows how two entries' text forms differ, under their heading.
@@ -26,7 +28,7 @@ func diffLines(expected, actual string) string {
 	out.WriteString("--- expected\n+++ actual\n")
 	skipped := max(0, common-contextLines)
 	if skipped > 0 {
-		writeLines(&out, " ", want[:1])
+		writeLines(&out, " ", want[:1], nil)
 	}
 	if skipped > 1 {
 		out.WriteString(" ...\n")
@@ -44,11 +46,11 @@ func diffLines(expected, actual string) string {
 		}
 		for _, op := range hunk {
 			if op.Tag == 'e' {
-				writeLines(&out, " ", want[op.I1:op.I2])
+				writeLines(&out, " ", want[op.I1:op.I2], nil)
 				continue
 			}
-			writeLines(&out, "-", want[op.I1:op.I2])
-			writeLines(&out, "+", got[op.J1:op.J2])
+			writeLines(&out, "-", want[op.I1:op.I2], got[op.J1:op.J2])
+			writeLines(&out, "+", got[op.J1:op.J2], want[op.I1:op.I2])
 		}
 	}
 	if cut {
@@ -59,11 +61,38 @@ func diffLines(expected, actual string) string {
 
 func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
 
-func writeLines(out *strings.Builder, sign string, lines []string) {
-	for _, line := range lines[:min(len(lines), maxShown)] {
-		out.WriteString(sign + line + "\n")
+// writeLines writes one side's lines. others are those that stand in their place.
+func writeLines(out *strings.Builder, sign string, lines, others []string) {
+	for i, line := range lines[:min(len(lines), maxShown)] {
+		other := ""
+		if i < len(others) {
+			other = others[i]
+		}
+		out.WriteString(sign + clip(line, other) + "\n")
 	}
 	if hidden := len(lines) - maxShown; hidden > 0 {
 		fmt.Fprintf(out, "%s... (%d more lines)\n", sign, hidden)
 	}
+}
+
+// clip shortens a long line to its margin and the place where it parts from another.
+func clip(line, other string) string {
+	if len(line) <= maxWidth {
+		return line
+	}
+	margin := len(plainMargin)
+	parting := margin
+	for parting < min(len(line), len(other)) && line[parting] == other[parting] {
+		parting++
+	}
+	start := max(margin, parting-maxWidth/4)
+	end := min(len(line), start+maxWidth)
+	shown := strings.ToValidUTF8(line[start:end], "")
+	if start > margin {
+		shown = " ..." + shown
+	}
+	if end < len(line) {
+		shown += "..."
+	}
+	return line[:margin] + shown
 }

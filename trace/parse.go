@@ -100,9 +100,12 @@ func (p *parser) quoted() string {
 
 func (p *parser) trace() *Trace {
 	p.next()
-	if !p.take(versionPrefix) {
+	switch {
+	case strings.Contains(p.line, "\r"):
+		p.fail("a carriage return stands alone here; save the file with LF or CRLF line ends")
+	case !p.take(versionPrefix):
 		p.fail("not a trace: expected %q", versionPrefix+version)
-	} else if p.rest != version {
+	case p.rest != version:
 		p.fail("trace version %s is not supported; this rehearse reads version %s", p.rest, version)
 	}
 	p.rest = ""

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -160,6 +161,14 @@ func TestDiffOfLongTextsStaysShort(t *testing.T) {
 	same := strings.Repeat("same\n", 50_000)
 	diff := trace.Diff(done(turn("a", "", same+"old\n"+same)), done(turn("a", "", same+"new\n"+same)))
 	if !strings.Contains(diff, "-  | old\n+  | new\n") || len(diff) > 1000 {
+		t.Errorf("got %d bytes:\n%.2000s", len(diff), diff)
+	}
+}
+
+func TestDiffOfLongLinesShowsWhereTheyPart(t *testing.T) {
+	same := strings.Repeat("é", 50_000)
+	diff := trace.Diff(done(turn("a", "", same+"old"+same)), done(turn("a", "", same+"new"+same)))
+	if !strings.Contains(diff, "éoldé") || !strings.Contains(diff, "énewé") || len(diff) > 1200 || !utf8.ValidString(diff) {
 		t.Errorf("got %d bytes:\n%.2000s", len(diff), diff)
 	}
 }

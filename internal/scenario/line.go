@@ -25,6 +25,10 @@ type token struct {
 // tokenize splits a line by testscript's rules, except that "#" starts a
 // comment only between arguments: a section's name may follow a document's.
 func tokenize(pos source.Pos, text string, getenv func(string) string) (tokens []token, err error) {
+	if before, _, found := strings.Cut(strings.TrimRight(text, "\r"), "\r"); found {
+		pos.Column = utf8.RuneCountInString(before) + 1
+		return nil, source.Errorf(pos, "a carriage return stands alone here; save the file with LF or CRLF line ends")
+	}
 	pos.Column = 1
 	advance := func(n int) {
 		pos.Column += utf8.RuneCountInString(text[:n])
@@ -170,7 +174,7 @@ func (l *line) want(least, most int) []token {
 	case len(l.operands) < least:
 		l.fail(l.word, "%s needs more arguments\nusage: %s", l.word.text, l.usage)
 	case len(l.operands) > most:
-		l.fail(l.operands[most], "too many arguments; put text with spaces in single quotes\nusage: %s", l.usage)
+		l.fail(l.operands[most], "too many arguments; put text with spaces in single quotes, since double ones are plain characters\nusage: %s", l.usage)
 	}
 	operands := slices.Clone(l.operands)
 	for len(operands) < most {

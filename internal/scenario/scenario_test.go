@@ -201,6 +201,7 @@ func TestAnOverlayAndAGoldenInMemory(t *testing.T) {
 }
 
 var faults = map[string]string{
+	"# old Mac\rrun plan.md":                "1:10: a carriage return stands alone",
 	"":                                      "1:1: the scenario runs nothing",
 	"repy a x":                              `1:1: unknown word "repy"; did you mean reply?`,
 	"!run plan.md":                          "1:1: put a space between",
