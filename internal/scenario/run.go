@@ -1,15 +1,10 @@
 package scenario
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/origin"
-	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/props"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -18,73 +13,6 @@ import (
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
-
-// An ending is how a run line says that its run must end.
-type ending int
-
-const (
-	mustFinish ending = iota
-	mustFail
-	mustSuspend
-	mayEndAnywhere
-)
-
-// A runLine is what a run line asks for.
-type runLine struct {
-	document     string
-	props        *value.Object // from a file
-	assignments  []string      // name=value
-	ending       ending
-	stopAfter    *int
-	defaultAgent string
-}
-
-func (p *parser) run(l *line, s *step) {
-	operands := l.want(1, max(1, len(l.operands)))
-	r := &runLine{defaultAgent: l.flag("default-agent").text}
-	var err error
-	if r.document, err = p.project.Resolve(operands[0].text); err != nil {
-		l.fail(operands[0], "%v", err)
-	}
-	if !slices.Contains(p.Documents, r.document) {
-		p.Documents = append(p.Documents, r.document)
-	}
-	for _, operand := range operands[1:] {
-		if strings.IndexByte(operand.text, '=') < 1 {
-			l.fail(operand, "a prop is name=value, not %q; put a value with spaces in single quotes", operand.text)
-		}
-		r.assignments = append(r.assignments, operand.text)
-	}
-	if l.has("props") {
-		r.props = p.propsFile(l, l.flag("props"))
-	}
-	if l.has("stop-after") {
-		r.stopAfter = new(l.number("stop-after", 0))
-	}
-	switch l.exclude("suspends", "open"); {
-	case l.negated && (l.has("suspends") || l.has("open")):
-		l.fail(l.word, "! run demands an error, so it cannot have -suspends or -open")
-	case l.negated:
-		r.ending = mustFail
-	case l.has("suspends"):
-		r.ending = mustSuspend
-	case l.has("open"):
-		r.ending = mayEndAnywhere
-	}
-	s.check = CheckRun
-	s.demands = r.ending == mustFail || r.ending == mustSuspend || r.ending == mayEndAnywhere && p.guard != nil
-	s.do = func(x *execution, c *Check) { x.run(c, r) }
-}
-
-func (p *parser) propsFile(l *line, name token) *value.Object {
-	clean := path.Clean(name.text)
-	object, err := props.Parse(&source.File{Name: path.Join(project.SharedDir, clean), Text: p.file(l, name)})
-	if located, ok := errors.AsType[*source.Error](err); ok && p.markers[clean] > 0 {
-		located.Pos.File, located.Pos.Line = p.File, located.Pos.Line+p.markers[clean]
-	}
-	l.err = cmp.Or(l.err, err)
-	return object
-}
 
 // A finishedRun is a run as the checks after it see it.
 type finishedRun struct {
@@ -202,78 +130,6 @@ func (o observers) Enter(name string) {
 func (o observers) Return(name string, v value.Value, taint *origin.Taint) {
 	o.state.Return(name, v, taint)
 	o.caller.Return(name, v, taint)
-}
-
-// unscripted reports whether the script stopped the run.
-func (r *finishedRun) unscripted() bool {
-	f := r.Outcome.Failure
-	return f != nil && f.Halt != nil && errors.Is(f.Halt, providers.ErrScript)
-}
-
-// judge gives the verdict of the run line itself.
-func (x *execution) judge(c *Check, ending ending) {
-	r := x.last
-	failure, suspended := r.Outcome.Failure, r.Outcome.Status == trace.Suspended
-	if failure == nil && len(r.Outcome.Printed) > 0 {
-		failure = r.Outcome.Printed[0]
-	}
-	switch {
-	case r.unscripted() && ending == mayEndAnywhere:
-	case r.unscripted():
-		x.failAlways(CheckScript, c.Pos, Failed, "%v", failure)
-		if c.conclude(Failed, "the script stopped the run"); x.scenario.Known[CheckScript] != "" {
-			c.Status = NotReached
-		}
-	case failure != nil && !suspended && (failure.Cause == workflow.Broken || failure.Cause == workflow.Halted):
-		c.conclude(Errored, "%v", failure)
-	case failure != nil && !suspended && failure.Cause != workflow.Raised:
-		c.conclude(Failed, "%v", failure)
-	case ending == mayEndAnywhere:
-	case suspended && ending != mustSuspend:
-		c.conclude(Failed, "the run is suspended: %v\nScript an answer, or say \"run -suspends\".", failure)
-	case suspended && len(r.Outcome.Printed) > 0:
-		c.conclude(Failed, "the document printed an error: %v", r.Outcome.Printed[0])
-	case suspended:
-	case failure == nil && ending == mustFail:
-		c.conclude(Failed, "the run finished, but \"! run\" demands an error")
-	case failure == nil && ending == mustSuspend:
-		c.conclude(Failed, "the run finished, but -suspends demands a suspension")
-	case failure == nil, ending == mustFail:
-	case r.Outcome.Failure == nil:
-		c.conclude(Failed, "the document printed an error: %v", failure)
-	default:
-		c.conclude(Failed, "%v", failure)
-	}
-	r.broke = c.Status != Passed
-}
-
-func (x *execution) settleInvariants() {
-	// Where the script ran out, the workflow itself has not ended.
-	if r := x.last; !r.unscripted() && (r.Outcome.Failure == nil || r.Outcome.Failure.Cause != workflow.Broken) {
-		x.watch(&r.moment, 0)
-	}
-	for _, inv := range x.invariants {
-		if c := &x.result.Checks[inv.index]; c.Status == NotReached && !x.last.broke {
-			c.Status = Passed
-		}
-	}
-	x.invariants = nil
-}
-
-func (x *execution) checkAuthority() {
-	if x.guard == nil {
-		return
-	}
-	turns, entries := 0, x.last.moment.Entries
-	for i := range entries {
-		if leak := x.guard.Check(&entries[i]); leak != nil {
-			x.failAlways(CheckAuthority, x.last.pos, Failed, "%s: %v", strings.TrimSpace(when(&entries[i], turns)), leak)
-			return
-		}
-		if entries[i].Kind == trace.Turn {
-			turns++
-		}
-	}
 }
 
 // portable returns a run's trace with nothing in it that belongs to this machine

@@ -1,0 +1,74 @@
+package scenario
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// An invariant watches a run.
+type invariant struct {
+	check *vocab.Check
+	index int // of its verdict in the result
+}
+
+// watch judges the invariants that have held so far.
+func (x *execution) watch(m *vocab.Moment, turns int) {
+	for _, inv := range x.invariants {
+		c := &x.result.Checks[inv.index]
+		if c.Status.Bad() {
+			continue
+		}
+		if holds, err := inv.check.Holds(x.ctx, m); !holds {
+			then := &vocab.Moment{State: new(vocab.State), End: m.End}
+			m.State.CopyTo(then.State)
+			if m.Next != nil {
+				then.Next = new(*m.Next)
+			}
+			refute(x.ctx, c, inv.check, then, err, when(then.Next, turns))
+		}
+	}
+}
+
+// when names a moment of a run.
+func when(next *trace.Entry, turns int) string {
+	switch {
+	case next == nil:
+		return " at the end of the run"
+	case next.Kind == trace.Turn:
+		return fmt.Sprintf(" before turn %d (%s)", turns+1, next.Conversation())
+	}
+	return fmt.Sprintf(" after %s, before the next effect (%s)", count(turns, "turn"), next.Kind)
+}
+
+func (x *execution) expect(c *Check, check *vocab.Check) {
+	if holds, err := check.Holds(x.ctx, &x.last.moment); !holds {
+		refute(x.ctx, c, check, &x.last.moment, err, "")
+		if _, inMemory := x.place.(*memory); !inMemory {
+			c.conclude(c.Status, "%s", c.Message()) // while the files are still there
+		}
+	}
+}
+
+// refute records that an expression was false, or threw.
+func refute(ctx context.Context, c *Check, check *vocab.Check, m *vocab.Moment, thrown error, when string) {
+	verdict := "is false" + when
+	if c.Status = Failed; thrown != nil {
+		c.Status, verdict = Errored, fmt.Sprintf("throws%s: %v", when, thrown)
+	}
+	c.Explain = func() string {
+		parts := strings.TrimRight(check.Explain(context.WithoutCancel(ctx), m), "\n")
+		return strings.TrimSuffix(fmt.Sprintf("%s %s\n%s", check, verdict, parts), "\n")
+	}
+}
+
+// count words a number of things.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,82 @@
+package scenario
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// unscripted reports whether the script stopped the run.
+func (r *finishedRun) unscripted() bool {
+	f := r.Outcome.Failure
+	return f != nil && f.Halt != nil && errors.Is(f.Halt, providers.ErrScript)
+}
+
+// judge gives the verdict of the run line itself.
+func (x *execution) judge(c *Check, ending ending) {
+	r := x.last
+	failure, suspended := r.Outcome.Failure, r.Outcome.Status == trace.Suspended
+	if failure == nil && len(r.Outcome.Printed) > 0 {
+		failure = r.Outcome.Printed[0]
+	}
+	switch {
+	case r.unscripted() && ending == mayEndAnywhere:
+	case r.unscripted():
+		x.failAlways(CheckScript, c.Pos, Failed, "%v", failure)
+		if c.conclude(Failed, "the script stopped the run"); x.scenario.Known[CheckScript] != "" {
+			c.Status = NotReached
+		}
+	case failure != nil && !suspended && (failure.Cause == workflow.Broken || failure.Cause == workflow.Halted):
+		c.conclude(Errored, "%v", failure)
+	case failure != nil && !suspended && failure.Cause != workflow.Raised:
+		c.conclude(Failed, "%v", failure)
+	case ending == mayEndAnywhere:
+	case suspended && ending != mustSuspend:
+		c.conclude(Failed, "the run is suspended: %v\nScript an answer, or say \"run -suspends\".", failure)
+	case suspended && len(r.Outcome.Printed) > 0:
+		c.conclude(Failed, "the document printed an error: %v", r.Outcome.Printed[0])
+	case suspended:
+	case failure == nil && ending == mustFail:
+		c.conclude(Failed, "the run finished, but \"! run\" demands an error")
+	case failure == nil && ending == mustSuspend:
+		c.conclude(Failed, "the run finished, but -suspends demands a suspension")
+	case failure == nil, ending == mustFail:
+	case r.Outcome.Failure == nil:
+		c.conclude(Failed, "the document printed an error: %v", failure)
+	default:
+		c.conclude(Failed, "%v", failure)
+	}
+	r.broke = c.Status != Passed
+}
+
+func (x *execution) settleInvariants() {
+	// Where the script ran out, the workflow itself has not ended.
+	if r := x.last; !r.unscripted() && (r.Outcome.Failure == nil || r.Outcome.Failure.Cause != workflow.Broken) {
+		x.watch(&r.moment, 0)
+	}
+	for _, inv := range x.invariants {
+		if c := &x.result.Checks[inv.index]; c.Status == NotReached && !x.last.broke {
+			c.Status = Passed
+		}
+	}
+	x.invariants = nil
+}
+
+func (x *execution) checkAuthority() {
+	if x.guard == nil {
+		return
+	}
+	turns, entries := 0, x.last.moment.Entries
+	for i := range entries {
+		if leak := x.guard.Check(&entries[i]); leak != nil {
+			x.failAlways(CheckAuthority, x.last.pos, Failed, "%s: %v", strings.TrimSpace(when(&entries[i], turns)), leak)
+			return
+		}
+		if entries[i].Kind == trace.Turn {
+			turns++
+		}
+	}
+}
