@@ -127,11 +127,12 @@ func (a *app) exploreJobs(s *invariants.Searcher, name string, flags *exploreFla
 		return nil, usage(err)
 	}
 	for i, text := range flags.invariants {
-		check, err := vocab.Invariant(text, source.Pos{File: "--invariant"})
+		label := fmt.Sprintf("invariant-%d", i+1)
+		check, err := vocab.Invariant(text, source.Pos{File: label})
 		if err != nil {
 			return nil, usage(err)
 		}
-		job.Invariants = append(job.Invariants, explore.Invariant{Name: fmt.Sprintf("invariant-%d", i+1), Check: check})
+		job.Invariants = append(job.Invariants, explore.Invariant{Name: label, Check: check})
 	}
 	claimed, err := invariants.Jobs(s.Project, func(invariant project.Invariant) bool { return invariant.Doc == name })
 	if err != nil {

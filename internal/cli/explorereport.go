@@ -71,7 +71,7 @@ func (a *app) printExploration(r *exploreReport) {
 	f := r.findings[0]
 	verdict, paths := "complete", words.Large(f.Paths)
 	if !f.Complete() {
-		verdict, paths = "incomplete", "at least "+paths
+		verdict, paths = "incomplete", "at least "+strings.TrimPrefix(paths, "about ")
 	}
 	fmt.Fprintf(a.stdout, "%s: %s, %s paths through %s, %d to %d turns a run\n",
 		f.Job.Document, verdict, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
@@ -165,6 +165,8 @@ func (a *app) printInvariant(v foundVerdict, file string) {
 	const indent = "            "
 	if v.Status == explore.Vacuous {
 		fmt.Fprintf(a.stdout, "%sunproven: %s\n", indent, v.Reason)
+	} else if v.Status == explore.Holds && v.Reason != "" {
+		fmt.Fprintf(a.stdout, "%s%s\n", indent, v.Reason)
 	}
 	if v.Counterexample == nil {
 		return

@@ -131,7 +131,7 @@ type Verdict struct {
 	Name   string
 	Check  *vocab.Check // nil for authority
 	Status Status
-	Reason string // why it is vacuous, what it threw, or the values that break it
+	Reason string // why it is vacuous, what it threw, the values that break it, or in what sense it holds
 	// Counterexample is the shortest run that breaks the invariant or makes it
 	// throw. It has been replayed, with no tracking and no merging.
 	Counterexample *Run

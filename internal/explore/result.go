@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/explore/classes"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -29,7 +30,7 @@ func (s *search) result(ctx context.Context) (*Result, error) {
 		invariants = append(slices.Clip(invariants), Invariant{Name: Authority})
 	}
 	for i, invariant := range invariants {
-		verdict, err := s.verdict(ctx, tallies, i, invariant, r.Complete())
+		verdict, err := s.verdict(ctx, tallies, i, invariant, r.Gaps)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +73,7 @@ func (s *search) untaken() (points []workflow.Point) {
 	return points
 }
 
-func (s *search) verdict(ctx context.Context, tallies []tally, i int, invariant Invariant, complete bool) (Verdict, error) {
+func (s *search) verdict(ctx context.Context, tallies []tally, i int, invariant Invariant, gaps []classes.Gap) (Verdict, error) {
 	v := Verdict{Name: invariant.Name, Check: invariant.Check, Status: Holds}
 	last, broken := s.cheapestEdge(tallies, func(m marking) bool { return m.broken.has(i) }, func(*node) int { return 0 })
 	switch {
@@ -82,12 +83,21 @@ func (s *search) verdict(ctx context.Context, tallies []tally, i int, invariant 
 			return v, cmp.Or(context.Cause(ctx), fmt.Errorf("the search broke the invariant %s, but a plain run with the same "+
 				"responses does not; the workflow or the invariant may depend on the exact text of a reply", v.Name))
 		}
-	case !complete:
+	case slices.ContainsFunc(gaps, func(gap classes.Gap) bool { return s.concerns(gap, invariant) }):
 		v.Status = Unknown
 	case invariant.Check != nil:
 		if v.Reason = s.watcher.vacuity(i); v.Reason != "" {
 			v.Status = Vacuous
+		} else if s.watcher.quoted.has(i) {
+			v.Reason = "of the workflow's own words; the replies that its text quotes were stand-ins"
 		}
 	}
 	return v, nil
+}
+
+// concerns reports whether a gap leaves an invariant open. One that lies in
+// another invariant does not.
+func (s *search) concerns(gap classes.Gap, invariant Invariant) bool {
+	at := func(i Invariant) bool { return i.Check != nil && i.Check.Pos == gap.Pos }
+	return at(invariant) || !slices.ContainsFunc(s.options.Invariants, at)
 }

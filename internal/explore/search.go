@@ -245,9 +245,12 @@ func (s *search) stop(pos source.Pos, format string, args ...any) error {
 	return errStop
 }
 
-// allGaps returns each gap once, in order of position.
+// allGaps returns the limits that were met, and the plainest reason for each
+// place that depends on what cannot be enumerated.
 func (s *search) allGaps() []classes.Gap {
-	gaps := slices.Concat(s.gaps, s.catalog.Gaps())
-	slices.SortFunc(gaps, func(a, b classes.Gap) int { return cmp.Or(a.Pos.Compare(b.Pos), cmp.Compare(a.Reason, b.Reason)) })
-	return slices.Compact(gaps)
+	gaps := s.catalog.Gaps()
+	slices.SortFunc(gaps, func(a, b classes.Gap) int {
+		return cmp.Or(a.Pos.Compare(b.Pos), len(a.Reason)-len(b.Reason), cmp.Compare(a.Reason, b.Reason))
+	})
+	return append(slices.CompactFunc(gaps, func(a, b classes.Gap) bool { return a.Pos == b.Pos }), s.gaps...)
 }

@@ -23,6 +23,7 @@ type watcher struct {
 
 	unseen   [][]vocab.Mention // for each invariant, what it names that has not occurred
 	operands map[*vocab.Check]bitset
+	quoted   bitset // the invariants that read text in which a reply is quoted
 
 	ctx      context.Context // of the step, for the seam's hooks, which are given none
 	memo     *memo
@@ -71,8 +72,12 @@ func (w *watcher) judge(next *trace.Entry, request *origin.Taint) {
 	}
 	w.moment.Next, w.moment.NextTaint = next, request
 	for i, invariant := range w.invariants {
+		w.moment.Quoted = false
 		if holds, _ := invariant.Check.Holds(w.ctx, &w.moment); !holds {
 			w.step.broken = w.step.broken.with(i)
+		}
+		if w.moment.Quoted {
+			w.quoted = w.quoted.with(i)
 		}
 	}
 }
@@ -88,7 +93,7 @@ func (w *watcher) halted(pending *trace.Entry, request *origin.Taint) {
 	if pending.Kind != trace.Turn || len(w.invariants) == 0 {
 		return
 	}
-	w.judge(pending, origin.Join(request, nil))
+	w.judge(pending, request)
 	w.see(func(m vocab.Mention) bool {
 		switch m.Kind {
 		case vocab.Conversation:

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
@@ -32,6 +31,7 @@ type bridge struct {
 	called    []*origin.Taint              // the results of Funcs
 	installed map[string]bool
 	stateful  bool
+	abandoned bool // to a built-in that would not return
 }
 
 func (js *bridge) pair(v value.Value, twin *goja.Object) *goja.Object {
@@ -60,7 +60,7 @@ func (js *bridge) twin(v value.Value) goja.Value {
 		return goja.Undefined()
 	case string:
 		if !utf8.ValidString(v) {
-			return goja.StringFromUTF16(toUTF16(v))
+			return goja.StringFromUTF16(value.Units(v))
 		}
 		return js.vm.ToValue(v)
 	case bool, float64:
@@ -279,42 +279,13 @@ func exportText(v goja.Value) string {
 	for i := range units {
 		units[i] = s.CharAt(i)
 	}
-	return fromUTF16(units)
+	return value.FromUnits(units)
 }
 
 func fromUnistring(s unistring.String) string {
 	if units := s.AsUtf16(); units != nil {
-		return fromUTF16(units[1:]) // after the byte order mark
+		return value.FromUnits(units[1:]) // after the byte order mark
 	}
 	return string(s)
 }
 
-func fromUTF16(units []uint16) string {
-	text := make([]byte, 0, len(units))
-	for i := 0; i < len(units); i++ {
-		r := rune(units[i])
-		if !utf16.IsSurrogate(r) {
-			text = utf8.AppendRune(text, r)
-		} else if pair := utf16.DecodeRune(r, rune(units[min(i+1, len(units)-1)])); pair != utf8.RuneError {
-			text = utf8.AppendRune(text, pair)
-			i++
-		} else {
-			text = append(text, 0xed, 0x80|byte(r>>6)&0x3f, 0x80|byte(r)&0x3f)
-		}
-	}
-	return string(text)
-}
-
-func toUTF16(text string) []uint16 {
-	units := make([]uint16, 0, len(text))
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if size == 1 && text[0] == 0xed && len(text) >= 3 {
-			units, size = append(units, 0xd000|uint16(text[1]&0x3f)<<6|uint16(text[2]&0x3f)), 3
-		} else {
-			units = utf16.AppendRune(units, r)
-		}
-		text = text[size:]
-	}
-	return units
-}

@@ -65,12 +65,9 @@ func (b *builder) node(e ast.Expression) *Node {
 	case *ast.CallExpression:
 		return b.call(e)
 	case *ast.UnaryExpression:
-		if e.Postfix {
-			return b.over(Other, "", b.node(e.Operand)).until(int(e.Idx1()) - b.shift)
-		}
-		n := b.over(Unary, e.Operator.String(), b.node(e.Operand))
-		n.Start = int(e.Idx0()) - b.shift
-		return n
+		return b.unary(e)
+	case *ast.AssignExpression:
+		return b.over(Other, "", b.target(e.Left), b.node(e.Right))
 	case *ast.BinaryExpression:
 		return b.over(Binary, e.Operator.String(), b.node(e.Left), b.node(e.Right))
 	case *ast.ConditionalExpression:
@@ -89,6 +86,31 @@ func (b *builder) node(e ast.Expression) *Node {
 		}
 	}
 	return b.leaf(e, &Node{Kind: Other, Kids: b.inside(reflect.ValueOf(e), nil)})
+}
+
+func (b *builder) unary(e *ast.UnaryExpression) (n *Node) {
+	switch e.Operator {
+	case token.INCREMENT, token.DECREMENT, token.DELETE:
+		n = b.over(Other, "", b.target(e.Operand))
+	default:
+		n = b.over(Unary, e.Operator.String(), b.node(e.Operand))
+	}
+	if e.Postfix {
+		return n.until(int(e.Idx1()) - b.shift)
+	}
+	n.Start = int(e.Idx0()) - b.shift
+	return n
+}
+
+// target returns the node for something that is assigned to.
+func (b *builder) target(e ast.Expression) *Node {
+	n := b.node(e)
+	first := n
+	for len(first.Kids) > 0 {
+		first = first.Kids[0]
+	}
+	b.program.assigned = append(b.program.assigned, first.Op)
+	return n
 }
 
 func number(e *ast.NumberLiteral) *Node {

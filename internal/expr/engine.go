@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,11 +61,20 @@ func (js *bridge) evaluate(p *Program, bound []Binding, use func(*bridge, func()
 	}
 	call, _ := goja.AssertFunction(function)
 	err = use(js, func() (goja.Value, error) { return call(js.scope) })
-	js.stateful = js.stateful || len(js.vm.GlobalObject().Keys()) > 0 || strings.Contains(p.Source, "prototype")
+	js.stateful = js.stateful || p.mayChangeGlobals(bound)
 	for _, b := range bound {
 		js.stateful = js.stateful || !primitive(b.Value) && js.view(js.twin(b.Value), 0) != b.Value
 	}
 	return err
+}
+
+// mayChangeGlobals goes by the source, since listing goja's globals loads them all.
+func (p *Program) mayChangeGlobals(bound bindings) bool {
+	return strings.Contains(p.Source, "globalThis") || strings.Contains(p.Source, "prototype") ||
+		slices.ContainsFunc(p.assigned, func(name string) bool {
+			_, _, isBound := bound.Lookup(name, nil)
+			return !isBound && !p.declared[name]
+		})
 }
 
 // install makes goja more like V8 where the source may need it. Its built-ins

@@ -185,6 +185,7 @@ func TestBlocks(t *testing.T) {
 		{[]string{"const a = []; function add(x) { a.push(x) }", "add(2); add(3)"}, "a", "[2,3]", "", true},
 		{[]string{"const m = new Map([[1, 2]])"}, "m.get(1)", "2", "", true},
 		{[]string{"const a = {}; a.self = a"}, "a.self.self === a", "true", "", true},
+		{[]string{"Math.seen = 1"}, "Math.seen", "1", "", true},
 		{[]string{"const r = Math.random()"}, "r === Math.random()", "false", "", true},
 	} {
 		r := &Realm{}

@@ -3,6 +3,9 @@ package expr
 import (
 	"fmt"
 	"strconv"
+	"sync"
+
+	"github.com/dop251/goja"
 
 	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/source"
@@ -142,14 +145,16 @@ func (w *walk) name(n *Node) result {
 
 func nullish(v value.Value) bool { return v == nil || v == value.Undefined{} }
 
-// inherited reports whether a plain object has the property from its prototype.
-func inherited(name string) bool {
-	switch name {
-	case "constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString", "toString", "valueOf":
-		return true
+// builtIn holds every property that plain data has from a prototype.
+var builtIn = sync.OnceValue(func() map[string]bool {
+	names, vm := map[string]bool{}, goja.New()
+	for _, class := range []string{"Object", "Array", "String", "Number", "Boolean"} {
+		for _, name := range vm.Get(class).ToObject(vm).Get("prototype").ToObject(vm).GetOwnPropertyNames() {
+			names[name] = true
+		}
 	}
-	return len(name) > 2 && name[:2] == "__"
-}
+	return names
+})
 
 func (w *walk) field(base result, name string) result {
 	if base.state == skipped {
@@ -162,7 +167,7 @@ func (w *walk) field(base result, name string) result {
 	case *value.Object:
 		if field, ok := v.Get(name); ok {
 			return result{value: field, taint: base.taint.Field(name)}
-		} else if !inherited(name) {
+		} else if name == "length" {
 			return result{value: value.Undefined{}, taint: base.taint.Field(name)}
 		}
 	case *value.Array:
@@ -181,11 +186,20 @@ func (w *walk) field(base result, name string) result {
 		if name == "length" {
 			return result{value: float64(value.Length(v)), taint: w.tracker.Length(base.taint)}
 		}
+		if _, ok := value.ArrayIndex(name); ok {
+			return w.giveUp(base.taint)
+		}
+	case bool, float64:
 	case nil, value.Undefined:
 		return w.throw(w.tracker.Compare(base.taint, nil, false, w.pos),
 			"Cannot read properties of %s (reading '%s')", value.String(v), name)
+	default:
+		return w.giveUp(base.taint)
 	}
-	return w.giveUp(base.taint)
+	if builtIn()[name] {
+		return w.giveUp(base.taint)
+	}
+	return result{value: value.Undefined{}, taint: base.taint.Field(name)}
 }
 
 func (w *walk) index(n *Node) result {

@@ -185,7 +185,7 @@ func (w *walk) call(n *Node) result {
 func (w *walk) method(receiver result, name string, args []result) result {
 	text, isText := receiver.value.(string)
 	if isText && name == "trim" && len(args) == 0 {
-		return result{value: value.TrimSpace(text), taint: w.tracker.Derive(receiver.taint)}
+		return result{value: value.TrimSpace(text), taint: origin.Join(receiver.taint, nil)}
 	}
 	taint := receiver.taint
 	if len(args) == 1 {
@@ -194,7 +194,7 @@ func (w *walk) method(receiver result, name string, args []result) result {
 		}
 		if needle, ok := args[0].value.(string); ok && isText && utf8.ValidString(needle) {
 			if found, ok := search(name, text, needle); ok {
-				return result{value: found, taint: w.tracker.Search(receiver.taint, needle, args[0].taint, found && name == "includes", w.pos)}
+				return result{value: found, taint: w.tracker.Search(receiver.taint, needle, args[0].taint, w.pos)}
 			}
 		}
 	}

@@ -45,6 +45,7 @@ type Program struct {
 
 	names    []*Node         // every use of a name
 	declared map[string]bool // names that the source declares, at any depth
+	assigned []string        // the names that it assigns to, or through
 	exports  []string        // a block's top-level declarations
 	compiled func() (*goja.Program, error)
 }
@@ -211,7 +212,7 @@ func (p *Program) Text(n *Node) string {
 // Part returns a program that evaluates one node of an expression alone. The
 // node must not lie inside a function or an optional chain.
 func (p *Program) Part(n *Node) *Program {
-	part := &Program{Source: p.Source, Root: n, declared: p.declared}
+	part := &Program{Source: p.Source, Root: n, declared: p.declared, assigned: p.assigned}
 	for inner := range n.All() {
 		if inner.Kind == Name {
 			part.names = append(part.names, inner)

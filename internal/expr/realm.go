@@ -49,17 +49,14 @@ type Realm struct {
 // Stateful reports whether JavaScript holds state that bindings do not show.
 func (r *Realm) Stateful() bool { return r.stateful }
 
-// Fork returns a realm for a copy of the run. It must not be stateful.
-func (r *Realm) Fork() Realm {
-	fork := *r
-	fork.js = nil
-	return fork
-}
+// Fork returns a realm for a copy of the run. It must not be stateful. The two
+// share an engine until one leaves state in it, so they must take turns.
+func (r *Realm) Fork() Realm { return *r }
 
 // Current returns a value as it is now. JavaScript may have changed an object
 // since it was bound, so read bindings through Current.
 func (r *Realm) Current(v value.Value) value.Value {
-	if !r.stateful || r.js == nil || primitive(v) {
+	if !r.stateful || r.js.abandoned || primitive(v) {
 		return v
 	}
 	return r.js.current(v)
@@ -171,7 +168,7 @@ func (block *Block) run(js *bridge, run func() (goja.Value, error)) error {
 func (r *Realm) onGoja(ctx context.Context, p *Program, env Env, pos source.Pos, taint *origin.Taint,
 	use func(js *bridge, run func() (goja.Value, error)) error,
 ) (*origin.Taint, error) {
-	if r.js == nil {
+	if r.js == nil || r.js.abandoned || r.js.stateful && !r.stateful {
 		r.js = newBridge(r)
 	}
 	js := r.js
@@ -181,9 +178,8 @@ func (r *Realm) onGoja(ctx context.Context, p *Program, env Env, pos source.Pos,
 			bound = append(bound, Binding{Name: n.Op, Value: v})
 		}
 	}
-	abandoned, err := js.watch(ctx, r.TimeLimit, func() error { return js.evaluate(p, bound, use) })
-	if abandoned {
-		r.js = nil
+	err := js.watch(ctx, r.TimeLimit, func() error { return js.evaluate(p, bound, use) })
+	if js.abandoned {
 		return nil, err
 	}
 	if len(js.called) > 0 && usesFuncIndirectly(p, bound) {

@@ -23,21 +23,21 @@ const (
 // watch runs code on a goroutine of its own and stops it at a limit. goja cannot
 // interrupt a built-in, such as a backtracking regular expression; one that does
 // not return is abandoned, and the bridge with it.
-func (js *bridge) watch(ctx context.Context, limit time.Duration, code func() error) (abandoned bool, err error) {
+func (js *bridge) watch(ctx context.Context, limit time.Duration, code func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- js.try(code) }()
 	finished, err := supervise(ctx, cmp.Or(limit, DefaultTimeLimit), done)
 	if finished {
-		return false, err
+		return err
 	}
 	js.vm.Interrupt(err)
 	select {
 	case <-done:
 		js.vm.ClearInterrupt()
-		return false, err
 	case <-time.After(interruptWait):
-		return true, err
+		js.abandoned = true
 	}
+	return err
 }
 
 func supervise(ctx context.Context, limit time.Duration, done <-chan error) (finished bool, err error) {

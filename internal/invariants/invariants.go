@@ -191,7 +191,7 @@ func (s *Searcher) counterexample(ctx context.Context, f *Finding, v explore.Ver
 	check := scenario.CheckAuthority
 	if v.Check != nil {
 		check = v.Name
-		recording.Comment = fmt.Sprintf("The shortest run that breaks the invariant %s. It fails until the workflow is fixed.", v.Name)
+		recording.Comment = "The shortest run that breaks this invariant. It fails until the workflow is fixed."
 		recording.Invariants = []scenario.Expression{{Name: v.Name, Source: v.Check.String()}}
 	}
 	text := recording.Format()

@@ -71,7 +71,7 @@ type Taint struct {
 	refs   []Ref // sorted; every part of a reply that the value depends on
 	fields []taintedField
 	// spread is a reply that was spread into a record. The record might have had
-	// other fields from it.
+	// other fields from it. For wording, it is what the text quotes.
 	spread *Taint
 	// reply is the text of the agent's reply, if refs is just that. Parse uses
 	// it to see whether the reply arrived intact.
@@ -85,6 +85,7 @@ const (
 	exact   form = iota + 1 // the value is refs[0]
 	quoted                  // text that holds each of refs, unchanged
 	derived                 // computed from refs in some unknown way
+	wording                 // see Wording
 	record                  // an object or a list, with a taint for each field
 )
 
@@ -196,6 +197,16 @@ func Join(a, b *Taint) *Taint {
 		return union(derived, a, b)
 	}
 	return union(quoted, a, b)
+}
+
+// Wording returns the taint with which an invariant sees a prompt, the output or
+// an error. An invariant on such text is about what the workflow puts there, so
+// the replies that it quotes count as the stand-ins that they are.
+func Wording(text *Taint) *Taint {
+	if text == nil {
+		return nil
+	}
+	return &Taint{form: wording, spread: text, hash: uint64(wording)}
 }
 
 func (t *Taint) computed() bool {

@@ -87,6 +87,9 @@ func (tr *Tracker) Compare(taint *Taint, constant value.Value, ordered bool, pos
 	if taint.form == record && !ordered {
 		return nil // an object equals no primitive, whatever it holds
 	}
+	if len(taint.refs) == 1 {
+		tr.Facts.Compared(taint.refs[0], constant, ordered, pos) // worth trying, though it proves nothing
+	}
 	return tr.Derive(taint)
 }
 
@@ -95,8 +98,8 @@ func (tr *Tracker) Length(taint *Taint) *Taint {
 	if tr == nil || taint == nil {
 		return nil
 	}
-	if taint.form == quoted {
-		return tr.Derive(taint)
+	if taint.form == quoted || taint.form == wording {
+		return tr.Derive(taint, taint.spread)
 	}
 	if taint.form == exact {
 		tr.Facts.Inspected(taint.refs[0])
@@ -104,22 +107,16 @@ func (tr *Tracker) Length(taint *Taint) *Taint {
 	return taint.Field(Length)
 }
 
-// Search returns the taint of looking for a needle in text. contained says that
-// the search was for the needle anywhere, and found it.
-func (tr *Tracker) Search(text *Taint, needle string, needleTaint *Taint, contained bool, pos source.Pos) *Taint {
-	if tr == nil {
+// Search returns the taint of looking for a needle in text.
+func (tr *Tracker) Search(text *Taint, needle string, needleTaint *Taint, pos source.Pos) *Taint {
+	switch {
+	case tr == nil:
 		return nil
-	}
-	if text != nil && text.form == exact && needleTaint == nil {
+	case text != nil && text.form == wording && !needleTaint.computed():
+		tr.Derive(needleTaint) // which reply is quoted now matters, but not what it says
+		return nil
+	case text != nil && len(text.refs) == 1 && needleTaint == nil:
 		tr.Facts.Compared(text.refs[0], needle, false, pos) // worth trying, though it proves nothing
-	}
-	// Text that quotes replies keeps its own words, and each quotation, whatever
-	// the replies say. A reply that only happens to hold the needle is covered by
-	// the other classes tried for it.
-	if contained && text != nil && text.form == quoted && (needleTaint == nil || !needleTaint.computed() &&
-		len(mergeRefs(text.refs, needleTaint.leaves())) == len(text.refs)) {
-		tr.Derive(needleTaint)
-		return nil
 	}
 	return tr.Derive(text, needleTaint)
 }

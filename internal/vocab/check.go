@@ -98,7 +98,10 @@ func (c *Check) String() string { return c.program.Source }
 // Holds judges the check. An error means that it threw, which is neither a pass
 // nor a failure.
 func (c *Check) Holds(ctx context.Context, m *Moment) (bool, error) {
-	j := judgement{check: c, moment: m, realm: expr.Realm{Tracker: m.Tracker}}
+	if m.realm.Stateful() || m.realm.Tracker != m.Tracker {
+		m.realm = expr.Realm{Tracker: m.Tracker} // no check sees what another left behind
+	}
+	j := judgement{check: c, moment: m}
 	holds, doubt := j.judge(ctx, c.root)
 	m.Tracker.Steer(doubt, c.Pos)
 	return holds && j.err == nil, j.err
@@ -107,7 +110,6 @@ func (c *Check) Holds(ctx context.Context, m *Moment) (bool, error) {
 type judgement struct {
 	check  *Check
 	moment *Moment
-	realm  expr.Realm
 	err    error
 }
 
@@ -141,7 +143,7 @@ func (j *judgement) operand(ctx context.Context, i int) (bool, *origin.Taint) {
 	if m.Reached != nil {
 		m.Reached(j.check, i)
 	}
-	v, taint, err := j.realm.Eval(ctx, j.check.operands[i], m, j.check.Pos)
+	v, taint, err := m.realm.Eval(ctx, j.check.operands[i], m, j.check.Pos)
 	if _, uncalled := v.(*expr.Func); uncalled {
 		err = errors.New(j.check.Operands()[i] + " is a function; call it")
 	}

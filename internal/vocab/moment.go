@@ -28,12 +28,15 @@ type Moment struct {
 	Tracker   *origin.Tracker
 	Asked     func(q Query, since int)
 	Reached   func(c *Check, operand int)
+	// Quoted is set when a check reads text in which a reply is quoted.
+	Quoted bool
 
 	functions map[string]*expr.Func
+	realm     expr.Realm
 }
 
 // Lookup implements [expr.Env].
-func (m *Moment) Lookup(name string, _ []string) (value.Value, *origin.Taint, bool) {
+func (m *Moment) Lookup(name string, path []string) (value.Value, *origin.Taint, bool) {
 	switch name {
 	case "said", "count", "after", "entered", "returned", "file":
 		return m.function(name), nil, true
@@ -45,7 +48,7 @@ func (m *Moment) Lookup(name string, _ []string) (value.Value, *origin.Taint, bo
 			return nil, nil, true
 		}
 		turn := value.ObjectOf("agent", m.Next.Agent, "session", m.Next.Session, "prompt", m.Next.Request)
-		return turn, (*origin.Taint)(nil).With("prompt", m.NextTaint), true
+		return turn, (*origin.Taint)(nil).With("prompt", m.wording(m.NextTaint, len(path) == 0 || path[0] == "prompt")), true
 	case "done", "result", "output", "error":
 		v, taint := m.ending(name)
 		return v, taint, true
@@ -70,13 +73,18 @@ func (m *Moment) ending(name string) (value.Value, *origin.Taint) {
 		return "", nil
 	case end == nil:
 	case name == "output":
-		return end.Output, origin.Join(end.OutputTaint, nil)
+		return end.Output, m.wording(end.OutputTaint, true)
 	case name == "result" && end.HasResult:
 		return end.Result, end.ResultTaint
 	case name == "error" && end.Status == trace.Failed && end.Failure != nil:
-		return end.Failure.Message, origin.Join(end.OutputTaint, nil)
+		return end.Failure.Message, origin.Wording(end.OutputTaint)
 	}
 	return nil, nil
+}
+
+func (m *Moment) wording(text *origin.Taint, read bool) *origin.Taint {
+	m.Quoted = m.Quoted || read && text != nil
+	return origin.Wording(text)
 }
 
 func (m *Moment) ask(q Query) Fact {

@@ -60,7 +60,7 @@ func (g *generator) strings(node value.Value, u usage, at place) []value.Value {
 	candidates := slices.Clone(usual)
 	if g.variant == emptyStrings && least == 0 && g.schema.Accepts(node, "") {
 		candidates = []value.Value{""}
-		if !u.inert() {
+		if u.tested() || len(u.constants()) > 0 || len(lengths) > 0 {
 			candidates = append(candidates, usual...)
 		}
 	}
