@@ -238,11 +238,8 @@ func (w *walk) conditional(n *Node) result {
 	return w.chosen(w.eval(n.Kids[2]), choice)
 }
 
-// chosen adds to r whatever it was picked by.
 func (w *walk) chosen(r result, choice *origin.Taint) result {
-	if choice != nil {
-		r.taint = w.tracker.Derive(r.taint, choice)
-	}
+	r.taint = w.tracker.Choose(r.taint, choice, w.pos)
 	return r
 }
 
@@ -289,7 +286,9 @@ func (w *walk) array(n *Node) result {
 		r := w.eval(kid.Kids[0])
 		if spread, ok := r.value.(*value.Array); ok && r.state == known && len(list.Items)+len(spread.Items) <= maxItems {
 			list.Items = append(list.Items, spread.Items...)
-			built = w.chosen(built, r.taint)
+			if r.taint != nil {
+				built.taint = w.tracker.Derive(built.taint, r.taint)
+			}
 		} else {
 			built = w.giveUp(built.taint, r.taint)
 		}

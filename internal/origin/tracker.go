@@ -133,6 +133,20 @@ func (tr *Tracker) Test(taint *Taint) *Taint {
 	return tr.Derive(taint)
 }
 
+// Choose returns the taint of a value that a condition picked. A part of a reply
+// stays just that, and the condition counts as a branch; any other value carries
+// the doubt along, which costs nothing unless it later steers the run.
+func (tr *Tracker) Choose(picked, condition *Taint, pos source.Pos) *Taint {
+	if condition == nil {
+		return picked
+	}
+	if picked != nil && (picked.form == exact || picked.form == record) {
+		tr.Steer(condition, pos)
+		return picked
+	}
+	return tr.Derive(picked, condition)
+}
+
 // Branch reports that the run branches on a value's truthiness.
 func (tr *Tracker) Branch(taint *Taint, pos source.Pos) { tr.Steer(tr.Test(taint), pos) }
 
