@@ -187,6 +187,7 @@ func TestLimits(t *testing.T) {
 		{"a string in JavaScript", `<Let as="s">ab</Let><Loop max={99}><Let as="s" value={s + s} /></Loop>`, " !over budget main.md:1:36: …"},
 		{"a list", `<Let as="l" value={[]} /><Loop max={99}><Let as="l" value={[l, l]} /></Loop>{l}`, " !over budget main.md:1:41: a value is larger than…"},
 		{"a list of new strings", `<Let as="s">a</Let><Loop max={22}><Let as="s">{s}{s}</Let></Loop><Let as="l" value={[]} /><Loop max={999}><Let as="l" value={[...l, s + l.length]} /></Loop>`, " !over budget main.md:1:107: a value is larger than…"},
+		{"text in all", `<Let as="s">a</Let><Loop max={20}><Let as="s">{s}{s}</Let></Loop><Loop max={999}><Let as="t">{s}</Let></Loop>`, " !over budget main.md:1:82: the run handled more than 256 MiB…"},
 		{"JSON", `<SafeParse schema={{}} as="x">` + strings.Repeat(`{"a":`, 2000) + `</SafeParse>`, " !over budget main.md:1:1: <SafeParse /> cannot read this: …"},
 		{"a reply", `<Let as="s">a</Let><Loop max={24}><Let as="s">{s}{s}</Let></Loop><Prompt>{s}</Prompt>`, " !over budget main.md:1:66: the reply is larger than the limit of 16 MiB"},
 		{"through a value component", `<Value as="v"><Loop max={1e9}></Loop></Value>` + returns, " !over budget main.md:1:15: …"},

@@ -12,7 +12,7 @@ const (
 	maxText     = 32 << 20  // bytes rendered at one time, and in one value
 	maxRendered = 256 << 20 // bytes rendered and received in all
 	maxReply    = providers.MaxText
-	maxEffects  = 400_000 // each stays in the trace
+	maxEffects  = 200_000 // each stays in the trace
 	maxPrinted  = 1000    // printed errors that an outcome lists
 )
 

@@ -14,7 +14,7 @@ func (s *scanner) attributes(at int) ([]*Attr, int, Reason) {
 	var attrs []*Attr
 	for {
 		switch at = skipSpace(s.text, at); {
-		case at == len(s.text):
+		case at == len(s.text), s.err != nil:
 			return nil, at, BadAttribute
 		case s.text[at] == '/' || s.text[at] == '>':
 			return attrs, at, ""
@@ -29,6 +29,7 @@ func (s *scanner) attributes(at int) ([]*Attr, int, Reason) {
 			if reason != "" {
 				return nil, end, reason
 			}
+			s.count(at)
 			attrs, at = append(attrs, attr), end
 		}
 	}

@@ -11,6 +11,8 @@ import (
 const (
 	MaxSize    = 8 << 20
 	MaxNesting = 500
+	// MaxParts bounds the tags, attributes, blocks and holes, which cost memory.
+	MaxParts = 200_000
 	// maxRereads bounds how often the scanner may pass over the text. It reads
 	// on again from just after each tag that turns out not to close.
 	maxRereads = 64
@@ -32,6 +34,7 @@ func (d *Document) Only(parts []Span) (*Document, error) {
 	only := &Document{File: d.File, FrontMatter: d.FrontMatter, Body: d.Body}
 	for _, part := range parts {
 		s := newScanner(d.File, part)
+		s.countHoles()
 		nodes, _ := s.nodes(part.Start, "")
 		if s.err != nil {
 			return nil, s.err
@@ -73,6 +76,7 @@ type scanner struct {
 	ticks     map[int][]int  // the offsets of the backtick runs of each length
 	depth     int
 	fuel      int // how many more bytes may be read
+	parts     int
 	err       error
 }
 
@@ -151,6 +155,7 @@ func (s *scanner) advance(at int, level *siblings) int {
 		if f, ok := s.fence(at); ok {
 			s.spend(at, f.End-at)
 			if block := s.block(f); block != nil {
+				s.count(at)
 				level.add(s.text, block)
 			} else if !f.closed {
 				s.swallowed(level, f.code, UnclosedFence, at)
@@ -179,6 +184,22 @@ func (s *scanner) spend(at, bytes int) {
 	}
 }
 
+// count notes one more part, and reports whether the scan can go on.
+func (s *scanner) count(at int) bool {
+	if s.parts++; s.parts > MaxParts && s.err == nil {
+		s.err = source.Errorf(s.file.Pos(at), "the document has more than %d tags, attributes and interpolations; use <Each> or <Loop> for what repeats", MaxParts)
+	}
+	return s.err == nil
+}
+
+func (s *scanner) countHoles() {
+	for hole := range Holes(s.text[s.start:]) {
+		if !s.count(s.start + hole.Start) {
+			return
+		}
+	}
+}
+
 // inlineCode skips a run of backticks and, if the run or any tail of it has a
 // partner of the same length, everything up to that.
 func (s *scanner) inlineCode(at int, level *siblings) int {
@@ -200,7 +221,7 @@ func (s *scanner) inlineCode(at int, level *siblings) int {
 // swallowed records the tags in code that was probably not meant to hold them.
 func (s *scanner) swallowed(level *siblings, code Span, reason Reason, culprit int) {
 	for at := code.Start; at < code.End; at++ {
-		if s.opensTag(at) {
+		if s.opensTag(at) && s.count(at) {
 			level.prose = append(level.prose, s.prose(at, reason, culprit))
 		}
 	}
@@ -214,6 +235,7 @@ func (s *scanner) prose(at int, reason Reason, culprit int) Prose {
 func (s *scanner) tag(at int) tag {
 	t, known := s.tags[at]
 	if !known {
+		s.count(at)
 		t = s.scanTag(at)
 		s.tags[at] = t
 	}

@@ -150,10 +150,10 @@ func hostile(n int) map[string]string {
 	}
 }
 
-// Each of these would take hours if the scanner were quadratic.
+// Each of these would take minutes if the scanner were quadratic.
 func TestHostileInput(t *testing.T) {
 	refusals := map[string]string{"unclosed braces": "never closed", "one closing tag": "nest more than", "hidden closers": "never closed"}
-	for name, text := range hostile(100_000) {
+	for name, text := range hostile(50_000) {
 		doc, err := parse(text)
 		if want := refusals[name]; (err != nil) != (want != "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
@@ -162,8 +162,18 @@ func TestHostileInput(t *testing.T) {
 			checkTree(t, doc, doc.Nodes, doc.Body)
 		}
 	}
-	if _, err := parse(strings.Repeat("a", syntax.MaxSize+1)); err == nil {
-		t.Error("a document past the limit was read")
+}
+
+func TestLimits(t *testing.T) {
+	for name, text := range map[string]string{
+		"size":       strings.Repeat("a", syntax.MaxSize+1),
+		"tags":       strings.Repeat("<A", syntax.MaxParts+1),
+		"attributes": "<A" + strings.Repeat(" a", syntax.MaxParts) + "/>",
+		"holes":      strings.Repeat("{a}", syntax.MaxParts+1),
+	} {
+		if _, err := parse(text); err == nil {
+			t.Errorf("a document past the limit on %s was read", name)
+		}
 	}
 }
 
