@@ -123,6 +123,7 @@ func effectExamples() []example {
 	const elicit = `<Elicit schema={{type: "number"}} as="a">`
 	return []example{
 		{"agents and sessions nest", `<Agent name="a"><Session name="s"><Prompt>1</Prompt><Agent name="b"><Session><Ask /></Session></Agent><Prompt text="3" agent="c" session="t" /></Session></Agent>` + "\n-- Ask.md --\n<Prompt>2</Prompt>", "(a/s 1)(b/s 2)(c/t 3)"},
+		{"state is carried between turns", `<Let as="n" value={0} /><Loop max={3}><Prompt>say {n}</Prompt><Let as="n" value={n + 1} /></Loop>`, "012"},
 		{"a reply is never scanned", `<Let as="x">1</Let><Let as="p" value="say **<If /> {x}" /><Prompt text={p} />`, "**<If /> {x}"},
 		{"a failed turn fails the run at its end", `<Prompt>fail</Prompt>, <Prompt as="x">fail</Prompt>{x}.`, "partial, partial. !raised main.md:1:1: 2 agent prompt(s) failed"},
 		{"selection always throws", `<Prompt agent="absent">a</Prompt>b`, " !raised main.md:1:1: no such agent"},
