@@ -25,7 +25,6 @@ func (p *parser) agent(l *line, s *step) {
 	if err != nil {
 		l.fail(operands[1], "%v", err)
 	}
-	s.demands = true // its templates check the prompts
 	s.cues = func(script *providers.Script) {
 		reply, _ := language.Behavior(tree, name) // the same tree has just loaded it
 		script.Follow(conversation, func(ctx context.Context, prompt providers.Prompt) (providers.Reply, error) {

@@ -55,7 +55,8 @@ func newExecution(ctx context.Context, s *Scenario, options Options) *execution 
 
 // perform takes one step.
 func (x *execution) perform(s *step) {
-	x.demanded = x.demanded || s.demands
+	// Before any run, testscript's own commands can only prepare the ground.
+	x.demanded = x.demanded || s.demands && (s.do != nil || x.last != nil)
 	var check *Check
 	if s.check != "" {
 		x.result.Checks = append(x.result.Checks, Check{Name: s.check, Pos: s.pos, Status: Passed})

@@ -111,7 +111,7 @@ func (p *parser) cue(l *line, s *step, text int, failFlag, failure string) provi
 		if when.text == "" {
 			l.fail(when, "-when needs text that is not empty")
 		}
-		cue.When, s.demands = append(cue.When, when.text), true
+		cue.When, s.demands = append(cue.When, when.text), !cue.Spare && !cue.Always
 	}
 	if message := p.textFlag(l, "error"); l.has(failFlag) {
 		cue.Failure = cmp.Or(message, failure)
