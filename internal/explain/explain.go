@@ -17,7 +17,12 @@ func Text(o workflow.Outline) string {
 	for _, sentence := range o.Says {
 		b.WriteString(oneLine(sentence) + "\n")
 	}
+	group := ""
 	for _, node := range o.Nodes {
+		if node.Group != group {
+			group = node.Group
+			fmt.Fprintf(&b, "\n== The component %s ==\n", oneLine(group))
+		}
 		margin := strings.Repeat("  ", node.Depth)
 		fmt.Fprintf(&b, "\n%s%s (%s)\n", margin, oneLine(node.Label), node.Kind)
 		for _, sentence := range node.Says {

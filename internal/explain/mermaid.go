@@ -16,7 +16,13 @@ func Mermaid(o workflow.Outline) string {
 	number := make(map[string]int, len(o.Nodes))
 	for i, node := range o.Nodes {
 		number[node.ID] = i
+		if node.Group != "" && (i == 0 || o.Nodes[i-1].Group != node.Group) {
+			fmt.Fprintf(&b, "  subgraph g%d [%s]\n", i, quote(node.Group))
+		}
 		fmt.Fprintf(&b, "  n%d"+shape(node.Kind)+"\n", i, quote(node.Label))
+		if node.Group != "" && (i == len(o.Nodes)-1 || o.Nodes[i+1].Group != node.Group) {
+			b.WriteString("  end\n")
+		}
 	}
 	for _, edge := range o.Edges {
 		arrow := "-->"

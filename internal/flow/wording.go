@@ -141,9 +141,7 @@ func (r *Route) Words() string {
 
 // RepeatCount spells out a repeat's bound with the visits that it makes in all:
 // "1 repeat, 2 visits".
-func RepeatCount(repeats int) string {
-	return words.Count(repeats, "repeat") + ", " + words.Count(repeats+1, "visit")
-}
+func RepeatCount(repeats int) string { return words.Repeats(repeats) }
 
 // note says where a decision leads now, or why it is withheld.
 func (g *Graph) note(s settlement) string {
@@ -168,19 +166,5 @@ func (f *Field) words() string {
 	if f.Values != nil {
 		return words.List(quoted(f.Values), "or")
 	}
-	switch f.Type {
-	case String:
-		return "text"
-	case Number:
-		return "a number"
-	case Integer:
-		return "a whole number"
-	case Boolean:
-		return "true or false"
-	case List:
-		return "a list"
-	case Object:
-		return "an object"
-	}
-	return "a value of no single type"
+	return words.Type(string(f.Type))
 }

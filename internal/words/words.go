@@ -76,3 +76,26 @@ func Slug(text string) string {
 	}
 	return strings.Join(strings.Fields(b.String()), "-")
 }
+
+// Repeats spells out a repeat's bound with the visits that it makes in all:
+// "1 repeat, 2 visits".
+func Repeats(n int) string { return Count(n, "repeat") + ", " + Count(n+1, "visit") }
+
+// Type says what a JSON Schema type holds, as in "a whole number".
+func Type(name string) string {
+	switch name {
+	case "string":
+		return "text"
+	case "number":
+		return "a number"
+	case "integer":
+		return "a whole number"
+	case "boolean":
+		return "true or false"
+	case "array", "list":
+		return "a list"
+	case "object":
+		return "an object"
+	}
+	return "a value of no single type"
+}

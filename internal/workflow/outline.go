@@ -16,6 +16,7 @@ type Node struct {
 	Kind  NodeKind
 	Label string
 	Pos   source.Pos
+	Group string   // the component that it belongs to; empty in the root
 	Depth int      // how deeply it is nested, for indenting an explanation
 	Says  []string // what it does, in plain sentences
 }

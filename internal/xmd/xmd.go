@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
+	"github.com/rehearse/rehearse/internal/xmd/outline"
 )
 
 // A Language loads executable Markdown. It is safe for concurrent use.
@@ -31,9 +32,7 @@ func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflo
 
 type loaded struct{ *eval.Workflow }
 
-func (w loaded) Outline() workflow.Outline {
-	return workflow.Outline{Title: w.Root().Syntax.File.Name}
-}
+func (w loaded) Outline() workflow.Outline { return outline.Of(w.Workflow) }
 
 // Lint implements [workflow.Language]. It reports what keeps a document from
 // loading, what fails wherever a run reaches it, and tags that are read as text.

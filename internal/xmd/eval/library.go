@@ -79,6 +79,9 @@ type Document struct {
 	evals     bool    // it has an eval block
 }
 
+// Selective reports whether text outside <Output> is commentary, which never renders.
+func (d *Document) Selective() bool { return d.selective }
+
 type scriptAttr struct {
 	node *node
 	attr attr

@@ -1,0 +1,135 @@
+package static
+
+import (
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/expr"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/xmd/heal"
+	"github.com/rehearse/rehearse/internal/xmd/markdown"
+	"github.com/rehearse/rehearse/internal/xmd/syntax"
+)
+
+// Bindings lists, for each name, the elements and blocks that bind it anywhere
+// in a document.
+type Bindings map[string][]syntax.Node
+
+// Bind gathers a document's bindings.
+func Bind(doc *syntax.Document) Bindings {
+	all := Bindings{}
+	for node := range syntax.Walk(doc.Nodes) {
+		for _, name := range Binds(node) {
+			all[name] = append(all[name], node)
+		}
+		if e, ok := node.(*syntax.Element); ok && e.Name == "Each" && Literal(e, "let") != "" {
+			all[Literal(e, "let")] = append(all[Literal(e, "let")], e)
+		}
+	}
+	return all
+}
+
+// Binds returns the names that a node leaves bound for what follows it.
+func Binds(node syntax.Node) []string {
+	switch node := node.(type) {
+	case *syntax.Element:
+		if name := Literal(node, "as"); name != "" {
+			return []string{name}
+		}
+	case *syntax.Block:
+		if last := node.Modifiers[len(node.Modifiers)-1]; last.Name == "as" {
+			return []string{strings.Trim(last.Param, `"`)}
+		}
+		if IsEval(node) {
+			if program, err := expr.CompileBlock(node.Source); err == nil {
+				return program.Exports()
+			}
+		}
+	}
+	return nil
+}
+
+// Only returns the element that binds a name, if nothing else does.
+func (b Bindings) Only(name string) *syntax.Element {
+	if len(b[name]) != 1 {
+		return nil
+	}
+	e, _ := b[name][0].(*syntax.Element)
+	return e
+}
+
+// Constant returns an attribute's value if it is the same on every run: it is
+// made of literals, or names a <Let> that is.
+func (b Bindings) Constant(a *syntax.Attr) (value.Value, bool) {
+	program := Program(a)
+	if program == nil || program.Root.Kind != expr.Name {
+		return written(a)
+	}
+	let := b.Only(program.Root.Op)
+	switch {
+	case let == nil || let.Name != "Let":
+		return nil, false
+	case let.Attr("value") != nil:
+		return written(let.Attr("value"))
+	}
+	return constantText(let)
+}
+
+func written(a *syntax.Attr) (value.Value, bool) {
+	if program := Program(a); program != nil {
+		return Evaluate(program.Root)
+	}
+	if a == nil || a.Form == syntax.Expression {
+		return nil, false
+	}
+	return a.Literal, true
+}
+
+func constantText(let *syntax.Element) (value.Value, bool) {
+	if len(let.Children) != 1 {
+		return nil, false
+	}
+	body, ok := let.Children[0].(*syntax.Text)
+	if !ok || len(body.Holes()) > 0 {
+		return nil, false
+	}
+	text := value.TrimEnd(strings.ReplaceAll(heal.Heal(body.Text), `\{`, "{"))
+	if selector := Literal(let, "select"); selector != "" {
+		selected, err := markdown.Select(text, selector)
+		return selected, err == nil
+	}
+	return text, let.Attr("select") == nil
+}
+
+// Schema returns the schema of a <Parse>, <SafeParse> or <Elicit> as data, or
+// nil if it is not known beforehand.
+func (b Bindings) Schema(e *syntax.Element) *value.Object {
+	declared, _ := b.Constant(e.Attr("schema"))
+	if text, ok := declared.(string); ok {
+		declared, _ = value.Parse(text)
+	}
+	object, _ := declared.(*value.Object)
+	return object
+}
+
+// Field follows keys through nested objects, and returns nil where one is missing.
+func Field(v value.Value, keys ...string) value.Value {
+	for _, key := range keys {
+		object, _ := v.(*value.Object)
+		if object == nil {
+			return nil
+		}
+		v, _ = object.Get(key)
+	}
+	return v
+}
+
+// Properties lists the properties that a schema declares, in order.
+func Properties(schema value.Value) []string {
+	var names []string
+	if properties, ok := Field(schema, "properties").(*value.Object); ok {
+		for name := range properties.All() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
