@@ -1,0 +1,5 @@
+// Package bench measures the engine against a floor: the same job, written by
+// hand in Go. It has only tests.
+//
+//	go test -bench . ./internal/bench
+package bench

@@ -1,0 +1,141 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rehearse/rehearse/internal/language"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+type planningProps struct {
+	Handoff      string
+	Instructions string
+	Checkpoint   struct{ Assessment, Response, Rationale string } `json:"handoffCheckpoint"`
+}
+
+// A round is the four replies of one round whose verdict fails.
+type round struct{ plan, verdict, assessment, revision string }
+
+// fiveRounds returns replies that no other seed gives, so that no cache can help.
+func fiveRounds(seed int) []round {
+	rounds := make([]round, 5)
+	for i := range rounds {
+		id := fmt.Sprintf("%d.%d", seed, i+1)
+		rounds[i] = round{
+			plan:       "Plan " + id + ":" + strings.Repeat("\n- Make one small change, and check that it works.", 8),
+			verdict:    fmt.Sprintf(`{"passed":false,"review":"Review %[1]s.","revisionPrompt":"Fix %[1]s."}`, id),
+			assessment: fmt.Sprintf(`{"requiresUser":false,"assessment":"Assessment %[1]s.","question":"","options":[],"recommendation":"Advice %[1]s."}`, id),
+			revision:   "Noted " + id + ".",
+		}
+	}
+	return rounds
+}
+
+// A planning is the real Planning.md, with its props in both sides' forms.
+type planning struct {
+	workflow workflow.Workflow
+	props    *value.Object
+	plain    planningProps
+}
+
+func loadPlanning(tb testing.TB) *planning {
+	tb.Helper()
+	root, err := project.Open("../..")
+	check(tb, err)
+	file, err := source.Read(root.Tree, project.SharedDir+"/planning-props.json")
+	check(tb, err)
+	parsed, err := value.Parse(file.Text)
+	check(tb, err)
+	p := &planning{props: parsed.(*value.Object)}
+	check(tb, json.Unmarshal([]byte(file.Text), &p.plain))
+	p.workflow, err = language.New().Load(root.Sources(), "workflows/adversarial-planning/Planning.md")
+	check(tb, err)
+	return p
+}
+
+func (p *planning) run(ctx context.Context, rounds []round) *trace.Trace {
+	var script providers.Script
+	for _, r := range rounds {
+		script.Reply("claude/implementor", providers.Cue{Text: r.plan}, providers.Cue{Text: r.revision})
+		script.Reply("codex/planner", providers.Cue{Text: r.verdict})
+		script.Reply("codex/user-checkpoint", providers.Cue{Text: r.assessment})
+	}
+	seam := &providers.Recorder{Host: script.Host(nil)}
+	outcome := workflow.Finish(ctx, p.workflow.Start(workflow.Input{Seam: seam, Props: p.props}))
+	return &trace.Trace{Entries: seam.Entries, Outcome: outcome.Trace()}
+}
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func TestFloorDoesTheSameJob(t *testing.T) {
+	p, rounds := loadPlanning(t), fiveRounds(0)
+	byHand, err := newFloor(t).run(&p.plain, rounds)
+	check(t, err)
+	var byEngine []turn
+	for _, e := range p.run(t.Context(), rounds).Turns() {
+		byEngine = append(byEngine, turn{e.Conversation(), e.Request, e.Response})
+	}
+	if diff := cmp.Diff(byEngine, byHand, cmp.AllowUnexported(turn{})); diff != "" || len(byEngine) != 20 {
+		t.Errorf("%d turns, want 20; give the floor the documents' wording (-engine +floor):\n%s", len(byEngine), diff)
+	}
+}
+
+// Times move with the machine's load, so it is allocations that are guarded.
+func TestTwentyTurnsAllocations(t *testing.T) {
+	const runs, limit = 10, 320
+	p := loadPlanning(t)
+	var inputs [][]round
+	for seed := range runs + 1 { // one more, to warm up
+		inputs = append(inputs, fiveRounds(seed))
+	}
+	var text []byte
+	got := testing.AllocsPerRun(runs, func() {
+		text, inputs = p.run(t.Context(), inputs[0]).Append(text[:0]), inputs[1:]
+	})
+	if got > limit {
+		t.Errorf("a run of twenty turns allocates %.0f times, want at most %d", got, limit)
+	}
+}
+
+// BenchmarkTwentyTurns alternates the two sides, so that load on the machine
+// falls on both alike. Its figure is engine/floor.
+func BenchmarkTwentyTurns(b *testing.B) {
+	p, f := loadPlanning(b), newFloor(b)
+	var engine, byHand time.Duration
+	var text []byte
+	seed := 0
+	for ; b.Loop(); seed++ {
+		rounds := fiveRounds(seed)
+		start := time.Now()
+		got := p.run(b.Context(), rounds)
+		text = got.Append(text[:0])
+		middle := time.Now()
+		turns, err := f.run(&p.plain, rounds)
+		text = render(text[:0], turns)
+		engine, byHand = engine+middle.Sub(start), byHand+time.Since(middle)
+		if err != nil || got.Outcome.Status != trace.Done {
+			b.Fatal(err, got.Outcome.Error)
+		}
+	}
+	b.ReportMetric(0, "ns/op") // the sum of the two sides means nothing
+	b.ReportMetric(float64(engine.Nanoseconds())/float64(seed), "engine-ns/run")
+	b.ReportMetric(float64(byHand.Nanoseconds())/float64(seed), "floor-ns/run")
+	b.ReportMetric(float64(engine)/float64(byHand), "engine/floor")
+}
