@@ -1,6 +1,7 @@
 version: "2"
 run:
   tests: true
+  build-tags: [conformance, differential]
 linters:
   default: standard
   enable:

@@ -31,17 +31,15 @@ func (r *Runner) malformed(edited *source.Tree, name string) error {
 	if before.Syntax.Body.Start > 0 && after.Syntax.Body.Start == 0 {
 		return source.Errorf(after.Syntax.File.Pos(0), "the front matter is now read as text")
 	}
-	if fault := gained(before.Faults(), after.Faults()); fault != nil {
-		return fault
+	// A tag that became text comes first, as it is often the cause of other faults.
+	faults := func(doc *eval.Document) []*source.Error {
+		return append(tagsAsText(doc.Syntax, before.Syntax), doc.Faults()...)
 	}
-	if fault := gained(tagsAsText(before.Syntax, before.Syntax), tagsAsText(after.Syntax, before.Syntax)); fault != nil {
-		return fault
-	}
-	return nil
+	return gained(faults(before), faults(after))
 }
 
-// gained returns one of the faults in after that before cannot account for.
-func gained(before, after []*source.Error) *source.Error {
+// gained returns the first of the faults in after that before cannot account for.
+func gained(before, after []*source.Error) error {
 	had := map[string]int{}
 	// Some messages end in their own position, which an edit may move.
 	cause := func(fault *source.Error) string { return trailingPlace.ReplaceAllString(fault.Msg, "") }
