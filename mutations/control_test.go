@@ -189,7 +189,7 @@ func TestControlsThatAreInvalid(t *testing.T) {
 		{name: "no such check", edit: edit("max={2}", "max={3}"), fails: "scenario: rejected, check: two-trys", says: `did you mean "two-tries"`},
 		{name: "no check named", edit: edit("max={2}", "max={3}"), fails: "scenario: rejected", says: "name the check.*two-tries"},
 		{name: "no scenario named", edit: edit("max={2}", "max={3}"), fails: "check: two-tries", says: "name the scenario"},
-		{name: "no such invariant", edit: edit("max={2}", "max={3}"), fails: "check: reviewd", says: `did you mean "reviewed"`},
+		{name: "no such invariant", edit: edit("max={2}", "max={3}"), fails: "check: reviewer", says: `did you mean "reviewed"`},
 	} {
 		if c.verdict = mutations.Invalid; c.fails == "" {
 			c.fails = turns // which most of these edits would fail
@@ -205,6 +205,7 @@ func TestControlsThatSurvive(t *testing.T) {
 		{name: "the script stops the run first", edit: edit(`"reviewer"`, `"stranger"`), fails: notShipped, says: "do not count: .*script"},
 		{name: "a term in commentary", edit: edit("Commentary", "No checkout"), fails: "check: sweep", says: "still passes"},
 		{name: "another Test fails", edit: "file: Greet.md, replace: Hello, with: Bye", fails: "check: adds", says: "still passes"},
+		{name: "the search is incomplete", edit: edit("verdict.ok", "verdict.ok && reply.includes('sure')"), fails: "check: reviewed", says: "incomplete"},
 		{name: "the invariant holds", edit: edit("max={2}", "max={3}"), fails: "check: reviewed", says: "no path"},
 	} {
 		c.verdict = mutations.Survived

@@ -96,6 +96,8 @@ func (w invariantWitness) judge(ctx context.Context, edited *source.Tree, _ stri
 		return Holds, v.Reason
 	case explore.Threw:
 		return Invalid, fmt.Sprintf("%s throws under the edit, which proves nothing; make it false instead:\n%s", w, v.Reason)
+	case explore.Unknown:
+		return Survived, fmt.Sprintf("under the edit the search is incomplete, and it finds no path that breaks %s", w)
 	}
 	return Survived, fmt.Sprintf("the search finds no path that breaks %s under the edit", w)
 }
