@@ -8,6 +8,12 @@ claims:
       bytes, which only file effects read. No agent gets a checkout, a host path or a directory.
     scenarios: [instructions, braces]
     forbid: [Agent.AddDir, additionalDirectories, checkout, working directory, worktree]
+    invariants:
+      - name: instructions-in-each-task
+        doc: start.md
+        holds: >-
+          !turn?.prompt.includes('## Your task') || turn.session === 'user-checkpoint' ||
+          (turn.prompt.includes('### AGENTS.md') && turn.prompt.includes(returned('InstructionFiles')))
     controls:
       - name: discovery-without-instructions
         file: Discovery.md
@@ -96,6 +102,17 @@ claims:
       - assessment-wrong-types
       - assessment-wrong-option
       - assessment-not-an-object
+    invariants:
+      - name: three-tries-at-an-assessment
+        doc: UserCheckpoint.md
+        props: {agent: codex}
+        holds: count('codex/user-checkpoint') <= 3
+      - name: three-tries-at-the-first-verdict
+        doc: start.md
+        holds: count('claude') !== 1 || count('codex/planner') <= 4 # discovery is its first turn
+      - name: only-usable-verdicts-go-on
+        doc: start.md
+        holds: turn?.session !== 'user-checkpoint' || !entered('Planning') || typeof said('codex/planner').passed === 'boolean'
     controls:
       - name: third-verdict-correction
         file: Planning.md
@@ -112,6 +129,11 @@ claims:
         replace: max={2}
         with: max={3}
         fails: {scenario: assessment-malformed, check: two-corrections}
+      - name: third-assessment-correction-on-some-path
+        file: UserCheckpoint.md
+        replace: max={2}
+        with: max={3}
+        fails: {check: three-tries-at-an-assessment}
       - name: one-assessment-correction
         file: UserCheckpoint.md
         replace: max={2}
@@ -188,6 +210,15 @@ claims:
       - handoff-declined
       - plan-declined
       - not-authorized
+    invariants:
+      - name: nothing-follows-a-decline
+        doc: start.md
+        holds: turn === null || answer?.proceed !== false
+      - name: a-choice-waits-for-the-person
+        doc: start.md
+        holds: >-
+          turn === null || turn.session === 'user-checkpoint' ||
+          !said('codex/user-checkpoint')?.requiresUser || after('person', 'codex/user-checkpoint')
     controls:
       - name: skip-the-question
         file: UserCheckpoint.md
@@ -236,6 +267,13 @@ claims:
       - direction-approve
       - direction-proceed
       - direction-yes
+    invariants:
+      - name: reviewed
+        doc: start.md
+        holds: "!entered('Implementation') || said('codex/planner').passed"
+      - name: not-declined
+        doc: start.md
+        holds: "!entered('Implementation') || returned('Planning').decision.proceed"
     controls:
       - name: misroute-third-revision
         file: Planning.md

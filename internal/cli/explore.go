@@ -25,7 +25,8 @@ import (
 
 type exploreFlags struct {
 	invariants, components []string
-	out, classes, props    string
+	out, classes           string
+	props, files           string
 	options                explore.Options
 	asJSON                 bool
 }
@@ -52,6 +53,7 @@ and writes no file of the workspace.`,
 	set.StringVar(&flags.out, "out", "", "write counterexamples to this `folder` (default .local/counterexamples in the project)")
 	set.StringVar(&flags.classes, "classes", string(classes.All), "the responses to try: valid, repair or all")
 	set.StringVar(&flags.props, "props", "", "a JSON `file` of props")
+	set.StringVar(&flags.files, "files", "", "the working `folder` (default: the files of a scenario that runs DOC, else this folder)")
 	set.StringArrayVar(&flags.components, "component-dir", nil, "a `folder` in which components resolve first (repeatable)")
 	set.BoolVar(&flags.options.NoMerge, "no-merge", false, "follow every path to its end, without merging equal states")
 	set.IntVar(&flags.options.Budget.Transitions, "budget", explore.DefaultTransitions, "give up after trying this many responses")
@@ -118,7 +120,15 @@ func (a *app) exploreJobs(s *invariants.Searcher, name string, flags *exploreFla
 	if err != nil {
 		return nil, err
 	}
-	job := &invariants.Job{Document: name, Dir: a.env.Dir}
+	job := &invariants.Job{Document: name}
+	if flags.files == "" {
+		job.Fixture = invariants.Fixtures(s.Project)[name]
+	} else if info, err := os.Stat(a.abs(flags.files)); err != nil || !info.IsDir() {
+		return nil, usagef("--files must name a folder, and %s is none", flags.files)
+	}
+	if job.Fixture == nil {
+		job.Dir = a.abs(flags.files)
+	}
 	given := props.Given{Env: a.env.Environ, Words: propWords}
 	if given.Object, err = props.Read(a.env.Dir, flags.props); err != nil {
 		return nil, usage(err)

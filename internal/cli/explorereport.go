@@ -71,7 +71,7 @@ func (a *app) printExploration(r *exploreReport) {
 	f := r.findings[0]
 	verdict, paths := "complete", words.Large(f.Paths)
 	if !f.Complete() {
-		verdict, paths = "incomplete", "at least "+strings.TrimPrefix(paths, "about ")
+		verdict, paths = "incomplete", "at least "+paths
 	}
 	fmt.Fprintf(a.stdout, "%s: %s, %s paths through %s, %d to %d turns a run\n",
 		f.Job.Document, verdict, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)

@@ -14,7 +14,7 @@ import (
 // is that file, and a console block is one command with all that it prints.
 func TestManualExamples(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)(?:`([^`\n]+)`:\n\n)?```(\\w+)\n(.*?)```")
-	for _, page := range []string{"graphs.md", "lint.md"} {
+	for _, page := range []string{"graphs.md", "lint.md", "search.md"} {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
 			if err != nil {
@@ -32,7 +32,11 @@ func TestManualExamples(t *testing.T) {
 				commands++
 				command, want, _ := strings.Cut(body, "\n")
 				var out strings.Builder
-				Main(t.Context(), Env{Args: strings.Fields(command)[2:], Stdout: &out, Stderr: &out, Dir: dir})
+				args, err := splitCommand(command)
+				if err != nil {
+					t.Fatal(err)
+				}
+				Main(t.Context(), Env{Args: args[2:], Stdout: &out, Stderr: &out, Dir: dir})
 				if diff := cmp.Diff(want, out.String()); diff != "" {
 					t.Errorf("%s: %s", command, diff)
 				}

@@ -17,7 +17,7 @@ import (
 type memo struct {
 	positions map[uint64][]*view
 	variables map[variableName]*variable
-	queries   map[vocab.Query]int
+	queries   map[vocab.Query]*variable
 	slots     []slot
 	hasher    hasher
 }
@@ -28,9 +28,11 @@ type view struct {
 	nodes map[uint64]*node
 }
 
+// A variableName is a name in a scope, or else what an invariant asks about the past.
 type variableName struct {
 	scope int // as numbered by runner.scope
 	name  string
+	query *vocab.Query
 }
 
 type variable struct {
@@ -39,23 +41,30 @@ type variable struct {
 	slots []int
 }
 
-// A slot is something that a run can read: a part of a variable, or else what an
-// invariant asks about the past.
+// A slot is the part of a variable that a path of fields leads to.
 type slot struct {
-	variable *variable
-	path     []string
-	query    vocab.Query
+	*variable
+	path []string
 }
 
 func newMemo() *memo {
-	return &memo{positions: map[uint64][]*view{}, variables: map[variableName]*variable{}, queries: map[vocab.Query]int{}}
+	return &memo{positions: map[uint64][]*view{}, variables: map[variableName]*variable{}, queries: map[vocab.Query]*variable{}}
 }
 
-func (m *memo) variable(scope int, name string) *variable {
-	v := m.variables[variableName{scope, name}]
+func (m *memo) variable(name variableName) *variable {
+	v := m.variables[name]
 	if v == nil {
-		v = &variable{variableName: variableName{scope, name}, id: len(m.variables)}
-		m.variables[v.variableName] = v
+		v = &variable{variableName: name, id: len(m.variables)}
+		m.variables[name] = v
+	}
+	return v
+}
+
+func (m *memo) query(q vocab.Query) *variable {
+	v := m.queries[q]
+	if v == nil {
+		v = m.variable(variableName{query: new(q)})
+		m.queries[q] = v
 	}
 	return v
 }
@@ -71,22 +80,13 @@ func (m *memo) slot(v *variable, path []string) int {
 	return len(m.slots) - 1
 }
 
-func (m *memo) query(q vocab.Query) int {
-	id, ok := m.queries[q]
-	if !ok {
-		id = len(m.slots)
-		m.queries[q], m.slots = id, append(m.slots, slot{query: q})
-	}
-	return id
-}
-
 // survivors adds to live the slots of later that a step, which led to the state
 // st, left as they were.
 func (m *memo) survivors(live, later bitset, st *state, step *step) bitset {
 	for id := range later.without(live) {
 		switch s := &m.slots[id]; {
-		case s.variable == nil && st.past.Fact(s.query).Since > step.clock:
-		case s.variable != nil && (step.opened.has(s.variable.scope) || step.written.has(s.variable.id)):
+		case s.query != nil && st.past.Fact(*s.query).Since > step.clock:
+		case s.query == nil && (step.opened.has(s.scope) || step.written.has(s.id)):
 		default:
 			live = live.with(id)
 		}
@@ -152,24 +152,22 @@ func (m *memo) values(st *state, live bitset, numbered int) uint64 {
 	h.sum, h.steps = 0, h.steps[:numbered]
 	for id := range live.without(nil) {
 		s := &m.slots[id]
-		if s.variable == nil {
-			fact := st.past.Fact(s.query)
-			h.Value(fact.Value)
-			h.Taint(fact.Taint)
-		} else if machine := st.runs[s.variable.scope%2].machine; machine != nil {
-			v, taint, bound := machine.Binding(s.variable.scope/2, s.variable.name)
-			h.part(v, taint, bound, s.path)
+		if s.query != nil {
+			fact := st.past.Fact(*s.query)
+			h.part(fact.Value, fact.Taint, s.path)
+		} else if machine := st.runs[s.scope%2].machine; machine != nil {
+			if v, taint, bound := machine.Binding(s.scope/2, s.name); bound {
+				h.part(v, taint, s.path)
+			} else {
+				h.Int(0)
+			}
 		}
 	}
 	return h.sum
 }
 
-// part hashes the part of a binding that a path leads to, or where it stops.
-func (h *hasher) part(v value.Value, taint *origin.Taint, bound bool, path []string) {
-	if !bound {
-		h.Int(0)
-		return
-	}
+// part hashes the part of a value that a path leads to, or where it stops.
+func (h *hasher) part(v value.Value, taint *origin.Taint, path []string) {
 	depth := 0
 	for ; depth < len(path); depth++ {
 		o, _ := v.(*value.Object)
@@ -180,6 +178,10 @@ func (h *hasher) part(v value.Value, taint *origin.Taint, bound bool, path []str
 		v = field
 	}
 	h.Int(uint64(depth + 1))
-	h.Int(taint.HashAt(path[:depth]))
 	h.Value(v)
+	// Where a value came from counts too, or the search would not learn what is
+	// done with the replies of every site. Both booleans are tried in any case.
+	if _, isBool := v.(bool); !isBool || taint.Computed() {
+		h.Int(taint.HashAt(path[:depth]))
+	}
 }

@@ -109,7 +109,7 @@ func (r *runner) Read(scope int, name string, path []string) {
 		return
 	}
 	memo := r.search.memo
-	if v := memo.variable(r.scope(scope), name); !r.step.written.has(v.id) {
+	if v := memo.variable(variableName{scope: r.scope(scope), name: name}); !r.step.written.has(v.id) {
 		r.step.reads = r.step.reads.with(memo.slot(v, path))
 	}
 }
@@ -117,7 +117,7 @@ func (r *runner) Read(scope int, name string, path []string) {
 // Write implements [workflow.Liveness].
 func (r *runner) Write(scope int, name string) {
 	if !r.step.opened.has(r.scope(scope)) {
-		r.step.written = r.step.written.with(r.search.memo.variable(r.scope(scope), name).id)
+		r.step.written = r.step.written.with(r.search.memo.variable(variableName{scope: r.scope(scope), name: name}).id)
 	}
 }
 

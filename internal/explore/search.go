@@ -42,6 +42,7 @@ type search struct {
 	deadline    time.Time
 	transitions int
 	steps       int
+	spare       []*state // done with, so that their memory can serve again
 
 	pass
 }
@@ -140,13 +141,10 @@ func (s *search) follow(ctx context.Context, st *state, step *step) (e edge, err
 // visit returns the node for a halted state, expanding it unless it is known.
 func (s *search) visit(ctx context.Context, st *state) (*node, error) {
 	key, size := s.memo.key(st)
-	fork := st.fork()
-	merges := fork != nil && !s.options.NoMerge
-	if merges {
-		if n := s.memo.find(key, st); n != nil {
-			return n, nil
-		}
+	if n := s.memo.find(key, st); n != nil {
+		return n, nil
 	}
+	fork := s.fork(st)
 	if len(s.path) >= maxDepth || s.held+size > maxHeldBytes {
 		return nil, s.stop(st.sites[0].Pos, "a path is still going here after %d responses, which is too long to search", len(s.path))
 	}
@@ -156,7 +154,7 @@ func (s *search) visit(ctx context.Context, st *state) (*node, error) {
 	err := s.expand(ctx, n, st, fork)
 	s.held -= size
 	s.add(n)
-	if merges && err == nil {
+	if fork != nil && !s.options.NoMerge && err == nil {
 		s.memo.store(key, st, n)
 	}
 	return n, err
@@ -179,7 +177,7 @@ func (s *search) expand(ctx context.Context, n *node, st, next *state) error {
 		}
 		s.path = append(s.path, class)
 		redo, err := s.try(ctx, n, next)
-		s.path, next = s.path[:len(s.path)-1], nil
+		s.path, s.spare, next = s.path[:len(s.path)-1], append(s.spare, next), nil
 		if err != nil {
 			return err
 		}
@@ -212,7 +210,7 @@ func (s *search) try(ctx context.Context, n *node, st *state) (redo bool, err er
 // copy returns a run in the same state as st. Where JavaScript holds state that
 // cannot be forked, it takes the path again from the start.
 func (s *search) copy(ctx context.Context, st *state) *state {
-	if fork := st.fork(); fork != nil {
+	if fork := s.fork(st); fork != nil {
 		return fork
 	}
 	again := s.start()

@@ -28,16 +28,20 @@ type run struct {
 	steps   int
 }
 
-// fork returns a copy of the state, or nil if there can be none.
-func (st *state) fork() *state {
-	fork := &state{sites: st.sites, diverged: st.diverged}
+// fork returns a copy of a state, or nil if there can be none.
+func (s *search) fork(st *state) *state {
+	fork := &state{}
+	if last := len(s.spare) - 1; last >= 0 {
+		fork, s.spare = s.spare[last], s.spare[:last]
+	}
+	fork.sites, fork.diverged = st.sites, st.diverged
 	for i, r := range st.runs {
-		if r.machine == nil {
-			continue
+		if r.machine != nil {
+			if r.machine, r.files = r.machine.Fork(fork.runs[i].machine), r.files.Clone(); r.machine == nil {
+				return nil
+			}
 		}
-		if fork.runs[i] = (run{r.machine.Fork(), r.files.Clone(), r.steps}); fork.runs[i].machine == nil {
-			return nil
-		}
+		fork.runs[i] = r
 	}
 	st.past.CopyTo(&fork.past)
 	return fork

@@ -50,9 +50,9 @@ func (w *watcher) begin(ctx context.Context, memo *memo, st *state, step *step) 
 	w.moment.State, w.moment.End = &st.past, nil
 }
 
-func (w *watcher) asked(q vocab.Query, since int) {
+func (w *watcher) asked(q vocab.Query, path []string, since int) {
 	if since <= w.step.clock {
-		w.step.reads = w.step.reads.with(w.memo.query(q))
+		w.step.reads = w.step.reads.with(w.memo.slot(w.memo.query(q), path))
 	}
 }
 

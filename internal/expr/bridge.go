@@ -106,7 +106,7 @@ func (js *bridge) function(f *Func) *goja.Object {
 			args[i] = js.export(arg)
 		}
 		clear(js.viewed)
-		v, taint, err := f.Call(args)
+		v, taint, err := f.Call(args, nil)
 		if err != nil {
 			js.throw("Error", err.Error())
 		}
@@ -288,4 +288,3 @@ func fromUnistring(s unistring.String) string {
 	}
 	return string(s)
 }
-

@@ -125,7 +125,7 @@ func number(e *ast.NumberLiteral) *Node {
 
 func (b *builder) member(left *Node, field string, end int) *Node {
 	n := b.over(Member, field, left).until(end)
-	if base := left.base(); base.Kind == Name {
+	if base := left.base(); base.Kind == Name || base.Kind == Call {
 		base.Path = append(base.Path, field)
 	}
 	return n

@@ -16,7 +16,7 @@ type Node struct {
 	// parentheses around the node itself, and balance those inside it.
 	Start, End int
 	Value      value.Value // of a Literal
-	// Path lists the fields that are read straight off a Name: a, b in x.a.b.
+	// Path lists the fields that are read straight off a Name or a Call: a, b in x.a.b.
 	Path []string
 }
 

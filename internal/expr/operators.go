@@ -174,7 +174,7 @@ func (w *walk) call(n *Node) result {
 	if !isFunc {
 		return w.method(target, method, args[:len(n.Kids)-1])
 	}
-	v, taint, err := function.Call([]value.Value{args[0].value, args[1].value}[:len(n.Kids)-1])
+	v, taint, err := function.Call([]value.Value{args[0].value, args[1].value}[:len(n.Kids)-1], n.Path)
 	if err != nil {
 		return w.throw(nil, "%v", err)
 	}

@@ -21,7 +21,8 @@ type Env interface {
 
 // A Func is a function that an [Env] offers. It must have no side effects.
 type Func struct {
-	Call func(args []value.Value) (value.Value, *origin.Taint, error)
+	// Call's path is as for [Env.Lookup].
+	Call func(args []value.Value, path []string) (value.Value, *origin.Taint, error)
 }
 
 // A Realm is the JavaScript world of one run. The zero value is ready to use,

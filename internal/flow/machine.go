@@ -287,7 +287,7 @@ func (m *machine) siteOf(effect string) origin.Site {
 	return origin.Site{ID: origin.Mix(origin.HashText(m.step.Name), origin.HashText(effect)), Pos: m.step.Pos}
 }
 
-func (m *machine) Fork() workflow.Machine {
+func (m *machine) Fork(workflow.Machine) workflow.Machine {
 	fork := *m
 	fork.held, fork.bindings, fork.tally.repeats = slices.Clone(m.held), slices.Clone(m.bindings), slices.Clone(m.tally.repeats)
 	return &fork

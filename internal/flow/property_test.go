@@ -107,7 +107,7 @@ func playOut(t *testing.T, wf workflow.Workflow, w *chanceWorld, seen map[string
 		}
 		q, mark := w.question, len(w.seam.Entries)
 		for i, d := range slices.Concat(q.Offered, q.Withheld) {
-			fork := m.Fork()
+			fork := m.Fork(nil)
 			w.responses = []string{decide(d.Name)}
 			fork.Run(t.Context())
 			after := w.seam.Entries[mark+1:]

@@ -106,7 +106,7 @@ func TestForksAreIndependent(t *testing.T) {
 	key := keyOf(m)
 	site, _ := m.Waiting()
 
-	fork := m.Fork()
+	fork := m.Fork(nil)
 	w.responses = []string{"1", high}
 	fork.Run(t.Context())
 	if at, _ := fork.Waiting(); at != site || keyOf(fork) == key {

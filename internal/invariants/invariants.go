@@ -25,8 +25,7 @@ type Job struct {
 	Document string
 	// Props may leave out required ones, for which values are then invented.
 	Props *value.Object
-	// Fixture gives the working directory. If it is nil, that is the folder Dir,
-	// which is only read.
+	// The working directory is either a scenario's files, or a folder that is only read.
 	Fixture    *scenario.Scenario
 	Dir        string
 	Invariants []explore.Invariant
@@ -35,7 +34,7 @@ type Job struct {
 // Sharing reports whether two jobs start from the same state, so that one search
 // can serve both.
 func (j *Job) Sharing(other *Job) bool {
-	return j.Document == other.Document && j.Fixture == other.Fixture && j.Dir == other.Dir &&
+	return j.Document == other.Document && j.Dir == other.Dir && (j.Dir != "" || j.Fixture.File == other.Fixture.File) &&
 		value.Equal(j.Props.Clone(), other.Props.Clone())
 }
 
@@ -56,7 +55,7 @@ func Jobs(p *project.Project, keep func(project.Invariant) bool) ([]*Job, error)
 				return nil, err
 			}
 			if fixtures == nil {
-				fixtures = fullestFixtures(p)
+				fixtures = Fixtures(p)
 			}
 			job := &Job{Document: invariant.Doc, Props: invariant.Props, Fixture: fixtures[invariant.Doc]}
 			if job.Fixture == nil {
@@ -78,9 +77,9 @@ func Add(jobs []*Job, job *Job) []*Job {
 	return append(jobs, job)
 }
 
-// fullestFixtures picks a scenario for each document. One that does not load is
-// for the tests to report.
-func fullestFixtures(p *project.Project) map[string]*scenario.Scenario {
+// Fixtures picks for each document the scenario that runs it with the most
+// files. One that does not load is for the tests to report.
+func Fixtures(p *project.Project) map[string]*scenario.Scenario {
 	fullest := map[string]*scenario.Scenario{}
 	names, _ := p.Scenarios()
 	for _, name := range names {

@@ -193,7 +193,7 @@ func (t *Taint) Spreading(other *Taint) *Taint {
 
 // Join returns the taint of text in which two values are printed.
 func Join(a, b *Taint) *Taint {
-	if a.computed() || b.computed() {
+	if a.Computed() || b.Computed() {
 		return union(derived, a, b)
 	}
 	return union(quoted, a, b)
@@ -209,8 +209,10 @@ func Wording(text *Taint) *Taint {
 	return &Taint{form: wording, spread: text, hash: uint64(wording)}
 }
 
-func (t *Taint) computed() bool {
-	return t != nil && (t.form == derived || slices.ContainsFunc(t.fields, func(f taintedField) bool { return f.taint.computed() }))
+// Computed reports whether any of the value was derived from a reply, as opposed
+// to copied from one.
+func (t *Taint) Computed() bool {
+	return t != nil && (t.form == derived || slices.ContainsFunc(t.fields, func(f taintedField) bool { return f.taint.Computed() }))
 }
 
 // leaves returns every part of a reply that the value depends on.

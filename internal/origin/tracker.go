@@ -112,7 +112,7 @@ func (tr *Tracker) Search(text *Taint, needle string, needleTaint *Taint, pos so
 	switch {
 	case tr == nil:
 		return nil
-	case text != nil && text.form == wording && !needleTaint.computed():
+	case text != nil && text.form == wording && !needleTaint.Computed():
 		tr.Derive(needleTaint) // which reply is quoted now matters, but not what it says
 		return nil
 	case text != nil && len(text.refs) == 1 && needleTaint == nil:

@@ -81,7 +81,7 @@ func TestRead(t *testing.T) {
 	}
 	for arg, want := range map[string]string{
 		"saved.json":  `{"a":"é"}`,
-		`{"a": 1}`:   `{"a":1}`,
+		`{"a": 1}`:    `{"a":1}`,
 		"broken.json": "broken.json:3:1: the props are not valid JSON",
 		"absent.json": "absent.json: ",
 	} {

@@ -26,13 +26,17 @@ type Moment struct {
 	// of each query, and who hears of each operand that is evaluated.
 	NextTaint *origin.Taint
 	Tracker   *origin.Tracker
-	Asked     func(q Query, since int)
+	Asked     func(q Query, path []string, since int)
 	Reached   func(c *Check, operand int)
 	// Quoted is set when a check reads text in which a reply is quoted.
 	Quoted bool
 
 	functions map[string]*expr.Func
 	realm     expr.Realm
+	// The value of turn is made once for all the checks that are judged before it.
+	turnOf    trace.Entry
+	turnValue *value.Object
+	turnTaint *origin.Taint
 }
 
 // Lookup implements [expr.Env].
@@ -41,14 +45,15 @@ func (m *Moment) Lookup(name string, path []string) (value.Value, *origin.Taint,
 	case "said", "count", "after", "entered", "returned", "file":
 		return m.function(name), nil, true
 	case "answer":
-		fact := m.ask(Query{Function: "said", A: Person})
+		fact := m.ask(Query{Function: "said", A: Person}, path)
 		return fact.Value, fact.Taint, true
 	case "turn":
 		if m.Next == nil || m.Next.Kind != trace.Turn {
 			return nil, nil, true
 		}
-		turn := value.ObjectOf("agent", m.Next.Agent, "session", m.Next.Session, "prompt", m.Next.Request)
-		return turn, (*origin.Taint)(nil).With("prompt", m.wording(m.NextTaint, len(path) == 0 || path[0] == "prompt")), true
+		v, taint := m.turn()
+		m.Quoted = m.Quoted || taint != nil && len(path) > 0 && path[0] == "prompt"
+		return v, taint, true
 	case "done", "result", "output", "error":
 		v, taint := m.ending(name)
 		return v, taint, true
@@ -65,6 +70,14 @@ func (m *Moment) Lookup(name string, path []string) (value.Value, *origin.Taint,
 	return nil, nil, false
 }
 
+func (m *Moment) turn() (value.Value, *origin.Taint) {
+	if e, was := m.Next, &m.turnOf; m.turnValue == nil || e.Request != was.Request || e.Agent != was.Agent || e.Session != was.Session {
+		m.turnOf, m.turnValue = *e, value.ObjectOf("agent", e.Agent, "session", e.Session, "prompt", e.Request)
+		m.turnTaint = (*origin.Taint)(nil).With("prompt", origin.Wording(m.NextTaint))
+	}
+	return m.turnValue, m.turnTaint
+}
+
 func (m *Moment) ending(name string) (value.Value, *origin.Taint) {
 	switch end := m.End; {
 	case name == "done":
@@ -73,7 +86,8 @@ func (m *Moment) ending(name string) (value.Value, *origin.Taint) {
 		return "", nil
 	case end == nil:
 	case name == "output":
-		return end.Output, m.wording(end.OutputTaint, true)
+		m.Quoted = m.Quoted || end.OutputTaint != nil
+		return end.Output, origin.Wording(end.OutputTaint)
 	case name == "result" && end.HasResult:
 		return end.Result, end.ResultTaint
 	case name == "error" && end.Status == trace.Failed && end.Failure != nil:
@@ -82,15 +96,10 @@ func (m *Moment) ending(name string) (value.Value, *origin.Taint) {
 	return nil, nil
 }
 
-func (m *Moment) wording(text *origin.Taint, read bool) *origin.Taint {
-	m.Quoted = m.Quoted || read && text != nil
-	return origin.Wording(text)
-}
-
-func (m *Moment) ask(q Query) Fact {
+func (m *Moment) ask(q Query, path []string) Fact {
 	fact := m.State.Fact(q)
 	if m.Asked != nil {
-		m.Asked(q, fact.Since)
+		m.Asked(q, path, fact.Since)
 	}
 	return fact
 }
@@ -98,7 +107,9 @@ func (m *Moment) ask(q Query) Fact {
 func (m *Moment) function(name string) *expr.Func {
 	f := m.functions[name]
 	if f == nil {
-		f = &expr.Func{Call: func(args []value.Value) (value.Value, *origin.Taint, error) { return m.call(name, args) }}
+		f = &expr.Func{Call: func(args []value.Value, path []string) (value.Value, *origin.Taint, error) {
+			return m.call(name, args, path)
+		}}
 		if m.functions == nil {
 			m.functions = map[string]*expr.Func{}
 		}
@@ -114,7 +125,7 @@ func arity(function string) int {
 	return 1
 }
 
-func (m *Moment) call(function string, args []value.Value) (value.Value, *origin.Taint, error) {
+func (m *Moment) call(function string, args []value.Value, path []string) (value.Value, *origin.Taint, error) {
 	var words [2]string
 	ok := len(args) == arity(function)
 	for i := 0; ok && i < len(args); i++ {
@@ -124,7 +135,7 @@ func (m *Moment) call(function string, args []value.Value) (value.Value, *origin
 		return nil, nil, fmt.Errorf("%s takes %s", function, [...]string{1: "one string", 2: "two strings"}[arity(function)])
 	}
 	if function != "file" {
-		fact := m.ask(Query{function, words[0], words[1]})
+		fact := m.ask(Query{function, words[0], words[1]}, path)
 		return fact.Value, fact.Taint, nil
 	}
 	if m.File != nil {

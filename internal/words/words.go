@@ -33,12 +33,12 @@ func List[S ~string](items []S, conjunction string) string {
 	return b.String()
 }
 
-// Large writes a count with commas, or as "about 1.2e34" once nobody would read
+// Large writes a count with commas, or as "1.2e34" once nobody would read
 // its digits.
 func Large(n *big.Int) string {
 	digits := n.String()
 	if len(digits) > 18 {
-		return fmt.Sprintf("about %s.%se%d", digits[:1], digits[1:2], len(digits)-1)
+		return fmt.Sprintf("%s.%se%d", digits[:1], digits[1:2], len(digits)-1)
 	}
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]

@@ -18,3 +18,18 @@ func ExampleList() {
 	// a
 	// a, b or c
 }
+
+func TestShortForms(t *testing.T) {
+	for got, want := range map[string]string{
+		Large(big.NewInt(156)):                     "156",
+		Large(big.NewInt(6669061)):                 "6,669,061",
+		Large(new(big.Int).Lsh(big.NewInt(1), 99)): "6.3e29",
+		Excerpt(" one\n\ttwo ", 7):                 "one two",
+		Excerpt("déjà vu again", 7):                "déjà v…",
+		Slug("UserCheckpoint: no ../answer"):       "user-checkpoint-no-answer",
+	} {
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -70,9 +70,10 @@ type Machine interface {
 	// taint of its request.
 	Waiting() (origin.Site, *origin.Taint)
 	// Fork copies a halted run. The copy shares the Input, so the two must take
-	// turns. It returns nil when JavaScript holds state that cannot be copied;
-	// Key and Binding then tell only part of the story.
-	Fork() Machine
+	// turns. It may take over the memory of spare, a run that is done with, or nil.
+	// It returns nil when JavaScript holds state that cannot be copied; the key is
+	// then unlike that of any run which can be.
+	Fork(spare Machine) Machine
 	// Key writes all of a halted run's state that can affect its future, except
 	// its bindings, its step count and the text of the pending request.
 	Key(key Key)

@@ -170,7 +170,7 @@ func TestWhatCrossesTheSeam(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if m.Fork() != nil || !slices.Equal(stopped, []string{"stop inner"}) {
+	if m.Fork(nil) != nil || !slices.Equal(stopped, []string{"stop inner"}) {
 		t.Errorf("a halted run should keep its daemon, and not fork; stopped %q", stopped)
 	}
 	if err := m.Close(); err != nil || len(stopped) != 2 {

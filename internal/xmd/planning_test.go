@@ -94,6 +94,6 @@ func BenchmarkFork(b *testing.B) {
 	m.Run(b.Context())
 	b.ReportAllocs()
 	for b.Loop() {
-		m.Fork()
+		m.Fork(nil)
 	}
 }

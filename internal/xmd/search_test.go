@@ -59,7 +59,7 @@ func interrupted(ctx context.Context, w workflow.Workflow, input workflow.Input)
 			return story{describe(o), len(o.Tests), seam.Entries, d.events}
 		}
 		seam.Entries = seam.Entries[:len(seam.Entries)-1]
-		fork := m.Fork()
+		fork := m.Fork(nil)
 		if fork == nil {
 			continue
 		}

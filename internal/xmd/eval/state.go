@@ -11,17 +11,22 @@ import (
 )
 
 // Fork implements [workflow.Machine].
-func (m *machine) Fork() workflow.Machine {
+func (m *machine) Fork(spare workflow.Machine) workflow.Machine {
 	if !m.forkable() {
 		return nil
 	}
-	fork := *m
+	fork, ok := spare.(*machine)
+	if !ok {
+		fork = &machine{}
+	}
+	old := *fork
+	*fork = *m
 	fork.realm = m.realm.Fork()
-	fork.frames = withRoom(m.frames, 4)
-	fork.args = withRoom(m.args, 4)
-	fork.scopes = withRoom(m.scopes, 1)
-	fork.bindings = withRoom(m.bindings, 4)
-	fork.out = slices.Clone(m.out)
+	fork.frames = append(old.frames[:0], m.frames...)
+	fork.args = append(old.args[:0], m.args...)
+	fork.scopes = append(old.scopes[:0], m.scopes...)
+	fork.bindings = append(old.bindings[:0], m.bindings...)
+	fork.out = append(old.out[:0], m.out...)
 	fork.errors = slices.Clone(m.errors)
 	fork.resources = slices.Clone(m.resources)
 	fork.fileTaints = slices.Clone(m.fileTaints)
@@ -36,10 +41,8 @@ func (m *machine) Fork() workflow.Machine {
 			f.scripted = f.scripted.clone()
 		}
 	}
-	return &fork
+	return fork
 }
-
-func withRoom[T any](s []T, room int) []T { return append(make([]T, 0, len(s)+room), s...) }
 
 func (m *machine) forkable() bool {
 	for i := range m.frames {
@@ -54,7 +57,7 @@ func (m *machine) forkable() bool {
 // that two different states cannot run together.
 func (m *machine) Key(key workflow.Key) {
 	k := keyWriter{key}
-	k.ints(len(m.frames), len(m.args), len(m.scopes), len(m.resources), len(m.fileTaints), len(m.tests))
+	k.ints(len(m.frames), len(m.args), len(m.scopes), len(m.resources), len(m.fileTaints), len(m.tests), bits(m.forkable()))
 	for i := range m.frames {
 		k.frame(&m.frames[i])
 	}
