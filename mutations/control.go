@@ -81,7 +81,7 @@ type trial struct {
 // in the order of the project file. It fails only if the context ends.
 func (r *Runner) Controls(ctx context.Context) ([]Control, error) {
 	trials := r.trials()
-	if err := r.each(ctx, len(trials), r.options.Progress, func(i int) { r.try(ctx, trials[i]) }); err != nil {
+	if err := r.lab.Each(ctx, len(trials), r.options.Progress, func(i int) { r.try(ctx, trials[i]) }); err != nil {
 		return nil, err
 	}
 	if err := r.confirmRecovery(ctx, trials); err != nil {
@@ -153,7 +153,7 @@ func (r *Runner) confirmRecovery(ctx context.Context, trials []*trial) error {
 			}
 		}
 	}
-	return r.each(ctx, len(names), nil, func(i int) {
+	return r.lab.Each(ctx, len(names), nil, func(i int) {
 		group := failed[names[i]]
 		err := group[0].witness.rerun(ctx)
 		for _, t := range group {

@@ -13,19 +13,6 @@ import (
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// splice applies edits that are in order and disjoint.
-func splice(text string, edits []workflow.Edit) string {
-	var out strings.Builder
-	done := 0
-	for _, e := range edits {
-		out.WriteString(text[done:e.Start])
-		out.WriteString(strings.ReplaceAll(e.With, workflow.WorkDir, scenario.WorkDir))
-		done = e.End
-	}
-	out.WriteString(text[done:])
-	return out.String()
-}
-
 // applyEdits returns the project's tree with a control's edits laid over it.
 // Each is found in the untouched file, so their order does not matter.
 func (r *Runner) applyEdits(edits []project.Edit) (*source.Tree, *source.Error) {
@@ -69,7 +56,7 @@ func editFile(file *source.File, edits []project.Edit) (string, *source.Error) {
 		spans = append(spans, span)
 	}
 	slices.SortFunc(spans, func(a, b workflow.Edit) int { return cmp.Compare(a.Start, b.Start) })
-	text := splice(file.Text, spans)
+	text, _ := workflow.Apply(file.Text, spans) // none overlap
 	if text == file.Text {
 		return "", source.Errorf(edits[0].Pos, "together, the edits change nothing in %s", file.Name)
 	}
@@ -92,7 +79,7 @@ func locate(file *source.File, e project.Edit) (workflow.Edit, error) {
 		return workflow.Edit{}, fmt.Errorf("the edit changes nothing: replace and with are both %q", replace)
 	}
 	start := starts[max(e.Occurrence, 1)-1]
-	return workflow.Edit{Start: start, End: start + len(replace), With: with}, nil
+	return workflow.Edit{Start: start, End: start + len(replace), With: strings.ReplaceAll(with, workflow.WorkDir, scenario.WorkDir)}, nil
 }
 
 // occurrences lists where part starts in text. Matches do not overlap.

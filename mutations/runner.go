@@ -6,14 +6,11 @@
 package mutations
 
 import (
-	"cmp"
 	"context"
 	"regexp"
-	"runtime"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/rehearse/rehearse/internal/mutants"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -29,9 +26,18 @@ type Options struct {
 	// Shard, if set, keeps what it accepts. index counts from zero over the whole
 	// project, whatever else is left out.
 	Shard func(index int) bool
+	// Mutant, if set, keeps the generated mutants that it accepts.
+	Mutant func(*Mutant) bool
+	// Thorough runs every test against every mutant, and so lists every check that
+	// catches it. The outcomes are the same without it, and come sooner.
+	Thorough bool
+	// Suggest asks for scenarios that catch the missed mutants.
+	Suggest bool
 	// Workers is how many edits are tried at once; by default one for each
 	// processor. Results and their order do not depend on it.
 	Workers int
+	// Dir is the working directory of *.test.md documents; by default the root.
+	Dir string
 	// Environ is the environment of the commands that *.test.md documents run.
 	Environ []string
 	// TempDir holds the working directories of the scenarios that need real ones.
@@ -44,10 +50,8 @@ type Options struct {
 type Runner struct {
 	suite    *suite.Suite
 	options  Options
-	baseline *suite.Report
+	lab      *mutants.Lab
 	searches func() ([]*search, error)
-	// disk is held while a document of tests uses the project's real folder.
-	disk sync.Mutex
 }
 
 // NewRunner runs a suite once, untouched. It fails only if the context ends.
@@ -55,52 +59,18 @@ func NewRunner(ctx context.Context, s *suite.Suite, options Options) (*Runner, e
 	r := &Runner{suite: s, options: options}
 	r.searches = sync.OnceValues(r.planSearches)
 	var err error
-	if r.baseline, err = s.Run(ctx, r.suiteOptions()); err != nil {
+	if r.lab, err = mutants.NewLab(ctx, s, suite.Options{Dir: options.Dir, Environ: options.Environ, TempDir: options.TempDir}, options.Workers); err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
 // Baseline returns the results of the untouched suite.
-func (r *Runner) Baseline() *suite.Report { return r.baseline }
-
-func (r *Runner) suiteOptions() suite.Options {
-	return suite.Options{Environ: r.options.Environ, TempDir: r.options.TempDir}
-}
+func (r *Runner) Baseline() *suite.Report { return r.lab.Baseline }
 
 // sources returns the project's sources, read from an edited tree.
 func (r *Runner) sources(tree *source.Tree) workflow.Sources {
 	sources := r.suite.Project.Sources()
 	sources.FS = tree
 	return sources
-}
-
-// runUnit runs one unit. Any number of workers may call it at once.
-func (r *Runner) runUnit(ctx context.Context, u *suite.Unit, options suite.Options) *suite.Result {
-	if u.Kind == suite.Document && u.NeedsDisk() {
-		r.disk.Lock()
-		defer r.disk.Unlock()
-	}
-	return r.suite.RunUnit(ctx, u, options)
-}
-
-// each calls do for every index below n, side by side. It fails if the context
-// ends, since what do found out is then not to be trusted.
-func (r *Runner) each(ctx context.Context, n int, progress func(done, total int), do func(i int)) error {
-	var group errgroup.Group
-	group.SetLimit(cmp.Or(max(r.options.Workers, 0), runtime.GOMAXPROCS(0)))
-	var mu sync.Mutex
-	done := 0
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		group.Go(func() error {
-			do(i)
-			mu.Lock()
-			defer mu.Unlock()
-			if done++; progress != nil {
-				progress(done, n)
-			}
-			return nil
-		})
-	}
-	return cmp.Or(group.Wait(), ctx.Err())
 }

@@ -97,7 +97,7 @@ func (w unitWitness) String() string {
 
 // untouched returns the unit's result in the baseline.
 func (w unitWitness) untouched() *suite.Result {
-	for _, result := range w.runner.baseline.Results {
+	for _, result := range w.runner.lab.Baseline.Results {
 		if result.Unit.Name == w.unit.Name && result.Unit.File == w.unit.File {
 			return result
 		}
@@ -136,9 +136,9 @@ func (w unitWitness) baseline(ctx context.Context, check string) error {
 }
 
 func (w unitWitness) run(ctx context.Context, tree *source.Tree) *suite.Result {
-	options := w.runner.suiteOptions()
+	options := w.runner.lab.Options
 	options.FS = tree
-	return w.runner.runUnit(ctx, w.unit, options)
+	return w.runner.lab.RunUnit(ctx, w.unit, options)
 }
 
 func (w unitWitness) judge(ctx context.Context, edited *source.Tree, check string) (Verdict, string) {

@@ -37,6 +37,7 @@ type app struct {
 // commands lists the commands in the order in which help shows them.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.initCommand(),
 		a.testCommand(),
 		a.mutateCommand(),
 		a.exploreCommand(),

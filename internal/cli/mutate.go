@@ -15,14 +15,16 @@ import (
 	"github.com/rehearse/rehearse/internal/invariants"
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/matrix"
+	"github.com/rehearse/rehearse/internal/mutants"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/mutations"
 )
 
 type mutateFlags struct {
-	run, matrix             string
-	controls, verbose, json bool
+	run, matrix, suggest, base              string
+	minScore                                float64
+	controls, list, thorough, verbose, json bool
 }
 
 func (a *app) mutateCommand() *cobra.Command {
@@ -34,23 +36,39 @@ func (a *app) mutateCommand() *cobra.Command {
 
 Each control of rehearse.yaml edits a document in memory. It holds if its scenario
 passes untouched, the check that it names fails under the edit, and the scenario
-passes again without it. A PATH keeps only the edits to documents under it.`,
+passes again without it.
+
+Then come generated mutants, each a small fault in one document. One that no test
+catches fails the command, unless a complete search shows that it changes nothing.
+A PATH keeps only the edits to documents under it.`,
 		Example: `  rehearse mutate
+  rehearse mutate --suggest testdata/scripts
+  rehearse mutate --base main --min-score 90
   rehearse mutate --controls --run gate -v
   rehearse mutate --controls --matrix docs/evidence-matrix.md`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.mutate(cmd.Context(), args, &flags) },
 	}
 	set := cmd.Flags()
 	set.BoolVar(&flags.controls, "controls", false, "run the declared controls alone")
-	set.StringVar(&flags.run, "run", "", "run only the controls whose name or claim matches this `regexp`")
+	set.StringVar(&flags.run, "run", "", "run only the controls whose name or claim, and the mutants whose place or operator, matches this `regexp`")
+	set.BoolVar(&flags.list, "list", false, "print the mutants as diffs, and try none")
+	set.StringVar(&flags.suggest, "suggest", "", "write scenarios that catch the missed mutants to this `folder`")
+	set.Float64Var(&flags.minScore, "min-score", 100, "pass if at least this `percentage` of the mutants is caught")
+	set.StringVar(&flags.base, "base", "", "mutate only the lines that differ from this git `revision`")
+	set.BoolVar(&flags.thorough, "thorough", false, "run every test against every mutant, and so list every check that catches it")
 	set.StringVar(&flags.matrix, "matrix", "", "write the evidence matrix to this Markdown `file`")
-	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print what each control's check said under the edit")
+	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print what each control's check said under the edit, and every mutant")
 	jsonFlag(cmd, &flags.json)
+	for _, name := range []string{"list", "suggest", "min-score", "base", "thorough"} {
+		cmd.MarkFlagsMutuallyExclusive("controls", name)
+	}
+	cmd.MarkFlagsMutuallyExclusive("list", "suggest")
+	cmd.MarkFlagsMutuallyExclusive("list", "matrix")
 	return cmd
 }
 
 func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) error {
-	p, options, err := a.mutateScope(paths, flags)
+	p, options, err := a.mutateScope(ctx, paths, flags)
 	if err != nil {
 		return usage(err)
 	}
@@ -65,7 +83,12 @@ func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) er
 	if err != nil {
 		return err
 	}
+	if flags.list {
+		bar.stop()
+		return a.listMutants(runner, flags.json)
+	}
 	summary := newMutateSummary(runner.Baseline())
+	summary.minScore, summary.scripts = flags.minScore, a.rel(p.Tree.Path(p.Scripts))
 	if summary.Controls, err = runner.Controls(ctx); err != nil {
 		return err
 	}
@@ -76,11 +99,19 @@ func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) er
 			Search: func(name string) (*invariants.Finding, error) { return runner.Search(ctx, name) },
 		})
 	}
+	if !flags.controls && len(summary.red) == 0 {
+		if summary.Report, err = runner.Mutants(ctx); err != nil {
+			return err
+		}
+	}
 	if bar.stop(); ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if len(summary.Controls) == 0 {
-		summary.Error = noControls(options)
+	summary.Error = nothingTried(summary, options, flags)
+	if flags.suggest != "" && summary.Report != nil {
+		if err := a.writeSuggestions(summary, a.abs(flags.suggest)); err != nil {
+			summary.Error = err.Error()
+		}
 	}
 	if flags.matrix != "" {
 		if err := writeMatrix(summary.Matrix, p, a.abs(flags.matrix)); err != nil {
@@ -91,8 +122,11 @@ func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) er
 }
 
 // mutateScope returns the project that the paths lie in, and what to run of it.
-func (a *app) mutateScope(paths []string, flags *mutateFlags) (*project.Project, mutations.Options, error) {
-	options := mutations.Options{Environ: a.env.Environ}
+func (a *app) mutateScope(ctx context.Context, paths []string, flags *mutateFlags) (*project.Project, mutations.Options, error) {
+	options := mutations.Options{Environ: a.env.Environ, Thorough: flags.thorough, Suggest: flags.suggest != ""}
+	if !(flags.minScore >= 0 && flags.minScore <= 100) {
+		return nil, options, errors.New("--min-score is a percentage, from 0 to 100")
+	}
 	p, names, err := a.oneProject(paths)
 	if err != nil {
 		return nil, options, err
@@ -109,6 +143,13 @@ func (a *app) mutateScope(paths []string, flags *mutateFlags) (*project.Project,
 	}
 	if flags.matrix != "" && (options.Match != nil || options.File != nil) {
 		return nil, options, errors.New("--matrix shows the whole project; leave out --run, and any path but the project's root")
+	}
+	if flags.base != "" {
+		changes, err := mutants.ChangedSince(ctx, p, flags.base, a.env.Environ)
+		if err != nil {
+			return nil, options, fmt.Errorf("--base: %w", err)
+		}
+		options.Mutant = changes.Touch
 	}
 	return p, options, nil
 }
@@ -137,6 +178,19 @@ func (a *app) oneProject(paths []string) (p *project.Project, names []string, er
 		p, names = found, append(names, name)
 	}
 	return p, names, nil
+}
+
+// nothingTried says why a run that broke nothing fails, or returns "".
+func nothingTried(s *mutateSummary, options mutations.Options, flags *mutateFlags) string {
+	switch {
+	case flags.controls && len(s.Controls) == 0:
+		return noControls(options)
+	case s.Report == nil, len(s.Controls)+len(s.Mutants) > 0, flags.base != "":
+		return ""
+	case options.Match != nil:
+		return fmt.Sprintf("no control or mutant matches %q", options.Match)
+	}
+	return "there is nothing to mutate: no document there has a prompt, a question, a call or a condition"
 }
 
 func noControls(options mutations.Options) string {

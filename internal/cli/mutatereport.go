@@ -20,9 +20,14 @@ type mutateSummary struct {
 	Controls    []mutations.Control `json:"controls"`
 	// Matrix is left out if only some controls ran.
 	Matrix *matrix.Matrix `json:"matrix,omitempty"`
-	Error  string         `json:"error,omitempty"`
+	// Report is left out with --controls, and if the baseline is red.
+	*mutations.Report
+	Suggested []string `json:"suggested,omitempty"`
+	Error     string   `json:"error,omitempty"`
 
-	red []*suite.Result
+	red      []*suite.Result
+	minScore float64
+	scripts  string // the project's folder of scenarios, as the user would type it
 }
 
 func newMutateSummary(baseline *suite.Report) *mutateSummary {
@@ -44,6 +49,10 @@ func (s *mutateSummary) held() (n int) {
 	return n
 }
 
+func (s *mutateSummary) scoresTooLow() bool {
+	return s.Report != nil && s.Score != nil && *s.Score < s.minScore
+}
+
 func (s *mutateSummary) failed() bool {
 	return s.Error != "" || len(s.red) > 0 || s.held() < len(s.Controls) || s.Matrix != nil && s.Matrix.Count(matrix.Failed) > 0
 }
@@ -56,11 +65,14 @@ func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {
 	} else {
 		a.printRedBaseline(s.red)
 		a.printControls(s, flags.verbose)
+		if s.Report != nil {
+			a.printMutants(s, flags)
+		}
 	}
 	switch {
 	case s.Error != "":
 		return errors.New(s.Error)
-	case s.failed():
+	case s.failed(), s.scoresTooLow():
 		return errFailed
 	}
 	return nil
@@ -77,7 +89,7 @@ func (a *app) printRedBaseline(results []*suite.Result) {
 		}
 	}
 	if len(results) > 0 {
-		a.stdout.paint(red, "The baseline is red: make \"rehearse test\" pass first.\n\n")
+		a.stdout.paint(red, "The baseline is red, so there is no score: make \"rehearse test\" pass first.\n\n")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/internal/cover"
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/suite"
 )
@@ -21,6 +22,7 @@ type testFlags struct {
 	run                        string
 	patterns, components       []string
 	update, verbose, raw, json bool
+	cover                      bool
 }
 
 // A testGroup is the tests at one path of the command line.
@@ -48,6 +50,7 @@ under it. For suites this command stands in for "xmd test".`,
 	set := cmd.Flags()
 	set.StringVar(&flags.run, "run", "", "run only the tests whose name matches this `regexp`")
 	set.BoolVar(&flags.update, "update", false, "write the goldens of scenarios whose other checks pass")
+	set.BoolVar(&flags.cover, "cover", false, "list the branches, loop exits, prompts and questions that no test reaches")
 	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print each scenario's trace")
 	set.StringArrayVar(&flags.patterns, "pattern", nil, "in a folder, run the files that match this `glob` (repeatable)")
 	set.StringArrayVar(&flags.components, "component-dir", nil, "look for components in this `folder` (repeatable)")
@@ -86,6 +89,10 @@ func (a *app) test(ctx context.Context, paths []string, flags *testFlags) (err e
 	if err != nil {
 		return usage(err)
 	}
+	var recorder cover.Recorder
+	if flags.cover {
+		options.Observe = recorder.Observe
+	}
 	for _, g := range groups {
 		bar := a.startProgress("testing", len(g.suite.Units))
 		options.Progress = bar.set
@@ -94,7 +101,13 @@ func (a *app) test(ctx context.Context, paths []string, flags *testFlags) (err e
 			return err
 		}
 	}
-	return a.reportTests(groups, flags)
+	summary := summarize(groups)
+	if flags.cover {
+		if summary.Cover, err = measureCoverage(groups, &recorder); err != nil {
+			return err
+		}
+	}
+	return a.reportTests(summary, groups, flags)
 }
 
 func (a *app) findTests(paths []string, flags *testFlags) ([]*testGroup, error) {

@@ -19,6 +19,7 @@ type testSummary struct {
 	Untested   int           `json:"untested"`   // documents that hold no test
 	Tests      []testVerdict `json:"tests"`
 	Updated    []string      `json:"updated"`
+	Cover      *coverage     `json:"cover,omitempty"`
 	Error      string        `json:"error,omitempty"`
 }
 
@@ -70,8 +71,7 @@ func (s *testSummary) addVerdicts(r *suite.Result) {
 	}
 }
 
-func (a *app) reportTests(groups []*testGroup, flags *testFlags) error {
-	summary := summarize(groups)
+func (a *app) reportTests(summary *testSummary, groups []*testGroup, flags *testFlags) error {
 	summary.Error = emptiness(groups, flags, summary.Passed+summary.Failed+summary.Untested)
 	if flags.json {
 		for _, g := range groups {
@@ -85,6 +85,9 @@ func (a *app) reportTests(groups []*testGroup, flags *testFlags) error {
 	} else {
 		for _, g := range groups {
 			a.printGroup(g, flags, len(groups) > 1)
+		}
+		if summary.Cover != nil {
+			a.printCoverage(summary.Cover)
 		}
 		a.printTotals(summary)
 	}

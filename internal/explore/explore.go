@@ -15,7 +15,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/authority"
 	"github.com/rehearse/rehearse/internal/explore/classes"
-	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/vocab"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -29,9 +28,13 @@ type Subject struct {
 	Props    *value.Object
 	// Files is the working directory. The search changes only copies of it.
 	Files *providers.MemoryFiles
-	// StopAfter, if positive, stops a step graph's automation after so many visits.
-	StopAfter int
+	// StopAfter, if set, stops a step graph's automation after so many visits.
+	StopAfter *int
+	// DefaultAgent, if set, takes the turns that name no agent.
+	DefaultAgent string
 }
+
+func (s Subject) config() providers.Config { return providers.Config{DefaultAgent: s.DefaultAgent} }
 
 // Options tune a search. The zero value tries all classes within the default budget.
 type Options struct {
@@ -161,12 +164,10 @@ type Comparison struct {
 	// set only if it was asked for.
 	Witness *Path
 	// Gaps, if there are any, leave a comparison that found no difference open.
-	Gaps    []classes.Gap
-	reached map[source.Pos]bool
+	Gaps []classes.Gap
+	// Reached lists the points that some path of the original passes.
+	Reached []workflow.Point
 }
-
-// Reaches reports whether some path of the original passes a point at pos.
-func (c *Comparison) Reaches(pos source.Pos) bool { return c.reached[pos] }
 
 // Compare runs a workflow and an edited version of it side by side on every
 // path, with all classes of both and a different text for each turn and field.
@@ -182,9 +183,9 @@ func Compare(ctx context.Context, original Subject, edited workflow.Workflow, op
 	if err := s.run(ctx); err != nil {
 		return nil, err
 	}
-	c := &Comparison{Differs: s.differs, Gaps: s.allGaps(), reached: map[source.Pos]bool{}}
-	for point := range s.reached {
-		c.reached[point.Pos] = true
+	c := &Comparison{Differs: s.differs, Gaps: s.allGaps(), Reached: make([]workflow.Point, len(s.reached))}
+	for point, id := range s.reached {
+		c.Reached[id] = *point
 	}
 	if witness && s.differs {
 		c.Witness = s.witness()

@@ -15,7 +15,7 @@ import (
 type host struct {
 	*providers.MemoryFiles
 	responses    []classes.Class
-	stopAfter    int
+	stopAfter    *int
 	defaultAgent string
 	pause        *providers.Halt
 }
@@ -79,5 +79,5 @@ func (h *host) Start(context.Context, providers.Command) (func() error, error) {
 }
 
 func (h *host) Stopped(_ context.Context, progress providers.Progress) (bool, error) {
-	return h.stopAfter > 0 && progress.Visits >= h.stopAfter, nil
+	return h.stopAfter != nil && progress.Visits >= *h.stopAfter, nil
 }

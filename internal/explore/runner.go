@@ -38,7 +38,7 @@ func newRunner(s *search, version int, subject Subject) *runner {
 }
 
 func (r *runner) start() workflow.Machine {
-	return r.subject.Workflow.Start(workflow.Input{Seam: r.seam, Props: r.subject.Props, Observer: r, Tracker: r.tracker, Liveness: r})
+	return r.subject.Workflow.Start(workflow.Input{Seam: r.seam, Props: r.subject.Props, Config: r.subject.config(), Observer: r, Tracker: r.tracker, Liveness: r})
 }
 
 // resume runs the state's machine with one response, or none at the start.

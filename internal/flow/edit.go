@@ -10,21 +10,6 @@ import (
 
 // These build the text edits of mutations. Each suits both of YAML's styles.
 
-// apply makes edits, or reports that they are out of order, as those under an
-// alias can be.
-func apply(text string, edits []workflow.Edit) (string, bool) {
-	var b strings.Builder
-	from := 0
-	for _, e := range edits {
-		if e.Start < from || e.End < e.Start {
-			return "", false
-		}
-		b.WriteString(text[from:e.Start] + e.With)
-		from = e.End
-	}
-	return b.String() + text[from:], true
-}
-
 // scalar writes a name so that YAML reads it as that text, in any context.
 func scalar(name string) string {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

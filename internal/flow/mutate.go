@@ -57,7 +57,7 @@ func (m *mutator) add(operator string, at Place, original, replacement string, e
 	if loads, tried := m.seen[key]; tried {
 		return loads
 	}
-	text, ok := apply(m.File.Text, edits)
+	text, ok := workflow.Apply(m.File.Text, edits)
 	m.seen[key] = ok && text != m.File.Text && Parse(&source.File{Name: m.File.Name, Text: text}).Err() == nil
 	if m.seen[key] {
 		m.found = append(m.found, workflow.Mutation{Operator: operator, Pos: at.Pos, Original: original, Replacement: replacement, Edits: edits, Reach: m.reach})
@@ -112,7 +112,7 @@ func (m *mutator) agent(s *Step) {
 	} else {
 		m.replace("change-session", at, session)
 	}
-	m.add("inject-path", s.Prompt.Place, "the prompt", "the prompt and "+workflow.WorkDir, m.appending(s.Prompt.Place, " "+workflow.WorkDir))
+	m.add(workflow.InjectPath, s.Prompt.Place, "the prompt", "the prompt and "+workflow.WorkDir, m.appending(s.Prompt.Place, " "+workflow.WorkDir))
 	if s.Report == nil {
 		return
 	}

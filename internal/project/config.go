@@ -55,7 +55,7 @@ func (p *Project) decode(file *source.File) error {
 		d.Errorf(v, "this rehearse reads only version %d, written as a number", Version)
 		return d.Err()
 	}
-	root = d.Map(root, "version", "workflows", "components", "scripts", "golden", "agents", "claims",
+	root = d.Map(root, "version", "workflows", "exclude", "components", "scripts", "golden", "agents", "claims",
 		"authority", "replies", "ignore", "fixtures", "untested", "secrets")
 	if root != nil && root.Get("version") == nil {
 		return errors.Join(source.Errorf(file.Pos(0), "the project file has no version; start it with \"version: %d\"", Version), d.Err())
@@ -95,6 +95,7 @@ func (d *decoder) layout(root *yamltree.Node) {
 			d.Errorf(n, "it is empty; list at least one folder, such as [.]")
 		}
 	}
+	p.Exclude = each(d, root.Get("exclude"), d.path)
 	p.Components = each(d, root.Get("components"), d.folder)
 	p.Scripts = cmp.Or(d.path(root.Get("scripts")), p.Scripts)
 	p.Golden = cmp.Or(d.path(root.Get("golden")), p.Golden)

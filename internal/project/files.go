@@ -27,7 +27,8 @@ func (p *Project) Documents() ([]string, error) {
 		others = append(append(others, agent.Instructions), agent.Skills...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
-		return p.setAside(name, others) || p.scriptsAnAgent(name)
+		excluded := slices.ContainsFunc(p.Exclude, func(other string) bool { return Within(name, other) })
+		return excluded || p.setAside(name, others) || p.scriptsAnAgent(name)
 	}), err
 }
 

@@ -35,9 +35,11 @@ type Project struct {
 	Configured bool
 
 	Workflows, Components []string
-	Scripts, Golden       string
-	Agents                map[string]Agent
-	Claims                []Claim
+	// Exclude lists the files and folders among the workflows that are not under test.
+	Exclude         []string
+	Scripts, Golden string
+	Agents          map[string]Agent
+	Claims          []Claim
 	// Authority is whether the authority check is on.
 	Authority bool
 	// Replies adds classes to the search, for a conversation or for "person".

@@ -62,6 +62,8 @@ type Run struct {
 	Document  string
 	Props     *value.Object
 	StopAfter *int // the visits after which automation was stopped, if it was
+	// DefaultAgent is empty unless the run line names one.
+	DefaultAgent string
 	// Outcome has a Broken failure if the document did not load.
 	Outcome workflow.Outcome
 	// Trace has $WORK, $TMP and $ROOT in place of absolute paths.

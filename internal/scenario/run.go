@@ -43,7 +43,7 @@ func (r *finishedRun) text(stream string) string {
 }
 
 func (x *execution) run(c *Check, line *runLine) {
-	r := &finishedRun{Run: Run{Document: line.document, Props: line.props, StopAfter: line.stopAfter}, pos: c.Pos}
+	r := &finishedRun{Run: Run{Document: line.document, Props: line.props, StopAfter: line.stopAfter, DefaultAgent: line.defaultAgent}, pos: c.Pos}
 	r.moment.State = new(vocab.State)
 	if w, err := x.load(r, line); err != nil {
 		r.Outcome = workflow.Unloaded(err)

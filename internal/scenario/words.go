@@ -14,6 +14,7 @@ import (
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/vocab"
 	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
 )
 
 // A word is a command of the scenario language.
@@ -46,7 +47,7 @@ func words() []word {
 		{"[!] run [-props FILE] [-suspends] [-open] [-stop-after N] [-default-agent NAME] DOC [name=value...]", (*parser).run, true},
 		{"turns [-times N] [CONVERSATION...]", (*parser).turns, false},
 		{"expect [-as NAME] EXPR", (*parser).expect, false},
-		{"golden [NAME]", (*parser).golden, false},
+		{"golden [-f FILE] [NAME]", (*parser).golden, false},
 		{"[!] stdout [-count=N] PATTERN", (*parser).match, true},
 		{"[!] stderr [-count=N] PATTERN", (*parser).match, true},
 		{"known CHECK REASON", (*parser).knownFault, false},
@@ -196,7 +197,28 @@ func (p *parser) turns(l *line, s *step) {
 	s.do = afterRun(func(x *execution, c *Check) { checkTurns(c, *s.turns, x.last.Trace) })
 }
 
+// ownGolden compares with a trace that the scenario carries with it, and that no
+// update rewrites.
+func (p *parser) ownGolden(l *line, s *step) {
+	l.want(0, 0)
+	expected, err := trace.Parse(p.file(l, l.flag("f")))
+	if err != nil {
+		l.fail(l.flag("f"), "%s is not a trace: %v", l.flag("f").text, err)
+	}
+	s.do = afterRun(func(x *execution, c *Check) {
+		if actual := x.last.Trace; !trace.Equal(expected, actual) {
+			c.Status, c.Explain = Failed, func() string {
+				return trace.Diff(expected, actual) + "If that is meant, take -f and its file out of the scenario, and run \"rehearse test --update\"."
+			}
+		}
+	})
+}
+
 func (p *parser) golden(l *line, s *step) {
+	if s.check, s.demands = CheckGolden, true; l.has("f") {
+		p.ownGolden(l, s)
+		return
+	}
 	operand := l.want(0, 1)[0]
 	name := cmp.Or(strings.TrimSuffix(operand.text, ".golden"), p.Name)
 	if !safeName(name) {
@@ -204,7 +226,6 @@ func (p *parser) golden(l *line, s *step) {
 	}
 	p.Goldens = append(p.Goldens, name)
 	golden := newGolden(p.project, name)
-	s.check, s.demands = CheckGolden, true
 	s.do = afterRun(func(x *execution, c *Check) { golden.check(c, x.options.Goldens[name], x.last.Trace) })
 }
 

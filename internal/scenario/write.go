@@ -35,6 +35,8 @@ type Recording struct {
 	// Open writes "run -open", and no turns.
 	Open   bool
 	Golden bool
+	// Expected, if set, is a golden that the scenario carries in its own archive.
+	Expected *trace.Trace
 }
 
 // An Expression is an invariant or an expectation. Its name may be empty.
@@ -58,6 +60,9 @@ func (r *Recording) Format() []byte {
 	w.expressions("expect", r.Expects)
 	if r.Golden {
 		w.line("golden")
+	}
+	if r.Expected != nil {
+		w.line("golden", "-f", w.file("trace", string(r.Expected.Append(nil))))
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.files)) {
 		w.archive = appendSection(w.archive, name, w.files[name], false)

@@ -19,10 +19,11 @@ import (
 // Options say how to run tests. The zero value runs them all, in memory where
 // they can be.
 type Options struct {
-	// FS and Loosened stand in for the project's documents, as in [workflow.Sources].
-	FS       fs.FS
-	Loosened *workflow.Loosening
-	MaxSteps int
+	// FS, Loosened and Contracts are as in [workflow.Sources].
+	FS        fs.FS
+	Contracts *workflow.Contracts
+	Loosened  *workflow.Loosening
+	MaxSteps  int
 	// Observe, if set, gives the observer for a unit's runs.
 	Observe func(*Unit) workflow.Observer
 
@@ -184,7 +185,7 @@ func (u *Unit) Matches(filter *regexp.Regexp) bool {
 // RunUnit runs one unit. Of the options that choose tests it heeds only Match,
 // among the tests of a document.
 func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
-	sources := workflow.Sources{FS: options.FS, Search: u.Search, Loosened: options.Loosened}
+	sources := workflow.Sources{FS: options.FS, Search: u.Search, Loosened: options.Loosened, Contracts: options.Contracts}
 	if sources.FS == nil {
 		sources.FS = s.Project.Tree
 	}

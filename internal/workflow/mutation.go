@@ -1,9 +1,21 @@
 package workflow
 
-import "github.com/rehearse/rehearse/internal/source"
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rehearse/rehearse/internal/schema"
+	"github.com/rehearse/rehearse/internal/source"
+)
 
 // WorkDir stands for the absolute working directory in an edit's text.
 const WorkDir = "$WORK"
+
+// InjectPath is the one operator whose edits use [WorkDir]. In any other's it is
+// the document's own text.
+const InjectPath = "inject-path"
 
 // A Mutation is one way to break a document.
 type Mutation struct {
@@ -17,14 +29,35 @@ type Mutation struct {
 	// text that the workflow prints.
 	Loosened *Loosening
 	// Reach is the position of the point that a run of the unedited document
-	// must pass for the mutation to matter.
+	// must pass for the mutation to matter. Where several points share it, Way is
+	// how the label of that one starts.
 	Reach source.Pos
+	Way   string
+}
+
+// ReachedBy reports whether a run that passes a point gets to the mutation.
+func (m *Mutation) ReachedBy(p Point) bool {
+	return p.Pos == m.Reach && strings.HasPrefix(p.Label, m.Way)
 }
 
 // An Edit replaces the bytes from Start up to End.
 type Edit struct {
 	Start, End int
 	With       string
+}
+
+// Apply returns an edited text, or false unless the edits are in order and disjoint.
+func Apply(text string, edits []Edit) (string, bool) {
+	var b strings.Builder
+	from := 0
+	for _, e := range edits {
+		if e.Start < from || e.End < e.Start {
+			return "", false
+		}
+		b.WriteString(text[from:e.Start] + e.With)
+		from = e.End
+	}
+	return b.String() + text[from:], true
 }
 
 // A Loosening removes one constraint from the schema with which the node at Pos
@@ -35,4 +68,48 @@ type Loosening struct {
 	// Pointer is the JSON Pointer of the keyword to remove, or of one name in a
 	// required list.
 	Pointer string
+	// Schema, if set, is the JSON of the one schema to loosen, since a node may
+	// be handed several.
+	Schema string
+	// Declared is where the node's document spells the schema out, if it does.
+	Declared Lines
+}
+
+// Lines is a stretch of a file, both ends included. The zero value is empty.
+type Lines struct{ First, Last int }
+
+// Contracts remembers the schemas with which runs have validated replies and
+// answers. It is safe for concurrent use, and a nil one remembers nothing.
+type Contracts struct {
+	mu sync.Mutex
+	at map[source.Pos]map[string]*schema.Schema // by their JSON
+}
+
+// Note records that the node at pos validates with a schema.
+func (c *Contracts) Note(pos source.Pos, s *schema.Schema) {
+	if c == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.at == nil {
+		c.at = map[source.Pos]map[string]*schema.Schema{}
+	}
+	if c.at[pos] == nil {
+		c.at[pos] = map[string]*schema.Schema{}
+	}
+	c.at[pos][s.JSON()] = s
+}
+
+// At returns the schemas noted for one node, in a fixed order.
+func (c *Contracts) At(pos source.Pos) (schemas []*schema.Schema) {
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, text := range slices.Sorted(maps.Keys(c.at[pos])) {
+		schemas = append(schemas, c.at[pos][text])
+	}
+	return schemas
 }

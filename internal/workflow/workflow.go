@@ -29,6 +29,9 @@ type Sources struct {
 	Search []string
 	// Loosened, if set, weakens one validation.
 	Loosened *Loosening
+	// Contracts, if set, is told by runs of the schemas that they validate with,
+	// and tells [Language.Mutations] of those that no document spells out.
+	Contracts *Contracts
 }
 
 // A Workflow is a loaded root document. It is immutable, and any number of

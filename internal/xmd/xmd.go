@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
+	"github.com/rehearse/rehearse/internal/xmd/mutate"
 	"github.com/rehearse/rehearse/internal/xmd/outline"
 )
 
@@ -60,8 +61,11 @@ func (l *Language) Lint(sources workflow.Sources, name string) []workflow.Proble
 
 // Mutations implements [workflow.Language].
 func (l *Language) Mutations(sources workflow.Sources, name string) ([]workflow.Mutation, error) {
-	_, err := l.library.Document(sources.FS, name)
-	return nil, err
+	linked, err := l.library.Load(sources, name)
+	if err != nil {
+		return nil, err
+	}
+	return mutate.List(linked, sources.Contracts), nil
 }
 
 // Behavior starts one conversation that follows a <WhenPrompt> document, and

@@ -55,7 +55,8 @@ func compileContract(text string) (*schema.Schema, error) {
 // validate checks a reply or an answer, less any constraint that a mutant drops.
 func (m *machine) validate(f *frame, v value.Value) ([]schema.Issue, *failure) {
 	contract := f.contract
-	if loosened := m.workflow.sources.Loosened; loosened != nil && loosened.Pos == f.node.pos {
+	m.workflow.sources.Contracts.Note(f.node.pos, contract)
+	if loosened := m.workflow.sources.Loosened; loosened != nil && loosened.Pos == f.node.pos && (loosened.Schema == "" || loosened.Schema == contract.JSON()) {
 		var err error
 		contract, err = m.workflow.library.schemas.get(schemaKey{text: contract.JSON(), without: loosened.Pointer}, func() (*schema.Schema, error) {
 			return f.contract.Without(loosened.Pointer)

@@ -9,6 +9,12 @@ import (
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
 
+// These start the labels of points that share their position with an element.
+const (
+	ThenBranchOf = "the then branch of "
+	BodyOf       = "the body of "
+)
+
 // structuralKinds returns the elements that no file can replace.
 func structuralKinds() map[string]*kind {
 	return map[string]*kind{
@@ -87,6 +93,7 @@ func letFault(n *node) string {
 }
 
 func checkEach(c *compiler, n *node) {
+	n.exits = []*workflow.Point{c.point(n.pos, workflow.NodePoint, BodyOf+n.point.Label)}
 	compileChildren(c, n)
 	if e := eachFault(n); e != nil {
 		n.faults = []*failure{e}
@@ -110,7 +117,7 @@ func eachFault(n *node) *failure {
 
 func checkIf(c *compiler, n *node) {
 	s := c.element
-	n.exits = []*workflow.Point{c.point(n.pos, workflow.BranchPoint, "the then branch of "+n.point.Label), nil}
+	n.exits = []*workflow.Point{c.point(n.pos, workflow.BranchPoint, ThenBranchOf+n.point.Label), nil}
 	split := slices.IndexFunc(s.Children, func(child syntax.Node) bool { return asElement(child, "Else") != nil })
 	if split < 0 {
 		n.content = c.nodes(s.Children)
