@@ -2,6 +2,8 @@ package words_test
 
 import (
 	"fmt"
+	"math/big"
+	"testing"
 
 	"github.com/rehearse/rehearse/internal/words"
 )
@@ -21,12 +23,12 @@ func ExampleList() {
 
 func TestShortForms(t *testing.T) {
 	for got, want := range map[string]string{
-		Large(big.NewInt(156)):                     "156",
-		Large(big.NewInt(6669061)):                 "6,669,061",
-		Large(new(big.Int).Lsh(big.NewInt(1), 99)): "6.3e29",
-		Excerpt(" one\n\ttwo ", 7):                 "one two",
-		Excerpt("déjà vu again", 7):                "déjà v…",
-		Slug("UserCheckpoint: no ../answer"):       "user-checkpoint-no-answer",
+		words.Large(big.NewInt(156)):                     "156",
+		words.Large(big.NewInt(6669061)):                 "6,669,061",
+		words.Large(new(big.Int).Lsh(big.NewInt(1), 99)): "6.3e29",
+		words.Excerpt(" one\n\ttwo ", 7):                 "one two",
+		words.Excerpt("déjà vu again", 7):                "déjà v…",
+		words.Slug("UserCheckpoint: no ../answer"):       "user-checkpoint-no-answer",
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)
