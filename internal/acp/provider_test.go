@@ -203,12 +203,12 @@ func TestAFailedTurnIsClearAndJoinsNoOther(t *testing.T) {
 			t.Parallel()
 			p := fake(t, "plain")
 			if strings.HasPrefix(c.prompt, "late") {
-				p.Patience.Quiet = time.Minute
+				p.Patience.Quiet = 10 * time.Second
 			}
 			reply, err := ask(t, p, c.prompt)
 			wantError(t, err, c.want)
 			if reply.Text != c.part {
-				t.Errorf("the failed turn holds %q, want %q", reply.Text, c.part)
+				t.Errorf("the failed turn holds %.20q, want %.20q", reply.Text, c.part)
 			}
 			p.Patience.Quiet = 0
 			if reply, err := ask(t, p, "next"); err != nil || reply.Text != "re next" {

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/rehearse/rehearse/providers"
 )
 
 func counting(string) (Script, error) {
@@ -65,8 +67,20 @@ func TestTheServerAnswersBadRequests(t *testing.T) {
 	}
 }
 
+const chunkLine = `{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"hi"}}}}`
+
+func TestAReplyHasALimit(t *testing.T) {
+	w := newWire(io.Discard)
+	_ = w.begin("s")
+	w.reply.WriteString(strings.Repeat("x", providers.MaxText-len("hi")))
+	w.filter(io.Discard, strings.NewReader(chunkLine+"\n"+chunkLine))
+	if wantError(t, w.breach(), "limit of 16 MiB"); len(w.text()) != providers.MaxText {
+		t.Errorf("it kept %d bytes", len(w.text()))
+	}
+}
+
 func FuzzWire(f *testing.F) {
-	f.Add(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"hi"}}}}`)
+	f.Add(chunkLine)
 	f.Add(`{"jsonrpc":"2.0","id":1,"result":{"stopReason":"end_turn"}}`)
 	f.Fuzz(func(t *testing.T, output string) {
 		w := newWire(io.Discard)

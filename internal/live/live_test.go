@@ -150,6 +150,7 @@ func (f *fixture) try(options Options) (*State, error) {
 	run, err := f.Acquire(f.spec.ID)
 	f.must(err)
 	defer func() { f.must(run.Close()) }()
+	options.Warn = func(err error) { f.Error("warning:", err) }
 	return run.Execute(f.Context(), options)
 }
 
