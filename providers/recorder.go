@@ -28,8 +28,15 @@ var (
 	errNoFiles  = errors.New("files are not available here")
 )
 
+// usualEntries is room for some twenty turns with their selections. Entries are
+// large, so growing to that size step by step is a good part of a short run.
+const usualEntries = 64
+
 // record brackets one effect. do fills in the response.
 func (r *Recorder) record(entry trace.Entry, do func(*trace.Entry) error) error {
+	if r.Entries == nil {
+		r.Entries = make([]trace.Entry, 0, usualEntries)
+	}
 	r.Entries = append(r.Entries, entry)
 	e := &r.Entries[len(r.Entries)-1]
 	var err error
