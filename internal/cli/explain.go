@@ -11,6 +11,7 @@ import (
 
 func (a *app) explainCommand() *cobra.Command {
 	var mermaid bool
+	var components []string
 	cmd := &cobra.Command{
 		Use:   "explain DOC",
 		Short: "Say what a workflow does, in plain sentences or as a diagram",
@@ -22,7 +23,13 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			w, err := language.New().Load(p.Sources(), name)
+			sources := p.Sources()
+			search, err := a.searchPath(p, components)
+			if err != nil {
+				return err
+			}
+			sources.Search = append(search, sources.Search...)
+			w, err := language.New().Load(sources, name)
 			if err != nil {
 				return err
 			}
@@ -35,5 +42,6 @@ func (a *app) explainCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&mermaid, "mermaid", false, "print a Mermaid flowchart")
+	cmd.Flags().StringArrayVar(&components, "component-dir", nil, "look for components in this `folder` (repeatable)")
 	return cmd
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/lint"
+	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 func (a *app) lintCommand() *cobra.Command {
 	var format string
+	var components []string
 	var asJSON, strict bool
 	cmd := &cobra.Command{
 		Use:   "lint [PATH...]",
@@ -37,7 +39,10 @@ does a warning under --strict.`,
 			for i, arg := range args {
 				args[i] = a.abs(arg)
 			}
-			report, err := lint.Paths(cmd.Context(), language.New(), args, a.rel)
+			report, err := lint.Paths(cmd.Context(), language.New(), args, lint.Options{
+				Search: func(p *project.Project) ([]string, error) { return a.searchPath(p, components) },
+				Show:   a.rel,
+			})
 			if err != nil {
 				return usage(err)
 			}
@@ -54,6 +59,7 @@ does a warning under --strict.`,
 	}
 	cmd.Flags().StringVar(&format, "format", "text", "print text, json or sarif")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
+	cmd.Flags().StringArrayVar(&components, "component-dir", nil, "look for components in this `folder` (repeatable)")
 	jsonFlag(cmd, &asJSON)
 	return cmd
 }

@@ -46,10 +46,18 @@ func (p Problem) String() string {
 	return source.Printable(fmt.Sprintf("%s: %s: %s [%s]", pos, p.Severity, message, p.Rule))
 }
 
+// Options says where components resolve, and how files are named in a report.
+type Options struct {
+	// Search returns the folders in which a project's documents find components.
+	Search func(*project.Project) ([]string, error)
+	// Show turns an absolute path into the name to report.
+	Show func(path string) string
+}
+
 // Paths lints files, and the documents in folders, each within its own project.
-// Paths are absolute, and show turns one into the name to report. The error is
-// a path that does not exist or a project file that is wrong.
-func Paths(ctx context.Context, language workflow.Language, paths []string, show func(path string) string) (*Report, error) {
+// Paths are absolute. The error is a path that does not exist or a project file
+// that is wrong.
+func Paths(ctx context.Context, language workflow.Language, paths []string, options Options) (*Report, error) {
 	report := &Report{Problems: []Problem{}}
 	seen := map[string]bool{}
 	for _, path := range paths {
@@ -61,6 +69,10 @@ func Paths(ctx context.Context, language workflow.Language, paths []string, show
 		if err != nil {
 			return nil, err
 		}
+		search, err := options.Search(p)
+		if err != nil {
+			return nil, err
+		}
 		for _, name := range names {
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -69,8 +81,8 @@ func Paths(ctx context.Context, language workflow.Language, paths []string, show
 				continue
 			}
 			seen[p.Tree.Path(name)] = true
-			for _, found := range language.Lint(p.Sources(), name) {
-				report.add(found, filepath.ToSlash(show(p.Tree.Path(cmp.Or(found.Pos.File, name)))))
+			for _, found := range language.Lint(sources(p, search, name), name) {
+				report.add(found, filepath.ToSlash(options.Show(p.Tree.Path(cmp.Or(found.Pos.File, name)))))
 			}
 		}
 	}
@@ -79,6 +91,15 @@ func Paths(ctx context.Context, language workflow.Language, paths []string, show
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
 	return report, nil
+}
+
+// sources adds the folders in which a document of tests finds components too.
+// With no project file, any document may be one.
+func sources(p *project.Project, search []string, name string) workflow.Sources {
+	if !p.Configured || strings.HasSuffix(name, project.SuiteSuffix) {
+		search = slices.Concat(search, []string{filepath.ToSlash(filepath.Dir(name)), "."})
+	}
+	return workflow.Sources{FS: p.Tree, Search: search}
 }
 
 func (r *Report) add(p workflow.Problem, file string) {

@@ -6,12 +6,11 @@ package xmd
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 
-	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
+	"github.com/rehearse/rehearse/internal/xmd/lint"
 	"github.com/rehearse/rehearse/internal/xmd/mutate"
 	"github.com/rehearse/rehearse/internal/xmd/outline"
 )
@@ -35,28 +34,9 @@ type loaded struct{ *eval.Workflow }
 
 func (w loaded) Outline() workflow.Outline { return outline.Of(w.Workflow) }
 
-// Lint implements [workflow.Language]. It reports what keeps a document from
-// loading, what fails wherever a run reaches it, and tags that are read as text.
+// Lint implements [workflow.Language].
 func (l *Language) Lint(sources workflow.Sources, name string) []workflow.Problem {
-	doc, err := l.library.Document(sources.FS, name)
-	if err != nil {
-		located, ok := errors.AsType[*source.Error](err)
-		if !ok {
-			located = source.Errorf(source.Pos{File: name}, "%s", err)
-		}
-		return []workflow.Problem{{Pos: located.Pos, Rule: "load", Severity: workflow.SeverityError, Message: located.Msg}}
-	}
-	var problems []workflow.Problem
-	for _, fault := range doc.Faults() {
-		problems = append(problems, workflow.Problem{Pos: fault.Pos, Rule: "misuse", Severity: workflow.SeverityError, Message: fault.Msg})
-	}
-	for _, prose := range doc.Syntax.Prose() {
-		problems = append(problems, workflow.Problem{
-			Pos: doc.Syntax.Pos(prose.Span), Rule: "tag-as-text", Severity: workflow.SeverityWarning,
-			Message: "<" + prose.Name + "> is read as text because " + string(prose.Reason) + "; repair it, or put it in backticks",
-		})
-	}
-	return problems
+	return lint.Document(l.library, sources, name)
 }
 
 // Mutations implements [workflow.Language].

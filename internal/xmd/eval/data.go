@@ -25,13 +25,8 @@ func dataKinds() map[string]*kind {
 func (m *machine) startContract(f *frame) *failure {
 	declared := m.arg(f, "schema")
 	m.steer(f.node, declared.taint)
-	text, isText := declared.value.(string)
-	if !isText {
-		text = value.JSON(declared.value)
-	}
 	var err error
-	f.contract, err = m.workflow.library.schemas.get(schemaKey{text: text}, func() (*schema.Schema, error) { return compileContract(text) })
-	if err != nil {
+	if f.contract, err = m.workflow.Contract(declared.value); err != nil {
 		return m.fail(f.node.misuse("<%s /> %s", f.node.name, err))
 	}
 	return f.expandContent()

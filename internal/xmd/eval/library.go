@@ -79,9 +79,6 @@ type Document struct {
 	evals     bool    // it has an eval block
 }
 
-// Selective reports whether text outside <Output> is commentary, which never renders.
-func (d *Document) Selective() bool { return d.selective }
-
 type scriptAttr struct {
 	node *node
 	attr attr
@@ -193,31 +190,6 @@ func (l *Library) remember(name string, doc *Document) *Document {
 	versions = slices.Insert(versions, min(1, len(versions)), doc)
 	l.versions[name] = versions[:min(len(versions), maxVersions)]
 	return doc
-}
-
-// Faults lists, in order, what will fail whenever a run reaches it: a misplaced
-// or misused structural element, a wrong modifier, JavaScript that does not parse.
-func (d *Document) Faults() []*source.Error {
-	all := slices.Clone(d.faults)
-	if d.malformed != nil {
-		all = append(all, d.malformed)
-	}
-	for _, s := range d.scripts {
-		if _, err := s.attr.code(); err != nil {
-			all = append(all, s.node.misuse("%s%s", s.attr.failedTo(s.node.name), err))
-		}
-	}
-	for _, n := range d.blocks {
-		if _, e := n.block.script(); e != nil {
-			all = append(all, e)
-		}
-	}
-	faults := make([]*source.Error, len(all))
-	for i, e := range all {
-		faults[i] = &source.Error{Pos: e.Pos, Msg: e.Message}
-	}
-	slices.SortStableFunc(faults, func(a, b *source.Error) int { return a.Pos.Compare(b.Pos) })
-	return slices.CompactFunc(faults, func(a, b *source.Error) bool { return *a == *b })
 }
 
 // A schemaCache remembers compiled schemas by their text, up to a size.

@@ -201,14 +201,6 @@ func (w *Workflow) Root() *Document { return w.root }
 // Component returns the document that an element's name invokes, or nil.
 func (w *Workflow) Component(name string) *Document { return w.targets[name].doc }
 
-// Resolution returns what the name of an element in its documents stands for.
-func (w *Workflow) Resolution(name string) Resolution {
-	if t, linked := w.targets[name]; linked {
-		return t.Resolution
-	}
-	return w.library.Resolve(w.sources, name)
-}
-
 // Props implements [workflow.Workflow].
 func (w *Workflow) Props() *schema.Schema { return w.root.Props }
 

@@ -119,16 +119,7 @@ func operand(p *expr.Program, n *expr.Node) string {
 
 // isText reports whether a name or field is known to hold text.
 func (b *builder) isText(path []string) bool {
-	var schema value.Value
-	switch e := b.bindings.Only(path[0]); {
-	case path[0] == "props":
-		schema = b.doc.Props.Value()
-	case e == nil:
-	case e.Name == "Prompt", e.Name == "File", e.Name == "Let" && e.Attr("value") == nil:
-		return len(path) == 1
-	case e.Name == "Parse", e.Name == "Elicit":
-		schema = b.bindings.Schema(e)
-	}
+	schema := b.bindings.Shape(b.workflow, b.doc, path[0])
 	for _, field := range path[1:] {
 		schema = static.Field(schema, "properties", field)
 	}
@@ -147,13 +138,23 @@ func absence(root *expr.Node) string {
 	var sentences strings.Builder
 	for _, answer := range []static.Truth{static.No, static.Yes} {
 		deciding := slices.DeleteFunc(slices.Clone(fields), func(field string) bool {
-			return strings.HasSuffix(field, ".length") || answer != static.Decide(root, func(path []string) (value.Value, bool) {
-				return value.Undefined{}, strings.Join(path, ".") == field
-			})
+			return strings.HasSuffix(field, ".length") || answer != static.Decide(root, func(n *expr.Node) static.Truth { return without(field, n) })
 		})
 		if len(deciding) > 0 {
 			fmt.Fprintf(&sentences, " If %s is absent, the condition %s.", words.List(deciding, "or"), either(answer == static.Yes, "holds", "does not hold"))
 		}
 	}
 	return sentences.String()
+}
+
+// without answers a simple condition, given only that a field is absent.
+func without(field string, n *expr.Node) static.Truth {
+	isField := func(n *expr.Node) bool { return strings.Join(static.Path(n), ".") == field }
+	switch {
+	case isField(n):
+		return static.No
+	case n.Kind == expr.Binary && comparison(n.Op, true) != "" && isField(n.Kids[0]) && n.Kids[1].Value != nil:
+		return static.TruthOf(strings.HasPrefix(n.Op, "!"))
+	}
+	return static.Unknown
 }

@@ -4,7 +4,9 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/expr"
+	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/xmd/eval"
 	"github.com/rehearse/rehearse/internal/xmd/heal"
 	"github.com/rehearse/rehearse/internal/xmd/markdown"
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
@@ -39,10 +41,8 @@ func Binds(node syntax.Node) []string {
 		if last := node.Modifiers[len(node.Modifiers)-1]; last.Name == "as" {
 			return []string{strings.Trim(last.Param, `"`)}
 		}
-		if IsEval(node) {
-			if program, err := expr.CompileBlock(node.Source); err == nil {
-				return program.Exports()
-			}
+		if program := Script(node); program != nil {
+			return program.Exports()
 		}
 	}
 	return nil
@@ -102,13 +102,58 @@ func constantText(let *syntax.Element) (value.Value, bool) {
 
 // Schema returns the schema of a <Parse>, <SafeParse> or <Elicit> as data, or
 // nil if it is not known beforehand.
-func (b Bindings) Schema(e *syntax.Element) *value.Object {
+func (b Bindings) Schema(e *syntax.Element) value.Value {
 	declared, _ := b.Constant(e.Attr("schema"))
 	if text, ok := declared.(string); ok {
 		declared, _ = value.Parse(text)
 	}
-	object, _ := declared.(*value.Object)
-	return object
+	return declared
+}
+
+// Shape returns the schema of what a name in a document holds, as data, or nil
+// if it is not known or the name's binders disagree.
+func (b Bindings) Shape(w *eval.Workflow, doc *eval.Document, name string) value.Value {
+	if name == "props" && b[name] == nil {
+		return doc.Props.Value()
+	}
+	const maxBinders = 8 // it is asked for every use of the name
+	if len(b[name]) > maxBinders {
+		return nil
+	}
+	var shape value.Value
+	for i, node := range b[name] {
+		next := b.shapeOf(w, doc, node, name)
+		if i > 0 && !value.Equal(shape, next) {
+			return nil
+		}
+		shape = next
+	}
+	return shape
+}
+
+func (b Bindings) shapeOf(w *eval.Workflow, doc *eval.Document, node syntax.Node, name string) value.Value {
+	text := value.ObjectOf("type", "string")
+	closed := func(properties ...value.Value) value.Value { return schema.Concise(value.ObjectOf(properties...), nil) }
+	e, isElement := node.(*syntax.Element)
+	switch {
+	case !isElement && !IsEval(node.(*syntax.Block)):
+		return closed("exitCode", true, "stdout", text, "stderr", text)
+	case !isElement || Literal(e, "as") != name:
+		return nil
+	case w.Component(e.Name) != nil && w.Component(e.Name).Returns != nil:
+		return w.Component(e.Name).Returns.Value()
+	case w.Component(e.Name) != nil, e.Name == "Prompt", e.Name == "File", e.Name == "Let" && e.Attr("value") == nil:
+		return text
+	case e.Name == "SafeParse":
+		return closed("ok", true, "value", b.Schema(e), "input", text, "errors", true)
+	case e.Name == "Let":
+		if program := Program(e.Attr("value")); program != nil && len(Path(program.Root)) == 2 && Path(program.Root)[0] == "props" {
+			return Field(doc.Props.Value(), "properties", Path(program.Root)[1])
+		}
+	case e.Name == "Parse", e.Name == "Elicit":
+		return b.Schema(e)
+	}
+	return nil
 }
 
 // Field follows keys through nested objects, and returns nil where one is missing.

@@ -69,6 +69,16 @@ func IsEval(b *syntax.Block) bool {
 	return at >= 0 && b.Modifiers[at].Name == "eval"
 }
 
+// Script returns the code of an eval block, or nil if the block is a command or
+// does not parse.
+func Script(b *syntax.Block) *expr.Program {
+	if !IsEval(b) {
+		return nil
+	}
+	program, _ := expr.CompileBlock(b.Source) // the engine reports what does not parse
+	return program
+}
+
 // Evaluate returns the value of an expression that is made of literals alone.
 func Evaluate(n *expr.Node) (value.Value, bool) {
 	switch n.Kind {

@@ -23,44 +23,18 @@ func TruthOf(holds bool) Truth {
 	return No
 }
 
-// Decide works out a condition from the values that known gives for paths such
-// as a.b.
-func Decide(n *expr.Node, known func(path []string) (value.Value, bool)) Truth {
-	valueOf := func(n *expr.Node) (value.Value, bool) {
-		if path := Path(n); path != nil {
-			return known(path)
-		}
-		return n.Value, n.Kind == expr.Literal
-	}
+// Decide works out a condition's logic. leaf answers for each part that has none
+// and is no literal.
+func Decide(n *expr.Node, leaf func(*expr.Node) Truth) Truth {
 	switch {
+	case n.Kind == expr.Literal:
+		return TruthOf(value.Truthy(n.Value))
 	case n.Kind == expr.Unary && n.Op == "!":
-		return -Decide(n.Kids[0], known)
+		return -Decide(n.Kids[0], leaf)
 	case n.Kind == expr.Binary && n.Op == "&&":
-		return min(Decide(n.Kids[0], known), Decide(n.Kids[1], known))
+		return min(Decide(n.Kids[0], leaf), Decide(n.Kids[1], leaf))
 	case n.Kind == expr.Binary && n.Op == "||":
-		return max(Decide(n.Kids[0], known), Decide(n.Kids[1], known))
-	case n.Kind == expr.Binary:
-		left, leftKnown := valueOf(n.Kids[0])
-		if right, rightKnown := valueOf(n.Kids[1]); leftKnown && rightKnown {
-			return compare(n.Op, left, right)
-		}
+		return max(Decide(n.Kids[0], leaf), Decide(n.Kids[1], leaf))
 	}
-	if v, ok := valueOf(n); ok {
-		return TruthOf(value.Truthy(v))
-	}
-	return Unknown
-}
-
-func compare(op string, left, right value.Value) Truth {
-	switch op {
-	case "===":
-		return TruthOf(value.Equal(left, right))
-	case "!==":
-		return TruthOf(!value.Equal(left, right))
-	case "<", "<=", ">", ">=":
-		if left == (value.Undefined{}) || right == (value.Undefined{}) {
-			return No
-		}
-	}
-	return Unknown
+	return leaf(n)
 }

@@ -1,0 +1,187 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/schema"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/internal/xmd/eval"
+	"github.com/rehearse/rehearse/internal/xmd/static"
+	"github.com/rehearse/rehearse/internal/xmd/syntax"
+)
+
+func unknownComponents(p *Pass) {
+	for _, e := range p.elements {
+		if r := p.workflow.Resolution(e.node.Name); r.Kind == eval.Missing {
+			p.report(e.place, e.node.Start, "there is no component <%s> in the folders that are searched (see --component-dir); %s", e.node.Name, r.Advice)
+		}
+	}
+}
+
+func unsupportedComponents(p *Pass) {
+	for _, e := range p.elements {
+		if r := p.workflow.Resolution(e.node.Name); r.Kind == eval.Unsupported {
+			p.report(e.place, e.node.Start, "<%s> is not supported: %s", e.node.Name, r.Advice)
+		}
+	}
+}
+
+func brokenComponents(p *Pass) {
+	cycles := map[string]bool{}
+	for _, e := range p.elements {
+		name := e.node.Name
+		if _, known := cycles[name]; !known {
+			cycles[name] = p.leadsBack(p.workflow.Component(name), map[*eval.Document]bool{})
+		}
+		switch err := p.workflow.LoadError(name); {
+		case err != nil:
+			p.report(e.place, e.node.Start, "<%s> does not load: %s", name, err)
+		case cycles[name]:
+			// A document that is only ever the root may call itself once.
+			at := e.place
+			at.harmless = at.harmless || at.conditional
+			p.report(at, e.node.Start, "<%s> leads back to this document, and a component cannot run inside itself; repeat with <Loop> instead", name)
+		}
+	}
+}
+
+// leadsBack reports whether a document is, or uses, the one being linted.
+func (p *Pass) leadsBack(doc *eval.Document, seen map[*eval.Document]bool) bool {
+	if doc == nil || seen[doc] {
+		return false
+	}
+	seen[doc] = true
+	return doc == p.doc || slices.ContainsFunc(doc.Uses(), func(name string) bool { return p.leadsBack(p.workflow.Component(name), seen) })
+}
+
+// A call is an element that takes props, with what is wrong with those that are
+// known beforehand.
+type call struct {
+	site[*syntax.Element]
+	eval.Signature
+	issues []schema.Issue
+	// computed holds the props whose values only a run can tell.
+	computed map[string]bool
+}
+
+func (p *Pass) calls() []call {
+	var calls []call
+	for _, e := range p.elements {
+		signature, ok := p.workflow.Signature(e.node.Name)
+		if !ok {
+			continue
+		}
+		c, given := call{site: e, Signature: signature, computed: map[string]bool{}}, value.NewObject(len(e.node.Attrs))
+		for _, a := range e.node.Attrs {
+			if a.Name != "as" && a.Name != "slot" && !slices.Contains(signature.Operands, a.Name) {
+				v, known := p.bindings.Constant(e.node.Attr(a.Name))
+				c.computed[a.Name] = !known
+				given.Set(a.Name, v)
+			}
+		}
+		_, c.issues = signature.Props.Complete(given)
+		calls = append(calls, c)
+	}
+	return calls
+}
+
+// ofCall returns the prop that an issue with the call as a whole names, or "".
+func ofCall(issue schema.Issue, keyword, param string) string {
+	if issue.SchemaPath != "#/"+keyword {
+		return ""
+	}
+	name, _ := static.Field(issue.Params, param).(string)
+	return name
+}
+
+func unknownProps(p *Pass) {
+	for _, c := range p.calls() {
+		accepted := slices.Concat(static.Properties(c.Props.Value()), c.Operands)
+		takes := "it takes none"
+		if len(accepted) > 0 {
+			takes = "it takes " + words.List(accepted, "and")
+		}
+		for _, issue := range c.issues {
+			if name := ofCall(issue, "additionalProperties", "additionalProperty"); name != "" {
+				p.report(c.place, c.node.Attr(name).Start, "<%s> has no prop %q; %s", c.node.Name, name, suggest(name, accepted, takes))
+			}
+		}
+	}
+}
+
+func missingProps(p *Pass) {
+	for _, c := range p.calls() {
+		var missing []string
+		for _, issue := range c.issues {
+			if name := ofCall(issue, "required", "missingProperty"); name != "" {
+				missing = append(missing, name)
+			}
+		}
+		if len(c.Operands) > 0 && c.node.Attr(c.Operands[0]) == nil {
+			missing = append(missing, c.Operands[0])
+		}
+		for _, name := range missing {
+			p.report(c.place, c.node.Start, "<%s> requires the prop %q; add %[2]s={…}", c.node.Name, name)
+		}
+		if c.Returns && c.node.Attr("as") == nil {
+			p.report(c.place, c.node.Start, `<%s> gives a value and renders nothing; bind the value with as="name"`, c.node.Name)
+		}
+	}
+}
+
+func wrongProps(p *Pass) {
+	for _, c := range p.calls() {
+		reported := map[string]bool{}
+		for _, issue := range c.issues {
+			name, _, _ := strings.Cut(strings.TrimPrefix(issue.InstancePath, "/"), "/")
+			// Under anyOf and the like, a computed prop may decide which branch applies.
+			if a := c.node.Attr(name); a != nil && !c.computed[name] && !reported[name] && strings.HasPrefix(issue.SchemaPath, "#/properties/") {
+				reported[name] = true
+				p.report(c.place, a.Start, "the prop %s of <%s> %s%s", issue.InstancePath[1:], c.node.Name, issue.Message, braceAdvice(a))
+			}
+		}
+	}
+}
+
+// braceAdvice is for a value that was put in quotes by mistake.
+func braceAdvice(a *syntax.Attr) string {
+	if _, err := value.Parse(a.Source); err != nil || a.Form != syntax.Quoted {
+		return ""
+	}
+	return "; quotes make text, so write " + a.Name + "={" + words.Excerpt(a.Source, 40) + "}"
+}
+
+func misuses(p *Pass) {
+	p.reportFaults(p.doc.Misuses())
+	if fault := p.doc.Malformed(); fault != nil { // it stops the document, wherever it stands
+		p.report(place{}, p.offset(fault.Pos), "%s", strings.ReplaceAll(fault.Msg, "\n", " "))
+	}
+}
+
+func badExpressions(p *Pass) { p.reportFaults(p.doc.ScriptFaults()) }
+
+func (p *Pass) reportFaults(faults []*source.Error) {
+	for _, fault := range faults {
+		offset := p.offset(fault.Pos)
+		p.report(p.placeOf(offset), offset, "%s", strings.Join(strings.Fields(fault.Msg), " "))
+	}
+}
+
+func (p *Pass) offset(pos source.Pos) int { return p.syntax.File.Offset(pos.Line, pos.Column) }
+
+func badSchemas(p *Pass) {
+	for _, e := range p.elements {
+		a := e.node.Attr("schema")
+		if a == nil || p.workflow.Resolution(e.node.Name).Kind != eval.Builtin {
+			continue
+		}
+		if declared, known := p.bindings.Constant(a); known {
+			if _, err := p.workflow.Contract(declared); err != nil {
+				p.report(e.place, a.Start, "<%s> %s", e.node.Name, err)
+			}
+		}
+	}
+}
