@@ -4,11 +4,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // These build the text edits of mutations. Each suits both of YAML's styles.
+
+// changes reports whether edits are in order, and alter the text.
+func changes(text string, edits []workflow.Edit) bool {
+	from, altered := 0, false
+	for _, e := range edits {
+		if e.Start < from || e.End < e.Start {
+			return false
+		}
+		from, altered = e.End, altered || text[e.Start:e.End] != e.With
+	}
+	return altered
+}
 
 // scalar writes a name so that YAML reads it as that text, in any context.
 func scalar(name string) string {
@@ -62,14 +75,13 @@ func (m *mutator) appending(at Place, more string) workflow.Edit {
 	return workflow.Edit{Start: end, End: end, With: more}
 }
 
-// cutting removes a slot where the file spells it, if escapes or folding have
-// not changed its spelling.
-func (m *mutator) cutting(t *Template, s slot) (workflow.Edit, bool) {
+// slotPos returns where the file spells a slot, or where its text starts if
+// escapes or folding have changed the spelling.
+func (m *mutator) slotPos(t *Template, s slot) source.Pos {
 	spelled, wanted := m.File.Text[t.node.Start:t.node.End], t.Text[s.start:s.end]
 	parts := strings.SplitAfter(spelled, wanted)
 	if len(parts)-1 != strings.Count(t.Text, wanted) {
-		return workflow.Edit{}, false
+		return t.Pos
 	}
-	end := t.node.Start + len(strings.Join(parts[:strings.Count(t.Text[:s.end], wanted)], ""))
-	return workflow.Edit{Start: end - len(wanted), End: end}, true
+	return m.File.Pos(t.node.Start + len(strings.Join(parts[:strings.Count(t.Text[:s.end], wanted)], "")) - len(wanted))
 }

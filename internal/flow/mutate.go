@@ -14,7 +14,7 @@ import (
 
 // A mutator lists the ways to break a graph that has no errors.
 type mutator struct {
-	*Graph
+	*rerouter
 	found []workflow.Mutation
 	seen  map[string]bool // edits that were tried
 	reach source.Pos      // of the mutations being added
@@ -24,7 +24,7 @@ type mutator struct {
 }
 
 func (g *Graph) mutations() []workflow.Mutation {
-	m := &mutator{Graph: g, seen: map[string]bool{}, reach: g.Start.Pos}
+	m := &mutator{rerouter: newRerouter(g), seen: map[string]bool{}, reach: g.Start.Pos}
 	keep := func(names *[]string, name string) {
 		if len(*names) < 2 && !slices.Contains(*names, name) {
 			*names = append(*names, name)
@@ -42,7 +42,7 @@ func (g *Graph) mutations() []workflow.Mutation {
 	if at := g.file().get("maxVisits"); !at.blank() {
 		m.moveBound(at, g.MaxVisits)
 	}
-	m.skip(g.Start.To)
+	m.skip(g.Start, &g.Start.To)
 	for _, s := range g.Steps {
 		m.step(s)
 	}
@@ -50,24 +50,19 @@ func (g *Graph) mutations() []workflow.Mutation {
 	return m.found
 }
 
-// add keeps a mutation unless it is known, or the edited graph does not load.
-// Many would not: a new target can close a cycle or cut a field off its reader.
-func (m *mutator) add(operator string, at Place, original, replacement string, edits ...workflow.Edit) bool {
+// add keeps a mutation, unless it is known or changes nothing. Under an alias
+// its edits may be out of order, and it is left out too.
+func (m *mutator) add(operator string, at Place, original, replacement string, edits ...workflow.Edit) {
 	key := fmt.Sprint(edits)
-	if loads, tried := m.seen[key]; tried {
-		return loads
-	}
-	text, ok := workflow.Apply(m.File.Text, edits)
-	m.seen[key] = ok && text != m.File.Text && Parse(&source.File{Name: m.File.Name, Text: text}).Err() == nil
-	if m.seen[key] {
+	if !m.seen[key] && changes(m.File.Text, edits) {
 		m.found = append(m.found, workflow.Mutation{Operator: operator, Pos: at.Pos, Original: original, Replacement: replacement, Edits: edits, Reach: m.reach})
 	}
-	return m.seen[key]
+	m.seen[key] = true
 }
 
 // replace adds the mutation that puts text in place of one value.
-func (m *mutator) replace(operator string, at Place, text string) bool {
-	return m.add(operator, at, m.written(at), text, replacing(at, text))
+func (m *mutator) replace(operator string, at Place, text string) {
+	m.add(operator, at, m.written(at), text, replacing(at, text))
 }
 
 // written returns a value's source on one line.
@@ -135,15 +130,16 @@ func (m *mutator) dropValues(t *Template) {
 		slot := t.Text[s.start:s.end]
 		// A text cannot be left empty, and a space is as good as nothing.
 		whole := replacing(t.Place, value.JSON(cmp.Or(t.Text[:s.start]+t.Text[s.end:], " ")))
-		if edit, ok := m.cutting(t, s); !ok || !m.add("drop-value", Place{Pos: m.File.Pos(edit.Start)}, slot, "", edit) {
-			m.add("drop-value", t.Place, slot, "", whole)
-		}
+		m.add("drop-value", Place{Pos: m.slotPos(t, s)}, slot, "", whole)
 	}
 }
 
 func (m *mutator) moveBound(at Place, bound int) {
-	m.replace("move-bound", at, strconv.Itoa(bound-1))
-	m.replace("move-bound", at, strconv.Itoa(bound+1))
+	for _, moved := range []int{bound - 1, bound + 1} {
+		if 1 <= moved && moved <= MaxBound {
+			m.replace("move-bound", at, strconv.Itoa(moved))
+		}
+	}
 }
 
 func (m *mutator) route(r *Route) {
@@ -154,37 +150,45 @@ func (m *mutator) route(r *Route) {
 		}
 	}
 	reach(r.point)
-	m.skip(r.To)
+	m.skip(r, &r.To)
 	if !r.Repeat {
-		m.retarget(r.To)
+		m.retarget(r, &r.To)
 		return
 	}
 	m.moveBound(r.get("max"), r.Max)
-	m.replace("drop-repeat", r.Place, scalar(r.AtLimit.Name))
+	if m.keepsFields(r.From, r.To.Step, r.AtLimit.Step) {
+		m.replace("drop-repeat", r.Place, scalar(r.AtLimit.Name))
+	}
 	reach(r.limitPoint)
-	m.skip(r.AtLimit)
-	m.retarget(r.AtLimit)
+	m.skip(r, &r.AtLimit)
+	m.retarget(r, &r.AtLimit)
+}
+
+// reroute adds the mutation that names another step in a target, unless the
+// graph would not load: a new target can close a cycle or cut a field off its reader.
+func (m *mutator) reroute(operator string, r *Route, t *Target, to *Step) {
+	if to != t.Step && m.allows(r, t, to) {
+		m.replace(operator, t.Place, scalar(to.Name))
+	}
 }
 
 // retarget sends a route to each end that it does not lead to.
-func (m *mutator) retarget(t Target) {
+func (m *mutator) retarget(r *Route, t *Target) {
 	for _, end := range m.ends {
-		if end != t.Name {
-			m.replace("retarget-route", t.Place, scalar(end))
-		}
+		m.reroute("retarget-route", r, t, m.Step(end))
 	}
 }
 
 // skip sends a route past the step that it leads to: to the next step, or
 // wherever a gate's approval leads.
-func (m *mutator) skip(t Target) {
+func (m *mutator) skip(r *Route, t *Target) {
 	switch s := t.Step; s.Kind {
 	case Agent, Check:
-		m.replace("skip-step", t.Place, scalar(s.Next.To.Name))
+		m.reroute("skip-step", r, t, s.Next.To.Step)
 	case Decision:
-		m.replace("skip-step", t.Place, scalar(s.Otherwise.To.Name))
+		m.reroute("skip-step", r, t, s.Otherwise.To.Step)
 	case Gate:
-		m.replace("approve-question", t.Place, scalar(s.approval().To.Name))
+		m.reroute("approve-question", r, t, s.approval().To.Step)
 	}
 }
 

@@ -35,7 +35,9 @@ func (m *mutator) group(c *Condition) {
 		swapped = Any
 	}
 	key := c.node.Fields[0].Key
-	m.replace("swap-operator", Place{Pos: key.Pos, node: key}, string(swapped))
+	at := Place{Pos: key.Pos, node: key}
+	// The key keeps any quotes, without which JSON's {"all":[ would not be a map.
+	m.replace("swap-operator", at, strings.Replace(m.written(at), string(c.Group), string(swapped), 1))
 	for i, member := range c.Members {
 		m.add("drop-operand", member.Place, member.Words(), "", removing(c.get(string(c.Group)), i))
 	}
@@ -47,8 +49,11 @@ func (m *mutator) term(c *Condition) {
 		m.replace("negate-operand", op, string(opposite))
 	}
 	if n, ok := c.Value.(float64); ok && c.Op != Contains {
-		m.replace("move-comparison", operand, value.Number(n-1))
-		m.replace("move-comparison", operand, value.Number(n+1))
+		for _, moved := range []float64{n - 1, n + 1} {
+			if c.operandType().holds(moved) {
+				m.replace("move-comparison", operand, value.Number(moved))
+			}
+		}
 	}
 	// For whole numbers, moving the constant has already moved the edge.
 	if c.Op.ordered() && c.Field.Type != Integer {

@@ -3,11 +3,11 @@ package flow_test
 import (
 	stdcmp "cmp"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rehearse/rehearse/internal/flow"
@@ -78,20 +78,92 @@ func meanings(t *testing.T, text string) (all []string) {
 	return all
 }
 
+// blockStyle writes a value as the rest of a line after a key or a dash. Texts
+// of several lines become block scalars.
+func blockStyle(v value.Value, margin, listIndent string) string {
+	var b strings.Builder
+	switch v := v.(type) {
+	case *value.Object:
+		for key, field := range v.All() {
+			b.WriteString("\n" + margin + "  " + key + ":" + blockStyle(field, margin+"  ", listIndent))
+		}
+	case *value.Array:
+		margin += listIndent
+		for _, item := range v.Items {
+			b.WriteString("\n" + margin + "- " + strings.TrimLeft(blockStyle(item, margin, listIndent), " \n"))
+		}
+	case string:
+		if strings.Contains(v, "\n") {
+			return " |-" + strings.ReplaceAll("\n"+v, "\n", "\n  "+margin)
+		}
+		if v != "true" && !strings.Contains(v, "{") {
+			return " " + v
+		}
+	}
+	return stdcmp.Or(b.String(), " "+value.JSON(v))
+}
+
 func TestMutationsMeanTheSameInEveryStyle(t *testing.T) {
-	var data yaml.MapSlice
-	if err := yaml.UnmarshalWithOptions([]byte(mutable), &data, yaml.UseOrderedMap()); err != nil {
+	root, err := yamltree.Parse(&source.File{Text: mutable})
+	if err != nil {
 		t.Fatal(err)
 	}
-	want := meanings(t, mutable)
-	for style, option := range map[string]yaml.EncodeOption{"block": yaml.IndentSequence(false), "indented": yaml.IndentSequence(true), "JSON": yaml.JSON()} {
-		text, err := yaml.MarshalWithOptions(data, option)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if diff := cmp.Diff(want, meanings(t, string(text))); diff != "" {
+	want, data := meanings(t, mutable), root.Value()
+	for style, text := range map[string]string{"block": blockStyle(data, "", ""), "indented": blockStyle(data, "", "  "), "JSON": value.JSON(data)} {
+		if diff := cmp.Diff(want, meanings(t, text)); diff != "" {
 			t.Errorf("%s: %s", style, diff)
 		}
+	}
+}
+
+// Listing judges a new target without reading the graph again, so the parser
+// checks it here: of the ways to send a route to the end, just those that load are listed.
+func TestListedMutantsAreThoseThatLoad(t *testing.T) {
+	refused := 0
+	for seed := range uint64(60) {
+		text := strings.Replace(generate(rand.New(rand.NewPCG(seed, 1))), "prompt: p", `prompt: "{s2.text?}"`, 1)
+		if parse(text).Err() != nil {
+			text = strings.Replace(text, "{s2.text?}", "p", 1)
+		}
+		listed := map[source.Pos]bool{}
+		g := parse(text)
+		end := g.Steps[len(g.Steps)-1].Name
+		for _, m := range mutations(t, text) {
+			load(t, edited(text, m))
+			listed[m.Pos] = listed[m.Pos] || m.Replacement == end
+		}
+		for _, s := range g.Steps {
+			for _, r := range s.Routes() {
+				if r.Repeat || r.To.Name == end {
+					continue
+				}
+				at := g.File.Offset(r.To.Pos.Line, r.To.Pos.Column)
+				err := parse(text[:at] + end + text[at+len(r.To.Name):]).Err()
+				if err != nil {
+					refused++
+				} else if !listed[r.To.Pos] {
+					t.Errorf("seed %d: %s could lead to the end:\n%s", seed, r.Path, text)
+				}
+			}
+		}
+	}
+	if refused == 0 {
+		t.Error("no new target cut a field off its reader")
+	}
+}
+
+// Listing is linear if ns/step stays level as the graph grows.
+func BenchmarkMutations(b *testing.B) {
+	for _, steps := range []int{200, 1000, 8000} {
+		b.Run(fmt.Sprint(steps, "-steps"), func(b *testing.B) {
+			files := sources(chain(steps))
+			for b.Loop() {
+				if _, err := flow.New().Mutations(files, name); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*steps), "ns/step")
+		})
 	}
 }
 

@@ -60,23 +60,29 @@ func (g *Graph) successors(repeats bool) [][]int {
 
 func newOrder(g *Graph) *order {
 	next := g.successors(true)
-	o := &order{reached: newBitset(len(next)), after: make([]bitset, len(next)), surely: make([]bitset, len(next))}
-	for _, component := range components(next) {
-		after := newBitset(len(next))
-		for _, v := range component {
-			o.after[v] = after
-		}
-		for _, v := range component {
-			for _, w := range next[v] {
-				after.add(w)
-				after.unite(o.after[w])
-			}
-		}
-	}
+	o := &order{reached: newBitset(len(next)), after: closure(next), surely: make([]bitset, len(next))}
 	if g.Start != nil && g.Start.To.Step != nil {
 		o.findDominators(next, g.Start.To.Step.index)
 	}
 	return o
+}
+
+// closure lists for each step those to which one or more ways lead from it.
+func closure(next [][]int) []bitset {
+	all := make([]bitset, len(next))
+	for _, component := range components(next) {
+		after := newBitset(len(next))
+		for _, v := range component {
+			all[v] = after
+		}
+		for _, v := range component {
+			for _, w := range next[v] {
+				after.add(w)
+				after.unite(all[w])
+			}
+		}
+	}
+	return all
 }
 
 // findDominators fills in reached and surely. In reverse postorder that takes
