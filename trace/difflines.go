@@ -59,7 +59,12 @@ func diffLines(expected, actual string) string {
 	return out.String()
 }
 
-func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
+func splitLines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
 
 // writeLines writes one side's lines. others are those that stand in their place.
 func writeLines(out *strings.Builder, sign string, lines, others []string) {

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/trace"
+
+	"github.com/rehearse/rehearse/internal/meter"
 )
 
 // An Agent says how to start one. Its paths are absolute.
@@ -136,6 +138,7 @@ func (p *Provider) Prompt(ctx context.Context, turn Turn) (Reply, error) {
 		}
 		p.conversations[key] = c
 	}
+	meter.Count(ctx)
 	reply, err := c.prompt(ctx, turn)
 	if reply.Native == (Native{}) {
 		c.close()

@@ -139,7 +139,7 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 	options := s.Options
 	options.Invariants, options.Replies = job.Invariants, Replies(s.Project)
 	if s.Project.Authority {
-		options.Authority = authority.New(scenario.WorkDir, s.Project.Root)
+		options.Authority = authority.New(scenario.WorkDir, s.Project.Home)
 	}
 	if f.Result, err = explore.Search(ctx, subject, options); err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ const (
 // Documents lists the documents under test, sorted. Tests, scripted agents,
 // stand-ins, fixtures, and prose about the project are not among them.
 func (p *Project) Documents() ([]string, error) {
-	names, err := p.Files(isDocument, p.Workflows...)
+	names, err := p.Files(IsDocument, p.Workflows...)
 	others := slices.Concat(p.Components, p.Fixtures, []string{p.Scripts, p.Golden, "testdata"})
 	for _, agent := range p.Agents {
 		others = append(append(others, agent.Instructions), agent.Skills...)
@@ -32,7 +32,8 @@ func (p *Project) Documents() ([]string, error) {
 	}), err
 }
 
-func isDocument(name string) bool {
+// IsDocument reports whether a file is named as a workflow or a component is.
+func IsDocument(name string) bool {
 	base := strings.ToLower(path.Base(name))
 	return strings.HasSuffix(base, ".flow.yaml") || strings.HasSuffix(base, ".flow.yml") ||
 		strings.HasSuffix(base, ".md") && !strings.HasSuffix(base, SuiteSuffix) && base != "readme.md"
@@ -107,7 +108,7 @@ func (p *Project) Files(match func(name string) bool, dirs ...string) ([]string,
 		for _, entry := range entries {
 			switch name := path.Join(pending[0], entry.Name()); {
 			case entry.IsDir():
-				if !p.foreign(name) {
+				if !p.Foreign(name) {
 					pending = append(pending, name)
 				}
 			// Editors and macOS leave such files beside the real ones.
@@ -121,9 +122,9 @@ func (p *Project) Files(match func(name string) bool, dirs ...string) ([]string,
 	return slices.Compact(names), nil
 }
 
-// foreign reports whether a folder belongs to somebody else: a tool, another
+// Foreign reports whether a folder belongs to somebody else: a tool, another
 // project, or a Go package that keeps its own test data there.
-func (p *Project) foreign(dir string) bool {
+func (p *Project) Foreign(dir string) bool {
 	switch path.Base(dir) {
 	case ".git", ".local", "node_modules":
 		return true

@@ -30,6 +30,8 @@ const (
 // A Project is a folder of workflows, and what is claimed of them.
 type Project struct {
 	Root string // absolute
+	// Home is Root, unless the project is a copy: then it is the original's.
+	Home string
 	Tree *source.Tree
 	// Configured is false for a folder with no project file.
 	Configured bool
@@ -82,10 +84,14 @@ func Find(name string) (*Project, error) {
 
 // Open returns the project whose root is dir. Faults in its project file are
 // joined in one error, each a [*source.Error].
-func Open(dir string) (*Project, error) {
+func Open(dir string) (*Project, error) { return OpenCopy(dir, dir) }
+
+// OpenCopy is like [Open] for a copy of the project in home. An absolute path in
+// it means the copy of that file, never the original.
+func OpenCopy(dir, home string) (*Project, error) {
 	tree := source.NewTree(dir)
 	p := &Project{
-		Root: tree.Dir(), Tree: tree,
+		Root: tree.Dir(), Home: source.NewTree(home).Dir(), Tree: tree,
 		Workflows: []string{"."}, Scripts: DefaultScripts, Golden: DefaultGolden, Authority: true,
 	}
 	file, err := source.Read(tree, FileName)
@@ -166,7 +172,7 @@ func (p *Project) GoldenFile(golden string) string { return path.Join(p.Golden, 
 // name returns the name of a path that a user wrote, absolute or relative to dir.
 func (p *Project) name(dir, written string) string {
 	if filepath.IsAbs(written) {
-		return p.Tree.Name(written)
+		return source.NewTree(p.Home).Name(written)
 	}
 	return p.Tree.Name(filepath.Join(p.Tree.Path(dir), filepath.FromSlash(written)))
 }

@@ -34,6 +34,8 @@ const (
 	Passed      Status = "passed"
 	Failed      Status = "failed"
 	Interrupted Status = "interrupted"
+	// Incomplete means that nothing failed, but some of the work showed nothing.
+	Incomplete Status = "incomplete"
 )
 
 // Common is the part that all kinds of receipt share. Each kind embeds it.

@@ -50,7 +50,7 @@ func newParser(p *project.Project, file *source.File) (_ *parser, lines []string
 		project: p, archive: map[string]string{}, markers: map[string]int{}, fixture: providers.NewMemoryFiles(WorkDir, nil),
 	}
 	if p.Authority {
-		s.guard = authority.New(p.Root, WorkDir)
+		s.guard = authority.New(p.Home, WorkDir)
 	}
 	script, sections := splitArchive(file)
 	s.Comment = leadingComment(script)

@@ -140,5 +140,5 @@ func (x *execution) portable(r *finishedRun) *trace.Trace {
 		t.Outcome.Error = "the script has no fitting response"
 	}
 	work, temp := x.place.dirs()
-	return Portable(t, work, temp, x.scenario.project.Root)
+	return Portable(t, work, temp, x.scenario.project.Home)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // A Tree is an [fs.FS] over a folder that asks the disk about each name once,
@@ -27,6 +28,8 @@ type entry struct {
 	data func() ([]byte, error)
 	file func() (*File, error)
 	list func() ([]fs.DirEntry, error)
+	// opened is set once the file's bytes have been asked of the disk.
+	opened atomic.Bool
 }
 
 // NewTree returns the tree whose root is dir.
@@ -74,6 +77,17 @@ func (t *Tree) With(name, text string) *Tree {
 		list: func() ([]fs.DirEntry, error) { return nil, pathError("readdir", name, fs.ErrInvalid) },
 	}
 	return &Tree{dir: t.dir, cache: t.cache, overlay: overlay}
+}
+
+// Opened lists the files that have been read from the disk so far, sorted.
+func (t *Tree) Opened() (names []string) {
+	for name, e := range t.cache.Range {
+		if e.(*entry).opened.Load() {
+			names = append(names, name.(string))
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Stat implements [fs.StatFS]. It follows symbolic links.
@@ -167,6 +181,7 @@ func diskEntry(name, osPath string) *entry {
 		if err != nil {
 			return nil, unreadable(name, err)
 		}
+		e.opened.Store(true)
 		return readRegular(name, info, func() (fs.File, error) { return os.Open(osPath) })
 	})
 	e.file = sync.OnceValues(func() (*File, error) {

@@ -73,7 +73,7 @@ func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sourc
 		return u.documentResult(workflow.Unloaded(err), false)
 	}
 	dir := cmp.Or(options.Dir, s.Project.Root)
-	host := providers.Host{Files: providers.DiskFiles{Dir: dir}, Shell: providers.LocalShell{Dir: dir, Env: options.Environ}}
+	host := providers.Host{Files: providers.DiskFiles{Dir: dir, Temp: options.TempDir}, Shell: providers.LocalShell{Dir: dir, Env: options.Environ}}
 	if !options.OnDisk && !u.NeedsDisk() {
 		host = providers.Host{Files: providers.NewMemoryFiles(dir, host.Files)}
 	}

@@ -1,0 +1,123 @@
+package isolate
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/project"
+)
+
+// What a skipped file or folder is taken for.
+const (
+	environmentFile = "an environment file"
+	secret          = "a secret"
+	database        = "a database"
+	browserProfile  = "a browser profile"
+	conversation    = "a conversation"
+	queue           = "a queue"
+	backup          = "a backup"
+)
+
+// isProofText reports whether a file is a document, a test or a golden. Those
+// may be about secrets or queues, and be named so, without holding any.
+func isProofText(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", project.ScenarioSuffix, ".golden":
+		return true
+	}
+	return project.IsDocument(name)
+}
+
+// sensitivePath is like sensitive for a file's whole path, with or without its folders.
+func sensitivePath(name string, folders bool) string {
+	for part := range strings.SplitSeq(path.Dir(name), "/") {
+		if reason := sensitive(part, true); folders && reason != "" {
+			return reason
+		}
+	}
+	return sensitive(path.Base(name), false)
+}
+
+// sensitive says what the name of a file or folder suggests that it is, if that
+// must not be copied.
+func sensitive(base string, folder bool) string {
+	base = strings.ToLower(base)
+	ending := path.Ext(base)
+	switch {
+	case base == ".envrc" || ending == ".env" || strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env-"):
+		return environmentFile
+	case !folder && isProofText(base):
+		return ""
+	case strings.HasSuffix(base, "~"):
+		return backup
+	}
+	if reason := sensitiveEnding(ending); reason != "" {
+		return reason
+	}
+	stem, _, _ := strings.Cut(strings.TrimPrefix(base, "."), ".")
+	return sensitiveStem(strings.ReplaceAll(stem, "_", "-"))
+}
+
+func sensitiveEnding(ending string) string {
+	switch ending {
+	case ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".kdbx", ".ppk", ".gpg", ".secret", ".token", ".tfstate", ".tfvars":
+		return secret
+	case ".db", ".db3", ".db-wal", ".db-shm", ".db-journal", ".sqlite", ".sqlite3", ".sqlite-wal", ".sqlite-shm", ".duckdb", ".mdb", ".ldb", ".rdb":
+		return database
+	case ".bak", ".backup", ".old", ".orig", ".swp", ".dump":
+		return backup
+	case ".queue":
+		return queue
+	}
+	return ""
+}
+
+func sensitiveStem(stem string) string {
+	switch stem {
+	case "secret", "secrets", "credential", "credentials", "token", "tokens", "auth", "passwords", "service-account", "client-secret",
+		"id-rsa", "id-dsa", "id-ecdsa", "id-ed25519", "netrc", "npmrc", "pypirc", "pgpass", "htpasswd", "git-credentials",
+		"ssh", "aws", "azure", "gnupg", "kube", "kubeconfig":
+		return secret
+	case "databases", "pgdata":
+		return database
+	case "cookies", "login data", "user data", "user-data", "user-data-dir", "mozilla", "google-chrome",
+		"browser-profile", "browser-profiles", "browser-data", "chrome-profile", "chromium-profile", "firefox-profile":
+		return browserProfile
+	case "conversation", "conversations", "transcripts", "chats", "chat-history", "sessions":
+		return conversation
+	case "queue", "queues", "spool":
+		return queue
+	case "backup", "backups":
+		return backup
+	}
+	return ""
+}
+
+// isBrowserProfile knows a profile of any name by the files that Chromium and Firefox keep in it.
+func isBrowserProfile(entries []fs.DirEntry) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return slices.Contains([]string{"Local State", "Login Data", "Cookies", "cookies.sqlite", "key4.db"}, e.Name())
+	})
+}
+
+// sensitiveContent knows a database or a private key of any name by its first bytes.
+func sensitiveContent(file string) string {
+	f, err := os.Open(file)
+	if err != nil {
+		return "" // copying it will say why
+	}
+	defer func() { _ = f.Close() }()
+	head, _ := io.ReadAll(io.LimitReader(f, 512))
+	switch {
+	case bytes.HasPrefix(head, []byte("SQLite format 3\x00")):
+		return database
+	case bytes.Contains(head, []byte("-----BEGIN")) && bytes.Contains(head, []byte("PRIVATE KEY")):
+		return secret
+	}
+	return ""
+}
