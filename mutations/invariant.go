@@ -40,6 +40,15 @@ func (r *Runner) searchFor(name string) (*search, []explore.Invariant, error) {
 	return nil, nil, cmp.Or(err, fmt.Errorf("there is no invariant %q", name))
 }
 
+// Searches lists the searches that the claims' invariants need.
+func (r *Runner) Searches() (jobs []*invariants.Job, err error) {
+	searches, err := r.searches()
+	for _, s := range searches {
+		jobs = append(jobs, s.job)
+	}
+	return jobs, err
+}
+
 // Search returns what is found of a claim's invariant in the untouched documents.
 // Invariants that start alike share one search, which runs once.
 func (r *Runner) Search(ctx context.Context, invariant string) (*invariants.Finding, error) {

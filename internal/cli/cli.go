@@ -38,9 +38,11 @@ type app struct {
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.initCommand(),
+		a.proveCommand(),
 		a.testCommand(),
 		a.mutateCommand(),
 		a.exploreCommand(),
+		a.verifyCommand(),
 		a.lintCommand(),
 		a.explainCommand(),
 		a.runCommand(),

@@ -17,6 +17,7 @@ import (
 	"github.com/rehearse/rehearse/internal/matrix"
 	"github.com/rehearse/rehearse/internal/mutants"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/shard"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/mutations"
 )
@@ -25,6 +26,8 @@ type mutateFlags struct {
 	run, matrix, suggest, base              string
 	minScore                                float64
 	controls, list, thorough, verbose, json bool
+	shard                                   shard.Shard
+	ci                                      ciFlags
 }
 
 func (a *app) mutateCommand() *cobra.Command {
@@ -53,13 +56,17 @@ A PATH keeps only the edits to documents under it.`,
 	set.StringVar(&flags.run, "run", "", "run only the controls whose name or claim, and the mutants whose place or operator, matches this `regexp`")
 	set.BoolVar(&flags.list, "list", false, "print the mutants as diffs, and try none")
 	set.StringVar(&flags.suggest, "suggest", "", "write scenarios that catch the missed mutants to this `folder`")
-	set.Float64Var(&flags.minScore, "min-score", 100, "pass if at least this `percentage` of the mutants is caught")
+	minScoreFlag(cmd, &flags.minScore)
 	set.StringVar(&flags.base, "base", "", "mutate only the lines that differ from this git `revision`")
 	set.BoolVar(&flags.thorough, "thorough", false, "run every test against every mutant, and so list every check that catches it")
 	set.StringVar(&flags.matrix, "matrix", "", "write the evidence matrix to this Markdown `file`")
 	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print what each control's check said under the edit, and every mutant")
+	shardFlag(cmd, &flags.shard)
+	flags.ci.declare(cmd)
+	flags.ci.declareStryker(cmd)
 	jsonFlag(cmd, &flags.json)
-	for _, name := range []string{"list", "suggest", "min-score", "base", "thorough"} {
+	cmd.MarkFlagsMutuallyExclusive("shard", "matrix")
+	for _, name := range []string{"list", "suggest", "min-score", "base", "thorough", "stryker"} {
 		cmd.MarkFlagsMutuallyExclusive("controls", name)
 	}
 	cmd.MarkFlagsMutuallyExclusive("list", "suggest")
@@ -93,11 +100,14 @@ func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) er
 		return err
 	}
 	// With some controls left out, every claim would look unproven.
-	if options.Match == nil && options.File == nil {
+	if options.Match == nil && options.File == nil && flags.shard.Has(0) {
 		summary.Matrix = matrix.Build(matrix.Results{
 			Suite: s, Tests: runner.Baseline(), Controls: summary.Controls,
 			Search: func(name string) (*invariants.Finding, error) { return runner.Search(ctx, name) },
 		})
+		if !flags.shard.IsZero() { // the first shard answers for the claims that fail
+			summary.Matrix.Claims = slices.DeleteFunc(summary.Matrix.Claims, func(c matrix.Claim) bool { return c.Status != matrix.Failed })
+		}
 	}
 	if !flags.controls && len(summary.red) == 0 {
 		if summary.Report, err = runner.Mutants(ctx); err != nil {
@@ -118,14 +128,28 @@ func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) er
 			summary.Error = err.Error()
 		}
 	}
+	if err := a.publishMutations(p, summary, flags); err != nil {
+		summary.Error = err.Error()
+	}
 	return a.reportMutations(summary, flags)
+}
+
+func minScoreFlag(cmd *cobra.Command, minScore *float64) {
+	cmd.Flags().Float64Var(minScore, "min-score", 100, "pass if at least this `percentage` of the mutants is caught")
+}
+
+func checkMinScore(minScore float64) error {
+	if minScore >= 0 && minScore <= 100 {
+		return nil
+	}
+	return errors.New("--min-score is a percentage, from 0 to 100")
 }
 
 // mutateScope returns the project that the paths lie in, and what to run of it.
 func (a *app) mutateScope(ctx context.Context, paths []string, flags *mutateFlags) (*project.Project, mutations.Options, error) {
-	options := mutations.Options{Environ: a.env.Environ, Thorough: flags.thorough, Suggest: flags.suggest != ""}
-	if !(flags.minScore >= 0 && flags.minScore <= 100) {
-		return nil, options, errors.New("--min-score is a percentage, from 0 to 100")
+	options := mutations.Options{Environ: a.env.Environ, Thorough: flags.thorough, Suggest: flags.suggest != "", Shard: flags.shard.Has}
+	if err := checkMinScore(flags.minScore); err != nil {
+		return nil, options, err
 	}
 	p, names, err := a.oneProject(paths)
 	if err != nil {
@@ -183,6 +207,8 @@ func (a *app) oneProject(paths []string) (p *project.Project, names []string, er
 // nothingTried says why a run that broke nothing fails, or returns "".
 func nothingTried(s *mutateSummary, options mutations.Options, flags *mutateFlags) string {
 	switch {
+	case !flags.shard.Has(0):
+		return "" // only the first shard is sure of a share
 	case flags.controls && len(s.Controls) == 0:
 		return noControls(options)
 	case s.Report == nil, len(s.Controls)+len(s.Mutants) > 0, flags.base != "":

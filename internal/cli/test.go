@@ -15,6 +15,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/cover"
 	"github.com/rehearse/rehearse/internal/language"
+	"github.com/rehearse/rehearse/internal/shard"
 	"github.com/rehearse/rehearse/internal/suite"
 )
 
@@ -23,6 +24,9 @@ type testFlags struct {
 	patterns, components       []string
 	update, verbose, raw, json bool
 	cover                      bool
+	shard                      shard.Shard
+	match                      *regexp.Regexp
+	ci                         ciFlags
 }
 
 // A testGroup is the tests at one path of the command line.
@@ -57,7 +61,10 @@ under it. For suites this command stands in for "xmd test".`,
 	set.BoolVar(&flags.raw, "raw", false, "keep the white space of a suite's output on a terminal")
 	set.Bool("no-secret-detection", false, "accepted for xmd's sake")
 	_ = set.MarkHidden("no-secret-detection") // it exists
+	shardFlag(cmd, &flags.shard)
+	flags.ci.declare(cmd)
 	jsonFlag(cmd, &flags.json)
+	cmd.MarkFlagsMutuallyExclusive("cover", "shard")
 	cmd.SetFlagErrorFunc(explainTestFlag)
 	return cmd
 }
@@ -84,6 +91,7 @@ func (a *app) test(ctx context.Context, paths []string, flags *testFlags) (err e
 		if options.Match, err = regexp.Compile(flags.run); err != nil {
 			return usagef("--run: %w", err)
 		}
+		flags.match = options.Match
 	}
 	groups, err := a.findTests(paths, flags)
 	if err != nil {
@@ -93,6 +101,8 @@ func (a *app) test(ctx context.Context, paths []string, flags *testFlags) (err e
 	if flags.cover {
 		options.Observe = recorder.Observe
 	}
+	earlier := 0 // the units of the paths before
+	options.Only = func(index int, _ *suite.Unit) bool { return flags.shard.Has(earlier + index) }
 	for _, g := range groups {
 		bar := a.startProgress("testing", len(g.suite.Units))
 		options.Progress = bar.set
@@ -100,6 +110,7 @@ func (a *app) test(ctx context.Context, paths []string, flags *testFlags) (err e
 		if bar.stop(); err != nil {
 			return err
 		}
+		earlier += len(g.suite.Units)
 	}
 	summary := summarize(groups)
 	if flags.cover {
@@ -169,10 +180,17 @@ func emptiness(groups []*testGroup, flags *testFlags, decided int) string {
 		return fmt.Sprintf("no documents matched **/*.test.md in %s, and it has no scenario; \"rehearse init DOC\" writes some", g.typed)
 	}
 	switch ran := slices.ContainsFunc(groups, func(g *testGroup) bool { return len(g.report.Results) > 0 }); {
-	case decided > 0:
-		return ""
+	case decided > 0, !ran && !flags.shard.IsZero() && matches(groups, flags.match):
+		return "" // a small suite may leave a shard nothing
 	case ran:
 		return "every test was skipped, so nothing is shown"
 	}
 	return fmt.Sprintf("no test matches %q", cmp.Or(flags.run, "."))
+}
+
+// matches reports whether a filter keeps any test, in whichever shard.
+func matches(groups []*testGroup, filter *regexp.Regexp) bool {
+	return slices.ContainsFunc(groups, func(g *testGroup) bool {
+		return slices.ContainsFunc(g.suite.Units, func(u *suite.Unit) bool { return u.Matches(filter) })
+	})
 }

@@ -6,44 +6,26 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/suite"
 )
 
 // testSummary is what "test --json" prints.
 type testSummary struct {
-	Passed     int           `json:"passed"`
-	Failed     int           `json:"failed"`
-	Skipped    int           `json:"skipped"`
-	Reproduced int           `json:"reproduced"` // of those that passed
-	Untested   int           `json:"untested"`   // documents that hold no test
-	Tests      []testVerdict `json:"tests"`
-	Updated    []string      `json:"updated"`
-	Cover      *coverage     `json:"cover,omitempty"`
-	Error      string        `json:"error,omitempty"`
-}
-
-type testVerdict struct {
-	Name     string          `json:"name"`
-	File     string          `json:"file"`
-	Kind     suite.Kind      `json:"kind"`
-	Status   scenario.Status `json:"status"`
-	Note     string          `json:"note,omitempty"`
-	Failures []testFailure   `json:"failures"`
-}
-
-type testFailure struct {
-	Check   string `json:"check"`
-	Message string `json:"message"`
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitempty"`
-	Column  int    `json:"column,omitempty"`
-	// Errored is set if the check could say neither yes nor no.
-	Errored bool `json:"errored,omitempty"`
+	Passed     int          `json:"passed"`
+	Failed     int          `json:"failed"`
+	Skipped    int          `json:"skipped"`
+	Reproduced int          `json:"reproduced"` // of those that passed
+	Untested   int          `json:"untested"`   // documents that hold no test
+	Tests      []proof.Test `json:"tests"`
+	Updated    []string     `json:"updated"`
+	Cover      *coverage    `json:"cover,omitempty"`
+	Error      string       `json:"error,omitempty"`
 }
 
 func summarize(groups []*testGroup) *testSummary {
-	s := &testSummary{Tests: []testVerdict{}, Updated: []string{}}
+	s := &testSummary{Tests: []proof.Test{}, Updated: []string{}}
 	for _, g := range groups {
 		s.Reproduced += g.report.Count(scenario.Reproduced)
 		s.Passed += g.report.Count(scenario.Passed) + g.report.Count(scenario.Reproduced)
@@ -59,24 +41,12 @@ func summarize(groups []*testGroup) *testSummary {
 	return s
 }
 
-func (s *testSummary) addVerdicts(r *suite.Result) {
-	for _, t := range r.Tests {
-		verdict := testVerdict{Name: t.Name, File: r.Unit.File, Kind: r.Unit.Kind, Status: t.Status, Note: r.Note(), Failures: []testFailure{}}
-		for _, c := range t.Failures() {
-			verdict.Failures = append(verdict.Failures, testFailure{
-				Check: c.Name, Message: c.Message(), File: c.Pos.File, Line: c.Pos.Line, Column: c.Pos.Column, Errored: c.Status == scenario.Errored,
-			})
-		}
-		s.Tests = append(s.Tests, verdict)
-	}
-}
-
 func (a *app) reportTests(summary *testSummary, groups []*testGroup, flags *testFlags) error {
 	summary.Error = emptiness(groups, flags, summary.Passed+summary.Failed+summary.Untested)
 	if flags.json {
 		for _, g := range groups {
 			for _, r := range g.report.Results {
-				summary.addVerdicts(r)
+				summary.Tests = append(summary.Tests, proof.TestsOf(r)...)
 			}
 		}
 		if err := a.printJSON(summary); err != nil {
@@ -90,6 +60,9 @@ func (a *app) reportTests(summary *testSummary, groups []*testGroup, flags *test
 			a.printCoverage(summary.Cover)
 		}
 		a.printTotals(summary)
+	}
+	if err := a.publishTests(summary, groups, flags); err != nil {
+		return err
 	}
 	switch {
 	case summary.Error != "":

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/mdtext"
 	"github.com/rehearse/rehearse/internal/words"
 )
 
@@ -24,14 +24,14 @@ fails under the fault, and passes again without it.
 `)
 	p.header("#", "Claim", "Evidence", "Controls", "Status")
 	for i, c := range m.Claims {
-		p.row(strconv.Itoa(i+1), text(c.Says), p.evidence(&c), lines(c.Controls, func(c Control) string { return text(c.Name) }), standing(c.Standing))
+		p.row(strconv.Itoa(i+1), mdtext.Text(c.Says), p.evidence(&c), lines(c.Controls, func(c Control) string { return mdtext.Text(c.Name) }), standing(c.Standing))
 	}
 	p.lastRow(m)
 	for i, c := range m.Claims {
-		fmt.Fprintf(p, "\n## %d. %s\n\n%s\n", i+1, text(c.ID), text(c.Says))
+		fmt.Fprintf(p, "\n## %d. %s\n\n%s\n", i+1, mdtext.Text(c.ID), mdtext.Text(c.Says))
 		p.scenarios(c.Scenarios)
 		if c.Sweep != nil {
-			fmt.Fprintf(p, "\nSweep for %s: %s.\n", strings.Join(each(c.Forbid, code), ", "), text(c.Sweep.Result))
+			fmt.Fprintf(p, "\nSweep for %s: %s.\n", strings.Join(each(c.Forbid, mdtext.Code), ", "), mdtext.Text(c.Sweep.Result))
 		}
 		p.invariants(c.Invariants)
 		p.controls(c.Controls)
@@ -44,18 +44,9 @@ type page struct {
 	link func(string) string
 }
 
-func (p *page) header(cells ...string) {
-	p.row(cells...)
-	p.WriteString(strings.Repeat("|---", len(cells)) + "|\n")
-}
+func (p *page) header(cells ...string) { p.WriteString(mdtext.Header(cells...)) }
 
-func (p *page) row(cells ...string) {
-	for _, cell := range cells {
-		// In a table even code needs its bars escaped.
-		p.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
-	}
-	p.WriteString("|\n")
-}
+func (p *page) row(cells ...string) { p.WriteString(mdtext.Row(cells...)) }
 
 func (p *page) lastRow(m *Matrix) {
 	controls, held := m.Controls(), 0
@@ -66,7 +57,9 @@ func (p *page) lastRow(m *Matrix) {
 	}
 	p.row(strconv.Itoa(len(m.Claims)+1), "The tests discriminate.",
 		fmt.Sprintf("%d of %s failed the named check, then recovered", held, words.Count(len(controls), "control")),
-		lines(controls, func(c Control) string { return text(c.Name) + ": " + code(c.Check) + " " + text(c.Result) }),
+		lines(controls, func(c Control) string {
+			return mdtext.Text(c.Name) + ": " + mdtext.Code(c.Check) + " " + mdtext.Text(c.Result)
+		}),
 		standing(m.Discriminates))
 }
 
@@ -76,7 +69,7 @@ func (p *page) evidence(c *Claim) string {
 		items = append(items, "a sweep for "+words.Count(len(c.Forbid), "term"))
 	}
 	for _, invariant := range c.Invariants {
-		items = append(items, text(invariant.Name+" "+invariant.Result))
+		items = append(items, mdtext.Text(invariant.Name+" "+invariant.Result))
 	}
 	return strings.Join(items, "<br>")
 }
@@ -89,7 +82,7 @@ func (p *page) scenarios(tests []Test) {
 	p.header("Scenario", "Shows", "Checks", "Golden", "Result")
 	for _, t := range tests {
 		goldens := lines(t.Goldens, func(file string) string { return p.linked("trace", file) })
-		p.row(p.linked(t.Name, t.File), text(t.Shows), strings.Join(each(t.Checks, code), " "), goldens, text(t.Result))
+		p.row(p.linked(t.Name, t.File), mdtext.Text(t.Shows), strings.Join(each(t.Checks, mdtext.Code), " "), goldens, mdtext.Text(t.Result))
 	}
 }
 
@@ -100,7 +93,7 @@ func (p *page) invariants(invariants []Invariant) {
 	p.WriteString("\n")
 	p.header("Invariant", "Document", "Holds", "Result")
 	for _, i := range invariants {
-		p.row(text(i.Name), p.file(i.Document), code(strings.Join(strings.Fields(i.Holds), " ")), text(i.Result))
+		p.row(mdtext.Text(i.Name), p.file(i.Document), mdtext.Code(strings.Join(strings.Fields(i.Holds), " ")), mdtext.Text(i.Result))
 	}
 }
 
@@ -111,23 +104,23 @@ func (p *page) controls(controls []Control) {
 	p.WriteString("\n")
 	p.header("Control", "Edit", "Check that must fail", "Result")
 	for _, c := range controls {
-		check := code(c.Check)
+		check := mdtext.Code(c.Check)
 		if c.Scenario != "" && c.Scenario != c.Check {
-			check += " in " + text(c.Scenario)
+			check += " in " + mdtext.Text(c.Scenario)
 		}
-		p.row(text(c.Name), lines(c.Edits, p.edit), check, text(c.Result))
+		p.row(mdtext.Text(c.Name), lines(c.Edits, p.edit), check, mdtext.Text(c.Result))
 	}
 }
 
 func (p *page) edit(e Edit) string {
-	old := code(e.Replace)
+	old := mdtext.Code(e.Replace)
 	if e.Occurrence > 0 {
 		old += fmt.Sprintf(" (occurrence %d)", e.Occurrence)
 	}
 	if e.With == "" {
 		return p.file(e.File) + ": remove " + old
 	}
-	return p.file(e.File) + ": " + old + " becomes " + code(e.With)
+	return p.file(e.File) + ": " + old + " becomes " + mdtext.Code(e.With)
 }
 
 func (p *page) file(name string) string {
@@ -136,17 +129,17 @@ func (p *page) file(name string) string {
 
 func (p *page) linked(label, file string) string {
 	if p.link == nil || file == "" {
-		return text(label)
+		return mdtext.Text(label)
 	}
 	target := (&url.URL{Path: p.link(file)}).String()
-	return "[" + text(label) + "](" + strings.NewReplacer("(", "%28", ")", "%29", "&", "%26").Replace(target) + ")"
+	return "[" + mdtext.Text(label) + "](" + strings.NewReplacer("(", "%28", ")", "%29", "&", "%26").Replace(target) + ")"
 }
 
 func standing(s Standing) string {
 	if s.Status == Proven {
 		return string(s.Status)
 	}
-	return "**" + string(s.Status) + "**<br>" + lines(s.Reasons, text)
+	return "**" + string(s.Status) + "**<br>" + lines(s.Reasons, mdtext.Text)
 }
 
 func each[T any](items []T, render func(T) string) []string {
@@ -159,29 +152,4 @@ func each[T any](items []T, render func(T) string) []string {
 
 func lines[T any](items []T, render func(T) string) string {
 	return strings.Join(each(items, render), "<br>")
-}
-
-// text keeps a user's words from being read as Markdown or HTML.
-func text(s string) string {
-	var out strings.Builder
-	for i, r := range source.Printable(strings.Join(strings.Fields(s), " ")) {
-		if strings.ContainsRune("\\`*_[]<>&~$#", r) || i == 0 && strings.ContainsRune("-+", r) {
-			out.WriteByte('\\')
-		}
-		out.WriteRune(r)
-	}
-	return out.String()
-}
-
-// code sets s as a code span on one line.
-func code(s string) string {
-	s = strings.ReplaceAll(source.Printable(s), "\n", `\n`)
-	fence := "`"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	if strings.Trim(s, "` ") != s {
-		s = " " + s + " "
-	}
-	return fence + s + fence
 }

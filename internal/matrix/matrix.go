@@ -118,10 +118,20 @@ const notRun = "not run"
 
 // Build returns the matrix of the suite's project.
 func Build(results Results) *Matrix {
-	m := &Matrix{Claims: []Claim{}, Discriminates: Standing{Status: Proven}}
+	m := &Matrix{Claims: []Claim{}}
 	for i := range results.Suite.Project.Claims {
 		m.Claims = append(m.Claims, results.claim(&results.Suite.Project.Claims[i]))
 	}
+	m.settle()
+	return m
+}
+
+// settle gives each row the standing that its evidence deserves.
+func (m *Matrix) settle() {
+	for i := range m.Claims {
+		m.Claims[i].settle()
+	}
+	m.Discriminates = Standing{Status: Proven}
 	controls := m.Controls()
 	if len(controls) == 0 {
 		m.Discriminates.lower(Unproven, "there is no control")
@@ -129,7 +139,28 @@ func Build(results Results) *Matrix {
 	for _, c := range controls {
 		m.Discriminates.lower(c.Status, "control %s: %s", c.Name, c.Result)
 	}
-	return m
+}
+
+func (c *Claim) settle() {
+	c.Standing = Standing{Status: Proven}
+	if len(c.Scenarios) == 0 {
+		c.lower(Unproven, "it has no scenario")
+	}
+	if len(c.Controls) == 0 {
+		c.lower(Unproven, "it has no control, so nothing shows that its checks can fail")
+	}
+	for _, t := range c.Scenarios {
+		c.lower(t.Status, "scenario %s: %s", t.Name, t.Result)
+	}
+	if c.Sweep != nil {
+		c.lower(c.Sweep.Status, "sweep: %s", c.Sweep.Result)
+	}
+	for _, row := range c.Invariants {
+		c.lower(row.Status, "invariant %s: %s", row.Name, row.Result)
+	}
+	for _, row := range c.Controls {
+		c.lower(row.Status, "control %s: %s", row.Name, row.Result)
+	}
 }
 
 // Controls returns the controls of all claims.
@@ -151,37 +182,21 @@ func (m *Matrix) Count(status Status) (n int) {
 }
 
 func (r *Results) claim(declared *project.Claim) Claim {
-	c := Claim{
-		ID: declared.ID, Says: declared.Says, Standing: Standing{Status: Proven},
-		Scenarios: []Test{}, Invariants: []Invariant{}, Controls: []Control{},
-	}
-	if len(declared.Scenarios) == 0 {
-		c.lower(Unproven, "it has no scenario")
-	}
-	if len(declared.Controls) == 0 {
-		c.lower(Unproven, "it has no control, so nothing shows that its checks can fail")
-	}
+	c := Claim{ID: declared.ID, Says: declared.Says, Scenarios: []Test{}, Invariants: []Invariant{}, Controls: []Control{}}
 	for _, name := range declared.Scenarios {
-		t := r.namedTest(name)
-		c.Scenarios = append(c.Scenarios, t)
-		c.lower(t.Status, "scenario %s: %s", t.Name, t.Result)
+		c.Scenarios = append(c.Scenarios, r.namedTest(name))
 	}
 	if u := r.Suite.Sweep(declared.ID); u != nil {
 		c.Sweep = new(r.test(suite.CheckSweep, u))
-		c.lower(c.Sweep.Status, "sweep: %s", c.Sweep.Result)
 	}
 	for _, term := range declared.Forbid {
 		c.Forbid = append(c.Forbid, term.Value)
 	}
 	for _, invariant := range declared.Invariants {
-		row := r.invariant(invariant)
-		c.Invariants = append(c.Invariants, row)
-		c.lower(row.Status, "invariant %s: %s", row.Name, row.Result)
+		c.Invariants = append(c.Invariants, r.invariant(invariant))
 	}
 	for _, control := range declared.Controls {
-		row := r.control(declared.ID, control)
-		c.Controls = append(c.Controls, row)
-		c.lower(row.Status, "control %s: %s", row.Name, row.Result)
+		c.Controls = append(c.Controls, r.control(declared.ID, control))
 	}
 	return c
 }

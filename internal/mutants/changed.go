@@ -1,14 +1,11 @@
 package mutants
 
 import (
-	"bytes"
 	"context"
-	"fmt"
-	"os/exec"
-	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
 
+	"github.com/rehearse/rehearse/internal/git"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/source"
 )
@@ -19,19 +16,10 @@ type Changes map[string]map[int]bool
 // ChangedSince compares the documents under test with a revision. One that the
 // revision lacks is new on every line. environ is git's environment.
 func ChangedSince(ctx context.Context, p *project.Project, revision string, environ []string) (Changes, error) {
-	git := func(args ...string) ([]byte, error) {
-		var stderr bytes.Buffer
-		cmd := exec.CommandContext(ctx, "git", args...)
-		cmd.Dir, cmd.Env, cmd.Stderr = p.Root, environ, &stderr
-		out, err := cmd.Output()
-		if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
-			err = fmt.Errorf("git: %s", message)
-		}
-		return out, err
-	}
-	commit, err := git("rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
+	repository := git.Repository{Dir: p.Root, Environ: environ}
+	commit, err := repository.Commit(ctx, revision)
 	if err != nil {
-		return nil, fmt.Errorf("cannot find the revision %q: %w", revision, err)
+		return nil, err
 	}
 	names, err := p.Documents()
 	if err != nil {
@@ -44,7 +32,7 @@ func ChangedSince(ctx context.Context, p *project.Project, revision string, envi
 			return nil, err
 		}
 		var before []string
-		if data, err := git("cat-file", "blob", strings.TrimSpace(string(commit))+":./"+name); err == nil {
+		if data, err := repository.File(ctx, commit, name); err == nil {
 			if file, err := source.Decode(name, data); err == nil {
 				before = lines(file.Text)
 			}

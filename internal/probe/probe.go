@@ -12,10 +12,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/acp"
 	"github.com/rehearse/rehearse/internal/receipt"
 )
+
+// Kind marks the receipt of a probe.
+const Kind = "probe"
 
 // What a probe can be asked to show.
 const (
@@ -45,6 +49,22 @@ type Receipt struct {
 	Adapter   []string `json:"adapter"`
 	Cases     []*Case  `json:"cases"`
 	Path      string   `json:"receipt"`
+}
+
+// Load reads the receipt of a probe. It refuses a pass that its cases do not bear out.
+func Load(path string) (*Receipt, error) {
+	r := new(Receipt)
+	if err := receipt.Read(path, r); err != nil {
+		return nil, err
+	}
+	if r.Status != receipt.Passed {
+		return r, nil
+	}
+	p := &probe{Options: Options{Expect: r.Expectation}}
+	if len(r.Cases) != len(cases()) || slices.Contains(r.Cases, nil) || !r.SourceInputsUnchanged || p.judge(r.Cases) != nil {
+		return nil, errors.New("it is not a whole receipt: it says that it passed, but its cases do not")
+	}
+	return r, nil
 }
 
 type probe struct {
@@ -84,7 +104,7 @@ func Run(ctx context.Context, options Options) (*Receipt, error) {
 
 func (p *probe) newReceipt(ctx context.Context) *Receipt {
 	r := &Receipt{
-		Common: receipt.New(ctx, "probe", p.Root), Verdict: "interrupted", NoIsolate: p.NoIsolate,
+		Common: receipt.New(ctx, Kind, p.Root), Verdict: "interrupted", NoIsolate: p.NoIsolate,
 		Adapter: append([]string{}, p.Adapter...), Cases: []*Case{}, Path: filepath.Join(p.folder, receipt.FileName),
 	}
 	r.Expectation = p.Expect

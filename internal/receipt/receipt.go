@@ -11,12 +11,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/rehearse/rehearse/internal/atomicfile"
+	"github.com/rehearse/rehearse/internal/git"
 	"github.com/rehearse/rehearse/internal/version"
 )
 
@@ -59,19 +59,12 @@ type Common struct {
 // New begins a receipt for the project in root. It says that the run was
 // interrupted until the run says otherwise.
 func New(ctx context.Context, kind, root string) Common {
+	commit, _ := git.Repository{Dir: root}.Commit(ctx, "HEAD") // there may be no repository
 	return Common{
-		Version: Version, Kind: kind, ToolVersion: version.String(), Commit: commit(ctx, root),
+		Version: Version, Kind: kind, ToolVersion: version.String(), Commit: commit,
 		Time: time.Now().UTC().Truncate(time.Second), Status: Interrupted,
 		SourceHashes: map[string]string{}, UntestedBoundaries: []string{},
 	}
-}
-
-func commit(ctx context.Context, root string) string {
-	out, err := exec.CommandContext(ctx, "git", "-C", root, "rev-parse", "--verify", "--quiet", "HEAD").Output()
-	if err != nil {
-		return ""
-	}
-	return strings.TrimSpace(string(out))
 }
 
 // NewID returns a name that no other run has, and that sorts by time.

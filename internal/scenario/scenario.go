@@ -85,6 +85,11 @@ func (s *Scenario) Checks() []string {
 	return names
 }
 
+// ScriptsCommands reports whether the scenario gives the result of some command.
+func (s *Scenario) ScriptsCommands() bool {
+	return slices.ContainsFunc(s.steps, func(s *step) bool { return s.word == "result" })
+}
+
 // Options say how to run a scenario.
 type Options struct {
 	Language workflow.Language

@@ -1,0 +1,113 @@
+package proof
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/isolate"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/mutations"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// boundaries says what a project's tests leave untested, however they turn out.
+// Every shard finds the same.
+func boundaries(s *suite.Suite, tests *suite.Report, skipped []isolate.Skip) (list []string) {
+	p := s.Project
+	add := func(format string, names []string) {
+		if len(names) > 0 {
+			list = append(list, fmt.Sprintf(format, some(names)))
+		}
+	}
+	list = append(list, p.Untested...)
+	list = append(list, "live agents: every reply is scripted, so nothing here shows what a model says or does")
+	add("the agents configured for live runs, which were not started: %s", slices.Sorted(maps.Keys(p.Agents)))
+	add("the real components behind these stand-ins: %s", standIns(s))
+	scripted, real := commands(tests)
+	add("commands whose results were scripted, and which never ran: %s", scripted)
+	add("what commands did outside the copy, model calls included; real ones may run in %s", real)
+	if !p.Authority {
+		list = append(list, "the authority check is turned off, so a host path or a directory may reach an agent")
+	}
+	var paths []string
+	for _, skip := range skipped {
+		paths = append(paths, fmt.Sprintf("%s (%s)", skip.Path, skip.Reason))
+	}
+	add("what was not copied: %s", paths)
+	return list
+}
+
+// some lists the first few of many names.
+func some(names []string) string {
+	const shown = 8
+	if len(names) > shown+1 {
+		names = append(names[:shown:shown], fmt.Sprintf("%d more", len(names)-shown))
+	}
+	return words.List(names, "and")
+}
+
+// standIns lists the files of the component folders that have been loaded.
+func standIns(s *suite.Suite) []string {
+	p := s.Project
+	return slices.DeleteFunc(p.Tree.Opened(), func(name string) bool {
+		return !project.IsDocument(name) || !slices.ContainsFunc(p.Components, func(dir string) bool { return project.Within(name, dir) })
+	})
+}
+
+// commands lists the command lines that scripts answered, and the tests that can run real ones.
+func commands(tests *suite.Report) (scripted, real []string) {
+	for _, result := range tests.Results {
+		if result.Unit.NeedsDisk() {
+			real = append(real, result.Unit.Name)
+		}
+		if result.Scenario == nil || !result.Unit.Scenario.ScriptsCommands() {
+			continue
+		}
+		for _, run := range result.Scenario.Runs {
+			for _, e := range run.Trace.Entries {
+				if e.Kind == trace.Command && !e.Unanswered {
+					scripted = append(scripted, words.Excerpt(e.Request, 60))
+				}
+			}
+		}
+	}
+	slices.Sort(scripted)
+	return slices.Compact(scripted), real
+}
+
+// openBoundaries says what the results themselves leave untested.
+func (r *Results) openBoundaries() (list []string) {
+	for _, s := range r.Searches {
+		if len(s.Gaps) > 0 {
+			list = append(list, fmt.Sprintf("the search of %s is incomplete: %s", s.Document, strings.Join(s.Gaps, "; ")))
+		}
+		if len(s.Invented) > 0 {
+			list = append(list, fmt.Sprintf("other props than the made-up ones in the search of %s: %s", s.Document, some(s.Invented)))
+		}
+	}
+	for _, t := range r.Tests {
+		if t.Status == scenario.Skipped {
+			list = append(list, fmt.Sprintf("the skipped scenario %s: %s", t.Name, t.Note))
+		}
+	}
+	if m := r.Mutation; m != nil {
+		var ignored []string
+		for _, mutant := range m.Mutants {
+			if mutant.Outcome == mutations.Ignored {
+				ignored = append(ignored, fmt.Sprintf("%s (%s)", mutant.Name(), mutant.Note))
+			}
+		}
+		if len(ignored) > 0 {
+			list = append(list, "missed mutants that the project file excuses: "+some(ignored))
+		}
+		if m.Missed > 0 && r.MinScore < 100 {
+			list = append(list, fmt.Sprintf("%s that no test notices, under --min-score %g", words.Count(m.Missed, "mutant"), r.MinScore))
+		}
+	}
+	return list
+}

@@ -1,0 +1,210 @@
+package proof
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rehearse/rehearse/internal/invariants"
+	"github.com/rehearse/rehearse/internal/isolate"
+	"github.com/rehearse/rehearse/internal/matrix"
+	"github.com/rehearse/rehearse/internal/meter"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/receipt"
+	"github.com/rehearse/rehearse/internal/shard"
+	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/mutations"
+)
+
+// Options say how to prove a project.
+type Options struct {
+	// Environ is the caller's environment. Commands see only what [isolate.NewPlace] keeps.
+	Environ []string
+	Shard   shard.Shard
+	// MinScore is the percentage of mutants that must be caught.
+	MinScore float64
+	// Base, if set, is a revision with whose goldens the project's are compared.
+	Base *Revision
+	// Began, if set, hears of the proof's folder as soon as there is one.
+	Began func(folder string)
+	// Progress, if set, hears of the work of each stage, one call at a time.
+	Progress func(stage string, done, total int)
+}
+
+// A prover is one proof while it runs.
+type prover struct {
+	*Proof
+	options Options
+	stage   string
+}
+
+// Prove proves a project that has just been opened, in a fresh folder under its
+// root. It leaves a receipt whatever the result; the error is for one that could
+// not be left.
+func Prove(ctx context.Context, p *project.Project, options Options) (*Proof, error) {
+	proof, err := begin(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if options.Began != nil {
+		options.Began(proof.Folder)
+	}
+	proof.Shard, proof.MinScore = options.Shard, options.MinScore
+	metered, calls := meter.Start(ctx)
+	inputs, err := proof.isolate(ctx, p)
+	if err == nil {
+		err = (&prover{Proof: proof, options: options}).run(metered)
+		proof.checkSources(inputs)
+	}
+	if proof.ModelCalls = calls(); err != nil && ctx.Err() == nil {
+		proof.Errors = append(proof.Errors, err.Error())
+	}
+	if proof.conclude(); ctx.Err() != nil {
+		proof.Status = receipt.Interrupted
+	}
+	return proof, proof.end()
+}
+
+// checkSources hashes the sources again.
+func (p *Proof) checkSources(inputs *isolate.Inputs) {
+	inputs, err := inputs.Again()
+	var now map[string]string
+	if err == nil {
+		now, err = inputs.Hash()
+	}
+	if err != nil {
+		p.Errors = append(p.Errors, fmt.Sprintf("the sources cannot be read again after the proof: %v", err))
+		return
+	}
+	changes := receipt.Changes(p.SourceHashes, now)
+	if p.SourceInputsUnchanged = len(changes) == 0; !p.SourceInputsUnchanged {
+		message := "the sources changed while the proof ran, so it is not true of them; prove them again"
+		for _, change := range changes {
+			message += "\n" + change.String()
+		}
+		p.Errors = append(p.Errors, message)
+	}
+}
+
+func (p *prover) run(ctx context.Context) error {
+	if base := p.options.Base; base != nil {
+		if err := p.compareGoldens(base); err != nil {
+			return err
+		}
+	}
+	place, err := isolate.NewPlace(p.Folder, p.options.Environ)
+	if err != nil {
+		return err
+	}
+	defer place.Clear()
+	s, err := suite.Load(p.Copy, p.Language)
+	if err != nil {
+		return err
+	}
+	if len(s.Units) == 0 {
+		return errors.New("there is no scenario and no *.test.md suite, so nothing is shown; \"rehearse init DOC\" writes some")
+	}
+	p.enter("tests")
+	runner, err := mutations.NewRunner(ctx, s, mutations.Options{
+		Shard: p.Shard.Has, Environ: place.Environ, TempDir: place.Temp, Progress: p.progress,
+	})
+	if err != nil {
+		return err
+	}
+	p.Scope, p.UntestedBoundaries = scope(p.Copy), boundaries(s, runner.Baseline(), p.SkippedInputs)
+	tests, err := p.recordTests(runner.Baseline())
+	if err != nil {
+		return err
+	}
+
+	// A search uses one core, so the searches run beside the edits.
+	var searches errgroup.Group
+	var searched []string
+	searches.Go(func() (err error) {
+		searched, err = p.search(ctx, runner)
+		return err
+	})
+	if err = errors.Join(p.mutate(ctx, runner), searches.Wait()); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	p.Matrix = matrix.Build(matrix.Results{
+		Suite: s, Tests: tests, Controls: p.Controls,
+		Search: func(name string) (*invariants.Finding, error) {
+			if !slices.Contains(searched, name) {
+				return nil, nil
+			}
+			return runner.Search(ctx, name)
+		},
+	})
+	return err
+}
+
+func (p *prover) enter(stage string) {
+	p.stage = stage
+	p.logf("running the %s", stage)
+	p.progress(0, 0)
+}
+
+func (p *prover) progress(done, total int) {
+	if p.options.Progress != nil {
+		p.options.Progress(p.stage, done, total)
+	}
+}
+
+// mutate runs the controls, and then the mutants.
+func (p *prover) mutate(ctx context.Context, runner *mutations.Runner) error {
+	p.enter("controls")
+	controls, err := runner.Controls(ctx)
+	if err != nil {
+		return err
+	}
+	p.Controls = append(p.Controls, controls...)
+	points, err := runner.Coverage()
+	if err != nil {
+		return err
+	}
+	for _, c := range points {
+		p.Coverage = append(p.Coverage, Point{c.File, c.Line, c.Column, c.Kind, c.Label, len(c.Tests)})
+	}
+	p.enter("mutants")
+	if p.Mutation, err = runner.Mutants(ctx); errors.Is(err, mutations.ErrRed) {
+		return nil // the tests say why
+	}
+	return err
+}
+
+// search runs the shard's share of the searches, and returns the names of the
+// invariants that they decide.
+func (p *prover) search(ctx context.Context, runner *mutations.Runner) (decided []string, err error) {
+	jobs, err := runner.Searches()
+	for i, job := range jobs {
+		if !p.Shard.Has(i) {
+			continue
+		}
+		finding, searchErr := runner.Search(ctx, job.Invariants[0].Name)
+		err = cmp.Or(err, p.recordSearch(i, job, finding, searchErr))
+		for _, invariant := range job.Invariants {
+			decided = append(decided, invariant.Name)
+		}
+	}
+	return decided, err
+}
+
+func scope(p *project.Project) string {
+	documents, _ := p.Documents() // the mutants report a failure
+	return fmt.Sprintf("the control flow, prompts and gates of %s in %s, with every reply scripted",
+		words.Count(len(documents), "document"), folders(p.Workflows))
+}
+
+func folders(names []string) string {
+	names = slices.Clone(names)
+	if i := slices.Index(names, "."); i >= 0 {
+		names[i] = "the project's folder"
+	}
+	return words.List(names, "and")
+}

@@ -1,0 +1,210 @@
+package proof
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/explore"
+	"github.com/rehearse/rehearse/internal/matrix"
+	"github.com/rehearse/rehearse/internal/receipt"
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/mutations"
+)
+
+// A Line sums up one kind of result.
+type Line struct {
+	Label string
+	// Good of Total did what Verb says. Rest accounts for the others.
+	Good, Total int
+	Verb        string
+	Rest        []string
+	// State is the worst among the results, or Moot if there are none.
+	State State
+}
+
+// Remark returns Rest as one phrase.
+func (l Line) Remark() string { return strings.Join(l.Rest, ", ") }
+
+func (l Line) String() string {
+	if l.Total == 0 {
+		return strings.Join(append([]string{"none"}, l.Rest...), "; ")
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%d of %d %s; %s", l.Good, l.Total, l.Verb, l.Remark()), "; ")
+}
+
+func (l *Line) mention(n int, what string) {
+	if n > 0 {
+		l.Rest = append(l.Rest, fmt.Sprintf("%d %s", n, what))
+	}
+}
+
+// Summary has a line each for claims, tests, controls, invariants and mutants.
+func (r *Results) Summary() []Line {
+	order, worst := []State{"", Moot, Held, Noted, Open, Broken}, map[Group]State{}
+	for _, item := range r.Items() {
+		if slices.Index(order, item.State) > slices.Index(order, worst[item.Group]) {
+			worst[item.Group] = item.State
+		}
+	}
+	lines := []Line{r.claimLine(), r.testLine(), r.controlLine(), r.invariantLine(), r.mutantLine()}
+	for i, group := range []Group{ClaimGroup, TestGroup, ControlGroup, InvariantGroup, MutantGroup} {
+		if lines[i].Label, lines[i].State = string(group)+"s", worst[group]; worst[group] == "" {
+			lines[i].State = Moot
+		}
+	}
+	return lines
+}
+
+func (r *Results) claimLine() Line {
+	l, m := Line{Verb: "proven"}, r.Matrix
+	if m == nil {
+		return l
+	}
+	l.Good, l.Total = m.Count(matrix.Proven), len(m.Claims)
+	l.mention(m.Count(matrix.Failed), "failed")
+	l.mention(m.Count(matrix.KnownFault), "with a known fault")
+	if r.Shard.IsZero() {
+		l.mention(m.Count(matrix.Unproven), "unproven")
+	} else {
+		l.mention(m.Count(matrix.Unproven), "left to the merge")
+	}
+	return l
+}
+
+func (r *Results) testLine() Line {
+	l := Line{Verb: "passed", Good: r.count(scenario.Passed), Total: len(r.Tests)}
+	l.mention(r.count(scenario.Failed), "failed")
+	l.mention(r.count(scenario.Reproduced), "reproduced a known fault")
+	l.mention(r.count(scenario.Skipped), "skipped")
+	return l
+}
+
+func (r *Results) controlLine() Line {
+	l, verdicts := Line{Verb: "held", Total: len(r.Controls)}, map[mutations.Verdict]int{}
+	for _, c := range r.Controls {
+		verdicts[c.Verdict]++
+	}
+	l.Good = verdicts[mutations.Holds]
+	l.mention(verdicts[mutations.Survived], "survived")
+	l.mention(verdicts[mutations.Invalid], "invalid")
+	l.mention(verdicts[mutations.RedBaseline], "on a failing test")
+	l.mention(verdicts[mutations.NotRecovered], "did not recover")
+	return l
+}
+
+func (r *Results) invariantLine() Line {
+	l, statuses, paths, broken := Line{Verb: "hold"}, map[explore.Status]int{}, new(big.Int), 0
+	for _, s := range r.Searches {
+		if n, ok := new(big.Int).SetString(s.Paths, 10); ok {
+			paths.Add(paths, n)
+		}
+		if s.Error != "" {
+			broken++
+		}
+		for _, i := range s.Invariants {
+			// Authority is checked in every search, and is news only when it is broken.
+			if i.Holds != "" || i.Status == explore.Violated {
+				statuses[i.Status]++
+				l.Total++
+			}
+		}
+	}
+	l.Good = statuses[explore.Holds]
+	l.mention(statuses[explore.Violated], "violated")
+	l.mention(statuses[explore.Threw], "threw")
+	l.mention(statuses[explore.Vacuous], "vacuous")
+	l.mention(statuses[explore.Unknown], "in an incomplete search")
+	l.mention(broken, "of the searches cannot run")
+	if paths.Sign() > 0 {
+		l.Rest = append(l.Rest, Paths(paths.String())+" searched")
+	}
+	return l
+}
+
+func (r *Results) mutantLine() Line {
+	l, m := Line{Verb: "caught"}, r.Mutation
+	if m == nil {
+		l.Rest = []string{"not run"}
+		return l
+	}
+	l.Good, l.Total = m.Caught, m.Caught+m.Missed
+	l.mention(m.Missed, "missed")
+	l.mention(m.GoldenOnly, "by a golden alone")
+	l.mention(m.Equivalent, "more equivalent")
+	l.mention(m.Unviable, "unviable")
+	l.mention(m.Timeout, "timed out")
+	l.mention(m.Ignored, "ignored")
+	return l
+}
+
+// Headline gives the verdict in a sentence that says what a pass means.
+func (r *Receipt) Headline() string {
+	subject := "The proof"
+	if !r.Shard.IsZero() {
+		subject = "Shard " + r.Shard.String()
+	}
+	switch r.Status {
+	case receipt.Failed:
+		return subject + " failed"
+	case receipt.Interrupted:
+		return subject + " was interrupted"
+	case receipt.Incomplete:
+		return subject + " is incomplete"
+	}
+	if caveats := r.Caveats(); len(caveats) > 0 {
+		return subject + " passed, with " + words.List(caveats, "and")
+	}
+	return subject + " passed"
+}
+
+// Caveats lists what a pass must not hide.
+func (r *Receipt) Caveats() (caveats []string) {
+	add := func(n int, noun, state string) {
+		if n > 0 {
+			caveats = append(caveats, words.Count(n, noun)+" "+state)
+		}
+	}
+	if r.Matrix != nil && r.Shard.IsZero() {
+		add(r.Matrix.Count(matrix.Unproven), "claim", "unproven")
+	}
+	add(r.count(scenario.Reproduced), "known fault", "reproduced")
+	if r.Mutation != nil {
+		add(r.Mutation.Missed, "mutant", "missed")
+	}
+	return caveats
+}
+
+// Attention returns the items that a reader must see, the worst first. A claim
+// or a control is left out where it only repeats the failure of its evidence.
+func Attention(items []Item) (list []Item) {
+	explained := slices.ContainsFunc(items, func(i Item) bool { return i.State == Broken && i.Group != ClaimGroup && i.Group != MutantGroup })
+	red := slices.ContainsFunc(items, func(i Item) bool { return i.State == Broken && (i.Group == TestGroup || i.Group == InvariantGroup) })
+	for _, state := range []State{Broken, Open, Noted} {
+		for _, item := range items {
+			repeats := state == Broken && (explained && item.Group == ClaimGroup || red && item.Result == string(mutations.RedBaseline))
+			if item.State == state && !repeats {
+				list = append(list, item)
+			}
+		}
+	}
+	return list
+}
+
+// Summary says how many goldens differ from the base's.
+func (b *Base) Summary() string {
+	kinds := map[receipt.ChangeKind]int{}
+	for _, g := range b.Goldens {
+		kinds[g.Kind]++
+	}
+	var l Line
+	for _, kind := range []receipt.ChangeKind{receipt.Changed, receipt.Added, receipt.Removed} {
+		l.mention(kinds[kind], string(kind))
+	}
+	if len(l.Rest) == 0 {
+		return "no golden differs from " + b.Ref
+	}
+	return fmt.Sprintf("goldens since %s: %s", b.Ref, l.Remark())
+}
