@@ -170,6 +170,9 @@ func (e *editor) blockEntry(en entry, column int) string {
 		return head + e.text[rest:from] + text
 	}
 	first, others, several := strings.Cut(e.newValue(en, column), "\n")
+	if gap := e.text[rest:max(rest, n.Start)]; gap != "" && strings.Trim(gap, " \t") == "" && first != "" && !several {
+		first = gap + first[1:] // it may line values up
+	}
 	if first += e.remark(n, rest); several {
 		first += "\n" + others
 	}

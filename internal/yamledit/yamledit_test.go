@@ -22,7 +22,7 @@ func read(t testing.TB, text string) *value.Object {
 // Each case must turn before into after, knowing only the data that after holds.
 func TestUpdateTouchesOnlyWhatChanged(t *testing.T) {
 	for name, c := range map[string]struct{ before, after string }{
-		"scalar":              {"# top\na:   'x'  # one\nb: 1   # two\n# end", "# top\na:   'x'  # one\nb: 2   # two\n# end"},
+		"scalar":              {"# top\na:   'x'  # one\nb:   1   # two\n# end", "# top\na:   'x'  # one\nb:   2   # two\n# end"},
 		"new key":             {"a: 1 # one\n# two\nc: 3\n", "a: 1 # one\nb: [x, \"y, z\"]\n# two\nc: 3\n"},
 		"empty value":         {"a: # why\nb:\n", "a: 1 # why\nb: x\n"},
 		"removed key":         {"a: 1\n\n# part two\nb: 2 # gone\nc: 3\n", "a: 1\n\n# part two\nc: 3\n"},
