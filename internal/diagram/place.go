@@ -103,7 +103,11 @@ func (l *layout) place() {
 		}
 		from, to := r.placeAcross()
 		l.left, l.right = min(l.left, from), max(l.right, to)
-		if i > 0 {
+		switch {
+		case i == 0:
+		case r.nodes[0].above == nil: // a separate part begins
+			y += 2 * rowGap
+		default:
 			y += rowGap + min(r.sway()/6, 2*rowGap)
 		}
 		y = r.placeDown(y)
