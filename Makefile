@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
 
-.PHONY: test mutate update lint conformance differential interop bench
+.PHONY: test mutate update lint web-check conformance differential interop bench
 
 # The merge evidence: unit tests, scenarios, goldens and negative controls.
 test:
@@ -22,6 +22,12 @@ lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
 	$(GO) vet ./...
 	$(GOLANGCI_LINT) run ./...
+
+# Lint and type-check the code that runs in the browser.
+web-check:
+	cd .ci/web && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	.ci/web/node_modules/.bin/eslint --config .ci/web/eslint.config.js --max-warnings 0 internal
+	.ci/web/node_modules/.bin/tsc --project .ci/web
 
 # Run upstream's public documents: make conformance XMD=path/to/xmd-corpus
 conformance:
