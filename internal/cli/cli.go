@@ -45,6 +45,7 @@ func (a *app) commands() []*cobra.Command {
 		a.verifyCommand(),
 		a.lintCommand(),
 		a.explainCommand(),
+		a.editCommand(),
 		a.runCommand(),
 		a.resumeCommand(),
 		a.runsCommand(),

@@ -87,6 +87,8 @@ type Result struct {
 	Verdicts []Verdict
 	// Untaken lists the branches and loop exits that no path takes.
 	Untaken []workflow.Point
+	// Unreached lists the other points, such as steps, that no path comes to.
+	Unreached []workflow.Point
 	// Read lists the files of the working directory that some path reads.
 	Read []string
 	Tour []Stop

@@ -20,7 +20,7 @@ func (s *search) result(ctx context.Context) (*Result, error) {
 	}
 	s.outcomes(r, tallies)
 	if !s.stopped {
-		r.Untaken = s.untaken()
+		r.Untaken, r.Unreached = s.missed()
 	}
 	if s.options.Tour {
 		r.Tour = s.tour(tallies)
@@ -60,17 +60,21 @@ func (s *search) outcomes(r *Result, tallies []tally) {
 	})
 }
 
-func (s *search) untaken() (points []workflow.Point) {
+func (s *search) missed() (untaken, unreached []workflow.Point) {
 	taken := map[workflow.Point]bool{}
 	for point := range s.reached {
 		taken[*point] = true
 	}
 	for _, point := range s.runners[0].subject.Workflow.Points() {
-		if !taken[point] && (point.Kind == workflow.BranchPoint || point.Kind == workflow.LoopExitPoint) {
-			points = append(points, point)
+		switch {
+		case taken[point]:
+		case point.Kind == workflow.BranchPoint || point.Kind == workflow.LoopExitPoint:
+			untaken = append(untaken, point)
+		default:
+			unreached = append(unreached, point)
 		}
 	}
-	return points
+	return untaken, unreached
 }
 
 func (s *search) verdict(ctx context.Context, tallies []tally, i int, invariant Invariant, gaps []classes.Gap) (Verdict, error) {

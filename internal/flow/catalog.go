@@ -32,6 +32,8 @@ type OpInfo struct {
 	Op      Op      `json:"op"`
 	Words   string  `json:"words"` // as in "is at least"
 	Operand Operand `json:"operand"`
+	// Ordered means that the operand is any number, whatever the field can hold.
+	Ordered bool `json:"ordered,omitempty"`
 }
 
 // NewCatalog returns the catalog.
@@ -42,7 +44,7 @@ func NewCatalog() Catalog {
 	}
 	for _, t := range []Type{String, Enum, Number, Integer, Boolean, List, Object, Mixed} {
 		for _, op := range t.Operators() {
-			c.Operators[t] = append(c.Operators[t], OpInfo{op, op.words(), op.Operand()})
+			c.Operators[t] = append(c.Operators[t], OpInfo{op, op.words(), op.Operand(), op.ordered()})
 		}
 	}
 	return c

@@ -52,12 +52,16 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 	if err != nil {
 		return nil, err
 	}
-	if spec.Text != "" {
-		return nil, fmt.Errorf("the document of run %s has no file, which a scenario needs", id)
-	}
 	l, err := s.load(spec)
 	if err != nil {
 		return nil, err
+	}
+	if spec.Text != "" {
+		if file, err := source.Read(l.project.Tree, spec.file()); err != nil {
+			return nil, fmt.Errorf("the document of run %s has no file, which a scenario needs", id)
+		} else if file.Text != spec.Text {
+			return nil, fmt.Errorf("%s has changed since run %s began, and a scenario runs the file; start a new run", file.Name, id)
+		}
 	}
 	redactor, err := s.redactor(l, options.Secrets)
 	if err != nil {

@@ -27,7 +27,7 @@ type Spec struct {
 	// Project is the project's absolute root, and Document a name in its tree.
 	Project  string `json:"project"`
 	Document string `json:"document"`
-	// Text, if set, is the document, which then has no file.
+	// Text, if set, is the document, whatever its file holds and if it has none.
 	Text string `json:"text,omitempty"`
 	// Search, if set, replaces the folders in which the project looks for components.
 	Search []string `json:"search,omitempty"`

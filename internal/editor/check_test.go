@@ -1,0 +1,76 @@
+package editor
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestAProblemNamesItsStepEvenIfThatHasDots(t *testing.T) {
+	f := newFixture(t, map[string]string{graphName: "version: 1\nstart: x\nsteps: {a: {kind: end}, a.b: {kind: check, command: c}}"})
+	c := call[checked](f, "POST", "check", f.edited("", ""))
+	steps := map[string]string{}
+	for _, p := range c.Problems {
+		steps[p.Path] = p.Step
+	}
+	if step, found := steps["start"]; !found || step != "" || steps["steps.a.b.next"] != "a.b" || c.Runnable {
+		t.Errorf("got %+v", c.Problems)
+	}
+}
+
+func TestRenamingFollowsMentionsAndNothingElse(t *testing.T) {
+	f := newFixture(t, map[string]string{graphName: `
+start: a
+steps:
+  a: {kind: agent, agent: a, prompt: 'a {a.text} { a.x?} \{a.text} {aa.text}', next: {returnTo: a, atLimit: aa}}
+  b: {kind: decision, rules: [{when: {any: [{field: a.text, value: a}, {field: aa.text, value: a.text}]}, to: a}]}
+  c: {kind: gate, decisions: {a: b, b: a}}`})
+	got := fmt.Sprint(call[[]change](f, "POST", "rename", renameRequest{f.edited("", "").Graph, "a", "$z"}))
+	want := `[{[start] $z} {[steps a prompt] a {$z.text} { $z.x?} \{a.text} {aa.text}} {[steps a next returnTo] $z} ` +
+		`{[steps b rules 0 when any 0 field] $z.text} {[steps b rules 0 to] $z} {[steps c decisions b] $z}]`
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheSearchFindsWhatTheShapeAloneDoesNotShow(t *testing.T) {
+	f := newFixture(t, map[string]string{graphName: shipChange(t), "rehearse.yaml": shipProject})
+	if got := call[found](f, "POST", "search", f.edited("", "")); !got.Complete || len(got.Ends) != 2 || got.Unreachable != nil || got.Invariants[0].Status != "holds" {
+		t.Errorf("as saved: %+v", got)
+	}
+	got := call[found](f, "POST", "search", f.edited(`"maxVisits":12`, `"maxVisits":2`))
+	if want := []string{"test", "route", "review", "done", "stopped"}; !slices.Equal(got.Unreachable, want) || got.Ends != nil {
+		t.Errorf("with two visits, unreachable are %v and the ends %v", got.Unreachable, got.Ends)
+	}
+	got = call[found](f, "POST", "search", f.edited(`"atLimit":"review"`, `"atLimit":"done"`))
+	if v := got.Invariants[0]; v.Status != "violated" || !slices.Contains(v.Trail.Edges, "steps.route.rules.0.to.atLimit") {
+		t.Errorf("shipping at the limit: %+v by %+v", v, v.Trail)
+	}
+}
+
+func TestASearchThatRunsOutClaimsNothing(t *testing.T) {
+	f := newFixture(t, map[string]string{graphName: shipChange(t), "rehearse.yaml": shipProject})
+	f.write(graphName, strings.NewReplacer("maxVisits: 12", "maxVisits: 900000", "max: 1,", "max: 9000,").Replace(shipChange(t))+"  spare: {kind: end}\n")
+	if got := call[found](f, "POST", "search", f.edited("", "")); got.Complete || got.Unreachable != nil || got.Gaps == nil || got.Invariants[0].Status != "unknown" {
+		t.Errorf("complete %t, unreachable %v, gaps %v, invariants %+v", got.Complete, got.Unreachable, got.Gaps, got.Invariants)
+	}
+}
+
+// BenchmarkEdit times the requests that one keystroke causes.
+func BenchmarkEdit(b *testing.B) {
+	for _, steps := range []int{20, 200, 2000} {
+		f := newFixture(b, map[string]string{graphName: longGraph(steps)})
+		request := checkRequest{f.edited("Do part 0", "Do it"), "route" + strconv.Itoa(steps/4-1)}
+		for _, path := range []string{"check", "search"} {
+			b.Run(fmt.Sprint(path, "-", steps), func(b *testing.B) {
+				for b.Loop() {
+					call[none](f, "POST", path, request)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package editor
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/rehearse/rehearse/internal/web/browser"
+)
+
+// A typist uses the page with keys alone. Scripts only look at it.
+type typist struct {
+	*browser.Page
+	t *testing.T
+}
+
+func newTypist(t *testing.T, f *fixture) typist {
+	t.Helper()
+	u := typist{browser.Start(t), t}
+	u.Open(f.address)
+	u.settle()
+	return u
+}
+
+// restart leaves the page, and opens that of a new server.
+func (u typist) restart(f *fixture) {
+	u.t.Helper()
+	u.Open("about:blank")
+	f.launch()
+	u.Open(f.address)
+	u.settle()
+}
+
+// settle waits until the server has answered all that the page asked.
+func (u typist) settle() {
+	u.t.Helper()
+	u.Wait(`document.querySelector('main[aria-busy="false"]')`)
+}
+
+// at selects the control for a path in the graph.
+func at(path string) string { return fmt.Sprintf(`[id="at:%s"]`, path) }
+
+// tabTo presses Tab, or Shift+Tab, until an element has the focus.
+func (u typist) tabTo(selector string) {
+	u.t.Helper()
+	u.Wait(fmt.Sprintf(`document.querySelector('main[aria-busy="false"]') && document.querySelector(%q)`, selector))
+	for range 150 {
+		switch browser.Eval[string](u.Page, fmt.Sprintf(`((here, there) => here === there ? "here" :
+			here.compareDocumentPosition(there) & Node.DOCUMENT_POSITION_FOLLOWING ? "after" : "before")(document.activeElement, document.querySelector(%q))`, selector)) {
+		case "here":
+			return
+		case "after":
+			u.Press(kb.Tab)
+		default:
+			u.Press(kb.Tab, kb.ModifierShift)
+		}
+	}
+	u.t.Fatalf("Tab never reaches %s", selector)
+}
+
+func (u typist) activate(selector string) {
+	u.t.Helper()
+	u.tabTo(selector)
+	u.Press(" ")
+}
+
+func (u typist) fill(selector, text string) {
+	u.t.Helper()
+	u.tabTo(selector)
+	u.Press("a", kb.ModifierCtrl)
+	u.Press(strings.ReplaceAll(text, "\n", kb.Enter))
+}
+
+// choose moves to an option of a list with the arrow keys.
+func (u typist) choose(selector, label string) {
+	u.t.Helper()
+	u.tabTo(selector)
+	for range 50 {
+		switch distance := browser.Eval[int](u.Page, fmt.Sprintf(`((list) => {
+			const i = [...list.options].findIndex((o) => o.text === %q);
+			if (i < 0) throw Error("no such option in: " + list.innerText);
+			return i - list.selectedIndex;
+		})(document.activeElement)`, label)); {
+		case distance == 0:
+			return
+		case distance > 0:
+			u.Press(kb.ArrowDown)
+		default:
+			u.Press(kb.ArrowUp)
+		}
+	}
+	u.t.Fatalf("the arrow keys never reach %q in %s", label, selector)
+}
+
+func (u typist) addStep(kind, name string) {
+	u.t.Helper()
+	u.Press("n", kb.ModifierAlt)
+	u.choose("#new-kind", kind)
+	u.fill("#new-name", name+"\n")
+}
+
+func (u typist) openStep(name string) {
+	u.t.Helper()
+	u.Press("l", kb.ModifierAlt)
+	u.Press(kb.Home)
+	for i := 0; u.Text("#current-step .name") != name; i++ {
+		if u.Press(kb.ArrowDown); i > 20 {
+			u.t.Fatalf("there is no step %q", name)
+		}
+	}
+}
+
+// addKey adds an entry to a map, whose name is then selected, and types over that.
+func (u typist) addKey(path, name string) {
+	u.t.Helper()
+	u.activate(at(path + ":add"))
+	u.Press(name + kb.Enter)
+}
+
+func (u typist) term(path, field, op string) {
+	u.t.Helper()
+	u.choose(at(path+".field"), field)
+	u.choose(at(path+".op"), op)
+}
+
+func (u typist) rework(path, returnTo, repeats, atLimit string) {
+	u.t.Helper()
+	u.activate(at(path + ":rework"))
+	u.choose(at(path+".returnTo"), returnTo)
+	u.fill(at(path+".max"), repeats)
+	u.choose(at(path+".atLimit"), atLimit)
+}
+
+func (u typist) save() {
+	u.t.Helper()
+	u.Press("s", kb.ModifierCtrl)
+	u.WaitText("#status", "Saved")
+}
+
+func (u typist) undo(held ...chromedp.Modifier) {
+	u.t.Helper()
+	u.Press("z", append(held, kb.ModifierCtrl)...)
+}
+
+func (u typist) reply(conversation, text string) {
+	u.t.Helper()
+	u.WaitText("#now", "The prompt to "+conversation)
+	u.fill("#reply", text)
+	u.activate("#send-reply")
+	u.settle()
+}
+
+func (u typist) wantText(selector, want string) {
+	u.t.Helper()
+	u.settle()
+	if got := u.Text(selector); got != want {
+		u.t.Errorf("%s reads\n%s\nwant\n%s", selector, got, want)
+	}
+}
+
+// marked returns the ids of the diagram's edges that have a class.
+func (u typist) marked(class string) string {
+	u.t.Helper()
+	return browser.Eval[string](u.Page, fmt.Sprintf(`[...document.querySelectorAll(".edge.%s")].map((e) => e.dataset.edge).join(" ")`, class))
+}
+
+// look checks that the page fits a phone and that every control has a name, and takes screenshots.
+func (u typist) look(name string) {
+	u.t.Helper()
+	if nameless := browser.Eval[string](u.Page, `[...document.querySelectorAll("input, select, textarea")]
+		.filter((e) => !e.labels.length && !e.ariaLabel).map((e) => e.outerHTML).join()`); nameless != "" {
+		u.t.Errorf("%s: no label for %s", name, nameless)
+	}
+	for _, screen := range []struct {
+		name          string
+		width, height int64
+	}{{"phone", 375, 740}, {"laptop", 1366, 860}} {
+		u.Resize(screen.width, screen.height)
+		if !browser.Eval[bool](u.Page, "document.documentElement.scrollWidth <= innerWidth") {
+			u.t.Errorf("%s scrolls sideways on a %s", name, screen.name)
+		}
+		for _, scheme := range []string{"dark", "light"} {
+			u.Scheme(scheme)
+			u.Screenshot(name + "-" + screen.name + "-" + scheme)
+		}
+	}
+}

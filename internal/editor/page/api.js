@@ -1,0 +1,37 @@
+import { note, set, state } from './store.js';
+
+/**
+ * Addresses are relative to the page's own, which holds the token.
+ * @param {string} method
+ * @param {string} path
+ * @param {unknown} [body]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export async function call(method, path, body, signal) {
+  const response = await fetch(`api/${path}`, { method, signal, headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) })
+    .catch((error) => {
+      if (!signal?.aborted) set({ offline: true });
+      throw error;
+    });
+  if (state.offline) set({ offline: false });
+  if (!response.ok) throw new Error((await response.text()).trim());
+  return response.json();
+}
+
+/**
+ * Runs an action, and shows its failure as the note at a place.
+ * @param {string} place
+ * @param {() => Promise<unknown>} action
+ * @returns {Promise<boolean>} whether it succeeded.
+ */
+export async function attempt(place, action) {
+  note(place, '');
+  try {
+    await action();
+    return true;
+  } catch (error) {
+    if (!state.offline && error instanceof Error && error.name !== 'AbortError') note(place, error.message);
+    return false;
+  }
+}

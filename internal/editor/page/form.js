@@ -1,0 +1,112 @@
+// The form of the open step, or of the workflow itself. The catalog says which options each has.
+
+/** @import {Child, View} from './dom.js' */
+/** @import {Option, Path} from './types.js' */
+import { attempt, call } from './api.js';
+import { decisionsInput, rulesInput } from './branches.js';
+import { contractInput } from './contract.js';
+import { bound, button, capital, group, hint, idOf, keyInput, labelled, listInput, notice, problems, select, strayKeys, textInput, upstream } from './controls.js';
+import { keysOf, numberOrText, textOf, withKeyRenamed, withValue } from './data.js';
+import { focus, h } from './dom.js';
+import { routeInput, stepSelect } from './route.js';
+import { commit, read, state, write } from './store.js';
+
+/** @type {(label: string, control: View, path: Path, option: Option) => View} */
+const plain = (label, control, path, option) => labelled(option.required ? label : `${label} (optional)`, control, hint(option.help), problems(path, true));
+
+/** The options that need more than a line of text. @type {Record<string, (path: Path, option: Option) => Child>} */
+const inputs = {
+  version: (path, option) => read(path) !== 1 && plain('Version', textInput(path, numberOrText), path, option),
+  steps: (path) => problems(path),
+  start: (path, option) => plain('Start at', stepSelect(path), path, option),
+  maxVisits: (path, option) => plain('Maximum visits', textInput(path, (text) => (text === '' ? undefined : numberOrText(text)), { type: 'number', min: 1 }), path, option),
+  props: (path) => contractInput('Props', 'The workflow’s inputs. One with no default must be given to each run.', path),
+  description: (path, option) => plain('Description', textInput(path, undefined, { rows: 1 }), path, option),
+  prompt: templateInput,
+  question: templateInput,
+  report: (path) => contractInput('Report contract', 'The fields that the reply must be made of, for later rules to compare. With none, any reply will do.',
+    path, [...path.slice(0, -1), 'required']),
+  required: () => null, // part of the report's form
+  args: (path) => group('Arguments', path, listInput(path, 'argument'), problems(path, true)),
+  next: (path) => group('Next', path, routeInput(path)),
+  unresolved: (path, option) => group('If unresolved', path, hint(option.help), routeInput(path, { none: 'Nowhere: wait for a retry' })),
+  rules: rulesInput,
+  otherwise: (path, option) => group('Otherwise', path, hint(option.help), routeInput(path)),
+  decisions: decisionsInput,
+};
+
+/** @type {(path: Path, option: Option) => View} */
+function templateInput(path, option) {
+  const insert = (/** @type {string} */ slot) => {
+    const area = /** @type {HTMLTextAreaElement} */ (document.getElementById(idOf(path)));
+    area.setRangeText(slot, area.selectionStart, area.selectionEnd, 'end');
+    write(path, area.value);
+    area.focus();
+  };
+  return h('div', {},
+    plain(capital(option.name), textInput(path, undefined, { rows: 3 }), path, option),
+    upstream().length > 0 && h('details.insert', {},
+      h('summary', {}, 'Insert a field of an earlier step'),
+      h('div.row', {}, upstream().map((field) => button(field.name, () => insert(`{${field.name}}`), { class: 'chip' }))),
+      hint('Write {step.field?} for one that may be absent.')));
+}
+
+/** @type {(path: Path, options: Option[], ...also: string[]) => Child[]} */
+function optionInputs(path, options, ...also) {
+  const supported = options.filter((option) => !option.unsupported);
+  const lacking = Map.groupBy(options.filter((option) => option.unsupported), (option) => option.unsupported);
+  return [
+    ...supported.map((option) => {
+      const at = [...path, option.name];
+      return Object.hasOwn(inputs, option.name) ? inputs[option.name](at, option) : plain(capital(option.name), textInput(at), at, option);
+    }),
+    strayKeys(path, [...supported.map((option) => option.name), ...also]),
+    lacking.size > 0 && h('fieldset.lacking', { disabled: true }, h('legend', {}, 'Not available'), [...lacking].map(([reason, same]) =>
+      h('label.choice', {}, h('input', { type: 'checkbox', disabled: true }), h('span', {}, h('strong', {}, same.map((option) => option.name).join(', ')), `: ${reason}.`)))),
+  ];
+}
+
+/** @type {(from: string, to: string) => Promise<boolean>} */
+const renameStep = (from, to) => attempt('rename', async () => {
+  /** @type {{path: Path, text: string}[]} */
+  const changes = await call('POST', 'rename', { graph: state.graph, from, to });
+  if (read(['steps', from]) === undefined) return;
+  const graph = changes.reduce((changed, { path, text }) => withValue(changed, path, text), state.graph);
+  commit({ graph: { ...graph, steps: withKeyRenamed(graph.steps, from, to) }, step: state.step === from ? to : state.step });
+});
+
+/** @param {string} name */
+function deleteStep(name) {
+  const names = keysOf(state.graph.steps);
+  const at = names.indexOf(name);
+  commit({ graph: withValue(state.graph, ['steps', name], undefined), step: names[at + 1] ?? names[at - 1] ?? null });
+  focus('current-step');
+}
+
+/** @param {string} name */
+function stepForm(name) {
+  const path = ['steps', name];
+  const kindPath = [...path, 'kind'];
+  const kinds = state.catalog?.kinds ?? [];
+  const info = kinds.find(({ kind }) => kind === read(kindPath));
+  return [
+    h('div.row.heading', {},
+      h('h2', { id: idOf(path), tabindex: -1 }, h('span.badge', { class: info?.kind }, textOf(read(kindPath)) || '?'), ' ', name),
+      button('Delete step', () => deleteStep(name))),
+    h('p.muted', {}, info?.help), problems(path), notice('rename'),
+    labelled('Name', keyInput(path, 'Name', (to) => renameStep(name, to))),
+    !info && labelled('Kind', select(read(kindPath), kinds.map(({ kind }) => [kind, kind]), (kind) => write(kindPath, kind), bound(kindPath)), problems(kindPath)),
+    ...(info ? optionInputs(path, info.options, 'kind') : []),
+  ];
+}
+
+const workflowForm = () => [
+  h('h2', { tabindex: -1 }, 'Workflow'),
+  keysOf(state.graph.steps).length === 0 && h('p.notice.info', {},
+    'A workflow is a set of steps. Add the first one under Steps: an agent does work, a check runs a command, a decision picks a route by rules, a gate asks a person, and an end finishes the run.'),
+  problems([]),
+  ...optionInputs([], state.catalog?.options ?? []),
+];
+
+export const openForm = () => h('section.card.form', { id: 'form', 'aria-label': 'Form' },
+  state.catalog ? [notice('form'), ...(state.step === null ? workflowForm() : stepForm(state.step))] : h('p.muted', {}, 'Waiting for the server…'));

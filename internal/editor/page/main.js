@@ -1,0 +1,108 @@
+// The frame of the page, its keys, and what happens after each change of state.
+
+import { button, notice } from './controls.js';
+import { focus, h, patch } from './dom.js';
+import { isKept, keepDraft, lookAtDisk, open, save, saveCopy } from './file.js';
+import { openForm } from './form.js';
+import { insightPanel } from './insight.js';
+import { check, explore, isJudging } from './judge.js';
+import { runPanels } from './run.js';
+import { isActing, listRuns, runsPanel } from './runs.js';
+import { stepsPanel } from './steps.js';
+import { history, inConflict, isDirty, redo, set, state, undo, watch } from './store.js';
+
+/** @param {string} tab */
+function showTab(tab) {
+  set({ tab });
+  if (tab === 'run') listRuns();
+}
+
+function header() {
+  const errors = (state.checked?.problems ?? []).filter((problem) => problem.severity === 'error').length;
+  const tab = (/** @type {string} */ name, /** @type {string} */ label) =>
+    button(label, () => showTab(name), { id: `tab-${name}`, 'aria-pressed': String(state.tab === name), disabled: !state.catalog });
+  const saved = isDirty() ? 'Unsaved changes' : state.diskRevision === '' ? 'Not saved yet' : 'Saved';
+  return h('header', {},
+    h('h1', {}, state.name || 'rehearse edit'),
+    h('div.tabs', { role: 'group', 'aria-label': 'View' }, tab('edit', 'Edit'), tab('run', 'Run')),
+    state.tab === 'edit' && h('a.jump', { href: '#graph' }, 'Diagram'),
+    h('span.status', { id: 'status', role: 'status' },
+      errors > 0 && h('span.badge.bad', {}, errors === 1 ? '1 error' : `${errors} errors`), ' ', state.catalog && saved),
+    h('div.row', {},
+      button('Undo', undo, { id: 'undo', 'aria-disabled': history.past.length === 0, title: 'Ctrl+Z' }),
+      button('Redo', redo, { id: 'redo', 'aria-disabled': history.future.length === 0, title: 'Ctrl+Shift+Z' }),
+      button('Save', save, { id: 'save', class: 'primary', disabled: !state.catalog, title: 'Ctrl+S' })));
+}
+
+function banners() {
+  return h('div.banners', { id: 'banners' },
+    state.offline && h('div.notice.bad.row', { role: 'alert' },
+      'The editor’s server is not answering. Run rehearse edit again and open the new address: unsaved edits and runs will be there.',
+      button('Try again', () => (state.catalog ? lookAtDisk() : open()))),
+    inConflict() && h('div.notice.warn.row', { role: 'alert' },
+      `${state.name} has changed on disk, so saving will not overwrite it. Your edits are kept.`,
+      button('Save mine as a copy', saveCopy, { id: 'save-copy' }),
+      button('Load the file on disk', () => lookAtDisk(true), { id: 'load-disk', title: 'Undo brings your edits back' })),
+    ['page', 'disk', 'check', 'draft'].map(notice));
+}
+
+function render() {
+  document.title = `${isDirty() && state.catalog ? '• ' : ''}${state.name || 'rehearse edit'}`;
+  const busy = !state.catalog || isJudging() || isActing();
+  // Each view has a place of its own, so that neither inherits the other's elements.
+  const main = (/** @type {string} */ tab, /** @type {() => import('./dom.js').Child[]} */ panels) =>
+    state.tab === tab && h('main', { class: `${tab}-view`, 'aria-busy': String(busy), inert: state.offline }, panels());
+  patch(/** @type {Element} */ (document.getElementById('app')), [
+    h('div.top', {}, header(), banners()),
+    main('edit', () => [stepsPanel(), openForm(), insightPanel()]),
+    main('run', () => [runsPanel(), ...runPanels()]),
+  ]);
+}
+
+/** @param {KeyboardEvent} event */
+function shortcut(event) {
+  const ownUndo = event.target instanceof Element && event.target.hasAttribute('data-loose');
+  if (event.altKey && !event.ctrlKey && !event.metaKey) {
+    const place = { n: 'new-kind', l: 'current-step' }[event.key];
+    return place && (() => {
+      showTab('edit');
+      focus(place);
+    });
+  }
+  if (event.altKey || !(event.ctrlKey || event.metaKey)) return undefined;
+  const key = event.key.toLowerCase();
+  if (key === 's') return save;
+  if (ownUndo || state.tab !== 'edit') return undefined;
+  return { z: event.shiftKey ? redo : undo, y: redo }[key];
+}
+
+addEventListener('keydown', (event) => {
+  const action = state.catalog && shortcut(event);
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+addEventListener('focus', () => state.catalog && lookAtDisk());
+addEventListener('beforeunload', (event) => state.catalog && !isKept() && event.preventDefault());
+
+let rendering = false;
+let again = false;
+// Removing a focused input makes it report its change, in the middle of a patch.
+watch(() => {
+  again = true;
+  if (rendering) return;
+  rendering = true;
+  try {
+    while (again) {
+      again = false;
+      check();
+      explore();
+      keepDraft();
+      render();
+    }
+  } finally {
+    rendering = false;
+  }
+});
+set();
+open();

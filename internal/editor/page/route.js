@@ -1,0 +1,43 @@
+// A route: a step to go to, or rework with its bound.
+
+/** @import {Path} from './types.js' */
+import { bound, checkbox, hint, idOf, labelled, problems, select, strayKeys, textInput } from './controls.js';
+import { isMap, keysOf, numberOrText } from './data.js';
+import { h } from './dom.js';
+import { read, state, write } from './store.js';
+
+/**
+ * @param {Path} path
+ * @param {string} [none] what it means to choose no step, where that is allowed.
+ */
+export function stepSelect(path, none) {
+  /** @type {[string | undefined, string][]} */
+  const choices = keysOf(state.graph.steps).map((name) => [name, name]);
+  if (none) choices.unshift([undefined, none]);
+  return select(read(path) ?? undefined, choices, (name) => write(path, name), { ...bound(path), required: !none });
+}
+
+/**
+ * @param {Path} path
+ * @param {{none?: string, name?: Path}} options name is the route's in traces, where that is not its path.
+ */
+export function routeInput(path, { none, name = path } = {}) {
+  const route = read(path);
+  const toggle = checkbox('Rework (go back, with a limit)', isMap(route),
+    (rework) => write(path, rework ? { ...(route && { returnTo: route }), max: 1 } : route.returnTo ?? (none ? undefined : null)),
+    { id: `${idOf(path)}:rework` });
+  return h('div.route', {}, toggle, isMap(route) ? reworkInputs(path, name) : labelled('Go to', stepSelect(path, none)), problems(path));
+}
+
+/** @type {(path: Path, name: Path) => import('./dom.js').View} */
+function reworkInputs(path, name) {
+  const [returnTo, max, atLimit] = ['returnTo', 'max', 'atLimit'].map((key) => [...path, key]);
+  const count = state.checked?.routes?.find((route) => route.path === name.join('.'))?.count;
+  const range = { type: 'number', min: 1, max: state.catalog?.maxBound, required: true };
+  return h('div', {},
+    h('div.rework', {},
+      labelled('Return to', stepSelect(returnTo)),
+      labelled('Maximum repeats', textInput(max, (text) => (text === '' ? undefined : numberOrText(text)), range), hint(count && `${count} in all`)),
+      labelled('At limit', stepSelect(atLimit))),
+    problems(returnTo), problems(max), problems(atLimit), strayKeys(path, ['returnTo', 'max', 'atLimit']));
+}

@@ -1,0 +1,184 @@
+package editor
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/rehearse/rehearse/internal/explore"
+	"github.com/rehearse/rehearse/internal/flow"
+	"github.com/rehearse/rehearse/internal/invariants"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// The search follows typing, so it gives up far sooner than rehearse explore.
+const (
+	searchTransitions = 100_000
+	searchTime        = 3 * time.Second
+	maxSetbacks       = 30
+)
+
+// found is what a graph makes possible.
+type found struct {
+	Complete bool     `json:"complete"`
+	Summary  string   `json:"summary"`
+	Gaps     []string `json:"gaps,omitempty"`
+	// Ends are the ways to finish, and Setbacks the commonest ways to fail or be left waiting.
+	Ends        []outcomeView `json:"ends,omitempty"`
+	Setbacks    []outcomeView `json:"setbacks,omitempty"`
+	AllSetbacks int           `json:"allSetbacks"`
+	// Unreachable and Untaken are claimed only by a complete search.
+	Unreachable []string      `json:"unreachable,omitempty"`
+	Untaken     []string      `json:"untaken,omitempty"`
+	Invariants  []verdictView `json:"invariants,omitempty"`
+}
+
+type outcomeView struct {
+	Status trace.Status `json:"status"`
+	Words  string       `json:"words"`
+	Paths  string       `json:"paths"`
+	Trail  *trail       `json:"trail"`
+}
+
+type verdictView struct {
+	Name   string         `json:"name"`
+	Holds  string         `json:"holds"`
+	Status explore.Status `json:"status"`
+	Reason string         `json:"reason,omitempty"`
+	Trail  *trail         `json:"trail,omitempty"` // the shortest run that breaks it
+}
+
+// search ends as soon as the page drops the request, which it does at the next edit.
+func (s *Server) search(r *http.Request, w work) (*found, error) {
+	file, err := w.file(s.config.Document)
+	if err != nil {
+		return nil, err
+	}
+	searcher, jobs, err := s.searches(file)
+	if err != nil {
+		return nil, err
+	}
+	g, f := flow.Parse(file), &found{}
+	routes := indexRoutes(g)
+	for i, job := range jobs {
+		finding, err := searcher.Search(r.Context(), job)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			f.summarize(finding.Result)
+			f.addOutcomes(r.Context(), routes, finding.Outcomes)
+			f.addMissed(g, finding.Result)
+		}
+		f.addVerdicts(routes, finding.Verdicts)
+	}
+	return f, nil
+}
+
+// searches returns the search of the graph as it is, followed by any that the
+// project's invariants need besides.
+func (s *Server) searches(file *source.File) (*invariants.Searcher, []*invariants.Job, error) {
+	p, err := project.Open(s.config.Root)
+	if err != nil {
+		return nil, nil, err
+	}
+	claimed, err := invariants.Jobs(p, func(i project.Invariant) bool { return i.Doc == file.Name })
+	jobs := []*invariants.Job{{Document: file.Name, Dir: p.Root}}
+	for _, job := range claimed {
+		jobs = invariants.Add(jobs, job)
+	}
+	return &invariants.Searcher{
+		// A language remembers all that it parses, so each draft gets its own.
+		Project: p, Language: flow.New(), Sources: workflow.Sources{FS: p.Tree.With(file.Name, file.Text)},
+		Options: explore.Options{Budget: explore.Budget{Transitions: searchTransitions, Time: searchTime}},
+	}, jobs, err
+}
+
+func (f *found) summarize(result *explore.Result) {
+	f.Complete = result.Complete()
+	f.Summary = fmt.Sprintf("Paths: %s. Agent turns in a run: %d to %d.", words.Large(result.Paths), result.FewestTurns, result.MostTurns)
+	if !f.Complete {
+		f.Summary = fmt.Sprintf("Paths: at least %s. Others may end in other ways; rehearse explore searches for longer.", words.Large(result.Paths))
+	}
+	for _, gap := range result.Gaps {
+		if !slices.Contains(f.Gaps, gap.Reason) {
+			f.Gaps = append(f.Gaps, gap.Reason)
+		}
+	}
+}
+
+func (f *found) addOutcomes(ctx context.Context, routes routeIndex, outcomes []explore.Outcome) {
+	for _, o := range outcomes {
+		if o.Status != trace.Done {
+			if f.AllSetbacks++; f.AllSetbacks > maxSetbacks {
+				continue
+			}
+		}
+		run := o.Example.Replay(ctx)
+		view := outcomeView{Status: o.Status, Paths: words.Large(o.Paths), Trail: routes.trail(run.Entries)}
+		if o.Status == trace.Done {
+			view.Words = ending(run.Outcome.Result)
+			f.Ends = append(f.Ends, view)
+		} else {
+			view.Words = o.Failure.Message
+			f.Setbacks = append(f.Setbacks, view)
+		}
+	}
+}
+
+// ending words a graph's result.
+func ending(result value.Value) string {
+	fields, _ := result.(*value.Object)
+	end, _ := fields.Get("end")
+	outcome, _ := fields.Get("outcome")
+	if end == outcome {
+		return fmt.Sprintf("Ends at %v", end)
+	}
+	return fmt.Sprintf("Ends at %v, with the outcome %v", end, outcome)
+}
+
+func (f *found) addMissed(g *flow.Graph, result *explore.Result) {
+	if !f.Complete {
+		return
+	}
+	missed := map[source.Pos]bool{}
+	for _, point := range slices.Concat(result.Unreached, result.Untaken) {
+		missed[point.Pos] = true
+	}
+	for _, step := range g.Steps {
+		if missed[step.Pos] {
+			f.Unreachable = append(f.Unreachable, step.Name)
+			continue
+		}
+		for _, r := range step.Routes() {
+			if missed[r.Pos] {
+				f.Untaken = append(f.Untaken, step.Name+": "+r.Label)
+			} else if r.Repeat && missed[r.AtLimit.Pos] {
+				f.Untaken = append(f.Untaken, step.Name+": "+r.Label+", at the limit")
+			}
+		}
+	}
+}
+
+// addVerdicts names the rule of authority only where it is broken.
+func (f *found) addVerdicts(routes routeIndex, verdicts []explore.Verdict) {
+	for _, v := range verdicts {
+		view := verdictView{Name: v.Name, Status: v.Status, Reason: v.Reason}
+		if v.Counterexample != nil {
+			view.Trail = routes.trail(v.Counterexample.Entries)
+		}
+		if v.Check != nil {
+			view.Holds = v.Check.String()
+		} else if view.Trail == nil || slices.ContainsFunc(f.Invariants, func(other verdictView) bool { return other.Name == v.Name }) {
+			continue
+		}
+		f.Invariants = append(f.Invariants, view)
+	}
+}
