@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/suite"
 )
 
 // A Control is the result of a negative control: a fault that the project file
@@ -54,15 +52,7 @@ const (
 // results in the order of the project file. An error means that the project
 // cannot be read or that the context ended; a control that does not hold is a result.
 func Controls(ctx context.Context, dir string, options Options) ([]Control, error) {
-	p, err := project.Find(dir)
-	if err != nil {
-		return nil, err
-	}
-	s, err := suite.Load(p, language.New())
-	if err != nil {
-		return nil, err
-	}
-	r, err := NewRunner(ctx, s, options)
+	r, err := open(ctx, dir, options)
 	if err != nil {
 		return nil, err
 	}

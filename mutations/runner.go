@@ -10,7 +10,9 @@ import (
 	"regexp"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/mutants"
+	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -63,6 +65,19 @@ func NewRunner(ctx context.Context, s *suite.Suite, options Options) (*Runner, e
 		return nil, err
 	}
 	return r, nil
+}
+
+// open returns a runner for the project that holds dir.
+func open(ctx context.Context, dir string, options Options) (*Runner, error) {
+	p, err := project.Find(dir)
+	if err != nil {
+		return nil, err
+	}
+	s, err := suite.Load(p, language.New())
+	if err != nil {
+		return nil, err
+	}
+	return NewRunner(ctx, s, options)
 }
 
 // Baseline returns the results of the untouched suite.
