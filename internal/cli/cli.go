@@ -99,6 +99,10 @@ Exit status: 0 all held, 1 something failed, 2 wrong usage or configuration,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.AddCommand(a.commands()...)
+	addBuiltins(root)
+	for _, cmd := range root.Commands() {
+		a.addCompletion(cmd)
+	}
 	markFailures(root)
 	return root
 }

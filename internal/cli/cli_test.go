@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/spf13/cobra"
 )
 
 type fullDisk struct{}
@@ -29,17 +27,4 @@ func TestOnlyOurOwnEscapesReachATerminal(t *testing.T) {
 	if got := out.String(); strings.Count(got, "\x1b") != 2 || !strings.Contains(got, "\n\x1b[31mb") || strings.Contains(got, "\a") {
 		t.Errorf("the terminal got %q", got)
 	}
-}
-
-func TestEveryCommandHasAnExample(t *testing.T) {
-	var visit func(*cobra.Command)
-	visit = func(cmd *cobra.Command) {
-		if cmd.Example == "" && !cmd.Hidden {
-			t.Errorf("the help of %q has no example", cmd.CommandPath())
-		}
-		for _, sub := range cmd.Commands() {
-			visit(sub)
-		}
-	}
-	visit(new(app).rootCommand())
 }

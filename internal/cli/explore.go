@@ -59,7 +59,7 @@ and writes no file of the workspace.`,
 	set.IntVar(&flags.options.Budget.Transitions, "budget", explore.DefaultTransitions, "give up after trying this many responses")
 	set.DurationVar(&flags.options.Budget.Time, "timeout", time.Minute, "give up after this long; 0 for no limit")
 	jsonFlag(cmd, &flags.asJSON)
-	_ = cmd.RegisterFlagCompletionFunc("classes", cobra.FixedCompletions([]string{"valid", "repair", "all"}, cobra.ShellCompDirectiveNoFileComp))
+	completeChoices(cmd, "classes", "valid", "repair", "all")
 	return cmd
 }
 

@@ -59,6 +59,7 @@ is started. The receipt is left under .local/workflow-tests.`,
 		},
 	}
 	cmd.Flags().StringVar(&options.Expect, "expect", probe.Isolated, "what a pass must show: collision or isolated")
+	completeChoices(cmd, "expect", "collision", "isolated")
 	cmd.Flags().StringVar(&adapter, "adapter", "", "probe this `COMMAND` in place of rehearse's own code")
 	noIsolateFlag(cmd, &options.NoIsolate)
 	jsonFlag(cmd, &asJSON)

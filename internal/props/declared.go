@@ -28,6 +28,9 @@ func declare(contract *schema.Schema) declared {
 	return d
 }
 
+// Names lists the props that a schema declares.
+func Names(contract *schema.Schema) []string { return declare(contract).names }
+
 func keyword(node value.Value, name string) value.Value {
 	keywords, _ := node.(*value.Object)
 	v, _ := keywords.Get(name)
