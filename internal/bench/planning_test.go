@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -112,30 +111,4 @@ func TestTwentyTurnsAllocations(t *testing.T) {
 	if got > limit {
 		t.Errorf("a run of twenty turns allocates %.0f times, want at most %d", got, limit)
 	}
-}
-
-// BenchmarkTwentyTurns alternates the two sides, so that load on the machine
-// falls on both alike. Its figure is engine/floor.
-func BenchmarkTwentyTurns(b *testing.B) {
-	p, f := loadPlanning(b), newFloor(b)
-	var engine, byHand time.Duration
-	var text []byte
-	seed := 0
-	for ; b.Loop(); seed++ {
-		rounds := fiveRounds(seed)
-		start := time.Now()
-		got := p.run(b.Context(), rounds)
-		text = got.Append(text[:0])
-		middle := time.Now()
-		turns, err := f.run(&p.plain, rounds)
-		text = render(text[:0], turns)
-		engine, byHand = engine+middle.Sub(start), byHand+time.Since(middle)
-		if err != nil || got.Outcome.Status != trace.Done {
-			b.Fatal(err, got.Outcome.Error)
-		}
-	}
-	b.ReportMetric(0, "ns/op") // the sum of the two sides means nothing
-	b.ReportMetric(float64(engine.Nanoseconds())/float64(seed), "engine-ns/run")
-	b.ReportMetric(float64(byHand.Nanoseconds())/float64(seed), "floor-ns/run")
-	b.ReportMetric(float64(engine)/float64(byHand), "engine/floor")
 }

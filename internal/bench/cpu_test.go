@@ -1,0 +1,54 @@
+//go:build unix
+
+package bench
+
+import (
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rehearse/rehearse/trace"
+)
+
+// BenchmarkTwentyTurns reports each side's CPU time, the garbage collector's
+// included. The sides take turns, so that load on the machine falls on both alike.
+func BenchmarkTwentyTurns(b *testing.B) {
+	p, f := loadPlanning(b), newFloor(b)
+	var engine, byHand time.Duration
+	var text []byte
+	batch, runs := make([][]round, 100), 0
+	for b.Loop() {
+		for i := range batch {
+			batch[i] = fiveRounds(runs)
+			runs++
+		}
+		start := cpuTime(b)
+		for _, rounds := range batch {
+			got := p.run(b.Context(), rounds)
+			if got.Outcome.Status != trace.Done {
+				b.Fatal(got.Outcome.Error)
+			}
+			text = got.Append(text[:0])
+		}
+		middle := cpuTime(b)
+		for _, rounds := range batch {
+			turns, err := f.run(&p.plain, rounds)
+			if err != nil {
+				b.Fatal(err)
+			}
+			text = render(text[:0], turns)
+		}
+		engine, byHand = engine+middle-start, byHand+cpuTime(b)-middle
+	}
+	b.ReportMetric(0, "ns/op") // the sum of the two sides means nothing
+	b.ReportMetric(float64(engine)/float64(runs), "engine-cpu-ns/run")
+	b.ReportMetric(float64(byHand)/float64(runs), "floor-cpu-ns/run")
+	b.ReportMetric(float64(engine)/float64(byHand), "engine/floor")
+}
+
+// cpuTime returns the CPU time that this process has used.
+func cpuTime(tb testing.TB) time.Duration {
+	var used syscall.Rusage
+	check(tb, syscall.Getrusage(syscall.RUSAGE_SELF, &used))
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
+}
