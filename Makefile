@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
 
-.PHONY: test mutate update lint web-check conformance differential interop bench
+.PHONY: test mutate update build dist lint web-check cross-check install-check conformance differential interop bench
 
 # The merge evidence: unit tests, scenarios, goldens and negative controls.
 test:
@@ -18,16 +18,33 @@ update:
 	$(REHEARSE) mutate --controls --matrix docs/evidence-matrix.md
 	GOLDIE_UPDATE=true $(GO) test -count=1 -run TestMutateOutput .
 
+# Build ./rehearse, which knows its commit whatever GOFLAGS says.
+build:
+	$(GO) build -buildvcs=true ./cmd/rehearse
+
+# Write release archives and their checksums to dist/. TARGETS=linux/amd64 builds only that.
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+dist:
+	rm -rf dist
+	$(GO) run ./internal/cmd/dist dist $(TARGETS)
+
 lint:
-	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
+	@unformatted=$$(find . -name node_modules -prune -o -name '*.go' -exec gofmt -l {} +) && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
 	$(GO) vet ./...
 	$(GOLANGCI_LINT) run ./...
 
 # Lint and type-check the code that runs in the browser.
-web-check:
-	cd .ci/web && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+web-check: .ci/web/node_modules
 	.ci/web/node_modules/.bin/eslint --config .ci/web/eslint.config.js --max-warnings 0 internal
 	.ci/web/node_modules/.bin/tsc --project .ci/web
+
+# See that the other operating systems have a release too.
+cross-check:
+	$(GO) run ./internal/cmd/dist .local/cross-check darwin/arm64 windows/amd64
+
+# Use an archive, go install and the harness package from outside the checkout.
+install-check:
+	$(GO) test -count=1 -tags install -v ./internal/install
 
 # Run upstream's public documents: make conformance XMD=path/to/xmd-corpus
 conformance:
@@ -35,14 +52,20 @@ conformance:
 	REHEARSE_XMD="$$(cd "$(XMD)" && pwd)" $(GO) test -count=1 -tags conformance -v ./internal/conformance
 
 # Compare JSON, schemas and healing with Node, ajv and remend. SEED=N varies the inputs.
-differential:
-	cd internal/differential && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+differential: internal/differential/node_modules
 	$(GO) test -count=1 -tags differential -v ./internal/differential
 
-# Install the acpx client and the official TypeScript SDK, and test ACP against them.
-interop:
-	cd internal/acp/interop && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+# Test ACP against the acpx client and the official TypeScript SDK.
+interop: internal/acp/interop/node_modules
 	REHEARSE_CI=1 $(GO) test -count=1 -run Interop -v ./internal/cli
 
-bench:
-	$(GO) test -run '^$$' -bench . -benchmem -p 1 ./...
+# Print the table of docs/performance.md, which describes these variables.
+RUNS ?= 5
+STRYKER_RUNS ?= 1
+bench: bench/peer-langgraph/node_modules
+	@$(GO) run ./internal/cmd/bench -runs $(RUNS) -stryker-runs $(STRYKER_RUNS) -only '$(ONLY)' -xmd '$(XMD)'
+
+# A target that needs npm packages depends on their folder, which this rule fills.
+%/node_modules: %/package.json
+	@(cd $* && npm install --no-package-lock --no-audit --no-fund --ignore-scripts >&2) || { rm -rf $@; exit 1; }
+	@touch $@
