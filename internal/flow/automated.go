@@ -161,8 +161,12 @@ func (m *machine) track(c *Condition, taint *origin.Taint) {
 	if c.Field.Optional {
 		tracker.Compare(taint, value.Undefined{}, false, c.Pos)
 	}
+	compared := taint
+	if c.Field.Type == List { // it is an item that may equal the constant
+		compared = taint.Index(0)
+	}
 	for _, constant := range c.constants() {
-		tracker.Steer(tracker.Compare(taint, constant, c.Op.ordered(), c.Pos), c.Pos)
+		tracker.Steer(tracker.Compare(compared, constant, c.Op.ordered(), c.Pos), c.Pos)
 	}
 	if c.Op == Contains {
 		tracker.Steer(taint, c.Pos)

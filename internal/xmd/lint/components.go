@@ -9,6 +9,7 @@ import (
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
+	"github.com/rehearse/rehearse/internal/xmd/markdown"
 	"github.com/rehearse/rehearse/internal/xmd/static"
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
@@ -156,9 +157,33 @@ func braceAdvice(a *syntax.Attr) string {
 
 func misuses(p *Pass) {
 	p.reportFaults(p.doc.Misuses())
+	for _, e := range p.elements {
+		if fault := p.constantFault(e.node); fault != "" {
+			p.report(e.place, e.node.Start, "%s", fault)
+		}
+	}
 	if fault := p.doc.Malformed(); fault != nil { // it stops the document, wherever it stands
 		p.report(place{}, p.offset(fault.Pos), "%s", strings.ReplaceAll(fault.Msg, "\n", " "))
 	}
+}
+
+// constantFault says what a run would refuse in a structural element's constant
+// attributes, which the engine looks at only then.
+func (p *Pass) constantFault(e *syntax.Element) string {
+	switch e.Name {
+	case "Each":
+		list, known := p.bindings.Constant(e.Attr("in"))
+		if _, isList := list.(*value.Array); known && !isList {
+			return `the prop "in" of <Each> must be a list; write in={…}`
+		}
+	case "Let":
+		if selector := static.Literal(e, "select"); selector != "" {
+			if _, err := markdown.Select("", selector); err != nil {
+				return `<Let> cannot use its "select" prop: ` + err.Error()
+			}
+		}
+	}
+	return ""
 }
 
 func badExpressions(p *Pass) { p.reportFaults(p.doc.ScriptFaults()) }

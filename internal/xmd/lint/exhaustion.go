@@ -209,7 +209,7 @@ func round(nodes []syntax.Node, known facts, exits *[]facts) (facts, bool) {
 
 func roundBranches(e *syntax.Element, known facts, exits *[]facts) (facts, bool) {
 	ifYes, ifNo := known, known
-	if program := static.Program(e.Attr("condition")); program != nil {
+	if program := static.Condition(e.Attr("condition")); program != nil {
 		ifYes, ifNo = known.assuming(program.Root, static.Yes), known.assuming(program.Root, static.No)
 	}
 	then, otherwise := static.Branches(e)

@@ -41,6 +41,7 @@ func Analyzers() []Analyzer {
 		{"unbound-name", fails, "a name in an expression that nothing before it binds", unboundNames},
 		{"unknown-field", warns, "a prop, metadata key or field that is read and not declared", unknownFields},
 		{"not-interpolated", warns, "braces in rendered text that look like a hole and stay as written", unfilledHoles},
+		{"quoted-expression", warns, "an attribute in quotes that was meant as an expression", quotedExpressions},
 		{"tag-as-text", warns, "markup that is silently read as prose", tagsAsText},
 		{"tag-in-comment", warns, "a tag or block inside `<!-- -->`, where it still runs", tagsInComments},
 		{"healed-text", warns, "rendered text that xmd alters, by closing an open `*`, `_`, backtick or `[`", healedTexts},

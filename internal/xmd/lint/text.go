@@ -97,6 +97,27 @@ func (n *namespace) checkHole(at place, hole syntax.Hole, inCode bool) {
 	n.report(at, u.offset, "%s gets %s as written, since %s is not bound here; %s", at.reader(), written, u.name, why)
 }
 
+func quotedExpressions(p *Pass) {
+	names := p.namespace()
+	for _, e := range p.elements {
+		for _, a := range e.node.Attrs {
+			if a.Form != syntax.Quoted || a.Name == "template" {
+				continue
+			}
+			if inner := strings.Trim(a.Source, "{}"); inner != "" && (e.node.Name == "If" && a.Name == "condition" || e.node.Name == "Assert" && a.Name == "expr") {
+				p.report(e.place, a.Start, "text in quotes is always true; write %s={%s}", a.Name, words.Excerpt(inner, 60))
+				continue
+			}
+			for hole := range syntax.BindingHoles(a.Source) {
+				if names.mayBeBound(use{place: e.place, offset: a.Start, name: hole.Name}, false) {
+					written := a.Source[hole.Start:hole.End]
+					p.report(e.place, a.Value.Start+hole.Start, "%s is not filled in between quotes; write %s=%[1]s, or a template literal in braces", written, a.Name)
+				}
+			}
+		}
+	}
+}
+
 func healedTexts(p *Pass) {
 	for _, t := range p.texts {
 		written := t.node.Text

@@ -20,8 +20,12 @@ type trail struct {
 	differ map[string]bool
 }
 
-// maxTrails keeps the cost linear. The latest loops are the ones followed.
-const maxTrails = 16
+// These keep the cost linear. The latest loops are the ones followed, each until
+// too many names depend on it.
+const (
+	maxTrails    = 16
+	maxDiffering = 200
+)
 
 func (tr trail) same(other trail) bool { return tr.loop == other.loop && tr.exit == other.exit }
 
@@ -29,7 +33,7 @@ func (tr trail) same(other trail) bool { return tr.loop == other.loop && tr.exit
 func advance(live []trail, step func(trail) (trail, bool)) []trail {
 	var kept []trail
 	for _, tr := range live {
-		if next, goesOn := step(tr); goesOn {
+		if next, goesOn := step(tr); goesOn && len(next.differ) <= maxDiffering {
 			kept = append(kept, next)
 		}
 	}
@@ -40,6 +44,9 @@ func advance(live []trail, step func(trail) (trail, bool)) []trail {
 func merge(ways ...[]trail) []trail {
 	var all []trail
 	for _, tr := range slices.Concat(ways...) {
+		if len(tr.differ) > maxDiffering {
+			continue
+		}
 		i := slices.IndexFunc(all, tr.same)
 		if i < 0 {
 			all = append(all[max(0, len(all)+1-maxTrails):], tr)

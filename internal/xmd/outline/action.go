@@ -145,7 +145,10 @@ func (b *builder) call(e *syntax.Element, doc *eval.Document, at place) {
 		runs := fmt.Sprintf("Run the component %s, which begins at %s.", e.Name, start)
 		return slices.Concat([]string{runs}, says, kept("what it gives", e), next())
 	}
-	b.nodes(e.Children, at.deeper())
+	before := len(b.steps)
+	if b.nodes(e.Children, at.deeper()); len(b.steps) > before {
+		says = append(says, "It decides whether and when to do the steps inside it, from "+b.steps[before].String()+" on.")
+	}
 }
 
 // arguments names what a call passes on, less what it passes under its own name.

@@ -21,7 +21,7 @@ type question struct {
 }
 
 func (b *builder) question(a *syntax.Attr) question {
-	program := static.Program(a)
+	program := static.Condition(a)
 	if program == nil {
 		return question{clause: describe(a) + " holds"}
 	}

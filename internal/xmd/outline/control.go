@@ -123,7 +123,7 @@ func (b *builder) shows(branch []syntax.Node, at place) string {
 }
 
 func (b *builder) loop(e *syntax.Element, at place) {
-	bound, inAll := "a number of rounds set by "+describe(e.Attr("max")), ""
+	bound, inAll := "as many rounds as "+describe(e.Attr("max"))+" says", ""
 	atLimit := "at the limit"
 	if known, _ := b.bindings.Constant(e.Attr("max")); value.TypeOf(known) == "number" {
 		limit, _ := known.(float64)

@@ -149,6 +149,9 @@ func holds(schema value.Value) string {
 		}
 		return words.List(each, "or")
 	}
-	kind, _ := static.Field(schema, "type").(string)
+	kind, named := static.Field(schema, "type").(string)
+	if !named {
+		return "a value"
+	}
 	return words.Type(kind)
 }

@@ -3,6 +3,7 @@ package static
 import (
 	"github.com/rehearse/rehearse/internal/expr"
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
 
 // A Truth is the answer to a condition of which only a part is known.
@@ -21,6 +22,16 @@ func TruthOf(holds bool) Truth {
 		return Yes
 	}
 	return No
+}
+
+// Condition is [Program] for an attribute whose logic will be taken apart. One
+// that is too long for any person to have written gives nil.
+func Condition(a *syntax.Attr) *expr.Program {
+	const maxLength = 2000
+	if a == nil || len(a.Source) > maxLength {
+		return nil
+	}
+	return Program(a)
 }
 
 // Decide works out a condition's logic. leaf answers for each part that has none
