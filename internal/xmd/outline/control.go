@@ -140,7 +140,7 @@ func (b *builder) loop(e *syntax.Element, at place) {
 	at.breaks = &breaks
 	body := b.body(s, e, at)
 	exhausted := s.exit(atLimit)
-	b.open = append(breaks, exhausted)
+	b.open = append(slices.Clip(breaks), exhausted)
 	s.finish = func() []string {
 		says := []string{fmt.Sprintf("%s and come back here, for at most %s%s.", body, bound, inAll)}
 		var early []string

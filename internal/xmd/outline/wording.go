@@ -31,8 +31,8 @@ func gist(nodes []syntax.Node) string {
 	if len(line) > maxGist {
 		paragraphs := strings.Split(whole.String(), "\n\n")
 		longest := slices.MaxFunc(paragraphs, func(a, b string) int { return ownWords(a) - ownWords(b) })
-		if longest = strings.Join(strings.Fields(longest), " "); !strings.HasPrefix(line, longest) {
-			line = "… " + line[strings.Index(line, longest):]
+		if at := strings.Index(line, strings.Join(strings.Fields(longest), " ")); at > 0 {
+			line = "… " + line[at:]
 		}
 	}
 	return `"` + words.Excerpt(line, maxGist) + `"`
