@@ -2,7 +2,7 @@ package procgroup
 
 import "syscall"
 
-// attributes also ends the command if this process is killed outright.
+// attributes also ends the command if this process dies before the guard has started.
 func attributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }

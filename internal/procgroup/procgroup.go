@@ -15,17 +15,20 @@ type Group struct {
 }
 
 // Start starts cmd. When its first process exits, the rest of the group is
-// killed. cmd's streams should be files or nil: for any other, os/exec waits
-// until every descendant has closed it.
+// killed; on Unix, so is the whole group if this process dies. cmd's streams
+// should be files or nil: for any other, os/exec waits until every descendant
+// has closed it.
 func Start(cmd *exec.Cmd) (*Group, error) {
 	cmd.SysProcAttr = attributes()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	g := &Group{cmd: cmd, done: make(chan struct{})}
+	dismiss := guard(cmd.Process)
 	go func() {
 		g.err = cmd.Wait()
 		killSurvivors(cmd.Process)
+		dismiss()
 		close(g.done)
 	}()
 	return g, nil

@@ -21,3 +21,6 @@ func kill(leader *os.Process) {
 
 // killSurvivors does nothing: Windows finds a tree only through its living root.
 func killSurvivors(*os.Process) {}
+
+// guard does nothing: a tree outlives a rehearse that is killed outright.
+func guard(*os.Process) (dismiss func()) { return func() {} }
