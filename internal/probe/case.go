@@ -58,6 +58,13 @@ func (c *Case) Name() string {
 // Held reports whether both sessions came through unharmed.
 func (c *Case) Held() bool { return len(c.Damage)+len(c.Faults) == 0 && c.WorkflowDataReadable }
 
+// collided reports whether the sessions met in one folder and came to harm there.
+func (c *Case) collided() bool {
+	a, errA := os.Stat(c.Folders["a"])
+	b, errB := os.Stat(c.Folders["b"])
+	return len(c.Damage) > 0 && (c.Folders["a"] == c.Folders["b"] || errA == nil && errB == nil && os.SameFile(a, b))
+}
+
 // An artifact is a file that an agent reads.
 type artifact struct{ name, path string }
 
@@ -154,9 +161,15 @@ const (
 
 // look says whose marker a session's agent would read in a file.
 func (t trial) look(s *session, a artifact) string {
-	data, _ := os.ReadFile(filepath.Join(s.folder, a.path)) // what cannot be read is missing
-	own := strings.Contains(string(data), t.marker(s.name, a.name))
-	foreign := strings.Contains(string(data), t.marker(other(s.name), a.name))
+	holds := func(folder, session string) bool {
+		data, _ := os.ReadFile(filepath.Join(folder, a.path)) // what cannot be read is missing
+		return strings.Contains(string(data), t.marker(session, a.name))
+	}
+	own, foreign := holds(s.folder, s.name), false
+	// Agents read instructions from every folder above their own.
+	for folder := filepath.Clean(s.folder); len(folder) >= len(t.dir); folder = filepath.Dir(folder) {
+		foreign = foreign || holds(folder, other(s.name))
+	}
 	switch {
 	case own && foreign:
 		return "mixed"

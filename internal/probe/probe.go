@@ -168,15 +168,17 @@ func (p *probe) judge(cases []*Case) error {
 		switch {
 		case c.Private && !c.Held():
 			broken++
-		case !c.Private && len(c.Damage) == 0:
+		case !c.Private && !c.collided():
 			unharmed++
 		}
 	}
 	switch {
 	case broken > 0:
 		return fmt.Errorf("not isolated: %d of the %d cases that need private folders did not hold", broken, len(cases)/2)
+	case p.NoIsolate:
+		return errors.New("nothing was shown: no session was damaged with isolation off; the adapter must heed PROBE_ISOLATE")
 	case unharmed > 0 && p.Expect == Collision:
-		return fmt.Errorf("no collision: %d of the %d cases with a shared folder showed no damage", unharmed, len(cases)/2)
+		return fmt.Errorf("no collision: %d of the %d cases that need a shared folder showed no damage in one", unharmed, len(cases)/2)
 	}
 	return nil
 }

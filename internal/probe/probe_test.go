@@ -59,6 +59,15 @@ func TestNothingPassesWithoutIsolation(t *testing.T) {
 	}
 }
 
+func TestTheControlFailsAlsoIfAnAdapterIgnoresIt(t *testing.T) {
+	t.Parallel()
+	adapter := []string{needs.Program(t, "sh"), "-c", "PROBE_ISOLATE=true\n" + documentedAdapter(t), "adapter"}
+	r := run(t, Options{Expect: Isolated, NoIsolate: true, Adapter: adapter, Environ: os.Environ()})
+	if r.Status != receipt.Failed || !strings.Contains(r.Verdict, "PROBE_ISOLATE") {
+		t.Errorf("%s: %s", r.Status, r.Verdict)
+	}
+}
+
 // documentedAdapter returns the example in the manual.
 func documentedAdapter(t *testing.T) string {
 	t.Helper()
@@ -77,6 +86,8 @@ func TestAdapters(t *testing.T) {
 		"documented":       {Collision, "", "reproduced"},
 		"always private":   {Collision, "PROBE_ISOLATE=true", "no collision: 12 of the 12"},
 		"private in name":  {Isolated, `[ "$1" != folder ] || PROBE_SESSION=both`, "not isolated: 12 of the 12"},
+		"one inside other": {Isolated, `[ "$1$PROBE_SESSION" != folderb ] || PROBE_SESSION=a/b`, "not isolated: 12 of the 12"},
+		"fakes the damage": {Collision, `[ "$PROBE_ISOLATE$1" != falsecleanup ] || rm -rf "$PROBE_STATE_ROOT"/*/.[a-z]*; PROBE_ISOLATE=true`, "no collision: 12 of the 12"},
 		"projects nothing": {Collision, `[ "$1" = folder ] || exit 0`, "is already missing"},
 		"eats the data":    {Isolated, `[ "$1" != cleanup ] || rm -f "${PROBE_WORKFLOW%/*}/data.txt"`, "not isolated"},
 		"never cleans up":  {Isolated, `[ "$1" != cleanup ] || exit 0`, "not isolated"},
