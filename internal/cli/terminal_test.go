@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"unicode/utf8"
 
@@ -24,11 +26,33 @@ func TestTheTerminalAsksUntilTheAnswerIsValid(t *testing.T) {
 		"again\n":                     "",
 		`{"decision":"other"}` + "\n": "",
 	} {
-		answer, err := newTerminal(strings.NewReader(typed), new(strings.Builder)).Ask(t.Context(), gate)
-		if answer.JSON != want || (err == nil) != (want != "") {
-			t.Errorf("%q gave %q, %v", typed, answer.JSON, err)
+		for _, ahead := range []string{"", "\napprove\n"} {
+			person := &typist{prompted: make(chan struct{}), Reader: strings.NewReader(typed)}
+			answer, err := newTerminal(io.MultiReader(strings.NewReader(ahead), person), person).Ask(t.Context(), gate)
+			if answer.JSON != want || (err == nil) != (want != "") {
+				t.Errorf("%q before the question and %q after it gave %q, %v", ahead, typed, answer.JSON, err)
+			}
 		}
 	}
+}
+
+// A typist types only once they have been asked to.
+type typist struct {
+	io.Reader
+	prompted chan struct{}
+	once     sync.Once
+}
+
+func (t *typist) Write(p []byte) (int, error) {
+	if strings.Contains(string(p), "press Enter") {
+		t.once.Do(func() { close(t.prompted) })
+	}
+	return len(p), nil
+}
+
+func (t *typist) Read(p []byte) (int, error) {
+	<-t.prompted
+	return t.Reader.Read(p)
 }
 
 func FuzzSplitCommand(f *testing.F) {
