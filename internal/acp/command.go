@@ -24,3 +24,20 @@ func Anchor(command []string, dir string) []string {
 	}
 	return command
 }
+
+// environ returns an agent's environment: the user's, which holds their login,
+// less the variables that say where the workspace is.
+func (p *Provider) environ(folder string) []string {
+	return append(slices.DeleteFunc(slices.Clone(p.Environ), p.locatesWorkspace), "PWD="+folder)
+}
+
+func (p *Provider) locatesWorkspace(entry string) bool {
+	name, value, _ := strings.Cut(entry, "=")
+	switch name {
+	case "HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP":
+		return false // needed, also by a user who works in one of them
+	case "PWD", "OLDPWD", "INIT_CWD", "_", "npm_package_json":
+		return true
+	}
+	return strings.HasPrefix(name, "XMD_PROPS") || strings.HasPrefix(name, "DIRENV_") || slices.Contains(p.Workspace, filepath.Clean(value))
+}

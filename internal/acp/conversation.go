@@ -28,11 +28,11 @@ type conversation struct {
 }
 
 func (p *Provider) connect(ctx context.Context, turn Turn, folder string) (*conversation, error) {
-	process, err := startProcess(p.Agents[turn.Agent].Command, p.Environ, folder)
+	process, err := startProcess(p.Agents[turn.Agent].Command, p.environ(folder), folder)
 	if err != nil {
 		return nil, err
 	}
-	c := &conversation{name: turn.conversation(), folder: folder, process: process, wire: newWire(process.stdin), patience: p.patience()}
+	c := &conversation{name: turn.conversation(), folder: folder, process: process, wire: newWire(process.stdin), patience: p.Patience.withDefaults()}
 	fromWire, toSDK := io.Pipe()
 	c.rpc = sdk.NewConnection(refuseRequest, c.wire, fromWire)
 	c.rpc.SetLogger(slog.New(slog.DiscardHandler))
@@ -82,8 +82,8 @@ func (c *conversation) open(ctx context.Context, turn Turn) error {
 	if agent.ProtocolVersion != sdk.ProtocolVersionNumber {
 		return fmt.Errorf("it speaks version %d of ACP, and rehearse version %d", agent.ProtocolVersion, sdk.ProtocolVersionNumber)
 	}
-	if c.scripted = extensionOf(agent.Meta).Scripted; c.scripted {
-		c.patience.Quiet = 0
+	if c.scripted = extensionOf(agent.Meta).Scripted; !c.scripted {
+		c.sync() // to learn whether it answers one
 	}
 	meta := extension{Conversation: c.name}.meta()
 	if agent.AgentCapabilities.LoadSession && turn.Native.ID != "" && turn.Native.Folder == c.folder {
@@ -91,7 +91,7 @@ func (c *conversation) open(ctx context.Context, turn Turn) error {
 		_, err := call[json.RawMessage](ctx, c, sdk.AgentMethodSessionLoad,
 			sdk.LoadSessionRequest{SessionId: c.session, Cwd: c.folder, McpServers: []sdk.McpServer{}, Meta: meta})
 		if err == nil {
-			wait(c.wire.broken, c.patience.Quiet) // some agents go on replaying history after they respond
+			c.settle(ctx, c.patience.Quiet) // some agents go on replaying history after they respond
 		}
 		if _, declined := errors.AsType[*agentError](err); !declined {
 			return err
@@ -99,11 +99,15 @@ func (c *conversation) open(ctx context.Context, turn Turn) error {
 	}
 	session, err := call[sdk.NewSessionResponse](ctx, c, sdk.AgentMethodSessionNew,
 		sdk.NewSessionRequest{Cwd: c.folder, McpServers: []sdk.McpServer{}, Meta: meta})
-	if err == nil && session.SessionId == "" {
+	if err != nil {
+		return err
+	}
+	if session.SessionId == "" {
 		return errors.New("it gave its session no id")
 	}
 	c.session, c.behind = session.SessionId, len(turn.History) > 0
-	return err
+	c.settle(ctx, 0) // a greeting is no part of the first reply
+	return nil
 }
 
 func (c *conversation) prompt(ctx context.Context, turn Turn) (Reply, error) {
@@ -113,15 +117,18 @@ func (c *conversation) prompt(ctx context.Context, turn Turn) (Reply, error) {
 	request := c.promptRequest(turn)
 	c.behind = false
 	response, err := call[sdk.PromptResponse](ctx, c, sdk.AgentMethodSessionPrompt, request)
-	if err == nil {
-		// A chunk carries no turn number. One that is late must show up before the next prompt goes out.
-		wait(c.wire.broken, c.patience.Quiet)
-		err = c.wire.breach()
-	}
+	reply := Reply{Text: c.wire.text()}
 	if err != nil {
-		return Reply{Text: c.wire.text()}, err
+		return reply, err
 	}
-	return Reply{Text: c.wire.text(), Native: Native{ID: string(c.session), Folder: c.folder}}, stopError(response.StopReason)
+	idle := c.settle(ctx, c.patience.Quiet)
+	if err := c.wire.breach(); err != nil {
+		return reply, err
+	}
+	if idle {
+		reply.Native = Native{ID: string(c.session), Folder: c.folder}
+	}
+	return reply, stopError(response.StopReason)
 }
 
 func (c *conversation) promptRequest(turn Turn) sdk.PromptRequest {

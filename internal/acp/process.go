@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,7 +27,7 @@ func startProcess(command, environ []string, folder string) (*process, error) {
 	if len(command) == 0 {
 		return nil, errors.New("its command is empty")
 	}
-	cmd := &exec.Cmd{Path: providers.LocalShell{Env: environ}.LookPath(command[0]), Args: command, Dir: folder, Env: agentEnviron(environ, folder)}
+	cmd := &exec.Cmd{Path: providers.LocalShell{Env: environ}.LookPath(command[0]), Args: command, Dir: folder, Env: environ}
 	if cmd.Path == "" {
 		return nil, fmt.Errorf("%s is not on the PATH; install it, or correct the agent's command", command[0])
 	}
@@ -52,16 +51,6 @@ func startProcess(command, environ []string, folder string) (*process, error) {
 		close(p.complaintsRead)
 	}()
 	return p, nil
-}
-
-// agentEnviron keeps the user's environment, which holds their login, less the
-// variables in which shells note where the user is.
-func agentEnviron(environ []string, folder string) []string {
-	environ = slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "PWD" || name == "OLDPWD" || name == "INIT_CWD" || name == "_" || strings.HasPrefix(name, "XMD_PROPS")
-	})
-	return append(environ, "PWD="+folder)
 }
 
 // death says how a process that no longer answers has ended.

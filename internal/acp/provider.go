@@ -7,7 +7,9 @@
 package acp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -37,27 +39,32 @@ type Provider struct {
 	// NoIsolate gives all conversations one folder. It is the negative control.
 	NoIsolate bool
 	Environ   []string
-	// Patience overrides the defaults if it is set.
-	Patience *Patience
+	// Workspace lists the folders that an agent's environment must not name.
+	Workspace []string
+	Patience  Patience
 
 	conversations map[[2]string]*conversation
 }
 
-// Patience says how long to wait for an agent.
+// Patience says how long to wait for an agent. A field left zero has its default.
 type Patience struct {
 	// Start bounds the time from starting the process to having a session.
 	Start time.Duration
 	// Quiet is how long an agent must stay silent after it ends a turn.
 	Quiet time.Duration
+	// Busy is how long it may take after a turn to answer a request again.
+	Busy time.Duration
 	// Stop is the time that it gets to honour a cancellation, and to exit.
 	Stop time.Duration
 }
 
-func (p *Provider) patience() Patience {
-	if p.Patience != nil {
-		return *p.Patience
+func (p Patience) withDefaults() Patience {
+	return Patience{
+		Start: cmp.Or(p.Start, time.Minute),
+		Quiet: cmp.Or(p.Quiet, 300*time.Millisecond),
+		Busy:  cmp.Or(p.Busy, 10*time.Second),
+		Stop:  cmp.Or(p.Stop, time.Second),
 	}
-	return Patience{Start: time.Minute, Quiet: 300 * time.Millisecond, Stop: time.Second}
 }
 
 // A Turn is a prompt, with what is needed to take its conversation up again.
@@ -96,6 +103,10 @@ type Reply struct {
 	Native Native
 }
 
+// ErrNotStarted is wrapped by the error of a turn whose agent opened no session,
+// so that the prompt was never sent.
+var ErrNotStarted = errors.New("did not start")
+
 // A SetupError means that a turn was never sent, and will not be until the
 // configuration or the storage is put right.
 type SetupError struct{ Err error }
@@ -131,7 +142,7 @@ func (p *Provider) Prompt(ctx context.Context, turn Turn) (Reply, error) {
 			return Reply{}, &SetupError{err}
 		}
 		if c, err = p.connect(ctx, turn, folder); err != nil {
-			return Reply{}, fmt.Errorf("agent %s did not start: %w", turn.conversation(), err)
+			return Reply{}, fmt.Errorf("agent %s %w: %w", turn.conversation(), ErrNotStarted, err)
 		}
 		if p.conversations == nil {
 			p.conversations = map[[2]string]*conversation{}

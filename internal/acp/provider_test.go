@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -78,6 +79,14 @@ func fakeAgent(mode string) {
 		case "session/load":
 			chunk("replayed", "")
 			respond(`"result":null`)
+		case syncMethod:
+			if mode != "aloof" {
+				respond(`"error":{"code":-32601,"message":"Method not found"}`)
+			}
+		}
+		if m.Method == "session/new" && mode == "greeting" {
+			time.Sleep(50 * time.Millisecond)
+			chunk("Hello!", "")
 		}
 		if m.Method != "session/prompt" {
 			continue
@@ -112,6 +121,10 @@ func fakeAgent(mode string) {
 			end("end_turn")
 			time.Sleep(50 * time.Millisecond)
 			chunk("LATE", "")
+		case "stall":
+			chunk("whole", "")
+			end("end_turn")
+			time.Sleep(time.Minute)
 		case "numbered":
 			chunk("text", `,"messageId":"m1"`)
 			end("end_turn")
@@ -146,7 +159,7 @@ func newProvider(t *testing.T, command ...string) *Provider {
 		Agents:   map[string]Agent{"a": {Command: command}},
 		Root:     StateRoot(t.TempDir()),
 		Owner:    Identity{Workflow: filepath.Join(t.TempDir(), "w.md")},
-		Patience: &Patience{Start: 30 * time.Second, Quiet: time.Millisecond, Stop: 5 * time.Second},
+		Patience: Patience{Start: 30 * time.Second, Quiet: time.Millisecond, Stop: 5 * time.Second},
 	}
 	t.Cleanup(func() { p.Close() })
 	return p
@@ -202,15 +215,11 @@ func TestAFailedTurnIsClearAndJoinsNoOther(t *testing.T) {
 		t.Run(c.prompt, func(t *testing.T) {
 			t.Parallel()
 			p := fake(t, "plain")
-			if strings.HasPrefix(c.prompt, "late") {
-				p.Patience.Quiet = 10 * time.Second
-			}
 			reply, err := ask(t, p, c.prompt)
 			wantError(t, err, c.want)
 			if reply.Text != c.part {
 				t.Errorf("the failed turn holds %.20q, want %.20q", reply.Text, c.part)
 			}
-			p.Patience.Quiet = 0
 			if reply, err := ask(t, p, "next"); err != nil || reply.Text != "re next" {
 				t.Errorf("the next turn gave %q, %v", reply.Text, err)
 			}
@@ -218,8 +227,29 @@ func TestAFailedTurnIsClearAndJoinsNoOther(t *testing.T) {
 	}
 }
 
-func TestAChunkPastTheQuietTimeStillJoinsNoTurn(t *testing.T) {
+func TestTheQuietTimeCatchesAnAgentThatIgnoresTheSync(t *testing.T) {
+	p := fake(t, "aloof")
+	p.Patience.Quiet = 10 * time.Second
+	_, err := ask(t, p, "later")
+	wantError(t, err, `a chunk after its turn had ended: "LATE"`)
+}
+
+func TestAGreetingJoinsNoTurn(t *testing.T) {
+	if reply, err := ask(t, fake(t, "greeting"), "one"); err != nil || reply.Text != "re one" {
+		t.Errorf("got %q, %v", reply.Text, err)
+	}
+}
+
+func TestAnAgentThatStaysBusyAfterItsTurnIsReplaced(t *testing.T) {
 	p := fake(t, "plain")
+	p.Patience.Busy, p.Patience.Stop = 100*time.Millisecond, 20*time.Millisecond
+	if reply, err := ask(t, p, "stall"); err != nil || reply != (Reply{Text: "whole"}) || len(p.conversations) > 0 {
+		t.Errorf("got %+v, %v with %d processes", reply, err, len(p.conversations))
+	}
+}
+
+func TestAChunkPastTheQuietTimeStillJoinsNoTurn(t *testing.T) {
+	p := fake(t, "aloof")
 	if _, err := ask(t, p, "later"); err == nil {
 		<-p.conversations[[2]string{"a"}].wire.broken
 		_, err = ask(t, p, "next")
@@ -304,6 +334,16 @@ func TestTheBoundary(t *testing.T) {
 		if strings.Contains(wire, unwanted) {
 			t.Errorf("the wire holds %s:\n%s", unwanted, wire)
 		}
+	}
+}
+
+func TestTheEnvironmentDoesNotSayWhereTheWorkspaceIs(t *testing.T) {
+	workspace := t.TempDir()
+	kept := []string{"HOME=" + workspace, "LOG=" + filepath.Join(workspace, "log"), "TOKEN=x", "EMPTY="}
+	dropped := []string{"OLDPWD=/elsewhere", "GITHUB_WORKSPACE=" + workspace, "ROOT=" + workspace + "/", "DIRENV_DIR=-" + workspace, "npm_package_json=x"}
+	p := &Provider{Environ: slices.Concat(kept, dropped), Workspace: []string{workspace}}
+	if got, want := p.environ("/private"), slices.Concat(kept, []string{"PWD=/private"}); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

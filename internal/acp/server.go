@@ -28,7 +28,7 @@ type Script func(ctx context.Context, prompt Request) (reply string, err error)
 type Server struct {
 	// Begin returns a script at its start. conversation is empty unless the client is rehearse.
 	Begin func(conversation string) (Script, error)
-	// Root, if set, keeps each session's prompts, so that another process can load it.
+	// Root, if it can be used, keeps each session's prompts, so that another process can load it.
 	Root StateRoot
 
 	mu       sync.Mutex
@@ -47,6 +47,9 @@ const sessionVersion = 1
 
 // Serve answers one client until its input or ctx ends.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	if _, err := s.Root.Make(sessionsFolder); err != nil {
+		s.Root = "" // it merely cannot load sessions
+	}
 	steps := newLockstep(in, out)
 	s.mu.Lock()
 	s.sessions = map[sdk.SessionId]*scriptedSession{}

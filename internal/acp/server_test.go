@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -91,4 +92,16 @@ func FuzzWire(f *testing.F) {
 			t.Fatalf("%q joined a turn that had ended", w.text())
 		}
 	})
+}
+
+func TestTheServerLeavesTheModeOfTheStateRootAlone(t *testing.T) {
+	root := t.TempDir()
+	before, _ := os.Stat(root)
+	pipe(t, root)
+	if after, _ := os.Stat(root); after.Mode() != before.Mode() {
+		t.Errorf("%v became %v", before.Mode(), after.Mode())
+	}
+	if out := pipe(t, "relative", request("initialize", `{"protocolVersion":1}`)); strings.Contains(out, `"loadSession":true`) {
+		t.Errorf("with no usable root it promised to load sessions: %s", out)
+	}
 }

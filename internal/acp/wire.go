@@ -28,7 +28,8 @@ type wire struct {
 
 	mu       sync.Mutex
 	err      error
-	awaited  json.RawMessage // the id of the one request in flight
+	awaited  json.RawMessage // the id of the SDK's one request in flight
+	synced   chan struct{}   // set while a sync waits for its response
 	session  sdk.SessionId   // empty until the first turn, so that replayed history is passed over
 	turn     int             // counts from 1
 	open     bool            // whether that turn's response is still to come
@@ -93,6 +94,10 @@ func (w *wire) take(line []byte) (bool, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
+	case m.Method == "" && w.synced != nil && string(m.ID) == syncID:
+		close(w.synced)
+		w.synced = nil
+		return false, nil
 	case m.Method == "" && !bytes.Equal(m.ID, w.awaited):
 		return false, fmt.Errorf("it sent a response that no request waits for: %.200q", line)
 	case m.Method == "":

@@ -23,9 +23,9 @@ func (a *app) agentCommand() *cobra.Command {
 		Long: `Be a scripted ACP agent, on standard input and output.
 
 FILE is a <WhenPrompt> document, or a scenario (*.txtar) whose reply and agent
-lines are followed. rehearse's own client says which of
-a scenario's conversations a session is; another client gets the one that
---conversation names, or else the replies of all of them in the file's order.`,
+lines are followed. rehearse's own client says which of a scenario's conversations
+a session is; another client gets the one that --conversation names, or else the
+replies of all of them in the file's order.`,
 		Example: `  acpx --agent "rehearse agent $PWD/reviewer.md" exec 'Review this plan.'
   rehearse run start.md --agent 'codex=rehearse agent testdata/scripts/exhaustion.txtar'`,
 		Args: cobra.ExactArgs(1),
@@ -38,12 +38,11 @@ a scenario's conversations a session is; another client gets the one that
 			if err != nil {
 				return err
 			}
-			server := &acp.Server{Begin: func(asked string) (acp.Script, error) { return beginScript(p, name, cmp.Or(conversation, asked)) }}
+			server := &acp.Server{Root: store.Root, Begin: func(asked string) (acp.Script, error) {
+				return beginScript(p, name, cmp.Or(conversation, asked))
+			}}
 			if _, err := server.Begin(""); err != nil {
 				return err
-			}
-			if _, err := store.Root.Make(); err == nil { // without a root, it merely cannot load sessions
-				server.Root = store.Root
 			}
 			return server.Serve(cmd.Context(), a.env.Stdin, a.env.Stdout)
 		},

@@ -63,6 +63,7 @@ A question is asked on the terminal. With none, the run suspends and exits 3.`,
 	flags.StringVar(&f.spec.ID, "id", "", "give the run this `NAME`")
 	flags.Var((*duration)(&f.spec.PromptTimeout), "timeout-prompt", "bound each turn that has no timeout of its own")
 	flags.Var((*duration)(&f.spec.ExecTimeout), "timeout-exec", "bound each command that has no timeout of its own")
+	flags.Var((*duration)(&f.spec.QuietTime), "quiet-time", "listen this long for a late chunk after each turn (default 300ms)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the agents' commands and folders, and start nothing")
 	noIsolateFlag(cmd, &f.spec.NoIsolate)
 	f.declare(cmd)

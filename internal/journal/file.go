@@ -185,7 +185,7 @@ func (j *Journal) flush(sync bool) error {
 		err = j.file.Sync()
 	}
 	if err != nil {
-		j.broken = fmt.Errorf("cannot write the journal, so the run stops here; make room and resume it: %w", err)
+		j.broken = fmt.Errorf("cannot write the journal, so the run stops here; make room first: %w", err)
 		if h, _, err := read(j.file.Name()); err == nil {
 			j.History = *h // what the next executor will find
 		}

@@ -73,10 +73,15 @@ func validate(schemaJSON string, answer value.Value) error {
 	root, _ := written.(*value.Object)
 	properties, _ := root.Get("properties")
 	fields, _ := properties.(*value.Object)
-	if object, ok := answer.(*value.Object); answer == nil || answer == "" || ok && object.Len() == 0 && fields.Len() > 0 {
+	if object, ok := answer.(*value.Object); blank(answer) || ok && object.Len() == 0 && fields.Len() > 0 {
 		return errEmptyAnswer
 	}
 	return nil
+}
+
+func blank(answer value.Value) bool {
+	text, ok := answer.(string)
+	return answer == nil || ok && value.TrimSpace(text) == ""
 }
 
 // DecisionAnswer returns the answer that takes one of a gate's decisions.

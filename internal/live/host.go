@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/acp"
@@ -90,13 +91,21 @@ func (w *world) Prompt(ctx context.Context, prompt providers.Prompt) (providers.
 		return w.replyByHand()
 	}
 	reply, err := w.provider.Prompt(ctx, w.turn(prompt))
-	if _, unsent := errors.AsType[*acp.SetupError](err); unsent {
+	// An expired login must not cost a run the replies and answers that it has.
+	if _, unsent := errors.AsType[*acp.SetupError](err); unsent || errors.Is(err, acp.ErrNotStarted) && w.hasWorkToLose() {
 		return providers.Reply{}, &providers.Halt{Err: err}
 	}
 	if reply.Native != (acp.Native{}) {
 		w.execution.InSession(journal.Native(reply.Native))
 	}
 	return providers.Reply{Text: reply.Text}, err
+}
+
+func (w *world) hasWorkToLose() bool {
+	past, _ := w.execution.Past()
+	return slices.ContainsFunc(past, func(e journal.Effect) bool {
+		return (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command) && e.Result.Failure == nil
+	})
 }
 
 func (w *world) replyByHand() (providers.Reply, error) {

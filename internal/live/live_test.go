@@ -210,7 +210,7 @@ func TestALaxSchemaDoesNotTakeSilence(t *testing.T) {
 		`{}`: {"{}", "false"},
 		`{"type":"object","properties":{"note":{"type":"string"}}}`: nil,
 	} {
-		for _, text := range []string{"", "null", `""`, "{}", "false"} {
+		for _, text := range []string{"", "null", `""`, `" \n"`, "{}", "false"} {
 			if _, err := CheckAnswer(providers.Question{Schema: schema}, text); (err == nil) != slices.Contains(takes, text) {
 				t.Errorf("%s with %q: %v", schema, text, err)
 			}
@@ -313,6 +313,24 @@ func TestAMissingAgentLosesNothing(t *testing.T) {
 	}
 	f.write("rehearse.yaml", fmt.Sprintf("version: 1\nagents: {writer: {command: ['%s', agent]}}\n", command[0]))
 	f.waitsFor(f.resume(nil), "Ship reply 1?")
+}
+
+func TestAnAgentThatNoLongerStartsLosesNothing(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "g.flow.yaml", graph)
+	configure := func(program string) {
+		f.write("rehearse.yaml", fmt.Sprintf("version: 1\nagents: {writer: {command: ['%s', agent]}}\n", program))
+	}
+	program := f.spec.Commands["writer"][0]
+	f.spec.Commands = nil
+	configure(program)
+	f.start()
+	configure("no-such-agent")
+	if state, err := f.try(Options{Answer: &Answer{Text: DecisionAnswer("again")}}); state.Ended || !errors.Is(err, acp.ErrNotStarted) {
+		t.Fatalf("got %+v, %v", state, err)
+	}
+	configure(program)
+	f.waitsFor(f.resume(nil), "Ship reply 2?")
 }
 
 func TestThePlanNamesTheFoldersThatTheRunUses(t *testing.T) {

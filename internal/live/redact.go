@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 
 	"github.com/rehearse/rehearse/internal/acp"
 	"github.com/rehearse/rehearse/internal/value"
@@ -27,7 +29,6 @@ func (s *Store) redactor(l *loaded, more []string) (*strings.Replacer, error) {
 			labels[form] = "REDACTED_" + name
 		}
 	}
-	delete(labels, "")
 	// The longest goes first, or a secret that begins with another would keep its end.
 	forms := slices.Sorted(maps.Keys(labels))
 	slices.SortStableFunc(forms, func(a, b string) int { return len(b) - len(a) })
@@ -40,12 +41,29 @@ func (s *Store) redactor(l *loaded, more []string) (*strings.Replacer, error) {
 
 // spellings returns the ways in which a secret commonly turns up in text.
 func spellings(secret string) []string {
+	if secret == "" {
+		return nil
+	}
 	inside := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	asGo, _ := json.Marshal(secret) // a string always encodes
 	escaped := inside(value.JSON(secret))
 	return []string{
-		secret, escaped, inside(value.JSON(escaped)), inside(string(asGo)), strings.ReplaceAll(escaped, "/", `\/`),
-		url.QueryEscape(secret), url.PathEscape(secret),
+		secret, escaped, inside(value.JSON(escaped)), inside(string(asGo)), strings.ReplaceAll(escaped, "/", `\/`), ascii(escaped),
+		url.QueryEscape(secret), strings.ReplaceAll(url.QueryEscape(secret), "+", "%20"), url.PathEscape(secret),
+		base64.StdEncoding.EncodeToString([]byte(secret + "\n")),
 		base64.StdEncoding.EncodeToString([]byte(secret)), base64.RawURLEncoding.EncodeToString([]byte(secret)),
 	}
+}
+
+// ascii escapes all else in JSON text, as Python does.
+func ascii(text string) string {
+	var b strings.Builder
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit <= unicode.MaxASCII {
+			b.WriteRune(rune(unit))
+		} else {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	return b.String()
 }

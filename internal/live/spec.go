@@ -40,6 +40,8 @@ type Spec struct {
 	PermissionMode string        `json:"permissionMode,omitempty"`
 	PromptTimeout  time.Duration `json:"promptTimeout,omitempty"`
 	ExecTimeout    time.Duration `json:"execTimeout,omitempty"`
+	// QuietTime, if set, is how long to listen for a late chunk after each turn.
+	QuietTime time.Duration `json:"quietTime,omitempty"`
 
 	// Commands adds agents to the project's, or replaces their commands.
 	Commands map[string][]string `json:"commands,omitempty"`
@@ -139,8 +141,10 @@ func (s *Store) provider(l *loaded) *acp.Provider {
 	}
 	return &acp.Provider{
 		Agents: l.agents(), Root: s.Root, NoIsolate: l.NoIsolate,
-		Owner:   acp.Identity{User: userID(), Workflow: path, Run: l.ID},
-		Environ: append(slices.Clone(s.Environ), RootVariable+"="+string(s.Root)),
+		Owner:     acp.Identity{User: userID(), Workflow: path, Run: l.ID},
+		Environ:   append(slices.Clone(s.Environ), RootVariable+"="+string(s.Root)),
+		Workspace: []string{l.WorkDir, l.Project, filepath.Dir(path)},
+		Patience:  acp.Patience{Quiet: l.QuietTime},
 	}
 }
 
