@@ -11,16 +11,18 @@ import (
 )
 
 // TestManualExamples acts out pages of the manual. A code block after "`NAME`:"
-// is that file, and a console block is one command with all that it prints.
+// is that file, and a console block is one command with all that it prints,
+// in which a line of "..." stands for any lines.
 func TestManualExamples(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)(?:`([^`\n]+)`:\n\n)?```(\\w+)\n(.*?)```")
-	for _, page := range []string{"graphs.md", "lint.md", "search.md"} {
+	for _, page := range []string{"graphs.md", "lint.md", "live.md", "probe.md", "search.md"} {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
 			if err != nil {
 				t.Fatal(err)
 			}
 			dir, commands := t.TempDir(), 0
+			environ := []string{"PATH=" + os.Getenv("PATH"), "REHEARSE_STATE_ROOT=" + t.TempDir(), "GORACE=atexit_sleep_ms=0"}
 			for _, block := range blocks.FindAllStringSubmatch(string(text), -1) {
 				file, kind, body := block[1], block[2], block[3]
 				if kind != "console" {
@@ -36,9 +38,10 @@ func TestManualExamples(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				Main(t.Context(), Env{Args: args[2:], Stdout: &out, Stderr: &out, Dir: dir})
-				if diff := cmp.Diff(want, out.String()); diff != "" {
-					t.Errorf("%s: %s", command, diff)
+				Main(t.Context(), Env{Args: args[2:], Stdout: &out, Stderr: &out, Dir: dir, Environ: environ})
+				pattern := strings.ReplaceAll(regexp.QuoteMeta(want), regexp.QuoteMeta("...\n"), "(?:.*\n)*")
+				if !regexp.MustCompile("^" + pattern + "$").MatchString(out.String()) {
+					t.Errorf("%s: %s", command, cmp.Diff(want, out.String()))
 				}
 			}
 			if commands == 0 {
