@@ -34,10 +34,12 @@ func Run(t *testing.T, dir string) {
 	if len(s.Units) == 0 {
 		t.Fatalf("no scenario, *.test.md suite or sweep in %s", dir)
 	}
+	warn(t, s.Warnings())
 	options := suite.Options{OnDisk: true, Environ: os.Environ()}
 	for _, u := range s.Units {
 		t.Run(u.Name, func(t *testing.T) {
 			result := s.RunUnit(t.Context(), u, options)
+			warn(t, result.Warnings())
 			if u.Kind != suite.Document {
 				report(t, &result.Tests[0], result.Note())
 				return
@@ -59,5 +61,12 @@ func report(t *testing.T, test *suite.Test, note string) {
 		t.Skip(source.Printable(note))
 	case scenario.Reproduced:
 		t.Log(source.Printable(note))
+	}
+}
+
+func warn(t *testing.T, warnings []string) {
+	t.Helper()
+	for _, warning := range warnings {
+		t.Log("warning: " + source.Printable(warning))
 	}
 }

@@ -18,21 +18,25 @@ type testSummary struct {
 	Skipped    int          `json:"skipped"`
 	Reproduced int          `json:"reproduced"` // of those that passed
 	Untested   int          `json:"untested"`   // documents that hold no test
+	OK         bool         `json:"ok"`         // the exit status is 0
 	Tests      []proof.Test `json:"tests"`
 	Updated    []string     `json:"updated"`
+	Warnings   []string     `json:"warnings"`
 	Cover      *coverage    `json:"cover,omitempty"`
 	Error      string       `json:"error,omitempty"`
 }
 
 func summarize(groups []*testGroup) *testSummary {
-	s := &testSummary{Tests: []proof.Test{}, Updated: []string{}}
+	s := &testSummary{Tests: []proof.Test{}, Updated: []string{}, Warnings: []string{}}
 	for _, g := range groups {
 		s.Reproduced += g.report.Count(scenario.Reproduced)
 		s.Passed += g.report.Count(scenario.Passed) + g.report.Count(scenario.Reproduced)
 		s.Failed += g.report.Count(scenario.Failed)
 		s.Skipped += g.report.Count(scenario.Skipped)
+		s.Warnings = append(s.Warnings, g.suite.Warnings()...)
 		s.Updated = append(s.Updated, g.report.Updated...)
 		for _, r := range g.report.Results {
+			s.Warnings = append(s.Warnings, r.Warnings()...)
 			if r.Untested() {
 				s.Untested, s.Failed = s.Untested+1, s.Failed-1
 			}
@@ -43,6 +47,7 @@ func summarize(groups []*testGroup) *testSummary {
 
 func (a *app) reportTests(summary *testSummary, groups []*testGroup, flags *testFlags) error {
 	summary.Error = emptiness(groups, flags, summary.Passed+summary.Failed+summary.Untested)
+	summary.OK = summary.Error == "" && summary.Failed+summary.Untested == 0
 	if flags.json {
 		for _, g := range groups {
 			for _, r := range g.report.Results {
@@ -67,7 +72,7 @@ func (a *app) reportTests(summary *testSummary, groups []*testGroup, flags *test
 	switch {
 	case summary.Error != "":
 		return errors.New(summary.Error)
-	case summary.Failed+summary.Untested > 0:
+	case !summary.OK:
 		return errFailed
 	}
 	return nil
@@ -78,20 +83,30 @@ func (a *app) printTotals(s *testSummary) {
 	for _, file := range s.Updated {
 		fmt.Fprintf(a.stdout, "updated %s\n", file)
 	}
+	for _, warning := range s.Warnings {
+		a.stdout.paint(yellow, "warning: "+warning+"\n")
+	}
 	if s.Skipped > 0 {
 		a.stdout.paint(yellow, fmt.Sprintf("%d skipped, which shows nothing\n", s.Skipped))
 	}
 	if s.Reproduced > 0 {
 		a.stdout.paint(yellow, fmt.Sprintf("%d of those that pass reproduced a known fault\n", s.Reproduced))
 	}
-	if s.Untested > 0 {
-		a.stdout.paint(red, fmt.Sprintf("FAIL: no tests were discovered in %d of the documents\n", s.Untested))
+	untested := fmt.Sprintf("no tests were discovered in %d of the documents", s.Untested)
+	if s.Untested > 0 && s.Failed > 0 {
+		a.stdout.paint(red, "FAIL: "+untested+"\n")
 	}
-	c := green
-	if s.Failed+s.Untested > 0 || s.Error != "" {
-		c = red
+	// The last line must not read as a success when the exit status says otherwise.
+	switch tally := fmt.Sprintf("%d passed, %d failed", s.Passed, s.Failed); {
+	case s.OK:
+		a.stdout.paint(green, tally+"\n")
+	case s.Failed > 0:
+		a.stdout.paint(red, tally+"\n")
+	case s.Untested > 0:
+		a.stdout.paint(red, tally+"; FAIL: "+untested+"\n")
+	default:
+		a.stdout.paint(red, tally+"; FAIL: nothing was tested\n")
 	}
-	a.stdout.paint(c, fmt.Sprintf("%d passed, %d failed\n", s.Passed, s.Failed))
 }
 
 // printGroup prints the documents first, since their output is long.

@@ -228,41 +228,6 @@ func sameParts(a, b value.Value) bool {
 	return false
 }
 
-// A foreign is a value that stays in goja.
-type foreign struct {
-	js    *bridge
-	value goja.Value
-}
-
-func (js *bridge) foreign(v goja.Value) *foreign {
-	js.stateful = true
-	return &foreign{js, v}
-}
-
-func (f *foreign) Text() (text string) {
-	text = "[object Object]"
-	_ = f.js.briefly(func() error {
-		text = exportText(f.value)
-		return nil
-	})
-	return text
-}
-
-func (f *foreign) Data() (data value.Value) {
-	data = value.Undefined{}
-	_ = f.js.briefly(func() error {
-		stringify, _ := goja.AssertFunction(f.js.vm.Get("JSON").ToObject(f.js.vm).Get("stringify"))
-		text, err := stringify(goja.Undefined(), f.value)
-		if err == nil && goja.IsString(text) {
-			if parsed, err := value.Parse(exportText(text)); err == nil {
-				data = parsed
-			}
-		}
-		return err
-	})
-	return data
-}
-
 // exportText returns String(v), keeping lone surrogates, which goja would replace.
 func exportText(v goja.Value) string {
 	s, ok := v.ToString().(goja.String)

@@ -67,7 +67,7 @@ func (b *builder) node(e ast.Expression) *Node {
 	case *ast.UnaryExpression:
 		return b.unary(e)
 	case *ast.AssignExpression:
-		return b.over(Other, "", b.target(e.Left), b.node(e.Right))
+		return b.over(Other, e.Operator.String(), b.target(e.Left), b.node(e.Right))
 	case *ast.BinaryExpression:
 		return b.over(Binary, e.Operator.String(), b.node(e.Left), b.node(e.Right))
 	case *ast.ConditionalExpression:

@@ -52,26 +52,44 @@ func eval(t testing.TB, r *Realm, env Env, src string) (value.Value, error) {
 
 func TestEval(t *testing.T) {
 	for src, want := range map[string]string{
-		`o.b.c`:                           `"deep"`,
-		`s.length`:                        `8`,
-		`nil?.a.b`:                        `undefined`,
-		`{...o.b, n, "x y": [...list]}`:   `{"c":"deep","n":3,"x y":[1,"a",null,{"k":2}]}`,
-		`list.map(x => typeof x)`:         `["number","string","object","object"]`,
-		`typeof missing`:                  `"undefined"`,
-		`/l+o/.test(s)`:                   `true`,
-		`s.slice(0, 7).slice(6) === half`: `true`,
-		`s.slice(6, 7)`:                   `"\ud83d"`,
-		`structuredClone(o).b === o.b`:    `false`,
-		`[o].find(Boolean) === o`:         `true`,
-		`Date.now()`:                      `9.466848e+11`,
-		`missing`:                         `error: missing is not defined`,
-		`nil.a`:                           `error: Cannot read properties of null (reading 'a')`,
-		`[1].map(x => o.no.a)`:            `error: Cannot read properties of undefined (reading 'a')`,
-		`JSON.parse("not json")`:          `error: Unexpected token 'o', "not json" is not valid JSON`,
-		`"x".repeat(2**30)`:               `error: Invalid string length`,
-		`n +`:                             `error: Unexpected token ')'`,
-		`1)}}); (function(){with(n){(2`:   `error: Unexpected token '}'`,
-		`(f => f(f))(f => f(f))`:          `error: Maximum call stack size exceeded`,
+		`o.b.c`:                                    `"deep"`,
+		`s.length`:                                 `8`,
+		`nil?.a.b`:                                 `undefined`,
+		`{...o.b, n, "x y": [...list]}`:            `{"c":"deep","n":3,"x y":[1,"a",null,{"k":2}]}`,
+		`list.map(x => typeof x)`:                  `["number","string","object","object"]`,
+		`typeof missing`:                           `"undefined"`,
+		`/l+o/.test(s)`:                            `true`,
+		`s.slice(0, 7).slice(6) === half`:          `true`,
+		`s.slice(6, 7)`:                            `"\ud83d"`,
+		`structuredClone(o).b === o.b`:             `false`,
+		`[o].find(Boolean) === o`:                  `true`,
+		`Date.now()`:                               `9.466848e+11`,
+		`missing`:                                  `error: missing is not defined`,
+		`nil.a`:                                    `error: Cannot read properties of null (reading 'a')`,
+		`[1].map(x => o.no.a)`:                     `error: Cannot read properties of undefined (reading 'a')`,
+		`JSON.parse("not json")`:                   `error: Unexpected token 'o', "not json" is not valid JSON`,
+		`"x".repeat(2**30)`:                        `error: Invalid string length`,
+		`o.b.nope(1)`:                              `error: o.b.nope is not a function`,
+		`"é" + s.map(x => x)`:                      `error: s.map is not a function`,
+		"[1].map(x =>\n  list[0]())":               `error: list[0] is not a function`,
+		`[...Uint8Array.from([2])]`:                `[2]`,
+		`n()`:                                      `error: n is not a function`,
+		`n z`:                                      `error: Unexpected identifier 'z'`,
+		`[].reduce((a, b) => a)`:                   `error: Reduce of empty array with no initial value`,
+		`new ArrayBuffer(2e9)`:                     `error: Array buffer allocation failed`,
+		`new Float64Array({length: 2e9})`:          `error: Array buffer allocation failed`,
+		`[...new Uint8Array([1, 257])]`:            `[1,1]`,
+		`new Uint8Array(1) instanceof Uint8Array`:  `true`,
+		`Math.max.apply(null, {length: 1e9})`:      `error: Maximum call stack size exceeded`,
+		`Math.max.apply(null, [1, 2])`:             `2`,
+		`"x".repeat(5e6).split("")`:                `error: Invalid array length`,
+		`"a b".split(/ /)`:                         `["a","b"]`,
+		`(a => (a.push(a), a.flat(Infinity)))([])`: `error: Maximum call stack size exceeded`,
+		`[[1, [2]]].flat(Infinity)`:                `[1,2]`,
+		`"a".localeCompare("B")`:                   `-1`,
+		`n +`:                                      `error: Unexpected token ')'`,
+		`1)}}); (function(){with(n){(2`:            `error: Unexpected token '}'`,
+		`(f => f(f))(f => f(f))`:                   `error: Maximum call stack size exceeded`,
 	} {
 		if got := show(eval(t, &Realm{}, sampleEnv(t), src)); got != want {
 			t.Errorf("%s = %s, want %s", src, got, want)
@@ -259,4 +277,53 @@ func FuzzCompile(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestValuesThatStayInGoja(t *testing.T) {
+	for _, c := range []struct {
+		a, b        string
+		same, equal bool
+	}{
+		{`1n`, `1n`, true, true},
+		{`1n`, `2n`, false, false},
+		{`new Date(0)`, `new Date(0)`, false, true},
+		{`new Date(0)`, `new Date(1)`, false, false},
+		{`new Set([1, {a: 2}])`, `new Set([{a: 2}, 1])`, false, true},
+		{`new Map([[1, 2]])`, `new Map([[1, 3]])`, false, false},
+		{`new Map()`, `new Set()`, false, false},
+		{`new Error("a")`, `new Error("b")`, false, false},
+		{`() => 1`, `() => 1`, false, false},
+		{`(o => o.o = o)({})`, `(o => o.o = o)({})`, false, true},
+	} {
+		realm := &Realm{}
+		a, errA := eval(t, realm, bindings{}, c.a)
+		b, errB := eval(t, realm, bindings{}, c.b)
+		if same, equal := value.Same(a, b), value.Equal(a, b); errA != nil || errB != nil || same != c.same || equal != c.equal {
+			t.Errorf("%s and %s: same %v, equal %v (%v, %v)", c.a, c.b, same, equal, errA, errB)
+		}
+	}
+	if zero, err := eval(t, &Realm{}, bindings{}, `0n`); err != nil || value.Truthy(zero) {
+		t.Errorf("0n is true (%v)", err)
+	}
+}
+
+func TestBlockErrors(t *testing.T) {
+	for src, want := range map[string]string{
+		`n = 2`:                    "Assignment to constant variable.",
+		`const a = 1; const a = 2`: "Identifier 'a' has already been declared",
+		`const a`:                  "Missing initializer in const declaration",
+		"const a = {};\na.b()":     "a.b is not a function",
+		`env.n`:                    "`env` is not supported in an eval block; use each binding by its own name",
+		`btoa("a")`:                needsRuntime("btoa").Message,
+		`n.toLocaleString()`:       needsRuntime("Intl").Message,
+		`s.localeCompare(e, "en", {numeric: true})`: needsRuntime("Intl").Message,
+	} {
+		p, err := CompileBlock(src)
+		if err == nil {
+			_, err = new(Realm).Exec(t.Context(), p, sampleEnv(t), source.Pos{})
+		}
+		if err == nil || err.Error() != want {
+			t.Errorf("%s: got %v, want %s", src, err, want)
+		}
+	}
 }

@@ -25,7 +25,7 @@ type Kind uint8
 
 // The kinds of node.
 const (
-	Other       Kind = iota // anything that only goja evaluates; Kids are the expressions in it
+	Other       Kind = iota // anything that only goja evaluates; Kids are the expressions in it, and Op is "=" for a plain assignment
 	Literal                 // Value
 	Name                    // Op
 	Member                  // Kids[0].Op

@@ -9,7 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
+	"slices"
 	"sync"
 
 	"github.com/dop251/goja"
@@ -47,12 +47,16 @@ type Program struct {
 	declared map[string]bool // names that the source declares, at any depth
 	assigned []string        // the names that it assigns to, or through
 	exports  []string        // a block's top-level declarations
+	block    bool
+	prefix   int // the length of the wrapper before the source
 	compiled func() (*goja.Program, error)
 }
 
+const expressionStart = "(function(){with(this){return ("
+
 // Compile parses an expression.
 func Compile(src string) (*Program, error) {
-	const before, after = "(function(){with(this){return (", "\n)}})"
+	const before, after = expressionStart, "\n)}})"
 	tree, body, err := parse(before, src, after)
 	if err != nil {
 		return nil, err
@@ -62,6 +66,7 @@ func Compile(src string) (*Program, error) {
 		return nil, &Error{Message: "not a single expression", Syntax: true}
 	}
 	p := newProgram(src, tree)
+	p.prefix = len(before)
 	p.Root = (&builder{program: p, shift: len(before) + 1}).node(statement.Argument)
 	return p, nil
 }
@@ -80,6 +85,7 @@ func CompileBlock(src string) (*Program, error) {
 		return nil, &Error{Message: "Unexpected token '}'", Syntax: true}
 	}
 	p := newProgram(src, tree)
+	p.block, p.prefix = true, len(before)
 	b := &builder{program: p, shift: len(before) + 1}
 	p.Root = &Node{Kind: Other, End: len(src)}
 	statements := function.Body.List[:1:1] // the directive
@@ -96,6 +102,12 @@ func CompileBlock(src string) (*Program, error) {
 	function.Body.List = statements
 	if b.yields {
 		return nil, needsRuntime("yield")
+	}
+	// The native path would accept a constant that is declared twice.
+	if distinct := slices.Compact(slices.Sorted(slices.Values(p.exports))); len(distinct) < len(p.exports) {
+		if _, err := p.compiled(); err != nil {
+			return nil, &Error{Message: compilerWording(err), Syntax: true}
+		}
 	}
 	return p, nil
 }
@@ -141,7 +153,7 @@ func parse(before, src, after string) (tree *ast.Program, body *ast.BlockStateme
 	tree, err = parser.ParseFile(nil, "", before+src+after, 0, parser.WithDisableSourceMaps)
 	if err != nil {
 		if list, ok := errors.AsType[parser.ErrorList](err); ok && len(list) > 0 {
-			return nil, nil, &Error{Message: syntaxWording(list[0].Message), Syntax: true}
+			return nil, nil, &Error{Message: syntaxWording(list[0], before+src+after), Syntax: true}
 		}
 		return nil, nil, &Error{Message: err.Error(), Syntax: true}
 	}
@@ -155,15 +167,6 @@ func parse(before, src, after string) (tree *ast.Program, body *ast.BlockStateme
 		}
 	}
 	return nil, nil, &Error{Message: "Unexpected token '}'", Syntax: true}
-}
-
-func syntaxWording(message string) string {
-	if token, ok := strings.CutPrefix(message, "Unexpected token "); ok && token != "ILLEGAL" {
-		return "Unexpected token '" + token + "'"
-	} else if ok {
-		return "Invalid or unexpected token"
-	}
-	return message
 }
 
 func checkSize(src string) error {
@@ -212,7 +215,7 @@ func (p *Program) Text(n *Node) string {
 // Part returns a program that evaluates one node of an expression alone. The
 // node must not lie inside a function or an optional chain.
 func (p *Program) Part(n *Node) *Program {
-	part := &Program{Source: p.Source, Root: n, declared: p.declared, assigned: p.assigned}
+	part := &Program{Source: p.Source, Root: n, declared: p.declared, assigned: p.assigned, prefix: len(expressionStart) - n.Start}
 	for inner := range n.All() {
 		if inner.Kind == Name {
 			part.names = append(part.names, inner)

@@ -50,6 +50,8 @@ func (x *execution) expect(c *Check, check *vocab.Check) {
 		if _, inMemory := x.place.(*memory); !inMemory {
 			c.conclude(c.Status, "%s", c.Message()) // while the files are still there
 		}
+	} else if !x.last.broke {
+		x.proofread(c, check)
 	}
 }
 

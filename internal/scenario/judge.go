@@ -60,6 +60,7 @@ func (x *execution) settleInvariants() {
 	for _, inv := range x.invariants {
 		if c := &x.result.Checks[inv.index]; c.Status == NotReached && !x.last.broke {
 			c.Status = Passed
+			x.proofread(c, inv.check)
 		}
 	}
 	x.invariants = nil

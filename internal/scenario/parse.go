@@ -225,7 +225,7 @@ func (p *parser) checkKnown() error {
 // reread returns a step with the values that its variables have now.
 func (s *Scenario) reread(old *step, getenv func(string) string) (*step, error) {
 	scratch := *s
-	scratch.Documents = nil // the one field that such a line adds to
+	scratch.Documents, scratch.conversations = nil, nil // the fields that such a line adds to
 	p := &parser{Scenario: &scratch}
 	return p.readLine(old.pos, old.text, func(name string) string {
 		if name, asPattern := strings.CutSuffix(name, "@R"); asPattern {

@@ -77,6 +77,8 @@ type Result struct {
 	Runs   []Run
 	// Skipped says why checks were left out, or is empty.
 	Skipped string
+	// Warnings say, each with its place, where a pass may show nothing.
+	Warnings []string
 }
 
 // Status returns Failed, Skipped, Reproduced or Passed: the first that applies.

@@ -17,8 +17,9 @@ import (
 // A finishedRun is a run as the checks after it see it.
 type finishedRun struct {
 	Run
-	pos    source.Pos
-	moment vocab.Moment
+	pos      source.Pos
+	workflow workflow.Workflow // nil if it did not load
+	moment   vocab.Moment
 	// broke is set if the run did not end as its line said that it would.
 	broke                  bool
 	commandOut, commandErr Capture
@@ -48,6 +49,7 @@ func (x *execution) run(c *Check, line *runLine) {
 	if w, err := x.load(r, line); err != nil {
 		r.Outcome = workflow.Unloaded(err)
 	} else {
+		r.workflow = w
 		x.execute(w, r, providers.Config{DefaultAgent: line.defaultAgent})
 	}
 	r.moment.End = &r.Outcome

@@ -50,13 +50,14 @@ type Scenario struct {
 	// NeedsDisk is set if the scenario cannot run in memory.
 	NeedsDisk bool
 
-	project   *project.Project
-	archive   map[string]string // Files, and those that only the script sees
-	markers   map[string]int    // the line of each one's marker
-	steps     []*step
-	variables []string // the names that the script can expand
-	fixture   *providers.MemoryFiles
-	guard     *authority.Guard // nil if the check is off
+	project       *project.Project
+	archive       map[string]string // Files, and those that only the script sees
+	markers       map[string]int    // the line of each one's marker
+	steps         []*step
+	conversations []string // those that have replies
+	variables     []string // the names that the script can expand
+	fixture       *providers.MemoryFiles
+	guard         *authority.Guard // nil if the check is off
 }
 
 // Load reads one of a project's scenario files.
@@ -99,6 +100,10 @@ type Options struct {
 	MaxSteps int               // for each run; zero means the default
 	// Goldens stand in for the files of those goldens.
 	Goldens map[string]*trace.Trace
+
+	// Proofread has checks fail or warn if they name what the workflow lacks. It is
+	// for documents as they were written, since an edit may take a name away.
+	Proofread bool
 
 	// OnDisk has testscript run the scenario even if it could run in memory.
 	OnDisk bool

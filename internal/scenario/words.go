@@ -140,6 +140,7 @@ func (l *line) conversation(t token) string {
 func (p *parser) reply(l *line, s *step) {
 	cue := p.cue(l, s, 1, "fail", turnFailure)
 	conversation := cmp.Or(p.merged, l.conversation(l.want(1, 2)[0]))
+	p.conversations = append(p.conversations, conversation)
 	s.cues = func(script *providers.Script) { script.Reply(conversation, cue) }
 }
 

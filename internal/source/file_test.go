@@ -33,6 +33,7 @@ func TestDecodeRefuses(t *testing.T) {
 		"\xFF\xFEa\x00":                 utf16,
 		"\xFE\xFF\x00a":                 utf16,
 		"a\x00\xE9\x00\n\x00":           utf16,
+		"a\rb\r":                        "f:1:2: the file's lines end in a carriage return alone; save it with LF or CRLF line ends",
 		"\x00a\x00:\x00\n":              utf16,
 		"\xFF\xFE\x00\x00a\x00\x00\x00": "f:1:1: the file is encoded as UTF-32; save it as UTF-8",
 		"\uFEFF\uFFFD\r\né caf\xE9":     "f:2:6: invalid UTF-8 (byte 0xE9); save the file as UTF-8",

@@ -2,8 +2,11 @@ package suite
 
 import (
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 )
 
@@ -14,6 +17,40 @@ func Describe(c *scenario.Check) string {
 		return message // it names its own places
 	}
 	return fmt.Sprintf("%s: %s: %s", c.Pos, c.Name, strings.ReplaceAll(message, "\n", "\n    "))
+}
+
+// Warnings name the evidence that the project file promises and the suite lacks.
+func (s *Suite) Warnings() (warnings []string) {
+	p := s.Project
+	if !s.whole {
+		return nil
+	}
+	if _, err := os.Stat(p.Tree.Path(p.Scripts)); err != nil && p.Scripts != project.DefaultScripts {
+		warnings = append(warnings, fmt.Sprintf("%s: there is no folder %q, so no scenario ran", project.FileName, p.Scripts))
+	}
+	for _, claim := range p.Claims {
+		for _, name := range claim.Scenarios {
+			if _, err := s.Find(name.Value); err != nil {
+				warnings = append(warnings, fmt.Sprintf("%s: claim %s: %v", name.Pos, claim.ID, err))
+			}
+		}
+	}
+	return warnings
+}
+
+// Warnings say, each with its place, where a pass may show less than it seems to.
+func (r *Result) Warnings() []string {
+	switch {
+	case r.Scenario != nil:
+		return r.Scenario.Warnings
+	case r.Outcome == nil:
+		return nil
+	}
+	warnings := slices.Clone(r.Unit.outline().lost)
+	for _, printed := range r.Outcome.Printed {
+		warnings = append(warnings, fmt.Sprintf("%s: an error was printed, and fails no test: %s", printed.Pos, printed.Message))
+	}
+	return warnings
 }
 
 // Note says what a pass or a skip means where that is not plain, or returns "".

@@ -3,7 +3,9 @@ package suite
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/source"
@@ -22,6 +24,8 @@ type documentOutline struct {
 	// computesNames is set if there may be tests that are not listed.
 	computesNames bool
 	runsCommands  bool
+	// lost describes each test or assertion that is read as text.
+	lost []string
 }
 
 func (s *Suite) outline(u *Unit) (outline documentOutline) {
@@ -37,6 +41,11 @@ func (s *Suite) outline(u *Unit) (outline documentOutline) {
 		}
 		for node := range syntax.Walk(doc.Nodes) {
 			outline.note(node)
+		}
+		for _, prose := range doc.Prose() {
+			if prose.Name == "Test" || strings.HasPrefix(prose.Name, "Assert") {
+				outline.lost = append(outline.lost, fmt.Sprintf("%s: <%s> does not run: it is read as text because %s", doc.Pos(prose.Span), prose.Name, prose.Reason))
+			}
 		}
 	}
 	return outline

@@ -60,6 +60,7 @@ type Suite struct {
 	Units    []*Unit
 
 	scenarios map[string]string // the file of each name
+	whole     bool              // it has all of the project's tests
 }
 
 // New returns a suite with no tests yet.
@@ -85,6 +86,7 @@ type Places struct {
 // AddProject adds all of the project's tests.
 func (s *Suite) AddProject(places Places) error {
 	p := s.Project
+	s.whole = true
 	scenarios, err := p.Scenarios()
 	if err != nil {
 		return err

@@ -88,6 +88,8 @@ func Truthy(v Value) bool {
 		return v != 0 && !math.IsNaN(v)
 	case string:
 		return v != ""
+	case Foreign:
+		return v.Truthy()
 	}
 	return true
 }

@@ -38,6 +38,11 @@ type Foreign interface {
 	Text() string
 	// Data returns what survives JSON.stringify, or Undefined if nothing does.
 	Data() Value
+	// Truthy reports whether a condition holds for it; one does not for 0n.
+	Truthy() bool
+	// Same and Equal compare it with another, as the functions of those names do.
+	Same(other Foreign) bool
+	Equal(other Foreign) bool
 }
 
 // An Object keeps its keys in JavaScript's order: array indexes ascending, then

@@ -11,15 +11,21 @@ import (
 
 type date struct{}
 
-func (date) Text() string { return "Thursday" }
-func (date) Data() Value  { return "1970-01-01" }
+func (date) Text() string               { return "Thursday" }
+func (date) Data() Value                { return "1970-01-01" }
+func (date) Truthy() bool               { return true }
+func (d date) Same(other Foreign) bool  { return other == d }
+func (d date) Equal(other Foreign) bool { return other == d }
 
 // function is not comparable, as a real one need not be.
 type function []byte
 
-func (function) Text() string   { return "() => 1" }
-func (function) Data() Value    { return Undefined{} }
-func (function) TypeOf() string { return "function" }
+func (function) Text() string       { return "() => 1" }
+func (function) Data() Value        { return Undefined{} }
+func (function) TypeOf() string     { return "function" }
+func (function) Truthy() bool       { return true }
+func (function) Same(Foreign) bool  { return false }
+func (function) Equal(Foreign) bool { return false }
 
 var negativeZero = math.Copysign(0, -1)
 
@@ -174,5 +180,12 @@ func TestGoData(t *testing.T) {
 	}
 	if _, err := FromGo(make(chan int)); err == nil {
 		t.Error("a channel became a value")
+	}
+}
+
+func TestOnlyStrictEqualityTellsZerosApart(t *testing.T) {
+	a, b := ObjectOf("n", NewArray(0.0)), ObjectOf("n", NewArray(negativeZero))
+	if !Equal(a, b) || StrictlyEqual(a, b) || !StrictlyEqual(a, ObjectOf("n", NewArray(0.0))) {
+		t.Errorf("Equal is %v, and StrictlyEqual %v", Equal(a, b), StrictlyEqual(a, b))
 	}
 }

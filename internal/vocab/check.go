@@ -72,6 +72,9 @@ func compile(src string, pos source.Pos, names []string) (*Check, error) {
 	}
 	c := &Check{Pos: pos, program: program}
 	c.root = c.clause(program.Root)
+	if err := c.slip(); err != nil {
+		return nil, source.Errorf(pos, "%v", err)
+	}
 	return c, nil
 }
 

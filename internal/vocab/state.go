@@ -112,6 +112,14 @@ func (s *State) Return(name string, v value.Value, taint *origin.Taint) {
 	c.value, c.taint, c.returnedAt = v, taint, s.clock
 }
 
+// Entered lists the components and steps that have begun.
+func (s *State) Entered() (names []string) {
+	for _, c := range s.components {
+		names = append(names, c.name)
+	}
+	return names
+}
+
 func (s *State) component(name string) *component {
 	i := slices.IndexFunc(s.components, func(c component) bool { return c.name == name })
 	if i < 0 {

@@ -116,3 +116,23 @@ func TestMentions(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestSlipsThatAlwaysHoldAreRefused(t *testing.T) {
+	for src, want := range map[string]string{
+		`turns.filter(t => t.agent === "a")`:    "true even when it is empty",
+		`done && questions`:                     "true even when it is empty",
+		`result.passed = true`:                  "compare with ===",
+		`turns.some(t => t.agent = "a")`:        "compare with ===",
+		`!turns[0]?.promt`:                      "the fields there are agent, session, prompt, reply",
+		`turn?.agnet !== "a"`:                   "always undefined",
+		`turns.filter(t => t.reply).length`:     "",
+		`turns.every(turn => turn.reply)`:       "",
+		`turns.reduce((n, t) => (n += 1), 0)`:   "",
+		`questions[0].answer.anything === true`: "",
+	} {
+		_, err := Expectation(src, source.Pos{})
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", src, err, want)
+		}
+	}
+}

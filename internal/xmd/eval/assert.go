@@ -179,7 +179,7 @@ func nullish(m *machine, actual, _ operand) (bool, error) {
 
 func equal(m *machine, actual, expected operand) (bool, error) {
 	m.trackEquality(actual, expected)
-	return value.Equal(m.realm.Current(actual.value), m.realm.Current(expected.value)), nil
+	return value.StrictlyEqual(m.realm.Current(actual.value), m.realm.Current(expected.value)), nil
 }
 
 func same(m *machine, actual, expected operand) (bool, error) {

@@ -1,0 +1,111 @@
+package expr
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+)
+
+var (
+	readOfNothing = regexp.MustCompile(`^Cannot read property '(.*)' of (undefined|null)(?: or null)?$`)
+	notCallable   = regexp.MustCompile(`^(Object has no member|Value is not an object|Not a function)`)
+	gojaPosition  = regexp.MustCompile(` at \d+:\d+$`)
+	leadingName   = regexp.MustCompile(`^[\w$]+`)
+)
+
+// hostNames are defined by upstream's runtime, and not by JavaScript.
+const hostNames = "render renderChildren useContent fetch sleep spawn call resource useScope createChannel createSignal " +
+	"suspend Sample Elicitation Deno process require setTimeout Buffer Intl URL URLSearchParams TextEncoder TextDecoder " +
+	"atob btoa crypto performance"
+
+// describe words a thrown value as V8 would.
+func describe(thrown goja.Value) (e *Error) {
+	e = &Error{Message: "[object Object]"}
+	defer func() { _ = recover() }() // its toString may throw in turn
+	o, ok := thrown.(*goja.Object)
+	if !ok || o.ClassName() != "Error" {
+		e.Message = exportText(thrown)
+		return e
+	}
+	e.Message = exportText(o.Get("message"))
+	switch o.Get("name").String() {
+	case "ReferenceError":
+		name, unbound := strings.CutSuffix(e.Message, " is not defined")
+		if unbound && slices.Contains(strings.Fields(hostNames), name) {
+			return needsRuntime(name)
+		}
+		e.Unbound = unbound
+	case "TypeError":
+		e.Message = readOfNothing.ReplaceAllString(e.Message, "Cannot read properties of $2 (reading '$1')")
+		if e.Message == "No initial value" {
+			e.Message = "Reduce of empty array with no initial value"
+		}
+	}
+	return e
+}
+
+// explain is [describe], with the messages in which V8 quotes the source.
+func (p *Program) explain(exception *goja.Exception, bound bindings) *Error {
+	e := describe(exception.Value())
+	if p.block && e.Unbound && e.Message == "env is not defined" {
+		return &Error{Unsupported: true, Message: "`env` is not supported in an eval block; use each binding by its own name"}
+	}
+	if name, ok := strings.CutPrefix(e.Message, "Cannot assign to read only property "); ok && p.block {
+		if _, _, isBound := bound.Lookup(strings.Trim(name, "'"), nil); isBound {
+			e.Message = "Assignment to constant variable."
+		}
+	}
+	if stack := exception.Stack(); len(stack) > 0 && notCallable.MatchString(e.Message) {
+		if callee := p.calleeAt(stack[0].Position().Line, stack[0].Position().Column); callee != "" {
+			e.Message = callee + " is not a function"
+		}
+	}
+	return e
+}
+
+// calleeAt returns what is called by the parenthesis at one of goja's positions, or "".
+func (p *Program) calleeAt(line, column int) string {
+	at := p.offset(line, column)
+	for n := range p.Root.All() {
+		if n.Kind != Call {
+			continue
+		}
+		if callee := n.Kids[0]; callee.End <= at && at < n.End && strings.Trim(p.Source[callee.End:at], " \t\n?.)") == "" {
+			return p.Text(callee)
+		}
+	}
+	return ""
+}
+
+// offset turns one of goja's positions into an offset in the source.
+func (p *Program) offset(line, column int) int {
+	if line <= 1 {
+		return column - 1 - p.prefix
+	}
+	lines := strings.SplitAfterN(p.Source, "\n", line)
+	return len(p.Source) - len(lines[len(lines)-1]) + column - 1
+}
+
+// syntaxWording words a fault that goja's parser found in text.
+func syntaxWording(fault *parser.Error, text string) string {
+	token, unexpected := strings.CutPrefix(fault.Message, "Unexpected token ")
+	switch {
+	case token == "ILLEGAL":
+		return "Invalid or unexpected token"
+	case unexpected:
+		return "Unexpected token '" + token + "'"
+	case fault.Message == "Unexpected identifier":
+		if name := leadingName.FindString(text[min(max(fault.Offset, 0), len(text)):]); name != "" {
+			return fault.Message + " '" + name + "'"
+		}
+	}
+	return fault.Message
+}
+
+// compilerWording words a fault that only goja's compiler finds.
+func compilerWording(err error) string {
+	return gojaPosition.ReplaceAllString(strings.TrimPrefix(err.Error(), "SyntaxError: "), "")
+}
