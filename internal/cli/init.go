@@ -45,7 +45,7 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	if strings.HasSuffix(name, project.SuiteSuffix) || strings.HasSuffix(name, project.ScenarioSuffix) || path.Base(name) == project.FileName {
+	if isTestFile(name) || path.Base(name) == project.FileName {
 		return usagef("%s is no workflow; name the document that a run starts from", args[0])
 	}
 	if p, name, err = scaffold.Rooted(p, name, a.env.Dir); err != nil {

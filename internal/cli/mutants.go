@@ -86,7 +86,7 @@ func (a *app) printMutants(s *mutateSummary, flags *mutateFlags) {
 	}
 	switch {
 	case len(s.Suggested) > 0:
-		fmt.Fprintf(a.stdout, "These record today's behaviour. Read them, keep them in %s, and run this again.\n\n", s.scripts)
+		fmt.Fprintf(a.stdout, "These record today's behaviour. Read them, and keep the right ones in %s.\n\n", s.scripts)
 	case s.Missed > 0 && flags.suggest == "":
 		fmt.Fprintf(a.stdout, "\"rehearse mutate --suggest %s\" writes the scenarios that are missing.\n", s.scripts)
 	}
@@ -128,11 +128,11 @@ func (a *app) printScore(s *mutateSummary) {
 		// Rounded down, so that only a full score reads as one.
 		text += fmt.Sprintf("; score %.1f%%", math.Floor(*s.Score*10)/10)
 	}
-	if !s.scoresTooLow() {
-		a.stdout.paint(green, text+"\n")
-	} else if s.minScore < 100 {
-		a.stdout.paint(red, fmt.Sprintf("%s, below the %g%% of --min-score\n", text, s.minScore))
-	} else {
-		a.stdout.paint(red, text+"\n")
+	c := green
+	if s.scoresTooLow() {
+		if c = red; s.minScore < 100 {
+			text += fmt.Sprintf(", below the %g%% of --min-score", s.minScore)
+		}
 	}
+	a.stdout.paint(c, text+"\n")
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,7 @@ import (
 
 type mutateFlags struct {
 	run, matrix, suggest, base              string
+	components                              []string
 	minScore                                float64
 	controls, list, thorough, verbose, json bool
 	shard                                   shard.Shard
@@ -43,7 +45,8 @@ passes again without it.
 
 Then come generated mutants, each a small fault in one document. One that no test
 catches fails the command, unless a complete search shows that it changes nothing.
-A PATH keeps only the edits to documents under it.`,
+A PATH keeps only the edits to documents under it. If it is a scenario or a
+*.test.md suite, the mutants meet only the tests so named, and no control runs.`,
 		Example: `  rehearse mutate
   rehearse mutate --suggest testdata/scripts
   rehearse mutate --base main --min-score 90
@@ -58,6 +61,7 @@ A PATH keeps only the edits to documents under it.`,
 	set.StringVar(&flags.suggest, "suggest", "", "write scenarios that catch the missed mutants to this `folder`")
 	minScoreFlag(cmd, &flags.minScore)
 	set.StringVar(&flags.base, "base", "", "mutate only the lines that differ from this git `revision`")
+	set.StringArrayVar(&flags.components, "component-dir", nil, "look for components in this `folder` (repeatable)")
 	set.BoolVar(&flags.thorough, "thorough", false, "run every test against every mutant, and so list every check that catches it")
 	set.StringVar(&flags.matrix, "matrix", "", "write the evidence matrix to this Markdown `file`")
 	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print what each control's check said under the edit, and every mutant")
@@ -75,11 +79,12 @@ A PATH keeps only the edits to documents under it.`,
 }
 
 func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) error {
-	p, options, err := a.mutateScope(ctx, paths, flags)
+	tests := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isTestFile(path) })
+	p, options, err := a.mutateScope(ctx, slices.DeleteFunc(paths, isTestFile), tests, flags)
 	if err != nil {
 		return usage(err)
 	}
-	s, err := suite.Load(p, language.New())
+	s, err := a.mutateSuite(p, tests, flags.components)
 	if err != nil {
 		return err
 	}
@@ -146,12 +151,15 @@ func checkMinScore(minScore float64) error {
 }
 
 // mutateScope returns the project that the paths lie in, and what to run of it.
-func (a *app) mutateScope(ctx context.Context, paths []string, flags *mutateFlags) (*project.Project, mutations.Options, error) {
-	options := mutations.Options{Environ: a.env.Environ, Thorough: flags.thorough, Suggest: flags.suggest != "", Shard: flags.shard.Has}
+func (a *app) mutateScope(ctx context.Context, paths, tests []string, flags *mutateFlags) (*project.Project, mutations.Options, error) {
+	options := mutations.Options{Dir: a.env.Dir, Environ: a.env.Environ, Thorough: flags.thorough, Suggest: flags.suggest != "", Shard: flags.shard.Has}
 	if err := checkMinScore(flags.minScore); err != nil {
 		return nil, options, err
 	}
 	p, names, err := a.oneProject(paths)
+	if len(tests) > 0 && err == nil {
+		p, err = a.testedProject(p, tests[0], len(paths) > 0, flags)
+	}
 	if err != nil {
 		return nil, options, err
 	}
@@ -176,6 +184,59 @@ func (a *app) mutateScope(ctx context.Context, paths []string, flags *mutateFlag
 		options.Mutant = changes.Touch
 	}
 	return p, options, nil
+}
+
+func isTestFile(path string) bool {
+	return strings.HasSuffix(path, project.ScenarioSuffix) || strings.HasSuffix(path, project.SuiteSuffix)
+}
+
+// testedProject returns the project to mutate when tests are named, less its
+// claims, whose evidence may lie in other tests. That is p if it was named too,
+// or if the test lies in no configured one.
+func (a *app) testedProject(p *project.Project, test string, named bool, flags *mutateFlags) (*project.Project, error) {
+	if flags.controls || flags.matrix != "" {
+		return nil, fmt.Errorf("controls name their own tests; leave out %s", test)
+	}
+	own, err := project.Find(a.abs(test))
+	if err != nil {
+		return nil, err
+	}
+	if !named && own.Configured {
+		p = own
+	}
+	p.Claims = nil
+	return p, nil
+}
+
+// mutateSuite returns the tests that are named, or else all of a project's.
+func (a *app) mutateSuite(p *project.Project, tests, components []string) (*suite.Suite, error) {
+	for _, dir := range components {
+		if info, err := os.Stat(a.abs(dir)); err != nil || !info.IsDir() {
+			return nil, usagef("--component-dir: there is no folder %s", dir)
+		}
+	}
+	places := suite.Places{Components: a.folders(p, components), Start: p.Tree.Name(a.env.Dir)}
+	// With no project file to say otherwise, what the tests call is under test.
+	if p.Configured {
+		p.Components = slices.Concat(places.Components, p.Components)
+	} else {
+		p.Workflows = slices.Concat(places.Components, p.Workflows)
+	}
+	s := suite.New(p, language.New())
+	if len(tests) == 0 {
+		return s, s.AddProject(places)
+	}
+	for _, test := range tests {
+		if _, err := os.Stat(a.abs(test)); err != nil {
+			return nil, usagef("%s: no such file or folder", test)
+		}
+		if name := p.Tree.Name(a.abs(test)); strings.HasSuffix(name, project.ScenarioSuffix) {
+			s.AddScenario(name, places)
+		} else {
+			s.AddDocument(name, "", places)
+		}
+	}
+	return s, nil
 }
 
 // oneProject returns the project of some files and folders, and their names in

@@ -57,6 +57,8 @@ type Budget struct {
 	// Transitions bounds the responses tried, and with them the memory used, alike
 	// on every machine. Zero means [DefaultTransitions].
 	Transitions int
+	// Horizon, if positive, leaves out the paths that need more responses than that.
+	Horizon int
 	// Time is not bounded if it is zero.
 	Time time.Duration
 }

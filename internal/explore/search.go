@@ -58,6 +58,7 @@ type pass struct {
 	gaps     []classes.Gap
 	differs  bool
 	stopped  bool
+	cut      bool            // some path has crossed the horizon
 	path     []classes.Class // to the state being expanded
 	held     int             // bytes in the states along that path
 	markings []marking
@@ -141,6 +142,15 @@ func (s *search) follow(ctx context.Context, st *state, step *step) (e edge, err
 // visit returns the node for a halted state, expanding it unless it is known.
 func (s *search) visit(ctx context.Context, st *state) (*node, error) {
 	key, size := s.memo.key(st)
+	if horizon := s.options.Budget.Horizon; horizon > 0 {
+		if len(s.path) == horizon {
+			if !s.cut {
+				s.gaps, s.cut = append(s.gaps, classes.Gap{Pos: st.sites[0].Pos, Reason: "a path goes on here, beyond the horizon"}), true
+			}
+			return nil, nil
+		}
+		key = origin.Mix(key, uint64(len(s.path))) // what lies ahead depends on how far that is
+	}
 	if n := s.memo.find(key, st); n != nil {
 		return n, nil
 	}

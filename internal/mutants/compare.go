@@ -27,6 +27,7 @@ type plan struct {
 	// starts are the known ones that can get to the document, the document itself
 	// if no scenario does, and variants of them all.
 	starts []*start
+	given  int // how many of them are no variants
 	// own has the document as a root. It may reach an edit that no caller does,
 	// which is enough for a scenario but not for equivalence.
 	own []*start
@@ -49,7 +50,7 @@ func (s *searcher) planFor(document string) *plan {
 	} else if err == nil && !slices.ContainsFunc(starts, func(st *start) bool { return st.document == document }) {
 		p.own = s.varied([]*start{own})
 	}
-	p.starts, s.plans[document] = s.varied(starts), p
+	p.starts, p.given, s.plans[document] = s.varied(starts), len(starts), p
 	return p
 }
 
@@ -58,7 +59,7 @@ func (s *searcher) varied(starts []*start) []*start {
 	var switched, apart []*start
 	roots := map[string]bool{}
 	for _, st := range starts {
-		apart = append(apart, st.apart(s.lab.Suite.Project.Tree))
+		apart = append(apart, st.apart())
 		if !roots[st.document] {
 			roots[st.document], switched = true, append(switched, st.switched()...)
 		}
@@ -76,12 +77,24 @@ type finding struct {
 	open string
 }
 
+// A quest says what a comparison is for.
+type quest struct {
+	// witness asks for the shortest whole run that shows a difference.
+	witness bool
+	// horizon, if positive, is the most responses that such a run may have. Failing
+	// to find one then says nothing of the mutant.
+	horizon int
+}
+
 // compare looks for a path on which a mutant differs.
-func (s *searcher) compare(ctx context.Context, m *Mutant, witness bool) finding {
+func (s *searcher) compare(ctx context.Context, m *Mutant, q quest) finding {
 	p := s.planFor(m.File)
-	f := s.compareEach(ctx, p.starts, m, witness)
-	if witness && !f.reached {
-		if alone := s.compareEach(ctx, p.own, m, true); alone.differs {
+	if q.horizon > 0 {
+		return s.compareEach(ctx, p.starts[:p.given], m, q)
+	}
+	f := s.compareEach(ctx, p.starts, m, q)
+	if q.witness && !f.reached {
+		if alone := s.compareEach(ctx, p.own, m, q); alone.differs {
 			return alone
 		}
 	}
@@ -89,13 +102,13 @@ func (s *searcher) compare(ctx context.Context, m *Mutant, witness bool) finding
 }
 
 // compareEach searches from each start in turn, until one shows a difference.
-func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, witness bool) (f finding) {
+func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, q quest) (f finding) {
 	for _, st := range starts {
-		c, err := s.compareFrom(ctx, st, m, witness)
+		c, err := s.compareFrom(ctx, st, m, q)
 		switch {
 		case err != nil:
 			f.open = cmp.Or(f.open, err.Error())
-		case c.Differs:
+		case c.Differs && (q.horizon == 0 || c.Witness != nil):
 			return finding{differs: true, start: st, witness: c.Witness, reached: true}
 		default:
 			if f.reached = f.reached || slices.ContainsFunc(c.Reached, m.mutation.ReachedBy); len(c.Gaps) > 0 {
@@ -106,7 +119,7 @@ func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, 
 	return f
 }
 
-func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, witness bool) (*explore.Comparison, error) {
+func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q quest) (*explore.Comparison, error) {
 	p := s.lab.Suite.Project
 	sources := s.lab.sources(m)
 	sources.Search = st.search
@@ -118,7 +131,8 @@ func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, witnes
 	if err != nil {
 		return nil, err
 	}
-	return explore.Compare(ctx, subject, edited, explore.Options{Replies: invariants.Replies(p)}, witness)
+	options := explore.Options{Replies: invariants.Replies(p), Budget: explore.Budget{Horizon: q.horizon}}
+	return explore.Compare(ctx, subject, edited, options, q.witness)
 }
 
 // conclude gives a missed mutant the outcome that a finding allows.

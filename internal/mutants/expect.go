@@ -73,8 +73,8 @@ func (s sight) inclusion(line string) string {
 
 // distinguishing returns a check that holds of one trace and not of another.
 func distinguishing(right, wrong *trace.Trace) (scenario.Expression, bool) {
-	others := sights(wrong)
-	for _, s := range sights(right) {
+	ours, others := sights(right), sights(wrong)
+	for _, s := range ours {
 		var other value.Value = ""
 		if i := slices.IndexFunc(others, func(o sight) bool { return o.source == s.source }); i >= 0 {
 			other = others[i].value
@@ -84,6 +84,11 @@ func distinguishing(right, wrong *trace.Trace) (scenario.Expression, bool) {
 		}
 		if source := s.unlike(other); source != "" {
 			return scenario.Expression{Name: s.name, Source: source}, true
+		}
+	}
+	for _, s := range others {
+		if strings.HasPrefix(s.source, "file(") && !slices.ContainsFunc(ours, func(o sight) bool { return o.source == s.source }) {
+			return scenario.Expression{Name: s.name, Source: s.source + " === null"}, true
 		}
 	}
 	return scenario.Expression{}, false

@@ -13,20 +13,28 @@ import (
 	"github.com/rehearse/rehearse/trace"
 )
 
+const theProps = "the props"
+
 // A fact is something that steers a run, such as a verdict that is false.
 type fact struct {
 	who   string // whose response it is
+	short string // the same in a name, if the fact needs it
 	says  string // for a name: "not passed"
 	tells string // for a comment: "passed is false"
+	first int // the number of the response that first has it
 	times int
 	odd   bool
 }
 
 func (f fact) String() string {
-	if f.times > 1 {
-		return fmt.Sprintf("%s %d times", f.says, f.times)
+	phrase := strings.TrimSpace(f.short + " " + f.says)
+	switch f.times {
+	case 1:
+		return phrase
+	case 2:
+		return phrase + " twice"
 	}
-	return f.says
+	return fmt.Sprintf("%s %d times", phrase, f.times)
 }
 
 // facts lists what steers a draft's run, each fact once, in order.
@@ -38,9 +46,8 @@ func (d *draft) facts() (all []fact) {
 		}
 		all[i].times++
 	}
-	if name := d.start.varied; name != "" {
-		v, _ := d.start.props.Get(name)
-		f := fieldFact("the props", name, v)
+	if c := d.start.varied; c != nil {
+		f := fieldFact(theProps, strings.Join(c.path, "."), c.to)
 		f.says, f.odd = "with "+f.says, true
 		add(f)
 	}
@@ -48,6 +55,7 @@ func (d *draft) facts() (all []fact) {
 	for _, e := range d.run.Trace.Entries {
 		if len(responses) > 0 && (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command) {
 			for _, f := range responseFacts(&e, responses[0]) {
+				f.first = len(d.path.Responses) - len(responses)
 				add(f)
 			}
 			responses = responses[1:]
@@ -69,7 +77,7 @@ func responseFacts(e *trace.Entry, class classes.Class) (facts []fact) {
 		if strings.Contains(label, short) {
 			short = ""
 		}
-		return []fact{{who: who, says: short + " " + label, tells: label, odd: true}}
+		return []fact{{who: who, short: short, says: label, tells: label, odd: true}}
 	}
 	if e.Kind == trace.Command {
 		says := map[bool]string{true: "passes", false: "fails"}[class.ExitCode == 0]
@@ -86,7 +94,7 @@ func responseFacts(e *trace.Entry, class classes.Class) (facts []fact) {
 		facts = append(facts, fieldFact(who, short, parsed))
 	}
 	if class.Label != "" {
-		facts = append(facts, fact{who: who, says: short + " " + class.Label, tells: class.Label})
+		facts = append(facts, fact{who: who, short: short, says: class.Label, tells: class.Label})
 	}
 	return facts
 }
@@ -94,10 +102,16 @@ func responseFacts(e *trace.Entry, class classes.Class) (facts []fact) {
 func fieldFact(who, key string, v value.Value) fact {
 	f := fact{who: who, says: key, tells: key + " is " + words.Excerpt(value.JSON(v), 40)}
 	switch {
+	case value.String(v) == "":
+		f.says = "empty " + key
 	case v == false:
 		f.says = "not " + key
 	case v != true && steers(v):
-		f.says += " " + strings.Replace(value.String(v), "-", " minus ", strings.Count(value.JSON(v)[:1], "-"))
+		text, negative := strings.CutPrefix(value.String(v), "-")
+		if negative {
+			text = "minus " + text
+		}
+		f.says += " " + text
 	}
 	return f
 }
@@ -137,8 +151,12 @@ func names(drafts []*draft, qualified bool, taken map[string]bool) []string {
 	all := make([]string, len(drafts))
 	for i, d := range drafts {
 		phrase := cmp.Or(strings.Join(telling(facts[i], drafted), " "), "plain run")
-		if qualified || d.start.document != drafts[0].start.document {
-			phrase = stem(d.start.document) + " " + phrase
+		document := words.Slug(stem(d.start.document))
+		if (qualified || d.start.document != drafts[0].start.document) && !strings.HasPrefix(words.Slug(phrase), document+"-") {
+			phrase = document + " " + phrase
+		}
+		if taken[words.Slug(phrase)] {
+			phrase += " in " + words.Count(len(d.run.Trace.Turns()), "turn")
 		}
 		name := words.Slug(phrase)
 		for n := 2; taken[name]; n++ {
@@ -152,18 +170,26 @@ func names(drafts []*draft, qualified bool, taken map[string]bool) []string {
 // telling picks the few facts that say most of a run: its oddities, or else those
 // that the fewest other runs share.
 func telling(facts []fact, drafted map[string]int) (phrases []string) {
-	const most = 2
-	if odd := slices.DeleteFunc(slices.Clone(facts), func(f fact) bool { return !f.odd }); slices.ContainsFunc(odd, func(f fact) bool { return f.who != "the props" }) {
+	most := 2
+	if odd := slices.DeleteFunc(slices.Clone(facts), func(f fact) bool { return !f.odd }); slices.ContainsFunc(odd, func(f fact) bool { return f.who != theProps }) {
 		facts = odd[max(0, len(odd)-most):]
 	}
 	ranked := slices.Clone(facts)
 	slices.SortStableFunc(ranked, func(a, b fact) int {
 		return cmp.Or(compareBools(b.odd, a.odd), cmp.Compare(drafted[a.String()], drafted[b.String()]))
 	})
+	if len(ranked) > 0 && !ranked[0].odd && ranked[0].times > 1 && drafted[ranked[0].String()] == 1 {
+		most = 1
+	}
+	var previous fact
 	for _, f := range facts {
-		if slices.Contains(ranked[:min(len(ranked), most)], f) {
-			phrases = append(phrases, f.String())
+		if !slices.Contains(ranked[:min(len(ranked), most)], f) {
+			continue
 		}
+		if f.who == previous.who && f.first > previous.first {
+			f.short = "then"
+		}
+		phrases, previous = append(phrases, f.String()), f
 	}
 	return phrases
 }

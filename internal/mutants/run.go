@@ -99,7 +99,7 @@ func (l *Lab) settle(ctx context.Context, missed []*Mutant, options Options) ([]
 	if options.Suggest {
 		return search.suggest(ctx, missed, options.Progress)
 	}
-	return nil, l.Each(ctx, len(missed), options.Progress, func(i int) { missed[i].conclude(search.compare(ctx, missed[i], false)) })
+	return nil, l.Each(ctx, len(missed), options.Progress, func(i int) { missed[i].conclude(search.compare(ctx, missed[i], quest{})) })
 }
 
 // excuse applies the ignores to the mutants that are missed, and describes those

@@ -12,7 +12,6 @@ import (
 	"github.com/rehearse/rehearse/internal/explore"
 	"github.com/rehearse/rehearse/internal/invariants"
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -29,10 +28,11 @@ type start struct {
 	// files is the working directory. If it is nil, that is the project's root,
 	// in which a file that is missing is invented.
 	files map[string]string
-	// varied names the prop that was changed to make this start from another.
-	varied string
+	// varied is the change that made this start from another, if one did.
+	varied *change
 
 	workflow workflow.Workflow
+	text     string // of all its documents
 }
 
 // key is the same for starts from which runs go alike.
@@ -46,7 +46,7 @@ func (s *start) key() string {
 }
 
 // with returns the start with other props, or nil if the root refuses them.
-func (s *start) with(props *value.Object, varied string) *start {
+func (s *start) with(props *value.Object, varied *change) *start {
 	if _, issues := s.workflow.Props().Complete(props); len(issues) > 0 {
 		return nil
 	}
@@ -103,7 +103,17 @@ func (l *Lab) ownStart(document string, given *value.Object) (s *start, invented
 
 func (s *start) load(l *Lab) (err error) {
 	s.workflow, err = l.Suite.Language.Load(workflow.Sources{FS: l.Suite.Project.Tree, Search: s.search}, s.document)
-	return err
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for _, name := range s.workflow.Documents() {
+		if file, err := source.Read(l.Suite.Project.Tree, name); err == nil {
+			text.WriteString(file.Text + "\n")
+		}
+	}
+	s.text = text.String()
+	return nil
 }
 
 // subject returns the start as the search takes it.
@@ -130,93 +140,3 @@ func (f inventedFiles) Read(ctx context.Context, file providers.File) (string, e
 }
 
 func inventedText(path string) string { return "Invented text of " + path + ".\n" }
-
-// switched returns the start with each prop in turn set another way: a flag
-// turned, another choice taken, an optional one given. A branch that only a prop
-// picks is out of every search's reach otherwise.
-func (s *start) switched() (starts []*start) {
-	contract := s.workflow.Props()
-	current, _ := contract.FillDefaults(s.props.Clone()).(*value.Object)
-	for name, part := range objectAt(contract, contract.Value(), "properties").All() {
-		v, given := current.Get(name)
-		for _, other := range alternatives(contract, part, name, given) {
-			if !given || !value.Equal(v, other) {
-				props := s.props.Clone()
-				props.Set(name, other)
-				starts = append(starts, s.with(props, name))
-			}
-		}
-	}
-	return starts
-}
-
-func alternatives(contract *schema.Schema, part value.Value, name string, given bool) []value.Value {
-	keywords, _ := contract.Resolve(part).(*value.Object)
-	if choices, _ := keywords.Get("enum"); choices != nil {
-		if list, ok := choices.(*value.Array); ok {
-			return list.Items
-		}
-	}
-	kind, _ := keywords.Get("type")
-	if kind == "boolean" {
-		return []value.Value{true, false}
-	}
-	if example, ok := contract.Example(part, "example-"+name); ok && (!given || kind == "array") {
-		return []value.Value{example}
-	}
-	return nil
-}
-
-func objectAt(contract *schema.Schema, part value.Value, keyword string) *value.Object {
-	keywords, _ := contract.Resolve(part).(*value.Object)
-	v, _ := keywords.Get(keyword)
-	object, _ := v.(*value.Object)
-	return object
-}
-
-// apart returns the start with no text among its props that equals another, or
-// stands in a document. Two props that a scenario happens to make equal would
-// otherwise pass for one.
-func (s *start) apart(fsys fs.FS) *start {
-	var documents []string
-	for _, name := range s.workflow.Documents() {
-		if file, err := source.Read(fsys, name); err == nil {
-			documents = append(documents, file.Text)
-		}
-	}
-	contract := s.workflow.Props()
-	filled, _ := value.Parse(value.JSON(contract.FillDefaults(s.props.Clone()))) // a deep copy
-	props, _ := filled.(*value.Object)
-	seen := map[string]bool{}
-	eachText(props, "", func(path, text string, set func(string)) {
-		_, isFile := s.files[text]
-		if !isFile && (seen[text] || slices.ContainsFunc(documents, func(d string) bool { return strings.Contains(d, text) })) {
-			if set("distinct" + path); len(contract.Validate(props)) > 0 {
-				set(text)
-			}
-		}
-		seen[text] = true
-	})
-	return s.with(props, s.varied)
-}
-
-// eachText visits the strings inside an object or a list.
-func eachText(v value.Value, path string, visit func(path, text string, set func(string))) {
-	step := func(key string, part value.Value, set func(string)) {
-		if text, ok := part.(string); ok {
-			visit(path+"-"+key, text, set)
-		}
-		eachText(part, path+"-"+key, visit)
-	}
-	switch v := v.(type) {
-	case *value.Object:
-		for _, key := range v.Keys() {
-			field, _ := v.Get(key)
-			step(key, field, func(text string) { v.Set(key, text) })
-		}
-	case *value.Array:
-		for i, item := range v.Items {
-			step(fmt.Sprint(i+1), item, func(text string) { v.Items[i] = text })
-		}
-	}
-}

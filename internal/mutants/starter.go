@@ -123,23 +123,34 @@ func (l *Lab) complete(ctx context.Context, root *start, drafts []*draft, mutant
 	return drafts, tryAll()
 }
 
-// fewest picks drafts greedily until they show and reach all that any does, and
-// then drops those that later picks have made needless.
-func fewest(drafts []*draft, mutants []*Mutant, points []workflow.Point) (chosen []*draft) {
-	goals := map[*draft][]int{}
-	for _, d := range drafts {
-		for i, m := range mutants {
-			if d.shows[m] {
-				goals[d] = append(goals[d], i)
-			}
+// goals numbers what a draft achieves: each mutant that it shows, each point that
+// it reaches, and again each that it reaches with nothing odd on the way, since
+// those are the scenarios that tell a reader what the workflow is for.
+func (d *draft) goals(mutants []*Mutant, points []workflow.Point) (goals []int) {
+	for i, m := range mutants {
+		if d.shows[m] {
+			goals = append(goals, i)
 		}
-		for i, point := range points {
-			if d.trail.Passes(point) {
-				goals[d] = append(goals[d], len(mutants)+i)
+	}
+	plain := !slices.ContainsFunc(d.path.Responses, func(c classes.Class) bool { return c.Kind != classes.Ordinary })
+	for i, point := range points {
+		if d.trail.Passes(point) {
+			if goals = append(goals, len(mutants)+2*i); plain {
+				goals = append(goals, len(mutants)+2*i+1)
 			}
 		}
 	}
-	met := make([]int, len(mutants)+len(points))
+	return goals
+}
+
+// fewest picks drafts greedily until they achieve all that any does, and then
+// drops those that later picks have made needless.
+func fewest(drafts []*draft, mutants []*Mutant, points []workflow.Point) (chosen []*draft) {
+	goals := map[*draft][]int{}
+	for _, d := range drafts {
+		goals[d] = d.goals(mutants, points)
+	}
+	met := make([]int, len(mutants)+2*len(points))
 	count := func(d *draft, times int) (n int) {
 		for _, goal := range goals[d] {
 			if met[goal] == times {

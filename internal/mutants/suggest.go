@@ -10,54 +10,74 @@ import (
 	"github.com/rehearse/rehearse/internal/words"
 )
 
-// closeGaps searches for a path that shows each mutant, unless one of the drafts
-// already does. It returns the drafts with those that it adds.
-//
-// Several mutants are searched at once, but what is found is taken in order, and
-// dropped if an earlier path makes it needless. So the result does not depend on
-// the number of workers.
+// nearby is the number of responses up to which paths are searched length by
+// length. That costs little, while a whole search costs the same however short
+// the path that it finds.
+const nearby = 6
+
+// closeGaps searches for a path that shows each mutant, the shortest first, unless
+// one of the drafts already does. It returns the drafts with those that it adds.
 func (s *searcher) closeGaps(ctx context.Context, mutants []*Mutant, drafts []*draft, progress func(done, total int)) ([]*draft, error) {
-	shown := func(m *Mutant) bool {
-		if !slices.ContainsFunc(drafts, func(d *draft) bool { return d.shows[m] }) {
-			return false
-		}
-		m.conclude(finding{differs: true})
-		return true
-	}
-	for pending := slices.DeleteFunc(slices.Clone(mutants), shown); len(pending) > 0; {
-		wave := make([]finding, min(len(pending), s.lab.workers))
-		if err := s.lab.Each(ctx, len(wave), nil, func(i int) { wave[i] = s.compare(ctx, pending[i], true) }); err != nil {
+	c := &closing{searcher: s, mutants: mutants, drafts: drafts, progress: progress}
+	for horizon := 1; horizon <= nearby; horizon++ {
+		if err := c.pass(ctx, horizon); err != nil {
 			return nil, err
 		}
-		for i, f := range wave {
-			if shown(pending[i]) {
-				continue
-			}
-			if d := s.adopt(ctx, f, pending[i:]); d != nil {
-				drafts = append(drafts, d)
-			}
-		}
-		if pending = slices.DeleteFunc(pending[len(wave):], shown); progress != nil {
-			progress(len(mutants)-len(pending), len(mutants))
-		}
 	}
-	return drafts, ctx.Err()
+	err := c.pass(ctx, 0)
+	return c.drafts, err
 }
 
-// adopt settles the first of some mutants by a finding, and returns the draft of
-// its witness, tried on them all, or nil.
-func (s *searcher) adopt(ctx context.Context, f finding, mutants []*Mutant) *draft {
-	m := mutants[0]
+// A closing is the state of [searcher.closeGaps].
+type closing struct {
+	*searcher
+	mutants  []*Mutant
+	drafts   []*draft
+	progress func(done, total int)
+}
+
+func (c *closing) shown(m *Mutant) bool {
+	return slices.ContainsFunc(c.drafts, func(d *draft) bool { return d.shows[m] })
+}
+
+func (c *closing) unshown(mutants []*Mutant) []*Mutant {
+	return slices.DeleteFunc(slices.Clone(mutants), c.shown)
+}
+
+// pass searches up to a horizon, or with none. Several mutants are searched at
+// once, but what is found is taken in order, and dropped if an earlier path makes
+// it needless. So the result does not depend on the number of workers.
+func (c *closing) pass(ctx context.Context, horizon int) error {
+	for pending := c.unshown(c.mutants); len(pending) > 0; {
+		wave := make([]finding, min(len(pending), c.lab.workers))
+		err := c.lab.Each(ctx, len(wave), nil, func(i int) { wave[i] = c.compare(ctx, pending[i], quest{witness: true, horizon: horizon}) })
+		if err != nil {
+			return err
+		}
+		for i, f := range wave {
+			if !c.shown(pending[i]) && (f.differs || horizon == 0) {
+				c.adopt(ctx, pending[i], f)
+			}
+		}
+		if pending = c.unshown(pending[len(wave):]); c.progress != nil {
+			c.progress(len(c.mutants)-len(c.unshown(c.mutants)), len(c.mutants))
+		}
+	}
+	return ctx.Err()
+}
+
+// adopt settles a mutant by a finding, and drafts its witness.
+func (c *closing) adopt(ctx context.Context, m *Mutant, f finding) {
 	if m.conclude(f); !f.differs {
-		return nil
+		return
 	}
 	if f.witness == nil {
 		m.Note += "; the search ran out before it found a whole run that shows it"
-		return nil
+		return
 	}
-	d, err := s.lab.newDraft(ctx, f.start, f.witness)
+	d, err := c.lab.newDraft(ctx, f.start, f.witness)
 	if err == nil {
-		err = d.try(ctx, mutants)
+		err = d.try(ctx, c.unshown(c.mutants))
 	}
 	switch {
 	case err != nil:
@@ -65,9 +85,8 @@ func (s *searcher) adopt(ctx context.Context, f finding, mutants []*Mutant) *dra
 	case !d.shows[m]:
 		m.Note += "; a path shows it, but not with readable text in its replies"
 	default:
-		return d
+		c.drafts = append(c.drafts, d)
 	}
-	return nil
 }
 
 // suggest returns scenarios that pass on the original, and between them fail on
@@ -84,7 +103,12 @@ func (s *searcher) suggest(ctx context.Context, missed []*Mutant, progress func(
 			return nil, err
 		}
 		missed = slices.DeleteFunc(slices.Clone(missed), func(m *Mutant) bool {
-			if !d.shows[m] || d.tighten(ctx, m) != nil {
+			if !d.shows[m] {
+				return false
+			}
+			m.conclude(finding{differs: true})
+			if err := d.tighten(ctx, m); err != nil {
+				m.Note += "; a path shows it, but " + err.Error()
 				return false
 			}
 			catches[d] = append(catches[d], m)
@@ -98,7 +122,6 @@ func (s *searcher) suggest(ctx context.Context, missed []*Mutant, progress func(
 		d.recording.Comment = d.story() + "\n\nIt records today's behaviour, and was written to catch:\n" + listing(catches[d])
 		scenarios = append(scenarios, &Scenario{Name: name, Text: d.recording.Format()})
 		for _, m := range catches[d] {
-			m.conclude(finding{differs: true})
 			m.Suggestion = name
 		}
 	}

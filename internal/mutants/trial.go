@@ -13,7 +13,8 @@ import (
 func budget(untouched int) int { return 10_000 + 20*untouched }
 
 // try runs the tests that reach a mutant, cheapest first, until a focused check
-// catches it. A thorough trial runs them all.
+// catches it. A thorough trial runs them all. Either ends at the first runaway,
+// which is costly to repeat.
 func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 	sources := l.sources(m)
 	if _, err := l.Suite.Language.Load(sources, m.File); err != nil {
@@ -28,7 +29,7 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 			continue
 		}
 		options.MaxSteps = budget(t.steps)
-		if m.judge(l.RunUnit(ctx, t.Unit, options)); !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
+		if m.judge(l.RunUnit(ctx, t.Unit, options)); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
 			break
 		}
 	}
@@ -58,7 +59,7 @@ func (m *Mutant) judge(r *suite.Result) {
 // trip notes a failure that catches nothing. A runaway says more than a trip.
 func (m *Mutant) trip(f *workflow.Failure) {
 	switch {
-	case f.Cause == workflow.OverBudget && m.Outcome != Timeout:
+	case f.Cause == workflow.OverBudget:
 		m.Outcome, m.Note = Timeout, f.Message
 	case m.Outcome == Missed:
 		m.Outcome, m.Note = Unviable, f.Message

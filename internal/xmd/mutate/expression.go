@@ -3,6 +3,7 @@ package mutate
 import (
 	"github.com/rehearse/rehearse/internal/expr"
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/xmd/static"
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
 
@@ -56,9 +57,11 @@ func (m *mutator) attributes(e *syntax.Element, at place) {
 }
 
 func (m *mutator) block(b *syntax.Block, among siblings, at place) {
-	if isCommand(b) {
+	if !static.IsEval(b) {
 		m.add("drop-command", at, b.Start, b.Source, "", m.removing(among))
-		at.scope.bind(commandBinding(b), commandType())
+		for _, name := range static.Binds(b) {
+			at.scope.bind(name, commandType())
+		}
 		return
 	}
 	program, err := expr.CompileBlock(b.Source)

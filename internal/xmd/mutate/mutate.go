@@ -6,7 +6,7 @@
 package mutate
 
 import (
-	"fmt"
+	"crypto/sha256"
 	"slices"
 	"strings"
 
@@ -14,13 +14,14 @@ import (
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
+	"github.com/rehearse/rehearse/internal/xmd/static"
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
 
 // List returns the mutations of a workflow's root document, in order of position.
 // seen may be nil; it gives the schemas that only a run can tell.
 func List(w *eval.Workflow, seen *workflow.Contracts) []workflow.Mutation {
-	m := &mutator{workflow: w, doc: w.Root().Syntax, seen: seen, known: map[string]bool{}}
+	m := &mutator{workflow: w, doc: w.Root().Syntax, seen: seen, known: map[[sha256.Size]byte]bool{}}
 	m.survey = surveyOf(m.doc)
 	m.nodes(m.doc.Nodes, place{scope: newScope(w.Root().Props)})
 	slices.SortStableFunc(m.found, func(a, b workflow.Mutation) int { return a.Pos.Compare(b.Pos) })
@@ -32,7 +33,7 @@ type mutator struct {
 	doc      *syntax.Document
 	seen     *workflow.Contracts
 	survey   survey
-	known    map[string]bool // the edits so far
+	known    map[[sha256.Size]byte]bool // the edited texts so far
 	found    []workflow.Mutation
 }
 
@@ -54,9 +55,10 @@ func (p place) at(pos source.Pos) place {
 	return p
 }
 
-// add keeps a mutation, unless an earlier one makes the same edits.
+// add keeps a mutation, unless an earlier one gives the same text.
 func (m *mutator) add(operator string, at place, start int, original, replacement string, edits ...workflow.Edit) {
-	key := fmt.Sprint(edits)
+	text, _ := workflow.Apply(m.doc.File.Text, edits)
+	key := sha256.Sum256([]byte(text))
 	if m.known[key] {
 		return
 	}
@@ -122,10 +124,10 @@ func (m *mutator) element(e *syntax.Element, among siblings, outer place) {
 		m.drop("remove-break", e, among, at)
 	case "Each":
 		inner.scope, inner.way = at.scope.nested(), eval.BodyOf
-		inner.scope.bind(literal(e, "let"), m.typeOfAttr(e.Attr("in"), at.scope).item())
+		inner.scope.bind(static.Literal(e, "let"), m.typeOfAttr(e.Attr("in"), at.scope).item())
 		inner.used = at.used || e.Attr("as") != nil
 	case "Let":
-		inner.used, result = !m.survey.commands[literal(e, "as")], m.typeOfLet(e, at.scope)
+		inner.used, result = !m.survey.commands[static.Literal(e, "as")], m.typeOfLet(e, at.scope)
 	case "Output":
 		inner.used = true
 	case "Return":
@@ -153,7 +155,7 @@ func (m *mutator) element(e *syntax.Element, among siblings, outer place) {
 		m.drop("drop-call", e, among, at)
 	}
 	m.nodes(e.Children, inner)
-	at.scope.bind(literal(e, "as"), result)
+	at.scope.bind(static.Literal(e, "as"), result)
 }
 
 // branches mutates both arms of an <If>. Only what both bind is sure to be bound
@@ -161,13 +163,10 @@ func (m *mutator) element(e *syntax.Element, among siblings, outer place) {
 func (m *mutator) branches(e *syntax.Element, at place) {
 	then, otherwise := at, at
 	then.scope, then.way, otherwise.scope = at.scope.nested(), eval.ThenBranchOf, at.scope.nested()
-	split := slices.IndexFunc(e.Children, func(n syntax.Node) bool { return asElement(n, "Else") != nil })
-	if split < 0 {
-		m.nodes(e.Children, then)
-	} else {
-		other := asElement(e.Children[split], "Else")
-		m.nodes(e.Children[:split], then)
-		m.nodes(other.Children, otherwise.at(other.Pos))
+	arm, otherArm := static.Branches(e)
+	m.nodes(arm, then)
+	if len(otherArm) > 0 {
+		m.nodes(otherArm, otherwise.at(m.doc.Pos(e.Children[len(arm)].Bytes())))
 	}
 	at.scope.join(then.scope, otherwise.scope)
 }
@@ -182,7 +181,7 @@ func (m *mutator) call(e *syntax.Element, callee *eval.Document, among siblings,
 	if callee.Returns != nil {
 		result = typeOfSchema(callee.Returns)
 	}
-	at.scope.bind(literal(e, "as"), result)
+	at.scope.bind(static.Literal(e, "as"), result)
 }
 
 // insertion drops an element that writes a file, or puts a value into text.
@@ -198,7 +197,7 @@ func (m *mutator) insertion(e *syntax.Element, among siblings, at place) {
 // dropHoles drops each interpolated value of a text.
 func (m *mutator) dropHoles(t *syntax.Text, at place) {
 	for _, hole := range t.Holes() {
-		if !hole.Early && !m.survey.bound[hole.Name] {
+		if !hole.Early && hole.Name != "props" && m.survey.bound[hole.Name] == nil {
 			continue // braces that stay as they are
 		}
 		if e, ok := m.cutting(t, hole); ok {
@@ -215,20 +214,4 @@ func (m *mutator) drop(operator string, e *syntax.Element, among siblings, at pl
 // tag returns an element's opening tag.
 func (m *mutator) tag(e *syntax.Element) string {
 	return m.doc.Source(syntax.Span{Start: e.Start, End: e.Inner.Start})
-}
-
-func asElement(n syntax.Node, name string) *syntax.Element {
-	if e, ok := n.(*syntax.Element); ok && e.Name == name {
-		return e
-	}
-	return nil
-}
-
-// literal returns an attribute that is a literal string, or "".
-func literal(e *syntax.Element, name string) string {
-	if a := e.Attr(name); a != nil {
-		text, _ := a.Literal.(string)
-		return text
-	}
-	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd/heal"
 	"github.com/rehearse/rehearse/internal/xmd/markdown"
+	"github.com/rehearse/rehearse/internal/xmd/static"
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
 
@@ -82,7 +83,7 @@ func (m *mutator) typeOfLet(e *syntax.Element, in *scope) *valueType {
 		return textType()
 	}
 	text := value.TrimEnd(strings.ReplaceAll(heal.Heal(m.doc.Source(e.Inner)), `\{`, "{"))
-	if selector := literal(e, "select"); selector != "" {
+	if selector := static.Literal(e, "select"); selector != "" {
 		var err error
 		if text, err = markdown.Select(text, selector); err != nil {
 			return textType()
@@ -132,7 +133,7 @@ func (s *scope) typeOfOperation(n *expr.Node) *valueType {
 		return &valueType{kind: "boolean"}
 	case n.Op == "+" && (first.signature() == "string" || last.signature() == "string"):
 		return textType()
-	case first != nil && last != nil && first.kind == "integer" && last.kind == "integer" && strings.Contains("+-*", n.Op):
+	case first.isInteger() && last.isInteger() && (n.Op == "+" || n.Op == "-" || n.Op == "*"):
 		return &valueType{kind: "integer"}
 	case isLogical(n):
 		return either(first, last)

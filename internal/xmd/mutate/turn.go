@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/xmd/static"
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
 
@@ -93,11 +94,11 @@ func (m *mutator) isTurn(e *syntax.Element, depth int) bool {
 func (m *mutator) needs(e *syntax.Element, nodes []syntax.Node, first *syntax.Element) bool {
 	between := *m.doc
 	between.Nodes = nodes[slices.Index(nodes, syntax.Node(first)):slices.Index(nodes, syntax.Node(e))]
-	bound := surveyOf(&between).bound
+	bound := static.Bind(&between)
 	for _, a := range e.Attrs {
 		if s := m.script(a, place{}); s != nil {
 			for _, name := range s.Names() {
-				if name.Op != "props" && bound[name.Op] {
+				if bound[name.Op] != nil {
 					return true
 				}
 			}
