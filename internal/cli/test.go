@@ -23,7 +23,7 @@ type testFlags struct {
 	run                        string
 	patterns, components       []string
 	update, verbose, raw, json bool
-	cover                      bool
+	cover, testscript          bool
 	shard                      shard.Shard
 	match                      *regexp.Regexp
 	ci                         ciFlags
@@ -55,6 +55,7 @@ under it. For suites this command stands in for "xmd test".`,
 	set.StringVar(&flags.run, "run", "", "run only the tests whose name matches this `regexp`")
 	set.BoolVar(&flags.update, "update", false, "write the goldens of scenarios whose other checks pass")
 	set.BoolVar(&flags.cover, "cover", false, "list the branches, loop exits, prompts and questions that no test reaches")
+	set.BoolVar(&flags.testscript, "on-disk", false, "run every scenario in a real folder, as harness.Run does, and not only those that need one")
 	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print each scenario's trace")
 	set.StringArrayVar(&flags.patterns, "pattern", nil, "in a folder, run the files that match this `glob` (repeatable)")
 	set.StringArrayVar(&flags.components, "component-dir", nil, "look for components in this `folder` (repeatable)")
@@ -86,7 +87,7 @@ func explainTestFlag(_ *cobra.Command, err error) error {
 var errPatternValue = errors.New("--pattern requires a value; write --pattern=GLOB for one that starts with a dash")
 
 func (a *app) test(ctx context.Context, paths []string, flags *testFlags) (err error) {
-	options := suite.Options{OnDisk: true, Dir: a.env.Dir, Environ: a.env.Environ, Update: flags.update}
+	options := suite.Options{Testscript: flags.testscript, OnDisk: true, Dir: a.env.Dir, Environ: a.env.Environ, Update: flags.update}
 	if flags.run != "" {
 		if options.Match, err = regexp.Compile(flags.run); err != nil {
 			return usagef("--run: %w", err)

@@ -27,8 +27,10 @@ type Options struct {
 	// Observe, if set, gives the observer for a unit's runs.
 	Observe func(*Unit) workflow.Observer
 
-	// OnDisk runs scenarios through testscript, and lets documents of tests write
-	// real files and see the real time, as xmd does.
+	// Testscript has testscript drive every scenario in a real folder, and not only
+	// those that need one. The steps and their verdicts are the same.
+	Testscript bool
+	// OnDisk lets documents of tests write real files and see the real time, as xmd does.
 	OnDisk bool
 	// Dir is the working directory of documents of tests; by default the root.
 	Dir string
@@ -206,7 +208,7 @@ func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
 	}
 	ran := u.Scenario.Run(ctx, scenario.Options{
 		Language: s.Language, Sources: sources, Observer: observer, MaxSteps: options.MaxSteps,
-		OnDisk: options.OnDisk, TempDir: options.TempDir, Proofread: options.FS == nil,
+		OnDisk: options.Testscript, TempDir: options.TempDir, Proofread: options.FS == nil,
 	})
 	result := u.verdict(ran.Checks...)
 	result.Scenario, result.Tests[0].Status = ran, ran.Status()

@@ -22,11 +22,11 @@ func (m *machine) Fork(spare workflow.Machine) workflow.Machine {
 	old := *fork
 	*fork = *m
 	fork.realm = m.realm.Fork()
-	fork.frames = append(old.frames[:0], m.frames...)
-	fork.args = append(old.args[:0], m.args...)
-	fork.scopes = append(old.scopes[:0], m.scopes...)
-	fork.bindings = append(old.bindings[:0], m.bindings...)
-	fork.out = append(old.out[:0], m.out...)
+	fork.frames = refill(old.frames, m.frames)
+	fork.args = refill(old.args, m.args)
+	fork.scopes = refill(old.scopes, m.scopes)
+	fork.bindings = refill(old.bindings, m.bindings)
+	fork.out = refill(old.out, m.out)
 	fork.errors = slices.Clone(m.errors)
 	fork.resources = slices.Clone(m.resources)
 	fork.fileTaints = slices.Clone(m.fileTaints)
@@ -43,6 +43,9 @@ func (m *machine) Fork(spare workflow.Machine) workflow.Machine {
 	}
 	return fork
 }
+
+// refill returns a copy of items, in the memory of spare if that is large enough.
+func refill[T any](spare, items []T) []T { return append(spare[:0], items...) }
 
 func (m *machine) forkable() bool {
 	for i := range m.frames {
