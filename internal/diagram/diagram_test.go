@@ -98,9 +98,9 @@ func TestTextStaysTextAndMarksBecomeClasses(t *testing.T) {
 
 func TestWrap(t *testing.T) {
 	for label, want := range map[string][]string{
-		"":                             nil,
-		"rule 1 (1 repeat, 2 visits) ": {"rule 1", "(1 repeat, 2 visits)"},
-		strings.Repeat("界", 99):        {strings.Repeat("界", 11), strings.Repeat("界", 11), strings.Repeat("界", 11), strings.Repeat("界", 11) + "…"},
+		"":                            nil,
+		"rule 1 (1 repeat, 2 visits)": {"rule 1", "(1 repeat, 2 visits)"},
+		strings.Repeat("界", 99):       {strings.Repeat("界", 11), strings.Repeat("界", 11), strings.Repeat("界", 11), strings.Repeat("界", 11) + "…"},
 	} {
 		if got := edgeFont().wrap(label).lines; !slices.Equal(got, want) {
 			t.Errorf("wrap(%q) = %q, want %q", label, got, want)

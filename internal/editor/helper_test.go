@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/acp"
+	"github.com/rehearse/rehearse/internal/explore"
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/live"
 )
@@ -88,6 +89,9 @@ func (f *fixture) launch() {
 	}
 	server, err := New(f.config)
 	f.must(err)
+	if _, isTest := f.t.(*testing.T); isTest {
+		server.budget = explore.Budget{Transitions: 20_000} // the same on a machine of any speed
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	f.address, err = server.Listen(ctx, 0)
 	served := make(chan error, 1)

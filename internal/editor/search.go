@@ -97,7 +97,7 @@ func (s *Server) searches(file *source.File) (*invariants.Searcher, []*invariant
 	return &invariants.Searcher{
 		// A language remembers all that it parses, so each draft gets its own.
 		Project: p, Language: flow.New(), Sources: workflow.Sources{FS: p.Tree.With(file.Name, file.Text)},
-		Options: explore.Options{Budget: explore.Budget{Transitions: searchTransitions, Time: searchTime}},
+		Options: explore.Options{Budget: s.budget},
 	}, jobs, err
 }
 

@@ -20,6 +20,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/explore"
 	"github.com/rehearse/rehearse/internal/flow"
 	"github.com/rehearse/rehearse/internal/live"
 	"github.com/rehearse/rehearse/internal/web"
@@ -43,6 +44,7 @@ type Server struct {
 	config   Config
 	token    string
 	listener net.Listener
+	budget   explore.Budget
 
 	writing   sync.Mutex // held to write the graph or its draft
 	executors executors
@@ -50,7 +52,7 @@ type Server struct {
 
 // New returns a server, or says why the file cannot be edited.
 func New(config Config) (*Server, error) {
-	s := &Server{config: config, token: rand.Text()}
+	s := &Server{config: config, token: rand.Text(), budget: explore.Budget{Transitions: searchTransitions, Time: searchTime}}
 	s.executors.store = config.Store
 	_, err := s.read()
 	return s, err

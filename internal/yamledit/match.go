@@ -26,7 +26,7 @@ type entry struct {
 
 func writtenIn(n *yamltree.Node) (all []*written) {
 	for i, f := range n.Fields {
-		all = append(all, &written{index: i, key: f.Key, value: f.Value, start: f.Key.Start, end: f.Value.End})
+		all = append(all, &written{index: i, key: f.Key, value: f.Value, start: f.Key.Start, end: max(f.Key.End, f.Value.End)})
 	}
 	for i, item := range n.Items {
 		all = append(all, &written{index: i, value: item, start: item.Start, end: item.End})

@@ -27,6 +27,9 @@ func Update(file *source.File, data *value.Object) (string, error) {
 	if holds(root, data) {
 		return file.Text, nil
 	}
+	if err := everyKeyHasItsColon(file, root); err != nil {
+		return "", err
+	}
 	for _, cautious := range []bool{false, true} {
 		text := (&editor{text: file.Text, cautious: cautious}).document(root, data)
 		if got, err := yamltree.Parse(&source.File{Name: file.Name, Text: text}); err == nil && holds(got, data) {
@@ -34,6 +37,18 @@ func Update(file *source.File, data *value.Object) (string, error) {
 		}
 	}
 	return "", errors.New("this change cannot be written into the YAML as it is laid out; undo it, and make it in a text editor")
+}
+
+// everyKeyHasItsColon refuses "? key" and "{key}", whose values may have no place in the text.
+func everyKeyHasItsColon(file *source.File, root *yamltree.Node) error {
+	for n := range root.All() {
+		for _, f := range n.Fields {
+			if !strings.HasPrefix(strings.TrimLeft(file.Text[f.Key.End:], " \t"), ":") {
+				return source.Errorf(f.Key.Pos, `no colon follows this key, so the file cannot be edited; write it as "key: value"`)
+			}
+		}
+	}
+	return nil
 }
 
 // holds compares as JSON would, which has no infinity.
@@ -90,22 +105,7 @@ func editable(n *yamltree.Node, v value.Value) bool {
 func (e *editor) block(n *yamltree.Node, v value.Value, from int) string {
 	old, column := e.blockEntries(n, from), e.column(n.Start)
 	entries := match(old, v)
-	kept := make([]bool, len(old))
-	for _, en := range entries {
-		if en.old != nil {
-			kept[en.old.index] = true
-		}
-	}
-	// What stood above a removed entry passes to the next one.
-	var orphans []string
-	for i, o := range old {
-		if len(orphans) > 0 && len(o.above) > 0 && blank(o.above[0]) && blank(orphans[len(orphans)-1]) {
-			o.above = o.above[1:]
-		}
-		if orphans = append(orphans, o.above...); kept[i] {
-			o.above, orphans = orphans, nil
-		}
-	}
+	orphans := e.rehouse(old)
 	airy := slices.ContainsFunc(old, func(o *written) bool { return slices.ContainsFunc(o.above, blank) })
 	indent := strings.Repeat(" ", column)
 	var lines []string
@@ -126,11 +126,29 @@ func (e *editor) block(n *yamltree.Node, v value.Value, from int) string {
 	return strings.TrimLeft(strings.Join(lines, "\n"), " \t\n")
 }
 
+// rehouse passes what stood above a removed entry to the next one that stays, and
+// returns what is left at the end. If none stays, the content has most likely
+// been nested deeper, so the comments beside the entries are kept too.
+func (e *editor) rehouse(old []*written) (orphans []string) {
+	replaced := !slices.ContainsFunc(old, func(o *written) bool { return o.taken })
+	for _, o := range old {
+		if len(orphans) > 0 && len(o.above) > 0 && blank(o.above[0]) && blank(orphans[len(orphans)-1]) {
+			o.above = o.above[1:]
+		}
+		if orphans = append(orphans, o.above...); o.taken {
+			o.above, orphans = orphans, nil
+		} else if remark := strings.TrimSpace(e.text[o.value.End:o.end]); replaced && strings.HasPrefix(remark, "#") {
+			orphans = append(orphans, strings.Repeat(" ", e.column(o.start))+remark)
+		}
+	}
+	return orphans
+}
+
 func (e *editor) blockEntries(n *yamltree.Node, from int) []*written {
 	entries := writtenIn(n)
 	at := from
 	for i, o := range entries {
-		o.start, o.end = e.skip(at), e.lineEnd(o.value.End)
+		o.start, o.end = e.skip(at), e.lineEnd(o.end)
 		if lines := strings.Split(e.text[at:o.start], "\n"); i > 0 && len(lines) > 1 {
 			o.above = lines[1 : len(lines)-1]
 		} else if len(lines) > 1 {
@@ -147,7 +165,7 @@ func (e *editor) blockEntry(en entry, column int) string {
 	o, n := en.old, en.old.value
 	head, rest := "-", o.start+1
 	if o.key != nil {
-		rest = min(o.key.End+strings.IndexByte(e.text[o.key.End:], ':')+1, o.end)
+		rest = e.skip(o.key.End) + 1
 		head = e.text[o.start:o.key.Start] + e.key(en) + e.text[o.key.End:rest]
 	}
 	switch {

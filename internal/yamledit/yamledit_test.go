@@ -34,6 +34,7 @@ func TestUpdateTouchesOnlyWhatChanged(t *testing.T) {
 		"json":                {"{\n  \"a\": 1, # one\n  \"b\": 2\n}\n", "{\n  \"a\": 5, # one\n  \"b\": 2,\n  c: 3\n}\n"},
 		"block scalar":        {"a: | # why\n  # text\nb: >\n  folded\n  text\n", "a: |- # why\n  one\n\n  two\nb: >\n  folded\n  text\n"},
 		"scalar to map":       {"to: a # why\n", "to: {returnTo: a, max: 1} # why\n"},
+		"nested deeper":       {"w:\n  f: a # why\n  op: eq\n", "w:\n  all:\n    - {f: a, op: eq}\n  # why\n"},
 		"emptied":             {"l: # why\n  - a\n", "l: [] # why\n"},
 		"alias kept":          {"a: &x {k: 1}\nb: *x\nc: 1\n", "a: &x {k: 1}\nb: *x\nc: 2\n"},
 		"anchor changed":      {"a: &x {k: 1} # one\nb: *x # two\n", "a: &x {k: 2} # one\nb: {k: 1} # two\n"},
@@ -44,6 +45,13 @@ func TestUpdateTouchesOnlyWhatChanged(t *testing.T) {
 		if err != nil || got != c.after {
 			t.Errorf("%s: got %v\n%s\nwant\n%s", name, err, got, c.after)
 		}
+	}
+}
+
+func TestAKeyWithNoColonIsRefused(t *testing.T) {
+	_, err := Update(&source.File{Name: "f", Text: "? a\nb: 1\n"}, read(t, "a: 1"))
+	if err == nil || !strings.HasPrefix(err.Error(), "f:1:3: no colon") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -123,7 +131,7 @@ func TestAnySeriesOfEditsCanBeWritten(t *testing.T) {
 
 func FuzzUpdate(f *testing.F) {
 	f.Add(sample, uint64(1))
-	f.Add("? a\n: [b: c, ? d]\ne: !!map\n  &f g: |+\n\n", uint64(2))
+	f.Add("a: [b: c, d: ]\nl:\n-\n- &x\nn: &y\ne: !!map\n  &f g: |+\n\n", uint64(2))
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
 		file, err := source.Decode("f", []byte(text))
 		if err != nil {
