@@ -113,7 +113,7 @@ func writeBase(out *strings.Builder, base *proof.Base) {
 	for _, g := range base.Goldens {
 		changes = append(changes, g.String())
 	}
-	writeList(out, "Behaviour: "+base.Summary(), changes)
+	writeList(out, base.Summary(), changes)
 }
 
 func writeClaims(out *strings.Builder, r *proof.Receipt) {

@@ -156,7 +156,7 @@ func untested(boundaries []string) string {
 }
 
 func (a *app) printAttention(p *proof.Proof) {
-	const shown = 10 // of each group
+	const shown = 10 // items of each group, and lines of each but its first
 	items, seen := proof.Attention(p.Items()), map[proof.Group]int{}
 	lines := len(items) + len(p.SkippedInputs)
 	for _, skip := range p.SkippedInputs {
@@ -168,6 +168,9 @@ func (a *app) printAttention(p *proof.Proof) {
 		if seen[item.Group]++; seen[item.Group] > shown {
 			hidden++
 			continue
+		}
+		if lines := strings.Split(item.Detail, "\n"); len(lines) > shown+1 && seen[item.Group] > 1 {
+			item.Detail = strings.Join(lines[:shown], "\n") + "\n... (the rest is in the report)"
 		}
 		a.printItem(item)
 	}
@@ -207,7 +210,7 @@ func (a *app) advice(p *proof.Proof) (lines []string) {
 		lines = append(lines, `"rehearse mutate --suggest DIR" writes scenarios that catch missed mutants.`)
 	}
 	if p.Base != nil {
-		lines = append(lines, "Behaviour: "+p.Base.Summary()+".")
+		lines = append(lines, p.Base.Summary()+".")
 	}
 	return lines
 }

@@ -26,13 +26,13 @@ func boundaries(s *suite.Suite, tests *suite.Report, skipped []isolate.Skip) (li
 	}
 	list = append(list, p.Untested...)
 	list = append(list, "live agents: every reply is scripted, so nothing here shows what a model says or does")
-	add("the agents configured for live runs, which were not started: %s", slices.Sorted(maps.Keys(p.Agents)))
-	add("the real components behind these stand-ins: %s", standIns(s))
+	add("configured agents, which were not started: %s", slices.Sorted(maps.Keys(p.Agents)))
+	add("the components behind stand-ins: %s", standIns(s))
 	scripted, real := commands(tests)
-	add("commands whose results were scripted, and which never ran: %s", scripted)
-	add("what commands did outside the copy, model calls included; real ones may run in %s", real)
+	add("scripted commands, which never ran: %s", scripted)
+	add("what real commands do, model calls included: they may run in %s", real)
 	if !p.Authority {
-		list = append(list, "the authority check is turned off, so a host path or a directory may reach an agent")
+		list = append(list, "the authority check, which is turned off: a host path or a directory may reach an agent")
 	}
 	var paths []string
 	for _, skip := range skipped {
@@ -87,7 +87,7 @@ func (r *Results) openBoundaries() (list []string) {
 			list = append(list, fmt.Sprintf("the search of %s is incomplete: %s", s.Document, strings.Join(s.Gaps, "; ")))
 		}
 		if len(s.Invented) > 0 {
-			list = append(list, fmt.Sprintf("other props than the made-up ones in the search of %s: %s", s.Document, some(s.Invented)))
+			list = append(list, fmt.Sprintf("other props: the search of %s made up a value for %s", s.Document, some(s.Invented)))
 		}
 	}
 	for _, t := range r.Tests {

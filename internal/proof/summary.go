@@ -127,16 +127,20 @@ func (r *Results) invariantLine() Line {
 func (r *Results) mutantLine() Line {
 	l, m := Line{Verb: "caught"}, r.Mutation
 	if m == nil {
-		l.Rest = []string{"not run"}
+		l.Rest = []string{"they were not run"}
 		return l
 	}
 	l.Good, l.Total = m.Caught, m.Caught+m.Missed
-	l.mention(m.Missed, "missed")
 	l.mention(m.GoldenOnly, "by a golden alone")
-	l.mention(m.Equivalent, "more equivalent")
-	l.mention(m.Unviable, "unviable")
-	l.mention(m.Timeout, "timed out")
-	l.mention(m.Ignored, "ignored")
+	l.mention(m.Missed, "missed")
+	var unscored Line
+	unscored.mention(m.Equivalent, "equivalent")
+	unscored.mention(m.Unviable, "unviable")
+	unscored.mention(m.Timeout, "timed out")
+	unscored.mention(m.Ignored, "ignored")
+	if len(unscored.Rest) > 0 {
+		l.Rest = append(l.Rest, "not scored: "+unscored.Remark())
+	}
 	return l
 }
 
@@ -204,7 +208,7 @@ func (b *Base) Summary() string {
 		l.mention(kinds[kind], string(kind))
 	}
 	if len(l.Rest) == 0 {
-		return "no golden differs from " + b.Ref
+		return "No golden differs from " + b.Ref
 	}
-	return fmt.Sprintf("goldens since %s: %s", b.Ref, l.Remark())
+	return fmt.Sprintf("Goldens since %s: %s", b.Ref, l.Remark())
 }

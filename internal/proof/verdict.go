@@ -70,11 +70,12 @@ func (r *Results) Items() (items []Item) {
 		result, detail, _ := strings.Cut(message, "\n")
 		items = append(items, Item{Group: ProofGroup, Name: "error", Pos: leadingPos(message), State: Broken, Result: result, Detail: detail})
 	}
-	for i := range r.Tests {
-		items = append(items, r.Tests[i].Item())
-	}
+	// A broken invariant says more than the many tests that fail with it.
 	for i := range r.Searches {
 		items = append(items, r.Searches[i].items()...)
+	}
+	for i := range r.Tests {
+		items = append(items, r.Tests[i].Item())
 	}
 	for _, c := range r.Controls {
 		items = append(items, controlItem(&c))

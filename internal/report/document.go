@@ -20,8 +20,13 @@ type document struct {
 	Name, ID string
 	Lines    []sourceLine
 	marks
-	Diagram template.HTML // empty if there is nothing to draw
-	outline workflow.Outline
+}
+
+// A drawing is a document's diagram.
+type drawing struct {
+	Name    string
+	Called  bool // by another document
+	Diagram template.HTML
 }
 
 type sourceLine struct {
@@ -66,19 +71,16 @@ func (v *page) addDocuments() {
 	v.Documents = make([]document, len(loaded))
 	for i, w := range loaded {
 		d := &v.Documents[i]
-		d.Name, d.ID, d.outline, byName[w.Name] = w.Name, v.anchor("document", w.Name), w.Outline(), d
+		d.Name, d.ID, byName[w.Name] = w.Name, v.anchor("document", w.Name), d
 		if file, err := source.Read(v.Copy.Tree, w.Name); err == nil {
 			for text := range strings.Lines(file.Text) {
 				d.Lines = append(d.Lines, sourceLine{Number: len(d.Lines) + 1, Text: clip(strings.TrimSuffix(text, "\n"))})
 			}
 		}
 	}
-	unreached := v.mark(byName)
-	for i := range v.Documents {
-		v.Documents[i].draw(unreached)
-	}
-	// A project's folder may hold prose, with nothing to run and nothing to mark.
-	v.Documents = slices.DeleteFunc(v.Documents, func(d document) bool { return d.marks == marks{} && d.Diagram == "" })
+	v.addDrawings(loaded, v.mark(byName))
+	// A project's folder may hold prose, with nothing to mark.
+	v.Documents = slices.DeleteFunc(v.Documents, func(d document) bool { return d.marks == marks{} })
 }
 
 // mark puts points and mutants on their lines. It returns the places of the
@@ -114,17 +116,33 @@ func (d *document) line(number int) *sourceLine {
 	return &d.Lines[number-1]
 }
 
-func (d *document) draw(unreached map[source.Pos]bool) {
-	if !slices.ContainsFunc(d.outline.Nodes, func(n workflow.Node) bool { return n.Kind != workflow.EndNode }) {
-		return
-	}
-	faded := map[string]string{}
-	for _, n := range d.outline.Nodes {
-		if unreached[n.Pos] {
-			faded[n.ID] = "faded"
+// addDrawings draws the documents that do something, roots first.
+func (v *page) addDrawings(documents []cover.Document, unreached map[source.Pos]bool) {
+	called := map[string]bool{}
+	for _, d := range documents {
+		for _, name := range d.Documents() {
+			called[name] = called[name] || name != d.Name
 		}
 	}
-	d.Diagram = template.HTML(diagram.SVG(d.outline, diagram.Marks{Nodes: faded}))
+	var components []drawing
+	for _, d := range documents {
+		outline, faded := d.Outline(), map[string]string{}
+		if !slices.ContainsFunc(outline.Nodes, func(n workflow.Node) bool { return n.Kind != workflow.EndNode }) {
+			continue
+		}
+		for _, n := range outline.Nodes {
+			if unreached[n.Pos] {
+				faded[n.ID] = "faded"
+			}
+		}
+		picture := drawing{d.Name, called[d.Name], template.HTML(diagram.SVG(outline, diagram.Marks{Nodes: faded}))}
+		if picture.Called {
+			components = append(components, picture)
+		} else {
+			v.Drawings = append(v.Drawings, picture)
+		}
+	}
+	v.Drawings = append(v.Drawings, components...)
 }
 
 // lineAnchor returns the id of a marked line, or else of its document, or "".

@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/matrix"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/receipt"
+	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -38,6 +39,7 @@ type page struct {
 	Scenarios         []test
 	Invariants        []search
 	Documents         []document
+	Drawings          []drawing
 
 	budget  int
 	anchors map[[2]string]string
@@ -48,9 +50,10 @@ type problem struct {
 	proof.Item
 	ID string
 	// Source is the anchor of its line in a document, if the page has that line.
-	Source string
-	Shows  string
-	Runs   []run
+	Source   string
+	Shows    string
+	Failures []proof.Failure
+	Runs     []run
 	// Scenario is a counterexample's, as text and as a file of the folder.
 	Scenario, ScenarioFile string
 }
@@ -145,9 +148,10 @@ func (v *page) addProblems() {
 		p := problem{Item: item, ID: fmt.Sprint("problem-", i+1), Source: v.lineAnchor(item.Pos.File, item.Pos.Line)}
 		switch item.Group {
 		case proof.TestGroup:
-			if at := slices.IndexFunc(v.Tests, func(t proof.Test) bool { return t.Item() == item }); at >= 0 {
+			if at := slices.IndexFunc(v.Tests, func(t proof.Test) bool { return t.Status != scenario.Passed && t.Item() == item }); at >= 0 {
 				t := &v.Tests[at]
-				p.Shows, p.Runs, v.anchors[[2]string{"problem", testKey(t)}] = t.Shows, v.runs(t), p.ID
+				p.Shows, p.Failures, p.Runs = t.Shows, t.Failures, v.runs(t, true)
+				v.anchors[[2]string{"problem", testKey(t)}] = p.ID
 			}
 		case proof.InvariantGroup:
 			v.addCounterexample(&p)
@@ -170,10 +174,11 @@ func (v *page) addCounterexample(p *problem) {
 	}
 }
 
-func (v *page) runs(t *proof.Test) (runs []run) {
+// runs draws a test's traces, if asked beside the goldens from which they differ.
+func (v *page) runs(t *proof.Test, compare bool) (runs []run) {
 	for _, r := range t.Runs {
 		actual := v.stored(r.Document, r.Trace)
-		if r.Differs == "" || v.Copy == nil {
+		if !compare || r.Differs == "" || v.Copy == nil {
 			runs = append(runs, run{Actual: v.draw(actual, nil)})
 			continue
 		}
@@ -215,9 +220,8 @@ func (v *page) addTests() {
 		if v.known("test", key) == "" { // two tests of a suite may share a name
 			t.ID = v.anchor("test", key)
 		}
-		if t.Problem = v.known("problem", key); t.Problem == "" {
-			t.Runs = v.runs(&t.Test)
-		}
+		t.Problem = v.known("problem", key)
+		t.Runs = v.runs(&t.Test, t.Problem == "")
 		v.Scenarios = append(v.Scenarios, t)
 	}
 }

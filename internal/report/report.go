@@ -28,7 +28,7 @@ func Write(p *proof.Proof) error {
 	view := newPage(p)
 	t, err := template.New("").Funcs(template.FuncMap{
 		"count": words.Count, "excerpt": words.Excerpt, "base": path.Base, "paths": proof.Paths, "join": strings.Join,
-		"tone": tone, "lines": colourLines, "anchor": view.anchor, "href": href, "catcher": catcher,
+		"tone": tone, "lines": colourLines, "anchor": view.anchor, "href": href, "catcher": catcher, "firstLine": firstLine,
 	}).Parse(layout)
 	if err != nil {
 		return err
@@ -58,6 +58,11 @@ func styles() template.CSS { return template.CSS(web.Stylesheet() + stylesheet) 
 
 // href returns the address of one of the folder's files.
 func href(name string) string { return (&url.URL{Path: "./" + name}).EscapedPath() }
+
+func firstLine(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	return words.Excerpt(first, 200)
+}
 
 // A line is one line of a message, with the class that colours it.
 type line struct{ Class, Text string }

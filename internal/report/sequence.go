@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	maxSteps   = 300 // of one diagram
-	maxChanges = 12  // of one comparison
-	labelWidth = 110
+	maxSteps     = 300 // of one diagram
+	maxChanges   = 12  // of one comparison
+	contextSteps = 2   // before the first difference
+	labelWidth   = 110
 	// stepCost is about what the markup of a step that opens takes, in bytes.
 	stepCost = 500
 )
@@ -22,17 +23,19 @@ const (
 type record struct {
 	title, file string
 	*trace.Trace
-	err error
+	err   error
+	skip  int    // the steps not to draw, at its start
+	lanes []lane // those to begin with
 }
 
 func (v *page) stored(title, file string) record {
 	t, err := v.Trace(file)
-	return record{title, file, t, err}
+	return record{title: title, file: file, Trace: t, err: err}
 }
 
 func (v *page) golden(title, name string) record {
 	t, err := v.Golden(name)
-	return record{title, v.Link(name), t, err}
+	return record{title: title, file: v.Link(name), Trace: t, err: err}
 }
 
 // A sequence is a trace as a diagram: the workflow on the left, and a lane for
@@ -42,13 +45,17 @@ type sequence struct {
 	Missing     string // why there is no trace to draw
 	Lanes       []lane
 	Steps       []step
-	More        int  // the steps left out
-	Bare        bool // the budget allowed no text
-	Turns       int
-	End         step
+	// Same and More count the steps left out before the first difference, and at the end.
+	Same, More int
+	Bare       bool // the budget allowed no text
+	Turns      int
+	End        step
 }
 
 type lane struct{ Name, Kind string }
+
+// Parts splits the name where it is best broken.
+func (l lane) Parts() []string { return strings.SplitAfter(l.Name, "/") }
 
 // A step is a request and its response, or a note if it has no lane.
 type step struct {
@@ -79,14 +86,27 @@ func (v *page) compare(expected, actual record) run {
 			v.budget -= min(len(c.Lines), maxText)
 		}
 	}
+	if len(r.Changes) > 0 {
+		// Up to the first change the sides are the same, so both skip as many steps.
+		if first := r.Changes[0]; first.Expected >= 0 {
+			expected.skip = stepsBefore(expected.Entries, first.Expected)
+		} else {
+			expected.skip = stepsBefore(actual.Entries, first.Actual)
+		}
+		actual.skip = expected.skip
+	}
 	r.Changes, r.MoreChanges = r.Changes[:min(len(r.Changes), maxChanges)], max(0, len(r.Changes)-maxChanges)
-	r.Expected, r.Actual = v.draw(expected, want), v.draw(actual, got)
+	// Both sides get all lanes, in one order, so that the eye can compare them.
+	r.Expected = v.draw(expected, want)
+	actual.lanes = slices.Clone(r.Expected.Lanes)
+	r.Actual = v.draw(actual, got)
+	r.Expected.Lanes = r.Actual.Lanes
 	return r
 }
 
 // draw lays a trace out. marks gives a class to entries, by their index.
 func (v *page) draw(r record, marks map[int]string) *sequence {
-	s := &sequence{Title: r.title, File: r.file, Bare: v.budget <= 0}
+	s := &sequence{Title: r.title, File: r.file, Lanes: r.lanes, Bare: v.budget <= 0}
 	if r.err != nil {
 		s.Missing = r.err.Error()
 		return s
@@ -96,8 +116,10 @@ func (v *page) draw(r record, marks map[int]string) *sequence {
 		if e.Kind == trace.Turn {
 			s.Turns++
 		}
-		switch selection := e.Kind == trace.Provider || e.Kind == trace.Agent || e.Kind == trace.Session; {
-		case selection && marks[i] == "" && e.Failure == "": // the lane of the turn says it
+		switch {
+		case isSelection(e) && marks[i] == "" && e.Failure == "": // the lane of the turn says it
+		case s.Same < r.skip:
+			s.Same++
 		case len(s.Steps) >= maxSteps:
 			s.More++
 		default:
@@ -106,6 +128,20 @@ func (v *page) draw(r record, marks map[int]string) *sequence {
 	}
 	s.End = v.spend(s, ending(&r.Outcome), marks[len(r.Entries)])
 	return s
+}
+
+func isSelection(e *trace.Entry) bool {
+	return e.Kind == trace.Provider || e.Kind == trace.Agent || e.Kind == trace.Session
+}
+
+// stepsBefore counts the steps before an entry, less the few that give it context.
+func stepsBefore(entries []trace.Entry, index int) (n int) {
+	for i := range entries[:index] {
+		if !isSelection(&entries[i]) {
+			n++
+		}
+	}
+	return n - contextSteps
 }
 
 // spend takes a step's texts out of the budget, or else out of the step.
