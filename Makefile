@@ -2,11 +2,21 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
 
-.PHONY: test mutate update build dist lint web-check cross-check install-check conformance differential interop bench
+.PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop bench
 
 # The merge evidence: unit tests, scenarios, goldens and negative controls.
 test:
 	$(GO) test ./...
+
+# All the evidence in an isolated copy, with a receipt and a report.
+prove:
+	$(REHEARSE) prove
+
+# Check the CI formats against Stryker's schema, and the example workflow with actionlint.
+formats:
+	cd internal/ci && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	REHEARSE_CI=1 $(GO) test -count=1 -run Stryker ./internal/ci
+	actionlint docs/examples/github-actions.yml
 
 # Break the workflows on purpose, and see that the tests notice.
 mutate:

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rehearse/rehearse/internal/meter"
 )
 
 const fakeVariable = "FAKE_AGENT"
@@ -178,6 +180,17 @@ func fake(t *testing.T, mode string) *Provider {
 
 func ask(t *testing.T, p *Provider, text string) (Reply, error) {
 	return p.Prompt(t.Context(), Turn{Agent: "a", Request: Request{Text: text}})
+}
+
+func TestEveryPromptIsCounted(t *testing.T) {
+	ctx, calls := meter.Start(t.Context())
+	p := fake(t, "plain")
+	for _, text := range []string{"hello", "max_tokens"} {
+		_, _ = p.Prompt(ctx, Turn{Agent: "a", Request: Request{Text: text}})
+	}
+	if calls() != 2 {
+		t.Errorf("it counted %d prompts, want 2", calls())
+	}
 }
 
 func folderOf(p *Provider) string {

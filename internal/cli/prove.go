@@ -161,7 +161,7 @@ func (a *app) printAttention(p *proof.Proof) {
 	lines := len(items) + len(p.SkippedInputs)
 	for _, skip := range p.SkippedInputs {
 		a.stdout.paint(yellow, "skip  ")
-		fmt.Fprintf(a.stdout, "%s: %s, not copied\n", source.Printable(skip.Path), skip.Reason)
+		fmt.Fprintf(a.stdout, "%s: %s, so not copied; name it under fixtures if a test needs it\n", source.Printable(skip.Path), skip.Reason)
 	}
 	hidden := 0
 	for _, item := range items {

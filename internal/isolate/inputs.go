@@ -117,7 +117,12 @@ func list(p *project.Project, loaded []string) (*Inputs, error) {
 	if err := cmp.Or(scenariosErr, suitesErr, goldensErr); err != nil {
 		return nil, err
 	}
-	for _, dir := range slices.Concat(p.Workflows, p.Components) {
+	for _, dir := range p.Workflows {
+		l.visit(dir, dir, func(name string) bool {
+			return project.IsDocument(name) && !slices.ContainsFunc(p.Exclude, func(dir string) bool { return project.Within(name, dir) })
+		}, nil)
+	}
+	for _, dir := range p.Components {
 		l.visit(dir, dir, project.IsDocument, nil)
 	}
 	for _, dir := range []string{p.Scripts, p.Golden} {

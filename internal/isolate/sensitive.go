@@ -60,6 +60,10 @@ func sensitive(base string, folder bool) string {
 		return reason
 	}
 	stem, _, _ := strings.Cut(strings.TrimPrefix(base, "."), ".")
+	// A folder of workflows may well be about these; a tool's own folder is hidden.
+	if folder && slices.Contains([]string{"auth", "token", "tokens", "ssh", "aws", "azure", "kube", "sessions"}, base) {
+		return ""
+	}
 	return sensitiveStem(strings.ReplaceAll(stem, "_", "-"))
 }
 

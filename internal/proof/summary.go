@@ -25,14 +25,12 @@ type Line struct {
 	State State
 }
 
-// Remark returns Rest as one phrase.
-func (l Line) Remark() string { return strings.Join(l.Rest, ", ") }
-
 func (l Line) String() string {
-	if l.Total == 0 {
-		return strings.Join(append([]string{"none"}, l.Rest...), "; ")
+	first := "none"
+	if l.Total > 0 {
+		first = fmt.Sprintf("%d of %d %s", l.Good, l.Total, l.Verb)
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%d of %d %s; %s", l.Good, l.Total, l.Verb, l.Remark()), "; ")
+	return strings.Join(append([]string{first}, l.Rest...), "; ")
 }
 
 func (l *Line) mention(n int, what string) {
@@ -127,7 +125,7 @@ func (r *Results) invariantLine() Line {
 func (r *Results) mutantLine() Line {
 	l, m := Line{Verb: "caught"}, r.Mutation
 	if m == nil {
-		l.Rest = []string{"they were not run"}
+		l.Rest = []string{"not run"}
 		return l
 	}
 	l.Good, l.Total = m.Caught, m.Caught+m.Missed
@@ -139,7 +137,7 @@ func (r *Results) mutantLine() Line {
 	unscored.mention(m.Timeout, "timed out")
 	unscored.mention(m.Ignored, "ignored")
 	if len(unscored.Rest) > 0 {
-		l.Rest = append(l.Rest, "not scored: "+unscored.Remark())
+		l.Rest = append(l.Rest, "not scored: "+strings.Join(unscored.Rest, ", "))
 	}
 	return l
 }
@@ -210,5 +208,5 @@ func (b *Base) Summary() string {
 	if len(l.Rest) == 0 {
 		return "No golden differs from " + b.Ref
 	}
-	return fmt.Sprintf("Goldens since %s: %s", b.Ref, l.Remark())
+	return fmt.Sprintf("Goldens since %s: %s", b.Ref, strings.Join(l.Rest, ", "))
 }
