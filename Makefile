@@ -13,8 +13,7 @@ prove:
 	$(REHEARSE) prove
 
 # Check the CI formats against Stryker's schema, and the example workflow with actionlint.
-formats:
-	cd internal/ci && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+formats: internal/ci/node_modules
 	REHEARSE_CI=1 $(GO) test -count=1 -run Stryker ./internal/ci
 	actionlint docs/examples/github-actions.yml
 
