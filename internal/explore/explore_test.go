@@ -38,11 +38,18 @@ func document(t testing.TB, root string, components ...string) explore.Subject {
 	return load(t, workflow.Sources{FS: files, Search: []string{"."}}, "main.md")
 }
 
-// planning loads a document of this repository's workflow, with edits given as
-// file, old text and new text in turn.
+const planningFolder = "../../workflows/adversarial-planning"
+
 func planning(t testing.TB, name string, edits ...string) explore.Subject {
 	t.Helper()
-	tree := source.NewTree("../../workflows/adversarial-planning")
+	return edited(t, planningFolder, name, edits...)
+}
+
+// edited loads a document from a folder, with edits given as file, old text and
+// new text in turn.
+func edited(t testing.TB, folder, name string, edits ...string) explore.Subject {
+	t.Helper()
+	tree := source.NewTree(folder)
 	for i := 0; i < len(edits); i += 3 {
 		file, err := source.Read(tree, edits[i])
 		if err != nil || !strings.Contains(file.Text, edits[i+1]) {

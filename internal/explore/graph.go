@@ -77,11 +77,7 @@ func (s *search) pathOf(links []link) *Path {
 	for i, l := range links {
 		path[i] = l.node.set.Classes[l.edge]
 	}
-	p := &Path{subject: s.runners[0].subject, Responses: slices.Clone(path)}
-	for i, text := range s.catalog.Readable(path) {
-		p.Responses[i].Text = text
-	}
-	return p
+	return &Path{subject: s.runners[0].subject, Responses: s.catalog.Readable(path)}
 }
 
 // cheapestEdge returns the marked edge that gives the cheapest path, where rest

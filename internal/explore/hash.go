@@ -95,6 +95,9 @@ func (h *hasher) Value(v value.Value) {
 	default:
 		h.Int(tagOther)
 		h.Text(value.String(v))
+		if function, ok := v.(interface{ Captured() []value.Value }); ok {
+			h.Value(value.NewArray(function.Captured()...))
+		}
 	}
 }
 

@@ -71,7 +71,7 @@ func (h *host) Run(context.Context, providers.Command) (providers.Result, error)
 	if class.Kind == classes.Failure {
 		err = errors.New("the command crashed")
 	}
-	return providers.Result{ExitCode: class.ExitCode, Stdout: class.Text}, err
+	return providers.Result{ExitCode: class.ExitCode, Stdout: class.Text, Stderr: class.Stderr}, err
 }
 
 func (h *host) Start(context.Context, providers.Command) (func() error, error) {

@@ -98,7 +98,7 @@ func (m *memo) survivors(live, later bitset, st *state, step *step) bitset {
 // bytes that took, as a measure of the memory that the state holds.
 func (m *memo) key(st *state) (key uint64, size int) {
 	m.position(st)
-	return m.hasher.sum, m.hasher.size
+	return m.hasher.sum, max(m.hasher.size, st.shown)
 }
 
 func (m *memo) position(st *state) {

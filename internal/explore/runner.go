@@ -2,9 +2,11 @@ package explore
 
 import (
 	"context"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/explore/classes"
 	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
@@ -21,16 +23,39 @@ type runner struct {
 	seam    *providers.Recorder
 	tracker *origin.Tracker
 
-	state   *state
-	step    *step
-	resumed bool          // the next effect is the one at which the run had halted
-	request *origin.Taint // of the effect at which it has halted now
+	state    *state
+	step     *step
+	resumed  bool          // the next effect is the one at which the run had halted
+	request  *origin.Taint // of the effect at which it has halted now
+	computed []computation // in this step, if two versions are compared
 }
 
-func newRunner(s *search, version int, subject Subject) *runner {
+// A computation is one that stand-ins for replies may not put to the test.
+type computation struct {
+	recipe string
+	taint  *origin.Taint
+	pos    source.Pos
+}
+
+// doubt has every value tried, or else a gap reported, for what this version has
+// computed and the other has not. That both agree on stand-ins would prove nothing.
+func (r *runner) doubt(other *runner) {
+	for _, c := range r.computed {
+		if !slices.ContainsFunc(other.computed, func(o computation) bool { return o.recipe == c.recipe }) {
+			r.tracker.Steer(c.taint, c.pos)
+		}
+	}
+}
+
+func newRunner(s *search, version int, subject Subject, compared bool) *runner {
 	r := &runner{search: s, version: version, subject: subject, host: newHost(subject)}
 	r.seam = r.host.seam()
 	r.tracker = &origin.Tracker{Facts: s.catalog.Learner(false)}
+	if compared {
+		r.tracker.Computes = func(recipe string, taint *origin.Taint, pos source.Pos) {
+			r.computed = append(r.computed, computation{recipe, taint, pos})
+		}
+	}
 	if version == 0 {
 		r.seam.Before, r.seam.After = r.before, r.after
 	}
@@ -38,13 +63,16 @@ func newRunner(s *search, version int, subject Subject) *runner {
 }
 
 func (r *runner) start() workflow.Machine {
-	return r.subject.Workflow.Start(workflow.Input{Seam: r.seam, Props: r.subject.Props, Config: r.subject.config(), Observer: r, Tracker: r.tracker, Liveness: r})
+	return r.subject.Workflow.Start(workflow.Input{
+		Seam: r.seam, Props: r.subject.Props, Config: r.subject.config(), Observer: r, Tracker: r.tracker, Liveness: r,
+		FailuresOnly: len(r.search.runners) == 1 && !r.search.watcher.readsOutput(),
+	})
 }
 
 // resume runs the state's machine with one response, or none at the start.
 func (r *runner) resume(ctx context.Context, st *state, step *step, response *classes.Class) (outcome workflow.Outcome, halted bool) {
 	run := &st.runs[r.version]
-	r.state, r.step, r.resumed = st, step, response != nil
+	r.state, r.step, r.resumed, r.computed = st, step, response != nil, r.computed[:0]
 	r.host.MemoryFiles, r.host.responses, r.seam.Entries = run.files, nil, r.seam.Entries[:0]
 	if response != nil {
 		r.host.responses = append(r.host.responses, *response)

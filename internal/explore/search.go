@@ -18,7 +18,7 @@ import (
 // Limits that no budget lifts, since they keep the search within its memory.
 const (
 	maxDepth     = 20_000   // responses on one path
-	maxHeldBytes = 48 << 20 // in the states along one path
+	maxHeldBytes = 24 << 20 // in the states along one path
 	// stepsPerTransition turns the budget into one for the engine's steps, which
 	// a loop with no effect in it can use up.
 	stepsPerTransition = 200
@@ -93,7 +93,7 @@ func newSearch(options Options, subjects ...Subject) *search {
 	s := &search{options: options, catalog: classes.NewCatalog(options.Classes, options.Replies, len(subjects) > 1)}
 	s.watcher = newWatcher(options, &origin.Tracker{Facts: s.catalog.Learner(true)})
 	for i, subject := range subjects {
-		s.runners = append(s.runners, newRunner(s, i, subject))
+		s.runners = append(s.runners, newRunner(s, i, subject, len(subjects) > 1))
 	}
 	if options.Budget.Time > 0 {
 		s.deadline = time.Now().Add(options.Budget.Time)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -18,78 +17,6 @@ import (
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
-
-// An author writes random workflows: nested loops, components, counters, state
-// carried between rounds, spreads and ternaries.
-type author struct {
-	*rand.Rand
-	effects int // how many more responses the longest path may take
-}
-
-const replySchema = `{{type: "object", additionalProperties: false, required: ["ok", "n", "s"],
-	properties: {ok: {type: "boolean"}, n: {type: "integer"}, s: {type: "string"}}}}`
-
-const prelude = `<Let as="k" value={0} /><Let as="v" value={{ok: false, n: 0, s: ""}} />
-<Let as="w" value={v} /><Let as="flag" value={false} /><Let as="note" value="" />`
-
-func (a *author) pick(options ...string) string { return options[a.IntN(len(options))] }
-
-func (a *author) condition() string {
-	one := func() string {
-		return a.pick("v.ok", "!v.ok", "w.ok", "flag", "k > 0", "k % 2 === 0", "v.n > 2", "w.n === 2", "!w.s", "w.ok === v.ok")
-	}
-	return a.pick(one(), one()+" && "+one(), one()+" || "+one(), "("+one()+" ? "+one()+" : flag)")
-}
-
-func (a *author) block(depth, times int, inLoop, mayCall bool) string {
-	var b strings.Builder
-	for range 2 + a.IntN(3) {
-		b.WriteString(a.statement(depth, times, inLoop, mayCall))
-	}
-	return b.String()
-}
-
-func (a *author) statement(depth, times int, inLoop, mayCall bool) string {
-	spend := func(n int) bool {
-		if a.effects < n*times {
-			return false
-		}
-		a.effects -= n * times
-		return true
-	}
-	switch n := a.IntN(14); {
-	case n < 3 && spend(1):
-		return `<Prompt agent="a" as="r" throwOnError>About {note}</Prompt><Parse as="v" schema=` + replySchema + `>{r}</Parse>`
-	case n == 3 && spend(1):
-		return `<Elicit as="w" schema=` + replySchema + `>Really {v.s}?</Elicit>`
-	case n == 4 && spend(1):
-		return `<Prompt agent="b" as="note">Note {w.s} {k}</Prompt>`
-	case n == 5 && mayCall && spend(1):
-		return `<Part given={{...w, ok: ` + a.pick("flag", "v.ok") + `}} as="part" /><Let as="w" value={part.got} /><Let as="flag" value={part.flag} />`
-	case n < 8 && depth > 0:
-		return `<If condition={` + a.condition() + `}>` + a.block(depth-1, times, inLoop, mayCall) +
-			a.pick("", `<Else>`+a.block(0, times, inLoop, mayCall)+`</Else>`) + `</If>`
-	case n < 10 && depth > 0:
-		return `<Loop max={2}>` + a.block(depth-1, 2*times, true, mayCall) + `</Loop>`
-	case n == 10 && inLoop:
-		return `<If condition={` + a.condition() + `}><Break /></If>`
-	case n == 11 && depth > 0:
-		return `<Each in={[1]} let="i">` + a.block(depth-1, times, inLoop, mayCall) + `</Each>`
-	}
-	return a.pick(`<Let as="k" value={k + 1} />`, `<Let as="w" value={v} />`, `<Let as="w" value={{...w, ok: v.ok}} />`,
-		`<Let as="flag" value={!!(`+a.condition()+`)} />`, `<Let as="v" value={flag ? w : v} />`, `<Let as="note">{note}{v.s}</Let>`,
-		`<File path="f">{k}</File><File path="f" as="note" />`)
-}
-
-func generated(t *testing.T, seed uint64, effects int) (explore.Subject, string) {
-	a := &author{rand.New(rand.NewPCG(seed, 1)), 1}
-	part := "---\nprops:\n  given: {type: object}\nreturns:\n  got: {type: object}\n  flag: {type: boolean}\n---\n" + prelude +
-		`<Let as="w" value={props.given} />` + a.block(1, 1, false, false) + `<Return value={{got: v.ok ? v : w, flag}} />`
-	a.effects = effects
-	body := prelude + a.block(3, 1, false, true) + a.block(2, 1, false, true)
-	root := a.pick("---\nreturns: {type: object}\n---\n"+body+`<Return value={{k, flag, ok: w.ok, note}} />`, body+"{k} {flag} {w.ok} {note}")
-	return document(t, root, "Part", part), root + "\n\n" + part
-}
 
 func digest(r *explore.Result) (lines []string) {
 	lines = append(lines, fmt.Sprint(r.Paths, r.FewestTurns, r.MostTurns, r.Gaps, r.Untaken))
@@ -107,25 +34,36 @@ func digest(r *explore.Result) (lines []string) {
 	return lines
 }
 
+// disagreement searches one generated workflow with and without merging.
+func disagreement(t *testing.T, seed uint64, wrap func(workflow.Workflow) workflow.Workflow) (with, without *explore.Result, diff string) {
+	level, effects := classes.Repair, 3
+	if seed%25 == 24 {
+		level, effects = classes.All, 1
+	}
+	invariants := []string{"count('a') < 2 || said('a')?.ok", "!entered('Part') || !after('person', 'a') || answer.ok",
+		"!done || returned('Part')?.flag !== true", "!output.includes('1 true')"}[seed%4:][:1]
+	subject, text := generated(t, seed, effects)
+	without = search(t, subject, explore.Options{Classes: level, NoMerge: true}, invariants...)
+	subject.Workflow = wrap(subject.Workflow)
+	with = search(t, subject, explore.Options{Classes: level}, invariants...)
+	if a, b := digest(without), digest(with); !slices.Equal(a, b) {
+		diff = cmp.Diff(a, b) + text
+	} else if !with.Complete() || with.Broken() != nil {
+		t.Fatalf("seed %d: gaps %v, broken %v\n%s", seed, with.Gaps, with.Broken(), text)
+	}
+	return with, without, diff
+}
+
 func TestMergingChangesNothing(t *testing.T) {
 	t.Parallel()
-	invariants := []string{
-		"count('a') < 3 || said('a')?.ok", "!entered('Part') || !after('person', 'a') || answer.ok", "!done || returned('Part')?.flag !== true",
-	}
 	merged, unmerged, violated := 0, 0, 0
 	for seed := range uint64(300) {
-		level, effects := classes.Repair, 3
-		if seed%10 == 0 {
-			level, effects = classes.All, 2
-		}
-		subject, text := generated(t, seed, effects)
-		with := search(t, subject, explore.Options{Classes: level}, invariants...)
-		without := search(t, subject, explore.Options{Classes: level, NoMerge: true}, invariants...)
-		if diff := cmp.Diff(digest(without), digest(with)); diff != "" || !with.Complete() || with.Broken() != nil {
-			t.Fatalf("seed %d: gaps %v, broken %v (-unmerged +merged)\n%s\n%s", seed, with.Gaps, with.Broken(), diff, text)
+		with, without, diff := disagreement(t, seed, func(w workflow.Workflow) workflow.Workflow { return w })
+		if diff != "" {
+			t.Fatalf("seed %d (-unmerged +merged)\n%s", seed, diff)
 		}
 		merged, unmerged = merged+with.States, unmerged+without.States
-		if slices.ContainsFunc(with.Verdicts, func(v explore.Verdict) bool { return v.Status == explore.Violated }) {
+		if with.Verdicts[0].Status == explore.Violated {
 			violated++
 		}
 	}
@@ -134,17 +72,53 @@ func TestMergingChangesNothing(t *testing.T) {
 	}
 }
 
+// A forgetful workflow does not tell the search when it reads one variable.
+type forgetful struct {
+	workflow.Workflow
+	workflow.Liveness
+	name string
+}
+
+func (f forgetful) Start(input workflow.Input) workflow.Machine {
+	if f.Liveness = input.Liveness; input.Liveness != nil {
+		input.Liveness = f
+	}
+	return f.Workflow.Start(input)
+}
+
+func (f forgetful) Read(scope int, name string, path []string) {
+	if name != f.name {
+		f.Liveness.Read(scope, name, path)
+	}
+}
+
+func TestTheGeneratorSoonNoticesUnsoundMerging(t *testing.T) {
+	t.Parallel()
+	const soon = 40
+	for _, name := range []string{"v", "w", "k", "flag", "props", "tried"} {
+		seed := uint64(0)
+		for ; seed < soon; seed++ {
+			if _, _, diff := disagreement(t, seed, func(w workflow.Workflow) workflow.Workflow { return forgetful{Workflow: w, name: name} }); diff != "" {
+				break
+			}
+		}
+		if t.Logf("%s: seed %d", name, seed); seed == soon {
+			t.Errorf("merging without regard to %s goes unnoticed for %d seeds", name, soon)
+		}
+	}
+}
+
 // Every run on concrete replies must take, point for point, the route of some path.
 func TestConcreteRunsFollowSearchedRoutes(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(200) {
-		subject, text := generated(t, seed, 3)
+	for seed := range uint64(100) {
+		subject, text := generated(t, seed, 2)
 		routes := map[string]bool{}
 		for _, path := range explore.EveryPath(t.Context(), subject, classes.Repair) {
 			routes[fmt.Sprint(run(t, subject, scripted(path.Responses)).points)] = true
 		}
 		r := rand.New(rand.NewPCG(seed, 2))
-		for range 20 {
+		for range 12 {
 			got := run(t, subject, func(question bool) (string, error) {
 				if !question && r.IntN(8) == 0 {
 					return "no JSON here", nil

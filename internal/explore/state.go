@@ -20,6 +20,7 @@ type state struct {
 	pending  trace.Entry // the effect at which they wait
 	past     vocab.State
 	diverged bool
+	shown    int // bytes of output, which the key may leave out
 }
 
 type run struct {
@@ -75,7 +76,7 @@ func (s *search) advance(ctx context.Context, st *state, path []classes.Class) *
 	var response *classes.Class
 	if len(path) > 0 {
 		stamped := path[len(path)-1]
-		stamped.Text = classes.Stamp(stamped.Text, len(path))
+		stamped.Text, stamped.Stderr = classes.Stamp(stamped.Text, len(path)), classes.Stamp(stamped.Stderr, len(path))
 		response = &stamped
 	}
 	s.watcher.begin(ctx, s.memo, st, step)
@@ -86,9 +87,13 @@ func (s *search) advance(ctx context.Context, st *state, path []classes.Class) *
 		other, otherHalted := edited.resume(ctx, st, step, response)
 		if halted != otherHalted || !slices.EqualFunc(original.seam.Entries, edited.seam.Entries, sameEntry) || !halted && outcome.Trace() != other.Trace() {
 			st.runs[1], st.sites[1], st.diverged, s.differs = run{}, origin.Site{}, true, true
+		} else {
+			original.doubt(edited)
+			edited.doubt(original)
 		}
 	}
 	if halted {
+		st.shown = len(outcome.Output)
 		st.pending = original.seam.Entries[len(original.seam.Entries)-1]
 		s.watcher.halted(&st.pending, original.request)
 	} else {

@@ -45,6 +45,11 @@ func (w *watcher) reset() {
 	}
 }
 
+// readsOutput reports whether any invariant looks at the text with which a run ends.
+func (w *watcher) readsOutput() bool {
+	return slices.ContainsFunc(w.invariants, func(i Invariant) bool { return i.Check.Uses("output") || i.Check.Uses("error") })
+}
+
 func (w *watcher) begin(ctx context.Context, memo *memo, st *state, step *step) {
 	w.ctx, w.memo, w.state, w.step, w.judgedAt = ctx, memo, st, step, -1
 	w.moment.State, w.moment.End = &st.past, nil

@@ -29,6 +29,8 @@ type bridge struct {
 	originals map[*goja.Object]value.Value
 	viewed    map[*goja.Object]value.Value // within one pass over goja's objects
 	called    []*origin.Taint              // the results of Funcs
+	revived   []*helper                    // that have twins
+	byChance  bool                         // the evaluation has read the clock or drawn a number
 	installed map[string]bool
 	stateful  bool
 	abandoned bool // to a built-in that would not return
@@ -44,9 +46,10 @@ func (js *bridge) pair(v value.Value, twin *goja.Object) *goja.Object {
 
 // finish forgets an evaluation, unless its objects can still be reached.
 func (js *bridge) finish() {
-	js.called, js.scope = nil, nil
+	js.called, js.scope, js.byChance = nil, nil, false
 	clear(js.viewed)
 	if !js.stateful {
+		js.revived = nil
 		clear(js.twins)
 		clear(js.originals)
 	}
@@ -90,6 +93,8 @@ func (js *bridge) newTwin(v value.Value) *goja.Object {
 		return twin
 	case *Func:
 		return js.function(v)
+	case *helper:
+		return js.revive(v)
 	}
 	twin := js.vm.NewObject()
 	fields, _ := v.(*value.Object)
@@ -144,7 +149,7 @@ func (js *bridge) view(v goja.Value, depth int) value.Value {
 	}
 	original := js.originals[o]
 	switch original.(type) {
-	case *Func, *foreign, *value.Regexp:
+	case *Func, *helper, *foreign, *value.Regexp:
 		return original
 	}
 	if seen, ok := js.viewed[o]; ok {

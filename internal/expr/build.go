@@ -2,6 +2,7 @@ package expr
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja/ast"
@@ -13,9 +14,18 @@ type builder struct {
 	program *Program
 	shift   int // from goja's positions to offsets in the source
 	yields  bool
+	// changes lists each declaration and assignment so far, by name.
+	changes []string
+	// functions holds those that a block declares at its top.
+	functions map[string]*Node
 }
 
 func (b *builder) statement(s ast.Statement) []*Node {
+	if declaration, ok := s.(*ast.FunctionDeclaration); ok {
+		n := b.node(declaration.Function)
+		b.functions[declaration.Function.Name.Name.String()] = n
+		return []*Node{{Kind: Other, Kids: []*Node{n}}}
+	}
 	lexical, ok := s.(*ast.LexicalDeclaration)
 	if !ok || lexical.Token != token.CONST {
 		return []*Node{{Kind: Other, Kids: b.inside(reflect.ValueOf(s), nil)}}
@@ -26,6 +36,10 @@ func (b *builder) statement(s ast.Statement) []*Node {
 		if name, ok := binding.Target.(*ast.Identifier); ok && binding.Initializer != nil {
 			b.declare(name)
 			n.Kind, n.Op, n.Kids = Declaration, name.Name.String(), []*Node{b.node(binding.Initializer)}
+			switch binding.Initializer.(type) {
+			case *ast.ArrowFunctionLiteral, *ast.FunctionLiteral:
+				b.functions[n.Op] = n.Kids[0]
+			}
 		} else {
 			n.Kids = b.inside(reflect.ValueOf(binding), nil)
 		}
@@ -84,8 +98,61 @@ func (b *builder) node(e ast.Expression) *Node {
 		if e.Tag == nil {
 			return b.leaf(e, b.template(e))
 		}
+	case *ast.ArrowFunctionLiteral:
+		return b.arrow(e)
+	case *ast.FunctionLiteral:
+		if e.Name != nil {
+			b.declare(e.Name)
+		}
+		return b.leaf(e, b.function(e.ParameterList, e.Body, e.Async || e.Generator))
 	}
-	return b.leaf(e, &Node{Kind: Other, Kids: b.inside(reflect.ValueOf(e), nil)})
+	return b.leaf(e, b.other(e))
+}
+
+// other returns a node for any part of goja's tree.
+func (b *builder) other(part ast.Node) *Node {
+	from := len(b.changes)
+	n := &Node{Kind: Other, Kids: b.inside(reflect.ValueOf(part), nil)}
+	n.changes = b.changes[from:]
+	return n
+}
+
+func (b *builder) arrow(e *ast.ArrowFunctionLiteral) *Node {
+	n := b.leaf(e, b.function(e.ParameterList, e.Body, e.Async))
+	if end := n.Start + len(e.Source); n.Start >= 0 && end <= len(b.program.Source) && b.program.Source[n.Start:end] == e.Source {
+		n.End = end // which takes in any parentheses around its body
+	}
+	return n
+}
+
+func (b *builder) function(parameters *ast.ParameterList, code ast.Node, suspends bool) *Node {
+	head, body := b.other(parameters), b.other(code)
+	n := &Node{Kind: Other, Kids: slices.Concat(head.Kids, body.Kids), changes: slices.Concat(head.changes, body.changes)}
+	if suspends || parameters.Rest != nil {
+		return n
+	}
+	for inner := range body.All() {
+		if inner.Kind == Name && inner.Op == "arguments" {
+			return n
+		}
+	}
+	f := &function{body: body}
+	for _, parameter := range parameters.List {
+		name, ok := parameter.Target.(*ast.Identifier)
+		if !ok || parameter.Initializer != nil {
+			return n
+		}
+		f.params = append(f.params, name.Name.String())
+	}
+	returns := true
+	if block, ok := code.(*ast.BlockStatement); ok {
+		_, returns = only[*ast.ReturnStatement](block.List)
+	}
+	if returns && len(body.Kids) == 1 && !slices.ContainsFunc(f.params, func(name string) bool { return slices.Contains(body.changes, name) }) {
+		f.body = body.Kids[0]
+	}
+	n.function = f
+	return n
 }
 
 func (b *builder) unary(e *ast.UnaryExpression) (n *Node) {
@@ -109,7 +176,7 @@ func (b *builder) target(e ast.Expression) *Node {
 	for len(first.Kids) > 0 {
 		first = first.Kids[0]
 	}
-	b.program.assigned = append(b.program.assigned, first.Op)
+	b.program.assigned, b.changes = append(b.program.assigned, first.Op), append(b.changes, first.Op)
 	return n
 }
 

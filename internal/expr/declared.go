@@ -17,18 +17,35 @@ func (b *builder) inside(v reflect.Value, found []*Node) []*Node {
 		}
 	case reflect.Pointer, reflect.Interface:
 		if !v.IsNil() {
-			b.noteDeclarations(v.Interface())
+			if v.Kind() == reflect.Pointer {
+				b.noteDeclarations(v.Interface())
+			}
 			found = b.inside(v.Elem(), found)
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
 			// A DeclarationList repeats what the body holds, and a label is no use of a name.
 			if name := v.Type().Field(i).Name; name != "DeclarationList" && name != "Label" {
-				found = b.part(v.Field(i), found)
+				before := len(found)
+				if found = b.part(v.Field(i), found); len(found) == before+1 {
+					found[before].role = max(found[before].role, roleOf(v.Type(), name))
+				}
 			}
 		}
 	}
 	return found
+}
+
+func roleOf(statement reflect.Type, field string) role {
+	switch {
+	case statement == reflect.TypeFor[ast.ThrowStatement]():
+		return thrown
+	case field == "Discriminant", field == "Test" && statement == reflect.TypeFor[ast.CaseStatement]():
+		return switched
+	case field == "Test":
+		return tested
+	}
+	return used
 }
 
 func (b *builder) part(v reflect.Value, found []*Node) []*Node {
@@ -54,10 +71,8 @@ func (b *builder) noteDeclarations(node any) {
 		b.declare(n.Parameter)
 	case *ast.ParameterList:
 		b.declare(n.Rest)
-	case *ast.FunctionLiteral:
-		if n.Name != nil {
-			b.declare(n.Name)
-		}
+	case *ast.ThrowStatement:
+		b.program.throws = true
 	case *ast.ClassLiteral:
 		if n.Name != nil {
 			b.declare(n.Name)
@@ -68,9 +83,10 @@ func (b *builder) noteDeclarations(node any) {
 func (b *builder) declare(target ast.Node) {
 	for _, name := range patternNames(target, nil) {
 		if b.program.declared == nil {
-			b.program.declared = map[string]bool{}
+			b.program.declared, b.program.redeclared = map[string]bool{}, map[string]bool{}
 		}
-		b.program.declared[name] = true
+		b.program.redeclared[name], b.program.declared[name] = b.program.declared[name], true
+		b.changes = append(b.changes, name)
 	}
 }
 

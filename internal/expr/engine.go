@@ -37,9 +37,12 @@ func newBridge(r *Realm) *bridge {
 	if r.Random != nil {
 		random = r.Random
 	}
-	js.vm.SetTimeSource(now)
+	js.vm.SetTimeSource(func() time.Time {
+		js.byChance = true
+		return now()
+	})
 	js.vm.SetRandSource(func() float64 {
-		js.stateful = true
+		js.stateful, js.byChance = true, true
 		return random()
 	})
 	return js
@@ -48,29 +51,45 @@ func newBridge(r *Realm) *bridge {
 // evaluate gives use a way to run the program with its names bound, and then
 // finds out whether that left state behind.
 func (js *bridge) evaluate(p *Program, bound []Binding, use func(*bridge, func() (goja.Value, error)) error) error {
-	compiled, err := p.compiled()
-	if err != nil {
+	if _, err := p.compiled(); err != nil {
 		return &Error{Message: compilerWording(err), Syntax: true}
 	}
 	js.install(p.Source)
 	js.scope = js.vm.CreateObject(nil)
-	for _, b := range bound {
-		_ = js.scope.DefineDataProperty(b.Name, js.twin(b.Value), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_TRUE)
-	}
-	function, err := js.vm.RunProgram(compiled)
-	if err != nil {
-		return err
-	}
-	call, _ := goja.AssertFunction(function)
-	err = use(js, func() (goja.Value, error) { return call(js.scope) })
+	js.bind(js.scope, bound)
+	err := use(js, func() (goja.Value, error) { return js.run(p, js.scope) })
 	if exception, ok := errors.AsType[*goja.Exception](err); ok {
 		err = p.explain(exception, bound)
 	}
-	js.stateful = js.stateful || p.mayChangeGlobals(bound)
-	for _, b := range bound {
-		js.stateful = js.stateful || !primitive(b.Value) && js.view(js.twin(b.Value), 0) != b.Value
+	if !js.stateful && (js.changed(p, bound) || slices.ContainsFunc(js.revived, js.leftState)) {
+		js.stateful = true
 	}
 	return err
+}
+
+func (js *bridge) bind(scope *goja.Object, bound []Binding) {
+	for _, b := range bound {
+		_ = scope.DefineDataProperty(b.Name, js.twin(b.Value), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+	}
+}
+
+func (js *bridge) run(p *Program, scope *goja.Object) (goja.Value, error) {
+	compiled, err := p.compiled()
+	if err != nil {
+		return nil, err
+	}
+	function, err := js.vm.RunProgram(compiled)
+	if err != nil {
+		return nil, err
+	}
+	call, _ := goja.AssertFunction(function)
+	return call(scope)
+}
+
+// changed reports whether a program may have changed a global, or a value bound for it.
+func (js *bridge) changed(p *Program, bound []Binding) bool {
+	return p.mayChangeGlobals(bound) ||
+		slices.ContainsFunc(bound, func(b Binding) bool { return !primitive(b.Value) && js.view(js.twin(b.Value), 0) != b.Value })
 }
 
 // mayChangeGlobals goes by the source, since listing goja's globals loads them all.

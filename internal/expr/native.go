@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -37,9 +38,16 @@ type walk struct {
 	env     Env
 	pos     source.Pos
 	consts  []constant // a block's declarations so far
+	params  []constant // of the functions that it is going through
+	// calls counts those functions, and depth the ones that it is inside.
+	calls, depth int
+	trimmed      bool // it has trimmed text from a reply
 	// thrown is the first error. It stands only if nothing before it was unknown.
 	thrown *Error
-	gaveUp bool
+	// doomed is set if it gave up at a name that nothing defines, where goja will throw.
+	doomed  bool
+	gaveUp  bool
+	catches bool // the program may have a catch clause
 }
 
 type constant struct {
@@ -57,7 +65,7 @@ func (w *walk) throw(taint *origin.Taint, format string, args ...any) result {
 		w.thrown = &Error{Message: fmt.Sprintf(format, args...)}
 	}
 	w.gaveUp = true
-	return result{taint: taint, state: unknown}
+	return result{taint: taint.Deciding(), state: unknown}
 }
 
 func (w *walk) eval(n *Node) result {
@@ -100,21 +108,42 @@ func (w *walk) eval(n *Node) result {
 	case Template:
 		return w.template(n)
 	}
-	return w.opaque(nil, n.Kids)
+	params := w.params
+	w.hide(n.changes)
+	r := w.opaque(nil, n.Kids)
+	w.params = params
+	return r
 }
 
 // opaque gives up on something computed from the nodes.
 func (w *walk) opaque(taint *origin.Taint, nodes []*Node) result {
 	w.gaveUp = true
 	for _, n := range nodes {
-		taint = w.tracker.Derive(taint, w.eval(n).taint)
+		switch used := w.eval(n).taint; n.role {
+		case tested:
+			taint = w.tracker.Derive(taint, w.tracker.Test(used).Deciding())
+		case switched:
+			taint = w.tracker.Derive(taint, used.Deciding())
+		case thrown: // only a catch could make anything of it
+			if w.catches {
+				taint = w.tracker.Derive(taint, used)
+			}
+		default:
+			taint = w.tracker.Derive(taint, used)
+		}
 	}
 	return w.giveUp(taint)
 }
 
 func (w *walk) name(n *Node) result {
+	for _, param := range slices.Backward(w.params) {
+		if param.name == n.Op {
+			return param.result
+		}
+	}
 	for _, c := range w.consts {
-		if c.name == n.Op && !w.gaveUp {
+		// A later statement can change an object, but not a primitive.
+		if c.name == n.Op && (!w.gaveUp || c.state == known && primitive(c.value) && !w.program.redeclared[n.Op]) {
 			return c.result
 		}
 	}
@@ -133,6 +162,7 @@ func (w *walk) name(n *Node) result {
 		if n.Op == "undefined" {
 			return result{value: value.Undefined{}}
 		}
+		w.doomed = w.doomed || !w.gaveUp && w.unbound(n)
 		return w.giveUp()
 	}
 	if w.realm.stateful {
@@ -141,6 +171,15 @@ func (w *walk) name(n *Node) result {
 		}
 	}
 	return result{value: v, taint: taint}
+}
+
+// unbound reports whether a tracked walk can be sure that nothing defines a name.
+func (w *walk) unbound(n *Node) bool {
+	if w.tracker == nil || n.Kind != Name || w.depth > 0 || w.realm.stateful || w.program.declared[n.Op] || n.Op == "output" {
+		return false
+	}
+	_, _, bound := w.env.Lookup(n.Op, n.Path)
+	return !bound && !IsGlobal(n.Op)
 }
 
 func nullish(v value.Value) bool { return v == nil || v == value.Undefined{} }
@@ -161,6 +200,13 @@ func (w *walk) field(base result, name string) result {
 		return base
 	}
 	if base.state == unknown {
+		// Only the value could tell a field from an item or a method.
+		if _, item := value.ArrayIndex(name); item || name != "length" && builtIn()[name] {
+			return w.giveUp(base.taint)
+		}
+		if name == "length" {
+			return result{taint: w.tracker.Length(base.taint), state: unknown}
+		}
 		return result{taint: base.taint.Field(name), state: unknown}
 	}
 	switch v := base.value.(type) {
@@ -213,7 +259,7 @@ func (w *walk) index(n *Node) result {
 	}
 	r := w.field(base, value.String(key.value))
 	if key.taint != nil {
-		r.taint = w.tracker.Derive(r.taint, key.taint)
+		r.taint = w.tracker.Derive(r.taint, key.taint.Deciding())
 	}
 	return r
 }
@@ -230,7 +276,7 @@ func (w *walk) conditional(n *Node) result {
 	test := w.eval(n.Kids[0])
 	choice := w.tracker.Test(test.taint)
 	if test.state != known {
-		return w.opaque(choice, n.Kids[1:])
+		return w.opaque(choice.Deciding(), n.Kids[1:])
 	}
 	if value.Truthy(test.value) {
 		return w.chosen(w.eval(n.Kids[1]), choice)
@@ -284,11 +330,15 @@ func (w *walk) array(n *Node) result {
 			continue
 		}
 		r := w.eval(kid.Kids[0])
-		if spread, ok := r.value.(*value.Array); ok && r.state == known && len(list.Items)+len(spread.Items) <= maxItems {
-			list.Items = append(list.Items, spread.Items...)
-			if r.taint != nil {
+		if spread, ok := r.value.(*value.Array); ok && r.state == known && len(list.Items)+len(spread.Items) <= w.room(maxItems) {
+			if !r.taint.Itemized() || len(spread.Items) > maxCalls {
 				built.taint = w.tracker.Derive(built.taint, r.taint)
+			} else if r.taint != nil {
+				for i := range spread.Items {
+					built.taint = built.taint.With(strconv.Itoa(len(list.Items)+i), r.taint.Index(i))
+				}
 			}
+			list.Items = append(list.Items, spread.Items...)
 		} else {
 			built = w.giveUp(built.taint, r.taint)
 		}

@@ -18,7 +18,21 @@ type Node struct {
 	Value      value.Value // of a Literal
 	// Path lists the fields that are read straight off a Name or a Call: a, b in x.a.b.
 	Path []string
+
+	role     role
+	function *function // if it is a plain function literal
+	changes  []string  // the names that an Other declares or assigns to
 }
+
+// A role says what a statement does with an expression.
+type role uint8
+
+const (
+	used     role = iota
+	tested        // by if, while or for
+	switched      // on, or against
+	thrown
+)
 
 // A Kind is a sort of node.
 type Kind uint8

@@ -11,6 +11,9 @@ import (
 )
 
 func (w *walk) unary(n *Node) result {
+	if n.Op == "typeof" && !w.gaveUp && w.unbound(n.Kids[0]) {
+		return result{value: "undefined"}
+	}
 	r := w.eval(n.Kids[0])
 	if n.Op == "!" {
 		return result{value: !value.Truthy(r.value), taint: w.tracker.Test(r.taint), state: r.state}
@@ -81,7 +84,7 @@ func (w *walk) logical(n *Node) result {
 	}
 	switch {
 	case left.state != known:
-		return w.opaque(left.taint, n.Kids[1:])
+		return w.opaque(left.taint.Deciding(), n.Kids[1:])
 	case decided:
 		return left
 	}
@@ -144,7 +147,7 @@ func (w *walk) relate(op string, a, b value.Value) (holds, ok bool) {
 func (w *walk) concat(a, b result) result {
 	if a.state == known && b.state == known && primitive(a.value) && primitive(b.value) {
 		// Two halves of a surrogate pair would have to be joined.
-		if left, right := value.String(a.value), value.String(b.value); len(left)+len(right) <= maxText && !strings.HasPrefix(right, "\xed") {
+		if left, right := value.String(a.value), value.String(b.value); len(left)+len(right) <= w.room(maxText) && !strings.HasPrefix(right, "\xed") {
 			return result{value: left + right, taint: origin.Join(a.taint, b.taint)}
 		}
 	}
@@ -156,9 +159,17 @@ func (w *walk) call(n *Node) result {
 	if callee.Kind == Member {
 		callee, method = callee.Kids[0], callee.Op
 	}
+	if method == "" {
+		if c, ok := w.callable(callee); ok {
+			return w.callHelper(c, n.Kids[1:])
+		}
+	}
 	target := w.eval(callee)
 	if target.state == skipped {
 		return target
+	}
+	if r, ok := w.iterate(target, method, n.Kids[1:]); ok {
+		return r
 	}
 	function, isFunc := target.value.(*Func)
 	if len(n.Kids) > 3 || target.state != known || (method == "") != isFunc {
@@ -185,9 +196,13 @@ func (w *walk) call(n *Node) result {
 func (w *walk) method(receiver result, name string, args []result) result {
 	text, isText := receiver.value.(string)
 	if isText && name == "trim" && len(args) == 0 {
+		w.trimmed = w.trimmed || receiver.taint != nil
 		return result{value: value.TrimSpace(text), taint: origin.Join(receiver.taint, nil)}
 	}
 	taint := receiver.taint
+	if list, ok := receiver.value.(*value.Array); ok && name == "join" && taint != nil && taint.Itemized() {
+		return w.join(list, taint, args)
+	}
 	if len(args) == 1 {
 		if list, ok := receiver.value.(*value.Array); ok && name == "includes" && primitive(args[0].value) {
 			return w.includes(list, receiver.taint, args[0])
@@ -218,10 +233,10 @@ func search(method, text, needle string) (found, ok bool) {
 
 func (w *walk) includes(list *value.Array, taint *origin.Taint, wanted result) result {
 	found := slices.ContainsFunc(list.Items, func(v value.Value) bool { return v == wanted.value || value.Same(v, wanted.value) })
+	if taint != nil && wanted.taint == nil {
+		return result{value: found, taint: w.tracker.Includes(taint, wanted.value, w.pos)}
+	}
 	if taint != nil {
-		if wanted.taint == nil {
-			w.tracker.Compare(taint.Index(0), wanted.value, false, w.pos) // worth trying, though it proves nothing
-		}
 		return result{value: found, taint: w.tracker.Derive(taint, wanted.taint)}
 	}
 	for _, v := range list.Items {

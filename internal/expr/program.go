@@ -43,13 +43,16 @@ type Program struct {
 	// Root is the expression's tree. For a block it has a kid per statement.
 	Root *Node
 
-	names    []*Node         // every use of a name
-	declared map[string]bool // names that the source declares, at any depth
-	assigned []string        // the names that it assigns to, or through
-	exports  []string        // a block's top-level declarations
-	block    bool
-	prefix   int // the length of the wrapper before the source
-	compiled func() (*goja.Program, error)
+	names      []*Node                // every use of a name
+	declared   map[string]bool        // names that the source declares, at any depth
+	assigned   []string               // the names that it assigns to, or through
+	exports    []string               // a block's top-level declarations
+	redeclared map[string]bool        // the names that it declares more than once
+	helpers    map[string]*helperCode // a block's, by name
+	throws     bool                   // it has a throw statement
+	block      bool
+	prefix     int // the length of the wrapper before the source
+	compiled   func() (*goja.Program, error)
 }
 
 const expressionStart = "(function(){with(this){return ("

@@ -3,6 +3,7 @@ package expr
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dop251/goja"
@@ -44,6 +45,7 @@ type Realm struct {
 	js       *bridge
 	stateful bool
 	absorbed *origin.Taint // everything that goja has seen while stateful
+	throws   bool          // some program so far has a throw statement
 	gojaOnly bool          // for the test that compares the two paths
 }
 
@@ -66,12 +68,16 @@ func (r *Realm) Current(v value.Value) value.Value {
 // Eval evaluates an expression at pos. An error is an [*Error], or the cause of
 // the context's end.
 func (r *Realm) Eval(ctx context.Context, p *Program, env Env, pos source.Pos) (value.Value, *origin.Taint, error) {
-	w := walk{realm: r, tracker: r.Tracker, program: p, env: env, pos: pos, gaveUp: r.gojaOnly}
+	w := r.walk(p, env, pos)
 	native := w.eval(p.Root)
+	if w.thrown != nil || w.doomed {
+		native.taint = native.taint.Deciders() // no other operand has a say
+	}
 	if w.thrown != nil {
 		r.Tracker.Steer(native.taint, pos)
 		return nil, nil, w.thrown
 	}
+	w.report(native.taint)
 	if !w.gaveUp {
 		return native.value, native.taint, nil
 	}
@@ -89,6 +95,39 @@ func (r *Realm) Eval(ctx context.Context, p *Program, env Env, pos source.Pos) (
 	return v, taint, nil
 }
 
+func (r *Realm) walk(p *Program, env Env, pos source.Pos) walk {
+	catches := r.Tracker != nil && strings.Contains(p.Source, "catch")
+	return walk{realm: r, tracker: r.Tracker, program: p, env: env, pos: pos, gaveUp: r.gojaOnly, catches: catches}
+}
+
+// report tells the tracker of a program that does more with a reply than pass it on.
+func (w *walk) report(taint *origin.Taint) {
+	if w.tracker == nil || w.tracker.Computes == nil || !w.trimmed && !taint.Computed() || w.program.Root.base().Kind == Name {
+		return
+	}
+	p, env := w.program, w.env
+	w.tracker.Compute(taint, w.pos, func() string {
+		recipe := p.Source
+		for _, n := range p.Names() {
+			v, _, _ := env.Lookup(n.Op, n.Path)
+			recipe += spell(partOf(v, n.Path))
+		}
+		return recipe
+	})
+}
+
+// spell returns text that is equal for values that behave alike.
+func spell(v value.Value) string {
+	if h, ok := v.(*helper); ok {
+		text := h.code.source
+		for _, captured := range h.Captured() {
+			text += spell(captured)
+		}
+		return text
+	}
+	return "\n" + value.JSON(v)
+}
+
 // A Binding is a name that a block declared.
 type Binding struct {
 	Name  string
@@ -101,11 +140,13 @@ type Block struct {
 	Bindings []Binding
 	Output   string
 	Taint    *origin.Taint // of Output
+
+	captured *captured
 }
 
 // Exec runs an eval block at pos. Errors are as for [Realm.Eval].
 func (r *Realm) Exec(ctx context.Context, p *Program, env Env, pos source.Pos) (Block, error) {
-	w := walk{realm: r, tracker: r.Tracker, program: p, env: env, pos: pos, gaveUp: r.gojaOnly}
+	w := r.walk(p, env, pos)
 	var block Block
 	var taints []*origin.Taint
 	for _, n := range p.Root.Kids {
@@ -118,10 +159,15 @@ func (r *Realm) Exec(ctx context.Context, p *Program, env Env, pos source.Pos) (
 		block.Bindings = append(block.Bindings, Binding{c.name, c.value, c.taint})
 	}
 	if !w.gaveUp {
+		for _, taint := range taints {
+			w.report(taint)
+		}
 		return block, nil
 	}
-	block = Block{}
-	taint, err := r.onGoja(ctx, p, env, pos, r.Tracker.Derive(taints...), block.run)
+	block = Block{captured: &captured{}}
+	all := r.Tracker.Derive(taints...)
+	w.report(all)
+	taint, err := r.onGoja(ctx, p, env, pos, all, func(js *bridge, run func() (goja.Value, error)) error { return block.run(js, p, run) })
 	if err != nil {
 		return Block{}, err
 	}
@@ -133,14 +179,15 @@ func (r *Realm) Exec(ctx context.Context, p *Program, env Env, pos source.Pos) (
 		b.Taint = taint
 		// A later statement can change an object, but not a primitive constant.
 		at := slices.IndexFunc(w.consts, func(c constant) bool { return c.name == b.Name })
-		if at >= 0 && !r.stateful && (w.consts[at].state == known && primitive(b.Value) || len(p.Root.Kids) == 1) {
+		if at >= 0 && !r.stateful && taint.Hash() == all.Hash() && (w.consts[at].state == known && primitive(b.Value) || len(p.Root.Kids) == 1) {
 			b.Taint = w.consts[at].taint
 		}
 	}
+	block.capture(p, env)
 	return block, nil
 }
 
-func (block *Block) run(js *bridge, run func() (goja.Value, error)) error {
+func (block *Block) run(js *bridge, p *Program, run func() (goja.Value, error)) error {
 	var declared []goja.Value
 	_ = js.scope.Set(exportFunction, func(call goja.FunctionCall) goja.Value {
 		block.Bindings = append(block.Bindings, Binding{Name: call.Argument(0).String()})
@@ -159,6 +206,11 @@ func (block *Block) run(js *bridge, run func() (goja.Value, error)) error {
 		block.Output = exportText(returned)
 	}
 	for i, v := range declared {
+		if code := p.helpers[block.Bindings[i].Name]; code != nil && len(v.ToObject(js.vm).Keys()) == 0 {
+			js.pair(&helper{code, block.captured}, v.ToObject(js.vm))
+		}
+	}
+	for i, v := range declared {
 		block.Bindings[i].Value = js.export(v)
 	}
 	return nil
@@ -175,8 +227,8 @@ func (r *Realm) onGoja(ctx context.Context, p *Program, env Env, pos source.Pos,
 	js := r.js
 	bound := make([]Binding, 0, len(p.names))
 	for _, n := range p.names {
-		if v, _, ok := env.Lookup(n.Op, n.Path); ok && !slices.Contains(p.exports, n.Op) {
-			bound = append(bound, Binding{Name: n.Op, Value: v})
+		if v, taint, ok := env.Lookup(n.Op, n.Path); ok && !slices.Contains(p.exports, n.Op) {
+			bound = append(bound, Binding{n.Op, v, taint.At(v, n.Path)})
 		}
 	}
 	err := js.watch(ctx, r.TimeLimit, func() error { return js.evaluate(p, bound, use) })
@@ -186,13 +238,22 @@ func (r *Realm) onGoja(ctx context.Context, p *Program, env Env, pos source.Pos,
 	if len(js.called) > 0 && usesFuncIndirectly(p, bound) {
 		taint = r.Tracker.Derive(append(js.called, taint)...)
 	}
+	if js.byChance {
+		taint = r.Tracker.Derive(taint, r.Tracker.Unknown(origin.Chance))
+	}
+	r.throws = r.throws || p.throws
+	throws := p.throws || r.throws && (js.stateful || slices.ContainsFunc(js.revived, func(h *helper) bool { return h.code.program.throws }))
 	if r.stateful = js.stateful; r.stateful {
+		// The walk saw objects as they were before, so it may have skipped what goja did not.
+		for _, b := range bound {
+			taint = r.Tracker.Derive(taint, b.Taint)
+		}
 		r.absorbed = r.Tracker.Derive(r.absorbed, taint)
 		taint = r.absorbed
 	}
 	js.finish()
-	if err != nil {
-		r.Tracker.Steer(taint, pos) // another reply might not have thrown
+	if err != nil || throws {
+		r.Tracker.Steer(taint, pos) // whether it throws may depend on the reply
 	}
 	return taint, err
 }

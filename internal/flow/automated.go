@@ -110,7 +110,7 @@ func (m *machine) check(ctx context.Context) error {
 		m.unresolved()
 		return nil
 	}
-	taint := m.in.Tracker.Response(m.site)
+	taint := m.in.Tracker.Result(m.site, result.Stdout)
 	code := taint.Field("exitCode")
 	fields := binding{value: value.NewObject(len(s.Fields))}
 	fields.set(exitCodeField, float64(result.ExitCode), code)
@@ -161,14 +161,19 @@ func (m *machine) track(c *Condition, taint *origin.Taint) {
 	if c.Field.Optional {
 		tracker.Compare(taint, value.Undefined{}, false, c.Pos)
 	}
-	compared := taint
-	if c.Field.Type == List { // it is an item that may equal the constant
-		compared = taint.Index(0)
+	if c.Field.Type == List && c.Op == Contains && primitive(c.Value) {
+		tracker.Steer(tracker.Includes(taint, c.Value, c.Pos), c.Pos)
+		return
 	}
 	for _, constant := range c.constants() {
-		tracker.Steer(tracker.Compare(compared, constant, c.Op.ordered(), c.Pos), c.Pos)
+		if !primitive(constant) {
+			tracker.Steer(taint, c.Pos) // only primitives are tried for being compared
+		}
+		tracker.Steer(tracker.Compare(taint, constant, c.Op.ordered(), c.Pos), c.Pos)
 	}
 	if c.Op == Contains {
 		tracker.Steer(taint, c.Pos)
 	}
 }
+
+func primitive(v value.Value) bool { return v == nil || value.TypeOf(v) != "object" }

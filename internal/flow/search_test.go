@@ -71,7 +71,7 @@ write c; reach the check step c; enter c; read a [text]; compared /exitCode 0 fa
 write d; reach the decision step d; enter d
 read a [n]; compared /n undefined false; compared /n 4 true
 read a [s]; compared /s p false; compared /s q false
-read c [output]; compared /stdout ok false; steers /stdout
+read c [output]; compared /~stdout ok false; steers /~stdout
 return d {}; reach the route steps.d.otherwise
 write e; reach the end step e; enter e; return e {"end":"e","outcome":"done"}`
 	if diff := cmp.Diff(strings.Split(strings.ReplaceAll(want, "\n", "; "), "; "), l.lines); diff != "" {

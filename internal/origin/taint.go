@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/value"
 )
 
 // A Site is a node that takes in or parses a response, as reached through one
@@ -53,6 +54,10 @@ const (
 	Length = "length" // the length of a text or a list
 )
 
+// Printed is the step to a command's standard output, which can be parsed as a
+// reply can. No field is spelt so, since "~" is escaped in a path.
+const Printed = "~stdout"
+
 // Field returns the reference to one field.
 func (r Ref) Field(name string) Ref {
 	if strings.ContainsAny(name, "~/") {
@@ -67,14 +72,16 @@ func compareRefs(a, b Ref) int {
 
 // A Taint says where a value came from. It is immutable.
 type Taint struct {
-	form   form
-	refs   []Ref // sorted; every part of a reply that the value depends on
-	fields []taintedField
+	form form
+	refs []Ref // sorted; every part of a reply that the value depends on
+	// deciding is those of refs that picked among the workflow's own values.
+	deciding []Ref
+	fields   []taintedField
 	// spread is a reply that was spread into a record. The record might have had
 	// other fields from it. For wording, it is what the text quotes.
 	spread *Taint
-	// reply is the text of the agent's reply, if refs is just that. Parse uses
-	// it to see whether the reply arrived intact.
+	// reply is the agent's reply or the command's output, if refs is just that.
+	// Parse uses it to see whether the text arrived intact.
 	reply string
 	hash  uint64
 }
@@ -128,6 +135,9 @@ func (t *Taint) Field(name string) *Taint {
 	case t == nil:
 		return nil
 	case t.form == exact:
+		if list, test, count := t.refs[0].Selection(); test != "" && !count && name != Length {
+			return newTaint(exact, []Ref{list.Field(name)}, "")
+		}
 		return newTaint(exact, []Ref{t.refs[0].Field(name)}, "")
 	case t.form == record:
 		for _, f := range t.fields {
@@ -138,6 +148,20 @@ func (t *Taint) Field(name string) *Taint {
 		return t.spread.Field(name)
 	}
 	return t.as(derived)
+}
+
+// At returns the taint of the part of v that a path of fields leads to, as far as
+// the path goes through objects.
+func (t *Taint) At(v value.Value, path []string) *Taint {
+	for _, name := range path {
+		o, ok := v.(*value.Object)
+		if !ok || t == nil {
+			break
+		}
+		v, _ = o.Get(name)
+		t = t.Field(name)
+	}
+	return t
 }
 
 // Index returns the taint of one element of a list.
@@ -160,15 +184,23 @@ func (t *Taint) With(name string, field *Taint) *Taint {
 	if field == nil && t.Field(name) == nil {
 		return t
 	}
-	built := &Taint{form: record, hash: uint64(record)}
+	built := &Taint{form: record}
 	if t != nil {
 		built.fields = slices.DeleteFunc(append(make([]taintedField, 0, len(t.fields)+1), t.fields...),
 			func(f taintedField) bool { return f.name == name })
-		built.hash, built.spread = t.hash, t.spread
+		built.spread = t.spread
 	}
 	built.fields = append(built.fields, taintedField{name, field})
-	built.hash = Mix(Mix(built.hash, HashText(name)), field.Hash())
-	return built
+	return built.rehash()
+}
+
+// rehash goes by what a record holds, and not by how it came to hold it.
+func (t *Taint) rehash() *Taint {
+	t.hash = Mix(uint64(record), t.spread.Hash())
+	for _, f := range t.fields {
+		t.hash += Mix(HashText(f.name), f.taint.Hash())
+	}
+	return t
 }
 
 // Spreading returns the taint of an object after the fields of another have
@@ -187,8 +219,8 @@ func (t *Taint) Spreading(other *Taint) *Taint {
 	if built.form != record || other.form != exact || built.spread != nil && built.spread.hash != other.hash {
 		return union(derived, t, other)
 	}
-	built.spread, built.hash = other, Mix(built.hash, other.hash)
-	return &built
+	built.spread = other
+	return built.rehash()
 }
 
 // Join returns the taint of text in which two values are printed.
@@ -209,6 +241,38 @@ func Wording(text *Taint) *Taint {
 	return &Taint{form: wording, spread: text, hash: uint64(wording)}
 }
 
+// Deciding returns the taint of a value that a condition with this taint picked.
+func (t *Taint) Deciding() *Taint {
+	refs := t.leaves()
+	if len(refs) == 0 {
+		return nil
+	}
+	return newTaint(derived, refs, t.reply).decidedBy(refs)
+}
+
+func (t *Taint) decidedBy(refs []Ref) *Taint {
+	t.deciding = refs
+	for _, r := range refs {
+		t.hash = Mix(Mix(t.hash, r.Site), HashText(r.Path))
+	}
+	return t
+}
+
+// Deciders returns the taint of just the conditions that picked a value.
+func (t *Taint) Deciders() *Taint { return Wording(t).Deciding() }
+
+// deciders returns the parts of replies that picked any of the value.
+func (t *Taint) deciders() []Ref {
+	if t == nil {
+		return nil
+	}
+	refs := t.deciding
+	for _, f := range t.fields {
+		refs = mergeRefs(refs, f.taint.deciders())
+	}
+	return refs
+}
+
 // Computed reports whether any of the value was derived from a reply, as opposed
 // to copied from one.
 func (t *Taint) Computed() bool {
@@ -220,7 +284,10 @@ func (t *Taint) leaves() []Ref {
 	if t == nil {
 		return nil
 	}
-	refs := t.refs
+	if t.form == wording {
+		return t.spread.deciders() // what the replies say is left out, but not which words they pick
+	}
+	refs := mergeRefs(t.refs, t.spread.leaves())
 	for _, f := range t.fields {
 		refs = mergeRefs(refs, f.taint.leaves())
 	}
@@ -244,10 +311,11 @@ func union(form form, a, b *Taint) *Taint {
 	if len(refs) == 1 && (b == nil || b.reply == a.reply) {
 		reply = a.reply
 	}
-	if a.form == form && len(refs) == len(a.refs) && reply == a.reply {
+	deciding := mergeRefs(a.deciders(), b.deciders())
+	if a.form == form && len(refs) == len(a.refs) && len(deciding) == len(a.deciding) && reply == a.reply {
 		return a
 	}
-	return newTaint(form, refs, reply)
+	return newTaint(form, refs, reply).decidedBy(deciding)
 }
 
 func mergeRefs(a, b []Ref) []Ref {

@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/schema"
@@ -10,7 +11,7 @@ import (
 
 // Facts takes what a tracker finds out. The search implements it.
 type Facts interface {
-	// Parsed says that the reply to the turn at one site is parsed at another.
+	// Parsed says that the reply or the command's output at one site is parsed at another.
 	Parsed(turn uint64, parse Site, contract *schema.Schema)
 	// Compared says that a part is compared with a constant at pos: for order if
 	// ordered is set, else for equality.
@@ -26,7 +27,19 @@ type Facts interface {
 }
 
 // A Tracker turns what a run does with tainted values into [Facts].
-type Tracker struct{ Facts Facts }
+type Tracker struct {
+	Facts Facts
+	// Computes, if set, hears of each computation that stand-ins may not put to the
+	// test: no stand-in shows a change of case. Equal recipes give equal results.
+	Computes func(recipe string, taint *Taint, pos source.Pos)
+}
+
+// Compute reports a computation on a tainted value to [Tracker.Computes].
+func (tr *Tracker) Compute(taint *Taint, pos source.Pos, recipe func() string) {
+	if tr != nil && tr.Computes != nil && taint != nil {
+		tr.Computes(recipe(), taint, pos)
+	}
+}
 
 // Reply returns the taint of the text that an agent gave at a site.
 func (tr *Tracker) Reply(site Site, text string) *Taint {
@@ -36,18 +49,29 @@ func (tr *Tracker) Reply(site Site, text string) *Taint {
 	return newTaint(exact, []Ref{{Site: site.ID}}, text)
 }
 
-// Response returns the taint of a person's answer, or of a command's result.
-// A result has the fields exitCode, stdout and stderr.
+// Result returns the taint of a command's result, which has the fields exitCode,
+// stdout and stderr.
+func (tr *Tracker) Result(site Site, stdout string) *Taint {
+	if tr == nil {
+		return nil
+	}
+	var result *Taint
+	whole := tr.Response(site)
+	printed := newTaint(exact, []Ref{{site.ID, "/" + Printed}}, stdout)
+	return result.With("exitCode", whole.Field("exitCode")).With("stdout", printed).With("stderr", whole.Field("stderr"))
+}
+
+// Response returns the taint of a person's answer.
 func (tr *Tracker) Response(site Site) *Taint { return tr.Reply(site, "") }
 
 // Parse reports that text is parsed as JSON and validated, whether or not that
-// succeeds. It returns the taint of the parsed value. Success itself, and the
-// list of issues, need no taint: the search tries replies that fail.
+// succeeds. It returns the taint of the parsed value. Success itself needs no
+// taint: the search tries replies that fail.
 func (tr *Tracker) Parse(site Site, text string, taint *Taint, contract *schema.Schema) *Taint {
 	if tr == nil || taint == nil {
 		return nil
 	}
-	if refs := taint.leaves(); len(refs) == 1 && refs[0].Path == "" {
+	if refs := taint.leaves(); len(refs) == 1 && refs[0].parsable() {
 		tr.Facts.Parsed(refs[0].Site, site, contract)
 		// What becomes of a reply that is no JSON to begin with does not matter.
 		if strings.TrimSpace(text) == strings.TrimSpace(taint.reply) || !strings.ContainsAny(taint.reply, `{["`) {
@@ -56,6 +80,11 @@ func (tr *Tracker) Parse(site Site, text string, taint *Taint, contract *schema.
 	}
 	tr.Steer(taint, site.Pos)
 	return tr.Derive(taint)
+}
+
+// parsable reports whether the search can fit a part to the schema that parses it.
+func (r Ref) parsable() bool {
+	return (r.Path == "" || r.Path == "/"+Printed) && !slices.Contains(Unknowns(), Unknown(r.Site))
 }
 
 // Derive returns the taint of a value computed from others in an unknown way.
@@ -114,7 +143,7 @@ func (tr *Tracker) Search(text *Taint, needle string, needleTaint *Taint, pos so
 		return nil
 	case text != nil && text.form == wording && !needleTaint.Computed():
 		tr.Derive(needleTaint) // which reply is quoted now matters, but not what it says
-		return nil
+		return tr.Derive(text)
 	case text != nil && len(text.refs) == 1 && needleTaint == nil:
 		tr.Facts.Compared(text.refs[0], needle, false, pos) // worth trying, though it proves nothing
 	}
@@ -144,7 +173,7 @@ func (tr *Tracker) Choose(picked, condition *Taint, pos source.Pos) *Taint {
 		tr.Steer(condition, pos)
 		return picked
 	}
-	return tr.Derive(picked, condition)
+	return tr.Derive(picked, condition.Deciding())
 }
 
 // Branch reports that the run branches on a value's truthiness.
@@ -175,8 +204,13 @@ func (tr *Tracker) validate(taint *Taint, node value.Value, pos source.Pos) {
 	}
 	keywords, _ := node.(*value.Object)
 	if taint.form == exact {
-		tr.Facts.Validated(taint.refs[0], node, pos)
-		return
+		if _, test, _ := taint.refs[0].Selection(); test == "" {
+			tr.Facts.Validated(taint.refs[0], node, pos)
+			return
+		}
+	}
+	if taint.form != record {
+		tr.validateInside(taint, keywords, pos)
 	}
 	for keyword := range keywords.All() {
 		if !ChecksShapeOnly(keyword) {
@@ -194,6 +228,19 @@ func (tr *Tracker) validate(taint *Taint, node value.Value, pos source.Pos) {
 			}
 		}
 		tr.validate(f.taint, sub, pos)
+	}
+}
+
+// validateInside looks for demands on the fields and items of a value whose parts
+// cannot be told apart.
+func (tr *Tracker) validateInside(taint *Taint, keywords *value.Object, pos source.Pos) {
+	properties, _ := keywords.Get("properties")
+	declared, _ := properties.(*value.Object)
+	for name, sub := range declared.All() {
+		tr.validate(taint.Field(name), sub, pos)
+	}
+	if sub, ok := keywords.Get("items"); ok {
+		tr.validate(taint.Index(0), sub, pos)
 	}
 }
 

@@ -30,6 +30,16 @@ const (
 // Mentions lists what the check names.
 func (c *Check) Mentions() []Mention { return mentions(c.program.Root, nil, false) }
 
+// Uses reports whether the check uses a name of the vocabulary.
+func (c *Check) Uses(name string) bool {
+	for n := range c.program.Root.All() {
+		if n.Kind == expr.Name && n.Op == name {
+			return true
+		}
+	}
+	return false
+}
+
 // mentions appends those under n. called is set if n is the callee of a call,
 // whose last field is a method.
 func mentions(n *expr.Node, found []Mention, called bool) []Mention {

@@ -41,6 +41,9 @@ type Input struct {
 	// Tracker and Liveness are set by the search alone.
 	Tracker  *origin.Tracker
 	Liveness Liveness
+	// FailuresOnly says that of a run that fails, only the failure is of interest,
+	// so its key may leave out its output.
+	FailuresOnly bool
 }
 
 // An Observer follows a run.

@@ -6,8 +6,10 @@
 package classes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/schema"
@@ -34,6 +36,7 @@ type Class struct {
 	// held by markers: see [Stamp] and [Catalog.Readable].
 	Text     string
 	ExitCode int
+	Stderr   string
 	// Label says in a few words how an odd response is odd.
 	Label string
 }
@@ -156,11 +159,18 @@ func (c *Catalog) Restart() {
 	}
 }
 
-// Gaps returns the gaps of every set in use.
+// Gaps returns the gaps of every set in use, and where an unknown steers a run.
 func (c *Catalog) Gaps() (gaps []Gap) {
 	for _, set := range c.sets {
 		if set.Uses > 0 {
 			gaps = append(gaps, set.Gaps...)
+		}
+	}
+	for _, unknown := range origin.Unknowns() {
+		if p := c.parts[uint64(unknown)]; p != nil {
+			for _, pos := range p.steers {
+				gaps = append(gaps, Gap{pos, "this depends on " + unknown.String()})
+			}
 		}
 	}
 	return gaps
@@ -188,7 +198,7 @@ type builder struct {
 }
 
 func (b *builder) add(class Class) {
-	identity := Class{Kind: max(class.Kind, Unusable), Text: class.Text, ExitCode: class.ExitCode}
+	identity := Class{Kind: max(class.Kind, Unusable), Text: class.Text, ExitCode: class.ExitCode, Stderr: class.Stderr}
 	if !b.seen[identity] {
 		b.seen[identity] = true
 		b.set.Classes = append(b.set.Classes, class)
@@ -216,6 +226,12 @@ func (b *builder) facts(sites ...uint64) (u usage) {
 	return u
 }
 
+// contracts returns the schemas that parse the response.
+func (b *builder) contracts() []contract {
+	sites := b.set.effect.sites
+	return slices.Concat(b.catalog.contracts[sites[0]], b.catalog.contracts[sites[1]])
+}
+
 func (b *builder) extras(applies func(conversation string) bool) {
 	for _, extra := range b.catalog.extras {
 		if applies(extra.Conversation) {
@@ -230,11 +246,11 @@ func (b *builder) turn() {
 	e := b.set.effect
 	whole := b.facts(e.sites[:]...)
 	subject := "the reply of " + trace.Entry{Agent: e.agent, Session: e.session}.Conversation()
-	contracts := slices.Concat(b.catalog.contracts[e.sites[0]], b.catalog.contracts[e.sites[1]])
+	contracts := b.contracts()
 	if len(contracts) == 0 {
-		b.freeReply(whole, subject)
+		b.freeText(whole, subject, cmp.Or(e.session, e.agent)+" reply", b.add)
 	} else {
-		b.parsedReply(whole, contracts, subject)
+		b.parsedText(whole, contracts, subject, b.add)
 	}
 	b.extras(func(conversation string) bool { return vocab.Matches(conversation, e.agent, e.session) })
 	if b.catalog.level == All {
@@ -242,9 +258,9 @@ func (b *builder) turn() {
 	}
 }
 
-// freeText reports every comparison of text that no schema describes. The
+// comparedText reports every comparison of text that no schema describes. The
 // constants are still tried, but an agent that means one may not say just that.
-func (b *builder) freeText(u usage, subject string) {
+func (b *builder) comparedText(u usage, subject string) {
 	for _, c := range u.constants() {
 		if text, ok := c.value.(string); ok && text != "" {
 			b.gap(c.pos, "this depends on %s, which is free text", subject)
@@ -252,25 +268,19 @@ func (b *builder) freeText(u usage, subject string) {
 	}
 }
 
-func (b *builder) freeReply(whole usage, subject string) {
-	e := b.set.effect
-	b.freeText(whole, subject)
-	name := e.session
-	if name == "" {
-		name = e.agent
-	}
-	g := generator{builder: b, schema: b.catalog.compile(`{"type":"string"}`), subject: subject, owner: fmt.Sprint(e.pos), name: name + " reply"}
-	for _, v := range g.domain(g.schema.Value(), whole, place{}) {
-		if text, ok := v.(string); ok {
-			b.add(Class{Text: text})
-		}
+// freeText offers the classes of text that no schema describes.
+func (b *builder) freeText(u usage, subject, name string, add func(Class)) {
+	b.comparedText(u, subject)
+	g := generator{builder: b, schema: b.catalog.compile(`{"type":"string"}`), subject: subject, owner: fmt.Sprint(b.set.effect.pos, name), name: name}
+	for _, v := range g.domain(g.schema.Value(), u, place{}) {
+		add(Class{Text: value.String(v)})
 	}
 	if b.catalog.level == All {
-		b.add(Class{Kind: Sparse, Label: "empty reply"})
+		add(Class{Kind: Sparse, Label: "empty " + name[strings.LastIndexByte(name, ' ')+1:]})
 	}
 }
 
-func (b *builder) parsedReply(whole usage, contracts []contract, subject string) {
+func (b *builder) parsedText(whole usage, contracts []contract, subject string, add func(Class)) {
 	u := whole
 	var schemas []*schema.Schema
 	for _, c := range contracts {
@@ -279,26 +289,26 @@ func (b *builder) parsedReply(whole usage, contracts []contract, subject string)
 			schemas = append(schemas, c.schema)
 		}
 	}
-	b.freeText(whole, subject)
+	b.comparedText(whole, subject)
 	for _, pos := range slices.Concat(whole.steering(), whole.field(origin.Length).workflowUses()) {
 		b.gap(pos, "this depends on the text of %s, and not only on what is parsed from it", subject)
 	}
 	for _, s := range slices.Concat(schemas, b.together(schemas)) {
 		g := generator{builder: b, schema: s, subject: subject, owner: s.JSON(), name: "reply", optional: !slices.Contains(schemas, s)}
 		g.classes(u, func(kind Kind, v value.Value, label string) {
-			b.add(Class{Kind: kind, Text: value.JSON(v), Label: label})
+			add(Class{Kind: kind, Text: value.JSON(v), Label: label})
 		})
 	}
 	for _, c := range whole.constants() {
 		if text, ok := c.value.(string); ok && text != "" {
-			b.add(Class{Kind: Unusable, Text: text})
+			add(Class{Kind: Unusable, Text: text})
 		}
 	}
 	if b.catalog.level != Valid {
-		b.add(Class{Kind: Unusable, Text: "This is not JSON.", Label: "not JSON"})
+		add(Class{Kind: Unusable, Text: "This is not JSON.", Label: "not JSON"})
 	}
 	if b.catalog.level == All {
-		b.add(Class{Kind: Unusable, Label: "empty reply"})
+		add(Class{Kind: Unusable, Label: "empty reply"})
 	}
 }
 
@@ -334,33 +344,6 @@ func (b *builder) question() {
 	b.extras(func(conversation string) bool { return conversation == vocab.Person })
 	if b.catalog.level == All {
 		b.add(Class{Kind: Silence, Label: "no answer"})
-	}
-}
-
-const commandResult = `{"type":"object","required":["exitCode","stdout"],"properties":{
-	"exitCode":{"type":"integer","minimum":0,"maximum":255},"stdout":{"type":"string"}},"additionalProperties":false}`
-
-func (b *builder) command() {
-	e := b.set.effect
-	u := b.facts(e.sites[:]...)
-	b.freeText(u.field("stdout"), "a command's output")
-	for _, pos := range u.field("stderr").uses() {
-		b.gap(pos, "this depends on a command's error output, which is free text")
-	}
-	// Whether a command passes always matters.
-	passes := &part{constants: []constant{{value: 0.0}}}
-	u.parts = append(u.parts, &part{fields: map[string]*part{"exitCode": passes}})
-	g := generator{builder: b, schema: b.catalog.compile(commandResult), subject: "a command's result", owner: fmt.Sprint(e.pos), name: "output"}
-	g.classes(u, func(kind Kind, v value.Value, label string) {
-		if result, ok := v.(*value.Object); ok && kind != Unusable {
-			exit, _ := result.Get("exitCode")
-			stdout, _ := result.Get("stdout")
-			code, _ := exit.(float64)
-			b.add(Class{Kind: kind, Text: value.String(stdout), ExitCode: int(code), Label: label})
-		}
-	})
-	if b.catalog.level == All {
-		b.add(Class{Kind: Failure, Label: "command crashes"})
 	}
 }
 

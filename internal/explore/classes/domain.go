@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -16,6 +15,7 @@ const (
 	maxCombinations = 4096
 	maxSchemaDepth  = 8
 	maxSteeredItems = 4 // the longest list whose every length and content is tried
+	maxWitnesses    = 8 // the longest list that is tried for the sake of counting its items
 	maxListed       = 64
 )
 
@@ -141,9 +141,17 @@ func (g *generator) domain(node value.Value, u usage, at place) []value.Value {
 	u = u.validated(keywords)
 	var all []value.Value
 	for _, kind := range g.types(keywords, u, at) {
-		all = append(all, g.ofType(kind, node, u, at)...)
+		all = append(all, g.ofType(kind, narrowed(keywords, kind), u, at)...)
 	}
 	return all
+}
+
+// narrowed returns a schema that allows only one of the types that keywords do.
+func narrowed(keywords *value.Object, kind string) *value.Object {
+	if declared, _ := keywords.Get("type"); declared == kind {
+		return keywords
+	}
+	return with(keywords, "type", kind)
 }
 
 func (g *generator) branches(keywords *value.Object, keyword string, branches []value.Value, u usage, at place) (all []value.Value) {
@@ -172,6 +180,9 @@ func (g *generator) types(keywords *value.Object, u usage, at place) (types []st
 		return types
 	}
 	if _, ok := keywords.Get("properties"); ok {
+		if g.variant == bareMinimum && !u.inert() { // such a schema lets anything else through
+			return []string{"object", "null", "string"}
+		}
 		return []string{"object"}
 	}
 	g.cannot(u.steering(), at, "which can be of any type")
@@ -266,58 +277,6 @@ func (g *generator) property(node value.Value, u usage, at place, required, decl
 		values = append(values, absent)
 	}
 	return values
-}
-
-func (g *generator) lists(keywords *value.Object, u usage, at place) []value.Value {
-	node, ok := keywords.Get("items")
-	if !ok {
-		node = true
-	}
-	if _, tuple := node.(*value.Array); tuple {
-		if !u.inert() {
-			g.giveUp(at, "it is a tuple")
-		}
-		return g.example(keywords, "text")
-	}
-	var all []value.Value
-	each := u.field(origin.Item)
-	for _, length := range g.listLengths(keywords, u, at) {
-		choices := make([][]value.Value, length)
-		for i := range choices {
-			choices[i] = g.domain(node, each, at.item(i))
-			// Which of the later items holds what cannot matter if no item does.
-			if i > 0 && each.inert() && len(choices[i]) > 1 {
-				choices[i] = choices[i][i%len(choices[i]):][:1]
-			}
-		}
-		for _, combination := range g.product(choices, at) {
-			all = append(all, value.NewArray(combination...))
-		}
-	}
-	return all
-}
-
-func (g *generator) listLengths(keywords *value.Object, u usage, at place) []int {
-	least, most := bounds(keywords, "minItems", "maxItems")
-	length := u.field(origin.Length)
-	usual := 1
-	switch {
-	case g.variant == emptyLists || at.depth > maxSchemaDepth/2:
-		usual = 0
-	case g.variant == longerLists:
-		usual = 2
-	}
-	lengths := appendNew([]int{min(max(usual, least), most)}, g.comparedLengths(length, least, most, at)...)
-	if steering := length.steering(); len(steering) > 0 {
-		if most > maxSteeredItems {
-			g.cannot(steering, at, fmt.Sprintf("a list that can be of any length; with a maxItems of %d or less, every length is tried", maxSteeredItems))
-			most = min(most, 2)
-		}
-		for n := least; n <= most; n++ {
-			lengths = appendNew(lengths, n)
-		}
-	}
-	return lengths
 }
 
 // product returns every way to pick one value from each list.

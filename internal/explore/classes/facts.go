@@ -21,6 +21,8 @@ type part struct {
 	// byWorkflow is set if the workflow uses the part, and not only an invariant.
 	byWorkflow bool
 	fields     map[string]*part
+	// counts holds, for each test put to a list's items, the number that pass.
+	counts map[string]*part
 }
 
 type constant struct {
@@ -55,28 +57,34 @@ func (l *learner) part(ref origin.Ref) *part {
 	if p := l.known[ref]; p != nil {
 		return p
 	}
+	list, test, count := ref.Selection()
 	p := l.catalog.parts[ref.Site]
 	if p == nil {
 		p = &part{}
 		l.catalog.parts[ref.Site] = p
 	}
-	for _, step := range strings.Split(ref.Path, "/")[1:] {
+	for _, step := range strings.Split(list.Path, "/")[1:] {
 		p = p.field(strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
 		p.byWorkflow = p.byWorkflow || l.byWorkflow
+	}
+	if count {
+		p = child(&p.counts, test)
 	}
 	l.known[ref] = p
 	l.learn(ref.Site)
 	return p
 }
 
-func (p *part) field(name string) *part {
-	if p.fields[name] == nil {
-		if p.fields == nil {
-			p.fields = map[string]*part{}
-		}
-		p.fields[name] = &part{}
+func (p *part) field(name string) *part { return child(&p.fields, name) }
+
+func child(parts *map[string]*part, name string) *part {
+	if *parts == nil {
+		*parts = map[string]*part{}
 	}
-	return p.fields[name]
+	if (*parts)[name] == nil {
+		(*parts)[name] = &part{}
+	}
+	return (*parts)[name]
 }
 
 func (l *learner) learn(site uint64) {
@@ -157,6 +165,20 @@ func (u usage) field(name string) usage {
 	return sub
 }
 
+// counts returns the usage of each count of a list's items.
+func (u usage) counts() (all []usage) {
+	byTest := map[string][]*part{}
+	for _, p := range u.parts {
+		for test, count := range p.counts {
+			byTest[test] = append(byTest[test], count)
+		}
+	}
+	for _, test := range slices.Sorted(maps.Keys(byTest)) {
+		all = append(all, usage{parts: byTest[test]})
+	}
+	return all
+}
+
 // workflowFields lists the fields that the workflow itself uses.
 func (u usage) workflowFields() []string {
 	names := map[string]bool{}
@@ -210,7 +232,7 @@ func (u usage) inert() bool {
 }
 
 func (p *part) matters() bool {
-	if p.tested || p.inspected || len(p.constants) > 0 || len(p.steers) > 0 {
+	if p.tested || p.inspected || len(p.constants) > 0 || len(p.steers) > 0 || len(p.counts) > 0 {
 		return true
 	}
 	for _, f := range p.fields {
@@ -249,6 +271,10 @@ func (p *part) imply(keyword string, demand value.Value, pos source.Pos) {
 		}
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
 		p.constants = append(p.constants, constant{demand, true, pos})
+	case "type":
+		if demand == "integer" { // a fraction would not pass
+			p.constants = append(p.constants, constant{0.5, false, pos})
+		}
 	case "minLength", "maxLength", "minItems", "maxItems":
 		p.field(origin.Length).imply("minimum", demand, pos)
 	case "required":

@@ -2,6 +2,7 @@ package classes
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -99,27 +100,31 @@ func Strip(text string) string {
 	}, text)
 }
 
-// Readable returns the texts of a path's classes, with words in place of the
-// markers: "Review 1.", then "Review 2.", so that no two are alike.
-func (c *Catalog) Readable(path []Class) []string {
+// Readable returns a path's classes with words in place of the markers:
+// "Review 1.", then "Review 2.", so that no two are alike.
+func (c *Catalog) Readable(path []Class) []Class {
 	counts := map[string]int{}
-	texts := make([]string, len(path))
+	path = slices.Clone(path)
 	for i, class := range path {
-		var b strings.Builder
-		for rest, found := Stamp(class.Text, 0), true; found; {
-			var before string
-			var m Marker
-			before, m, rest, found = Cut(rest)
-			b.WriteString(before)
-			if found && m.Field < len(c.fields) {
-				name := c.fields[m.Field]
-				counts[name]++
-				fmt.Fprintf(&b, "%s %d.", name, counts[name])
-			}
-		}
-		texts[i] = b.String()
+		path[i].Text, path[i].Stderr = c.spell(class.Text, counts), c.spell(class.Stderr, counts)
 	}
-	return texts
+	return path
+}
+
+func (c *Catalog) spell(text string, counts map[string]int) string {
+	var b strings.Builder
+	for rest, found := Stamp(text, 0), true; found; {
+		var before string
+		var m Marker
+		before, m, rest, found = Cut(rest)
+		b.WriteString(before)
+		if found && m.Field < len(c.fields) {
+			name := c.fields[m.Field]
+			counts[name]++
+			fmt.Fprintf(&b, "%s %d.", name, counts[name])
+		}
+	}
+	return b.String()
 }
 
 // maxName keeps a marker's words short enough for any likely maxLength.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
 )
 
@@ -83,7 +84,29 @@ func (g *generator) strings(node value.Value, u usage, at place) []value.Value {
 			g.gap(c.pos, "this converts %s, which is free text", g.describe(at))
 		}
 	}
-	return g.accepted(node, candidates)
+	candidates = g.accepted(node, candidates)
+	if g.variant == plain {
+		g.checkRoom(keywords, candidates, u, at)
+	}
+	return candidates
+}
+
+// checkRoom reports a gap where a string's schema has kept it from being tried on
+// both sides of a comparison.
+func (g *generator) checkRoom(keywords *value.Object, candidates []value.Value, u usage, at place) {
+	_, patterned := keywords.Get("pattern")
+	constants := u.constants()
+	if u.tested() {
+		constants = append(constants, constant{value: "", pos: g.set.effect.pos})
+	}
+	other := slices.ContainsFunc(candidates, func(v value.Value) bool {
+		return !slices.ContainsFunc(constants, func(c constant) bool { return c.value == v })
+	})
+	for _, c := range constants {
+		if _, isText := c.value.(string); isText && (patterned && c.ordered || !other) {
+			g.cannot([]source.Pos{c.pos}, at, "whose schema may allow other texts than those that are tried; an enum would list them")
+		}
+	}
 }
 
 // text returns the value of a string that equals no constant: a marker, if the

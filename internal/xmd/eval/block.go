@@ -210,6 +210,7 @@ func (m *machine) startDaemon(f *frame) *failure {
 	if err != nil {
 		return m.reject(f.node.errorf("%s", err))
 	}
+	m.doubtFiles()
 	if stop != nil {
 		m.retain(resource{node: f.node, stop: stop}, len(m.frames))
 	}
@@ -235,7 +236,8 @@ func (m *machine) runCommand(f *frame) *failure {
 		return m.reject(n.errorf("%s", err))
 	}
 	m.rendered += len(result.Stdout) + len(result.Stderr)
-	taint := m.input.Tracker.Response(m.waiting)
+	m.doubtFiles()
+	taint := m.input.Tracker.Result(m.waiting, result.Stdout)
 	if n.as != "" {
 		return m.yield(operand{value.ObjectOf("exitCode", float64(result.ExitCode), "stdout", result.Stdout, "stderr", result.Stderr), taint})
 	}

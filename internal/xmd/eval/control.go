@@ -40,6 +40,7 @@ func stepLet(m *machine, f *frame) *failure {
 	}
 	if n.selector != "" {
 		body.taint = m.input.Tracker.Derive(body.taint)
+		m.input.Tracker.Compute(body.taint, n.pos, func() string { return n.selector + "\n" + body.text })
 	}
 	return m.yield(operand{text, body.taint})
 }

@@ -84,7 +84,11 @@ func stepParse(m *machine, f *frame) *failure {
 	case safe && len(issues) == 0:
 		return m.yield(operand{value.ObjectOf("ok", true, "value", parsed), withField("value", taint)})
 	case safe:
-		return m.yield(operand{value.ObjectOf("ok", false, "input", input.text, "errors", issueList(issues)), withField("input", input.taint)})
+		taint = withField("input", input.taint)
+		if taint != nil {
+			taint = taint.With("errors", m.input.Tracker.Unknown(origin.Issues))
+		}
+		return m.yield(operand{value.ObjectOf("ok", false, "input", input.text, "errors", issueList(issues)), taint})
 	case len(issues) == 0:
 		return m.yield(operand{parsed, taint})
 	case issues[0].Keyword == "parse":

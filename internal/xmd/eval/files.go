@@ -67,7 +67,7 @@ func stepFile(m *machine, f *frame) *failure {
 	if i := m.findTaint(file); i >= 0 {
 		m.fileTaints = slices.Delete(m.fileTaints, i, i+1)
 	}
-	if f.held.taint != nil {
+	if f.held.taint != nil || m.commanded != nil {
 		m.fileTaints = append(m.fileTaints, fileTaint{providers.File{Dir: file.Dir, Path: path.Clean(name)}, f.held.taint})
 	}
 	return m.yield(operand{value: ""})
@@ -76,16 +76,26 @@ func stepFile(m *machine, f *frame) *failure {
 func (m *machine) read(f *frame, file providers.File) *failure {
 	text, err := m.seam().Read(m.ctx, file)
 	if err != nil {
+		m.steer(f.node, m.commanded)
 		return m.failFile(f, "read", file.Path, err)
 	}
 	if e := m.receive(f.node, "the file", text); e != nil {
 		return m.fail(e)
 	}
-	read := operand{value: text}
+	read := operand{text, m.commanded}
 	if i := m.findTaint(file); i >= 0 {
 		read.taint = m.fileTaints[i].taint
 	}
 	return m.yield(read)
+}
+
+// doubtFiles notes that a command has started, which can write any file.
+func (m *machine) doubtFiles() {
+	tracker := m.input.Tracker
+	m.commanded = tracker.Unknown(origin.CommandFiles)
+	for i, file := range m.fileTaints {
+		m.fileTaints[i].taint = origin.Join(file.taint, m.commanded)
+	}
 }
 
 func (m *machine) findTaint(file providers.File) int {
@@ -178,7 +188,7 @@ func stepGlob(m *machine, f *frame) *failure {
 	for i, name := range paths {
 		found[i], m.rendered = name, m.rendered+len(name)
 	}
-	return m.yield(operand{value: value.NewArray(found...)})
+	return m.yield(operand{value.NewArray(found...), m.commanded})
 }
 
 func (m *machine) patterns(f *frame, name string) []string {

@@ -44,10 +44,12 @@ type machine struct {
 
 	resources  []resource
 	fileTaints []fileTaint
-	deferred   deferred
-	printed    []*failure // errors that were rendered outside <PrintErrors>
-	tests      []workflow.Test
-	stage      *stage // set when the run is a behaviour document
+	// commanded is the taint of every other file, once a command may have written it.
+	commanded *origin.Taint
+	deferred  deferred
+	printed   []*failure // errors that were rendered outside <PrintErrors>
+	tests     []workflow.Test
+	stage     *stage // set when the run is a behaviour document
 
 	steps, effects int
 	result         operand

@@ -79,16 +79,39 @@ func (m *machine) Key(key workflow.Key) {
 		k.Text(file.Path)
 		k.Taint(file.taint)
 	}
+	k.Taint(m.commanded)
 	for _, test := range m.tests {
 		k.Text(test.Name)
 		k.ints(bits(test.Failure != nil))
 	}
-	k.Text(string(m.out))
-	k.Taint(m.taint)
-	k.failures(m.errors...)
-	k.failures(m.printed...)
+	m.keyOutput(k)
 	k.ints(m.deferred.prompts, m.deferred.tests)
 	k.failures(m.deferred.prompt, m.deferred.test, m.deferred.untested, m.deferred.teardown)
+}
+
+// keyOutput writes the rendered text, a stretch for each open element. A run that
+// is sure to fail leaves out what it has shown, if nobody will look at that.
+func (m *machine) keyOutput(k keyWriter) {
+	unread := m.input.FailuresOnly && (len(m.printed) > 0 || m.deferred.prompts > 0)
+	if unread {
+		k.failures(m.printed[:min(1, len(m.printed))]...)
+	} else {
+		k.failures(m.printed...)
+	}
+	var from mark
+	stretch := func(to mark) {
+		to.text, to.errors = min(max(to.text, from.text), len(m.out)), min(max(to.errors, from.errors), len(m.errors))
+		if !unread {
+			k.Text(string(m.out[from.text:to.text]))
+			k.failures(m.errors[from.errors:to.errors]...)
+			k.Taint(to.taint)
+		}
+		from, unread = to, unread && !to.captures
+	}
+	for i := range m.frames {
+		stretch(m.frames[i].mark)
+	}
+	stretch(mark{text: len(m.out), errors: len(m.errors), taint: m.taint})
 }
 
 type keyWriter struct{ workflow.Key }
@@ -131,9 +154,8 @@ func (k keyWriter) failures(failures ...*failure) {
 func (k keyWriter) frame(f *frame) {
 	at := f.place
 	k.Int(f.node.id)
-	k.ints(f.next, f.count, f.limit, f.mark.text, f.mark.errors, int(at.scope),
-		int(f.phase)<<16|int(at.mode)<<8|bits(f.flag, at.discard, at.capture))
-	k.Taint(f.mark.taint)
+	k.ints(f.next, f.count, f.limit, int(at.scope),
+		int(f.phase)<<16|int(at.mode)<<8|bits(f.flag, f.mark.captures, at.discard, at.capture))
 	k.Text(f.text)
 	if list, ok := f.held.value.(*value.Array); ok && f.node.name == "Each" {
 		k.operand(operand{&value.Array{Items: list.Items[f.count:]}, f.held.taint})
