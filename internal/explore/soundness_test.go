@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -34,18 +35,26 @@ func digest(r *explore.Result) (lines []string) {
 	return lines
 }
 
+// mostPaths keeps the search without merging quick. Past it, fewer classes are tried.
+const mostPaths = 400
+
 // disagreement searches one generated workflow with and without merging.
 func disagreement(t *testing.T, seed uint64, wrap func(workflow.Workflow) workflow.Workflow) (with, without *explore.Result, diff string) {
 	level, effects := classes.Repair, 3
-	if seed%25 == 24 {
+	if seed%10 == 9 {
 		level, effects = classes.All, 1
 	}
 	invariants := []string{"count('a') < 2 || said('a')?.ok", "!entered('Part') || !after('person', 'a') || answer.ok",
 		"!done || returned('Part')?.flag !== true", "!output.includes('1 true')"}[seed%4:][:1]
 	subject, text := generated(t, seed, effects)
+	wrapped := subject
+	wrapped.Workflow = wrap(subject.Workflow)
+	with = search(t, wrapped, explore.Options{Classes: level}, invariants...)
+	if with.Paths.Cmp(big.NewInt(mostPaths)) > 0 {
+		level = classes.Valid
+		with = search(t, wrapped, explore.Options{Classes: level}, invariants...)
+	}
 	without = search(t, subject, explore.Options{Classes: level, NoMerge: true}, invariants...)
-	subject.Workflow = wrap(subject.Workflow)
-	with = search(t, subject, explore.Options{Classes: level}, invariants...)
 	if a, b := digest(without), digest(with); !slices.Equal(a, b) {
 		diff = cmp.Diff(a, b) + text
 	} else if !with.Complete() || with.Broken() != nil {
@@ -102,7 +111,7 @@ func TestTheGeneratorSoonNoticesUnsoundMerging(t *testing.T) {
 				break
 			}
 		}
-		if t.Logf("%s: seed %d", name, seed); seed == soon {
+		if seed == soon {
 			t.Errorf("merging without regard to %s goes unnoticed for %d seeds", name, soon)
 		}
 	}
