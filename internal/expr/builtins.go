@@ -182,7 +182,7 @@ func (js *bridge) addStructuredClone() {
 				_ = o.DefineDataProperty(key, clone(field), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
 			}
 			return o
-		case *foreign:
+		case *foreign, *helper:
 			js.throw("TypeError", "structuredClone supports only plain data here")
 		}
 		return js.twin(v)

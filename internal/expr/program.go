@@ -89,7 +89,7 @@ func CompileBlock(src string) (*Program, error) {
 	}
 	p := newProgram(src, tree)
 	p.block, p.prefix = true, len(before)
-	b := &builder{program: p, shift: len(before) + 1}
+	b := &builder{program: p, shift: len(before) + 1, functions: map[string]*Node{}}
 	p.Root = &Node{Kind: Other, End: len(src)}
 	statements := function.Body.List[:1:1] // the directive
 	for _, statement := range function.Body.List[1:] {
@@ -112,6 +112,7 @@ func CompileBlock(src string) (*Program, error) {
 			return nil, &Error{Message: compilerWording(err), Syntax: true}
 		}
 	}
+	p.helpers = p.findHelpers(b.functions)
 	return p, nil
 }
 
@@ -218,7 +219,7 @@ func (p *Program) Text(n *Node) string {
 // Part returns a program that evaluates one node of an expression alone. The
 // node must not lie inside a function or an optional chain.
 func (p *Program) Part(n *Node) *Program {
-	part := &Program{Source: p.Source, Root: n, declared: p.declared, assigned: p.assigned, prefix: len(expressionStart) - n.Start}
+	part := &Program{Source: p.Source, Root: n, declared: p.declared, assigned: p.assigned, throws: p.throws, prefix: len(expressionStart) - n.Start}
 	for inner := range n.All() {
 		if inner.Kind == Name {
 			part.names = append(part.names, inner)
