@@ -29,8 +29,13 @@ type helperCode struct {
 // captured holds what the helpers of one block close over, themselves included.
 type captured struct{ bindings }
 
-func (h *helper) Text() string      { return h.code.source }
-func (h *helper) Data() value.Value { return value.Undefined{} }
+var _ value.Foreign = (*helper)(nil)
+
+func (h *helper) Text() string                   { return h.code.source }
+func (h *helper) Data() value.Value              { return value.Undefined{} }
+func (h *helper) Truthy() bool                   { return true }
+func (h *helper) Same(other value.Foreign) bool  { return other == h }
+func (h *helper) Equal(other value.Foreign) bool { return other == h }
 
 // Captured returns the values on which the function's behaviour depends, besides
 // its text.

@@ -9,6 +9,7 @@ func TestHelpersLeaveNoStateUnlessTheyChangeSomething(t *testing.T) {
 		stateful   bool
 	}{
 		{[]string{"const k = 2, times = x => (x * k)"}, "[times(4), times.name, String(times)]", `[8,"times","x => (x * k)"]`, false},
+		{[]string{"const f = () => 1"}, "[typeof f, !f, `${f}`]", `["function",false,"() => 1"]`, false},
 		{[]string{"const wrap = x => ({x})"}, "wrap(1)", `{"x":1}`, false},
 		{[]string{"function even(n) { return !n || odd(n - 1) }\nfunction odd(n) { return !!n && even(n - 1) }"}, "even(7)", "false", false},
 		{[]string{"const k = 1", "const get = () => k", "const k = 2"}, "get() + k", "3", false},
