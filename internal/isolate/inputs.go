@@ -57,44 +57,6 @@ func (in *Inputs) Again() (*Inputs, error) {
 	return list(&p, in.loaded)
 }
 
-// loadDocuments reads every document that a test or a claim can reach. One that
-// does not load is for the proof to report.
-func loadDocuments(s *suite.Suite) {
-	p, seen := s.Project, map[string]bool{}
-	load := func(search []string, documents ...string) {
-		for _, name := range documents {
-			if seen[name] {
-				continue
-			}
-			seen[name] = true
-			if w, err := s.Language.Load(workflow.Sources{FS: p.Tree, Search: search}, name); err == nil {
-				w.Documents()
-			}
-		}
-	}
-	for _, u := range s.Units {
-		if u.Kind == suite.Document {
-			load(u.Search, u.File)
-		} else if u.Scenario != nil {
-			load(u.Search, u.Scenario.Documents...)
-		}
-	}
-	search := p.Sources().Search
-	for _, claim := range p.Claims {
-		for _, invariant := range claim.Invariants {
-			load(search, invariant.Doc)
-		}
-		for _, control := range claim.Controls {
-			for _, edit := range control.Edits {
-				load(search, edit.File)
-			}
-		}
-	}
-	for _, ignore := range p.Ignore {
-		load(search, ignore.File)
-	}
-}
-
 // A lister gathers inputs.
 type lister struct {
 	project *project.Project
@@ -117,13 +79,8 @@ func list(p *project.Project, loaded []string) (*Inputs, error) {
 	if err := cmp.Or(scenariosErr, suitesErr, goldensErr); err != nil {
 		return nil, err
 	}
-	for _, dir := range p.Workflows {
-		l.visit(dir, dir, func(name string) bool {
-			return project.IsDocument(name) && !slices.ContainsFunc(p.Exclude, func(dir string) bool { return project.Within(name, dir) })
-		}, nil)
-	}
-	for _, dir := range p.Components {
-		l.visit(dir, dir, project.IsDocument, nil)
+	for _, dir := range slices.Concat(p.Workflows, p.Components) {
+		l.visit(dir, dir, l.isDocument, nil)
 	}
 	for _, dir := range []string{p.Scripts, p.Golden} {
 		l.visit(dir, dir, func(string) bool { return false }, nil)
@@ -191,6 +148,13 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 			l.visit(top, path.Join(name, entry.Name()), wanted, append(slices.Clip(above), real))
 		}
 	}
+}
+
+// isDocument accepts an excluded document too, since a test may read it, but not
+// an excluded link, which could only be refused.
+func (l *lister) isDocument(name string) bool {
+	excluded := slices.ContainsFunc(l.project.Exclude, func(dir string) bool { return project.Within(name, dir) })
+	return project.IsDocument(name) && (!excluded || !l.isLink(name))
 }
 
 func (l *lister) isLink(name string) bool {

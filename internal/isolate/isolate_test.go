@@ -37,9 +37,9 @@ func TestOnlyWhatAProofNeedsIsAnInput(t *testing.T) {
 		"rehearse.yaml": input, "flows/a.md": input, "flows/secrets.md": input, "flows/queue.flow.yaml": input, "flows/auth/b.md": input,
 		"testdata/scripts/a.txtar": input, "testdata/scripts/queue/b.txtar": input, "testdata/golden/a.golden": input,
 		"testdata/shared/reply.json": input, "other/Driver.md": input, "agents/bot.md": input, "Helper.md": input,
-		"t/a.test.md": input, "data/rows.csv": input, "data/wanted.db": input,
+		"t/a.test.md": input, "t/bots/a.md": input, "flows/drafts/a.md": input, "data/rows.csv": input, "data/wanted.db": input,
 
-		"main.go": left, "flows/drafts/a.md": left, "docs/guide.md": left, ".env": left, "flows/notes.txt": left, "flows/node_modules/x.md": left, "testdata/shared/.#reply.json": left,
+		"main.go": left, "docs/guide.md": left, ".env": left, "flows/notes.txt": left, "flows/node_modules/x.md": left, "testdata/shared/.#reply.json": left,
 
 		"flows/.env": "an environment file", "data/prod.ENV": "an environment file", "flows/a.md.bak": "a backup", "flows/backups/a.md": "a backup",
 		"data/id_rsa": "a secret", "data/credentials.json": "a secret", "data/plain.txt": "a secret", "testdata/scripts/.ssh/config": "a secret",
@@ -53,7 +53,7 @@ func TestOnlyWhatAProofNeedsIsAnInput(t *testing.T) {
 	texts["rehearse.yaml"] = "version: 1\nworkflows: [flows]\nexclude: [flows/drafts]\nfixtures: [data, data/wanted.db]\n"
 	texts["testdata/scripts/a.txtar"] = "agent claude agents/bot.md\nrun other/Driver.md\n"
 	texts["agents/bot.md"] = "<WhenPrompt template=\"Hi\" />\nHello\n"
-	texts["t/a.test.md"] = "<Test name=\"t\"><Helper /></Test>"
+	texts["t/a.test.md"] = "<Test name=\"t\"><Helper /><TestAgent><TestAgent.Scenario src=\"./bots/a.md\" /></TestAgent></Test>"
 	texts["data/store"], texts["data/plain.txt"] = "SQLite format 3\x00", "-----BEGIN OPENSSH "+"PRIVATE KEY-----"
 
 	inputs, err := survey(t, testtree.Write(t, texts))
@@ -91,16 +91,17 @@ func TestLinksThatLeadOutAreRefused(t *testing.T) {
 }
 
 func TestLinksInsideAreCopiedAsFiles(t *testing.T) {
-	root := testtree.Write(t, map[string]string{"real.txt": "text", ".env": "KEY=1", "testdata/shared/a": ""})
+	root := testtree.Write(t, map[string]string{"rehearse.yaml": "version: 1\nexclude: [notes.md]\n", "real.txt": "text", ".env": "KEY=1", "testdata/shared/a": ""})
 	link(t, "real.txt", root, "alias.md")
 	link(t, ".env", root, "sly.md")
 	link(t, ".", root, "testdata/shared/loop")
 	link(t, t.TempDir(), root, "venv")
+	link(t, filepath.Join(testtree.Write(t, map[string]string{"a": ""}), "a"), root, "notes.md")
 	inputs, err := survey(t, root)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := []string{"alias.md", "testdata/shared/a"}; !slices.Equal(inputs.Names, want) {
+	if want := []string{"alias.md", "rehearse.yaml", "testdata/shared/a"}; !slices.Equal(inputs.Names, want) {
 		t.Errorf("the inputs are %q, want %q", inputs.Names, want)
 	}
 	copied, _, err := inputs.Copy(t.Context(), t.TempDir())

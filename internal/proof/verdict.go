@@ -104,13 +104,13 @@ func (t *Test) Item() Item {
 		if i == 0 {
 			item.Pos = cmp.Or(pos, leadingPos(f.Message), item.Pos)
 		}
-		if !slices.Contains(checks, f.Check) {
+		if !slices.Contains(checks, f.Check) && t.Kind != suite.Document { // a <Test> is its own check
 			checks = append(checks, f.Check)
 		}
 		details = append(details, suite.Describe(&scenario.Check{Name: f.Check, Pos: pos, Explain: func() string { return f.Message }}))
 	}
 	if item.State == Broken {
-		item.Result, item.Detail = "failed "+strings.Join(checks, ", "), strings.Join(details, "\n")
+		item.Result, item.Detail = strings.TrimSpace("failed "+strings.Join(checks, ", ")), strings.Join(details, "\n")
 	}
 	return item
 }
