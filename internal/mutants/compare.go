@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/rehearse/rehearse/internal/explore"
+	"github.com/rehearse/rehearse/internal/explore/classes"
 	"github.com/rehearse/rehearse/internal/invariants"
 )
 
@@ -61,7 +62,7 @@ func (s *searcher) varied(starts []*start) []*start {
 	for _, st := range starts {
 		apart = append(apart, st.apart())
 		if !roots[st.document] {
-			roots[st.document], switched = true, append(switched, st.switched()...)
+			roots[st.document], switched = true, append(append(switched, st.furnished()), st.switched()...)
 		}
 	}
 	return distinct(slices.Concat(starts, switched, apart))
@@ -84,12 +85,16 @@ type quest struct {
 	// horizon, if positive, is the most responses that such a run may have. Failing
 	// to find one then says nothing of the mutant.
 	horizon int
+	// level, if set, narrows the responses, with the same consequence.
+	level classes.Level
 }
+
+func (q quest) narrow() bool { return q.horizon > 0 || q.level != "" }
 
 // compare looks for a path on which a mutant differs.
 func (s *searcher) compare(ctx context.Context, m *Mutant, q quest) finding {
 	p := s.planFor(m.File)
-	if q.horizon > 0 {
+	if q.narrow() {
 		return s.compareEach(ctx, p.starts[:p.given], m, q)
 	}
 	f := s.compareEach(ctx, p.starts, m, q)
@@ -108,12 +113,15 @@ func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, 
 		switch {
 		case err != nil:
 			f.open = cmp.Or(f.open, err.Error())
-		case c.Differs && (q.horizon == 0 || c.Witness != nil):
+		case c.Differs && (!q.narrow() || c.Witness != nil):
 			return finding{differs: true, start: st, witness: c.Witness, reached: true}
 		default:
 			if f.reached = f.reached || slices.ContainsFunc(c.Reached, m.mutation.ReachedBy); len(c.Gaps) > 0 {
 				f.open = cmp.Or(f.open, c.Gaps[0].Pos.String()+": "+c.Gaps[0].Reason)
 			}
+		}
+		if f.open != "" && !q.witness {
+			break // it is missed, whatever the other starts show
 		}
 	}
 	return f
@@ -131,7 +139,7 @@ func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q ques
 	if err != nil {
 		return nil, err
 	}
-	options := explore.Options{Replies: invariants.Replies(p), Budget: explore.Budget{Horizon: q.horizon}}
+	options := explore.Options{Classes: q.level, Replies: invariants.Replies(p), Budget: explore.Budget{Horizon: q.horizon}}
 	return explore.Compare(ctx, subject, edited, options, q.witness)
 }
 

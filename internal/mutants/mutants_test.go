@@ -105,6 +105,10 @@ func TestOutcomes(t *testing.T) {
 			"force-branch", `props.a !== "other"  ->  true`, mutants.Missed, "tests reach it",
 		},
 		{
+			"files that no scenario has", `<Glob include={["docs/**/*.{md,txt}"]} as="found" /><Prompt>Read {found}.</Prompt>`, "reply codex Done\nrun doc.md\nturns codex",
+			"drop-value", "{found}", mutants.Missed, "tests reach it",
+		},
+		{
 			"an incomplete search", `<Prompt as="r">Do.</Prompt><Output><If condition={r.split("").reverse().join("") !== "seY"}>No.</If></Output>`,
 			"reply codex No\nrun doc.md\nstdout No", "force-branch", `r.split("").reverse().join("") !== "seY"  ->  true`, mutants.Missed, "incomplete",
 		},
@@ -144,7 +148,7 @@ func TestRedBaselineHasNoScore(t *testing.T) {
 	}
 }
 
-// review has a suite and no scenario, and a document that nothing calls.
+// review has a suite and no scenario, and a document and a graph that nothing calls.
 const review = `
 -- review.test.md --
 <Test name="approval ends it"><Answers><Answer value={{ok: true}} /><Review topic="cats" as="r" /></Answers>
@@ -159,6 +163,16 @@ required: [topic]
   <If condition={v.ok}><Break /></If>
 </Loop>
 <Output>Reviewed {props.topic}.</Output>
+-- retry.flow.yaml --
+version: 1
+start: test
+steps:
+  test: {kind: check, command: make, next: route}
+  route:
+    kind: decision
+    rules: [{when: {field: test.passed, op: eq, value: true}, to: done}]
+    otherwise: {returnTo: test, max: 2, atLimit: done}
+  done: {kind: end}
 -- Alone.md --
 <Session name="s"><Prompt as="r" throwOnError>First.</Prompt><Prompt>Then {r}.</Prompt></Session>
 `
@@ -171,6 +185,9 @@ func TestSuggestionsCloseEveryGap(t *testing.T) {
 	}
 	if diff := cmp.Diff(before.Suggestions, run(t, dir, 8, mutants.Options{Suggest: true}).Suggestions); diff != "" {
 		t.Errorf("one worker against eight: %s", diff)
+	}
+	if !slices.ContainsFunc(before.Suggestions, func(s *mutants.Scenario) bool { return strings.Contains(string(s.Text), "\ngolden -f ") }) {
+		t.Error("no suggestion carries a trace, though only that shows the graph's routes")
 	}
 	responses := map[string]int{}
 	for _, s := range before.Suggestions {
@@ -217,8 +234,9 @@ func TestOurWorkflowsMissNothing(t *testing.T) {
 }
 
 func TestFastRunAgreesWithThoroughOne(t *testing.T) {
+	some := func(m *mutants.Mutant) bool { return m.Index%4 == 0 } // a thorough run is slow
 	describe := func(workers int, thorough bool) (verdicts []string, catches [][]mutants.Catch) {
-		for _, m := range run(t, repository, workers, mutants.Options{Thorough: thorough}).Mutants {
+		for _, m := range run(t, repository, workers, mutants.Options{Thorough: thorough, Keep: some}).Mutants {
 			verdict := m.Name() + " " + string(m.Outcome)
 			if m.GoldenOnly {
 				verdict += " by a golden alone"

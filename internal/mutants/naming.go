@@ -21,7 +21,7 @@ type fact struct {
 	short string // the same in a name, if the fact needs it
 	says  string // for a name: "not passed"
 	tells string // for a comment: "passed is false"
-	first int // the number of the response that first has it
+	first int    // the number of the response that first has it
 	times int
 	odd   bool
 }

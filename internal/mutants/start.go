@@ -2,10 +2,9 @@ package mutants
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,14 +24,15 @@ type start struct {
 	props        *value.Object
 	stopAfter    *int
 	defaultAgent string
-	// files is the working directory. If it is nil, that is the project's root,
-	// in which a file that is missing is invented.
-	files map[string]string
+	// files is the working directory, or nil for the project's root. If invents is
+	// set, a run that looks for a file there always finds one.
+	files   map[string]string
+	invents bool
 	// varied is the change that made this start from another, if one did.
 	varied *change
 
 	workflow workflow.Workflow
-	text     string // of all its documents
+	text     string // of all its documents, less the defaults of the root's props
 }
 
 // key is the same for starts from which runs go alike.
@@ -42,7 +42,7 @@ func (s *start) key() string {
 		stopAfter = *s.stopAfter
 	}
 	props := value.ToGo(s.workflow.Props().FillDefaults(s.props.Clone()))
-	return fmt.Sprintf("%q %q %#v %d %q %#v", s.document, s.search, props, stopAfter, s.defaultAgent, s.files)
+	return fmt.Sprintf("%q %q %#v %d %q %#v %t", s.document, s.search, props, stopAfter, s.defaultAgent, s.files, s.invents)
 }
 
 // with returns the start with other props, or nil if the root refuses them.
@@ -93,7 +93,7 @@ func (l *Lab) scenarioStarts() (starts []*start) {
 
 // ownStart makes a document a root, and names the props that it had to invent.
 func (l *Lab) ownStart(document string, given *value.Object) (s *start, invented []string, err error) {
-	s = &start{document: document, search: l.Suite.Project.Sources().Search}
+	s = &start{document: document, search: l.Suite.Project.Sources().Search, invents: true}
 	if err := s.load(l); err != nil {
 		return nil, nil, err
 	}
@@ -107,8 +107,11 @@ func (s *start) load(l *Lab) (err error) {
 		return err
 	}
 	var text strings.Builder
-	for _, name := range s.workflow.Documents() {
-		if file, err := source.Read(l.Suite.Project.Tree, name); err == nil {
+	defaults := regexp.MustCompile(`\bdefault: *[^,}\n]*`)
+	for i, name := range s.workflow.Documents() {
+		if file, err := source.Read(l.Suite.Project.Tree, name); err == nil && i == 0 {
+			text.WriteString(defaults.ReplaceAllString(file.Text, "") + "\n")
+		} else if err == nil {
 			text.WriteString(file.Text + "\n")
 		}
 	}
@@ -119,24 +122,15 @@ func (s *start) load(l *Lab) (err error) {
 // subject returns the start as the search takes it.
 func (s *start) subject(ctx context.Context, root string) (subject explore.Subject, err error) {
 	subject = explore.Subject{Workflow: s.workflow, Props: s.props, StopAfter: s.stopAfter, DefaultAgent: s.defaultAgent}
-	if s.files == nil {
-		subject.Files = providers.NewMemoryFiles(scenario.WorkDir, inventedFiles{providers.DiskFiles{Dir: root}})
-		return subject, nil
+	var base providers.Files = providers.DiskFiles{Dir: root}
+	if s.files != nil {
+		if base, err = invariants.Files(ctx, s.files); err != nil {
+			return subject, err
+		}
 	}
-	subject.Files, err = invariants.Files(ctx, s.files)
-	return subject, err
-}
-
-// inventedFiles gives a text to each file that is missing, since a path among
-// invented props names none, and a run that fails at once shows nothing.
-type inventedFiles struct{ providers.Files }
-
-func (f inventedFiles) Read(ctx context.Context, file providers.File) (string, error) {
-	text, err := f.Files.Read(ctx, file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return inventedText(file.Path), nil
+	if s.invents {
+		base = inventedFiles{base}
 	}
-	return text, err
+	subject.Files = providers.NewMemoryFiles(scenario.WorkDir, base)
+	return subject, nil
 }
-
-func inventedText(path string) string { return "Invented text of " + path + ".\n" }

@@ -117,7 +117,7 @@ func (l *Lab) complete(ctx context.Context, root *start, drafts []*draft, mutant
 		return slices.ContainsFunc(toured, func(d *draft) bool { return d.trail.Enters(document) })
 	})
 	var err error
-	if drafts, err = search.closeGaps(ctx, mutants, drafts, progress); err != nil {
+	if drafts, err = search.closeGaps(ctx, mutants, drafts, false, progress); err != nil {
 		return nil, err
 	}
 	return drafts, tryAll()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/explore/classes"
 	"github.com/rehearse/rehearse/internal/words"
 )
 
@@ -17,15 +18,23 @@ const nearby = 6
 
 // closeGaps searches for a path that shows each mutant, the shortest first, unless
 // one of the drafts already does. It returns the drafts with those that it adds.
-func (s *searcher) closeGaps(ctx context.Context, mutants []*Mutant, drafts []*draft, progress func(done, total int)) ([]*draft, error) {
+// Unless they must be the shortest, long paths are first sought among the valid
+// responses, which is far quicker and reads better.
+func (s *searcher) closeGaps(ctx context.Context, mutants []*Mutant, drafts []*draft, shortest bool, progress func(done, total int)) ([]*draft, error) {
 	c := &closing{searcher: s, mutants: mutants, drafts: drafts, progress: progress}
+	var quests []quest
 	for horizon := 1; horizon <= nearby; horizon++ {
-		if err := c.pass(ctx, horizon); err != nil {
+		quests = append(quests, quest{witness: true, horizon: horizon})
+	}
+	if !shortest {
+		quests = append(quests, quest{witness: true, level: classes.Valid})
+	}
+	for _, q := range append(quests, quest{witness: true}) {
+		if err := c.pass(ctx, q); err != nil {
 			return nil, err
 		}
 	}
-	err := c.pass(ctx, 0)
-	return c.drafts, err
+	return c.drafts, nil
 }
 
 // A closing is the state of [searcher.closeGaps].
@@ -44,18 +53,18 @@ func (c *closing) unshown(mutants []*Mutant) []*Mutant {
 	return slices.DeleteFunc(slices.Clone(mutants), c.shown)
 }
 
-// pass searches up to a horizon, or with none. Several mutants are searched at
+// pass makes one quest for each mutant left. Several mutants are searched at
 // once, but what is found is taken in order, and dropped if an earlier path makes
 // it needless. So the result does not depend on the number of workers.
-func (c *closing) pass(ctx context.Context, horizon int) error {
+func (c *closing) pass(ctx context.Context, q quest) error {
 	for pending := c.unshown(c.mutants); len(pending) > 0; {
 		wave := make([]finding, min(len(pending), c.lab.workers))
-		err := c.lab.Each(ctx, len(wave), nil, func(i int) { wave[i] = c.compare(ctx, pending[i], quest{witness: true, horizon: horizon}) })
+		err := c.lab.Each(ctx, len(wave), nil, func(i int) { wave[i] = c.compare(ctx, pending[i], q) })
 		if err != nil {
 			return err
 		}
 		for i, f := range wave {
-			if !c.shown(pending[i]) && (f.differs || horizon == 0) {
+			if !c.shown(pending[i]) && (f.differs || !q.narrow()) {
 				c.adopt(ctx, pending[i], f)
 			}
 		}
@@ -92,7 +101,7 @@ func (c *closing) adopt(ctx context.Context, m *Mutant, f finding) {
 // suggest returns scenarios that pass on the original, and between them fail on
 // every mutant that a path can show.
 func (s *searcher) suggest(ctx context.Context, missed []*Mutant, progress func(done, total int)) ([]*Scenario, error) {
-	drafts, err := s.closeGaps(ctx, missed, nil, progress)
+	drafts, err := s.closeGaps(ctx, missed, nil, true, progress)
 	if err != nil {
 		return nil, err
 	}

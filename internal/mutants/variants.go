@@ -33,6 +33,17 @@ func (s *start) switched() (starts []*start) {
 	return starts
 }
 
+// furnished returns the start with a file for each search that finds none, or nil
+// if the workflow makes no search.
+func (s *start) furnished() *start {
+	if !strings.Contains(s.text, "<Glob") {
+		return nil
+	}
+	other := *s
+	other.invents = true
+	return &other
+}
+
 // filled returns a deep copy of the props, with their defaults.
 func (s *start) filled() *value.Object {
 	v, _ := value.Parse(value.JSON(s.workflow.Props().FillDefaults(s.props.Clone())))

@@ -27,6 +27,7 @@ func boundaries(s *suite.Suite, tests *suite.Report, skipped []isolate.Skip) (li
 	list = append(list, p.Untested...)
 	list = append(list, "live agents: every reply is scripted, so nothing here shows what a model says or does")
 	add("configured agents, which were not started: %s", slices.Sorted(maps.Keys(p.Agents)))
+	add("documents that the project file excludes: %s", p.Exclude)
 	add("the components behind stand-ins: %s", standIns(s))
 	scripted, real := commands(tests)
 	add("scripted commands, which never ran: %s", scripted)
