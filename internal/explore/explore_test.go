@@ -216,6 +216,7 @@ func TestLimitsLeaveTheSearchIncomplete(t *testing.T) {
 	}{
 		"a million turns":  {`<Loop max={1000000}><Prompt agent="a" as="r">Go.</Prompt></Loop>`, 0, "too long to search"},
 		"a growing output": {`<Loop max={1000000}><Prompt agent="a" as="r">Go.</Prompt>` + strings.Repeat("text ", 999) + `</Loop>`, 0, "too long to search"},
+		"endless outcomes": {`<Loop max={4}>` + ask(`e: {enum: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]}`) + `{v.e}</Loop>`, 0, "different outcomes"},
 		"a small budget":   {`<Loop max={99}><Prompt agent="a" as="r">Go.</Prompt></Loop>`, 20, "budget of 20 transitions"},
 	} {
 		options := explore.Options{Classes: classes.Valid, Budget: explore.Budget{Transitions: c.budget}}

@@ -20,6 +20,7 @@ type memo struct {
 	queries   map[vocab.Query]*variable
 	slots     []slot
 	hasher    hasher
+	stored    int // nodes
 }
 
 // A view holds the nodes at one position that read the same slots.
@@ -142,6 +143,7 @@ func (m *memo) store(key uint64, st *state, n *node) {
 		m.positions[key] = views
 	}
 	n.live = views[i].live
+	m.stored++
 	m.position(st)
 	views[i].nodes[m.values(st, n.live, len(m.hasher.steps))] = n
 }

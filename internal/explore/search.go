@@ -22,6 +22,9 @@ const (
 	// stepsPerTransition turns the budget into one for the engine's steps, which
 	// a loop with no effect in it can use up.
 	stepsPerTransition = 200
+	// A state that is kept for merging takes the memory of so many transitions,
+	// and so does an outcome with its example.
+	stateWeight, outcomeWeight = 6, 48
 )
 
 // Reasons to abandon a pass.
@@ -239,6 +242,8 @@ func (s *search) spend(pos source.Pos) error {
 		return s.stop(pos, "the budget of %d transitions ran out here", budget.Transitions)
 	case s.steps/stepsPerTransition >= budget.Transitions:
 		return s.stop(pos, "the budget of %d steps ran out here", budget.Transitions*stepsPerTransition)
+	case s.memo.stored*stateWeight+len(s.endings)*outcomeWeight >= max(budget.Transitions, DefaultTransitions):
+		return s.stop(pos, "the budget ran out here, at %d states and %d different outcomes", s.memo.stored, len(s.endings))
 	case budget.Time > 0 && time.Now().After(s.deadline):
 		return s.stop(pos, "the budget of %v ran out here", budget.Time)
 	}
