@@ -19,7 +19,9 @@ func (r *finishedRun) unscripted() bool {
 func (x *execution) judge(c *Check, ending ending) {
 	r := x.last
 	failure, suspended := r.Outcome.Failure, r.Outcome.Status == trace.Suspended
-	if failure == nil && len(r.Outcome.Printed) > 0 {
+	// A step that prints its error binds nothing, so an unbound name may follow from it.
+	mayFollow := failure != nil && failure.Cause == workflow.Unbound && ending == mustFail
+	if (failure == nil || mayFollow) && len(r.Outcome.Printed) > 0 {
 		failure = r.Outcome.Printed[0]
 	}
 	switch {
