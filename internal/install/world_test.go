@@ -84,7 +84,7 @@ func (w *world) run(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	out, status := w.try(t, dir, args...)
 	if status != 0 {
-		t.Fatalf("%q: exit status %d\n%s", args, status, out)
+		t.Fatalf("%q: exit status %d\n%.4000s", args, status, out)
 	}
 	return out
 }

@@ -19,7 +19,8 @@ func TestFlags(t *testing.T) {
 		t.Error("-update did not arrive")
 	}
 	flag.VisitAll(func(f *flag.Flag) {
-		if f.Name != "update" && !strings.HasPrefix(f.Name, "test.") {
+		// The two are testscript's, and the same flags as those of a user who imports it too.
+		if f.Name != "update" && f.Name != "flaky" && f.Name != "testwork" && !strings.HasPrefix(f.Name, "test.") {
 			t.Errorf("importing rehearse declares -%s", f.Name)
 		}
 	})
