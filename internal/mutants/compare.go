@@ -62,7 +62,10 @@ func (s *searcher) varied(starts []*start) []*start {
 	for _, st := range starts {
 		apart = append(apart, st.apart())
 		if !roots[st.document] {
-			roots[st.document], switched = true, append(append(switched, st.furnished()), st.switched()...)
+			roots[st.document], switched = true, append(switched, st.switched()...)
+			if !slices.ContainsFunc(starts, func(other *start) bool { return other.document == st.document && other.finds }) {
+				switched = append(switched, st.furnished())
+			}
 		}
 	}
 	return distinct(slices.Concat(starts, switched, apart))

@@ -92,11 +92,15 @@ func (l *Lab) Red() bool { return l.Baseline.Count(scenario.Failed) > 0 }
 
 // RunUnit runs one unit. Any number of workers may call it at once.
 func (l *Lab) RunUnit(ctx context.Context, u *suite.Unit, options suite.Options) *suite.Result {
+	return l.runUnit(ctx, l.Suite, u, options)
+}
+
+func (l *Lab) runUnit(ctx context.Context, s *suite.Suite, u *suite.Unit, options suite.Options) *suite.Result {
 	if u.Kind == suite.Document && u.NeedsDisk() {
 		l.disk.Lock()
 		defer l.disk.Unlock()
 	}
-	return l.Suite.RunUnit(ctx, u, options)
+	return s.RunUnit(ctx, u, options)
 }
 
 // Each calls do for every index below n, side by side. It fails if the context

@@ -15,6 +15,7 @@ import (
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
 )
 
 // A start is a root document, and all that a run of it begins with.
@@ -28,6 +29,8 @@ type start struct {
 	// set, a run that looks for a file there always finds one.
 	files   map[string]string
 	invents bool
+	// finds says that a scenario's search for files has found some from here.
+	finds bool
 	// varied is the change that made this start from another, if one did.
 	varied *change
 
@@ -80,6 +83,7 @@ func (l *Lab) scenarioStarts() (starts []*start) {
 			s := &start{
 				document: run.Document, search: t.Unit.Search, props: run.Props, stopAfter: run.StopAfter,
 				defaultAgent: run.DefaultAgent, files: map[string]string{},
+				finds: slices.ContainsFunc(run.Trace.Entries, func(e trace.Entry) bool { return e.Kind == trace.Glob && e.Response != "" }),
 			}
 			if maps.Copy(s.files, t.Unit.Scenario.Files); s.load(l) == nil {
 				starts = append(starts, s)

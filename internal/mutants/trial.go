@@ -16,8 +16,9 @@ func budget(untouched int) int { return 10_000 + 20*untouched }
 // catches it. A thorough trial runs them all. Either ends at the first runaway,
 // which is costly to repeat.
 func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
-	sources := l.sources(m)
-	if _, err := l.Suite.Language.Load(sources, m.File); err != nil {
+	sources, s := l.sources(m), *l.Suite
+	s.Language = &linked{Language: s.Language}
+	if _, err := s.Language.Load(sources, m.File); err != nil {
 		m.Outcome, m.Note = Unviable, err.Error()
 		return
 	}
@@ -29,13 +30,39 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 			continue
 		}
 		options.MaxSteps = budget(t.steps)
-		if m.judge(l.RunUnit(ctx, t.Unit, options)); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
+		if m.judge(l.runUnit(ctx, &s, t.Unit, options)); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
 			break
 		}
 	}
 	if len(m.CaughtBy) > 0 {
 		m.Outcome, m.Note, m.GoldenOnly = Caught, "", !slices.ContainsFunc(m.CaughtBy, Catch.Focused)
 	}
+}
+
+// linked loads each root once for all the tests of one mutant, whose sources differ
+// only in where they search. Finding components again would cost as much as a run.
+type linked struct {
+	workflow.Language
+	roots []linkedRoot
+}
+
+type linkedRoot struct {
+	name     string
+	search   []string
+	workflow workflow.Workflow
+}
+
+func (l *linked) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
+	for _, root := range l.roots {
+		if root.name == name && slices.Equal(root.search, sources.Search) {
+			return root.workflow, nil
+		}
+	}
+	w, err := l.Language.Load(sources, name)
+	if err == nil {
+		l.roots = append(l.roots, linkedRoot{name, sources.Search, w})
+	}
+	return w, err
 }
 
 // judge takes in what one unit made of the mutant.
