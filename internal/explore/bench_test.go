@@ -47,9 +47,6 @@ func benchmarkFolder(b *testing.B, folder string) {
 			measure(b, func() {
 				r = search(b, edited(b, folder, c.document, c.edits...), explore.Options{Classes: c.level, Authority: authority.New(workDir)})
 			})
-			if broken := r.Broken(); broken != nil && folder != planningFolder && c.document == "start.md" {
-				b.Skip(broken) // it needs upstream's workspace
-			}
 			if !r.Complete() || r.Broken() != nil || c.paths != "" && r.Paths.String() != c.paths {
 				b.Fatalf("%v paths, gaps %v, broken %v", r.Paths, r.Gaps, r.Broken())
 			}

@@ -57,7 +57,7 @@ func edited(t testing.TB, folder, name string, edits ...string) explore.Subject 
 		}
 		tree = tree.With(edits[i], strings.Replace(file.Text, edits[i+1], edits[i+2], 1))
 	}
-	return load(t, workflow.Sources{FS: tree, Search: []string{"."}}, name)
+	return load(t, workflow.Sources{FS: tree, Search: []string{"../../standins", "."}}, name) // the public documents need theirs
 }
 
 func search(t testing.TB, subject explore.Subject, options explore.Options, invariants ...string) *explore.Result {
