@@ -82,6 +82,6 @@ func (b *bench) searchRow(ctx context.Context, s search) (row, error) {
 	return row{
 		work:   fmt.Sprintf("Search of %s: %s paths", s.work, paths),
 		ours:   duration(c.CPU) + ", " + size(c.Peak),
-		target: fmt.Sprintf("under %s and %s", s.limit, size(memoryLimit)),
+		target: fmt.Sprintf("under %g s and %s", s.limit.Seconds(), size(memoryLimit)),
 	}.judge(c.CPU < s.limit && c.Peak < memoryLimit), nil
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -57,7 +56,13 @@ func (b *bench) projectRows(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	planning := slices.DeleteFunc(slices.Clone(scenarios), func(name string) bool { return strings.HasPrefix(filepath.Base(name), "ship-") })
+	var planning []string
+	for _, file := range scenarios {
+		if name := strings.TrimSuffix(filepath.Base(file), ".txtar"); !strings.HasPrefix(name, "ship-") {
+			planning = append(planning, regexp.QuoteMeta(name))
+		}
+	}
+	test := b.tests(b.root, len(planning), "--run", "^("+strings.Join(planning, "|")+")$")
 	mutants, err := b.countMutants(ctx)
 	if err != nil {
 		return nil, err
@@ -68,7 +73,7 @@ func (b *bench) projectRows(ctx context.Context) ([]row, error) {
 		return errors.Join(p.check(len(scenarios), mutants), p.discard())
 	}), "prove")
 
-	costs, err := b.measure(ctx, b.runs, b.tests(b.root, len(planning), planning...), prove, b.vitest())
+	costs, err := b.measure(ctx, b.runs, test, prove, b.vitest())
 	if err != nil {
 		return nil, err
 	}
