@@ -15,7 +15,7 @@ import (
 // in which a line of "..." stands for any lines.
 func TestManualExamples(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)(?:`([^`\n]+)`:\n\n)?```(\\w+)\n(.*?)```")
-	for _, page := range []string{"graphs.md", "init.md", "mutation.md", "lint.md", "live.md", "probe.md", "search.md"} {
+	for _, page := range []string{"graphs.md", "init.md", "mutation.md", "lint.md", "live.md", "probe.md", "search.md", "tutorial.md"} {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
 			if err != nil {
