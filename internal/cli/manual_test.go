@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -32,21 +33,49 @@ func TestManualExamples(t *testing.T) {
 					continue
 				}
 				commands++
-				command, want, _ := strings.Cut(body, "\n")
-				var out strings.Builder
-				args, err := splitCommand(command)
-				if err != nil {
-					t.Fatal(err)
-				}
-				Main(t.Context(), Env{Args: args[2:], Stdout: &out, Stderr: &out, Dir: dir, Environ: environ})
-				pattern := strings.ReplaceAll(regexp.QuoteMeta(want), regexp.QuoteMeta("...\n"), "(?:.*\n)*")
-				if !regexp.MustCompile("^" + pattern + "$").MatchString(out.String()) {
-					t.Errorf("%s: %s", command, cmp.Diff(want, out.String()))
-				}
+				checkConsole(t, body, dir, environ)
 			}
 			if commands == 0 {
 				t.Error("the page has no example")
 			}
 		})
 	}
+}
+
+// checkConsole runs the command of a console block, and compares what it prints.
+func checkConsole(t *testing.T, block, dir string, environ []string) {
+	t.Helper()
+	command, want, _ := strings.Cut(block, "\n")
+	args, err := splitCommand(command)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	Main(t.Context(), Env{Args: args[2:], Stdout: &out, Stderr: &out, Dir: dir, Environ: environ})
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(want), regexp.QuoteMeta("...\n"), "(?:.*\n)*")
+	if !regexp.MustCompile("^" + pattern + "$").MatchString(out.String()) {
+		t.Errorf("%s: %s", command, cmp.Diff(want, out.String()))
+	}
+}
+
+func TestReadmeShowsARealFailure(t *testing.T) {
+	repo, dir := os.DirFS("../.."), t.TempDir()
+	for _, name := range []string{"workflows", "testdata"} {
+		if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(filepath.Join("..", "..", name))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	read := func(name string) string {
+		text, err := fs.ReadFile(repo, name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	const start = "workflows/adversarial-planning/start.md"
+	folder(dir).write(t, "rehearse.yaml", read("rehearse.yaml"))
+	folder(dir).write(t, start, strings.Replace(read(start), "planning.decision.proceed && ", "", 1))
+	_, block, _ := strings.Cut(read("README.md"), "```console\n")
+	block, _, _ = strings.Cut(block, "```")
+	checkConsole(t, block, dir, nil)
 }
