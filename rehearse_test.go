@@ -14,9 +14,9 @@ import (
 	"github.com/rehearse/rehearse/internal/invariants"
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/matrix"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/suite"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 func TestWorkflows(t *testing.T) { harness.Run(t, ".") }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"regexp"
 
 	"github.com/rehearse/rehearse/mutations"
 )
@@ -22,13 +23,13 @@ func ExampleControls() {
 
 // The project's one scenario rejects the change, so nothing shows that an approval ships it.
 func ExampleMutants() {
-	onGate := func(m *mutations.Mutant) bool { return m.Line == 3 }
-	report, err := mutations.Mutants(context.Background(), "testdata/review", mutations.Options{Mutant: onGate})
+	onGate := regexp.MustCompile(`^review\.md:3:`)
+	report, err := mutations.Mutants(context.Background(), "testdata/review", mutations.Options{Match: onGate})
 	if err != nil {
 		log.Fatal(err)
 	}
 	for _, m := range report.Mutants {
-		fmt.Printf("%s: %s\n", m.Outcome, m.Change())
+		fmt.Printf("%s: %s  ->  %s\n", m.Outcome, m.Original, m.Replacement)
 	}
 	// Output:
 	// caught: approved  ->  true

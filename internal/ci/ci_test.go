@@ -13,10 +13,10 @@ import (
 	"github.com/yuin/goldmark"
 
 	"github.com/rehearse/rehearse/internal/ci"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/proof/prooftest"
 	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 const nasty = "<script>a</script> ]]> & \x00\x1b[2J\xff\uffff 100%\r\n::error::forged\n```\n# [link](x) | cell"

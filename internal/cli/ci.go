@@ -11,11 +11,11 @@ import (
 
 	"github.com/rehearse/rehearse/internal/atomicfile"
 	"github.com/rehearse/rehearse/internal/ci"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/shard"
 	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 // ciFlags ask for results in the formats of CI services.

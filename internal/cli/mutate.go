@@ -17,10 +17,10 @@ import (
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/matrix"
 	"github.com/rehearse/rehearse/internal/mutants"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/shard"
 	"github.com/rehearse/rehearse/internal/suite"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 type mutateFlags struct {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 // mutate runs the command in a folder, and demands an exit status.

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/isolate"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/internal/words"
-	"github.com/rehearse/rehearse/mutations"
 	"github.com/rehearse/rehearse/trace"
 )
 

@@ -12,10 +12,10 @@ import (
 
 	"github.com/rehearse/rehearse/internal/matrix"
 	"github.com/rehearse/rehearse/internal/mutants"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/receipt"
 	"github.com/rehearse/rehearse/internal/shard"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 // A Stored is a proof that has been read back from its receipt.

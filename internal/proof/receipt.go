@@ -10,12 +10,12 @@ import (
 	"github.com/rehearse/rehearse/internal/explore"
 	"github.com/rehearse/rehearse/internal/isolate"
 	"github.com/rehearse/rehearse/internal/matrix"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/receipt"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/shard"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 // Kind marks the receipt of a proof.

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/invariants"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 // NewResults returns the results of running nothing.

@@ -13,12 +13,12 @@ import (
 	"github.com/rehearse/rehearse/internal/isolate"
 	"github.com/rehearse/rehearse/internal/matrix"
 	"github.com/rehearse/rehearse/internal/meter"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/receipt"
 	"github.com/rehearse/rehearse/internal/shard"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/internal/words"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 // Options say how to prove a project.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/rehearse/rehearse/internal/explore"
 	"github.com/rehearse/rehearse/internal/matrix"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/receipt"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/words"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 // A Line sums up one kind of result.

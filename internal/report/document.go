@@ -9,10 +9,10 @@ import (
 	"github.com/rehearse/rehearse/internal/cover"
 	"github.com/rehearse/rehearse/internal/diagram"
 	"github.com/rehearse/rehearse/internal/mutants"
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/workflow"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 // A document is one under test, with coverage and mutants on its lines.

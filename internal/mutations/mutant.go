@@ -30,16 +30,6 @@ const (
 // ErrRed is the error of [Runner.Mutants] if the tests fail with no edit at all.
 var ErrRed = mutants.ErrRed
 
-// Mutants runs the generated mutants of the project that holds dir, as
-// [Runner.Mutants] does. A missed mutant is a result, and no error.
-func Mutants(ctx context.Context, dir string, options Options) (*Report, error) {
-	r, err := open(ctx, dir, options)
-	if err != nil {
-		return nil, err
-	}
-	return r.Mutants(ctx)
-}
-
 // Mutants generates faults in the project's documents, and runs the tests that
 // reach each. Where none fails, it searches for a path on which the fault shows.
 func (r *Runner) Mutants(ctx context.Context) (*Report, error) {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/needs"
-	"github.com/rehearse/rehearse/mutations"
 )
 
 const review = `---
@@ -107,7 +107,7 @@ type controlCase struct {
 func (c controlCase) run(t *testing.T) {
 	t.Parallel()
 	dir := project(t, fmt.Sprintf("      - {name: fault, %s, fails: {%s}}\n", c.edit, c.fails), c.files)
-	controls, err := mutations.Controls(t.Context(), dir, mutations.Options{})
+	controls, err := runControls(t.Context(), dir, mutations.Options{})
 	if err != nil || len(controls) != 1 {
 		t.Fatalf("got %v, %v", controls, err)
 	}
@@ -255,7 +255,7 @@ func TestOptionsChooseControlsAndKeepTheirOrder(t *testing.T) {
 	} {
 		tried := 0
 		options.Progress = func(done, _ int) { tried = done }
-		controls, err := mutations.Controls(t.Context(), dir, options)
+		controls, err := runControls(t.Context(), dir, options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -276,8 +276,16 @@ func TestAnInterruptedRunGivesNoVerdict(t *testing.T) {
 	dir := project(t, fmt.Sprintf("      - {name: fault, %s, fails: {%s}}\n", edit("max={2}", "max={3}"), twoTries), nil)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	controls, err := mutations.Controls(ctx, dir, mutations.Options{Progress: func(int, int) { cancel() }})
+	controls, err := runControls(ctx, dir, mutations.Options{Progress: func(int, int) { cancel() }})
 	if controls != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v", controls, err)
 	}
+}
+
+func runControls(ctx context.Context, dir string, options mutations.Options) ([]mutations.Control, error) {
+	r, err := mutations.Open(ctx, dir, options)
+	if err != nil {
+		return nil, err
+	}
+	return r.Controls(ctx)
 }

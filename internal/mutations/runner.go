@@ -1,8 +1,6 @@
-// Package mutations shows that a project's tests can fail. It breaks documents
-// on purpose and demands that the tests notice.
-//
-// Every edit is an overlay in memory. No source is written to, so a run that is
-// killed leaves nothing to restore.
+// Package mutations tries a project's declared controls, its generated mutants
+// and its claims' invariants against one untouched run of its suite. The public
+// package of the same name is the part of it that other modules may rely on.
 package mutations
 
 import (
@@ -67,8 +65,8 @@ func NewRunner(ctx context.Context, s *suite.Suite, options Options) (*Runner, e
 	return r, nil
 }
 
-// open returns a runner for the project that holds dir.
-func open(ctx context.Context, dir string, options Options) (*Runner, error) {
+// Open returns a runner for the project that holds dir.
+func Open(ctx context.Context, dir string, options Options) (*Runner, error) {
 	p, err := project.Find(dir)
 	if err != nil {
 		return nil, err

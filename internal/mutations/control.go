@@ -48,17 +48,6 @@ const (
 	NotRecovered Verdict = "not recovered"
 )
 
-// Controls runs the controls of the project that holds dir, and returns their
-// results in the order of the project file. An error means that the project
-// cannot be read or that the context ended; a control that does not hold is a result.
-func Controls(ctx context.Context, dir string, options Options) ([]Control, error) {
-	r, err := open(ctx, dir, options)
-	if err != nil {
-		return nil, err
-	}
-	return r.Controls(ctx)
-}
-
 // A trial is one control on its way to a verdict.
 type trial struct {
 	Control

@@ -1,0 +1,28 @@
+package mutations
+
+import (
+	"testing"
+
+	"github.com/rehearse/rehearse/internal/mutants"
+	runner "github.com/rehearse/rehearse/internal/mutations"
+)
+
+// Results are converted by their spelling, so a constant that is spelt otherwise would match none.
+func TestConstantsAreThoseOfTheRunner(t *testing.T) {
+	for public, internal := range map[Verdict]runner.Verdict{
+		Holds: runner.Holds, Survived: runner.Survived, Invalid: runner.Invalid,
+		RedBaseline: runner.RedBaseline, NotRecovered: runner.NotRecovered,
+	} {
+		if public != Verdict(internal) {
+			t.Errorf("the verdict %q is %q to the runner", public, internal)
+		}
+	}
+	for public, internal := range map[Outcome]mutants.Outcome{
+		Caught: mutants.Caught, Missed: mutants.Missed, Equivalent: mutants.Equivalent,
+		Unviable: mutants.Unviable, Timeout: mutants.Timeout, Ignored: mutants.Ignored,
+	} {
+		if public != Outcome(internal) {
+			t.Errorf("the outcome %q is %q to the runner", public, internal)
+		}
+	}
+}
