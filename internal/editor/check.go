@@ -60,6 +60,9 @@ func (s *Server) check(_ *http.Request, in checkRequest) (*checked, error) {
 	g := flow.Parse(file)
 	c := &checked{Text: file.Text, Runnable: g.Err() == nil, Diagram: picture(g), Step: in.Step}
 	for _, p := range g.Problems {
+		if len(g.Steps) == 0 && in.Base == "" && (p.Path == "start" || p.Path == "steps") {
+			continue // the page of a new graph says how to begin
+		}
 		c.Problems = append(c.Problems, problem{p.Path, stepAt(g, p.Path), p.Severity, p.Message})
 	}
 	for _, step := range g.Steps {

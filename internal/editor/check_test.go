@@ -29,11 +29,34 @@ steps:
   a: {kind: agent, agent: a, prompt: 'a {a.text} { a.x?} \{a.text} {aa.text}', next: {returnTo: a, atLimit: aa}}
   b: {kind: decision, rules: [{when: {any: [{field: a.text, value: a}, {field: aa.text, value: a.text}]}, to: a}]}
   c: {kind: gate, decisions: {a: b, b: a}}`})
-	got := fmt.Sprint(call[[]change](f, "POST", "rename", renameRequest{f.edited("", "").Graph, "a", "$z"}))
+	got := fmt.Sprint(call[[]change](f, "POST", "rename", renameRequest{f.edited("", "").Graph, []string{"steps", "a"}, "$z"}))
 	want := `[{[start] $z} {[steps a prompt] a {$z.text} { $z.x?} \{a.text} {aa.text}} {[steps a next returnTo] $z} ` +
 		`{[steps b rules 0 when any 0 field] $z.text} {[steps b rules 0 to] $z} {[steps c decisions b] $z}]`
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestRenamingAFieldFollowsItsMentions(t *testing.T) {
+	f := newFixture(t, map[string]string{graphName: `
+steps:
+  a: {prompt: '{props.n} {a.n?} {a.n.x} {a.nn} {"k": {a.n}}', required: [nn, n], next: a.n}
+  b: {rules: [{when: {all: [{field: a.n, value: a.n}, {field: props.n}]}}], required: [n]}`})
+	for path, want := range map[string]string{
+		"steps a report n":    `[{[steps a required 1] z} {[steps a prompt] {props.n} {a.z?} {a.z.x} {a.nn} {"k": {a.z}}} {[steps b rules 0 when all 0 field] a.z}]`,
+		"props n":             `[{[steps a prompt] {props.z} {a.n?} {a.n.x} {a.nn} {"k": {a.n}}} {[steps b rules 0 when all 1 field] props.z}]`,
+		"steps a decisions n": `[]`,
+	} {
+		if got := fmt.Sprint(call[[]change](f, "POST", "rename", renameRequest{f.edited("", "").Graph, strings.Fields(path), "z"})); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", path, got, want)
+		}
+	}
+}
+
+func TestANewGraphIsNotToldOffForHavingNoSteps(t *testing.T) {
+	f := newFixture(t, nil)
+	if c := call[checked](f, "POST", "check", f.edited("", "")); c.Problems != nil || c.Runnable {
+		t.Errorf("runnable %t, with the problems %+v", c.Runnable, c.Problems)
 	}
 }
 
@@ -52,10 +75,17 @@ func TestTheSearchFindsWhatTheShapeAloneDoesNotShow(t *testing.T) {
 	}
 }
 
+func TestARunThatStopsAtAGateIsNotSaidToEnd(t *testing.T) {
+	f := newFixture(t, map[string]string{graphName: "version: 1\nstart: c\nmaxVisits: 1\nsteps: {c: {kind: check, command: x, next: e}, e: {kind: end}}"})
+	if got := fmt.Sprint(call[found](f, "POST", "search", f.edited("", "")).Ends); !strings.Contains(got, "Stops at c, with no decision left") {
+		t.Errorf("the ends are %s", got)
+	}
+}
+
 func TestASearchThatRunsOutClaimsNothing(t *testing.T) {
 	f := newFixture(t, map[string]string{graphName: shipChange(t), "rehearse.yaml": shipProject})
 	f.write(graphName, strings.NewReplacer("maxVisits: 12", "maxVisits: 900000", "max: 1,", "max: 9000,").Replace(shipChange(t))+"  spare: {kind: end}\n")
-	if got := call[found](f, "POST", "search", f.edited("", "")); got.Complete || got.Unreachable != nil || got.Gaps == nil || got.Invariants[0].Status != "unknown" {
+	if got := call[found](f, "POST", "search", f.edited("", "")); got.Complete || got.Unreachable != nil || !strings.Contains(got.Summary, "may be missing") || got.Gaps == nil || got.Invariants[0].Status != "unknown" {
 		t.Errorf("complete %t, unreachable %v, gaps %v, invariants %+v", got.Complete, got.Unreachable, got.Gaps, got.Invariants)
 	}
 }

@@ -1,10 +1,14 @@
 package editor
 
 import (
+	"context"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -43,22 +47,57 @@ func (u typist) settle() {
 // at selects the control for a path in the graph.
 func at(path string) string { return fmt.Sprintf(`[id="at:%s"]`, path) }
 
+// travel presses the forward key, or the back key, until a script says that the
+// distance left is 0. Each is one event, since events are what these tests cost.
+func (u typist) travel(distance string, forward, back input.DispatchKeyEventParams) {
+	u.t.Helper()
+	for range 5 {
+		n, key := browser.Eval[int](u.Page, distance), forward
+		if n == 0 {
+			return
+		} else if n < 0 {
+			n, key = -n, back
+		}
+		for range n {
+			u.Do(send(input.DispatchKeyEvent, key))
+		}
+	}
+	u.t.Fatalf("the %s key never gets there: %s", forward.Key, distance)
+}
+
+func keyDown(key string, held chromedp.Modifier) input.DispatchKeyEventParams {
+	event := *kb.Encode([]rune(key)[0])[0]
+	event.Modifiers = int64(held)
+	return event
+}
+
+func send[Params any](command cdp.Command[Params, cdp.Empty], params Params) chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		_, err := cdp.Call(ctx, t, command, params)
+		return err
+	})
+}
+
 // tabTo presses Tab, or Shift+Tab, until an element has the focus.
 func (u typist) tabTo(selector string) {
 	u.t.Helper()
 	u.Wait(fmt.Sprintf(`document.querySelector('main[aria-busy="false"]') && document.querySelector(%q)`, selector))
-	for range 150 {
-		switch browser.Eval[string](u.Page, fmt.Sprintf(`((here, there) => here === there ? "here" :
-			here.compareDocumentPosition(there) & Node.DOCUMENT_POSITION_FOLLOWING ? "after" : "before")(document.activeElement, document.querySelector(%q))`, selector)) {
-		case "here":
-			return
-		case "after":
-			u.Press(kb.Tab)
-		default:
-			u.Press(kb.Tab, kb.ModifierShift)
-		}
+	u.travel(fmt.Sprintf(`((here, there) => {
+		const stops = [...document.querySelectorAll("body, body *")]
+			.filter((e) => e === here || e === there || e.tabIndex >= 0 && !e.matches(":disabled") && e.checkVisibility());
+		return stops.indexOf(there) - stops.indexOf(here);
+	})(document.activeElement, document.querySelector(%q))`, selector), keyDown(kb.Tab, 0), keyDown(kb.Tab, kb.ModifierShift))
+}
+
+// enter puts text in as an input method does, all at once but for its last
+// character. A final newline is the Enter key.
+func (u typist) enter(text string) {
+	u.t.Helper()
+	last := len(strings.TrimSuffix(text, "\n")) - 1
+	if last > 0 {
+		u.Do(send(input.InsertText, input.InsertTextParams{Text: text[:last]}))
 	}
-	u.t.Fatalf("Tab never reaches %s", selector)
+	u.Press(text[last:])
 }
 
 func (u typist) activate(selector string) {
@@ -71,28 +110,18 @@ func (u typist) fill(selector, text string) {
 	u.t.Helper()
 	u.tabTo(selector)
 	u.Press("a", kb.ModifierCtrl)
-	u.Press(strings.ReplaceAll(text, "\n", kb.Enter))
+	u.enter(text)
 }
 
 // choose moves to an option of a list with the arrow keys.
 func (u typist) choose(selector, label string) {
 	u.t.Helper()
 	u.tabTo(selector)
-	for range 50 {
-		switch distance := browser.Eval[int](u.Page, fmt.Sprintf(`((list) => {
-			const i = [...list.options].findIndex((o) => o.text === %q);
-			if (i < 0) throw Error("no such option in: " + list.innerText);
-			return i - list.selectedIndex;
-		})(document.activeElement)`, label)); {
-		case distance == 0:
-			return
-		case distance > 0:
-			u.Press(kb.ArrowDown)
-		default:
-			u.Press(kb.ArrowUp)
-		}
-	}
-	u.t.Fatalf("the arrow keys never reach %q in %s", label, selector)
+	u.travel(fmt.Sprintf(`((list) => {
+		const i = [...list.options].findIndex((o) => o.text === %q);
+		if (i < 0) throw Error("no such option in: " + list.innerText);
+		return i - list.selectedIndex;
+	})(document.activeElement)`, label), keyDown(kb.ArrowDown, 0), keyDown(kb.ArrowUp, 0))
 }
 
 func (u typist) addStep(kind, name string) {
@@ -105,19 +134,16 @@ func (u typist) addStep(kind, name string) {
 func (u typist) openStep(name string) {
 	u.t.Helper()
 	u.Press("l", kb.ModifierAlt)
-	u.Press(kb.Home)
-	for i := 0; u.Text("#current-step .name") != name; i++ {
-		if u.Press(kb.ArrowDown); i > 20 {
-			u.t.Fatalf("there is no step %q", name)
-		}
-	}
+	u.travel(fmt.Sprintf(`((tabs) => tabs.findIndex((tab) => tab.firstChild.textContent === %q) - tabs.indexOf(document.activeElement))(
+		[...document.querySelectorAll("[role=tab]")])`, name), keyDown(kb.ArrowDown, 0), keyDown(kb.ArrowUp, 0))
 }
 
 // addKey adds an entry to a map, whose name is then selected, and types over that.
 func (u typist) addKey(path, name string) {
 	u.t.Helper()
 	u.activate(at(path + ":add"))
-	u.Press(name + kb.Enter)
+	u.enter(name + "\n")
+	u.Wait(fmt.Sprintf(`document.querySelector(%q)`, at(path+"."+name+":name")))
 }
 
 func (u typist) term(path, field, op string) {
@@ -181,6 +207,9 @@ func (u typist) look(name string) {
 		u.Resize(screen.width, screen.height)
 		if !browser.Eval[bool](u.Page, "document.documentElement.scrollWidth <= innerWidth") {
 			u.t.Errorf("%s scrolls sideways on a %s", name, screen.name)
+		}
+		if os.Getenv("REHEARSE_SCREENSHOTS") == "" {
+			continue
 		}
 		for _, scheme := range []string{"dark", "light"} {
 			u.Scheme(scheme)

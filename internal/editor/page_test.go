@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
 
@@ -33,6 +34,7 @@ func dataOf(t *testing.T, text string) any {
 }
 
 func TestAuthorAndRunShipChangeByKeyboard(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, map[string]string{"results": "fail\nfail\ncrash\npass\n"})
 	u := newTypist(t, f)
 	u.look("empty")
@@ -82,7 +84,7 @@ func authorShipChange(u typist) {
 	u.fill(at("steps.plan.prompt"), "Write a short plan for this change: ")
 	u.activate(".insert summary")
 	u.activate(".insert button")
-	u.Press(kb.Enter + "Notes on the last attempt, if there was one: {implement.notes?}" + kb.Enter)
+	u.enter("\nNotes on the last attempt, if there was one: {implement.notes?}\n")
 	u.choose(at("steps.plan.next"), "implement")
 
 	u.openStep("implement")
@@ -102,7 +104,7 @@ func authorShipChange(u typist) {
 	u.fill(at("steps.test.command"), "go")
 	for _, arg := range []string{"test", "./..."} {
 		u.activate(at("steps.test.args:add"))
-		u.Press(arg)
+		u.enter(arg)
 	}
 	u.fill(at("steps.test.timeout"), "5m")
 	u.choose(at("steps.test.next"), "route")
@@ -144,13 +146,19 @@ func runShipChange(f *fixture, u typist) {
 	u.reply("planner/plan", markup)
 	u.WaitText("#now pre", "Carry out this plan: "+markup)
 	u.look("reply")
-	u.reply("coder/implement", report)
+	u.Tolerate("422")
+	u.reply("coder/implement", "high")
+	u.WaitText("#now", "not sent, since it would fail the run")
+	u.Wait(`document.querySelector("#send-anyway") && document.querySelector("#reply").value === "high"`)
+	u.activate("#use-example")
+	u.activate("#send-reply")
 	u.WaitText("#events", "route: rule 1 → implement admitted 1 of 1 used "+repeatText)
 	u.reply("coder/implement", report)
 	u.WaitText("#events", "route: rule 1 → review limit 1 of 1 used "+repeatText)
 
 	u.restart(f)
 	u.activate("#tab-run")
+	u.Do(chromedp.Reload()) // which stays in the run view
 	u.activate("#automation")
 	u.WaitText("#withheld", "request-changes: automation is stopped, so plan cannot start")
 	u.activate("#automation")
@@ -175,6 +183,7 @@ func runShipChange(f *fixture, u typist) {
 }
 
 func TestEditAnExistingGraphByKeyboard(t *testing.T) {
+	t.Parallel()
 	original := strings.Replace(shipChange(t), "      - when: {field: implement.risk", "      # The quick way out.\n      - when: {field: implement.risk", 1)
 	f := newFixture(t, map[string]string{graphName: original, project.FileName: shipProject})
 	u := newTypist(t, f)
@@ -224,6 +233,11 @@ func TestEditAnExistingGraphByKeyboard(t *testing.T) {
 
 	t.Log("a file that changed on disk is not overwritten, and the edits outlive the server")
 	u.Tolerate("409 (Conflict)")
+	u.Tolerate("422")
+	f.write(graphName, "<<<<<<< theirs\nsteps: [\n")
+	u.Press("s", kb.ModifierCtrl)
+	u.WaitText("#banners", "invalid YAML")
+	u.wantText("#save-copy", "Save mine as a copy")
 	f.write(graphName, original+"# theirs\n")
 	u.Press("s", kb.ModifierCtrl)
 	u.WaitText("#banners", "has changed on disk")
@@ -244,6 +258,17 @@ func TestEditAnExistingGraphByKeyboard(t *testing.T) {
 	u.WaitText("#status", "Saved")
 	if f.read(graphName) != original+"# theirs\n" {
 		t.Error("the other version was overwritten")
+	}
+
+	t.Log("a name that is still being typed is saved, and its mentions follow it")
+	u.openStep("implement")
+	u.fill(at("steps.implement.report.risk:name"), "danger")
+	u.Press("s", kb.ModifierCtrl)
+	u.Wait(`document.querySelector('[data-key="danger"]')`)
+	u.WaitText("#status", "Saved")
+	renamed := strings.NewReplacer("implement.risk", "implement.danger", "risk:", "danger:", "[risk]", "[danger]").Replace(original)
+	if diff := cmp.Diff(renamed+"# theirs\n", f.read(graphName)); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -10,9 +10,9 @@ import (
 )
 
 type renameRequest struct {
-	Graph object `json:"graph"`
-	From  string `json:"from"`
-	To    string `json:"to"`
+	Graph object   `json:"graph"`
+	Path  []string `json:"path"` // ends in the key to rename
+	To    string   `json:"to"`
 }
 
 // A change puts text at a path of keys and indexes.
@@ -21,19 +21,39 @@ type change struct {
 	Text string `json:"text"`
 }
 
+// A renaming gives a new name to a step, as in "plan", or to a field, as in "plan.risk".
 type renaming struct {
-	renameRequest
-	slot    *regexp.Regexp
-	changes []change
+	from, to string
+	isStep   bool
+	slot     *regexp.Regexp // what may be a field in a text: its opening, its name, and the rest
+	changes  []change
 }
 
-// rename returns the changes that make all mentions of a step follow its new
-// name. Being changes, they leave alone whatever was typed in the meantime.
+// rename returns the changes that make all mentions of a step, a prop or a field
+// of a report follow its new name. Being changes, they leave alone whatever was
+// typed in the meantime.
 func rename(_ *http.Request, in renameRequest) ([]change, error) {
-	r := &renaming{in, regexp.MustCompile(`\\?\{\s*` + regexp.QuoteMeta(in.From) + `\.`), []change{}}
-	start, _ := in.Graph.Get("start")
+	r := &renaming{slot: regexp.MustCompile(`(\\?\{\s*)([^{}]*?)(\??\s*\})`), changes: []change{}}
+	switch p := in.Path; {
+	case len(p) == 2 && p[0] == "steps":
+		r.from, r.to, r.isStep = p[1], in.To, true
+	case len(p) == 2 && p[0] == "props":
+		r.from, r.to = "props."+p[1], "props."+in.To
+	case len(p) == 4 && p[0] == "steps" && p[2] == "report":
+		r.from, r.to = p[1]+"."+p[3], p[1]+"."+in.To
+		required, _ := objectAt(objectAt(in.Graph.Object, "steps"), p[1]).Get("required")
+		r.visit([]any{"steps", p[1], "required"}, required, func(_ []any, name string) string { return replaced(name, p[3], in.To) })
+	default:
+		return r.changes, nil
+	}
+	r.visitGraph(in.Graph.Object)
+	return r.changes, nil
+}
+
+func (r *renaming) visitGraph(graph *value.Object) {
+	start, _ := graph.Get("start")
 	r.visit([]any{"start"}, start, r.target)
-	steps := objectAt(in.Graph.Object, "steps")
+	steps := objectAt(graph, "steps")
 	for name := range steps.All() {
 		for key, v := range objectAt(steps, name).All() {
 			switch path := []any{"steps", name, key}; key {
@@ -46,7 +66,6 @@ func rename(_ *http.Request, in renameRequest) ([]change, error) {
 			}
 		}
 	}
-	return r.changes, nil
 }
 
 // visit passes each text within v through rewrite.
@@ -67,19 +86,37 @@ func (r *renaming) visit(path []any, v value.Value, rewrite func(path []any, tex
 	}
 }
 
-func (r *renaming) target(_ []any, name string) string {
-	if name == r.From {
-		return r.To
+func replaced(name, from, to string) string {
+	if name == from {
+		return to
 	}
 	return name
 }
 
+func (r *renaming) target(_ []any, name string) string {
+	if !r.isStep {
+		return name
+	}
+	return replaced(name, r.from, r.to)
+}
+
+func (r *renaming) field(name string) string {
+	if inner, ok := strings.CutPrefix(name, r.from+"."); ok {
+		return r.to + "." + inner
+	}
+	if r.isStep {
+		return name
+	}
+	return replaced(name, r.from, r.to)
+}
+
 func (r *renaming) template(_ []any, text string) string {
-	return r.slot.ReplaceAllStringFunc(text, func(opening string) string {
-		if opening[0] == '\\' {
-			return opening
+	return r.slot.ReplaceAllStringFunc(text, func(written string) string {
+		if written[0] == '\\' {
+			return written
 		}
-		return strings.TrimSuffix(opening, r.From+".") + r.To + "."
+		parts := r.slot.FindStringSubmatch(written)
+		return parts[1] + r.field(parts[2]) + parts[3]
 	})
 }
 
@@ -88,9 +125,7 @@ func (r *renaming) inRule(path []any, text string) string {
 	case "to", "returnTo", "atLimit":
 		return r.target(path, text)
 	case "field":
-		if field, ok := strings.CutPrefix(text, r.From+"."); ok {
-			return r.To + "." + field
-		}
+		return r.field(text)
 	}
 	return text
 }

@@ -145,6 +145,8 @@ type resumeRequest struct {
 	Seq      int     `json:"seq"`
 	Reply    string  `json:"reply"`
 	Decision *string `json:"decision"`
+	// Anyway sends a reply that breaks its contract. Otherwise a slip of the finger would end the run.
+	Anyway bool `json:"anyway"`
 }
 
 func (s *Server) resumeRun(r *http.Request, in resumeRequest) (*runView, error) {
@@ -155,7 +157,18 @@ func (s *Server) resumeRun(r *http.Request, in resumeRequest) (*runView, error) 
 			answer.Text = live.DecisionAnswer(*in.Decision)
 		}
 	}
-	return s.act(r, func(id string) error { return s.executors.resume(id, answer) })
+	return s.act(r, func(id string) error {
+		run, err := s.viewOfRun(id)
+		if err != nil {
+			return err
+		}
+		if run.replying != nil && run.Question.Seq == in.Seq && !in.Anyway {
+			if err := run.replying.CheckReply(in.Reply); err != nil {
+				return fmt.Errorf("not sent, since it would fail the run: %w", err)
+			}
+		}
+		return s.executors.resume(id, answer)
+	})
 }
 
 type automationRequest struct {

@@ -73,7 +73,7 @@ func TestALiveRunThatIsCutShortWaitsForARetry(t *testing.T) {
 
 func TestARunKeepsItsGraphAndRefusesWhatIsNotOffered(t *testing.T) {
 	f := runnable(t, "pass\n")
-	first := f.start(true)
+	first := f.until(f.start(true).ID, atRest)
 	f.write(graphName, "version: 1\n")
 	run := f.answer(first, resumeRequest{Reply: "A plan."})
 	if again := f.answer(first, resumeRequest{Reply: "A plan."}); again.Question.Seq != run.Question.Seq || again.Fault == "" {
@@ -92,6 +92,17 @@ func TestARunKeepsItsGraphAndRefusesWhatIsNotOffered(t *testing.T) {
 	f.refuses("GET", "runs/"+run.ID, nil, 404, "has no run")
 	if runs := call[runList](f, "GET", "runs", nil).Runs; runs != nil {
 		t.Errorf("another graph lists %v", runs)
+	}
+}
+
+func TestAMistypedReplyFailsTheRunOnlyIfThatIsMeant(t *testing.T) {
+	f := runnable(t, "")
+	run := f.answer(f.until(f.start(true).ID, atRest), resumeRequest{Reply: "A plan."})
+	for reply, why := range map[string]string{"low": "not JSON", `{"risk":"lwo"}`: "risk"} {
+		f.refuses("POST", "runs/"+run.ID+"/resume", resumeRequest{Seq: run.Question.Seq, Reply: reply}, 422, why)
+	}
+	if run = f.answer(run, resumeRequest{Reply: "low", Anyway: true}); run.Status != "failed" || !strings.Contains(run.Words, "report contract") {
+		t.Errorf("sent anyway, the run is %s: %s", run.Status, run.Words)
 	}
 }
 

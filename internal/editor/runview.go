@@ -26,6 +26,8 @@ type runView struct {
 	Events  []event `json:"events,omitempty"`
 	Diagram string  `json:"diagram"`
 	Trail   *trail  `json:"trail"`
+
+	replying *flow.Step // the step that waits for a typed reply to its report contract, if any
 }
 
 // An event is a route that fired, or what a step did.
@@ -61,13 +63,14 @@ func (s *Server) viewOfRun(id string) (*runView, error) {
 	if busy {
 		v.Status, v.Ended, v.Words, v.Question = live.Running, false, "", nil
 	} else if result, err := value.Parse(string(state.Result)); err == nil && state.Status == live.Done {
-		v.Words = ending(result)
+		v.Words = ending(g, result)
 	}
 	if fault != nil {
 		v.Fault = fault.Error()
 	}
 	at := v.addEvents(routes, state.Entries)
 	if step := g.Step(at); step != nil && step.Report != nil && v.Question != nil && v.Question.Kind == live.Reply {
+		v.replying = step
 		if example, ok := step.Report.Example(step.Report.Value(), "text"); ok {
 			v.Example = value.JSON(example)
 		}

@@ -73,8 +73,8 @@ func (s *Server) search(r *http.Request, w work) (*found, error) {
 			return nil, err
 		}
 		if i == 0 {
-			f.summarize(finding.Result)
-			f.addOutcomes(r.Context(), routes, finding.Outcomes)
+			f.summarize(g, finding.Result)
+			f.addOutcomes(r.Context(), g, routes, finding.Outcomes)
 			f.addMissed(g, finding.Result)
 		}
 		f.addVerdicts(routes, finding.Verdicts)
@@ -101,20 +101,30 @@ func (s *Server) searches(file *source.File) (*invariants.Searcher, []*invariant
 	}, jobs, err
 }
 
-func (f *found) summarize(result *explore.Result) {
+func (f *found) summarize(g *flow.Graph, result *explore.Result) {
 	f.Complete = result.Complete()
 	f.Summary = fmt.Sprintf("Paths: %s. Agent turns in a run: %d to %d.", words.Large(result.Paths), result.FewestTurns, result.MostTurns)
 	if !f.Complete {
-		f.Summary = fmt.Sprintf("Paths: at least %s. Others may end in other ways; rehearse explore searches for longer.", words.Large(result.Paths))
+		f.Summary = "Not every path could be tried here, so ends and broken invariants may be missing below. rehearse explore searches for longer."
 	}
 	for _, gap := range result.Gaps {
-		if !slices.Contains(f.Gaps, gap.Reason) {
-			f.Gaps = append(f.Gaps, gap.Reason)
+		if text := placeOf(g, gap.Pos) + ": " + gap.Reason; !slices.Contains(f.Gaps, text) {
+			f.Gaps = append(f.Gaps, text)
 		}
 	}
 }
 
-func (f *found) addOutcomes(ctx context.Context, routes routeIndex, outcomes []explore.Outcome) {
+// placeOf names the step that is written at a position, since the page shows no lines.
+func placeOf(g *flow.Graph, pos source.Pos) string {
+	for _, step := range slices.Backward(g.Steps) {
+		if step.Pos.Line <= pos.Line {
+			return step.Name
+		}
+	}
+	return "Workflow"
+}
+
+func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeIndex, outcomes []explore.Outcome) {
 	for _, o := range outcomes {
 		if o.Status != trace.Done {
 			if f.AllSetbacks++; f.AllSetbacks > maxSetbacks {
@@ -124,7 +134,7 @@ func (f *found) addOutcomes(ctx context.Context, routes routeIndex, outcomes []e
 		run := o.Example.Replay(ctx)
 		view := outcomeView{Status: o.Status, Paths: words.Large(o.Paths), Trail: routes.trail(run.Entries)}
 		if o.Status == trace.Done {
-			view.Words = ending(run.Outcome.Result)
+			view.Words = ending(g, run.Outcome.Result)
 			f.Ends = append(f.Ends, view)
 		} else {
 			view.Words = o.Failure.Message
@@ -134,10 +144,13 @@ func (f *found) addOutcomes(ctx context.Context, routes routeIndex, outcomes []e
 }
 
 // ending words a graph's result.
-func ending(result value.Value) string {
+func ending(g *flow.Graph, result value.Value) string {
 	fields, _ := result.(*value.Object)
 	end, _ := fields.Get("end")
 	outcome, _ := fields.Get("outcome")
+	if step := g.Step(value.String(end)); step != nil && step.Kind != flow.End {
+		return fmt.Sprintf("Stops at %v, with no decision left to offer", end)
+	}
 	if end == outcome {
 		return fmt.Sprintf("Ends at %v", end)
 	}

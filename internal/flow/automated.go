@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/origin"
+	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -61,22 +62,38 @@ func (m *machine) prompt(ctx context.Context) error {
 	return nil
 }
 
+// CheckReply returns the error with which a reply to the step would fail the run.
+func (s *Step) CheckReply(text string) (err error) {
+	if s.Report != nil {
+		_, err = s.parseReport(text, s.Report)
+	}
+	return err
+}
+
+func (s *Step) parseReport(text string, contract *schema.Schema) (*value.Object, error) {
+	report, err := value.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("the reply to %s breaks its report contract: it is not JSON: %w", s.Name, err)
+	}
+	if issues := contract.Validate(report); len(issues) > 0 {
+		return nil, fmt.Errorf("the reply to %s breaks its report contract: %s", s.Name, issueWords(issues))
+	}
+	object, _ := report.(*value.Object)
+	return object, nil
+}
+
 // readReport adds the declared fields of a reply that keeps its contract.
 func (m *machine) readReport(fields *binding, text string, taint *origin.Taint) error {
 	s := m.step
 	taint = m.in.Tracker.Parse(m.siteOf("report"), text, taint, s.Report)
-	report, err := value.Parse(text)
-	if err != nil {
-		return fmt.Errorf("the reply to %s breaks its report contract: it is not JSON: %w", s.Name, err)
-	}
 	contract := s.Report
 	if s == m.loosened {
 		contract = m.looseReport
 	}
-	if issues := contract.Validate(report); len(issues) > 0 {
-		return fmt.Errorf("the reply to %s breaks its report contract: %s", s.Name, issueWords(issues))
+	object, err := s.parseReport(text, contract)
+	if err != nil {
+		return err
 	}
-	object, _ := report.(*value.Object)
 	for _, f := range s.Fields[1:] {
 		if len(f.Path) > 1 {
 			continue

@@ -19,6 +19,15 @@ export async function call(method, path, body, signal) {
   return response.json();
 }
 
+let turn = Promise.resolve(true);
+
+/**
+ * Attempts an action after those before it, so that a save never overtakes a
+ * rename, and no look at the file mistakes a save's revision for a stranger's.
+ * @type {(place: string, action: () => Promise<unknown>) => Promise<boolean>}
+ */
+export const inTurn = (place, action) => (turn = turn.then(() => attempt(place, action)));
+
 /**
  * Runs an action, and shows its failure as the note at a place.
  * @param {string} place

@@ -3,7 +3,7 @@
 /** @import {View} from './dom.js' */
 /** @import {Json, Path} from './types.js' */
 import { addButton, checkbox, focusKey, group, hint, idOf, keyInput, listInput, problems, removeButton, select, textInput } from './controls.js';
-import { freeKey, isMap, itemsOf, jsonOrText, keysOf, withKeyRenamed, withValue } from './data.js';
+import { freeKey, isMap, itemsOf, jsonOrText, keysOf, withValue } from './data.js';
 import { focus, h } from './dom.js';
 import { commit, read, set, state, write } from './store.js';
 
@@ -81,7 +81,7 @@ function fieldCard(fields, name, required) {
   const parseDefault = (/** @type {string} */ text) => (text === '' ? undefined : shape === 'string' || shape === 'enum' ? text : jsonOrText(text));
   return h('li', {},
     h('div.row', {},
-      keyInput(path, 'Field name', (to) => change(withKeyRenamed(read(fields), name, to), musts.map((must) => (must === name ? to : must)))),
+      keyInput(path, 'Field name'),
       select(shape, [...choices, [custom, 'JSON Schema']], (chosen) => reshape(path, chosen), { id: `${idOf(path)}:type`, 'aria-label': `Type of ${name}` }),
       required
         ? checkbox('Required', musts.includes(name), (on) => change(read(fields), on ? [...musts, name] : others), { id: `${idOf(path)}:required` })

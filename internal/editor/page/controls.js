@@ -3,9 +3,10 @@
 
 /** @import {Child, View} from './dom.js' */
 /** @import {Json, Path} from './types.js' */
-import { itemsOf, keysOf, textOf, withKeyRenamed } from './data.js';
+import { call, inTurn } from './api.js';
+import { itemsOf, keysOf, textOf, valueAt, withKeyRenamed, withValue } from './data.js';
 import { focus, h, typing } from './dom.js';
-import { note, read, set, state, write } from './store.js';
+import { commit, read, set, state, write } from './store.js';
 
 /** @param {Path} path */
 export const idOf = (path) => `at:${encodeURI(path.join('.').toWellFormed())}`;
@@ -111,23 +112,32 @@ export function select(current, choices, take, props) {
  * An input for a key of a map, which is renamed once the name is complete.
  * @param {Path} path of the key's value.
  * @param {string} label
- * @param {(to: string) => unknown} rename
  */
-export function keyInput(path, label, rename = (to) => renameKey(path, to)) {
-  const id = `${idOf(path)}:name`;
+export function keyInput(path, label) {
+  const key = String(path.at(-1));
   const onchange = (/** @type {Event} */ event) => {
     const input = /** @type {HTMLInputElement} */ (event.target);
     const to = input.value.trim();
-    const taken = to !== path.at(-1) && keysOf(read(path.slice(0, -1))).includes(to);
-    if (to === '' || taken || to === path.at(-1)) input.value = String(path.at(-1));
-    else rename(to);
-    note('form', taken ? `The name “${to}” is already in use.` : '');
+    if (to === '' || to === key || isTaken(path, to)) input.value = key;
+    if (to !== '' && to !== key) renameKey(path, to);
   };
-  return h('input', { id, value: path.at(-1), 'aria-label': label, autocomplete: 'off', spellcheck: 'false', onchange });
+  return h('input', { id: `${idOf(path)}:name`, value: key, 'data-key': key, 'aria-label': label, autocomplete: 'off', spellcheck: 'false', onchange });
 }
 
-/** @type {(path: Path, to: string) => void} */
-const renameKey = (path, to) => write(path.slice(0, -1), withKeyRenamed(read(path.slice(0, -1)), String(path.at(-1)), to));
+/** @type {(path: Path, name: string) => boolean} */
+const isTaken = (path, name) => read(path.with(-1, name)) !== undefined;
+
+/** The server says which mentions of a key must follow it. @type {(path: Path, to: string) => Promise<boolean>} */
+const renameKey = (path, to) => inTurn('form', async () => {
+  /** @type {{path: Path, text: string}[]} */
+  const changes = await call('POST', 'rename', { graph: state.graph, path, to });
+  if (read(path) === undefined) return;
+  if (isTaken(path, to)) throw new Error(`The name “${to}” is already in use.`);
+  const [map, from] = [path.slice(0, -1), String(path.at(-1))];
+  const graph = changes.reduce((changed, change) => withValue(changed, change.path, change.text), state.graph);
+  const isOpenStep = map.join() === 'steps' && from === state.step;
+  commit({ graph: withValue(graph, map, withKeyRenamed(valueAt(graph, map), from, to)), step: isOpenStep ? to : state.step });
+});
 
 /** Focuses the name of a key that has just been added, ready to be typed over. */
 export function focusKey(/** @type {Path} */ path) {

@@ -1,7 +1,7 @@
 // Opening and saving, and keeping what is not saved.
 
 /** @import {Opened, Work} from './types.js' */
-import { attempt, call } from './api.js';
+import { attempt, call, inTurn } from './api.js';
 import { keysOf } from './data.js';
 import { commit, history, inConflict, isDirty, note, set, state } from './store.js';
 
@@ -29,12 +29,6 @@ export const open = () => attempt('page', async () => {
   note('page', 'Your unsaved edits from last time are back. Undo returns to the saved file.', 'info');
 });
 
-/** Saves and looks take turns, so that none mistakes another's revision for a stranger's. */
-let turn = Promise.resolve(true);
-
-/** @type {(place: string, action: () => Promise<unknown>) => Promise<boolean>} */
-const inTurn = (place, action) => (turn = turn.then(() => attempt(place, action)));
-
 /** Follows a file that has changed on disk, unless that would drop edits. */
 export const lookAtDisk = (dropEdits = false) => inTurn('disk', async () => {
   /** @type {Opened} */
@@ -52,9 +46,10 @@ export async function save() {
     Object.assign(origin, { base, revision, graph });
     history.burst = '';
     kept = undefined; // any draft was made from the file before this one
+    state.notes.delete('disk');
     set({ diskRevision: revision });
   });
-  if (!saved && (await lookAtDisk()) && inConflict()) note('page', ''); // its own notice says more
+  if (!saved && (!(await lookAtDisk()) || inConflict())) note('page', ''); // the file's own notice says more
   return saved;
 }
 

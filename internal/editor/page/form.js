@@ -2,11 +2,10 @@
 
 /** @import {Child, View} from './dom.js' */
 /** @import {Option, Path} from './types.js' */
-import { attempt, call } from './api.js';
 import { decisionsInput, rulesInput } from './branches.js';
 import { contractInput } from './contract.js';
 import { bound, button, capital, group, hint, idOf, keyInput, labelled, listInput, notice, problems, select, strayKeys, textInput, upstream } from './controls.js';
-import { keysOf, numberOrText, textOf, withKeyRenamed, withValue } from './data.js';
+import { keysOf, numberOrText, textOf, withValue } from './data.js';
 import { focus, h } from './dom.js';
 import { routeInput, stepSelect } from './route.js';
 import { commit, read, state, write } from './store.js';
@@ -66,15 +65,6 @@ function optionInputs(path, options, ...also) {
   ];
 }
 
-/** @type {(from: string, to: string) => Promise<boolean>} */
-const renameStep = (from, to) => attempt('rename', async () => {
-  /** @type {{path: Path, text: string}[]} */
-  const changes = await call('POST', 'rename', { graph: state.graph, from, to });
-  if (read(['steps', from]) === undefined) return;
-  const graph = changes.reduce((changed, { path, text }) => withValue(changed, path, text), state.graph);
-  commit({ graph: { ...graph, steps: withKeyRenamed(graph.steps, from, to) }, step: state.step === from ? to : state.step });
-});
-
 /** @param {string} name */
 function deleteStep(name) {
   const names = keysOf(state.graph.steps);
@@ -93,8 +83,8 @@ function stepForm(name) {
     h('div.row.heading', {},
       h('h2', { id: idOf(path), tabindex: -1 }, h('span.badge', { class: info?.kind }, textOf(read(kindPath)) || '?'), ' ', name),
       button('Delete step', () => deleteStep(name))),
-    h('p.muted', {}, info?.help), problems(path), notice('rename'),
-    labelled('Name', keyInput(path, 'Name', (to) => renameStep(name, to))),
+    h('p.muted', {}, info?.help), problems(path),
+    labelled('Name', keyInput(path, 'Name')),
     !info && labelled('Kind', select(read(kindPath), kinds.map(({ kind }) => [kind, kind]), (kind) => write(kindPath, kind), bound(kindPath)), problems(kindPath)),
     ...(info ? optionInputs(path, info.options, 'kind') : []),
   ];
@@ -103,7 +93,7 @@ function stepForm(name) {
 const workflowForm = () => [
   h('h2', { tabindex: -1 }, 'Workflow'),
   keysOf(state.graph.steps).length === 0 && h('p.notice.info', {},
-    'A workflow is a set of steps. Add the first one under Steps: an agent does work, a check runs a command, a decision picks a route by rules, a gate asks a person, and an end finishes the run.'),
+    'A workflow is a set of steps. Add the first one under New step: an agent does work, a check runs a command, a decision picks a route by rules, a gate asks a person, and an end finishes the run.'),
   problems([]),
   ...optionInputs([], state.catalog?.options ?? []),
 ];

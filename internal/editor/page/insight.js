@@ -2,7 +2,7 @@
 
 /** @import {Child} from './dom.js' */
 /** @import {Found, OutcomeView, Trail, VerdictView} from './types.js' */
-import { button, capital, hint, notice } from './controls.js';
+import { button, hint, notice } from './controls.js';
 import { keysOf } from './data.js';
 import { diagram } from './diagram.js';
 import { h } from './dom.js';
@@ -32,7 +32,7 @@ function pathItem(found, key, trail, ...children) {
 /** @type {(found: Found, outcome: OutcomeView) => Child} */
 const outcomeItem = (found, { status, words, paths, trail }) => pathItem(found, words, trail,
   status !== 'done' && h('span.badge', { class: status === 'failed' ? 'bad' : 'warn' }, status === 'failed' ? 'fails' : 'waits'),
-  ` ${words} `, h('span.muted.count', {}, `${paths} ${paths === '1' ? 'path' : 'paths'}`));
+  ` ${words} `, h('span.muted.count', {}, `${found.complete ? '' : 'at least '}${paths} ${paths === '1' ? 'path' : 'paths'}`));
 
 /** @type {(found: Found, verdict: VerdictView) => Child} */
 function verdictItem(found, verdict) {
@@ -48,6 +48,7 @@ function verdictItem(found, verdict) {
 function findings(found) {
   const { ends = [], setbacks = [], unreachable = [], untaken = [], invariants = [], gaps = [] } = found;
   return [
+    !found.complete && h('div.notice.warn', { id: 'incomplete' }, found.summary, gaps.map((gap) => h('p.hint', {}, `${gap}.`))),
     h('ul.plain', { id: 'invariants' }, invariants.map((verdict) => verdictItem(found, verdict))),
     unreachable.length > 0 && h('p.notice.warn', { id: 'unreachable' }, h('strong', {}, 'Unreachable steps: '), unreachable.join(', ')),
     untaken.length > 0 && h('p.notice.warn', {}, h('strong', {}, 'Routes never taken: '), untaken.join('; ')),
@@ -57,7 +58,7 @@ function findings(found) {
       h('summary', {}, `Ways to fail or be left waiting (${found.allSetbacks})`),
       h('ul.plain', {}, setbacks.map((outcome) => outcomeItem(found, outcome))),
       found.allSetbacks > setbacks.length && hint('These are the commonest. rehearse explore lists them all.')),
-    hint([found.summary, ...gaps.map((gap) => `${capital(gap)}.`)].join(' ')),
+    found.complete && hint(found.summary),
   ];
 }
 
@@ -68,7 +69,7 @@ function searchCard(/** @type {Found | null} */ found) {
     : !fresh ? ['info', 'searching…'] : found?.complete ? ['good', 'every path searched'] : ['warn', 'incomplete search'];
   return h('section.card', { id: 'search', 'aria-label': 'What can happen' },
     h('div.row.heading', {}, h('h2', {}, 'What can happen'), h('span.badge', { class: tone, role: 'status' }, status)),
-    blocked ? h('p.muted', {}, 'The search, and running, wait until the errors below are put right.') : notice('search'),
+    blocked ? h('p.muted', {}, `The search, and running, wait until ${state.checked?.problems ? 'the errors below are put right' : 'there are steps'}.`) : notice('search'),
     found && h('div.findings', { class: !fresh && 'stale' }, findings(found)),
     problemList());
 }

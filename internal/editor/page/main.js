@@ -35,15 +35,20 @@ function header() {
 }
 
 function banners() {
+  const unreadable = state.notes.get('disk');
+  const copy = button('Save mine as a copy', saveCopy, { id: 'save-copy' });
   return h('div.banners', { id: 'banners' },
     state.offline && h('div.notice.bad.row', { role: 'alert' },
       'The editor’s server is not answering. Run rehearse edit again and open the new address: unsaved edits and runs will be there.',
       button('Try again', () => (state.catalog ? lookAtDisk() : open()))),
-    inConflict() && h('div.notice.warn.row', { role: 'alert' },
+    inConflict() && !unreadable && h('div.notice.warn.row', { role: 'alert' },
       `${state.name} has changed on disk, so saving will not overwrite it. Your edits are kept.`,
-      button('Save mine as a copy', saveCopy, { id: 'save-copy' }),
+      copy,
       button('Load the file on disk', () => lookAtDisk(true), { id: 'load-disk', title: 'Undo brings your edits back' })),
-    ['page', 'disk', 'check', 'draft'].map(notice));
+    unreadable && h('div.notice.bad.row', { role: 'alert' },
+      `The file on disk cannot be opened, so saving will not overwrite it. Your edits are kept. ${unreadable.text}`,
+      copy, button('Try again', () => lookAtDisk())),
+    ['page', 'check', 'draft'].map(notice));
 }
 
 function render() {
@@ -59,9 +64,23 @@ function render() {
   ]);
 }
 
+/** Text that is not yet part of the graph is the browser's to undo. */
+const hasOwnUndo = (/** @type {EventTarget | null} */ target) =>
+  (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) &&
+  ('loose' in target.dataset || target.value !== (target.dataset.key ?? target.value));
+
+/** Leaving an input completes the name that is being typed in it. */
+function finishAndSave() {
+  const input = document.activeElement;
+  if (input instanceof HTMLInputElement) {
+    input.blur();
+    input.focus();
+  }
+  save();
+}
+
 /** @param {KeyboardEvent} event */
 function shortcut(event) {
-  const ownUndo = event.target instanceof Element && event.target.hasAttribute('data-loose');
   if (event.altKey && !event.ctrlKey && !event.metaKey) {
     const place = { n: 'new-kind', l: 'current-step' }[event.key];
     return place && (() => {
@@ -71,8 +90,8 @@ function shortcut(event) {
   }
   if (event.altKey || !(event.ctrlKey || event.metaKey)) return undefined;
   const key = event.key.toLowerCase();
-  if (key === 's') return save;
-  if (ownUndo || state.tab !== 'edit') return undefined;
+  if (key === 's') return finishAndSave;
+  if (hasOwnUndo(event.target) || state.tab !== 'edit') return undefined;
   return { z: event.shiftKey ? redo : undo, y: redo }[key];
 }
 
@@ -83,6 +102,7 @@ addEventListener('keydown', (event) => {
   action();
 });
 addEventListener('focus', () => state.catalog && lookAtDisk());
+addEventListener('pagehide', () => sessionStorage.setItem('tab', state.tab));
 addEventListener('beforeunload', (event) => state.catalog && !isKept() && event.preventDefault());
 
 let rendering = false;
@@ -104,5 +124,5 @@ watch(() => {
     rendering = false;
   }
 });
-set();
+showTab(sessionStorage.getItem('tab') ?? 'edit');
 open();

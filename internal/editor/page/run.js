@@ -5,16 +5,21 @@
 import { attempt, call } from './api.js';
 import { button, capital, form, hint, labelled, looseInput, notice } from './controls.js';
 import { diagram } from './diagram.js';
-import { h } from './dom.js';
+import { focus, h } from './dom.js';
 import { actOnRun, toneOf } from './runs.js';
 import { note, set, state } from './store.js';
 
 /** @type {(run: RunView, question: Question) => Child[]} */
 function replyForm(run, { seq, conversation, message }) {
-  const send = async () => {
-    await actOnRun('resume', { seq, reply: state.typed.get('reply') ?? '' });
+  const send = async (anyway = false) => {
+    await actOnRun('resume', { seq, reply: state.typed.get('reply') ?? '', anyway });
     if (state.run?.question?.seq !== seq) state.typed.delete('reply');
     set();
+  };
+  const useExample = () => {
+    state.typed.set('reply', run.example ?? '');
+    set();
+    focus('reply');
   };
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) send();
@@ -23,7 +28,10 @@ function replyForm(run, { seq, conversation, message }) {
     h('h3', {}, `The prompt to ${conversation}`), h('pre', {}, message),
     form(send, {},
       labelled('Its reply', looseInput('reply', { rows: 3, required: true, onkeydown }), hint(run.example && `It must keep the report contract, as this does: ${run.example}`)),
-      h('button.primary', { id: 'send-reply', 'aria-keyshortcuts': 'Control+Enter' }, 'Send reply')),
+      h('div.row', {},
+        h('button.primary', { id: 'send-reply', 'aria-keyshortcuts': 'Control+Enter' }, 'Send reply'),
+        run.example && button('Use the example', useExample, { id: 'use-example' }),
+        state.notes.has('run') && button('Send it anyway', () => send(true), { id: 'send-anyway' }))),
   ];
 }
 

@@ -22,7 +22,9 @@ async function show(method, path, body) {
   try {
     /** @type {RunView} */
     const run = await call(method, path, body);
-    if (request === latest) set({ run });
+    if (request !== latest) return;
+    if (run.id !== state.run?.id) ['run', 'scenario'].forEach((place) => state.notes.delete(place));
+    set({ run });
   } finally {
     const id = state.run?.status === 'running' && request === latest && state.run.id;
     if (id) poll = setTimeout(() => attempt('poll', () => show('GET', `runs/${id}`)), pollInterval);
@@ -63,7 +65,6 @@ const start = () => act('start', async () => {
   if (needsSaving() && !(await save())) throw new Error('The graph could not be saved, so it was not run.');
   const props = keysOf(read(['props'])).filter((name) => state.typed.get(propId(name))).map((name) => `${name}=${state.typed.get(propId(name))}`);
   await show('POST', 'runs', { revision: state.origin.revision, byHand: !isLive(), props }).finally(lookAtDisk);
-  state.notes.delete('scenario');
   await listRuns();
 });
 
@@ -82,7 +83,7 @@ function startForm() {
     h('button.primary', { id: 'start-run', disabled: !runnable }, needsSaving() ? 'Save and start run' : 'Start run'),
     hint(state.runs ? `Checks run their commands for real, in ${state.runs.workDir}` : ''),
     notice('start'),
-    state.checked?.runnable === false && h('div', {}, h('p.notice.bad', {}, 'The graph has errors, so it cannot run.'), problemList()));
+    state.checked?.runnable === false && h('div', {}, h('p.notice.bad', {}, `The graph has ${state.checked.problems ? 'errors' : 'no steps'}, so it cannot run.`), problemList()));
 }
 
 /** @param {string} status */
@@ -97,7 +98,7 @@ export function runsPanel() {
     h('div.step-list', {}, runs.map(({ id, status, started }) => {
       const current = state.run?.id === id ? state.run : null;
       return h('button', { type: 'button', 'aria-current': Boolean(current), title: id, onclick: () => act('runs', () => show('GET', `runs/${id}`)) },
-        h('span.name', {}, new Date(started).toLocaleString([], { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })),
+        h('span.name', {}, new Date(started).toLocaleString([], { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' })),
         h('span.badge', { class: toneOf(current?.status ?? status) }, current?.status ?? status));
     })));
 }
