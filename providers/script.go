@@ -90,7 +90,12 @@ func (s *Script) conversation(name string) *queue {
 	return q
 }
 
-func (q *queue) add(cues []Cue) { q.cues = append(q.cues, cues...) }
+func (q *queue) add(cues []Cue) {
+	if q.cues == nil {
+		q.cues = make([]Cue, 0, max(len(cues), 5)) // cues are large, and mostly come one by one
+	}
+	q.cues = append(q.cues, cues...)
+}
 
 func (q *queue) empty() bool { return q == nil || q.next == len(q.cues) }
 

@@ -228,10 +228,16 @@ func prints(s string) bool {
 	// Pass over printable ASCII eight bytes at a time: a byte below a space
 	// borrows, and DEL carries, into its top bit.
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for ; len(s) >= 8; s = s[8:] {
-		w := binary.LittleEndian.Uint64([]byte(s[:8]))
-		if (w|(w-' '*ones)|(w+ones))&tops != 0 {
-			break
+	ascii := func(eight string) bool {
+		w := binary.LittleEndian.Uint64([]byte(eight))
+		return (w|(w-' '*ones)|(w+ones))&tops == 0
+	}
+	if len(s) >= 8 && ascii(s[len(s)-8:]) {
+		for len(s) > 8 && ascii(s[:8]) {
+			s = s[8:]
+		}
+		if len(s) <= 8 {
+			return true
 		}
 	}
 	for _, r := range s {

@@ -6,6 +6,7 @@ import "github.com/rehearse/rehearse/internal/origin"
 // element that needs its own part finds it by its mark.
 type output struct {
 	out    []byte
+	latest string     // the last piece written, which need not be copied out again
 	errors []*failure // those that are printed in out
 	// taint covers the text since the innermost mark that captures.
 	taint      *origin.Taint
@@ -26,6 +27,9 @@ func (o *output) write(text string, taint *origin.Taint) {
 	if len(o.out)+len(text) > maxText {
 		o.overflowed = true
 		return
+	}
+	if text != "" {
+		o.latest = text
 	}
 	o.out = append(o.out, text...)
 	o.rendered += len(text)
@@ -54,7 +58,11 @@ func (o *output) collect(f *frame) {
 
 // own returns what an isolated element has rendered.
 func (o *output) own(f *frame) operandText {
-	return operandText{string(o.out[f.mark.text:]), o.taint}
+	text := o.out[f.mark.text:]
+	if string(text) == o.latest { // as when a reply is all that a <Parse> holds
+		return operandText{o.latest, o.taint}
+	}
+	return operandText{string(text), o.taint}
 }
 
 // take is own, and drops the text.
