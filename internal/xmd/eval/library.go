@@ -25,6 +25,7 @@ type Library struct {
 	kinds                  map[string]*kind
 	root, component, block *kind
 	schemas                schemaCache
+	stacks                 sync.Pool // of *stacks
 
 	mu sync.Mutex
 	// versions holds, for each name, the first text seen and then the latest few.

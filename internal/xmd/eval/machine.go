@@ -178,10 +178,10 @@ func (w *Workflow) start(input workflow.Input) *machine {
 	}
 	m := &machine{
 		workflow: w, input: input, realm: expr.Realm{Tracker: input.Tracker, RealTime: input.RealTime, Now: input.Now, Random: input.Random},
-		frames: make([]frame, 1, 16), bindings: make([]binding, 0, 16),
-		args: make([]operand, 0, 8), scopes: make([]scope, 0, 4),
+		bindings: make([]binding, 0, 16), scopes: make([]scope, 0, 4),
 	}
-	m.frames[0] = frame{node: w.root.self, kind: w.library.root, doc: w.root, place: place{caller: none, loop: none}}
+	m.takeStacks()
+	m.frames = append(m.frames, frame{node: w.root.self, kind: w.library.root, doc: w.root, place: place{caller: none, loop: none}})
 	return m
 }
 

@@ -224,6 +224,7 @@ func (m *machine) free(r resource) *failure {
 func (m *machine) Close() error {
 	reported := m.deferred.teardown
 	m.release(0)
+	m.returnStacks()
 	if e := m.deferred.teardown; e != reported {
 		return e.public()
 	}
