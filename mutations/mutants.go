@@ -60,7 +60,7 @@ const (
 	Ignored Outcome = "ignored"
 )
 
-// ErrRed is wrapped by the error of [Mutants] if the tests fail with no edit at all.
+// ErrRed is the error of [Mutants] if the tests fail with no edit at all.
 var ErrRed = mutants.ErrRed
 
 // Mutants generates faults in the documents of the project that holds dir, and

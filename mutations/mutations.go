@@ -17,7 +17,7 @@ import (
 
 // Options choose what to run, and how. The zero value runs everything.
 type Options struct {
-	// Match, if set, keeps the controls or mutants whose Name it matches.
+	// Match, if set, keeps what has a matching Name, and the controls of a matching claim.
 	Match *regexp.Regexp
 	// File, if set, keeps what edits a document that it accepts. A document is
 	// named by its slash path from the project's root.

@@ -42,6 +42,6 @@ func (a *app) explainCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&mermaid, "mermaid", false, "print a Mermaid flowchart")
-	cmd.Flags().StringArrayVar(&components, "component-dir", nil, "look for components in this `folder` (repeatable)")
+	componentDirFlag(cmd, &components)
 	return cmd
 }

@@ -54,7 +54,7 @@ and writes no file of the workspace.`,
 	set.StringVar(&flags.classes, "classes", string(classes.All), "the responses to try: valid, repair or all")
 	set.StringVar(&flags.props, "props", "", "a JSON `file` of props")
 	set.StringVar(&flags.files, "files", "", "the working `folder` (default: the files of a scenario that runs DOC, else this folder)")
-	set.StringArrayVar(&flags.components, "component-dir", nil, "a `folder` in which components resolve first (repeatable)")
+	componentDirFlag(cmd, &flags.components)
 	set.BoolVar(&flags.options.NoMerge, "no-merge", false, "follow every path to its end, without merging equal states")
 	set.IntVar(&flags.options.Budget.Transitions, "budget", explore.DefaultTransitions, "give up after trying this many responses")
 	set.DurationVar(&flags.options.Budget.Time, "timeout", time.Minute, "give up after this long; 0 for no limit")
@@ -103,14 +103,6 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 		a.printExploration(report)
 	}
 	return cmp.Or(written, err, report.status())
-}
-
-// folders returns the names in a project of folders from the command line.
-func (a *app) folders(p *project.Project, paths []string) (names []string) {
-	for _, path := range paths {
-		names = append(names, p.Tree.Name(a.abs(path)))
-	}
-	return names
 }
 
 // exploreJobs returns the search that was asked for, and then any that the

@@ -60,7 +60,7 @@ does a warning under --strict.`,
 	cmd.Flags().StringVar(&format, "format", "text", "print text, json or sarif")
 	completeChoices(cmd, "format", "text", "json", "sarif")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
-	cmd.Flags().StringArrayVar(&components, "component-dir", nil, "look for components in this `folder` (repeatable)")
+	componentDirFlag(cmd, &components)
 	jsonFlag(cmd, &asJSON)
 	return cmd
 }

@@ -61,7 +61,7 @@ A PATH keeps only the edits to documents under it. If it is a scenario or a
 	set.StringVar(&flags.suggest, "suggest", "", "write scenarios that catch the missed mutants to this `folder`")
 	minScoreFlag(cmd, &flags.minScore)
 	set.StringVar(&flags.base, "base", "", "mutate only the lines that differ from this git `revision`")
-	set.StringArrayVar(&flags.components, "component-dir", nil, "look for components in this `folder` (repeatable)")
+	componentDirFlag(cmd, &flags.components)
 	set.BoolVar(&flags.thorough, "thorough", false, "run every test against every mutant, and so list every check that catches it")
 	set.StringVar(&flags.matrix, "matrix", "", "write the evidence matrix to this Markdown `file`")
 	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print what each control's check said under the edit, and every mutant")
@@ -210,10 +210,8 @@ func (a *app) testedProject(p *project.Project, test string, named bool, flags *
 
 // mutateSuite returns the tests that are named, or else all of a project's.
 func (a *app) mutateSuite(p *project.Project, tests, components []string) (*suite.Suite, error) {
-	for _, dir := range components {
-		if info, err := os.Stat(a.abs(dir)); err != nil || !info.IsDir() {
-			return nil, usagef("--component-dir: there is no folder %s", dir)
-		}
+	if err := a.checkComponentDirs(components); err != nil {
+		return nil, err
 	}
 	places := suite.Places{Components: a.folders(p, components), Start: p.Tree.Name(a.env.Dir)}
 	// With no project file to say otherwise, what the tests call is under test.

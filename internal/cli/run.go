@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -58,7 +56,7 @@ A question is asked on the terminal. With none, the run suspends and exits 3.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&f.spec.Text, "eval", "e", "", "run this `TEXT` in place of a file")
 	flags.StringVar(&f.props, "props", "", "the props, as a JSON object or a `FILE` that holds one")
-	flags.StringArrayVar(&f.components, "component-dir", nil, "look for components in this `folder` (repeatable)")
+	componentDirFlag(cmd, &f.components)
 	flags.StringVar(&f.spec.DefaultAgent, "default-agent", "", "the `NAME` of the agent for a prompt that names none")
 	flags.StringVar(&f.spec.ID, "id", "", "give the run this `NAME`")
 	flags.Var((*duration)(&f.spec.PromptTimeout), "timeout-prompt", "bound each turn that has no timeout of its own")
@@ -135,28 +133,6 @@ func (a *app) locate(f *runFlags, args []string) (words []string, err error) {
 	f.spec.Project, f.spec.WorkDir = p.Root, a.env.Dir
 	f.spec.Search, err = a.searchPath(p, f.components)
 	return words, err
-}
-
-// searchPath returns the folders in which components resolve: those of xmd, and the project's.
-func (a *app) searchPath(p *project.Project, dirs []string) ([]string, error) {
-	var named []string
-	for _, dir := range dirs {
-		if info, err := os.Stat(a.abs(dir)); err != nil || !info.IsDir() {
-			return nil, usagef("--component-dir: there is no folder %s", dir)
-		}
-		named = append(named, p.Tree.Name(a.abs(dir)))
-	}
-	here := p.Tree.Name(a.env.Dir)
-	defaults := []string{path.Join(here, "components"), here}
-	switch {
-	case p.Configured && len(named) > 0:
-		return slices.Concat(named, p.Sources().Search), nil
-	case p.Configured:
-		return slices.Concat(p.Sources().Search, defaults), nil
-	case len(named) > 0:
-		return named, nil
-	}
-	return slices.Compact(slices.Concat(defaults, p.Sources().Search)), nil
 }
 
 func (a *app) choosePermissions(cmd *cobra.Command, spec *live.Spec) error {

@@ -58,7 +58,7 @@ under it. For suites this command stands in for "xmd test".`,
 	set.BoolVar(&flags.testscript, "on-disk", false, "run every scenario in a real folder, as harness.Run does, and not only those that need one")
 	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print each scenario's trace")
 	set.StringArrayVar(&flags.patterns, "pattern", nil, "in a folder, run the files that match this `glob` (repeatable)")
-	set.StringArrayVar(&flags.components, "component-dir", nil, "look for components in this `folder` (repeatable)")
+	componentDirFlag(cmd, &flags.components)
 	set.BoolVar(&flags.raw, "raw", false, "keep the white space of a suite's output on a terminal")
 	set.Bool("no-secret-detection", false, "accepted for xmd's sake")
 	_ = set.MarkHidden("no-secret-detection") // it exists
@@ -132,10 +132,10 @@ func (a *app) findTests(paths []string, flags *testFlags) ([]*testGroup, error) 
 			return nil, errPatternValue
 		}
 	}
+	if err := a.checkComponentDirs(flags.components); err != nil {
+		return nil, err
+	}
 	for _, dir := range flags.components {
-		if info, err := os.Stat(a.abs(dir)); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("--component-dir: there is no folder %s", dir)
-		}
 		target.Components = append(target.Components, a.abs(dir))
 	}
 	if len(paths) == 0 {

@@ -67,6 +67,9 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 	return yield(n) && !slices.ContainsFunc(n.Kids, func(kid *Node) bool { return !kid.walk(yield) })
 }
 
+// IsLogical reports whether the node is an && or an ||.
+func (n *Node) IsLogical() bool { return n.Kind == Binary && (n.Op == "&&" || n.Op == "||") }
+
 // Access splits x.a?.b into the node x and the fields a, b.
 func (n *Node) Access() (base *Node, fields []string) {
 	for base = n.base(); n != base; n = n.Kids[0] {

@@ -124,9 +124,7 @@ func (m *machine) stoppedBy(ctx context.Context, err error) workflow.Outcome {
 			halt = &providers.Halt{Err: err}
 		}
 		outcome.Failure.Cause, outcome.Failure.Halt = workflow.Halted, halt
-		if halt.Suspended {
-			outcome.Status = trace.Suspended
-		}
+		outcome.Status = outcome.Failure.Status()
 	}
 	return outcome
 }
@@ -202,9 +200,9 @@ func (m *machine) take(s settlement) error {
 		return err
 	}
 	if r := s.route; r.Repeat && s.to != r.To.Step {
-		m.reach(r.limitPoint)
+		m.in.Reach(r.limitPoint)
 	} else {
-		m.reach(r.point)
+		m.in.Reach(r.point)
 	}
 	switch s.outcome {
 	case AutomationStopped:
@@ -218,12 +216,6 @@ func (m *machine) take(s settlement) error {
 	m.tally.count(s)
 	m.enter(s.to)
 	return nil
-}
-
-func (m *machine) reach(point *workflow.Point) {
-	if m.in.Observer != nil && point != nil {
-		m.in.Observer.Reach(point)
-	}
 }
 
 func (m *machine) enter(s *Step) {

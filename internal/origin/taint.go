@@ -12,7 +12,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -60,10 +59,7 @@ const Printed = "~stdout"
 
 // Field returns the reference to one field.
 func (r Ref) Field(name string) Ref {
-	if strings.ContainsAny(name, "~/") {
-		name = strings.NewReplacer("~", "~0", "/", "~1").Replace(name)
-	}
-	return Ref{r.Site, r.Path + "/" + name}
+	return Ref{r.Site, r.Path + "/" + value.EscapeToken(name)}
 }
 
 func compareRefs(a, b Ref) int {

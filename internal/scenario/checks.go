@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -70,7 +71,7 @@ func explainTurns(lines []turnsLine, turns []trace.Entry, matched int, missed st
 	for _, line := range lines {
 		expected += line.times * len(line.conversations)
 	}
-	fmt.Fprintf(&out, "\nexpected %s, and the run took %d", count(expected, "turn"), len(turns))
+	fmt.Fprintf(&out, "\nexpected %s, and the run took %d", words.Count(expected, "turn"), len(turns))
 	for i := max(0, matched-context); i < min(len(turns), matched+context+1); i++ {
 		mark := ' '
 		if i == matched {
@@ -144,7 +145,7 @@ func (m *matcher) check(c *Check, text string) {
 	case len(found) == 0:
 		c.conclude(Failed, "no match for %#q in %s, which %v", m.pattern, m.stream, shown(text))
 	case m.count > 0 && len(found) != m.count:
-		c.conclude(Failed, "%#q matches %s in %s, not %d", m.pattern, count(len(found), "time"), m.stream, m.count)
+		c.conclude(Failed, "%#q matches %s in %s, not %d", m.pattern, words.Count(len(found), "time"), m.stream, m.count)
 	}
 }
 

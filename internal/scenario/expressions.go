@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -41,7 +42,7 @@ func when(next *trace.Entry, turns int) string {
 	case next.Kind == trace.Turn:
 		return fmt.Sprintf(" before turn %d (%s)", turns+1, next.Conversation())
 	}
-	return fmt.Sprintf(" after %s, before the next effect (%s)", count(turns, "turn"), next.Kind)
+	return fmt.Sprintf(" after %s, before the next effect (%s)", words.Count(turns, "turn"), next.Kind)
 }
 
 func (x *execution) expect(c *Check, check *vocab.Check) {
@@ -65,12 +66,4 @@ func refute(ctx context.Context, c *Check, check *vocab.Check, m *vocab.Moment, 
 		parts := strings.TrimRight(check.Explain(context.WithoutCancel(ctx), m), "\n")
 		return strings.TrimSuffix(fmt.Sprintf("%s %s\n%s", check, verdict, parts), "\n")
 	}
-}
-
-// count words a number of things.
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -169,7 +169,7 @@ const (
 func (p *parser) readBuiltin(l *line, args []token, s *step) {
 	names := strings.Fields(builtinChecks + " " + builtinSetup)
 	if !slices.Contains(names, s.word) {
-		for _, w := range words() {
+		for _, w := range scriptWords() {
 			names = append(names, w.name())
 		}
 		if rest, ok := strings.CutPrefix(s.word, "!"); ok && slices.Contains(names, rest) {

@@ -36,7 +36,7 @@ const (
 	commandFailure = "the command crashed"
 )
 
-func words() []word {
+func scriptWords() []word {
 	return []word{
 		{"reply " + cueFlags + "[-fail] CONVERSATION [TEXT]", (*parser).reply, true},
 		{"answer " + cueFlags + "[-fail] [JSON]", (*parser).answer, true},
@@ -62,7 +62,7 @@ func (w word) name() string {
 }
 
 func findWord(name string) (word, bool) {
-	all := words()
+	all := scriptWords()
 	if i := slices.IndexFunc(all, func(w word) bool { return w.name() == name }); i >= 0 {
 		return all[i], true
 	}

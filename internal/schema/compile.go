@@ -53,8 +53,8 @@ func (s *scope) at(keyword string, key ...string) *scope {
 	sub.path += "/" + keyword
 	for _, key := range key {
 		sub.schema, _ = child(sub.schema, key)
-		sub.pointer += "/" + escapeToken(key)
-		sub.path += "/" + encodeComponent(escapeToken(key))
+		sub.pointer += "/" + value.EscapeToken(key)
+		sub.path += "/" + encodeComponent(value.EscapeToken(key))
 	}
 	return &sub
 }

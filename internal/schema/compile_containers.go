@@ -126,7 +126,7 @@ func (c *compiler) extra(s *scope, keyword string) *node {
 
 // dependencies puts those that name properties before those that give a schema.
 func (c *compiler) dependencies(n *node, s *scope) {
-	all := without(asObject(s.get("dependencies")), "__proto__")
+	all := asObject(s.get("dependencies")).Without("__proto__")
 	for name, v := range all.All() {
 		if kindOf(v) == kindArray {
 			n.dependencies = append(n.dependencies, dependency{name: name, needs: asNames(v)})
@@ -140,7 +140,7 @@ func (c *compiler) dependencies(n *node, s *scope) {
 }
 
 func (c *compiler) patternProperties(n *node, s *scope, closed bool) {
-	patterns, checked := without(asObject(s.get("patternProperties")), "__proto__"), false
+	patterns, checked := asObject(s.get("patternProperties")).Without("__proto__"), false
 	for _, schema := range patterns.All() {
 		checked = !c.vacuous(schema) || checked
 	}

@@ -139,7 +139,7 @@ func (s *Schema) Without(pointer string) (*Schema, error) {
 
 // remove copies the containers along a path, and leaves out what is at its end.
 func remove(v value.Value, path []string) (value.Value, bool) {
-	key, last := unescapeToken(path[0]), len(path) == 1
+	key, last := value.UnescapeToken(path[0]), len(path) == 1
 	inner, ok := child(v, key)
 	if ok && !last {
 		inner, ok = remove(inner, path[1:])
@@ -149,7 +149,7 @@ func remove(v value.Value, path []string) (value.Value, bool) {
 	}
 	if o := asObject(v); o != nil {
 		if last {
-			return without(o, key), true
+			return o.Without(key), true
 		}
 		o = o.Clone()
 		o.Set(key, inner)

@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/value"
@@ -54,35 +52,6 @@ func listOf(names []string) *value.Array {
 
 func isSchema(v value.Value) bool { return kindOf(v)&(kindObject|kindBoolean) != 0 }
 
-// without returns a copy of o that lacks some keys.
-func without(o *value.Object, keys ...string) *value.Object {
-	rest := value.NewObject(o.Len())
-	for key, v := range o.All() {
-		if !slices.Contains(keys, key) {
-			rest.Set(key, v)
-		}
-	}
-	return rest
-}
-
-func deepCopy(v value.Value) value.Value {
-	switch v := v.(type) {
-	case *value.Array:
-		items := make([]value.Value, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = deepCopy(item)
-		}
-		return value.NewArray(items...)
-	case *value.Object:
-		o := value.NewObject(v.Len())
-		for key, item := range v.All() {
-			o.Set(key, deepCopy(item))
-		}
-		return o
-	}
-	return v
-}
-
 // countValues counts v and all that it holds, and gives up once past limit.
 func countValues(v value.Value, limit int) int {
 	n := 1
@@ -97,84 +66,6 @@ func countValues(v value.Value, limit int) int {
 		}
 	}
 	return n
-}
-
-// A kind is a set of JSON Schema's types.
-type kind uint8
-
-const (
-	kindNull kind = 1 << iota
-	kindBoolean
-	kindInteger
-	kindFraction
-	kindString
-	kindArray
-	kindObject
-
-	kindNumber = kindInteger | kindFraction
-)
-
-// kindNamed returns 0 for a name that is not a type's.
-func kindNamed(name string) kind {
-	switch name {
-	case "null":
-		return kindNull
-	case "boolean":
-		return kindBoolean
-	case "integer":
-		return kindInteger
-	case "number":
-		return kindNumber
-	case "string":
-		return kindString
-	case "array":
-		return kindArray
-	case "object":
-		return kindObject
-	}
-	return 0
-}
-
-func kindsNamed(names []string) kind {
-	var kinds kind
-	for _, name := range names {
-		kinds |= kindNamed(name)
-	}
-	return kinds
-}
-
-// kindOf returns 0 for what JSON cannot hold, such as NaN.
-func kindOf(v value.Value) kind {
-	switch v := v.(type) {
-	case nil:
-		return kindNull
-	case bool:
-		return kindBoolean
-	case string:
-		return kindString
-	case *value.Array:
-		return kindArray
-	case *value.Object:
-		return kindObject
-	case float64:
-		switch {
-		case math.IsNaN(v) || math.IsInf(v, 0):
-			return 0
-		case v == math.Trunc(v):
-			return kindInteger
-		}
-		return kindFraction
-	}
-	return 0
-}
-
-// escapeToken makes a key one step of a JSON Pointer.
-func escapeToken(key string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(key, "~", "~0"), "/", "~1")
-}
-
-func unescapeToken(token string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(token, "~1", "/"), "~0", "~")
 }
 
 // encodeComponent is JavaScript's encodeURIComponent.

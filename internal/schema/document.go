@@ -61,7 +61,7 @@ func (d *document) index(at target, base string) error {
 		d.bases[o] = base
 	}
 	for keyword, v := range o.All() {
-		for _, sub := range subschemas(keyword, v, at.pointer+"/"+escapeToken(keyword)) {
+		for _, sub := range subschemas(keyword, v, at.pointer+"/"+value.EscapeToken(keyword)) {
 			if err := d.index(sub, base); err != nil {
 				return err
 			}
@@ -77,7 +77,7 @@ func subschemas(keyword string, v value.Value, pointer string) []target {
 	case "const", "default", "enum", "examples":
 	case "$defs", "definitions", "dependencies", "patternProperties", "properties":
 		for name, sub := range asObject(v).All() {
-			subs = append(subs, target{sub, pointer + "/" + escapeToken(name)})
+			subs = append(subs, target{sub, pointer + "/" + value.EscapeToken(name)})
 		}
 	default:
 		subs = append(subs, target{v, pointer})
@@ -119,10 +119,10 @@ func (d *document) follow(from *value.Object) (target, bool) {
 	}
 	for token := range strings.SplitSeq(fragment[1:], "/") {
 		token, err := url.PathUnescape(token)
-		if at.schema, ok = child(at.schema, unescapeToken(token)); !ok || err != nil {
+		if at.schema, ok = child(at.schema, value.UnescapeToken(token)); !ok || err != nil {
 			return target{}, false
 		}
-		at.pointer += "/" + escapeToken(unescapeToken(token))
+		at.pointer += "/" + value.EscapeToken(value.UnescapeToken(token))
 	}
 	return at, true
 }

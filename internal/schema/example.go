@@ -122,14 +122,14 @@ func splitCases(o *value.Object) []value.Value {
 	var cases []value.Value
 	for _, keyword := range []string{"oneOf", "anyOf"} {
 		for _, branch := range asList(member(o, keyword)) {
-			cases = append(cases, both(without(o, keyword), branch))
+			cases = append(cases, both(o.Without(keyword), branch))
 		}
 		if cases != nil {
 			return cases
 		}
 	}
 	if has(o, "if") {
-		rest := without(o, "if", "then", "else")
+		rest := o.Without("if", "then", "else")
 		return append(cases, both(rest, schemaUnder(o, "else")), both(rest, both(member(o, "if"), schemaUnder(o, "then"))))
 	}
 	return nil

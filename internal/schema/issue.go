@@ -36,7 +36,7 @@ func (i Issue) Pointer() string {
 		name, _ = i.Params.Get("additionalProperty")
 	}
 	if name, ok := name.(string); ok {
-		return i.InstancePath + "/" + escapeToken(name)
+		return i.InstancePath + "/" + value.EscapeToken(name)
 	}
 	return i.InstancePath
 }

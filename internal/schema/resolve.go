@@ -52,7 +52,7 @@ func (m *merger) gather(schema value.Value) bool {
 		m.parts = append(m.parts, o)
 		return true
 	}
-	if own := without(o, "$ref", "allOf"); own.Len() > 0 {
+	if own := o.Without("$ref", "allOf"); own.Len() > 0 {
 		m.parts = append(m.parts, own)
 	}
 	if has(o, "$ref") {
@@ -72,9 +72,9 @@ func (m *merger) merge(part *value.Object) bool {
 	m.mergeTogether(part, "if", "then", "else")
 	if kindOf(member(part, "items")) == kindArray || kindOf(member(m.merged, "items")) == kindArray {
 		m.mergeTogether(part, "items", "additionalItems")
-		part = without(part, "items")
+		part = part.Without("items")
 	}
-	rest := without(part, "type", "nullable", "properties", "patternProperties", "additionalProperties",
+	rest := part.Without("type", "nullable", "properties", "patternProperties", "additionalProperties",
 		"if", "then", "else", "additionalItems")
 	for keyword, v := range rest.All() {
 		m.mergeKeyword(keyword, v)

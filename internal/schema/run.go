@@ -90,7 +90,7 @@ func (r *run) report(n *node, keyword, message string, params ...value.Value) {
 	for _, s := range r.path {
 		path.WriteByte('/')
 		if s.index < 0 {
-			path.WriteString(escapeToken(s.key))
+			path.WriteString(value.EscapeToken(s.key))
 		} else {
 			path.WriteString(strconv.Itoa(s.index))
 		}

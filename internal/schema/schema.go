@@ -109,7 +109,7 @@ func (s *Schema) Complete(v value.Value) (value.Value, []Issue) {
 	if quick.accepts(s.root) && !quick.defaulted {
 		return v, nil
 	}
-	filled := deepCopy(v)
+	filled := value.Clone(v)
 	full := newRun(filled, s.size)
 	full.thorough, full.reporting, full.filling = true, true, true
 	if full.accepts(s.root); !full.defaulted || full.halted != "" {

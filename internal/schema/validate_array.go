@@ -33,7 +33,7 @@ func (r *run) fillItems(n *node, a *value.Array) {
 			for len(a.Items) < i {
 				a.Items = append(a.Items, value.Undefined{})
 			}
-			a.Items = append(a.Items, deepCopy(p.fallback))
+			a.Items = append(a.Items, value.Clone(p.fallback))
 		}
 	}
 }

@@ -59,7 +59,7 @@ func (r *run) fillProperties(n *node, o *value.Object) {
 	for _, p := range n.properties {
 		if p.hasDefault && !present(o, p.name) {
 			if r.defaulted = true; r.filling {
-				o.Set(p.name, deepCopy(p.fallback))
+				o.Set(p.name, value.Clone(p.fallback))
 			}
 		}
 	}

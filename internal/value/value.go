@@ -139,6 +139,36 @@ func (o *Object) Clone() *Object {
 	return clone
 }
 
+// Without returns a shallow copy that lacks some keys.
+func (o *Object) Without(keys ...string) *Object {
+	rest := NewObject(o.Len())
+	for key, v := range o.All() {
+		if !slices.Contains(keys, key) {
+			rest.Set(key, v)
+		}
+	}
+	return rest
+}
+
+// Clone returns a copy of v that shares no array or object with it.
+func Clone(v Value) Value {
+	switch v := v.(type) {
+	case *Array:
+		items := make([]Value, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = Clone(item)
+		}
+		return NewArray(items...)
+	case *Object:
+		o := NewObject(v.Len())
+		for key, item := range v.All() {
+			o.Set(key, Clone(item))
+		}
+		return o
+	}
+	return v
+}
+
 func (o *Object) find(key string) int {
 	if o == nil {
 		return -1

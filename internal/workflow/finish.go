@@ -26,11 +26,3 @@ func Unloaded(err error) Outcome {
 	}
 	return Outcome{Status: trace.Failed, Failure: failure}
 }
-
-// Unwrap returns the halt with which the host stopped the run, if it did.
-func (f *Failure) Unwrap() error {
-	if f.Halt == nil {
-		return nil
-	}
-	return f.Halt
-}

@@ -46,6 +46,13 @@ type Input struct {
 	FailuresOnly bool
 }
 
+// Reach tells the observer of a point, if there is an observer and a point.
+func (in *Input) Reach(point *Point) {
+	if in.Observer != nil && point != nil {
+		in.Observer.Reach(point)
+	}
+}
+
 // An Observer follows a run.
 type Observer interface {
 	// Reach reports a point. The pointer is the same for as long as its
@@ -145,6 +152,22 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return (&source.Error{Pos: f.Pos, Msg: f.Message}).Error() }
+
+// Unwrap returns the halt with which the host stopped the run, if it did.
+func (f *Failure) Unwrap() error {
+	if f.Halt == nil {
+		return nil
+	}
+	return f.Halt
+}
+
+// Status returns the status of a run that the failure stopped.
+func (f *Failure) Status() trace.Status {
+	if f.Halt != nil && f.Halt.Suspended {
+		return trace.Suspended
+	}
+	return trace.Failed
+}
 
 // A Cause sorts failures by what they prove.
 type Cause int

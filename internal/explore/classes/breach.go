@@ -144,7 +144,7 @@ func (g *generator) violate(keywords *value.Object, keyword string, demand, vali
 	case isObject && keyword == "required":
 		var all []value.Value
 		for _, name := range items(demand) {
-			all = append(all, without(o, value.String(name)))
+			all = append(all, o.Without(value.String(name)))
 		}
 		return all
 	}

@@ -155,7 +155,7 @@ func narrowed(keywords *value.Object, kind string) *value.Object {
 }
 
 func (g *generator) branches(keywords *value.Object, keyword string, branches []value.Value, u usage, at place) (all []value.Value) {
-	rest := without(keywords, keyword)
+	rest := keywords.Without(keyword)
 	for _, branch := range branches {
 		found := g.domain(value.ObjectOf("allOf", value.NewArray(rest, branch)), u, place{at.path, at.name, at.depth + 1})
 		kept := g.accepted(keywords, found)
@@ -305,16 +305,6 @@ func get[T any](o *value.Object, key string) (T, bool) {
 	v, _ := o.Get(key)
 	t, ok := v.(T)
 	return t, ok
-}
-
-func without(o *value.Object, drop ...string) *value.Object {
-	rest := value.NewObject(o.Len())
-	for key, v := range o.All() {
-		if !slices.Contains(drop, key) {
-			rest.Set(key, v)
-		}
-	}
-	return rest
 }
 
 func appendNew[T comparable](list []T, more ...T) []T {

@@ -64,7 +64,7 @@ func (l *learner) part(ref origin.Ref) *part {
 		l.catalog.parts[ref.Site] = p
 	}
 	for _, step := range strings.Split(list.Path, "/")[1:] {
-		p = p.field(strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
+		p = p.field(value.UnescapeToken(step))
 		p.byWorkflow = p.byWorkflow || l.byWorkflow
 	}
 	if count {

@@ -64,10 +64,10 @@ func stepIf(m *machine, f *frame) *failure {
 	}
 	m.input.Tracker.Branch(condition.taint, n.pos)
 	if value.Truthy(condition.value) {
-		m.reach(n.exits[0])
+		m.input.Reach(n.exits[0])
 		return f.expand(n.content, expanded)
 	}
-	m.reach(n.exits[1])
+	m.input.Reach(n.exits[1])
 	return f.expand(n.aside, elsewhere)
 }
 
@@ -83,7 +83,7 @@ func stepLoop(m *machine, f *frame) *failure {
 		return m.end()
 	}
 	if f.count == f.limit {
-		m.reach(f.node.exits[0])
+		m.input.Reach(f.node.exits[0])
 		return m.end()
 	}
 	f.count++
@@ -144,7 +144,7 @@ func stepEach(m *machine, f *frame) *failure {
 	m.closeScopes(f.scopes)
 	list, _ := f.held.value.(*value.Array)
 	if f.count < len(list.Items) && (f.count == 0 || !m.breaking(f.place)) {
-		m.reach(n.exits[0])
+		m.input.Reach(n.exits[0])
 		f.place.scope = m.openCopy(m.site())
 		m.bind(n.literal("let"), operand{list.Items[f.count], f.held.taint.Index(f.count)})
 		f.count++

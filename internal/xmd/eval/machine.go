@@ -234,7 +234,7 @@ func (m *machine) enter(n *node, at place) *failure {
 		}
 		return m.render(n, at)
 	}
-	m.reach(n.point)
+	m.input.Reach(n.point)
 	if n.faults != nil {
 		return m.raiseAll(n.faults, at)
 	}
@@ -314,12 +314,6 @@ func (m *machine) abandon() {
 	m.pop()
 }
 
-func (m *machine) reach(point *workflow.Point) {
-	if m.input.Observer != nil && point != nil {
-		m.input.Observer.Reach(point)
-	}
-}
-
 // trackedSite identifies the innermost element by the calls that lead to it.
 func (m *machine) trackedSite() origin.Site {
 	if m.input.Tracker == nil {
@@ -371,10 +365,7 @@ func (m *machine) outcome(e *failure) workflow.Outcome {
 		o.Result, o.ResultTaint, o.HasResult = m.result.value, m.result.taint, m.workflow.root.Returns != nil
 		return o
 	}
-	o.Status, o.Failure, o.OutputTaint = trace.Failed, e.public(), origin.Join(o.OutputTaint, e.taint)
-	if e.Halt != nil && e.Halt.Suspended {
-		o.Status = trace.Suspended
-	}
+	o.Status, o.Failure, o.OutputTaint = e.Status(), e.public(), origin.Join(o.OutputTaint, e.taint)
 	return o
 }
 

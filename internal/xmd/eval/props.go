@@ -137,25 +137,7 @@ func namesWrongProp(issue schema.Issue) bool {
 // JavaScript that changes data can tell, so other runs go on sharing.
 func (m *machine) detach(v value.Value) value.Value {
 	if m.workflow.scripted || m.realm.Stateful() {
-		return deepCopy(v)
-	}
-	return v
-}
-
-func deepCopy(v value.Value) value.Value {
-	switch v := v.(type) {
-	case *value.Array:
-		items := make([]value.Value, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = deepCopy(item)
-		}
-		return value.NewArray(items...)
-	case *value.Object:
-		copied := value.NewObject(v.Len())
-		for key, field := range v.All() {
-			copied.Set(key, deepCopy(field))
-		}
-		return copied
+		return value.Clone(v)
 	}
 	return v
 }

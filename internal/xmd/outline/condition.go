@@ -34,7 +34,7 @@ func (b *builder) clause(p *expr.Program, n *expr.Node, holds bool) string {
 	switch {
 	case n.Kind == expr.Unary && n.Op == "!":
 		return b.clause(p, n.Kids[0], !holds)
-	case isLogical(n):
+	case n.IsLogical():
 		parts := make([]string, len(n.Kids))
 		for i, kid := range n.Kids {
 			if parts[i] = b.clause(p, kid, holds); mixes(n, kid) {
@@ -54,15 +54,13 @@ func (b *builder) clause(p *expr.Program, n *expr.Node, holds bool) string {
 	return operand(p, n) + either(holds, " is true", " is false")
 }
 
-func isLogical(n *expr.Node) bool { return n.Kind == expr.Binary && (n.Op == "&&" || n.Op == "||") }
-
 // mixes reports whether a part of a logical operation needs parentheses.
 func mixes(whole, part *expr.Node) bool {
 	negated := false
 	for part.Kind == expr.Unary && part.Op == "!" {
 		part, negated = part.Kids[0], !negated
 	}
-	return isLogical(part) && (part.Op != whole.Op) != negated
+	return part.IsLogical() && (part.Op != whole.Op) != negated
 }
 
 func either(first bool, a, b string) string {
