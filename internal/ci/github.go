@@ -6,6 +6,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/mdtext"
 	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/receipt"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/words"
 )
@@ -60,7 +61,7 @@ type Page struct {
 // Markdown returns the page for a pull request.
 func (p Page) Markdown() []byte {
 	out := new(strings.Builder)
-	fmt.Fprintf(out, "## rehearse: %s\n\n%s", mdtext.Text(p.Headline), mdtext.Header("Evidence", "Result"))
+	fmt.Fprintf(out, "%s%s\n\n%s", receipt.SummaryHeading, mdtext.Text(p.Headline), mdtext.Header("Evidence", "Result"))
 	for _, line := range p.Lines {
 		result := mdtext.Text(line.String())
 		if line.State == proof.Broken || line.State == proof.Open {

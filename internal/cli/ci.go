@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -146,7 +147,16 @@ func (a *app) publishMutations(p *project.Project, s *mutateSummary, flags *muta
 		results.Errors = []string{s.Error}
 	}
 	summary := page("mutate", flags.shard, s.failed() || s.scoresTooLow(), &results)
+	if stem, passed := strings.CutSuffix(summary.Headline, " passed"); passed && s.count(mutations.Undecided) > 0 {
+		summary.Headline = stem + " is incomplete"
+	}
 	return a.publish(&flags.ci, publication{Page: summary, root: p.Root, documents: p, mutation: s.Report})
+}
+
+// publishErrors says why a command has no results, so that the files of an
+// earlier run are not taken for its own.
+func (a *app) publishErrors(command string, flags *ciFlags, messages ...string) error {
+	return a.publish(flags, publication{Page: page(command, shard.Shard{}, true, &proof.Results{Errors: messages}), root: a.env.Dir})
 }
 
 func (a *app) publishProof(p *proof.Proof, root string, flags *ciFlags) error {

@@ -16,7 +16,7 @@ import (
 // in which a line of "..." stands for any lines.
 func TestManualExamples(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)(?:`([^`\n]+)`:\n\n)?```(\\w+)\n(.*?)```")
-	for _, page := range []string{"graphs.md", "init.md", "mutation.md", "lint.md", "live.md", "probe.md", "search.md", "tutorial.md"} {
+	for _, page := range []string{"ci.md", "graphs.md", "init.md", "mutation.md", "lint.md", "live.md", "probe.md", "prove.md", "search.md", "tutorial.md"} {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
 			if err != nil {
@@ -51,10 +51,11 @@ func checkConsole(t *testing.T, block, dir string, environ []string) {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	Main(t.Context(), Env{Args: args[2:], Stdout: &out, Stderr: &out, Dir: dir, Environ: environ})
+	Main(t.Context(), Env{Args: expandStars(dir, args[2:]), Stdout: &out, Stderr: &out, Dir: dir, Environ: environ})
+	got := regexp.MustCompile(`workflow-tests.\d{8}-\d{6}-\w{6}`).ReplaceAllString(out.String(), "workflow-tests/20260102-150405-k3x9ab")
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(want), regexp.QuoteMeta("...\n"), "(?:.*\n)*")
-	if !regexp.MustCompile("^" + pattern + "$").MatchString(out.String()) {
-		t.Errorf("%s: %s", command, cmp.Diff(want, out.String()))
+	if !regexp.MustCompile("^" + pattern + "$").MatchString(got) {
+		t.Errorf("%s: %s", command, cmp.Diff(want, got))
 	}
 }
 
@@ -78,4 +79,17 @@ func TestReadmeShowsARealFailure(t *testing.T) {
 	_, block, _ := strings.Cut(read("README.md"), "```console\n")
 	block, _, _ = strings.Cut(block, "```")
 	checkConsole(t, block, dir, nil)
+}
+
+// expandStars replaces each path that ends in /* with the files there, as a shell does.
+func expandStars(dir string, args []string) (expanded []string) {
+	for _, arg := range args {
+		if strings.HasSuffix(arg, "/*") {
+			names, _ := fs.Glob(os.DirFS(dir), arg) // a bad pattern leaves the command without its files
+			expanded = append(expanded, names...)
+		} else {
+			expanded = append(expanded, arg)
+		}
+	}
+	return expanded
 }

@@ -40,9 +40,9 @@ func newMutateSummary(baseline *suite.Report) *mutateSummary {
 	return s
 }
 
-func (s *mutateSummary) held() (n int) {
+func (s *mutateSummary) count(verdict mutations.Verdict) (n int) {
 	for _, c := range s.Controls {
-		if c.Verdict == mutations.Holds {
+		if c.Verdict == verdict {
 			n++
 		}
 	}
@@ -54,7 +54,8 @@ func (s *mutateSummary) scoresTooLow() bool {
 }
 
 func (s *mutateSummary) failed() bool {
-	return s.Error != "" || len(s.red) > 0 || s.held() < len(s.Controls) || s.Matrix != nil && s.Matrix.Count(matrix.Failed) > 0
+	broken := len(s.Controls) - s.count(mutations.Holds) - s.count(mutations.Undecided)
+	return s.Error != "" || len(s.red) > 0 || broken > 0 || s.Matrix != nil && s.Matrix.Count(matrix.Failed) > 0
 }
 
 func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {
@@ -74,6 +75,8 @@ func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {
 		return errors.New(s.Error)
 	case s.failed(), s.scoresTooLow():
 		return errFailed
+	case s.count(mutations.Undecided) > 0:
+		return errUnfinished
 	}
 	return nil
 }
@@ -104,14 +107,20 @@ func (a *app) printControls(s *mutateSummary, verbose bool) {
 		c := green
 		if s.failed() {
 			c = red
+		} else if s.count(mutations.Undecided) > 0 {
+			c = yellow
 		}
-		a.stdout.paint(c, fmt.Sprintf("\n%d of %s held\n", s.held(), words.Count(len(s.Controls), "control")))
+		a.stdout.paint(c, fmt.Sprintf("\n%d of %s held\n", s.count(mutations.Holds), words.Count(len(s.Controls), "control")))
 	}
 }
 
 func (a *app) printControl(c *mutations.Control, verbose bool) {
 	if c.Verdict != mutations.Holds {
-		a.stdout.paint(red, "FAIL  ")
+		if c.Verdict == mutations.Undecided {
+			a.stdout.paint(yellow, "open  ")
+		} else {
+			a.stdout.paint(red, "FAIL  ")
+		}
 		fmt.Fprintf(a.stdout, "%s/%s: %s\n", c.Claim, c.Name, c.Verdict)
 		a.printIndented(c.Message)
 		return

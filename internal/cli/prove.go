@@ -55,18 +55,13 @@ report.html for a reviewer, and receipt.json for "rehearse verify".`,
 }
 
 func (a *app) prove(ctx context.Context, dir string, flags *proveFlags) error {
-	p, err := project.Find(a.abs(dir))
-	if err = cmp.Or(checkMinScore(flags.MinScore), err); err != nil {
-		return usage(err)
+	var result *proof.Proof
+	p, err := a.prepareProof(ctx, dir, flags)
+	if err == nil {
+		result, err = a.runProof(ctx, p, flags.Options, flags.json)
 	}
-	if flags.base != "" {
-		if flags.Base, err = proof.ReadRevision(ctx, p, flags.base, a.env.Environ); err != nil {
-			return usagef("--base: %w", err)
-		}
-	}
-	result, err := a.runProof(ctx, p, flags.Options, flags.json)
 	if err != nil {
-		return err
+		return cmp.Or(err, a.publishErrors("prove", &flags.ci, err.Error()))
 	}
 	if flags.json {
 		err = a.printJSON(located(result))
@@ -74,6 +69,20 @@ func (a *app) prove(ctx context.Context, dir string, flags *proveFlags) error {
 		a.printProof(result)
 	}
 	return cmp.Or(err, a.publishProof(result, p.Root, &flags.ci), ctx.Err(), statusError(result.Status))
+}
+
+// prepareProof opens the project, and completes the options from the flags.
+func (a *app) prepareProof(ctx context.Context, dir string, flags *proveFlags) (*project.Project, error) {
+	p, err := project.Find(a.abs(dir))
+	if err = cmp.Or(checkMinScore(flags.MinScore), err); err != nil {
+		return nil, usage(err)
+	}
+	if flags.base != "" {
+		if flags.Base, err = proof.ReadRevision(ctx, p, flags.base, a.env.Environ); err != nil {
+			return nil, usagef("--base: %w", err)
+		}
+	}
+	return p, nil
 }
 
 // runProof proves a project and writes its report.

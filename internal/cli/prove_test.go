@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/proof/prooftest"
 )
 
@@ -114,6 +115,56 @@ func TestVerifyRefusesWhatIsNoPass(t *testing.T) {
 		s.Write("forged.json", forged)
 		s.run("verify forged.json", exitFailed, want)
 	}
+}
+
+func TestVerifyRefusesAReceiptThatLacksResults(t *testing.T) {
+	s := newSession(t)
+	cut := func(name string, edit func(*proof.Receipt)) string {
+		var r proof.Receipt
+		if err := json.Unmarshal([]byte(s.Read(name)), &r); err != nil {
+			t.Fatal(err)
+		}
+		edit(&r)
+		text, _ := json.Marshal(r)
+		s.Write("cut.json", string(text))
+		return "cut.json"
+	}
+	whole := s.receipt("prove", exitOK)
+	for want, edit := range map[string]func(*proof.Receipt){
+		"no result for " + prooftest.Approved: func(r *proof.Receipt) { r.Tests = r.Tests[1:] },
+		"no result for reviewed/sweep":        func(r *proof.Receipt) { r.Tests = r.Tests[:len(r.Tests)-1] },
+		"no result for control always-ship":   func(r *proof.Receipt) { r.Controls = r.Controls[1:] },
+		"no result for invariant ships-if-ok": func(r *proof.Receipt) { r.Searches = nil },
+		"no result for claim reviewed":        func(r *proof.Receipt) { r.Matrix.Claims = nil },
+		"not those of its mutants":            func(r *proof.Receipt) { *r.Mutation.Score = 3 },
+	} {
+		s.run("verify "+cut(whole, edit), exitFailed, "refused", want)
+	}
+	one, two := s.receipt("prove --shard 1/2", exitOK), s.receipt("prove --shard 2/2", exitOK)
+	s.run("verify "+two+" "+cut(one, func(r *proof.Receipt) { r.Controls = nil }), exitFailed, "no result for control always-ship")
+}
+
+func TestASummaryIsNoSource(t *testing.T) {
+	s := newSession(t)
+	s.run("verify "+s.receipt("prove --summary flows/summary.md", exitOK), exitOK, "9 inputs unchanged")
+}
+
+func TestNoEarlierPassOutlivesACommandThatCannotStart(t *testing.T) {
+	s := newSession(t)
+	s.Write("rehearse.yaml", "version: 1\nclaim: []\n")
+	for command, cause := range map[string]string{"prove": "rehearse.yaml:2", "verify absent.json": "no such file"} {
+		s.Write("j.xml", `<testsuites failures="0"/>`)
+		s.run(command+" --junit j.xml", exitUsage)
+		s.holds("j.xml", `failures="1"`, cause)
+	}
+}
+
+func TestAnUndecidedControlIsUnfinished(t *testing.T) {
+	s := newSession(t)
+	s.Replace("rehearse.yaml", "said('codex/review').ok", "said('claude/author').split('').reverse().join('') !== 'xyz'")
+	s.Replace("rehearse.yaml", "{scenario: rejected, check: turns}", "{check: ships-if-ok}")
+	s.run("mutate --controls --summary s.md", exitUnfinished, "always-ship: undecided")
+	s.holds("s.md", "mutate is incomplete")
 }
 
 func TestRerunFindsAConsistentForgery(t *testing.T) {

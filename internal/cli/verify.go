@@ -15,7 +15,6 @@ import (
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/receipt"
 	"github.com/rehearse/rehearse/internal/report"
-	"github.com/rehearse/rehearse/internal/shard"
 	"github.com/rehearse/rehearse/internal/verify"
 	"github.com/rehearse/rehearse/internal/words"
 )
@@ -70,23 +69,9 @@ Use --rerun on a receipt that you do not trust.`,
 }
 
 func (a *app) verify(ctx context.Context, names []string, flags *verifyFlags) error {
-	v, err := a.checkReceipts(names, flags.dir)
+	v, err := a.examine(ctx, names, flags)
 	if err != nil {
-		return usage(err)
-	}
-	sharded := slices.ContainsFunc(v.Receipts, func(f *verify.Finding) bool { return f.Proof != nil && !f.Proof.Shard.IsZero() })
-	if flags.ci.any() && !sharded && v.sound() && (len(v.Receipts) > 1 || v.Receipts[0].Proof == nil) {
-		return usagef("the CI formats show one proof; give its receipt alone, or those of its shards")
-	}
-	if sharded {
-		if err := v.merge(ctx); err != nil {
-			return err
-		}
-	}
-	if flags.rerun && v.sound() {
-		if err := a.rerun(ctx, v, flags.json); err != nil {
-			return err
-		}
+		return cmp.Or(err, a.publishErrors("verify", &flags.ci, err.Error()))
 	}
 	if v.conclude(); flags.json {
 		err = a.printJSON(v)
@@ -94,6 +79,25 @@ func (a *app) verify(ctx context.Context, names []string, flags *verifyFlags) er
 		a.printVerification(v)
 	}
 	return cmp.Or(err, a.publishVerification(v, &flags.ci), statusError(v.Status))
+}
+
+// examine checks the receipts, merges them if they are shards, and reruns them if asked.
+func (a *app) examine(ctx context.Context, names []string, flags *verifyFlags) (*verification, error) {
+	v, err := a.checkReceipts(names, flags.dir)
+	if err != nil {
+		return nil, usage(err)
+	}
+	sharded := slices.ContainsFunc(v.Receipts, func(f *verify.Finding) bool { return f.Proof != nil && !f.Proof.Shard.IsZero() })
+	if flags.ci.any() && !sharded && v.sound() && (len(v.Receipts) > 1 || v.Receipts[0].Proof == nil) {
+		return nil, usagef("the CI formats show one proof; give its receipt alone, or those of its shards")
+	}
+	if sharded {
+		err = v.merge(ctx)
+	}
+	if err == nil && flags.rerun && v.sound() {
+		err = a.rerun(ctx, v, flags.json)
+	}
+	return v, err
 }
 
 func (a *app) checkReceipts(names []string, dir string) (*verification, error) {
@@ -223,7 +227,7 @@ func (a *app) publishVerification(v *verification, flags *ciFlags) error {
 		if len(objections) == 0 {
 			objections = []string{"the proof stopped before it copied its inputs"}
 		}
-		return a.publish(flags, publication{Page: page("verify", shard.Shard{}, true, &proof.Results{Errors: objections}), root: a.env.Dir})
+		return a.publishErrors("verify", flags, objections...)
 	}
 	if v.merged != nil {
 		return a.publishProof(v.merged, first.Root, flags)
@@ -281,13 +285,13 @@ func (a *app) printFinding(f *verify.Finding, reasons bool) {
 		}
 	case f.Probe != nil:
 		item.Result = fmt.Sprintf("the probe's status is %s (%s)", f.Status, f.Probe.Verdict)
-	default:
-		item.Result = "refused"
 	}
 	switch {
 	case len(f.Changes) > 0:
 		item.Result += fmt.Sprintf(", but it is not true of %s now", a.place(f.Root))
-	case !f.Sound() || f.Root == "":
+	case !f.Sound():
+		item.Result = "refused"
+	case f.Root == "":
 	default:
 		item.Result += fmt.Sprintf("; %s unchanged in %s", words.Count(f.Inputs, "input"), a.place(f.Root))
 		item.State = cmp.Or(map[receipt.Status]proof.State{receipt.Passed: proof.Held, receipt.Incomplete: proof.Open}[f.Status], proof.Broken)

@@ -6,6 +6,7 @@
 package isolate
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/receipt"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -151,10 +153,14 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 }
 
 // isDocument accepts an excluded document too, since a test may read it, but not
-// an excluded link, which could only be refused.
+// an excluded link, which could only be refused, nor a summary that no test loads.
 func (l *lister) isDocument(name string) bool {
 	excluded := slices.ContainsFunc(l.project.Exclude, func(dir string) bool { return project.Within(name, dir) })
-	return project.IsDocument(name) && (!excluded || !l.isLink(name))
+	return project.IsDocument(name) && (!excluded || !l.isLink(name)) && !l.isSummary(name)
+}
+
+func (l *lister) isSummary(name string) bool {
+	return bytes.HasPrefix(head(l.project.Tree.Path(name)), []byte(receipt.SummaryHeading))
 }
 
 func (l *lister) isLink(name string) bool {
@@ -187,7 +193,7 @@ func (l *lister) add(name string, declared bool) {
 		reason = "not a regular file"
 	case declared:
 	case real != filepath.Join(l.bounds[0], filepath.FromSlash(name)) && l.hidesSensitive(real):
-		reason = "a link to something that is not copied"
+		reason = "a link to something private"
 	case !isProofText(name):
 		reason = sensitiveContent(real)
 	}

@@ -111,17 +111,25 @@ func isBrowserProfile(entries []fs.DirEntry) bool {
 
 // sensitiveContent knows a database or a private key of any name by its first bytes.
 func sensitiveContent(file string) string {
-	f, err := os.Open(file)
-	if err != nil {
-		return "" // copying it will say why
-	}
-	defer func() { _ = f.Close() }()
-	head, _ := io.ReadAll(io.LimitReader(f, 512))
-	switch {
-	case bytes.HasPrefix(head, []byte("SQLite format 3\x00")):
+	switch start := head(file); {
+	case bytes.HasPrefix(start, []byte("SQLite format 3\x00")):
 		return database
-	case bytes.Contains(head, []byte("-----BEGIN")) && bytes.Contains(head, []byte("PRIVATE KEY")):
+	case bytes.Contains(start, []byte("-----BEGIN")) && bytes.Contains(start, []byte("PRIVATE KEY")):
 		return secret
 	}
 	return ""
+}
+
+// head returns the first bytes of a regular file. Opening a pipe could block.
+func head(file string) []byte {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return nil // copying it will say why
+	}
+	defer func() { _ = f.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(f, 512))
+	return start
 }

@@ -293,8 +293,11 @@ func (r *Results) control(claim string, declared project.Control) Control {
 	if i := slices.IndexFunc(r.Controls, func(ran mutations.Control) bool { return ran.Name == declared.Name }); i >= 0 {
 		c.Control = r.Controls[i]
 		c.Status, c.Result = Failed, string(c.Verdict)
-		if c.Verdict == mutations.Holds {
+		switch c.Verdict {
+		case mutations.Holds:
 			c.Status, c.Result = Proven, "failed, then recovered"
+		case mutations.Undecided:
+			c.Status = Unproven
 		}
 	}
 	return c

@@ -2,6 +2,7 @@ package mutations
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,6 +47,9 @@ const (
 	RedBaseline Verdict = "red baseline"
 	// NotRecovered means that the scenario went on failing without the edit.
 	NotRecovered Verdict = "not recovered"
+	// Undecided means that the search for the named invariant is incomplete,
+	// untouched or under the edit.
+	Undecided Verdict = "undecided"
 )
 
 // A trial is one control on its way to a verdict.
@@ -108,7 +112,11 @@ func (r *Runner) try(ctx context.Context, t *trial) {
 		return
 	}
 	if err := t.witness.baseline(ctx, t.Check); err != nil {
-		t.reject(RedBaseline, t.declared.Fails.Pos, "%v", err)
+		verdict := RedBaseline
+		if errors.Is(err, errIncomplete) {
+			verdict = Undecided
+		}
+		t.reject(verdict, t.declared.Fails.Pos, "%v", err)
 		return
 	}
 	switch verdict, text := t.witness.judge(ctx, edited, t.Check); verdict {

@@ -205,10 +205,20 @@ func TestControlsThatSurvive(t *testing.T) {
 		{name: "the script stops the run first", edit: edit(`"reviewer"`, `"stranger"`), fails: notShipped, says: "do not count: .*script"},
 		{name: "a term in commentary", edit: edit("Commentary", "No checkout"), fails: "check: sweep", says: "still passes"},
 		{name: "another Test fails", edit: "file: Greet.md, replace: Hello, with: Bye", fails: "check: adds", says: "still passes"},
-		{name: "the search is incomplete", edit: edit("verdict.ok", "verdict.ok && reply.includes('sure')"), fails: "check: reviewed", says: "incomplete"},
 		{name: "the invariant holds", edit: edit("max={2}", "max={3}"), fails: "check: reviewed", says: "no path"},
 	} {
 		c.verdict = mutations.Survived
+		t.Run(c.name, c.run)
+	}
+}
+
+func TestControlsThatAnIncompleteSearchLeavesUndecided(t *testing.T) {
+	const freeText = "verdict.ok && reply.includes('sure')"
+	for _, c := range []controlCase{
+		{name: "under the edit", edit: edit("verdict.ok", freeText)},
+		{name: "untouched", edit: edit("verdict.ok", "true"), files: files{"flows/Review.md": strings.Replace(review, "verdict.ok", freeText, 1)}},
+	} {
+		c.verdict, c.fails, c.says = mutations.Undecided, "check: reviewed", "incomplete"
 		t.Run(c.name, c.run)
 	}
 }

@@ -3,6 +3,7 @@ package mutations
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,6 +12,8 @@ import (
 	"github.com/rehearse/rehearse/internal/invariants"
 	"github.com/rehearse/rehearse/internal/source"
 )
+
+var errIncomplete = errors.New("the search is incomplete")
 
 // A search is one of the searches that the claims need, of untouched documents.
 type search struct {
@@ -106,7 +109,7 @@ func (w invariantWitness) judge(ctx context.Context, edited *source.Tree, _ stri
 	case explore.Threw:
 		return Invalid, fmt.Sprintf("%s throws under the edit, which proves nothing; make it false instead:\n%s", w, v.Reason)
 	case explore.Unknown:
-		return Survived, fmt.Sprintf("under the edit the search is incomplete, and it finds no path that breaks %s", w)
+		return Undecided, fmt.Sprintf("under the edit the search is incomplete, and it finds no path that breaks %s", w)
 	}
 	return Survived, fmt.Sprintf("the search finds no path that breaks %s under the edit", w)
 }
@@ -123,8 +126,12 @@ func (w invariantWitness) trouble(finding *invariants.Finding, err error) error 
 	if broken := finding.Broken(); broken != nil {
 		return broken
 	}
-	if v := finding.Verdict(w.name); v.Status != explore.Holds {
-		return fmt.Errorf("%s: %s", v.Status, cmp.Or(v.Reason, "the search is incomplete"))
+	switch v := finding.Verdict(w.name); v.Status {
+	case explore.Holds:
+		return nil
+	case explore.Unknown:
+		return errIncomplete
+	default:
+		return fmt.Errorf("%s: %s", v.Status, v.Reason)
 	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -39,7 +40,7 @@ func Load(path, name string) (*Stored, error) {
 		if slices.Contains(m.Mutants, nil) {
 			return nil, errors.New("it is not a whole receipt: a mutant is null")
 		}
-		if tally := mutants.Tally(m.Mutants); tally.Caught != m.Caught || tally.Missed != m.Missed {
+		if tally := mutants.Tally(m.Mutants); tally.Caught != m.Caught || tally.Missed != m.Missed || !reflect.DeepEqual(tally.Score, m.Score) {
 			return nil, errors.New("it is not a whole receipt: its counts are not those of its mutants")
 		}
 	}
@@ -123,6 +124,9 @@ func Merge(ctx context.Context, p *project.Project, shards []*Stored) (*Proof, e
 			}
 		}
 	}
+	if err == nil {
+		err = proof.Covers(p)
+	}
 	if err != nil {
 		proof.Errors = append(proof.Errors, err.Error())
 	}
@@ -141,7 +145,8 @@ func combine(shards []*Stored) *Receipt {
 	for _, s := range shards {
 		r.ModelCalls, r.ScriptedTurns = r.ModelCalls+s.ModelCalls, r.ScriptedTurns+s.ScriptedTurns
 		r.SourceInputsUnchanged = r.SourceInputsUnchanged && s.SourceInputsUnchanged
-		r.Errors, r.Tests, matrices = union(r.Errors, s.Errors), append(r.Tests, s.Tests...), append(matrices, s.Matrix)
+		r.Errors, r.Warnings = union(r.Errors, s.Errors), union(r.Warnings, s.Warnings)
+		r.Tests, matrices = append(r.Tests, s.Tests...), append(matrices, s.Matrix)
 	}
 	sortTests(r.Tests)
 	r.Controls = gather(shards, func(s *Stored) []mutations.Control { return s.Controls })

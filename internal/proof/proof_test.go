@@ -82,6 +82,12 @@ func situations() []situation {
 		{"violated invariant", replace(project.FileName, holds, `"count('claude') < 2"`), receipt.Failed, "ships-if-ok: violated"},
 		{"vacuous invariant", replace(project.FileName, holds, `"!entered('Nowhere') || false"`), receipt.Failed, "vacuous"},
 		{"incomplete search", replace(project.FileName, holds, `"String(said('claude/author')).split('').reverse().join('') !== 'xyz'"`), receipt.Incomplete, "the search of flows/review.md is incomplete"},
+		{"control of an incomplete search", func(p *prooftest.Project) {
+			p.Replace(project.FileName, holds, `"String(said('claude/author')).split('').reverse().join('') !== 'xyz'"`)
+			p.Replace(project.FileName, "{scenario: rejected, check: turns}", "{check: ships-if-ok}")
+		}, receipt.Incomplete, "always-ship: undecided"},
+		{"absence of what is not there", replace(prooftest.Rejected, "golden", `expect '!entered("Deploy")'`+"\ngolden"), receipt.Passed, "passed, with 1 warning"},
+		{"printed error", write("a.test.md", "<File path=\"absent\" />\n<Test name=\"t\"><Assert expr={true} /></Test>\n"), receipt.Passed, "warning: a.test.md:1:1: an error was printed"},
 		{"surviving control", replace(project.FileName, `with: "{true}"`, `with: "{verdict.ok === true}"`), receipt.Failed, "always-ship: survived"},
 		{"claim of no such scenario", replace(project.FileName, "[approved, rejected]", "[approved, rejectd]"), receipt.Failed, `did you mean "rejected"`},
 		{"unproven claim", replace(project.FileName, "claims:", "claims:\n  - {id: hope, says: It works.}"), receipt.Passed, "passed, with 1 claim unproven"},
@@ -196,7 +202,7 @@ func TestAnInterruptedProofSaysSo(t *testing.T) {
 				}
 			}
 		})
-		if cancel(); r.Status != receipt.Interrupted {
+		if cancel(); r.Status != receipt.Interrupted || r.Items()[0].State != proof.Broken {
 			t.Errorf("stopped at the %s: %s", at, said(r))
 		}
 		checkSchema(t, r.Path(receipt.FileName))

@@ -40,7 +40,9 @@ type Results struct {
 	// MinScore is the percentage of mutants that must be caught.
 	MinScore float64 `json:"min_score"`
 	// Errors are the faults that belong to no test.
-	Errors   []string            `json:"errors"`
+	Errors []string `json:"errors"`
+	// Warnings say where a pass may show less than it seems to.
+	Warnings []string            `json:"warnings"`
 	Tests    []Test              `json:"tests"`
 	Controls []mutations.Control `json:"controls"`
 	Searches []Search            `json:"searches"`

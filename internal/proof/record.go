@@ -18,7 +18,10 @@ import (
 
 // NewResults returns the results of running nothing.
 func NewResults() Results {
-	return Results{MinScore: 100, Errors: []string{}, Tests: []Test{}, Controls: []mutations.Control{}, Searches: []Search{}, Coverage: []Point{}}
+	return Results{
+		MinScore: 100, Errors: []string{}, Warnings: []string{},
+		Tests: []Test{}, Controls: []mutations.Control{}, Searches: []Search{}, Coverage: []Point{},
+	}
 }
 
 // TestsOf returns the verdicts of a unit's tests.
@@ -57,6 +60,14 @@ func (p *prover) recordTests(all *suite.Report) (*suite.Report, error) {
 	}
 	sortTests(p.Tests)
 	return share, nil
+}
+
+// recordWarnings keeps those of all the tests, so every shard has the same.
+func (p *prover) recordWarnings(s *suite.Suite, all *suite.Report) {
+	p.Warnings = union(p.Warnings, s.Warnings())
+	for _, result := range all.Results {
+		p.Warnings = union(p.Warnings, result.Warnings())
+	}
 }
 
 // sortTests gives tests an order that does not depend on how they were divided.

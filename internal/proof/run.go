@@ -117,6 +117,7 @@ func (p *prover) run(ctx context.Context) error {
 		return err
 	}
 	p.Scope, p.UntestedBoundaries = scope(p.Copy), boundaries(s, runner.Baseline(), p.SkippedInputs)
+	p.recordWarnings(s, runner.Baseline())
 	tests, err := p.recordTests(runner.Baseline())
 	if err != nil {
 		return err

@@ -23,11 +23,15 @@ type Line struct {
 	Rest        []string
 	// State is the worst among the results, or Moot if there are none.
 	State State
+	// NotRun tells results that were never reached from a project that has none.
+	NotRun bool
 }
 
 func (l Line) String() string {
 	first := "none"
-	if l.Total > 0 {
+	if l.NotRun {
+		first = "not run"
+	} else if l.Total > 0 {
 		first = fmt.Sprintf("%d of %d %s", l.Good, l.Total, l.Verb)
 	}
 	return strings.Join(append([]string{first}, l.Rest...), "; ")
@@ -52,6 +56,7 @@ func (r *Results) Summary() []Line {
 		if lines[i].Label, lines[i].State = string(group)+"s", worst[group]; worst[group] == "" {
 			lines[i].State = Moot
 		}
+		lines[i].NotRun = lines[i].Total == 0 && (r.Matrix == nil || group == MutantGroup && r.Mutation == nil)
 	}
 	return lines
 }
@@ -90,6 +95,7 @@ func (r *Results) controlLine() Line {
 	l.mention(verdicts[mutations.Invalid], "invalid")
 	l.mention(verdicts[mutations.RedBaseline], "on a failing test")
 	l.mention(verdicts[mutations.NotRecovered], "did not recover")
+	l.mention(verdicts[mutations.Undecided], "undecided")
 	return l
 }
 
@@ -125,7 +131,6 @@ func (r *Results) invariantLine() Line {
 func (r *Results) mutantLine() Line {
 	l, m := Line{Verb: "caught"}, r.Mutation
 	if m == nil {
-		l.Rest = []string{"not run"}
 		return l
 	}
 	l.Good, l.Total = m.Caught, m.Caught+m.Missed
@@ -175,6 +180,9 @@ func (r *Receipt) Caveats() (caveats []string) {
 	add(r.count(scenario.Reproduced), "known fault", "reproduced")
 	if r.Mutation != nil {
 		add(r.Mutation.Missed, "mutant", "missed")
+	}
+	if n := len(r.Warnings); n > 0 {
+		caveats = append(caveats, words.Count(n, "warning"))
 	}
 	return caveats
 }

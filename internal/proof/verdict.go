@@ -70,6 +70,10 @@ func (r *Results) Items() (items []Item) {
 		result, detail, _ := strings.Cut(message, "\n")
 		items = append(items, Item{Group: ProofGroup, Name: "error", Pos: leadingPos(message), State: Broken, Result: result, Detail: detail})
 	}
+	for _, message := range r.Warnings {
+		result, detail, _ := strings.Cut(message, "\n")
+		items = append(items, Item{Group: ProofGroup, Name: "warning", Pos: leadingPos(message), State: Noted, Result: result, Detail: detail})
+	}
 	// A broken invariant says more than the many tests that fail with it.
 	for i := range r.Searches {
 		items = append(items, r.Searches[i].items()...)
@@ -161,6 +165,9 @@ func controlItem(c *mutations.Control) Item {
 		return item
 	}
 	item.State, item.Result, item.Detail, item.Pos = Broken, string(c.Verdict), c.Message, cmp.Or(leadingPos(c.Message), item.Pos)
+	if c.Verdict == mutations.Undecided {
+		item.State = Open
+	}
 	return item
 }
 
@@ -237,7 +244,9 @@ func (r *Receipt) Items() []Item {
 		})
 	}
 	switch {
-	case len(r.Errors) > 0 || r.Status == receipt.Interrupted:
+	case r.Status == receipt.Interrupted:
+		add(Broken, "interrupted", "the proof was stopped before its end, so it shows nothing; run it again")
+	case len(r.Errors) > 0:
 	case !r.SourceInputsUnchanged || len(r.SourceHashes) == 0:
 		add(Broken, "sources", "they are not known to be unchanged")
 	case r.Matrix == nil || r.Shard.IsZero() && !held(TestGroup):

@@ -15,6 +15,10 @@ import (
 // NotASignature is what every reader of a receipt should know.
 const NotASignature = "A receipt is a record, not a signature: whoever can write the file can forge it."
 
+// SummaryHeading begins every Markdown summary. A proof knows its own output by
+// it, which would otherwise count as a document added since.
+const SummaryHeading = "## rehearse: "
+
 // Read reads the receipt in a file into one of the types that embed [Common].
 // It refuses one that is not whole.
 func Read(path string, into any) error {

@@ -80,6 +80,7 @@ func TestInChromium(t *testing.T) {
 	shows("#problems .message .added", "Ship it now.")
 	shows("#changes", "turn 1: the reply of claude/author changed", "turn 2: the prompt of codex/review changed")
 	shows("#claims", hostile)
+	demand("no problem opens on nothing", `[...document.querySelectorAll(".problem > div")].every(d => d.children.length)`)
 	page.Screenshot("report-failing")
 
 	// By keyboard: from a claim to its scenario, and into a turn.
@@ -106,6 +107,14 @@ func TestInChromium(t *testing.T) {
 	shows("#documents .bad[open] > summary", "<Parse")
 	demand("the workflow is drawn", `document.querySelectorAll("#workflows svg .node.agent").length == 3`)
 	page.Screenshot("report-missed")
+}
+
+func TestAFailedCheckShowsItsValuesUnasked(t *testing.T) {
+	p := prooftest.New(t)
+	p.Replace(prooftest.Document, "{draft}", "")
+	if _, text := write(t, p.Prove(t.Context())); !strings.Contains(text, `<details class="failure" open><summary><span class="badge bad">sees-draft`) {
+		t.Error("the first failure is folded away")
+	}
 }
 
 func TestEveryLinkLeadsSomewhere(t *testing.T) {

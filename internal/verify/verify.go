@@ -86,14 +86,24 @@ func (c *Checker) compare(f *Finding, folder string, then map[string]string) (er
 	if f.Proof != nil {
 		var now map[string]string
 		if now, err = c.survey(f.Root); err == nil {
-			f.Changes = receipt.Changes(then, now)
-			return nil
+			if f.Changes = receipt.Changes(then, now); len(f.Changes) > 0 {
+				return nil
+			}
+			return covers(f)
 		}
 		err = fmt.Errorf("the sources can no longer be read: %w", err)
 	}
 	// These are all of a probe's inputs, and all that can be told of a broken project.
 	f.Changes = receipt.Changes(then, hashListed(f.Root, then))
 	return err
+}
+
+func covers(f *Finding) error {
+	p, err := project.Open(f.Root)
+	if err != nil {
+		return err
+	}
+	return f.Proof.Covers(p)
 }
 
 // root finds the sources of the receipt in a folder.
