@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rehearse/rehearse/internal/web/browser"
 )
@@ -24,9 +25,14 @@ type typist struct {
 func newTypist(t *testing.T, f *fixture) typist {
 	t.Helper()
 	u := typist{browser.Start(t), t}
+	u.visit(f)
+	return u
+}
+
+func (u typist) visit(f *fixture) {
+	u.t.Helper()
 	u.Open(f.address)
 	u.settle()
-	return u
 }
 
 // restart leaves the page, and opens that of a new server.
@@ -34,8 +40,7 @@ func (u typist) restart(f *fixture) {
 	u.t.Helper()
 	u.Open("about:blank")
 	f.launch()
-	u.Open(f.address)
-	u.settle()
+	u.visit(f)
 }
 
 // settle waits until the server has answered all that the page asked.
@@ -58,9 +63,7 @@ func (u typist) travel(distance string, forward, back input.DispatchKeyEventPara
 		} else if n < 0 {
 			n, key = -n, back
 		}
-		for range n {
-			u.Do(send(input.DispatchKeyEvent, key))
-		}
+		u.Do(send(input.DispatchKeyEvent, key, n))
 	}
 	u.t.Fatalf("the %s key never gets there: %s", forward.Key, distance)
 }
@@ -71,10 +74,17 @@ func keyDown(key string, held chromedp.Modifier) input.DispatchKeyEventParams {
 	return event
 }
 
-func send[Params any](command cdp.Command[Params, cdp.Empty], params Params) chromedp.Action[chromedp.Void] {
+// send repeats a command without waiting in between, so that the browser draws once.
+func send[Params any](command cdp.Command[Params, cdp.Empty], params Params, times int) chromedp.Action[chromedp.Void] {
 	return chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
-		_, err := cdp.Call(ctx, t, command, params)
-		return err
+		var calls errgroup.Group
+		for range times {
+			calls.Go(func() error {
+				_, err := cdp.Call(ctx, t, command, params)
+				return err
+			})
+		}
+		return calls.Wait()
 	})
 }
 
@@ -95,7 +105,7 @@ func (u typist) enter(text string) {
 	u.t.Helper()
 	last := len(strings.TrimSuffix(text, "\n")) - 1
 	if last > 0 {
-		u.Do(send(input.InsertText, input.InsertTextParams{Text: text[:last]}))
+		u.Do(send(input.InsertText, input.InsertTextParams{Text: text[:last]}, 1))
 	}
 	u.Press(text[last:])
 }

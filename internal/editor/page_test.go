@@ -272,20 +272,36 @@ func TestEditAnExistingGraphByKeyboard(t *testing.T) {
 	}
 }
 
-func TestNothingCanBeAddedBeforeTheServerHasAnswered(t *testing.T) {
-	f := newFixture(t, nil)
+// These share a browser, which costs more to start than they do to run.
+func TestAwkwardGraphsOnThePage(t *testing.T) {
+	t.Parallel()
+	u := typist{browser.Start(t), t}
+	nothingCanBeAddedBeforeTheServerHasAnswered(u)
+	everyProblemOfAMisshapenGraphShowsInItsForm(u)
+	aLongGraphIsEditedThoughItsSearchRunsOut(u)
+}
+
+func nothingCanBeAddedBeforeTheServerHasAnswered(u typist) {
+	f := newFixture(u.t, nil)
 	f.must(os.Mkdir(filepath.Join(f.config.Root, graphName), 0o700))
-	p := browser.Start(t)
-	p.Tolerate("422")
-	p.Open(f.address)
-	p.WaitText("#banners", graphName)
-	if !browser.Eval[bool](p, `["#add-step", "#new-name", "#save"].every((id) => document.querySelector(id).matches(":disabled"))`) {
-		t.Error("a step can be added")
+	u.Tolerate("422")
+	u.Open(f.address)
+	u.WaitText("#banners", graphName)
+	if !browser.Eval[bool](u.Page, `["#add-step", "#new-name", "#save"].every((id) => document.querySelector(id).matches(":disabled"))`) {
+		u.t.Error("a step can be added")
 	}
 }
 
-func TestEveryProblemOfAMisshapenGraphShowsInItsForm(t *testing.T) {
-	u := newTypist(t, newFixture(t, map[string]string{graphName: `
+func aLongGraphIsEditedThoughItsSearchRunsOut(u typist) {
+	u.visit(newFixture(u.t, map[string]string{graphName: longGraph(200)}))
+	u.WaitText("#incomplete", "Not every path could be tried")
+	u.WaitText("#ends", "at least")
+	u.fill(at("steps.work0.timeout"), "soon")
+	u.WaitText(at("steps.work0.timeout:problems"), "soon")
+}
+
+func everyProblemOfAMisshapenGraphShowsInItsForm(u typist) {
+	u.visit(newFixture(u.t, map[string]string{graphName: `
 version: 2
 start: [a]
 colour: red
@@ -313,7 +329,7 @@ steps:
 			.filter((p) => p.step === (state.step ?? "") && !document.getElementById("form").innerText.includes(p.message))
 			.map((p) => p.path + ": " + p.message))`)
 		if len(missing) > 0 {
-			t.Errorf("not shown: %q", missing)
+			u.t.Errorf("not shown: %q", missing)
 		}
 		u.Press(kb.ArrowDown)
 	}
