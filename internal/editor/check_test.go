@@ -40,11 +40,13 @@ steps:
 func TestRenamingAFieldFollowsItsMentions(t *testing.T) {
 	f := newFixture(t, map[string]string{graphName: `
 steps:
-  a: {prompt: '{props.n} {a.n?} {a.n.x} {a.nn} {"k": {a.n}}', required: [nn, n], next: a.n}
+  a: {prompt: '{props.n} {a.n?} {a.n.x} {a.nn} {"k": {a.n}}', question: '{a.text}', required: [nn, n], next: a.n}
   b: {rules: [{when: {all: [{field: a.n, value: a.n}, {field: props.n}]}}], required: [n]}`})
 	for path, want := range map[string]string{
 		"steps a report n":    `[{[steps a required 1] z} {[steps a prompt] {props.n} {a.z?} {a.z.x} {a.nn} {"k": {a.z}}} {[steps b rules 0 when all 0 field] a.z}]`,
 		"props n":             `[{[steps a prompt] {props.z} {a.n?} {a.n.x} {a.nn} {"k": {a.n}}} {[steps b rules 0 when all 1 field] props.z}]`,
+		"steps props":         `[]`,
+		"steps a report text": `[]`,
 		"steps a decisions n": `[]`,
 	} {
 		if got := fmt.Sprint(call[[]change](f, "POST", "rename", renameRequest{f.edited("", "").Graph, strings.Fields(path), "z"})); got != want {

@@ -151,6 +151,7 @@ func runShipChange(f *fixture, u typist) {
 	u.WaitText("#now", "not sent, since it would fail the run")
 	u.Wait(`document.querySelector("#send-anyway") && document.querySelector("#reply").value === "high"`)
 	u.activate("#use-example")
+	u.Wait(`document.activeElement.value.includes("notes")`)
 	u.activate("#send-reply")
 	u.WaitText("#events", "route: rule 1 → implement admitted 1 of 1 used "+repeatText)
 	u.reply("coder/implement", report)

@@ -35,7 +35,7 @@ type renaming struct {
 func rename(_ *http.Request, in renameRequest) ([]change, error) {
 	r := &renaming{slot: regexp.MustCompile(`(\\?\{\s*)([^{}]*?)(\??\s*\})`), changes: []change{}}
 	switch p := in.Path; {
-	case len(p) == 2 && p[0] == "steps":
+	case len(p) == 2 && p[0] == "steps" && p[1] != "props": // a name that no step may have
 		r.from, r.to, r.isStep = p[1], in.To, true
 	case len(p) == 2 && p[0] == "props":
 		r.from, r.to = "props."+p[1], "props."+in.To
@@ -44,6 +44,9 @@ func rename(_ *http.Request, in renameRequest) ([]change, error) {
 		required, _ := objectAt(objectAt(in.Graph.Object, "steps"), p[1]).Get("required")
 		r.visit([]any{"steps", p[1], "required"}, required, func(_ []any, name string) string { return replaced(name, p[3], in.To) })
 	default:
+		return r.changes, nil
+	}
+	if len(in.Path) == 4 && in.Path[3] == "text" { // its mentions mean the whole reply
 		return r.changes, nil
 	}
 	r.visitGraph(in.Graph.Object)

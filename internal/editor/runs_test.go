@@ -98,6 +98,9 @@ func TestARunKeepsItsGraphAndRefusesWhatIsNotOffered(t *testing.T) {
 func TestAMistypedReplyFailsTheRunOnlyIfThatIsMeant(t *testing.T) {
 	f := runnable(t, "")
 	run := f.answer(f.until(f.start(true).ID, atRest), resumeRequest{Reply: "A plan."})
+	if want := `{"risk":"low","notes":"text"}`; run.Example != want {
+		t.Errorf("the example is %s, want %s", run.Example, want)
+	}
 	for reply, why := range map[string]string{"low": "not JSON", `{"risk":"lwo"}`: "risk"} {
 		f.refuses("POST", "runs/"+run.ID+"/resume", resumeRequest{Seq: run.Question.Seq, Reply: reply}, 422, why)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/flow"
 	"github.com/rehearse/rehearse/internal/live"
+	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/trace"
@@ -70,12 +71,24 @@ func (s *Server) viewOfRun(id string) (*runView, error) {
 	}
 	at := v.addEvents(routes, state.Entries)
 	if step := g.Step(at); step != nil && step.Report != nil && v.Question != nil && v.Question.Kind == live.Reply {
-		v.replying = step
-		if example, ok := step.Report.Example(step.Report.Value(), "text"); ok {
-			v.Example = value.JSON(example)
-		}
+		v.replying, v.Example = step, exampleOf(step.Report)
 	}
 	return v, nil
+}
+
+// exampleOf returns a report that shows each field, the optional ones too.
+func exampleOf(contract *schema.Schema) string {
+	root, _ := contract.Value().(*value.Object)
+	report := value.NewObject(0)
+	for name, field := range objectAt(root, "properties").All() {
+		if example, ok := contract.Example(field, "text"); ok {
+			report.Set(name, example)
+		}
+	}
+	if len(contract.Validate(report)) > 0 {
+		return ""
+	}
+	return value.JSON(report)
 }
 
 // graphOf falls back on the file for a run that rehearse run started.

@@ -117,7 +117,7 @@ func (f *found) summarize(g *flow.Graph, result *explore.Result) {
 // placeOf names the step that is written at a position, since the page shows no lines.
 func placeOf(g *flow.Graph, pos source.Pos) string {
 	for _, step := range slices.Backward(g.Steps) {
-		if step.Pos.Line <= pos.Line {
+		if step.Pos.File == pos.File && step.Pos.Line <= pos.Line {
 			return step.Name
 		}
 	}

@@ -92,6 +92,19 @@ func TestMessages(t *testing.T) {
 	}
 }
 
+func TestAMistypedFieldIsNotTextThoughItsNameHasSpaces(t *testing.T) {
+	for question, broken := range map[string]bool{
+		"{write it.txet}": true, "{props.my size}": true, "{write it.no such?}": true,
+		"{write it.text}": false, "{read it.text}": false, "{write it. Then stop}": false, "{props.size = 1}": false,
+	} {
+		g := parse(`{version: 1, start: write it, steps: {write it: {kind: agent, agent: a, prompt: p, next: g},
+  g: {kind: gate, question: "` + question + `", decisions: {ok: e}}, e: {kind: end}}}`)
+		if err := g.Err(); (err != nil) != broken {
+			t.Errorf("%s: %v", question, err)
+		}
+	}
+}
+
 func TestTermLimit(t *testing.T) {
 	for terms, refused := range map[int]bool{flow.MaxTerms: false, flow.MaxTerms + 1: true} {
 		when := "{any: [" + strings.Repeat("{field: test.passed, op: present}, ", terms) + "]}"

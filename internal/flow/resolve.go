@@ -51,7 +51,7 @@ func (p *parser) resolveTarget(t *Target) {
 }
 
 func (p *parser) resolveTemplate(t *Template) {
-	t.scan(p.fields)
+	t.scan(p.fields, p.byName)
 	for _, s := range t.slots {
 		if s.name != "" && s.field == nil {
 			p.unknownField(t.Place, s.name, `to keep the braces as text, write \{`+s.name+"}")

@@ -25,7 +25,7 @@ type slot struct {
 
 // scan finds the slots. Braces around anything but a field's name are text, so
 // that a prompt can hold JSON or code as it is.
-func (t *Template) scan(fields map[string]*Field) {
+func (t *Template) scan(fields map[string]*Field, steps map[string]*Step) {
 	open := -1
 	for i := range len(t.Text) {
 		switch c := t.Text[i]; {
@@ -34,7 +34,7 @@ func (t *Template) scan(fields map[string]*Field) {
 		case c == '}' && open >= 0:
 			name, optional := strings.CutSuffix(strings.TrimSpace(t.Text[open+1:i]), "?")
 			switch {
-			case fields[name] == nil && !looksLikeField(name):
+			case fields[name] == nil && !looksLikeField(name) && !looksOwned(name, steps):
 			case strings.HasSuffix(t.Text[:open], `\`):
 				t.slots = append(t.slots, slot{start: open - 1, end: open})
 			default:
@@ -58,6 +58,13 @@ func looksLikeField(name string) bool {
 		}
 	}
 	return strings.Contains(name, ".")
+}
+
+// looksOwned reports whether name is words that follow the name of a step or the
+// props. Those names may hold spaces, and a slip in one must not become text.
+func looksOwned(name string, steps map[string]*Step) bool {
+	owner, field, _ := strings.Cut(name, ".")
+	return (owner == propsName || steps[owner] != nil) && looksLikeField("_."+strings.ReplaceAll(field, " ", "-"))
 }
 
 // fill returns the text with each field's value in place.
