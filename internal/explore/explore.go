@@ -9,7 +9,6 @@ package explore
 
 import (
 	"context"
-	"errors"
 	"math/big"
 	"time"
 
@@ -153,46 +152,9 @@ type Stop struct {
 // Search follows every path of a workflow. An error means that the context
 // ended, or that a counterexample did not replay.
 func Search(ctx context.Context, subject Subject, options Options) (*Result, error) {
-	s := newSearch(options, subject)
+	s := newSearch(options, classes.Alike, subject)
 	if err := s.run(ctx); err != nil {
 		return nil, err
 	}
 	return s.result(ctx)
-}
-
-// A Comparison says whether two versions of a workflow behave alike.
-type Comparison struct {
-	// Differs is set if some path gives another trace, result or error.
-	Differs bool
-	// Witness is the shortest whole run of the original along such a path. It is
-	// set only if it was asked for.
-	Witness *Path
-	// Gaps, if there are any, leave a comparison that found no difference open.
-	Gaps []classes.Gap
-	// Reached lists the points that some path of the original passes.
-	Reached []workflow.Point
-}
-
-// Compare runs a workflow and an edited version of it side by side on every
-// path, with all classes of both and a different text for each turn and field.
-// Without witness it stops at the first difference.
-func Compare(ctx context.Context, original Subject, edited workflow.Workflow, options Options, witness bool) (*Comparison, error) {
-	if len(options.Invariants) > 0 || options.Authority != nil {
-		return nil, errors.New("a comparison checks no invariants")
-	}
-	twin := original
-	twin.Workflow = edited
-	s := newSearch(options, original, twin)
-	s.stopAtDifference = !witness
-	if err := s.run(ctx); err != nil {
-		return nil, err
-	}
-	c := &Comparison{Differs: s.differs, Gaps: s.allGaps(), Reached: make([]workflow.Point, len(s.reached))}
-	for point, id := range s.reached {
-		c.Reached[id] = *point
-	}
-	if witness && s.differs {
-		c.Witness = s.witness()
-	}
-	return c, nil
 }

@@ -305,6 +305,11 @@ func TestCompare(t *testing.T) {
 		"an earlier turn's text":  {show("v.s"), fmt.Sprintf(stale, "s"), true, 4},
 		"an earlier number":       {show("v.n"), fmt.Sprintf(stale, "n"), true, 4},
 		"a constant of the edit":  {show("v.ok"), show("v.ok && v.n !== 77"), true, 3},
+		"a text that is trimmed":  {show("v.s"), `<Let as="shown">{v.s}</Let>`, true, 3},
+		"a reply that is trimmed": {`<Prompt as="r">Go</Prompt>` + show("r"), `<Prompt as="r">Go</Prompt><Let as="shown">{r}</Let>`, true, 4},
+		"a trim that goes further": {
+			`<Let as="end">{v.s}</Let>` + show("`Hi ${end}`"), `<Let as="shown">Hi {v.s}</Let>`, true, 3,
+		},
 	} {
 		original := document(t, fmt.Sprintf(base, round+c.original))
 		edited := document(t, fmt.Sprintf(base, round+c.edited))

@@ -9,7 +9,7 @@ import (
 
 // EveryPath lists the paths through the merged graph.
 func EveryPath(ctx context.Context, subject Subject, level classes.Level) (paths []*Path) {
-	s := newSearch(Options{Classes: level}, subject)
+	s := newSearch(Options{Classes: level}, classes.Alike, subject)
 	if s.run(ctx) != nil {
 		return nil
 	}

@@ -90,10 +90,10 @@ type marking struct {
 	points bitset // reached on it; kept only for a tour
 }
 
-func newSearch(options Options, subjects ...Subject) *search {
+func newSearch(options Options, filling classes.Filling, subjects ...Subject) *search {
 	options.Classes = cmp.Or(options.Classes, classes.All)
 	options.Budget.Transitions = cmp.Or(options.Budget.Transitions, DefaultTransitions)
-	s := &search{options: options, catalog: classes.NewCatalog(options.Classes, options.Replies, len(subjects) > 1)}
+	s := &search{options: options, catalog: classes.NewCatalog(options.Classes, options.Replies, filling)}
 	s.watcher = newWatcher(options, &origin.Tracker{Facts: s.catalog.Learner(true)})
 	for i, subject := range subjects {
 		s.runners = append(s.runners, newRunner(s, i, subject, len(subjects) > 1))

@@ -88,11 +88,9 @@ type Extra struct {
 
 // A Catalog holds what is known of a workflow's responses.
 type Catalog struct {
-	level  Level
-	extras []Extra
-	// exact is set when two versions are compared, so that texts from different
-	// turns and fields must never pass for equal.
-	exact bool
+	level   Level
+	extras  []Extra
+	filling Filling
 
 	parts     map[uint64]*part // by site
 	contracts map[uint64][]contract
@@ -110,11 +108,10 @@ type contract struct {
 	schema *schema.Schema
 }
 
-// NewCatalog returns a catalog that knows nothing yet. Set exact to compare two
-// versions of a workflow.
-func NewCatalog(level Level, extras []Extra, exact bool) *Catalog {
+// NewCatalog returns a catalog that knows nothing yet.
+func NewCatalog(level Level, extras []Extra, filling Filling) *Catalog {
 	return &Catalog{
-		level: level, extras: extras, exact: exact,
+		level: level, extras: extras, filling: filling,
 		parts: map[uint64]*part{}, contracts: map[uint64][]contract{},
 		sets: map[effect]*Set{}, readers: map[uint64][]*Set{},
 		schemas: map[string]*schema.Schema{}, fieldIDs: map[fieldKey]int{},
@@ -275,7 +272,7 @@ func (b *builder) freeText(u usage, subject, name string, add func(Class)) {
 	for _, v := range g.domain(g.schema.Value(), u, place{}) {
 		add(Class{Text: value.String(v)})
 	}
-	if b.catalog.level == All {
+	if b.catalog.level == All && !b.catalog.leavesEmptyToBlank(u) {
 		add(Class{Kind: Sparse, Label: "empty " + name[strings.LastIndexByte(name, ' ')+1:]})
 	}
 }
@@ -296,7 +293,7 @@ func (b *builder) parsedText(whole usage, contracts []contract, subject string, 
 	for _, s := range slices.Concat(schemas, b.together(schemas)) {
 		g := generator{builder: b, schema: s, subject: subject, owner: s.JSON(), name: "reply", optional: !slices.Contains(schemas, s)}
 		g.classes(u, func(kind Kind, v value.Value, label string) {
-			add(Class{Kind: kind, Text: value.JSON(v), Label: label})
+			add(Class{Kind: kind, Text: b.catalog.padded(value.JSON(v)), Label: label})
 		})
 	}
 	for _, c := range whole.constants() {

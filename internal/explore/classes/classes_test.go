@@ -37,7 +37,7 @@ func replies(t *testing.T, level classes.Level, schemaJSON string, use use) (*cl
 	if err != nil {
 		t.Fatal(err)
 	}
-	catalog, turn := classes.NewCatalog(level, nil, false), origin.Site{ID: 10}
+	catalog, turn := classes.NewCatalog(level, nil, classes.Alike), origin.Site{ID: 10}
 	set := catalog.For(&trace.Entry{Kind: trace.Turn, Agent: "a"}, turn, origin.Site{})
 	tr := &origin.Tracker{Facts: catalog.Learner(false)}
 	use(tr, tr.Parse(origin.Site{ID: 20}, "{}", tr.Reply(turn, "{}"), contract))

@@ -48,7 +48,7 @@ func (b *builder) outputs(u usage) (outputs []Class) {
 // that can make a difference.
 func (b *builder) complaints(u usage) []Class {
 	complaints := []Class{{}}
-	if !u.inert() || b.catalog.exact {
+	if !u.inert() || b.catalog.compares() {
 		b.freeText(u, "a command's error output", "error output", func(class Class) {
 			if !slices.ContainsFunc(complaints, func(c Class) bool { return c.Text == class.Text }) {
 				complaints = append(complaints, class)

@@ -37,7 +37,7 @@ func (c *Catalog) marker(key fieldKey, name string, inert bool) string {
 		c.fieldIDs[key], c.fields = id, append(c.fields, name)
 	}
 	head := activeHead
-	if inert && !c.exact {
+	if inert && !c.compares() {
 		head = inertHead
 	}
 	return string(head) + encode(id) + unstamped

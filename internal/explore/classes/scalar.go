@@ -59,7 +59,7 @@ func (g *generator) strings(node value.Value, u usage, at place) []value.Value {
 	markable := !slices.ContainsFunc(lengths, func(n int) bool { return n >= markerRunes })
 	usual := g.text(node, least, markable, u, at)
 	candidates := slices.Clone(usual)
-	if g.variant == emptyStrings && least == 0 && g.schema.Accepts(node, "") {
+	if g.variant == emptyStrings && least == 0 && g.schema.Accepts(node, "") && !g.catalog.leavesEmptyToBlank(u) {
 		candidates = []value.Value{""}
 		if u.tested() || len(u.constants()) > 0 || len(lengths) > 0 {
 			candidates = append(candidates, usual...)
@@ -112,6 +112,9 @@ func (g *generator) checkRoom(keywords *value.Object, candidates []value.Value, 
 // text returns the value of a string that equals no constant: a marker, if the
 // schema allows any words.
 func (g *generator) text(node value.Value, least int, markable bool, u usage, at place) []value.Value {
+	if g.catalog.filling == Blank && u.inert() && g.schema.Accepts(node, "") {
+		return []value.Value{""}
+	}
 	name := words(cmp.Or(at.name, g.name))
 	keywords, _ := node.(*value.Object)
 	_, patterned := keywords.Get("pattern")
@@ -119,11 +122,14 @@ func (g *generator) text(node value.Value, least int, markable bool, u usage, at
 	if markable && !patterned && g.schema.Accepts(node, name+" 1000."+padding) {
 		marker := g.catalog.marker(fieldKey{g.owner, at.path}, name, u.inert())
 		// An unstamped marker is as long as a stamped one.
+		if padded := g.catalog.padded; g.schema.Accepts(node, padded(marker+padding)) && g.schema.Accepts(node, padded(name+" 1000."+padding)) {
+			return []value.Value{padded(marker + padding)}
+		}
 		if g.schema.Accepts(node, marker+padding) {
 			return []value.Value{marker + padding}
 		}
 	}
-	if g.catalog.exact {
+	if g.catalog.compares() {
 		g.giveUp(at, "its schema leaves no room for a different text on each turn")
 	}
 	return g.example(node, name)
@@ -203,7 +209,7 @@ func beside(cut, limit, step float64) float64 {
 // so two are needed to show when a mutant uses another turn's or field's.
 func (g *generator) freeNumber(node value.Value, step float64) []value.Value {
 	found := g.example(node, "")
-	if len(found) == 0 || !g.catalog.exact {
+	if len(found) == 0 || !g.catalog.compares() {
 		return found
 	}
 	n, _ := found[0].(float64)
