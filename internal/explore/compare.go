@@ -67,10 +67,7 @@ func (s *search) compare(ctx context.Context, witness bool) (*Comparison, error)
 	if err := s.run(ctx); err != nil {
 		return nil, err
 	}
-	c := &Comparison{Differs: s.differs, Gaps: s.allGaps(), Reached: make([]workflow.Point, len(s.reached))}
-	for point, id := range s.reached {
-		c.Reached[id] = *point
-	}
+	c := &Comparison{Differs: s.differs, Gaps: s.allGaps(), Reached: s.points()}
 	if witness && s.differs {
 		c.Witness = s.witness()
 	}

@@ -90,6 +90,8 @@ type Result struct {
 	Untaken []workflow.Point
 	// Unreached lists the other points, such as steps, that no path comes to.
 	Unreached []workflow.Point
+	// Reached lists the points that some path passes.
+	Reached []workflow.Point
 	// Read lists the files of the working directory that some path reads.
 	Read []string
 	Tour []Stop

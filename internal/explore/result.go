@@ -16,7 +16,7 @@ func (s *search) result(ctx context.Context) (*Result, error) {
 	tallies := s.count()
 	r := &Result{
 		Gaps: s.allGaps(), Paths: new(big.Int), States: len(s.nodes) - len(s.endings),
-		Read: slices.Sorted(maps.Keys(s.read)),
+		Reached: s.points(), Read: slices.Sorted(maps.Keys(s.read)),
 	}
 	s.outcomes(r, tallies)
 	if !s.stopped {
@@ -58,6 +58,15 @@ func (s *search) outcomes(r *Result, tallies []tally) {
 	slices.SortStableFunc(r.Outcomes, func(a, b Outcome) int {
 		return cmp.Or(b.Paths.Cmp(a.Paths), cmp.Compare(a.Status, b.Status), cmp.Compare(a.Summary, b.Summary))
 	})
+}
+
+// points returns those that the search has reached, in order of discovery.
+func (s *search) points() []workflow.Point {
+	points := make([]workflow.Point, len(s.reached))
+	for point, id := range s.reached {
+		points[id] = *point
+	}
+	return points
 }
 
 func (s *search) missed() (untaken, unreached []workflow.Point) {

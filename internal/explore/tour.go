@@ -16,12 +16,8 @@ func (s *search) tour(tallies []tally) (stops []Stop) {
 		}
 		return onward[n.index].cost
 	}
-	points := make([]*workflow.Point, len(s.reached))
-	for point, id := range s.reached {
-		points[id] = point
-	}
 	var covered bitset
-	for id, point := range points {
+	for id, point := range s.points() {
 		if covered.has(id) || point.Kind == workflow.NodePoint {
 			continue
 		}
@@ -38,7 +34,7 @@ func (s *search) tour(tallies []tally) (stops []Stop) {
 				covered = covered.union(s.markings[e.marking-1].points)
 			}
 		}
-		stops = append(stops, Stop{*point, s.pathOf(links)})
+		stops = append(stops, Stop{point, s.pathOf(links)})
 	}
 	return stops
 }

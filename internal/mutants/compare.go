@@ -21,6 +21,8 @@ type searcher struct {
 
 	mu    sync.Mutex
 	plans map[string]*plan // by document
+	// surveys holds, for each start's key, a search of the original alone.
+	surveys map[string]func() *explore.Result
 }
 
 // A plan is everything from which one document's mutants are searched.
@@ -35,7 +37,7 @@ type plan struct {
 }
 
 func newSearcher(l *Lab, known []*start, entered func(document string) bool) *searcher {
-	return &searcher{lab: l, known: known, entered: entered, plans: map[string]*plan{}}
+	return &searcher{lab: l, known: known, entered: entered, plans: map[string]*plan{}, surveys: map[string]func() *explore.Result{}}
 }
 
 func (s *searcher) planFor(document string) *plan {
@@ -112,6 +114,9 @@ func (s *searcher) compare(ctx context.Context, m *Mutant, q quest) finding {
 // compareEach searches from each start in turn, until one shows a difference.
 func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, q quest) (f finding) {
 	for _, st := range starts {
+		if !m.Reached && s.outOfReach(ctx, st, m) {
+			continue
+		}
 		c, err := s.compareFrom(ctx, st, m, q)
 		switch {
 		case err != nil:
@@ -128,6 +133,26 @@ func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, 
 		}
 	}
 	return f
+}
+
+// outOfReach reports whether it is sure that no path from a start gets to a
+// mutant. One search of the original then spares a comparison for each of them.
+func (s *searcher) outOfReach(ctx context.Context, st *start, m *Mutant) bool {
+	const mostTransitions = 50_000 // it is only a short cut, and must stay one
+	key := st.key()
+	s.mu.Lock()
+	survey := s.surveys[key]
+	if survey == nil {
+		survey = sync.OnceValue(func() *explore.Result {
+			// The comparison will report whatever goes wrong here.
+			result, _ := s.lab.search(ctx, st, explore.Options{Budget: explore.Budget{Transitions: mostTransitions}})
+			return result
+		})
+		s.surveys[key] = survey
+	}
+	s.mu.Unlock()
+	result := survey()
+	return result != nil && result.Complete() && !slices.ContainsFunc(result.Reached, m.mutation.ReachedBy)
 }
 
 func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q quest) (*explore.Comparison, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/rehearse/rehearse/internal/cover"
 	"github.com/rehearse/rehearse/internal/explore"
@@ -76,19 +77,27 @@ func (d *draft) runOn(ctx context.Context, m *Mutant) *scenario.Result {
 	return d.parsed.Run(ctx, d.options(d.lab.sources(m), nil))
 }
 
-// try finds out which of some mutants the draft's run tells from the original.
-func (d *draft) try(ctx context.Context, mutants []*Mutant) error {
-	untried := slices.DeleteFunc(slices.Clone(mutants), func(m *Mutant) bool {
-		_, tried := d.shows[m]
-		return tried || !d.trail.Meets(&m.mutation)
+// tryDrafts finds out which of some mutants each draft's run tells from the
+// original. It goes mutant by mutant, so that each is loaded only once.
+func (l *Lab) tryDrafts(ctx context.Context, mutants []*Mutant, drafts ...*draft) error {
+	found := make([]map[*draft]bool, len(mutants))
+	err := l.Each(ctx, len(mutants), nil, func(i int) {
+		m, language := mutants[i], &linked{Language: l.Suite.Language}
+		sources := sync.OnceValue(func() workflow.Sources { return l.sources(m) })
+		found[i] = map[*draft]bool{}
+		for _, d := range drafts {
+			if _, tried := d.shows[m]; !tried && d.trail.Meets(&m.mutation) {
+				options := d.options(sources(), nil)
+				options.Language = language
+				result := d.parsed.Run(ctx, options)
+				found[i][d] = !result.Passed() || !trace.Equal(result.Runs[0].Trace, d.run.Trace)
+			}
+		}
 	})
-	shows := make([]bool, len(untried))
-	err := d.lab.Each(ctx, len(untried), nil, func(i int) {
-		result := d.runOn(ctx, untried[i])
-		shows[i] = !result.Passed() || !trace.Equal(result.Runs[0].Trace, d.run.Trace)
-	})
-	for i, m := range untried {
-		d.shows[m] = shows[i]
+	for i, m := range mutants {
+		for d, shows := range found[i] {
+			d.shows[m] = shows
+		}
 	}
 	return err
 }

@@ -101,6 +101,15 @@ func TestOutcomes(t *testing.T) {
 			"wrong-prop", "text={x}  ->  text={y}", mutants.Missed, "tests reach it",
 		},
 		{
+			"a reply that no test ends in white space", `<Prompt as="x">One.</Prompt><Let as="y">{x}</Let><Part text={y} />`,
+			"reply codex One\nreply -when One codex Done\nrun doc.md\nturns -times 2 codex",
+			"wrong-prop", "text={y}  ->  text={x}", mutants.Missed, "tests reach it",
+		},
+		{
+			"a prop that happens to equal a literal", `<Part text="same" />`, "reply -when same codex Done\nrun doc.md b=other\nturns codex",
+			"wrong-prop", `text="same"  ->  text={props.a}`, mutants.Missed, "tests reach it",
+		},
+		{
 			"a prop that every scenario sets alike", `<Output><If condition={props.a !== "other"}>Did.</If></Output>`, "run doc.md\nstdout Did",
 			"force-branch", `props.a !== "other"  ->  true`, mutants.Missed, "tests reach it",
 		},

@@ -123,6 +123,16 @@ func (s *start) load(l *Lab) (err error) {
 	return nil
 }
 
+// search follows every path of the original from a start.
+func (l *Lab) search(ctx context.Context, st *start, options explore.Options) (*explore.Result, error) {
+	subject, err := st.subject(ctx, l.Suite.Project.Root)
+	if err != nil {
+		return nil, err
+	}
+	options.Replies = invariants.Replies(l.Suite.Project)
+	return explore.Search(ctx, subject, options)
+}
+
 // subject returns the start as the search takes it.
 func (s *start) subject(ctx context.Context, root string) (subject explore.Subject, err error) {
 	subject = explore.Subject{Workflow: s.workflow, Props: s.props, StopAfter: s.stopAfter, DefaultAgent: s.defaultAgent}

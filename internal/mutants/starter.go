@@ -8,7 +8,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/explore"
 	"github.com/rehearse/rehearse/internal/explore/classes"
-	"github.com/rehearse/rehearse/internal/invariants"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
@@ -67,11 +66,7 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 // tour drafts paths that reach every branch, and the commonest ways to end.
 func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []classes.Gap, err error) {
 	const mostEndings = 12
-	subject, err := st.subject(ctx, l.Suite.Project.Root)
-	if err != nil {
-		return nil, nil, err
-	}
-	result, err := explore.Search(ctx, subject, explore.Options{Tour: true, Replies: invariants.Replies(l.Suite.Project)})
+	result, err := l.search(ctx, st, explore.Options{Tour: true})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -101,15 +96,7 @@ func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []clas
 
 // complete adds drafts for the mutants that none shows, and tries each on all.
 func (l *Lab) complete(ctx context.Context, root *start, drafts []*draft, mutants []*Mutant, progress func(done, total int)) ([]*draft, error) {
-	tryAll := func() error {
-		for _, d := range drafts {
-			if err := d.try(ctx, mutants); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if err := tryAll(); err != nil {
+	if err := l.tryDrafts(ctx, mutants, drafts...); err != nil {
 		return nil, err
 	}
 	toured := slices.Clone(drafts)
@@ -120,7 +107,7 @@ func (l *Lab) complete(ctx context.Context, root *start, drafts []*draft, mutant
 	if drafts, err = search.closeGaps(ctx, mutants, drafts, false, progress); err != nil {
 		return nil, err
 	}
-	return drafts, tryAll()
+	return drafts, l.tryDrafts(ctx, mutants, drafts...)
 }
 
 // goals numbers what a draft achieves: each mutant that it shows, each point that

@@ -86,7 +86,7 @@ func (c *closing) adopt(ctx context.Context, m *Mutant, f finding) {
 	}
 	d, err := c.lab.newDraft(ctx, f.start, f.witness)
 	if err == nil {
-		err = d.try(ctx, c.unshown(c.mutants))
+		err = c.lab.tryDrafts(ctx, c.unshown(c.mutants), d)
 	}
 	switch {
 	case err != nil:
@@ -108,7 +108,7 @@ func (s *searcher) suggest(ctx context.Context, missed []*Mutant, progress func(
 	slices.SortStableFunc(drafts, func(a, b *draft) int { return cmp.Compare(len(a.path.Responses), len(b.path.Responses)) })
 	catches := map[*draft][]*Mutant{}
 	for _, d := range drafts {
-		if err := d.try(ctx, missed); err != nil {
+		if err := s.lab.tryDrafts(ctx, missed, d); err != nil {
 			return nil, err
 		}
 		missed = slices.DeleteFunc(slices.Clone(missed), func(m *Mutant) bool {

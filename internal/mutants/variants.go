@@ -131,7 +131,7 @@ func literals(line string) (all []value.Value) {
 func (s *start) apart() *start {
 	props, seen := s.filled(), map[string]bool{}
 	eachText(props, "distinct", func(path, text string, set func(string)) {
-		if _, isFile := s.files[text]; seen[text] || !isFile && strings.Contains(s.text, text) {
+		if _, isFile := s.files[text]; seen[text] || !isFile && s.mentions(text) {
 			if set(path); len(s.workflow.Props().Validate(props)) > 0 {
 				set(text)
 			}
@@ -139,6 +139,14 @@ func (s *start) apart() *start {
 		seen[text] = true
 	})
 	return s.with(props, nil)
+}
+
+// mentions reports whether a text stands in a document, other than as a part of a
+// longer word. Each start costs a whole search, and "remain" is no reason to try
+// a branch that is not called "main".
+func (s *start) mentions(text string) bool {
+	pattern, err := regexp.Compile(`(?:^|[^A-Za-z]|\\[a-z])` + regexp.QuoteMeta(text) + `(?:$|[^A-Za-z])`)
+	return err != nil || text == "" || pattern.MatchString(s.text)
 }
 
 // eachText visits the strings inside an object or a list.

@@ -2,14 +2,11 @@ package mutate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/expr"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
-	"github.com/rehearse/rehearse/internal/xmd/heal"
-	"github.com/rehearse/rehearse/internal/xmd/markdown"
 	"github.com/rehearse/rehearse/internal/xmd/static"
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
@@ -79,15 +76,9 @@ func (m *mutator) typeOfLet(e *syntax.Element, in *scope) *valueType {
 	if a := e.Attr("value"); a != nil {
 		return m.typeOfAttr(a, in)
 	}
-	if len(e.Children) != 1 || !isFixed(e) {
+	text, ok := static.ConstantText(e)
+	if !ok {
 		return textType()
-	}
-	text := value.TrimEnd(strings.ReplaceAll(heal.Heal(m.doc.Source(e.Inner)), `\{`, "{"))
-	if selector := static.Literal(e, "select"); selector != "" {
-		var err error
-		if text, err = markdown.Select(text, selector); err != nil {
-			return textType()
-		}
 	}
 	return m.defined(typeOfConstant(text), e.Span)
 }

@@ -71,7 +71,7 @@ func (b Bindings) Constant(a *syntax.Attr) (value.Value, bool) {
 	case let.Attr("value") != nil:
 		return written(let.Attr("value"))
 	}
-	return constantText(let)
+	return ConstantText(let)
 }
 
 func written(a *syntax.Attr) (value.Value, bool) {
@@ -84,13 +84,14 @@ func written(a *syntax.Attr) (value.Value, bool) {
 	return a.Literal, true
 }
 
-func constantText(let *syntax.Element) (value.Value, bool) {
+// ConstantText returns the text that a <Let> binds, if its body spells it out.
+func ConstantText(let *syntax.Element) (string, bool) {
 	if len(let.Children) != 1 {
-		return nil, false
+		return "", false
 	}
 	body, ok := let.Children[0].(*syntax.Text)
 	if !ok || len(body.Holes()) > 0 {
-		return nil, false
+		return "", false
 	}
 	text := value.TrimEnd(strings.ReplaceAll(heal.Heal(body.Text), `\{`, "{"))
 	if selector := Literal(let, "select"); selector != "" {
