@@ -48,6 +48,7 @@ func begin(ctx context.Context, p *project.Project) (*Proof, error) {
 	proof := &Proof{Receipt: r, Folder: folder, Language: language.New(), began: time.Now()}
 	_, err = receipt.Write(folder, r)
 	if err = errors.Join(err, proof.write(".gitignore", []byte("*\n"))); err != nil {
+		_ = os.RemoveAll(folder) // it is new, and holds no evidence yet
 		return nil, err
 	}
 	proof.log, err = os.Create(proof.Path(LogFile))
