@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rehearse/rehearse/harness"
+	"github.com/rehearse/rehearse/internal/testkit"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -29,10 +30,10 @@ func failRounds(script *providers.Script, rounds int) {
 
 // The Go API must give the very trace that the scenario named exhaustion does.
 func TestTwentyTurns(t *testing.T) {
-	props := json.RawMessage(must(os.ReadFile("testdata/shared/planning-props.json"))(t))
+	props := json.RawMessage(testkit.Must(os.ReadFile("testdata/shared/planning-props.json"))(t))
 	var script providers.Script
 	failRounds(&script, 5)
-	got := must(must(harness.Load(".", "Planning.md"))(t).Run(t.Context(), script.Host(nil), props))(t)
+	got := testkit.Must(testkit.Must(harness.Load(".", "Planning.md"))(t).Run(t.Context(), script.Host(nil), props))(t)
 
 	var conversations []string
 	for _, turn := range got.Turns() {
@@ -54,7 +55,7 @@ func start(t *testing.T, dir string, wrap func(providers.Agents) providers.Agent
 	failRounds(&script, 5)
 	host := script.Host(providers.DiskFiles{Dir: dir})
 	host.Agents = wrap(host.Agents)
-	got, err := must(harness.Load(".", "start.md"))(t).Run(t.Context(), host, map[string]string{"request": "Cache the price list."})
+	got, err := testkit.Must(harness.Load(".", "start.md"))(t).Run(t.Context(), host, map[string]string{"request": "Cache the price list."})
 	if got.Outcome.Status != trace.Suspended {
 		t.Fatalf("the run is %s: %v", got.Outcome.Status, err)
 	}
@@ -128,7 +129,7 @@ func TestNoComponentGrantsADirectory(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "grant.md"), []byte(`<Agent.AddDir path="." />`), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	_, err := must(harness.Load(dir, "grant.md"))(t).Run(t.Context(), new(providers.Script).Host(nil), nil)
+	_, err := testkit.Must(harness.Load(dir, "grant.md"))(t).Run(t.Context(), new(providers.Script).Host(nil), nil)
 	if err == nil || !strings.Contains(err.Error(), "Cannot resolve component: Agent.AddDir") {
 		t.Errorf("got %v, want Agent.AddDir not to exist", err)
 	}

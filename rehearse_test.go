@@ -17,6 +17,7 @@ import (
 	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 func TestWorkflows(t *testing.T) { harness.Run(t, ".") }
@@ -24,9 +25,9 @@ func TestWorkflows(t *testing.T) { harness.Run(t, ".") }
 // TestEvidenceMatrix runs every control and invariant. It fails if a claim is not
 // proven, or if the committed matrix is stale; "make update" writes it anew.
 func TestEvidenceMatrix(t *testing.T) {
-	s := must(suite.Load(must(project.Open("."))(t), language.New()))(t)
-	runner := must(mutations.NewRunner(t.Context(), s, mutations.Options{}))(t)
-	controls := must(runner.Controls(t.Context()))(t)
+	s := testkit.Must(suite.Load(testkit.Must(project.Open("."))(t), language.New()))(t)
+	runner := testkit.Must(mutations.NewRunner(t.Context(), s, mutations.Options{}))(t)
+	controls := testkit.Must(runner.Controls(t.Context()))(t)
 	for _, c := range controls {
 		if c.Verdict != mutations.Holds {
 			t.Errorf("control %s: %s\n%s", c.Name, c.Verdict, c.Message)
@@ -52,7 +53,7 @@ func TestMutateOutput(t *testing.T) {
 	var output bytes.Buffer
 	status := cli.Main(t.Context(), cli.Env{
 		Args: []string{"mutate", "--controls", "-v", "--run", "^(four|six)-rounds$|^drop-(verdict|proceed)-operand$"},
-		Dir:  must(project.Open("."))(t).Root, Stdout: &output, Stderr: &output,
+		Dir:  testkit.Must(project.Open("."))(t).Root, Stdout: &output, Stderr: &output,
 	})
 	if status != 0 {
 		t.Errorf("exit status %d", status)
@@ -69,14 +70,4 @@ func goldens(t *testing.T, dir, suffix string) *goldie.Goldie {
 	return goldie.New(t, goldie.WithFixtureDir(dir), goldie.WithNameSuffix(suffix), goldie.WithEqualFn(func(actual, expected []byte) bool {
 		return bytes.Equal(actual, bytes.ReplaceAll(expected, []byte("\r\n"), []byte("\n")))
 	}))
-}
-
-func must[T any](v T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return v
-	}
 }

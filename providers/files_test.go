@@ -12,15 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rehearse/rehearse/internal/testkit"
 	"github.com/rehearse/rehearse/providers"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func TestMemoryAndDiskAgree(t *testing.T) {
 	if runtime.GOOS == "windows" {
@@ -31,7 +25,7 @@ func TestMemoryAndDiskAgree(t *testing.T) {
 	for range 30 {
 		disk, base := providers.DiskFiles{Dir: t.TempDir()}, providers.DiskFiles{Dir: t.TempDir()}
 		start := providers.File{Path: paths[r.IntN(3)]}
-		must(t, errors.Join(disk.Write(t.Context(), start, "first"), base.Write(t.Context(), start, "first")))
+		testkit.Check(t, errors.Join(disk.Write(t.Context(), start, "first"), base.Write(t.Context(), start, "first")))
 		memory := providers.NewMemoryFiles("/work", base)
 		for i := range 20 {
 			file, op := providers.File{Path: paths[r.IntN(len(paths))]}, r.IntN(3)
@@ -56,8 +50,8 @@ func TestMemoryAndDiskAgree(t *testing.T) {
 
 func TestDiskFilesStayInside(t *testing.T) {
 	outside, files := t.TempDir(), providers.DiskFiles{Dir: t.TempDir()}
-	must(t, os.WriteFile(filepath.Join(outside, "private"), []byte("private"), 0o666))
-	must(t, files.Write(t.Context(), providers.File{Path: "real"}, "real"))
+	testkit.Check(t, os.WriteFile(filepath.Join(outside, "private"), []byte("private"), 0o666))
+	testkit.Check(t, files.Write(t.Context(), providers.File{Path: "real"}, "real"))
 	for link, target := range map[string]string{"out": outside, "in": filepath.Join(files.Dir, "real"), "dangling": filepath.Join(outside, "new")} {
 		if err := os.Symlink(target, filepath.Join(files.Dir, link)); err != nil {
 			t.Skipf("no symlinks here: %v", err)
@@ -83,8 +77,8 @@ func TestDiskFilesStayInside(t *testing.T) {
 
 func TestAHugeFileIsRefused(t *testing.T) {
 	files := providers.DiskFiles{Dir: t.TempDir()}
-	must(t, files.Write(t.Context(), providers.File{Path: "huge"}, ""))
-	must(t, os.Truncate(filepath.Join(files.Dir, "huge"), providers.MaxText+1))
+	testkit.Check(t, files.Write(t.Context(), providers.File{Path: "huge"}, ""))
+	testkit.Check(t, os.Truncate(filepath.Join(files.Dir, "huge"), providers.MaxText+1))
 	if _, err := files.Read(t.Context(), providers.File{Path: "huge"}); err == nil || !strings.Contains(err.Error(), "limit of 16 MiB") {
 		t.Errorf("got %v", err)
 	}
@@ -94,8 +88,8 @@ func TestTemporaryDirectoriesAreNumberedAndSeparate(t *testing.T) {
 	for _, files := range []providers.Files{providers.NewMemoryFiles("/s/work", nil), providers.DiskFiles{Dir: t.TempDir(), Temp: t.TempDir()}} {
 		first, _ := files.MakeTemp(t.Context())
 		second, _ := files.MakeTemp(t.Context())
-		must(t, files.Write(t.Context(), providers.File{Dir: first, Path: "x"}, "x"))
-		must(t, files.RemoveTemp(t.Context(), first))
+		testkit.Check(t, files.Write(t.Context(), providers.File{Dir: first, Path: "x"}, "x"))
+		testkit.Check(t, files.RemoveTemp(t.Context(), first))
 		again, _ := files.MakeTemp(t.Context())
 		_, err := files.Read(t.Context(), providers.File{Dir: again, Path: "x"})
 		if again != first || filepath.Base(second) != "xmd-tempdir-2" || !errors.Is(err, fs.ErrNotExist) {
@@ -110,9 +104,9 @@ func TestTemporaryDirectoriesAreNumberedAndSeparate(t *testing.T) {
 func TestClonesAreIndependent(t *testing.T) {
 	a, b := providers.File{Path: "a"}, providers.File{Path: "b"}
 	original := providers.NewMemoryFiles("/work", nil)
-	must(t, original.Write(t.Context(), a, "old"))
+	testkit.Check(t, original.Write(t.Context(), a, "old"))
 	clone := original.Clone()
-	must(t, errors.Join(original.Write(t.Context(), a, "new"), clone.Write(t.Context(), b, "added")))
+	testkit.Check(t, errors.Join(original.Write(t.Context(), a, "new"), clone.Write(t.Context(), b, "added")))
 	if !maps.Equal(maps.Collect(original.Written()), map[providers.File]string{a: "new"}) ||
 		!maps.Equal(maps.Collect(clone.Written()), map[providers.File]string{a: "old", b: "added"}) {
 		t.Errorf("got %v and %v", maps.Collect(original.Written()), maps.Collect(clone.Written()))

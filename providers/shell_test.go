@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/testkit"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -81,7 +82,7 @@ func TestNoChildOutlivesItsCommand(t *testing.T) {
 			t.Parallel()
 			shell, up, gone := localShell(t), make(chan struct{}), make(chan struct{})
 			pipe := filepath.Join(shell.Dir, "alive")
-			must(t, syscall.Mkfifo(pipe, 0o600))
+			testkit.Check(t, syscall.Mkfifo(pipe, 0o600))
 			go func() {
 				defer close(gone)
 				if f, err := os.Open(pipe); err == nil {

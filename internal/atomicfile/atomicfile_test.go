@@ -12,22 +12,16 @@ import (
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/atomicfile"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // holdsOnly checks the file's text, and that nothing was left beside it.
 func holdsOnly(t *testing.T, path, want string) {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	check(t, err)
+	testkit.Check(t, err)
 	list, err := os.ReadDir(filepath.Dir(path))
-	check(t, err)
+	testkit.Check(t, err)
 	if string(data) != want || len(list) != 1 {
 		t.Errorf("the file holds %q, want %q; its folder holds %v", data, want, list)
 	}
@@ -35,8 +29,8 @@ func holdsOnly(t *testing.T, path, want string) {
 
 func TestWriteReplaces(t *testing.T) {
 	path := filepath.Join(t.TempDir(), strings.Repeat("n", 250))
-	check(t, atomicfile.Write(path, []byte("a long first text"), 0o644))
-	check(t, atomicfile.Write(path, []byte("second"), 0o644))
+	testkit.Check(t, atomicfile.Write(path, []byte("a long first text"), 0o644))
+	testkit.Check(t, atomicfile.Write(path, []byte("second"), 0o644))
 	holdsOnly(t, path, "second")
 }
 
@@ -45,16 +39,16 @@ func TestWriteKeepsModeAndLink(t *testing.T) {
 		t.Skip("Windows has no modes")
 	}
 	path, link := filepath.Join(t.TempDir(), "f"), filepath.Join(t.TempDir(), "link")
-	check(t, os.WriteFile(path, []byte("old"), 0o600))
-	check(t, os.Chmod(path, 0o777))
-	check(t, os.Symlink(path, link))
+	testkit.Check(t, os.WriteFile(path, []byte("old"), 0o600))
+	testkit.Check(t, os.Chmod(path, 0o777))
+	testkit.Check(t, os.Symlink(path, link))
 	before, err := os.Stat(path)
-	check(t, err)
+	testkit.Check(t, err)
 
-	check(t, atomicfile.Write(link, []byte("new"), 0o600))
+	testkit.Check(t, atomicfile.Write(link, []byte("new"), 0o600))
 	holdsOnly(t, path, "new")
 	after, err := os.Stat(path)
-	check(t, err)
+	testkit.Check(t, err)
 	if after.Mode() != 0o777 || os.SameFile(before, after) {
 		t.Errorf("mode %v; rewritten in place: %v", after.Mode(), os.SameFile(before, after))
 	}

@@ -3,10 +3,10 @@
 package bench
 
 import (
-	"syscall"
 	"testing"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/testkit"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -22,7 +22,7 @@ func BenchmarkTwentyTurns(b *testing.B) {
 			batch[i] = fiveRounds(runs)
 			runs++
 		}
-		start := cpuTime(b)
+		start := testkit.CPUTime(b)
 		for _, rounds := range batch {
 			got := p.run(b.Context(), rounds)
 			if got.Outcome.Status != trace.Done {
@@ -30,7 +30,7 @@ func BenchmarkTwentyTurns(b *testing.B) {
 			}
 			text = got.Append(text[:0])
 		}
-		middle := cpuTime(b)
+		middle := testkit.CPUTime(b)
 		for _, rounds := range batch {
 			turns, err := f.run(&p.plain, rounds)
 			if err != nil {
@@ -38,17 +38,10 @@ func BenchmarkTwentyTurns(b *testing.B) {
 			}
 			text = render(text[:0], turns)
 		}
-		engine, byHand = engine+middle-start, byHand+cpuTime(b)-middle
+		engine, byHand = engine+middle-start, byHand+testkit.CPUTime(b)-middle
 	}
 	b.ReportMetric(0, "ns/op") // the sum of the two sides means nothing
 	b.ReportMetric(float64(engine)/float64(runs), "engine-cpu-ns/run")
 	b.ReportMetric(float64(byHand)/float64(runs), "floor-cpu-ns/run")
 	b.ReportMetric(float64(engine)/float64(byHand), "engine/floor")
-}
-
-// cpuTime returns the CPU time that this process has used.
-func cpuTime(tb testing.TB) time.Duration {
-	var used syscall.Rusage
-	check(tb, syscall.Getrusage(syscall.RUSAGE_SELF, &used))
-	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }

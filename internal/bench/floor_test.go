@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 const verdictSchema = `{
@@ -48,10 +50,10 @@ func newFloor(tb testing.TB) *floor {
 		compiler := jsonschema.NewCompiler()
 		compiler.DefaultDraft(jsonschema.Draft7)
 		var schema any
-		check(tb, json.Unmarshal([]byte(text), &schema))
-		check(tb, compiler.AddResource("mem:///schema", schema))
+		testkit.Check(tb, json.Unmarshal([]byte(text), &schema))
+		testkit.Check(tb, compiler.AddResource("mem:///schema", schema))
 		compiled, err := compiler.Compile("mem:///schema")
-		check(tb, err)
+		testkit.Check(tb, err)
 		return compiled
 	}
 	return &floor{compile(verdictSchema), compile(assessmentSchema)}

@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/testkit"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
@@ -52,15 +53,15 @@ type planning struct {
 func loadPlanning(tb testing.TB) *planning {
 	tb.Helper()
 	root, err := project.Open("../..")
-	check(tb, err)
+	testkit.Check(tb, err)
 	file, err := source.Read(root.Tree, project.SharedDir+"/planning-props.json")
-	check(tb, err)
+	testkit.Check(tb, err)
 	parsed, err := value.Parse(file.Text)
-	check(tb, err)
+	testkit.Check(tb, err)
 	p := &planning{props: parsed.(*value.Object)}
-	check(tb, json.Unmarshal([]byte(file.Text), &p.plain))
+	testkit.Check(tb, json.Unmarshal([]byte(file.Text), &p.plain))
 	p.workflow, err = language.New().Load(root.Sources(), "workflows/adversarial-planning/Planning.md")
-	check(tb, err)
+	testkit.Check(tb, err)
 	return p
 }
 
@@ -76,17 +77,10 @@ func (p *planning) run(ctx context.Context, rounds []round) *trace.Trace {
 	return &trace.Trace{Entries: seam.Entries, Outcome: outcome.Trace()}
 }
 
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
 func TestFloorDoesTheSameJob(t *testing.T) {
 	p, rounds := loadPlanning(t), fiveRounds(0)
 	byHand, err := newFloor(t).run(&p.plain, rounds)
-	check(t, err)
+	testkit.Check(t, err)
 	var byEngine []turn
 	for _, e := range p.run(t.Context(), rounds).Turns() {
 		byEngine = append(byEngine, turn{e.Conversation(), e.Request, e.Response})

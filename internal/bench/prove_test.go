@@ -11,21 +11,22 @@ import (
 	"github.com/rehearse/rehearse/internal/isolate"
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 // BenchmarkProve runs the whole command, report included, on a copy of this repository.
 func BenchmarkProve(b *testing.B) {
 	p, err := project.Open("../..")
-	check(b, err)
+	testkit.Check(b, err)
 	inputs, err := isolate.Survey(p, language.New())
-	check(b, err)
+	testkit.Check(b, err)
 	p, _, err = inputs.Copy(b.Context(), b.TempDir())
-	check(b, err)
-	before := cpuTime(b)
+	testkit.Check(b, err)
+	before := testkit.CPUTime(b)
 	for b.Loop() {
 		if status := cli.Main(b.Context(), cli.Env{Args: []string{"prove"}, Stdout: io.Discard, Stderr: io.Discard, Dir: p.Root, Environ: os.Environ()}); status != 0 {
 			b.Fatalf("status %d", status)
 		}
 	}
-	b.ReportMetric((cpuTime(b)-before).Seconds()/float64(b.N), "cpu-s/op")
+	b.ReportMetric((testkit.CPUTime(b)-before).Seconds()/float64(b.N), "cpu-s/op")
 }

@@ -7,13 +7,12 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"runtime/metrics"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/rehearse/rehearse/internal/authority"
 	"github.com/rehearse/rehearse/internal/explore"
 	"github.com/rehearse/rehearse/internal/explore/classes"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 // BenchmarkSearch measures this repository's planning workflow, and upstream's
@@ -60,21 +59,13 @@ func benchmarkFolder(b *testing.B, folder string) {
 func measure(b *testing.B, job func()) {
 	b.ReportAllocs()
 	debug.FreeOSMemory()
-	start, peak := cpuTime(b), uint64(0)
+	start, peak := testkit.CPUTime(b), uint64(0)
 	for b.Loop() {
 		job()
 		peak = max(peak, heldBytes()) // the runtime is slow to give memory back
 	}
-	b.ReportMetric((cpuTime(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
+	b.ReportMetric((testkit.CPUTime(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
 	b.ReportMetric(float64(peak)/(1<<20), "peak-MB")
-}
-
-func cpuTime(b *testing.B) time.Duration {
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		b.Fatal(err)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func heldBytes() uint64 {

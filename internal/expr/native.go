@@ -83,7 +83,7 @@ func (w *walk) eval(n *Node) result {
 		return w.index(n)
 	case Optional:
 		r := w.eval(n.Kids[0])
-		if r.state == known && nullish(r.value) {
+		if r.state == known && value.Nullish(r.value) {
 			r.state = skipped
 		}
 		return r
@@ -181,8 +181,6 @@ func (w *walk) unbound(n *Node) bool {
 	_, _, bound := w.env.Lookup(n.Op, n.Path)
 	return !bound && !IsGlobal(n.Op)
 }
-
-func nullish(v value.Value) bool { return v == nil || v == value.Undefined{} }
 
 // builtIn holds every property that plain data has from a prototype.
 var builtIn = sync.OnceValue(func() map[string]bool {
@@ -303,7 +301,7 @@ func (w *walk) object(n *Node) result {
 			continue
 		}
 		spread, ok := r.value.(*value.Object)
-		if r.state != known || !ok && !nullish(r.value) {
+		if r.state != known || !ok && !value.Nullish(r.value) {
 			built = w.giveUp(built.taint, r.taint)
 			continue
 		}

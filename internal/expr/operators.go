@@ -78,7 +78,7 @@ func (w *walk) logical(n *Node) result {
 	var choice *origin.Taint
 	var decided bool
 	if n.Op == "??" {
-		choice, decided = w.tracker.Compare(left.taint, nil, false, w.pos), !nullish(left.value)
+		choice, decided = w.tracker.Compare(left.taint, nil, false, w.pos), !value.Nullish(left.value)
 	} else {
 		choice, decided = w.tracker.Test(left.taint), value.Truthy(left.value) == (n.Op == "||")
 	}
@@ -93,7 +93,7 @@ func (w *walk) logical(n *Node) result {
 
 // sameType reports whether == compares two values without converting either.
 func sameType(a, b value.Value) bool {
-	return nullish(a) || nullish(b) || primitive(a) && value.TypeOf(a) == value.TypeOf(b)
+	return value.Nullish(a) || value.Nullish(b) || primitive(a) && value.TypeOf(a) == value.TypeOf(b)
 }
 
 // compare evaluates an equality or an ordering. converts is set where more
@@ -121,7 +121,7 @@ func (w *walk) relate(op string, a, b value.Value) (holds, ok bool) {
 		// Once JavaScript has changed an object, a view of it is not the object.
 		return (a == b) == (op == "==="), primitive(a) || primitive(b) || !w.realm.stateful
 	case "==", "!=":
-		return (a == b || nullish(a) && nullish(b)) == (op == "=="), sameType(a, b)
+		return (a == b || value.Nullish(a) && value.Nullish(b)) == (op == "=="), sameType(a, b)
 	}
 	x, aNumber := a.(float64)
 	y, bNumber := b.(float64)

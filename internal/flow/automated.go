@@ -76,7 +76,7 @@ func (s *Step) parseReport(text string, contract *schema.Schema) (*value.Object,
 		return nil, fmt.Errorf("the reply to %s breaks its report contract: it is not JSON: %w", s.Name, err)
 	}
 	if issues := contract.Validate(report); len(issues) > 0 {
-		return nil, fmt.Errorf("the reply to %s breaks its report contract: %s", s.Name, issueWords(issues))
+		return nil, fmt.Errorf("the reply to %s breaks its report contract: %s", s.Name, schema.Summary(issues))
 	}
 	object, _ := report.(*value.Object)
 	return object, nil

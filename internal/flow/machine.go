@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/schema"
@@ -145,7 +144,7 @@ func (g *Graph) file() Place { return Place{Pos: g.File.Pos(g.root.Start), node:
 func (m *machine) open(ctx context.Context) error {
 	props, issues := m.props.Complete(cmp.Or(m.in.Props, value.NewObject(0)))
 	if len(issues) > 0 {
-		return fmt.Errorf("the props do not suit the graph: %s", issueWords(issues))
+		return fmt.Errorf("the props do not suit the graph: %s", schema.Summary(issues))
 	}
 	config := m.in.Config
 	config.PermissionMode = cmp.Or(config.PermissionMode, "deny-all")
@@ -159,14 +158,6 @@ func (m *machine) open(ctx context.Context) error {
 	m.wrote(propsName)
 	m.choose(m.Graph.Start)
 	return nil
-}
-
-func issueWords(issues []schema.Issue) string {
-	texts := make([]string, len(issues))
-	for i, issue := range issues {
-		texts[i] = issue.String()
-	}
-	return strings.Join(texts, "; ")
 }
 
 // choose sets the route that the run settles next.

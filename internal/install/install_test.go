@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 const workflow = `<Prompt agent="reviewer" as="reply" throwOnError>Review the change.</Prompt>
@@ -35,15 +37,15 @@ func TestInstall(t *testing.T) {
 func (w *world) testArchive(t *testing.T) {
 	checksums, unpacked := w.release(t, w.repo, tag)
 	for _, name := range []string{"LICENSE", "README.md"} {
-		if got, want := must(os.ReadFile(filepath.Join(unpacked, name)))(t), must(os.ReadFile(filepath.Join(w.repo, name)))(t); !slices.Equal(got, want) {
+		if got, want := testkit.Must(os.ReadFile(filepath.Join(unpacked, name)))(t), testkit.Must(os.ReadFile(filepath.Join(w.repo, name)))(t); !slices.Equal(got, want) {
 			t.Errorf("the archive's %s is not the repository's", name)
 		}
 	}
 	program := filepath.Join(unpacked, "rehearse")
 	if runtime.GOOS == "linux" {
-		binary := must(elf.Open(program))(t)
+		binary := testkit.Must(elf.Open(program))(t)
 		defer func() { _ = binary.Close() }()
-		if libraries := must(binary.ImportedLibraries())(t); len(libraries) > 0 {
+		if libraries := testkit.Must(binary.ImportedLibraries())(t); len(libraries) > 0 {
 			t.Errorf("the binary is not static: it needs %q", libraries)
 		}
 	}
@@ -75,8 +77,8 @@ func (w *world) release(t *testing.T, checkout, version string) (checksums, unpa
 	w.run(t, checkout, "make", "dist", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
 	name := strings.Join([]string{"rehearse", version, runtime.GOOS, runtime.GOARCH}, "_")
 	archive := filepath.Join(checkout, "dist", name+".tar.gz")
-	checksums = string(must(os.ReadFile(filepath.Join(checkout, "dist", "SHA256SUMS")))(t))
-	if want := fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256(must(os.ReadFile(archive))(t)), name); checksums != want {
+	checksums = string(testkit.Must(os.ReadFile(filepath.Join(checkout, "dist", "SHA256SUMS")))(t))
+	if want := fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256(testkit.Must(os.ReadFile(archive))(t)), name); checksums != want {
 		t.Errorf("SHA256SUMS holds %q, want %q", checksums, want)
 	}
 	dir := t.TempDir()
@@ -115,7 +117,7 @@ func (w *world) proveNewWorkflow(t *testing.T, program string) {
 		t.Fatalf("want a proof by %s that passes and catches mutants; got %+v, %v", tag, proof, err)
 	}
 	user.run(t, dir, program, "verify", proof.Receipt)
-	if page := must(os.ReadFile(proof.Report))(t); !strings.Contains(string(page), "review.md") {
+	if page := testkit.Must(os.ReadFile(proof.Report))(t); !strings.Contains(string(page), "review.md") {
 		t.Errorf("the report does not name the workflow")
 	}
 

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 const (
@@ -28,7 +30,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
-	checkout := must(filepath.Abs("../.."))(t)
+	checkout := testkit.Must(filepath.Abs("../.."))(t)
 	here := &world{environ: os.Environ()}
 	here.run(t, checkout, "go", "mod", "download")
 	downloads := filepath.Join(here.run(t, checkout, "go", "env", "GOMODCACHE"), "cache", "download")
@@ -45,7 +47,7 @@ func newWorld(t *testing.T) *world {
 	)
 	for name := range strings.SplitSeq(here.run(t, checkout, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"), "\x00") {
 		if data, err := os.ReadFile(filepath.Join(checkout, name)); name != "" && !errors.Is(err, fs.ErrNotExist) {
-			write(t, filepath.Join(w.repo, name), string(must(data, err)(t)))
+			write(t, filepath.Join(w.repo, name), string(testkit.Must(data, err)(t)))
 		}
 	}
 	for _, args := range [][]string{
@@ -93,15 +95,5 @@ func write(t *testing.T, file, text string) {
 	t.Helper()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)); err != nil {
 		t.Fatal(err)
-	}
-}
-
-func must[T any](v T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return v
 	}
 }

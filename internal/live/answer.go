@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/value"
@@ -61,12 +60,8 @@ func validate(schemaJSON string, answer value.Value) error {
 	if err != nil {
 		return err
 	}
-	var problems []string
-	for _, issue := range s.Validate(answer) {
-		problems = append(problems, issue.String())
-	}
-	if len(problems) > 0 {
-		return fmt.Errorf("the answer is not valid: %s", strings.Join(problems, "; "))
+	if issues := s.Validate(answer); len(issues) > 0 {
+		return fmt.Errorf("the answer is not valid: %s", schema.Summary(issues))
 	}
 	// A lax schema must not turn silence into a decision. One with no fields
 	// asks only for an acknowledgement, which {} is.

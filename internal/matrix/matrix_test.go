@@ -21,6 +21,7 @@ import (
 	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 const (
@@ -42,26 +43,19 @@ func build(t *testing.T, claim string, options mutations.Options) *matrix.Matrix
 		"known.txtar":   asks + "turns a a\nknown turns 'it asks once'\n",
 		"skipped.txtar": "skip later\n" + asks + "turns a\n",
 	} {
-		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+		testkit.Check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
 	p, err := project.Open(dir)
-	check(t, err)
+	testkit.Check(t, err)
 	s, err := suite.Load(p, language.New())
-	check(t, err)
+	testkit.Check(t, err)
 	runner, runErr := mutations.NewRunner(t.Context(), s, options)
 	controls, err := runner.Controls(t.Context())
-	check(t, errors.Join(runErr, err))
+	testkit.Check(t, errors.Join(runErr, err))
 	return matrix.Build(matrix.Results{
 		Suite: s, Tests: runner.Baseline(), Controls: controls,
 		Search: func(name string) (*invariants.Finding, error) { return runner.Search(t.Context(), name) },
 	})
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestAClaimIsProvenOnlyWithAllItsEvidence(t *testing.T) {
@@ -114,7 +108,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		`[{name: %[1]s, file: ask.md, replace: "Well?", with: %[1]s, fails: {check: sweep}}]`, quoted), mutations.Options{})
 	var rendered bytes.Buffer
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
-	check(t, markdown.Convert([]byte(m.Markdown(func(file string) string { return "my (old) folder/" + file })), &rendered))
+	testkit.Check(t, markdown.Convert([]byte(m.Markdown(func(file string) string { return "my (old) folder/" + file })), &rendered))
 
 	page := rendered.String()
 	const escaped = "&lt;script&gt;x&lt;/script&gt; | *a* _b_ `c` ``d [e](f) &amp;amp; ~~g~~ \\"

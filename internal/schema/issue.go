@@ -1,6 +1,10 @@
 package schema
 
-import "github.com/rehearse/rehearse/internal/value"
+import (
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/value"
+)
 
 // An Issue is one way in which a value fails its schema, as Ajv reports it.
 type Issue struct {
@@ -48,4 +52,13 @@ func (i Issue) String() string {
 		return `"` + pointer + `" ` + i.Message
 	}
 	return "(root) " + i.Message
+}
+
+// Summary returns issues on one line.
+func Summary(issues []Issue) string {
+	texts := make([]string, len(issues))
+	for i, issue := range issues {
+		texts[i] = issue.String()
+	}
+	return strings.Join(texts, "; ")
 }

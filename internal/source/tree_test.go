@@ -11,19 +11,13 @@ import (
 	"testing/fstest"
 
 	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func newTree(t *testing.T) *source.Tree {
 	t.Helper()
 	dir := t.TempDir()
-	check(t, os.CopyFS(dir, fstest.MapFS{
+	testkit.Check(t, os.CopyFS(dir, fstest.MapFS{
 		"beside.md":         {Data: []byte("beside")},
 		"my prójèct/a.md":   {Data: []byte("a\r\n")},
 		"my prójèct/d/b.md": {Data: []byte("b")},
@@ -42,8 +36,8 @@ func read(fsys fs.FS, name string) string {
 
 func TestRead(t *testing.T) {
 	tree := newTree(t)
-	check(t, os.WriteFile(tree.Path("big"), nil, 0o600))
-	check(t, os.Truncate(tree.Path("big"), source.MaxSize+1))
+	testkit.Check(t, os.WriteFile(tree.Path("big"), nil, 0o600))
+	testkit.Check(t, os.Truncate(tree.Path("big"), source.MaxSize+1))
 	for _, fsys := range []fs.FS{tree, os.DirFS(tree.Dir())} {
 		for name, want := range map[string]string{
 			"a.md":   "a\n",
@@ -83,8 +77,8 @@ func TestTreeAsksTheDiskOnce(t *testing.T) {
 	}
 	wg.Wait()
 	missing := read(tree, "late.md")
-	check(t, os.Remove(tree.Path("a.md")))
-	check(t, os.WriteFile(tree.Path("late.md"), nil, 0o600))
+	testkit.Check(t, os.Remove(tree.Path("a.md")))
+	testkit.Check(t, os.WriteFile(tree.Path("late.md"), nil, 0o600))
 	for _, f := range files {
 		if again, err := source.Read(tree, "a.md"); err != nil || again != f {
 			t.Errorf("read again: %p, %v; want %p", again, err, f)
@@ -104,8 +98,8 @@ func TestOverlay(t *testing.T) {
 	if got := read(tree, "a.md") + read(edited, "a.md") + read(edited, "d/b.md") + read(edited, "new/deep/e.md"); got != "a\nsecondbe" {
 		t.Errorf("read %q", got)
 	}
-	check(t, fstest.TestFS(validNames{tree}, "a.md", "d/b.md"))
-	check(t, fstest.TestFS(validNames{edited}, "a.md", "d/b.md", "d/c.md", "new/deep/e.md"))
+	testkit.Check(t, fstest.TestFS(validNames{tree}, "a.md", "d/b.md"))
+	testkit.Check(t, fstest.TestFS(validNames{edited}, "a.md", "d/b.md", "d/c.md", "new/deep/e.md"))
 }
 
 // validNames hides the one way in which a Tree departs from the rules of fs.FS.
