@@ -29,7 +29,7 @@ func awkwardProject(t *testing.T) Env {
 		"odd" + escapes + ".md":         "<Missing />\n",
 		"testdata/scripts/review.txtar": "reply -f reply reviewer\nrun review.md\ngolden\n-- reply --\n" + escapes + "\n",
 	})
-	env := Env{Dir: dir, Environ: append(os.Environ(), "NO_COLOR=1", "REHEARSE_STATE_ROOT="+t.TempDir())}
+	env := Env{Dir: dir, Environ: append(os.Environ(), "NO_COLOR=1", "GORACE=atexit_sleep_ms=0", "REHEARSE_STATE_ROOT="+t.TempDir())}
 	for _, line := range []string{"test --update", "run review.md --id r --agent " + scripted} {
 		if status, stderr := invoke(t, env, line, io.Discard); status != exitOK {
 			t.Fatalf("%s: status %d: %s", line, status, stderr)
@@ -55,7 +55,7 @@ func invoke(t *testing.T, env Env, line string, stdout io.Writer) (status int, s
 	t.Helper()
 	var said strings.Builder
 	cmd := exec.CommandContext(t.Context(), "rehearse", arguments(line)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = env.Dir, append(env.Environ, "GORACE=atexit_sleep_ms=0"), stdout, &said
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = env.Dir, env.Environ, stdout, &said
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
