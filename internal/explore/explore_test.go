@@ -323,6 +323,25 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestCompareTellsApartTheSizesOfOneReplysFields(t *testing.T) {
+	const list = `{type: "array", items: {type: "string"}}`
+	for kind, use := range map[string]string{
+		list:               `<Prompt><Each in={picked} let="item">*</Each></Prompt>`,
+		`{type: "string"}`: `<Let as="size" value={picked.length} /><Prompt>{size}</Prompt>`,
+	} {
+		version := func(field string) explore.Subject {
+			return document(t, ask("a: "+kind+"; b: "+kind)+`<Let as="picked" value={v.`+field+`} />`+use+`<Output>Done.</Output>`)
+		}
+		got, err := explore.Compare(t.Context(), version("a"), version("b").Workflow, explore.Options{}, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !got.Differs {
+			t.Errorf("two fields of %s pass for one, with gaps %v", kind, got.Gaps)
+		}
+	}
+}
+
 func TestTourReachesEveryBranch(t *testing.T) {
 	subject := planning(t, "Planning.md")
 	reached := map[workflow.Point]bool{}

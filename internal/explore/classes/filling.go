@@ -28,6 +28,11 @@ func (c *Catalog) compares() bool { return c.filling != Alike }
 // full, since a search with the filling [Blank] sees to that.
 func (c *Catalog) leavesEmptyToBlank(u usage) bool { return c.compares() && u.inert() }
 
+// variesAlone reports whether a variant must try a part both changed and as usual.
+// Two fields of one response would otherwise always have the same size, and a
+// version that measures the wrong one would pass for the other.
+func (c *Catalog) variesAlone(u usage) bool { return c.compares() && !u.inert() }
+
 // padded returns text with the white space that the filling puts around it.
 func (c *Catalog) padded(text string) string {
 	if c.filling == Padded {

@@ -77,6 +77,9 @@ func (g *generator) listLengths(keywords *value.Object, u usage, at place) []int
 		usual = 2
 	}
 	lengths := appendNew([]int{min(max(usual, least), most)}, g.comparedLengths(length, least, most, at)...)
+	if g.catalog.variesAlone(u) && at.depth <= maxSchemaDepth/2 {
+		lengths = appendNew(lengths, min(max(1, least), most))
+	}
 	steering := length.steering()
 	if counts := u.counts(); len(counts) > 0 {
 		// Drop from any list all but the witnesses of each count, and every comparison

@@ -61,7 +61,7 @@ func (g *generator) strings(node value.Value, u usage, at place) []value.Value {
 	candidates := slices.Clone(usual)
 	if g.variant == emptyStrings && least == 0 && g.schema.Accepts(node, "") && !g.catalog.leavesEmptyToBlank(u) {
 		candidates = []value.Value{""}
-		if u.tested() || len(u.constants()) > 0 || len(lengths) > 0 {
+		if u.tested() || len(u.constants()) > 0 || len(lengths) > 0 || g.catalog.variesAlone(u) {
 			candidates = append(candidates, usual...)
 		}
 	}
