@@ -71,6 +71,9 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 	if flags.options.Budget.Transitions < 1 || flags.options.Budget.Time < 0 {
 		return usagef("--budget and --timeout must be positive")
 	}
+	if err := a.checkComponentDirs(flags.components); err != nil {
+		return err
+	}
 	p, name, err := a.document(args[0])
 	if err != nil {
 		return err
