@@ -24,6 +24,10 @@ func (m *mutator) script(a *syntax.Attr, at place) *script {
 	if err != nil {
 		return nil
 	}
+	// The braces stand for parentheses, so "a) && (b" runs. No edit of a part is safe there.
+	if _, err := expr.Compile("[" + a.Source + "\n]"); err != nil {
+		return nil
+	}
 	return &script{program, m, a.Value.Start, at}
 }
 

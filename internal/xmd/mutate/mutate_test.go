@@ -209,6 +209,7 @@ func FuzzList(f *testing.F) {
 		f.Add(c.body)
 	}
 	f.Add(`<Loop max={2}>a<Break /><Break />b</Loop><Prompt>{props.a}{props.a}</Prompt>`)
+	f.Add(`<If condition={a) && a == (0}></If>`)
 	f.Fuzz(func(t *testing.T, body string) {
 		checkSound(t, fstest.MapFS{"doc.md": {Data: []byte(props + body)}, "Callee.md": {Data: []byte(callee)}}, "doc.md")
 	})
