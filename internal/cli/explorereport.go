@@ -73,8 +73,12 @@ func (a *app) printExploration(r *exploreReport) {
 	if !f.Complete() {
 		verdict, paths = "incomplete", "at least "+paths
 	}
-	fmt.Fprintf(a.stdout, "%s: %s, %s paths through %s, %d to %d turns a run\n",
-		f.Job.Document, verdict, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
+	if f.Paths.Sign() == 0 {
+		fmt.Fprintf(a.stdout, "%s: %s, no path followed to its end in %s\n", f.Job.Document, verdict, words.Count(f.States, "state"))
+	} else {
+		fmt.Fprintf(a.stdout, "%s: %s, %s paths through %s, %d to %d turns a run\n",
+			f.Job.Document, verdict, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
+	}
 	fmt.Fprintf(a.stdout, "  classes: %s\n", r.classes)
 	printSetting(a.stdout, "  ", f)
 	printOutcomes(a.stdout, "Outcomes", f.Outcomes, false)

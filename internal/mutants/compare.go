@@ -18,9 +18,6 @@ type searcher struct {
 	known []*start
 	// entered reports whether a scenario gets into a document.
 	entered func(document string) bool
-	// ballast is never touched. A comparison makes much garbage and keeps little, so
-	// the collector would run all the time; this spaces it out at a fixed cost.
-	ballast []byte
 
 	mu    sync.Mutex
 	plans map[string]*plan // by document
@@ -41,7 +38,7 @@ type plan struct {
 
 func newSearcher(l *Lab, known []*start, entered func(document string) bool) *searcher {
 	return &searcher{
-		lab: l, known: known, entered: entered, ballast: make([]byte, 32<<20),
+		lab: l, known: known, entered: entered,
 		plans: map[string]*plan{}, surveys: map[string]func() *explore.Result{},
 	}
 }
