@@ -18,6 +18,7 @@ import (
 // A job is a command to measure.
 type job struct {
 	dir  string
+	env  []string // beside the common environment
 	args []string
 	// before, if set, prepares each run.
 	before func() error
@@ -64,7 +65,7 @@ func (b *bench) once(ctx context.Context, j job) (c cost, err error) {
 	file := filepath.Join(b.scratch, "cost.json")
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, self, append([]string{meterArg, file}, j.args...)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.dir, b.environ(), &stdout, &stderr
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.dir, append(b.environ(), j.env...), &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		return c, fmt.Errorf("it failed\n%.2000s\n%.2000s", &stdout, &stderr)
 	}
