@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/rehearse/rehearse/internal/value"
@@ -40,6 +41,10 @@ func (c *compiler) object(n *node, s *scope) {
 		}
 	}
 	n.required = asNames(s.get("required"))
+	n.requiresDeclared = len(n.properties) == n.declared.Len() && !slices.ContainsFunc(n.required, func(name string) bool {
+		_, declared := n.declared.Get(name)
+		return !declared
+	})
 	c.checkRequired(s, n)
 	if c.says(s, "propertyNames") {
 		s.defined = map[string]bool{}

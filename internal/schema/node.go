@@ -30,19 +30,21 @@ type node struct {
 	multipleOf *float64
 	pattern    *pattern
 
-	tuple           []property // by position
-	items           *node      // every item after the tuple's
-	hasContains     bool
-	contains        *node
-	unique          bool
-	uniqueAmong     kind // the scalar types to which Ajv confines that check, or 0
-	required        []string
-	propertyNames   *node
-	additional      *node
-	dependencies    []dependency
-	properties      []property
-	declared        *value.Object
-	patternedFields []patterned
+	tuple       []property // by position
+	items       *node      // every item after the tuple's
+	hasContains bool
+	contains    *node
+	unique      bool
+	uniqueAmong kind // the scalar types to which Ajv confines that check, or 0
+	required    []string
+	// requiresDeclared is set if each required name is among properties.
+	requiresDeclared bool
+	propertyNames    *node
+	additional       *node
+	dependencies     []dependency
+	properties       []property
+	declared         *value.Object
+	patternedFields  []patterned
 }
 
 // A bound limits a number, or the size of a string, an array or an object.

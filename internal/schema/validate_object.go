@@ -32,11 +32,14 @@ func present(o *value.Object, name string) bool {
 func (r *run) checkObject(n *node, o *value.Object) bool {
 	r.fillProperties(n, o)
 	valid := r.checkBounds(n, kindObject, float64(o.Len()))
-	valid = r.checkRequired(n, o) && valid
+	asDeclared := n.declaresExactly(o) // as most are, which settles two keywords in one pass
+	if !asDeclared || !n.requiresDeclared {
+		valid = r.checkRequired(n, o) && valid
+	}
 	if n.propertyNames != nil && r.goesOn(valid) {
 		valid = r.checkNames(n, o) && valid
 	}
-	if n.additional != nil && r.goesOn(valid) {
+	if n.additional != nil && !asDeclared && r.goesOn(valid) {
 		valid = r.checkAdditional(n, o) && valid
 	}
 	for _, d := range n.dependencies {
@@ -63,6 +66,21 @@ func (r *run) fillProperties(n *node, o *value.Object) {
 			}
 		}
 	}
+}
+
+// declaresExactly reports whether an object has the node's properties, in order, and no others.
+func (n *node) declaresExactly(o *value.Object) bool {
+	if o.Len() != len(n.properties) {
+		return false
+	}
+	i := 0
+	for name, v := range o.All() {
+		if name != n.properties[i].name || v == (value.Undefined{}) {
+			return false
+		}
+		i++
+	}
+	return true
 }
 
 func (r *run) checkRequired(n *node, o *value.Object) bool {

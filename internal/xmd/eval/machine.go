@@ -178,7 +178,7 @@ func (w *Workflow) start(input workflow.Input) *machine {
 	}
 	m := &machine{
 		workflow: w, input: input, realm: expr.Realm{Tracker: input.Tracker, RealTime: input.RealTime, Now: input.Now, Random: input.Random},
-		bindings: make([]binding, 0, 16), scopes: make([]scope, 0, 4),
+		bindings: make([]binding, 0, 24), scopes: make([]scope, 0, 4),
 	}
 	m.takeStacks()
 	m.frames = append(m.frames, frame{node: w.root.self, kind: w.library.root, doc: w.root, place: place{caller: none, loop: none}})
