@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/shard"
 	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/words"
 )
 
 // ciFlags ask for results in the formats of CI services.
@@ -109,12 +111,17 @@ func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags
 		return nil
 	}
 	results, here := proof.NewResults(), source.NewTree(a.env.Dir)
+	var warnings []proof.Item
 	for _, g := range groups {
 		// The paths may lie in several projects, so each file is named from here.
 		rename := func(file *string) {
 			if *file != "" {
 				*file = here.Name(g.suite.Project.Tree.Path(*file))
 			}
+		}
+		for _, item := range (&proof.Results{Warnings: g.warnings()}).Items() {
+			rename(&item.Pos.File)
+			warnings = append(warnings, item)
 		}
 		for _, r := range g.report.Results {
 			for _, t := range proof.TestsOf(r) {
@@ -134,6 +141,9 @@ func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags
 		if item.State == proof.Open {
 			p.Items[i].State = proof.Noted // only a proof is incomplete for a skip
 		}
+	}
+	if p.Items = slices.Concat(warnings, p.Items); len(warnings) > 0 {
+		p.Headline += ", with " + words.Count(len(warnings), "warning")
 	}
 	return a.publish(&flags.ci, publication{Page: p, root: a.env.Dir})
 }

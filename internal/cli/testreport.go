@@ -33,16 +33,23 @@ func summarize(groups []*testGroup) *testSummary {
 		s.Passed += g.report.Count(scenario.Passed) + g.report.Count(scenario.Reproduced)
 		s.Failed += g.report.Count(scenario.Failed)
 		s.Skipped += g.report.Count(scenario.Skipped)
-		s.Warnings = append(s.Warnings, g.suite.Warnings()...)
+		s.Warnings = append(s.Warnings, g.warnings()...)
 		s.Updated = append(s.Updated, g.report.Updated...)
 		for _, r := range g.report.Results {
-			s.Warnings = append(s.Warnings, r.Warnings()...)
 			if r.Untested() {
 				s.Untested, s.Failed = s.Untested+1, s.Failed-1
 			}
 		}
 	}
 	return s
+}
+
+func (g *testGroup) warnings() []string {
+	warnings := g.suite.Warnings()
+	for _, r := range g.report.Results {
+		warnings = append(warnings, r.Warnings()...)
+	}
+	return warnings
 }
 
 func (a *app) reportTests(summary *testSummary, groups []*testGroup, flags *testFlags) error {
