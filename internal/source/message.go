@@ -75,3 +75,17 @@ func unprintable(r rune) bool {
 	}
 	return r == '\u2028' || r == '\u2029' || unicode.Is(unicode.Bidi_Control, r)
 }
+
+// PrintableJSON makes JSON text as safe as [Printable] would, and keeps its
+// meaning. encoding/json leaves DEL, C1 and bidirectional controls as they are.
+func PrintableJSON(text []byte) []byte {
+	safe := make([]byte, 0, len(text))
+	for _, r := range string(text) {
+		if r >= ' ' && unprintable(r) { // only a string can hold these
+			safe = fmt.Appendf(safe, `\u%04x`, r)
+		} else {
+			safe = utf8.AppendRune(safe, r)
+		}
+	}
+	return safe
+}
