@@ -84,6 +84,7 @@ func TestVerifyNamesEachChange(t *testing.T) {
 	s := newSession(t)
 	receipt := s.receipt("prove", exitOK)
 	s.Write("unrelated.txt", "")
+	s.Write("flows/.env", "") // a rerun lists it as not copied
 	s.run("verify --rerun "+filepath.Dir(receipt), exitOK, "9 inputs unchanged", "every result is the same", "not a signature")
 	s.Write("elsewhere/r.json", s.Read(receipt))
 	s.run("verify elsewhere/r.json --junit j.xml", exitOK, "Verified.")
@@ -175,6 +176,17 @@ func TestRerunFindsAConsistentForgery(t *testing.T) {
 	s.run("verify --rerun "+receipt, exitFailed, "test never-written: was passed, is now absent")
 }
 
+func TestRerunFindsAReceiptThatClaimsMore(t *testing.T) {
+	s := newSession(t)
+	for command, boundary := range map[string]string{"prove": "live agents: every", "probe": "no agent was started: which"} {
+		receipt := s.receipt(command, exitOK)
+		s.Replace(receipt, `"`+boundary, `"nothing much`)
+		s.Replace(receipt, `"scope": "`, `"scope": "real models, and `)
+		s.run("verify --rerun "+receipt, exitFailed,
+			"not tested, though the receipt does not say so: "+boundary, "no longer untested: nothing much", "the scope: was real models")
+	}
+}
+
 func TestVerifyTakesTheReceiptOfAProbe(t *testing.T) {
 	s := newSession(t)
 	receipt := s.receipt("probe --expect collision", exitOK)
@@ -230,4 +242,14 @@ func TestTestAndMutateWriteCIFormats(t *testing.T) {
 	s.run("test --junit j.xml --summary s.md --annotations", exitFailed, "::error file="+prooftest.Approved+",line=7,")
 	s.holds("j.xml", `failures="1"`, "Ship it.")
 	s.holds("s.md", "test failed", "5 of 6 passed")
+}
+
+func TestTheCIFormatsOfTestHoldItsWarnings(t *testing.T) {
+	s := newSession(t)
+	s.Write("inner/rehearse.yaml", "version: 1\n")
+	s.Write("inner/w.md", "Text.")
+	s.Write("inner/testdata/scripts/s.txtar", "run w.md\nexpect '!entered(\"Deploy\")'\n")
+	s.run("test inner --junit j.xml --summary s.md --annotations", exitOK, "::notice file=inner/testdata/scripts/s.txtar,line=2,")
+	s.holds("j.xml", `failures="0"`, `skipped="1"`, "absence shows nothing")
+	s.holds("s.md", "test passed, with 1 warning", "absence shows nothing")
 }

@@ -35,12 +35,18 @@ func boundaries(s *suite.Suite, tests *suite.Report, skipped []isolate.Skip) (li
 	if !p.Authority {
 		list = append(list, "the authority check, which is turned off: a host path or a directory may reach an agent")
 	}
+	return append(list, notCopied(skipped)...)
+}
+
+func notCopied(skipped []isolate.Skip) []string {
+	if len(skipped) == 0 {
+		return nil
+	}
 	var paths []string
 	for _, skip := range skipped {
 		paths = append(paths, fmt.Sprintf("%s (%s)", skip.Path, skip.Reason))
 	}
-	add("what was not copied: %s", paths)
-	return list
+	return []string{"what was not copied: " + some(paths)}
 }
 
 // some lists the first few of many names.

@@ -184,7 +184,7 @@ func union(list, more []string) []string {
 	return list
 }
 
-// Differences lists the results that differ between two runs of one proof.
+// Differences lists the results and boundaries that differ between two runs of one proof.
 func Differences(then, now *Receipt) []string {
 	results := func(r *Receipt) map[string]string {
 		all := map[string]string{"the verdict": string(r.Status)}
@@ -202,5 +202,9 @@ func Differences(then, now *Receipt) []string {
 		name := change.Path
 		differences = append(differences, fmt.Sprintf("%s: was %s, is now %s", name, cmp.Or(before[name], "absent"), cmp.Or(after[name], "absent")))
 	}
-	return differences
+	// What is not copied, such as .env, is no input, and another checkout may have other such files.
+	same, here := now.Common, notCopied(now.SkippedInputs)
+	same.UntestedBoundaries = slices.DeleteFunc(slices.Clone(now.UntestedBoundaries), func(b string) bool { return slices.Contains(here, b) })
+	same.UntestedBoundaries = append(same.UntestedBoundaries, notCopied(then.SkippedInputs)...)
+	return append(differences, receipt.Differences(&then.Common, &same)...)
 }

@@ -97,3 +97,25 @@ func Changes(then, now map[string]string) []Change {
 	}
 	return changes
 }
+
+// Differences lists where two runs of the same work disagree on what it covers.
+// The order of the boundaries means nothing.
+func Differences(then, now *Common) (differences []string) {
+	compare := func(name, was, is string) {
+		if was != is {
+			differences = append(differences, fmt.Sprintf("%s: was %s, is now %s", name, was, is))
+		}
+	}
+	compare("the scope", then.Scope, now.Scope)
+	compare("the expectation", then.Expectation, now.Expectation)
+	lacking := func(label string, boundaries, others []string) {
+		for _, boundary := range boundaries {
+			if !slices.Contains(others, boundary) {
+				differences = append(differences, label+": "+boundary)
+			}
+		}
+	}
+	lacking("not tested, though the receipt does not say so", now.UntestedBoundaries, then.UntestedBoundaries)
+	lacking("no longer untested", then.UntestedBoundaries, now.UntestedBoundaries)
+	return differences
+}

@@ -168,8 +168,12 @@ func RerunProbe(ctx context.Context, f *Finding, environ []string) ([]string, er
 		return nil, errors.New("--rerun starts no command that a receipt names; run \"rehearse probe --adapter\" yourself")
 	}
 	now, err := probe.Run(ctx, probe.Options{Root: f.Root, Expect: then.Expectation, NoIsolate: then.NoIsolate, Environ: environ})
-	if err != nil || now.Verdict == then.Verdict {
+	if err != nil {
 		return nil, err
 	}
-	return []string{fmt.Sprintf("the verdict: was %s, is now %s", then.Verdict, now.Verdict)}, nil
+	var differences []string
+	if now.Verdict != then.Verdict {
+		differences = append(differences, fmt.Sprintf("the verdict: was %s, is now %s", then.Verdict, now.Verdict))
+	}
+	return append(differences, receipt.Differences(&then.Common, &now.Common)...), nil
 }
