@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 )
 
@@ -41,7 +42,7 @@ func rename(_ *http.Request, in renameRequest) ([]change, error) {
 		r.from, r.to = "props."+p[1], "props."+in.To
 	case len(p) == 4 && p[0] == "steps" && p[2] == "report":
 		r.from, r.to = p[1]+"."+p[3], p[1]+"."+in.To
-		required, _ := objectAt(objectAt(in.Graph.Object, "steps"), p[1]).Get("required")
+		required := dig.At(in.Graph.Object, "steps", p[1], "required")
 		r.visit([]any{"steps", p[1], "required"}, required, func(_ []any, name string) string { return replaced(name, p[3], in.To) })
 	default:
 		return r.changes, nil
@@ -56,9 +57,9 @@ func rename(_ *http.Request, in renameRequest) ([]change, error) {
 func (r *renaming) visitGraph(graph *value.Object) {
 	start, _ := graph.Get("start")
 	r.visit([]any{"start"}, start, r.target)
-	steps := objectAt(graph, "steps")
+	steps := dig.Object(graph, "steps")
 	for name := range steps.All() {
-		for key, v := range objectAt(steps, name).All() {
+		for key, v := range dig.Object(steps, name).All() {
 			switch path := []any{"steps", name, key}; key {
 			case "prompt", "question", "args":
 				r.visit(path, v, r.template)

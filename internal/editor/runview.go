@@ -3,6 +3,7 @@ package editor
 import (
 	"fmt"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/flow"
 	"github.com/rehearse/rehearse/internal/live"
 	"github.com/rehearse/rehearse/internal/schema"
@@ -78,9 +79,8 @@ func (s *Server) viewOfRun(id string) (*runView, error) {
 
 // exampleOf returns a report that shows each field, the optional ones too.
 func exampleOf(contract *schema.Schema) string {
-	root, _ := contract.Value().(*value.Object)
 	report := value.NewObject(0)
-	for name, field := range objectAt(root, "properties").All() {
+	for name, field := range dig.Properties(contract.Value()).All() {
 		if example, ok := contract.Example(field, "text"); ok {
 			report.Set(name, example)
 		}

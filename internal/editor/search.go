@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/explore"
 	"github.com/rehearse/rehearse/internal/flow"
 	"github.com/rehearse/rehearse/internal/invariants"
@@ -145,9 +146,7 @@ func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeInde
 
 // ending words a graph's result.
 func ending(g *flow.Graph, result value.Value) string {
-	fields, _ := result.(*value.Object)
-	end, _ := fields.Get("end")
-	outcome, _ := fields.Get("outcome")
+	end, outcome := dig.At(result, "end"), dig.At(result, "outcome")
 	if step := g.Step(value.String(end)); step != nil && step.Kind != flow.End {
 		return fmt.Sprintf("Stops at %v, with no decision left to offer", end)
 	}

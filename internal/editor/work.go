@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/flow"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -51,9 +52,9 @@ func canonical(graph *value.Object) *value.Object {
 		orders[info.Kind] = append([]string{"kind", "description"}, names(info.Options)...)
 	}
 	graph = ordered(graph, names(catalog.Options))
-	steps := objectAt(graph, "steps")
+	steps := dig.Object(graph, "steps")
 	for name := range steps.All() {
-		step := objectAt(steps, name)
+		step := dig.Object(steps, name)
 		if step == nil {
 			continue
 		}
@@ -64,7 +65,7 @@ func canonical(graph *value.Object) *value.Object {
 				step.Set(key, orderedWithin(v))
 			}
 		}
-		decisions := objectAt(step, "decisions")
+		decisions := dig.Object(step, "decisions")
 		for decision, route := range decisions.All() {
 			decisions.Set(decision, orderedWithin(route))
 		}
@@ -104,11 +105,4 @@ func names(options []flow.Option) (all []string) {
 		all = append(all, o.Name)
 	}
 	return all
-}
-
-// objectAt returns the object under a key, or nil.
-func objectAt(o *value.Object, key string) *value.Object {
-	v, _ := o.Get(key)
-	member, _ := v.(*value.Object)
-	return member
 }

@@ -3,6 +3,7 @@ package explore
 import (
 	"fmt"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/value"
 )
@@ -14,8 +15,9 @@ func InventProps(contract *schema.Schema, given *value.Object) (props *value.Obj
 	if contract == nil {
 		return props, nil
 	}
-	root, _ := contract.Resolve(contract.Value()).(*value.Object)
-	for _, name := range required(root) {
+	root := contract.Resolve(contract.Value())
+	for _, required := range dig.Items(root, "required") {
+		name := value.String(required)
 		node := property(root, name)
 		keywords, _ := contract.Resolve(node).(*value.Object)
 		_, hasDefault := keywords.Get("default")
@@ -38,7 +40,7 @@ func invent(contract *schema.Schema, node value.Value, name string) (value.Value
 	if !ok || !isObject {
 		return example, ok
 	}
-	keywords, _ := contract.Resolve(node).(*value.Object)
+	keywords := contract.Resolve(node)
 	named := fields.Clone()
 	for key := range fields.All() {
 		if v, ok := invent(contract, property(keywords, key), fmt.Sprintf("%s-%s", name, key)); ok {
@@ -51,20 +53,8 @@ func invent(contract *schema.Schema, node value.Value, name string) (value.Value
 	return example, true
 }
 
-func required(keywords *value.Object) (names []string) {
-	v, _ := keywords.Get("required")
-	if list, ok := v.(*value.Array); ok {
-		for _, name := range list.Items {
-			names = append(names, value.String(name))
-		}
-	}
-	return names
-}
-
-func property(keywords *value.Object, name string) value.Value {
-	v, _ := keywords.Get("properties")
-	properties, _ := v.(*value.Object)
-	if node, ok := properties.Get(name); ok {
+func property(keywords value.Value, name string) value.Value {
+	if node, ok := dig.Properties(keywords).Get(name); ok {
 		return node
 	}
 	return true

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/value"
 )
@@ -45,7 +46,7 @@ func (m *machine) read(f *Field) (v value.Value, taint *origin.Taint) {
 	b := m.bindingOf(f.Step)
 	v, taint = b.value, b.taint
 	for _, key := range f.Path {
-		v, taint = keyword(v, key), taint.Field(key)
+		v, taint = dig.At(v, key), taint.Field(key)
 	}
 	return v, taint
 }

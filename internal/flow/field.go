@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 )
 
@@ -115,12 +116,10 @@ func (s *Step) declareFields() {
 // members returns the fields that an object's schema declares, at any depth.
 func (f *Field) members(node value.Value) []*Field {
 	var fields []*Field
-	properties, _ := keyword(node, "properties").(*value.Object)
-	required := items(keyword(node, "required"))
-	for name, sub := range properties.All() {
+	for name, sub := range dig.Properties(node).All() {
 		member := typed(sub)
 		member.Name, member.Step, member.Path = f.Name+"."+name, f.Step, append(slices.Clip(f.Path), name)
-		member.Optional = member.Optional || f.Optional || !containsValue(required, name)
+		member.Optional = member.Optional || f.Optional || !dig.Requires(node, name)
 		fields = append(append(fields, member), member.members(sub)...)
 	}
 	return fields
@@ -130,12 +129,12 @@ func (f *Field) members(node value.Value) []*Field {
 // absence, so it makes a field optional and is no type of its own.
 func typed(node value.Value) *Field {
 	f := &Field{Type: Mixed}
-	values := items(keyword(node, "enum"))
-	if constant := keyword(node, "const"); constant != nil {
+	values := dig.Items(node, "enum")
+	if constant := dig.At(node, "const"); constant != nil {
 		values = []value.Value{constant}
 	}
-	types := items(keyword(node, "type"))
-	if name, ok := keyword(node, "type").(string); ok {
+	types := dig.Items(node, "type")
+	if name, ok := dig.At(node, "type").(string); ok {
 		types = []value.Value{name}
 	}
 	f.Optional = slices.Contains(values, nil) || slices.Contains(types, "null")
@@ -146,24 +145,11 @@ func typed(node value.Value) *Field {
 	case f.Values != nil:
 		f.Type = Enum
 	case len(types) == 1 && types[0] == "array":
-		f.Type, f.Item = List, typed(keyword(node, "items"))
+		f.Type, f.Item = List, typed(dig.At(node, "items"))
 	case len(types) == 1:
 		f.Type = Type(value.String(types[0]))
 	}
 	return f
-}
-
-func keyword(node value.Value, name string) value.Value {
-	object, _ := node.(*value.Object)
-	v, _ := object.Get(name)
-	return v
-}
-
-func items(v value.Value) []value.Value {
-	if list, ok := v.(*value.Array); ok {
-		return list.Items
-	}
-	return nil
 }
 
 func without(values []value.Value, unwanted value.Value) (kept []value.Value) {

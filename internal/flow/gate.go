@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/providers"
@@ -103,7 +104,7 @@ func (m *machine) ask(ctx context.Context) error {
 func (m *machine) accept(ctx context.Context, answer providers.Answer, choices []choice) (choice, error) {
 	parsed, _ := value.Parse(answer.JSON) // what is no JSON has no decision either
 	object, _ := parsed.(*value.Object)
-	name, named := keyword(object, decisionField).(string)
+	name, named := dig.At(object, decisionField).(string)
 	why := fmt.Sprintf("there is no decision %q", name)
 	if named = named && object.Len() == 1; !named {
 		why = `it is not of the form {"decision": NAME}`

@@ -3,6 +3,7 @@ package flow
 import (
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 )
 
@@ -59,13 +60,13 @@ func (op Op) matches(field, operand value.Value) bool {
 	case Ne:
 		return !value.Equal(field, operand)
 	case In:
-		return containsValue(items(operand), field)
+		return containsValue(dig.Items(operand), field)
 	case Contains:
 		if text, ok := field.(string); ok {
 			part, ok := operand.(string)
 			return ok && strings.Contains(text, part)
 		}
-		return containsValue(items(field), operand)
+		return containsValue(dig.Items(field), operand)
 	case Present, Absent:
 		return op == Present
 	}
@@ -80,7 +81,7 @@ func (c *Condition) constants() []value.Value {
 	case NoValue:
 		return nil
 	case ValueList:
-		return items(c.Value)
+		return dig.Items(c.Value)
 	}
 	return []value.Value{c.Value}
 }

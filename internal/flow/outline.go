@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -51,7 +52,7 @@ func (g *Graph) says() []string {
 			continue
 		}
 		need := "which must be given"
-		if fallback := keyword(keyword(keyword(g.props.Value(), "properties"), f.Path[0]), "default"); fallback != nil {
+		if fallback := dig.At(g.props.Value(), "properties", f.Path[0], "default"); fallback != nil {
 			need = "by default " + value.JSON(fallback)
 		}
 		says = append(says, fmt.Sprintf("It takes the prop %s (%s), %s.", f.Path[0], f.words(), need))

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -100,7 +101,7 @@ func (p *parser) readProps(at Place) {
 		return
 	}
 	for name, sub := range properties.All() {
-		if fallback := keyword(sub, "default"); fallback != nil && !p.props.Accepts(sub, fallback) {
+		if fallback := dig.At(sub, "default"); fallback != nil && !p.props.Accepts(sub, fallback) {
 			p.errorf(at.get(name).get("default"), ruleBadSchema, "the default %s does not meet the prop's own schema; change one of them", value.JSON(fallback))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
 )
@@ -125,7 +126,7 @@ func (p *parser) checkOperand(c *Condition) {
 		p.errorf(at, ruleWrongType, "the operator %s takes no value; remove it", c.Op)
 	case operand != NoValue && c.Value == nil:
 		p.errorf(at, ruleMissingKey, `the operator %s needs a "value"; to test for null or for no value, use absent`, c.Op)
-	case operand == ValueList && len(items(c.Value)) == 0:
+	case operand == ValueList && len(dig.Items(c.Value)) == 0:
 		p.errorf(at, ruleWrongType, "the operator in needs a list of one or more values, found %s", value.JSON(c.Value))
 	default:
 		wanted, what := c.operandType(), c.FieldName

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 )
 
@@ -196,7 +197,7 @@ func (w *witness) search(rule *Rule, earlier []*Rule) bool {
 }
 
 func (w *witness) term(c *Condition) truth {
-	w.budget -= 1 + len(items(c.Value))
+	w.budget -= 1 + len(dig.Items(c.Value))
 	f := subject(c)
 	v, chosen := w.chosen[f]
 	if !chosen {

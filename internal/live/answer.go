@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/providers"
@@ -36,8 +37,7 @@ func CheckAnswer(q providers.Question, text string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the answer is not JSON: %w", err)
 	}
-	object, _ := answer.(*value.Object)
-	decision, _ := object.Get("decision")
+	decision := dig.At(answer, "decision")
 	for _, d := range q.Withheld {
 		if decision == d.Name {
 			return "", fmt.Errorf("the decision %s is withheld: %s", d.Name, d.Note)
@@ -65,10 +65,7 @@ func validate(schemaJSON string, answer value.Value) error {
 	}
 	// A lax schema must not turn silence into a decision. One with no fields
 	// asks only for an acknowledgement, which {} is.
-	root, _ := written.(*value.Object)
-	properties, _ := root.Get("properties")
-	fields, _ := properties.(*value.Object)
-	if object, ok := answer.(*value.Object); blank(answer) || ok && object.Len() == 0 && fields.Len() > 0 {
+	if object, ok := answer.(*value.Object); blank(answer) || ok && object.Len() == 0 && dig.Properties(written).Len() > 0 {
 		return errEmptyAnswer
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 )
 
@@ -53,24 +54,17 @@ func (s *start) filled() *value.Object {
 
 func setAt(object *value.Object, path []string, v value.Value) *value.Object {
 	if len(path) > 1 {
-		v = setAt(field[*value.Object](object, path[0]), path[1:], v)
+		v = setAt(dig.Object(object, path[0]), path[1:], v)
 	}
 	changed := object.Clone()
 	changed.Set(path[0], v)
 	return changed
 }
 
-func field[T any](object *value.Object, name string) T {
-	v, _ := object.Get(name)
-	typed, _ := v.(T)
-	return typed
-}
-
 // changes lists other values for the fields of one object among the props. A
 // field of a prop is changed only if a document names it.
 func (s *start) changes(part value.Value, current *value.Object, path []string) (all []change) {
-	keywords, _ := s.workflow.Props().Resolve(part).(*value.Object)
-	for name, declared := range field[*value.Object](keywords, "properties").All() {
+	for name, declared := range dig.Properties(s.workflow.Props().Resolve(part)).All() {
 		at := append(slices.Clip(path), name)
 		v, given := current.Get(name)
 		if inner, ok := v.(*value.Object); ok {
@@ -92,11 +86,11 @@ func (s *start) changes(part value.Value, current *value.Object, path []string) 
 // an empty one, and whatever the conditions that name the prop compare it with.
 func (s *start) alternatives(declared value.Value, path []string, v value.Value, given bool) (all []value.Value) {
 	contract := s.workflow.Props()
-	keywords, _ := contract.Resolve(declared).(*value.Object)
-	if choices := field[*value.Array](keywords, "enum"); choices != nil {
+	keywords := contract.Resolve(declared)
+	if choices := dig.As[*value.Array](keywords, "enum"); choices != nil {
 		return choices.Items
 	}
-	if field[string](keywords, "type") == "boolean" {
+	if dig.At(keywords, "type") == "boolean" {
 		return []value.Value{true, false}
 	}
 	if example, ok := contract.Example(declared, "example-"+strings.Join(path, "-")); ok && (!given || value.String(v) == "") {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -218,8 +219,7 @@ func (tr *Tracker) validate(taint *Taint, node value.Value, pos source.Pos) {
 			return
 		}
 	}
-	properties, _ := keywords.Get("properties")
-	declared, _ := properties.(*value.Object)
+	declared := dig.Properties(keywords)
 	for _, f := range taint.fields {
 		sub, ok := declared.Get(f.name)
 		if !ok {
@@ -234,9 +234,7 @@ func (tr *Tracker) validate(taint *Taint, node value.Value, pos source.Pos) {
 // validateInside looks for demands on the fields and items of a value whose parts
 // cannot be told apart.
 func (tr *Tracker) validateInside(taint *Taint, keywords *value.Object, pos source.Pos) {
-	properties, _ := keywords.Get("properties")
-	declared, _ := properties.(*value.Object)
-	for name, sub := range declared.All() {
+	for name, sub := range dig.Properties(keywords).All() {
 		tr.validate(taint.Field(name), sub, pos)
 	}
 	if sub, ok := keywords.Get("items"); ok {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -13,16 +14,14 @@ import (
 
 // declared is what a schema says about each prop.
 type declared struct {
-	contract   *schema.Schema
-	root       value.Value
-	properties value.Value
-	names      []string
+	contract *schema.Schema
+	root     value.Value
+	names    []string
 }
 
 func declare(contract *schema.Schema) declared {
 	d := declared{contract: contract, root: contract.Resolve(contract.Value())}
-	d.properties = keyword(d.root, "properties")
-	if properties, ok := d.properties.(*value.Object); ok {
+	if properties := dig.Properties(d.root); properties != nil {
 		d.names = properties.Keys()
 	}
 	return d
@@ -31,17 +30,11 @@ func declare(contract *schema.Schema) declared {
 // Names lists the props that a schema declares.
 func Names(contract *schema.Schema) []string { return declare(contract).names }
 
-func keyword(node value.Value, name string) value.Value {
-	keywords, _ := node.(*value.Object)
-	v, _ := keywords.Get(name)
-	return v
-}
-
 // schemaOf returns the schema of one prop, or nil if anything goes.
 func (d declared) schemaOf(name string) value.Value {
-	sub := keyword(d.properties, name)
+	sub := dig.At(d.root, "properties", name)
 	if sub == nil {
-		sub = keyword(d.root, "additionalProperties")
+		sub = dig.At(d.root, "additionalProperties")
 	}
 	if sub == nil {
 		return nil
@@ -49,7 +42,7 @@ func (d declared) schemaOf(name string) value.Value {
 	return d.contract.Resolve(sub)
 }
 
-func (d declared) is(name, kind string) bool { return keyword(d.schemaOf(name), "type") == kind }
+func (d declared) is(name, kind string) bool { return dig.At(d.schemaOf(name), "type") == kind }
 
 // decode returns the value of a prop that was given as text, perhaps several
 // times. A list takes each as an item, unless it is given whole; for anything
@@ -62,13 +55,13 @@ func (d declared) decode(name string, texts []string) value.Value {
 	}
 	items := make([]value.Value, len(texts))
 	for i, text := range texts {
-		items[i] = d.decodeText(keyword(sub, "items"), text)
+		items[i] = d.decodeText(dig.At(sub, "items"), text)
 	}
 	return value.NewArray(items...)
 }
 
 func (d declared) decodeText(sub value.Value, text string) value.Value {
-	if sub == nil || d.contract.Accepts(sub, text) || keyword(sub, "type") == "string" {
+	if sub == nil || d.contract.Accepts(sub, text) || dig.At(sub, "type") == "string" {
 		return text
 	}
 	if v, err := value.Parse(text); err == nil {
@@ -78,7 +71,7 @@ func (d declared) decodeText(sub value.Value, text string) value.Value {
 }
 
 func (d declared) checkName(name string) error {
-	if slices.Contains(d.names, name) || keyword(d.root, "additionalProperties") != false || keyword(d.root, "patternProperties") != nil {
+	if slices.Contains(d.names, name) || !dig.Closed(d.root) {
 		return nil
 	}
 	return fmt.Errorf("the document has no prop %q; %s", name, suggest(name, d.names))
@@ -112,8 +105,8 @@ func suggest(word string, known []string) string {
 
 // explain words an issue for somebody who is typing props.
 func (d declared) explain(issue schema.Issue) string {
-	missing, _ := keyword(issue.Params, "missingProperty").(string)
-	extra, _ := keyword(issue.Params, "additionalProperty").(string)
+	missing := dig.As[string](issue.Params, "missingProperty")
+	extra := dig.As[string](issue.Params, "additionalProperty")
 	switch {
 	case issue.InstancePath == "" && issue.Keyword == "required":
 		return fmt.Sprintf("the prop %q is required; give it as %s=VALUE after the document, or in --props FILE", missing, missing)

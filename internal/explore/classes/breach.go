@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 )
 
@@ -23,7 +24,7 @@ func (g *generator) breaches(valid []value.Value) []breach {
 	var all []breach
 	if o, ok := valid[0].(*value.Object); ok {
 		keywords, _ := node.(*value.Object)
-		declared, _ := get[*value.Object](keywords, "properties")
+		declared := dig.Properties(keywords)
 		wrong := value.NewObject(o.Len())
 		for name := range o.All() {
 			sub, _ := declared.Get(name)
@@ -68,12 +69,12 @@ func (g *generator) breachesOf(node, valid value.Value, at place) (all []breach)
 		for i, v := range g.violate(keywords, keyword, demand, valid) {
 			label := strings.TrimSpace(fmt.Sprintf("%s breaks %s", name, keyword))
 			if keyword == "required" {
-				label = strings.TrimPrefix(at.field(value.String(items(demand)[i])).path, ".") + " missing"
+				label = strings.TrimPrefix(at.field(value.String(dig.Items(demand)[i])).path, ".") + " missing"
 			}
 			all = append(all, breach{v, label})
 		}
 		if keyword == "anyOf" || keyword == "oneOf" || keyword == "allOf" {
-			for _, branch := range items(demand) {
+			for _, branch := range dig.Items(demand) {
 				all = append(all, g.breachesOf(branch, valid, place{at.path, at.name, at.depth + 1})...)
 			}
 		}
@@ -83,7 +84,7 @@ func (g *generator) breachesOf(node, valid value.Value, at place) (all []breach)
 
 func (g *generator) breachesInside(keywords *value.Object, valid value.Value, at place) (all []breach) {
 	if o, ok := valid.(*value.Object); ok {
-		declared, _ := get[*value.Object](keywords, "properties")
+		declared := dig.Properties(keywords)
 		for name, node := range declared.All() {
 			field, _ := o.Get(name)
 			for _, b := range g.breachesOf(node, field, at.field(name)) {
@@ -91,7 +92,7 @@ func (g *generator) breachesInside(keywords *value.Object, valid value.Value, at
 			}
 		}
 	}
-	if list := items(valid); len(list) > 0 {
+	if list := dig.Items(valid); len(list) > 0 {
 		node, _ := keywords.Get("items")
 		for _, b := range g.breachesOf(node, list[0], at.item(0)) {
 			all = append(all, breach{value.NewArray(append([]value.Value{b.value}, list[1:]...)...), b.label})
@@ -105,7 +106,7 @@ func (g *generator) violate(keywords *value.Object, keyword string, demand, vali
 	n, _ := demand.(float64)
 	size := int(min(n, maxListed*maxListed))
 	o, isObject := valid.(*value.Object)
-	list := items(valid)
+	list := dig.Items(valid)
 	switch {
 	case keyword == "type", keyword == "anyOf", keyword == "oneOf":
 		return []value.Value{g.mistyped(keywords), 0.5, "false"}
@@ -143,7 +144,7 @@ func (g *generator) violate(keywords *value.Object, keyword string, demand, vali
 		return []value.Value{with(o, extraField, true), with(o, extraField, "text")}
 	case isObject && keyword == "required":
 		var all []value.Value
-		for _, name := range items(demand) {
+		for _, name := range dig.Items(demand) {
 			all = append(all, o.Without(value.String(name)))
 		}
 		return all

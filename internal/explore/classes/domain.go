@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -125,7 +126,7 @@ func (g *generator) domain(node value.Value, u usage, at place) []value.Value {
 		return []value.Value{v}
 	}
 	if list, ok := keywords.Get("enum"); ok {
-		return g.accepted(node, items(list))
+		return g.accepted(node, dig.Items(list))
 	}
 	if at.depth > maxSchemaDepth {
 		if !u.inert() {
@@ -135,7 +136,7 @@ func (g *generator) domain(node value.Value, u usage, at place) []value.Value {
 	}
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		if branches, ok := keywords.Get(keyword); ok {
-			return g.branches(keywords, keyword, items(branches), u, at)
+			return g.branches(keywords, keyword, dig.Items(branches), u, at)
 		}
 	}
 	u = u.validated(keywords)
@@ -174,7 +175,7 @@ func (g *generator) types(keywords *value.Object, u usage, at place) (types []st
 		if name, ok := declared.(string); ok {
 			return []string{name}
 		}
-		for _, name := range items(declared) {
+		for _, name := range dig.Items(declared) {
 			types = append(types, value.String(name))
 		}
 		return types
@@ -226,8 +227,7 @@ func (g *generator) example(node value.Value, text string) []value.Value {
 }
 
 func (g *generator) objects(keywords *value.Object, u usage, at place) []value.Value {
-	declared, _ := get[*value.Object](keywords, "properties")
-	requiredList, _ := keywords.Get("required")
+	declared := dig.Properties(keywords)
 	others, limited := keywords.Get("additionalProperties")
 	if !limited {
 		others = true
@@ -235,7 +235,7 @@ func (g *generator) objects(keywords *value.Object, u usage, at place) []value.V
 	names := declared.Keys()
 	if others != false {
 		g.cannot(u.steering(), at, "which can have any fields")
-		for _, name := range items(requiredList) {
+		for _, name := range dig.Items(keywords, "required") {
 			names = appendNew(names, value.String(name))
 		}
 		names = appendNew(names, u.workflowFields()...)
@@ -246,8 +246,7 @@ func (g *generator) objects(keywords *value.Object, u usage, at place) []value.V
 		if !isDeclared {
 			node = others
 		}
-		required := slices.Contains(items(requiredList), value.Value(name))
-		choices[i] = g.property(node, u.field(name), at.field(name), required, isDeclared)
+		choices[i] = g.property(node, u.field(name), at.field(name), dig.Requires(keywords, name), isDeclared)
 	}
 	var all []value.Value
 	for _, combination := range g.product(choices, at) {
@@ -299,12 +298,6 @@ func (g *generator) product(choices [][]value.Value, at place) [][]value.Value {
 		}
 	}
 	return all
-}
-
-func get[T any](o *value.Object, key string) (T, bool) {
-	v, _ := o.Get(key)
-	t, ok := v.(T)
-	return t, ok
 }
 
 func appendNew[T comparable](list []T, more ...T) []T {

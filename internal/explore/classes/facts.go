@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
@@ -266,7 +267,7 @@ func (p *part) imply(keyword string, demand value.Value, pos source.Pos) {
 	case "const":
 		p.constants = append(p.constants, constant{demand, false, pos})
 	case "enum":
-		for _, v := range items(demand) {
+		for _, v := range dig.Items(demand) {
 			p.constants = append(p.constants, constant{v, false, pos})
 		}
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
@@ -278,7 +279,7 @@ func (p *part) imply(keyword string, demand value.Value, pos source.Pos) {
 	case "minLength", "maxLength", "minItems", "maxItems":
 		p.field(origin.Length).imply("minimum", demand, pos)
 	case "required":
-		for _, name := range items(demand) {
+		for _, name := range dig.Items(demand) {
 			p.field(value.String(name)).imply("const", value.Undefined{}, pos)
 		}
 	case "items":
@@ -295,11 +296,4 @@ func (p *part) imply(keyword string, demand value.Value, pos source.Pos) {
 			p.steers = append(p.steers, pos)
 		}
 	}
-}
-
-func items(v value.Value) []value.Value {
-	if list, ok := v.(*value.Array); ok {
-		return list.Items
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/value"
 )
@@ -34,7 +35,7 @@ func (g *generator) lists(keywords *value.Object, u usage, at place) []value.Val
 		for _, combination := range g.product(choices, at) {
 			found = append(found, value.NewArray(combination...))
 		}
-		if unique, _ := get[bool](keywords, "uniqueItems"); unique && g.variant == plain && length > 1 && !g.finite(node) &&
+		if dig.As[bool](keywords, "uniqueItems") && g.variant == plain && length > 1 && !g.finite(node) &&
 			!slices.ContainsFunc(found, func(v value.Value) bool { return g.schema.Accepts(keywords, v) }) {
 			g.giveUp(at, fmt.Sprintf("no list of %d different items could be made", length))
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -15,8 +16,8 @@ import (
 // bounds returns the range of lengths that two keywords allow.
 func bounds(keywords *value.Object, lower, upper string) (least, most int) {
 	const endless = 1 << 20
-	low, _ := get[float64](keywords, lower)
-	high, ok := get[float64](keywords, upper)
+	low := dig.As[float64](keywords, lower)
+	high, ok := dig.At(keywords, upper).(float64)
 	if !ok {
 		high = endless
 	}
@@ -137,7 +138,7 @@ func (g *generator) text(node value.Value, least int, markable bool, u usage, at
 
 func (g *generator) numbers(node value.Value, integer bool, u usage, at place) []value.Value {
 	keywords, _ := node.(*value.Object)
-	step, _ := get[float64](keywords, "multipleOf")
+	step := dig.As[float64](keywords, "multipleOf")
 	if step == 0 && integer {
 		step = 1
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
@@ -94,13 +95,12 @@ func ofCall(issue schema.Issue, keyword, param string) string {
 	if issue.SchemaPath != "#/"+keyword {
 		return ""
 	}
-	name, _ := static.Field(issue.Params, param).(string)
-	return name
+	return dig.As[string](issue.Params, param)
 }
 
 func unknownProps(p *Pass) {
 	for _, c := range p.calls() {
-		accepted := slices.Concat(static.Properties(c.Props.Value()), c.Operands)
+		accepted := slices.Concat(dig.Properties(c.Props.Value()).Keys(), c.Operands)
 		takes := "it takes none"
 		if len(accepted) > 0 {
 			takes = "it takes " + words.List(accepted, "and")

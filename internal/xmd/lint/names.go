@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/expr"
 	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
 	"github.com/rehearse/rehearse/internal/xmd/static"
@@ -117,7 +117,7 @@ func (n *namespace) mayBeBound(u use, blind bool) bool {
 
 // explain says what was probably meant by a name that is not bound, or returns "".
 func (n *namespace) explain(u use) string {
-	props := static.Properties(n.doc.Props.Value())
+	props := dig.Properties(n.doc.Props.Value()).Keys()
 	if slices.Contains(props, u.name) {
 		return "it is a prop, so write props." + u.name
 	}
@@ -180,14 +180,14 @@ func (p *Pass) checkFields(u use) {
 		return // the component may bind that name too
 	}
 	for i, field := range u.path {
-		declared := static.Properties(schema)
+		declared := dig.Properties(schema).Keys()
 		if slices.Contains(declared, field) {
-			schema = static.Field(schema, "properties", field)
+			schema = dig.At(schema, "properties", field)
 			continue
 		}
 		advice := suggest(field, declared, "")
-		if advice == "" && isClosed(schema) {
-			if advice = "it has only " + words.List(declared, "and"); declared == nil {
+		if advice == "" && dig.Closed(schema) {
+			if advice = "it has only " + words.List(declared, "and"); len(declared) == 0 {
 				advice = "declare it in the front matter"
 			}
 		}
@@ -196,8 +196,4 @@ func (p *Pass) checkFields(u use) {
 		}
 		return
 	}
-}
-
-func isClosed(schema value.Value) bool {
-	return static.Field(schema, "additionalProperties") == false && static.Field(schema, "patternProperties") == nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/xmd/heal"
@@ -191,15 +192,15 @@ func twiceInterpolated(p *Pass) {
 
 func mayHoldBraces(schema value.Value, path []string) bool {
 	for _, field := range path {
-		if field == "length" || static.Field(schema, "properties", field) == nil && isClosed(schema) {
+		if field == "length" || dig.At(schema, "properties", field) == nil && dig.Closed(schema) {
 			return false
 		}
-		schema = static.Field(schema, "properties", field)
+		schema = dig.At(schema, "properties", field)
 	}
-	kind, _ := static.Field(schema, "type").(string)
+	kind := dig.As[string](schema, "type")
 	if kind == "array" {
-		return mayHoldBraces(static.Field(schema, "items"), nil)
+		return mayHoldBraces(dig.At(schema, "items"), nil)
 	}
-	return static.Field(schema, "enum") == nil && static.Field(schema, "const") == nil &&
+	return dig.At(schema, "enum") == nil && dig.At(schema, "const") == nil &&
 		!slices.Contains([]string{"boolean", "integer", "number", "null", "object"}, kind)
 }

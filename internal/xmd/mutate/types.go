@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -144,25 +145,15 @@ func typeOfPart(s *schema.Schema, part value.Value, depth int) *valueType {
 	if !ok || depth > maxDepth {
 		return nil
 	}
-	t := &valueType{kind: keyword[string](keywords, "type"), items: typeOfPart(s, keyword[value.Value](keywords, "items"), depth+1)}
-	if choices := keyword[*value.Array](keywords, "enum"); choices != nil {
-		t.choices = choices.Items
-	}
-	required := keyword[*value.Array](keywords, "required")
-	for name, property := range keyword[*value.Object](keywords, "properties").All() {
+	t := &valueType{kind: dig.As[string](keywords, "type"), choices: dig.Items(keywords, "enum")}
+	t.items = typeOfPart(s, dig.At(keywords, "items"), depth+1)
+	for name, property := range dig.Properties(keywords).All() {
 		field := typeOfPart(s, property, depth+1)
 		if field != nil {
-			declared, _ := property.(*value.Object)
-			_, hasDefault := declared.Get("default")
-			field.mayBeAbsent = !hasDefault && (required == nil || !slices.Contains(required.Items, value.Value(name)))
+			_, hasDefault := dig.Object(property).Get("default")
+			field.mayBeAbsent = !hasDefault && !dig.Requires(keywords, name)
 		}
 		t.fields = append(t.fields, member{name, field})
 	}
 	return t
-}
-
-func keyword[T any](keywords *value.Object, name string) T {
-	v, _ := keywords.Get(name)
-	typed, _ := v.(T)
-	return typed
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
@@ -211,7 +212,7 @@ func (b *builder) ending() []string {
 		ends = "Go back to the step that ran " + b.name
 	}
 	if b.doc.Returns != nil {
-		return []string{ends + ", with " + cmp.Or(words.List(static.Properties(b.doc.Returns.Value()), "and"), "a value") + " as the result."}
+		return []string{ends + ", with " + cmp.Or(words.List(dig.Properties(b.doc.Returns.Value()).Keys(), "and"), "a value") + " as the result."}
 	}
 	var shown []syntax.Node
 	for e := range static.Elements(b.doc.Syntax.Nodes) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/expr"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
@@ -119,9 +120,9 @@ func operand(p *expr.Program, n *expr.Node) string {
 func (b *builder) isText(path []string) bool {
 	schema := b.bindings.Shape(b.workflow, b.doc, path[0])
 	for _, field := range path[1:] {
-		schema = static.Field(schema, "properties", field)
+		schema = dig.At(schema, "properties", field)
 	}
-	return static.Field(schema, "type") == "string"
+	return dig.At(schema, "type") == "string"
 }
 
 // absence says what each field's absence does to a condition, where that alone

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
@@ -100,11 +101,10 @@ func shortName(a *syntax.Attr) string {
 // demand says what an element's schema asks for, to follow "must".
 func (b *builder) demand(e *syntax.Element) string {
 	declared := b.bindings.Schema(e)
-	required, _ := static.Field(declared, "required").(*value.Array)
 	var fields []string
-	for _, name := range static.Properties(declared) {
-		kind := holds(static.Field(declared, "properties", name))
-		if required == nil || !slices.Contains(required.Items, value.Value(name)) {
+	for name, field := range dig.Properties(declared).All() {
+		kind := holds(field)
+		if !dig.Requires(declared, name) {
 			kind += "; optional"
 		}
 		fields = append(fields, name+" ("+kind+")")
@@ -120,15 +120,13 @@ func (b *builder) demand(e *syntax.Element) string {
 
 func propSentences(doc *eval.Document) []string {
 	declared := doc.Props.Value()
-	required, _ := static.Field(declared, "required").(*value.Array)
 	var needed, says []string
-	for _, name := range static.Properties(declared) {
-		prop := static.Field(declared, "properties", name)
+	for name, prop := range dig.Properties(declared).All() {
 		phrase := name + " (" + holds(prop) + ")"
-		switch fallback := static.Field(prop, "default"); {
+		switch fallback := dig.At(prop, "default"); {
 		case fallback != nil:
 			says = append(says, "It takes the prop "+phrase+", by default "+words.Excerpt(value.JSON(fallback), maxGist)+".")
-		case required != nil && slices.Contains(required.Items, value.Value(name)):
+		case dig.Requires(declared, name):
 			needed = append(needed, phrase)
 		default:
 			says = append(says, "It may be given the prop "+phrase+".")
@@ -142,14 +140,14 @@ func propSentences(doc *eval.Document) []string {
 
 // holds says what a schema accepts, as in "a whole number".
 func holds(schema value.Value) string {
-	if choices, ok := static.Field(schema, "enum").(*value.Array); ok {
+	if choices, ok := dig.At(schema, "enum").(*value.Array); ok {
 		var each []string
 		for _, choice := range choices.Items {
 			each = append(each, value.JSON(choice))
 		}
 		return words.List(each, "or")
 	}
-	kind, named := static.Field(schema, "type").(string)
+	kind, named := dig.At(schema, "type").(string)
 	if !named {
 		return "a value"
 	}

@@ -3,6 +3,7 @@ package static
 import (
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/expr"
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/value"
@@ -149,33 +150,10 @@ func (b Bindings) shapeOf(w *eval.Workflow, doc *eval.Document, node syntax.Node
 		return closed("ok", true, "value", b.Schema(e), "input", text, "errors", true)
 	case e.Name == "Let":
 		if program := Program(e.Attr("value")); program != nil && len(Path(program.Root)) == 2 && Path(program.Root)[0] == "props" {
-			return Field(doc.Props.Value(), "properties", Path(program.Root)[1])
+			return dig.At(doc.Props.Value(), "properties", Path(program.Root)[1])
 		}
 	case e.Name == "Parse", e.Name == "Elicit":
 		return b.Schema(e)
 	}
 	return nil
-}
-
-// Field follows keys through nested objects, and returns nil where one is missing.
-func Field(v value.Value, keys ...string) value.Value {
-	for _, key := range keys {
-		object, _ := v.(*value.Object)
-		if object == nil {
-			return nil
-		}
-		v, _ = object.Get(key)
-	}
-	return v
-}
-
-// Properties lists the properties that a schema declares, in order.
-func Properties(schema value.Value) []string {
-	var names []string
-	if properties, ok := Field(schema, "properties").(*value.Object); ok {
-		for name := range properties.All() {
-			names = append(names, name)
-		}
-	}
-	return names
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/value"
 )
 
@@ -61,11 +62,7 @@ func resolve(path string, lookup func(string) (value.Value, bool)) (string, bool
 	}
 	keys := strings.Split(path, ".")
 	v, _ := lookup(keys[0])
-	for _, key := range keys[1:] {
-		object, _ := v.(*value.Object)
-		v, _ = object.Get(key)
-	}
-	text, ok := v.(string)
+	text, ok := dig.At(v, keys[1:]...).(string)
 	return text, ok
 }
 
