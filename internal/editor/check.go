@@ -7,6 +7,7 @@ import (
 	"github.com/rehearse/rehearse/internal/diagram"
 	"github.com/rehearse/rehearse/internal/flow"
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -110,7 +111,7 @@ func viewOfRoute(r *flow.Route) routeView {
 		view.From = r.From.Name
 	}
 	if r.Max > 0 {
-		view.Count = flow.RepeatCount(r.Max)
+		view.Count = words.Repeats(r.Max)
 	}
 	return view
 }

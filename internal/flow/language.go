@@ -88,7 +88,7 @@ func (l *language) Load(sources workflow.Sources, name string) (workflow.Workflo
 func (l *language) Lint(sources workflow.Sources, name string) []workflow.Problem {
 	g, err := l.read(sources, name)
 	if err != nil {
-		return []workflow.Problem{unreadable(name, err)}
+		return []workflow.Problem{workflow.Unreadable(name, ruleSyntax, err)}
 	}
 	return slices.Clone(g.Problems)
 }

@@ -108,16 +108,8 @@ func (m *mutator) agent(s *Step) {
 		m.replace("change-session", at, session)
 	}
 	m.add(workflow.InjectPath, s.Prompt.Place, "the prompt", "the prompt and "+workflow.WorkDir, m.appending(s.Prompt.Place, " "+workflow.WorkDir))
-	if s.Report == nil {
-		return
-	}
-	for _, c := range s.Report.Constraints() {
-		if !c.Implied {
-			m.found = append(m.found, workflow.Mutation{
-				Operator: "loosen-schema", Pos: s.get("report").Pos, Original: c.Description, Replacement: "not checked",
-				Loosened: &workflow.Loosening{Pos: s.Pos, Pointer: c.Pointer}, Reach: s.Pos,
-			})
-		}
+	if s.Report != nil {
+		m.found = append(m.found, workflow.Loosenings(s.Report, workflow.Loosening{Pos: s.Pos}, s.get("report").Pos, s.Pos)...)
 	}
 }
 

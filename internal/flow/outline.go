@@ -64,7 +64,7 @@ func (r *Route) edges() []workflow.Edge {
 	var edges []workflow.Edge
 	edge := workflow.Edge{ID: r.Path, From: r.From.Name, To: r.To.Name, Label: r.Label, Repeat: r.Repeat}
 	if r.Repeat {
-		edge.Label += " (" + RepeatCount(r.Max) + ")"
+		edge.Label += " (" + words.Repeats(r.Max) + ")"
 	} else if r == r.From.Next {
 		edge.Label = ""
 	}

@@ -20,7 +20,7 @@ import (
 func Parse(file *source.File) *Graph {
 	p := &parser{Graph: &Graph{File: file, MaxVisits: DefaultMaxVisits, byName: map[string]*Step{}, fields: map[string]*Field{}}}
 	if root, err := yamltree.Parse(file); err != nil {
-		p.Problems = []workflow.Problem{unreadable(file.Name, err)}
+		p.Problems = []workflow.Problem{workflow.Unreadable(file.Name, ruleSyntax, err)}
 	} else {
 		p.root = root
 		p.graph(p.file())
@@ -30,15 +30,6 @@ func Parse(file *source.File) *Graph {
 	p.lint()
 	slices.SortStableFunc(p.Problems, func(a, b workflow.Problem) int { return a.Pos.Compare(b.Pos) })
 	return p.Graph
-}
-
-// unreadable is the problem of a file that is no YAML, or no text.
-func unreadable(name string, err error) workflow.Problem {
-	problem := workflow.Problem{Pos: source.Pos{File: name}, Rule: ruleSyntax, Severity: workflow.SeverityError, Message: err.Error()}
-	if located, ok := errors.AsType[*source.Error](err); ok {
-		problem.Pos, problem.Message = located.Pos, located.Msg
-	}
-	return problem
 }
 
 // Err joins the problems that block a run, as [*source.Error] values, or returns nil.

@@ -6,31 +6,16 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/dig"
+	"github.com/rehearse/rehearse/internal/truth"
 	"github.com/rehearse/rehearse/internal/value"
 )
 
-// A truth is what is known of a condition while some of its fields are open.
-type truth uint8
-
-const (
-	no truth = iota
-	unknown
-	yes
-)
-
-func truthOf(b bool) truth {
-	if b {
-		return yes
-	}
-	return no
-}
-
 // evaluate is [Condition.matches] in three-valued logic.
-func (c *Condition) evaluate(term func(*Condition) truth) truth {
+func (c *Condition) evaluate(term func(*Condition) truth.Value) truth.Value {
 	if c.Group == "" {
 		return term(c)
 	}
-	result := truthOf(c.Group == All)
+	result := truth.Of(c.Group == All)
 	for _, member := range c.Members {
 		if c.Group == All {
 			result = min(result, member.evaluate(term))
@@ -182,11 +167,11 @@ func (w *witness) mayExist(rule *Rule, earlier []*Rule) bool {
 func (w *witness) search(rule *Rule, earlier []*Rule) bool {
 	w.open = nil
 	first := rule.When.evaluate(w.term)
-	for i := 0; i < len(earlier) && first != no && w.budget > 0; i++ {
-		first = min(first, yes-earlier[i].When.evaluate(w.term))
+	for i := 0; i < len(earlier) && first != truth.No && w.budget > 0; i++ {
+		first = min(first, -earlier[i].When.evaluate(w.term))
 	}
-	if w.budget <= 0 || first != unknown {
-		return w.budget <= 0 || first == yes
+	if w.budget <= 0 || first != truth.Unknown {
+		return w.budget <= 0 || first == truth.Yes
 	}
 	f := w.open
 	defer delete(w.chosen, f)
@@ -196,7 +181,7 @@ func (w *witness) search(rule *Rule, earlier []*Rule) bool {
 	})
 }
 
-func (w *witness) term(c *Condition) truth {
+func (w *witness) term(c *Condition) truth.Value {
 	w.budget -= 1 + len(dig.Items(c.Value))
 	f := subject(c)
 	v, chosen := w.chosen[f]
@@ -204,10 +189,10 @@ func (w *witness) term(c *Condition) truth {
 		if w.open == nil {
 			w.open = f
 		}
-		return unknown
+		return truth.Unknown
 	}
 	if f != c.Field && v != nil {
 		v = v == 0.0
 	}
-	return truthOf(c.Op.matches(v, c.Value))
+	return truth.Of(c.Op.matches(v, c.Value))
 }

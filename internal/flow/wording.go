@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/truth"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
 )
@@ -98,23 +99,24 @@ func (r *Rule) ReadsAs() string {
 	if !complete {
 		return sentences[0]
 	}
-	byEffect := map[truth][]string{}
+	byEffect := map[truth.Value][]string{}
 	for _, name := range names {
-		effect := r.When.evaluate(func(c *Condition) truth {
+		effect := r.When.evaluate(func(c *Condition) truth.Value {
 			if c.FieldName != name {
-				return unknown
+				return truth.Unknown
 			}
-			return truthOf(c.Op.matches(nil, c.Value))
+			return truth.Of(c.Op.matches(nil, c.Value))
 		})
 		byEffect[effect] = append(byEffect[effect], name)
 	}
-	for effect, clause := range [...]string{
-		no:      "the rule does not match",
-		unknown: "the rule's other fields decide",
-		yes:     "the rule matches",
-	} {
-		if names := byEffect[truth(effect)]; names != nil {
-			sentences = append(sentences, fmt.Sprintf("If %s is absent, %s.", words.List(names, "or"), clause))
+	clauses := map[truth.Value]string{
+		truth.No:      "the rule does not match",
+		truth.Unknown: "the rule's other fields decide",
+		truth.Yes:     "the rule matches",
+	}
+	for effect := truth.No; effect <= truth.Yes; effect++ {
+		if names := byEffect[effect]; names != nil {
+			sentences = append(sentences, fmt.Sprintf("If %s is absent, %s.", words.List(names, "or"), clauses[effect]))
 		}
 	}
 	return strings.Join(sentences, " ")
@@ -129,19 +131,15 @@ func (r *Route) Words() string {
 	case !r.Repeat:
 		return "go to " + orUnset(r.To.Name)
 	}
-	times := fmt.Sprintf("at most %d times (%s)", r.Max, RepeatCount(r.Max))
+	times := fmt.Sprintf("at most %d times (%s)", r.Max, words.Repeats(r.Max))
 	switch r.Max {
 	case 0:
 		times = "at most " + unset + " times"
 	case 1:
-		times = "at most once (" + RepeatCount(1) + ")"
+		times = "at most once (" + words.Repeats(1) + ")"
 	}
 	return fmt.Sprintf("return to %s %s; at the limit, go to %s", orUnset(r.To.Name), times, orUnset(r.AtLimit.Name))
 }
-
-// RepeatCount spells out a repeat's bound with the visits that it makes in all:
-// "1 repeat, 2 visits".
-func RepeatCount(repeats int) string { return words.Repeats(repeats) }
 
 // note says where a decision leads now, or why it is withheld.
 func (g *Graph) note(s settlement) string {
@@ -152,7 +150,7 @@ func (g *Graph) note(s settlement) string {
 	case s.outcome == VisitLimit:
 		return fmt.Sprintf("the run has used its %s, so %s cannot start (%s)", words.Count(g.MaxVisits, "visit"), s.to.Name, s.outcome)
 	case s.outcome == Limit:
-		return fmt.Sprintf("at its limit (%s), so it now leads to %s", RepeatCount(r.Max), s.to.Name)
+		return fmt.Sprintf("at its limit (%s), so it now leads to %s", words.Repeats(r.Max), s.to.Name)
 	case r.Repeat:
 		return fmt.Sprintf("%s (%d used)", r.Words(), s.repeats-1)
 	case r == s.to.retry:

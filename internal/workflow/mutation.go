@@ -75,6 +75,21 @@ type Loosening struct {
 	Declared Lines
 }
 
+// Loosenings returns a mutation for each constraint of a schema that no other
+// implies. Each is reported at pos, and is where with its Pointer filled in.
+func Loosenings(contract *schema.Schema, where Loosening, pos, reach source.Pos) (all []Mutation) {
+	for _, c := range contract.Constraints() {
+		if !c.Implied {
+			loosened := where
+			loosened.Pointer = c.Pointer
+			all = append(all, Mutation{
+				Operator: "loosen-schema", Pos: pos, Original: c.Description, Replacement: "not checked", Loosened: &loosened, Reach: reach,
+			})
+		}
+	}
+	return all
+}
+
 // Lines is a stretch of a file, both ends included. The zero value is empty.
 type Lines struct{ First, Last int }
 

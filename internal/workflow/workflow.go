@@ -4,6 +4,7 @@
 package workflow
 
 import (
+	"errors"
 	"io/fs"
 
 	"github.com/rehearse/rehearse/internal/schema"
@@ -77,6 +78,15 @@ type Problem struct {
 	Rule     string
 	Severity Severity
 	Message  string
+}
+
+// Unreadable returns the one problem of a document that cannot be read or parsed.
+func Unreadable(name, rule string, err error) Problem {
+	problem := Problem{Pos: source.Pos{File: name}, Rule: rule, Severity: SeverityError, Message: err.Error()}
+	if located, ok := errors.AsType[*source.Error](err); ok {
+		problem.Pos, problem.Message = located.Pos, located.Msg
+	}
+	return problem
 }
 
 // A Severity says whether a problem blocks a run.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/truth"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
 	"github.com/rehearse/rehearse/internal/xmd/static"
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
@@ -121,20 +122,20 @@ func (t *tracer) fork(e *syntax.Element, on *syntax.Attr, live []trail) []trail 
 	var toThen, toOtherwise, parted []trail
 	program := static.Program(on)
 	for _, tr := range live {
-		answer := static.Unknown
+		answer := truth.Unknown
 		if program != nil && e.Name == "If" {
 			answer = tr.both.decide(program.Root)
 		}
-		if answer == static.Unknown && tr.readsAny(program) {
+		if answer == truth.Unknown && tr.readsAny(program) {
 			if !mayStop(e) {
 				parted = append(parted, tr.bindingAll(e))
 			}
 			continue
 		}
-		if answer != static.No {
+		if answer != truth.No {
 			toThen = append(toThen, tr)
 		}
-		if answer != static.Yes {
+		if answer != truth.Yes {
 			toOtherwise = append(toOtherwise, tr)
 		}
 	}
@@ -210,7 +211,7 @@ func round(nodes []syntax.Node, known facts, exits *[]facts) (facts, bool) {
 func roundBranches(e *syntax.Element, known facts, exits *[]facts) (facts, bool) {
 	ifYes, ifNo := known, known
 	if program := static.Condition(e.Attr("condition")); program != nil {
-		ifYes, ifNo = known.assuming(program.Root, static.Yes), known.assuming(program.Root, static.No)
+		ifYes, ifNo = known.assuming(program.Root, truth.Yes), known.assuming(program.Root, truth.No)
 	}
 	then, otherwise := static.Branches(e)
 	afterThen, thenEnds := round(then, ifYes, exits)

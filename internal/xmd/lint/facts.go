@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/expr"
+	"github.com/rehearse/rehearse/internal/truth"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/xmd/static"
 )
@@ -15,44 +16,44 @@ type atom struct{ path, comparison string }
 
 // facts holds the answers that are known along some way through a document. It
 // is never changed once shared.
-type facts map[atom]static.Truth
+type facts map[atom]truth.Value
 
 // atomOf returns the atom that a node tests, and No if the node is its negation.
 // Unknown means that the node is no atom.
-func atomOf(n *expr.Node) (atom, static.Truth) {
+func atomOf(n *expr.Node) (atom, truth.Value) {
 	if path := static.Path(n); path != nil {
-		return atom{path: strings.Join(path, ".")}, static.Yes
+		return atom{path: strings.Join(path, ".")}, truth.Yes
 	}
 	if n.Kind != expr.Binary || static.Path(n.Kids[0]) == nil || n.Kids[1].Kind != expr.Literal {
-		return atom{}, static.Unknown
+		return atom{}, truth.Unknown
 	}
-	op, sign := n.Op, static.Yes
+	op, sign := n.Op, truth.Yes
 	if opposite, ok := map[string]string{"!==": "===", "!=": "==", ">=": "<", "<=": ">"}[op]; ok {
-		op, sign = opposite, static.No
+		op, sign = opposite, truth.No
 	}
 	a := atom{path: strings.Join(static.Path(n.Kids[0]), ".")}
 	if flag, ok := n.Kids[1].Value.(bool); ok && strings.HasPrefix(op, "==") {
-		return a, sign * static.TruthOf(flag)
+		return a, sign * truth.Of(flag)
 	}
 	a.comparison = op + value.JSON(n.Kids[1].Value)
 	return a, sign
 }
 
-func (f facts) decide(condition *expr.Node) static.Truth {
-	return static.Decide(condition, func(n *expr.Node) static.Truth {
+func (f facts) decide(condition *expr.Node) truth.Value {
+	return static.Decide(condition, func(n *expr.Node) truth.Value {
 		a, sign := atomOf(n)
 		return sign * f[a]
 	})
 }
 
 // assuming adds what follows from a condition's answer.
-func (f facts) assuming(n *expr.Node, answer static.Truth) facts {
+func (f facts) assuming(n *expr.Node, answer truth.Value) facts {
 	switch {
 	case n.Kind == expr.Unary && n.Op == "!":
 		return f.assuming(n.Kids[0], -answer)
 	case n.Kind == expr.Binary && (n.Op == "&&" || n.Op == "||"):
 		// One side settles the answer only if the other is known not to.
-		both := answer == static.TruthOf(n.Op == "&&")
+		both := answer == truth.Of(n.Op == "&&")
 		for i, side := range n.Kids {
 			if both || f.decide(n.Kids[1-i]) == -answer {
 				f = f.assuming(side, answer)
@@ -61,7 +62,7 @@ func (f facts) assuming(n *expr.Node, answer static.Truth) facts {
 		return f
 	}
 	a, sign := atomOf(n)
-	if sign == static.Unknown {
+	if sign == truth.Unknown {
 		return f
 	}
 	return f.with(facts{a: sign * answer})
@@ -122,7 +123,7 @@ func (f facts) carried(n *expr.Node, to string) facts {
 				maps.Copy(carried, f.carried(property.Kids[0], to+"."+property.Op))
 			}
 		}
-	} else if answer := f.decide(n); answer != static.Unknown {
+	} else if answer := f.decide(n); answer != truth.Unknown {
 		carried[atom{path: to}] = answer
 	}
 	return carried

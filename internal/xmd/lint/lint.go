@@ -6,7 +6,6 @@
 package lint
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -55,11 +54,7 @@ func Analyzers() []Analyzer {
 func Document(library *eval.Library, sources workflow.Sources, name string) []workflow.Problem {
 	w, err := library.Load(sources, name)
 	if err != nil {
-		located, ok := errors.AsType[*source.Error](err)
-		if !ok {
-			located = source.Errorf(source.Pos{File: name}, "%s", err)
-		}
-		return []workflow.Problem{{Pos: located.Pos, Rule: "load", Severity: workflow.SeverityError, Message: located.Msg}}
+		return []workflow.Problem{workflow.Unreadable(name, "load", err)}
 	}
 	p := &Pass{workflow: w, doc: w.Root(), syntax: w.Root().Syntax, bindings: static.Bind(w.Root().Syntax)}
 	p.survey()

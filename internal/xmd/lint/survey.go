@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/expr"
+	"github.com/rehearse/rehearse/internal/truth"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
 	"github.com/rehearse/rehearse/internal/xmd/static"
@@ -146,9 +147,9 @@ func (p *Pass) visitBranches(e *syntax.Element, at place) {
 	at.conditional = true
 	answer, thenAt, elseAt := p.decide(e.Attr("condition")), at, at
 	switch answer {
-	case static.No:
+	case truth.No:
 		thenAt = at.spared()
-	case static.Yes:
+	case truth.Yes:
 		elseAt = at.spared()
 	}
 	then, otherwise := static.Branches(e)
@@ -157,15 +158,15 @@ func (p *Pass) visitBranches(e *syntax.Element, at place) {
 }
 
 // decide returns a condition's answer where that is the same on every run.
-func (p *Pass) decide(condition *syntax.Attr) static.Truth {
+func (p *Pass) decide(condition *syntax.Attr) truth.Value {
 	if v, known := p.bindings.Constant(condition); known {
-		return static.TruthOf(value.Truthy(v))
+		return truth.Of(value.Truthy(v))
 	}
 	program := static.Program(condition)
 	if program == nil {
-		return static.Unknown
+		return truth.Unknown
 	}
-	return static.Decide(program.Root, func(*expr.Node) static.Truth { return static.Unknown })
+	return static.Decide(program.Root, func(*expr.Node) truth.Value { return truth.Unknown })
 }
 
 // placeOf returns the place of the element or block that starts at or last

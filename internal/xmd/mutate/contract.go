@@ -65,14 +65,8 @@ func (m *mutator) contracts(e *syntax.Element, in *scope) ([]*schema.Schema, wor
 
 func (m *mutator) loosen(e *syntax.Element, contracts []*schema.Schema, declared workflow.Lines, at place) {
 	for _, contract := range contracts {
-		for _, c := range contract.Constraints() {
-			if !c.Implied {
-				m.found = append(m.found, workflow.Mutation{
-					Operator: "loosen-schema", Pos: e.Pos, Original: c.Description, Replacement: "not checked", Reach: at.reach,
-					Loosened: &workflow.Loosening{Pos: e.Pos, Pointer: c.Pointer, Schema: contract.JSON(), Declared: declared},
-				})
-			}
-		}
+		where := workflow.Loosening{Pos: e.Pos, Schema: contract.JSON(), Declared: declared}
+		m.found = append(m.found, workflow.Loosenings(contract, where, e.Pos, at.reach)...)
 	}
 }
 

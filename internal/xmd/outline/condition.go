@@ -7,6 +7,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/dig"
 	"github.com/rehearse/rehearse/internal/expr"
+	"github.com/rehearse/rehearse/internal/truth"
 	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/xmd/static"
@@ -135,25 +136,25 @@ func absence(root *expr.Node) string {
 		}
 	}
 	var sentences strings.Builder
-	for _, answer := range []static.Truth{static.No, static.Yes} {
+	for _, answer := range []truth.Value{truth.No, truth.Yes} {
 		deciding := slices.DeleteFunc(slices.Clone(fields), func(field string) bool {
-			return strings.HasSuffix(field, ".length") || answer != static.Decide(root, func(n *expr.Node) static.Truth { return without(field, n) })
+			return strings.HasSuffix(field, ".length") || answer != static.Decide(root, func(n *expr.Node) truth.Value { return without(field, n) })
 		})
 		if len(deciding) > 0 {
-			fmt.Fprintf(&sentences, " If %s is absent, the condition %s.", words.List(deciding, "or"), either(answer == static.Yes, "holds", "does not hold"))
+			fmt.Fprintf(&sentences, " If %s is absent, the condition %s.", words.List(deciding, "or"), either(answer == truth.Yes, "holds", "does not hold"))
 		}
 	}
 	return sentences.String()
 }
 
 // without answers a simple condition, given only that a field is absent.
-func without(field string, n *expr.Node) static.Truth {
+func without(field string, n *expr.Node) truth.Value {
 	isField := func(n *expr.Node) bool { return strings.Join(static.Path(n), ".") == field }
 	switch {
 	case isField(n):
-		return static.No
+		return truth.No
 	case n.Kind == expr.Binary && comparison(n.Op, true) != "" && isField(n.Kids[0]) && n.Kids[1].Value != nil:
-		return static.TruthOf(strings.HasPrefix(n.Op, "!"))
+		return truth.Of(strings.HasPrefix(n.Op, "!"))
 	}
-	return static.Unknown
+	return truth.Unknown
 }
