@@ -29,7 +29,7 @@ func Annotations(items []proof.Item, place func(file string) string) string {
 				fmt.Fprintf(&out, "col=%d,", pos.Column)
 			}
 		}
-		title, message := item.Title(), strings.TrimSpace(item.Result+"\n"+clip(item.Detail))
+		title, message := item.Title(), strings.TrimSpace(item.Result+"\n"+detail(item))
 		fmt.Fprintf(&out, "title=%s::%s\n", property.Replace(source.Printable(title)), data.Replace(source.Printable(message)))
 	}
 	return out.String()
@@ -42,12 +42,7 @@ const (
 	maxRows   = 40
 )
 
-func clip(text string) string {
-	if len(text) <= maxDetail {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxDetail], "") + "\n... (cut short)"
-}
+func detail(item proof.Item) string { return words.Clip(item.Detail, maxDetail, "\n... (cut short)") }
 
 // A Page is what a summary says.
 type Page struct {
@@ -86,7 +81,7 @@ func writeAttention(out *strings.Builder, items []proof.Item) {
 	for _, item := range items[:min(len(items), maxItems)] {
 		fmt.Fprintf(out, "\n**%s** %s: %s\n", item.Group, mdtext.Code(item.Name), mdtext.Text(words.Excerpt(item.Result, 300)))
 		if item.Detail != "" {
-			out.WriteString("\n" + mdtext.Block(clip(item.Detail)))
+			out.WriteString("\n" + mdtext.Block(detail(item)))
 		}
 	}
 	writeRest(out, len(items)-maxItems)

@@ -85,7 +85,7 @@ func (t text) draw(b *strings.Builder, x, top int) {
 }
 
 func classes(names ...string) string {
-	return escape(strings.Join(strings.Fields(strings.Join(names, " ")), " "))
+	return escape(words.OneLine(strings.Join(names, " ")))
 }
 
 func escape(s string) string {

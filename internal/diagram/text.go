@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/words"
 )
 
 const (
@@ -45,7 +46,7 @@ func (f font) width(s string) int {
 // wrap breaks a label into a few lines. What does not fit stays in its tooltip.
 func (f font) wrap(label string) text {
 	var t text
-	rest := strings.Join(strings.Fields(source.Printable(label)), " ")
+	rest := words.OneLine(source.Printable(label))
 	for rest != "" && len(t.lines) < maxLines {
 		end := f.lineEnd(rest)
 		line := rest[:end]

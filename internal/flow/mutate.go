@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -67,7 +67,7 @@ func (m *mutator) replace(operator string, at Place, text string) {
 
 // written returns a value's source on one line.
 func (m *mutator) written(at Place) string {
-	return strings.Join(strings.Fields(m.File.Text[at.node.Start:at.node.End]), " ")
+	return words.OneLine(m.File.Text[at.node.Start:at.node.End])
 }
 
 func (m *mutator) step(s *Step) {

@@ -170,7 +170,7 @@ func (s *Step) gateSays() []string {
 }
 
 // gist returns the text on one line, in quotes.
-func (t *Template) gist() string { return `"` + strings.Join(strings.Fields(t.Text), " ") + `"` }
+func (t *Template) gist() string { return `"` + words.OneLine(t.Text) + `"` }
 
 func within(timeout time.Duration) string {
 	if timeout == 0 {

@@ -93,7 +93,7 @@ func (p *page) invariants(invariants []Invariant) {
 	p.WriteString("\n")
 	p.header("Invariant", "Document", "Holds", "Result")
 	for _, i := range invariants {
-		p.row(mdtext.Text(i.Name), p.file(i.Document), mdtext.Code(strings.Join(strings.Fields(i.Holds), " ")), mdtext.Text(i.Result))
+		p.row(mdtext.Text(i.Name), p.file(i.Document), mdtext.Code(words.OneLine(i.Holds)), mdtext.Text(i.Result))
 	}
 }
 

@@ -212,7 +212,7 @@ func (r *Results) namedTest(name project.Text) Test {
 func (r *Results) test(name string, u *suite.Unit) Test {
 	t := Test{Name: name, File: u.File, Status: Unproven, Result: notRun}
 	if s := u.Scenario; s != nil {
-		t.Shows, t.Checks = strings.Join(strings.Fields(s.Comment), " "), s.Checks()
+		t.Shows, t.Checks = words.OneLine(s.Comment), s.Checks()
 		for _, golden := range s.Goldens {
 			t.Goldens = append(t.Goldens, r.Suite.Project.GoldenFile(golden))
 		}

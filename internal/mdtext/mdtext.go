@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/words"
 )
 
 // Text keeps a user's words from being read as Markdown or HTML.
 func Text(s string) string {
 	var out strings.Builder
-	for i, r := range source.Printable(strings.Join(strings.Fields(s), " ")) {
+	for i, r := range source.Printable(words.OneLine(s)) {
 		if strings.ContainsRune("\\`*_[]<>&~$#", r) || i == 0 && strings.ContainsRune("-+", r) {
 			out.WriteByte('\\')
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -111,8 +112,7 @@ func places(file *source.File, starts []int) string {
 // nearMiss advises on text that was not found. YAML makes it easy to gain a
 // newline or to lose indentation.
 func nearMiss(file *source.File, replace string) string {
-	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	if squeeze(replace) != "" && strings.Contains(squeeze(file.Text), squeeze(replace)) {
+	if words.OneLine(replace) != "" && strings.Contains(words.OneLine(file.Text), words.OneLine(replace)) {
 		return "it differs only in white space, which must be the same too"
 	}
 	return "copy the text exactly as it stands there"

@@ -83,7 +83,7 @@ func sortTests(tests []Test) {
 
 func (p *prover) recordScenario(t *Test, result *suite.Result) error {
 	s := result.Unit.Scenario
-	t.Shows, t.Checks = strings.Join(strings.Fields(s.Comment), " "), s.Checks()
+	t.Shows, t.Checks = words.OneLine(s.Comment), s.Checks()
 	for i, ran := range result.Scenario.Runs {
 		run := Run{Document: ran.Document, Trace: "traces/" + t.Name + ".txt"}
 		if i > 0 {

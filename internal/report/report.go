@@ -90,8 +90,5 @@ func colourLines(text string) (lines []line) {
 const maxText = 20_000
 
 func clip(text string) string {
-	if len(text) <= maxText {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxText], "") + "\n... (cut short; the proof's folder has the rest)"
+	return words.Clip(text, maxText, "\n... (cut short; the proof's folder has the rest)")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/words"
 )
 
 // A Check is a compiled expectation or invariant. It is safe for concurrent use.
@@ -216,8 +217,5 @@ func preview(v value.Value) string {
 	if text == "" {
 		return "undefined"
 	}
-	if len(text) > limit {
-		return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(text[:limit], ""), len(text))
-	}
-	return text
+	return words.Clip(text, limit, fmt.Sprintf("… (%d bytes)", len(text)))
 }

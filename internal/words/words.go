@@ -46,6 +46,19 @@ func Large(n *big.Int) string {
 	return digits
 }
 
+// OneLine returns text with each run of white space as one space, and none at
+// its ends.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Clip returns text whole if it has at most limit bytes, and else the characters
+// that fit in them, followed by mark.
+func Clip(text string, limit int, mark string) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + mark
+}
+
 // Excerpt returns text on one line, cut to at most limit characters.
 func Excerpt(text string, limit int) string {
 	var line []rune

@@ -191,7 +191,7 @@ func badExpressions(p *Pass) { p.reportFaults(p.doc.ScriptFaults()) }
 func (p *Pass) reportFaults(faults []*source.Error) {
 	for _, fault := range faults {
 		offset := p.offset(fault.Pos)
-		p.report(p.placeOf(offset), offset, "%s", strings.Join(strings.Fields(fault.Msg), " "))
+		p.report(p.placeOf(offset), offset, "%s", words.OneLine(fault.Msg))
 	}
 }
 

@@ -25,14 +25,14 @@ func gist(nodes []syntax.Node) string {
 			whole.WriteString(text.Text + " ")
 		}
 	}
-	line := strings.Join(strings.Fields(whole.String()), " ")
+	line := words.OneLine(whole.String())
 	if line == "" {
 		return ""
 	}
 	if len(line) > maxGist {
 		paragraphs := strings.Split(whole.String(), "\n\n")
 		longest := slices.MaxFunc(paragraphs, func(a, b string) int { return ownWords(a) - ownWords(b) })
-		if at := strings.Index(line, strings.Join(strings.Fields(longest), " ")); at > 0 {
+		if at := strings.Index(line, words.OneLine(longest)); at > 0 {
 			line = "… " + line[at:]
 		}
 	}
