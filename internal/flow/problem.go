@@ -67,9 +67,7 @@ func (p *parser) note(at Place, rule string, severity workflow.Severity, message
 // suggest returns the advice for a wrong name: the nearest right one, else fallback.
 func (p *parser) suggest(name string, candidates func() []string, fallback string) string {
 	if p.suggested++; p.suggested <= maxSuggestions {
-		if near := source.Nearest(name, candidates()); near != "" {
-			return fmt.Sprintf("did you mean %q?", near)
-		}
+		return source.Suggest("%q", name, candidates(), fallback)
 	}
 	return fallback
 }

@@ -101,10 +101,7 @@ func (s *Store) folder(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if near := source.Nearest(id, ids); near != "" {
-		return "", fmt.Errorf("%w %q in %s; did you mean %s?", ErrNoRun, id, s.Root, near)
-	}
-	return "", fmt.Errorf("%w %q in %s; rehearse runs lists them", ErrNoRun, id, s.Root)
+	return "", fmt.Errorf("%w %q in %s; %s", ErrNoRun, id, s.Root, source.Suggest("%s", id, ids, "rehearse runs lists them"))
 }
 
 // read returns a run's history and spec without taking its lock.

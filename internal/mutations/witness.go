@@ -49,10 +49,9 @@ func (r *Runner) witness(claim *project.Claim, fails project.Target) (w witness,
 		return w, check, err
 	case check == "":
 		return nil, check, fmt.Errorf("name the check that must fail; %s has %s", found, strings.Join(checks, ", "))
-	case source.Nearest(check, checks) != "":
-		return nil, check, fmt.Errorf("%s has no check %q; did you mean %q?", found, check, source.Nearest(check, checks))
 	default:
-		return nil, check, fmt.Errorf("%s has no check %q; it has %s", found, check, strings.Join(checks, ", "))
+		advice := source.Suggest("%q", check, checks, "it has "+strings.Join(checks, ", "))
+		return nil, check, fmt.Errorf("%s has no check %q; %s", found, check, advice)
 	}
 }
 

@@ -94,13 +94,10 @@ func (d declared) byFlag(flag string) (string, error) {
 }
 
 func suggest(word string, known []string) string {
-	if nearest := source.Nearest(word, known); nearest != "" {
-		return "did you mean " + nearest + "?"
-	}
 	if len(known) == 0 {
 		return "it takes none"
 	}
-	return "it takes " + strings.Join(known, ", ")
+	return source.Suggest("%s", word, known, "it takes "+strings.Join(known, ", "))
 }
 
 // explain words an issue for somebody who is typing props.

@@ -32,6 +32,15 @@ func Nearest(word string, candidates []string) string {
 	return nearest
 }
 
+// Suggest returns advice for a wrong word: "did you mean" the nearest candidate,
+// written with a verb such as %s or %q, or else the fallback.
+func Suggest(verb, word string, candidates []string, fallback string) string {
+	if nearest := Nearest(word, candidates); nearest != "" && nearest != word {
+		return fmt.Sprintf("did you mean "+verb+"?", nearest)
+	}
+	return fallback
+}
+
 // distance counts edits, with two swapped letters as one.
 func distance(a, b string) int {
 	d := levenshtein.ComputeDistance(a, b)

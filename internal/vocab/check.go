@@ -62,10 +62,8 @@ func compile(src string, pos source.Pos, names []string) (*Check, error) {
 		case slices.Contains(expectationNames(), n.Op):
 			return nil, source.Errorf(pos, "%s is for expect only; an invariant can use %s", n.Op, strings.Join(names, ", "))
 		case n.Op != "undefined" && !expr.IsGlobal(n.Op):
-			if near := source.Nearest(n.Op, names); near != "" {
-				return nil, source.Errorf(pos, "%s is not defined; did you mean %s?", n.Op, near)
-			}
-			return nil, source.Errorf(pos, "%s is not defined; a check can use %s", n.Op, strings.Join(names, ", "))
+			advice := source.Suggest("%s", n.Op, names, "a check can use "+strings.Join(names, ", "))
+			return nil, source.Errorf(pos, "%s is not defined; %s", n.Op, advice)
 		}
 	}
 	if !readsRun {

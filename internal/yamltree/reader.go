@@ -176,11 +176,8 @@ func describe(n *Node) string {
 }
 
 func suggest(word string, known []string) string {
-	if near := source.Nearest(word, known); near != "" {
-		return fmt.Sprintf("did you mean %q?", near)
-	}
 	if len(known) == 0 {
 		return "remove it"
 	}
-	return "use one of " + strings.Join(known, ", ")
+	return source.Suggest("%q", word, known, "use one of "+strings.Join(known, ", "))
 }

@@ -107,7 +107,7 @@ func unknownProps(p *Pass) {
 		}
 		for _, issue := range c.issues {
 			if name := ofCall(issue, "additionalProperties", "additionalProperty"); name != "" {
-				p.report(c.place, c.node.Attr(name).Start, "<%s> has no prop %q; %s", c.node.Name, name, suggest(name, accepted, takes))
+				p.report(c.place, c.node.Attr(name).Start, "<%s> has no prop %q; %s", c.node.Name, name, source.Suggest("%s", name, accepted, takes))
 			}
 		}
 	}

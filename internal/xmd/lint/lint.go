@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd/eval"
 	"github.com/rehearse/rehearse/internal/xmd/static"
@@ -93,12 +92,4 @@ func (p *Pass) report(at place, offset int, format string, args ...any) {
 	p.problems = append(p.problems, workflow.Problem{
 		Pos: p.syntax.File.Pos(offset), Rule: p.analyzer.Name, Severity: severity, Message: fmt.Sprintf(format, args...),
 	})
-}
-
-// suggest returns advice that names the nearest candidate, or else the fallback.
-func suggest(word string, candidates []string, fallback string) string {
-	if nearest := source.Nearest(word, candidates); nearest != "" && nearest != word {
-		return "did you mean " + nearest + "?"
-	}
-	return fallback
 }

@@ -132,10 +132,10 @@ func (n *namespace) explain(u use) string {
 	if n.searches++; n.searches > maxSearches {
 		return ""
 	}
-	if nearest := source.Nearest(u.name, props); nearest != "" {
-		return suggest(u.name, n.known, "did you mean props."+nearest+"?")
+	if prop := source.Suggest("props.%s", u.name, props, ""); prop != "" {
+		return source.Suggest("%s", u.name, n.known, prop)
 	}
-	return suggest(u.name, append(slices.Clip(n.known), "props"), "")
+	return source.Suggest("%s", u.name, append(slices.Clip(n.known), "props"), "")
 }
 
 const bindAdvice = `bind it first with as="…"`
@@ -168,7 +168,7 @@ func unknownFields(p *Pass) {
 		if u.name != "meta" || len(u.path) == 0 {
 			p.checkFields(u)
 		} else if keys := p.doc.MetaKeys(); !slices.Contains(keys, u.path[0]) {
-			p.report(u.place, u.offset, "the front matter has no key %q, so this renders nothing; %s", u.path[0], suggest(u.path[0], keys, "add it"))
+			p.report(u.place, u.offset, "the front matter has no key %q, so this renders nothing; %s", u.path[0], source.Suggest("%s", u.path[0], keys, "add it"))
 		}
 	}
 }
@@ -185,7 +185,7 @@ func (p *Pass) checkFields(u use) {
 			schema = dig.At(schema, "properties", field)
 			continue
 		}
-		advice := suggest(field, declared, "")
+		advice := source.Suggest("%s", field, declared, "")
 		if advice == "" && dig.Closed(schema) {
 			if advice = "it has only " + words.List(declared, "and"); len(declared) == 0 {
 				advice = "declare it in the front matter"
