@@ -51,7 +51,7 @@ func NewLab(ctx context.Context, s *suite.Suite, options suite.Options, workers 
 	for _, result := range l.Baseline.Results {
 		if result.Scenario != nil || result.Outcome != nil {
 			t := &test{Result: result, trail: l.Coverage.Trail(result.Unit)}
-			for _, outcome := range outcomes(result) {
+			for _, outcome := range result.Outcomes() {
 				t.steps += outcome.Steps
 			}
 			l.tests = append(l.tests, t)
@@ -71,20 +71,6 @@ func compareBools(a, b bool) int {
 		return 1
 	}
 	return -1
-}
-
-// outcomes returns how each of a unit's runs ended.
-func outcomes(r *suite.Result) []*workflow.Outcome {
-	var all []*workflow.Outcome
-	if r.Outcome != nil {
-		all = append(all, r.Outcome)
-	}
-	if r.Scenario != nil {
-		for i := range r.Scenario.Runs {
-			all = append(all, &r.Scenario.Runs[i].Outcome)
-		}
-	}
-	return all
 }
 
 // Red reports whether some test fails with no edit at all.

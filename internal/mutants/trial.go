@@ -98,7 +98,7 @@ func failures(r *suite.Result, test int) (all []*workflow.Failure) {
 	if r.Outcome != nil && test < len(r.Outcome.Tests) {
 		return []*workflow.Failure{r.Outcome.Tests[test].Failure}
 	}
-	for _, outcome := range outcomes(r) {
+	for _, outcome := range r.Outcomes() {
 		all = append(append(all, outcome.Printed...), outcome.Failure)
 	}
 	return all

@@ -184,16 +184,7 @@ func trouble(result *suite.Result) error {
 // senseless returns a failure which shows that a unit's documents made no sense,
 // as opposed to doing the wrong thing. Any check at all may fail on such a run.
 func senseless(result *suite.Result) *workflow.Failure {
-	var outcomes []*workflow.Outcome
-	if result.Outcome != nil {
-		outcomes = append(outcomes, result.Outcome)
-	}
-	if result.Scenario != nil {
-		for i := range result.Scenario.Runs {
-			outcomes = append(outcomes, &result.Scenario.Runs[i].Outcome)
-		}
-	}
-	for _, o := range outcomes {
+	for _, o := range result.Outcomes() {
 		failures := append([]*workflow.Failure{o.Failure}, o.Printed...)
 		for _, test := range o.Tests {
 			failures = append(failures, test.Failure)

@@ -102,6 +102,20 @@ func (r *Result) Check(name string) *scenario.Check {
 	return (&scenario.Result{Checks: r.Checks()}).Check(name)
 }
 
+// Outcomes returns how each of the unit's runs ended.
+func (r *Result) Outcomes() []*workflow.Outcome {
+	var all []*workflow.Outcome
+	if r.Outcome != nil {
+		all = append(all, r.Outcome)
+	}
+	if r.Scenario != nil {
+		for i := range r.Scenario.Runs {
+			all = append(all, &r.Scenario.Runs[i].Outcome)
+		}
+	}
+	return all
+}
+
 // A Report is the results of a suite, in the order of its units.
 type Report struct {
 	Results []*Result
