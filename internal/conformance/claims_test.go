@@ -13,6 +13,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/matrix"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 // TestClaims proves the planning claims of upstream's own documents.
@@ -58,34 +59,27 @@ func (c corpus) installProject(t *testing.T) {
 	t.Helper()
 	const ours = "../../testdata"
 	root := filepath.Join(c.dir, "claims")
-	check(t, os.MkdirAll(root, 0o777))
-	check(t, os.CopyFS(filepath.Join(root, "testdata"), os.DirFS("testdata")))
-	check(t, os.Rename(filepath.Join(root, "testdata", project.FileName), filepath.Join(root, project.FileName)))
+	testkit.Check(t, os.MkdirAll(root, 0o777))
+	testkit.Check(t, os.CopyFS(filepath.Join(root, "testdata"), os.DirFS("testdata")))
+	testkit.Check(t, os.Rename(filepath.Join(root, "testdata", project.FileName), filepath.Join(root, project.FileName)))
 	for _, dir := range []string{"shared", "documents"} {
-		check(t, os.CopyFS(filepath.Join(root, "testdata", dir), os.DirFS(filepath.Join(ours, dir))))
+		testkit.Check(t, os.CopyFS(filepath.Join(root, "testdata", dir), os.DirFS(filepath.Join(ours, dir))))
 	}
 	for _, dir := range []string{"workflows", "standins"} {
-		check(t, os.Rename(filepath.Join(c.dir, dir), filepath.Join(root, dir)))
+		testkit.Check(t, os.Rename(filepath.Join(c.dir, dir), filepath.Join(root, dir)))
 	}
 
 	p, err := project.Open(root)
-	check(t, err)
+	testkit.Check(t, err)
 	for _, claim := range p.Claims {
 		for _, name := range claim.Scenarios {
 			file := name.Value + project.ScenarioSuffix
 			target := filepath.Join(root, project.DefaultScripts, file)
 			if _, err := os.Stat(target); errors.Is(err, fs.ErrNotExist) {
 				text, err := os.ReadFile(filepath.Join(ours, "scripts", file))
-				check(t, err)
-				check(t, os.WriteFile(target, goldenLine.ReplaceAll(text, nil), 0o666))
+				testkit.Check(t, err)
+				testkit.Check(t, os.WriteFile(target, goldenLine.ReplaceAll(text, nil), 0o666))
 			}
 		}
-	}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

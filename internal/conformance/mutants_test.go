@@ -12,6 +12,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/mutations"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 // mutate runs the command in a folder, and demands an exit status.
@@ -28,9 +29,9 @@ func (c corpus) mutate(t *testing.T, dir string, status int, args ...string) (re
 // TestSuggestions measures upstream's own suite on its four stages, and closes its gaps.
 func TestSuggestions(t *testing.T) {
 	c := openCorpus(t)
-	check(t, os.CopyFS(filepath.Join(c.dir, "stages", publicWorkflow), os.DirFS(filepath.Join(c.dir, publicWorkflow))))
+	testkit.Check(t, os.CopyFS(filepath.Join(c.dir, "stages", publicWorkflow), os.DirFS(filepath.Join(c.dir, publicWorkflow))))
 	config := "version: 1\nworkflows: [" + publicWorkflow + "]\nexclude: [" + publicWorkflow + "/start.md, " + publicWorkflow + "/Implementation.md]\n"
-	check(t, os.WriteFile(filepath.Join(c.dir, "stages", project.FileName), []byte(config), 0o666))
+	testkit.Check(t, os.WriteFile(filepath.Join(c.dir, "stages", project.FileName), []byte(config), 0o666))
 
 	before := c.mutate(t, "stages", 1, "--suggest", project.DefaultScripts)
 	if !slices.ContainsFunc(before.Mutants, func(m *mutations.Mutant) bool {
@@ -46,7 +47,7 @@ func TestSuggestions(t *testing.T) {
 // TestInit starts a project from upstream's Planning document, among its neighbours.
 func TestInit(t *testing.T) {
 	c := openCorpus(t)
-	check(t, os.RemoveAll(filepath.Join(c.dir, publicWorkflow, "tests")))
+	testkit.Check(t, os.RemoveAll(filepath.Join(c.dir, publicWorkflow, "tests")))
 	for _, args := range [][]string{{"init", "Planning.md"}, {"test"}} {
 		if got := c.rehearse(t, publicWorkflow, args...); got.status != 0 {
 			t.Fatalf("rehearse %q: %v", args, got)
@@ -54,7 +55,7 @@ func TestInit(t *testing.T) {
 	}
 	c.mutate(t, publicWorkflow, 0)
 	scenarios, err := os.ReadDir(filepath.Join(c.dir, publicWorkflow, project.DefaultScripts))
-	if check(t, err); len(scenarios) > 30 {
+	if testkit.Check(t, err); len(scenarios) > 30 {
 		t.Errorf("%d scenarios are too many to read", len(scenarios))
 	}
 	t.Logf("%d scenarios", len(scenarios))

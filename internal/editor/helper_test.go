@@ -18,6 +18,7 @@ import (
 	"github.com/rehearse/rehearse/internal/explore"
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/live"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 const graphName = "ship.flow.yaml"
@@ -170,11 +171,7 @@ func (f *fixture) edited(old, replacement string) work {
 
 func shipChange(t testing.TB) string {
 	t.Helper()
-	data, err := os.ReadFile("../../workflows/ship-change/ship-change.flow.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
+	return string(testkit.Must(os.ReadFile("../../workflows/ship-change/ship-change.flow.yaml"))(t))
 }
 
 const shipProject = `version: 1

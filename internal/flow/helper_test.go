@@ -11,6 +11,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/flow"
 	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/testkit"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -35,11 +36,7 @@ func load(t testing.TB, text string) workflow.Workflow {
 
 func readFile(t testing.TB, path string) string {
 	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
+	return string(testkit.Must(os.ReadFile(path))(t))
 }
 
 func shipChange(t testing.TB) string {

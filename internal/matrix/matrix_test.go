@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,6 +20,7 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/suite"
 	"github.com/rehearse/rehearse/internal/testkit"
+	"github.com/rehearse/rehearse/internal/testtree"
 )
 
 const (
@@ -32,8 +31,7 @@ const (
 // build returns the matrix of a project with one claim.
 func build(t *testing.T, claim string, options mutations.Options) *matrix.Matrix {
 	t.Helper()
-	dir := t.TempDir()
-	for name, text := range map[string]string{
+	dir := testtree.Write(t, map[string]string{
 		"rehearse.yaml": "version: 1\nscripts: .\nclaims:\n  - {id: c, " + claim + "}\n",
 		"ask.md": `<Loop max={1}><Prompt agent="a" as="reply">Well?</Prompt></Loop>` +
 			`<SafeParse schema={{type: "object", properties: {ok: {type: "boolean"}}}} as="parsed">{reply}</SafeParse>`,
@@ -42,9 +40,7 @@ func build(t *testing.T, claim string, options mutations.Options) *matrix.Matrix
 		"red.txtar":     asks + "turns a a\n",
 		"known.txtar":   asks + "turns a a\nknown turns 'it asks once'\n",
 		"skipped.txtar": "skip later\n" + asks + "turns a\n",
-	} {
-		testkit.Check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
-	}
+	})
 	p, err := project.Open(dir)
 	testkit.Check(t, err)
 	s, err := suite.Load(p, language.New())

@@ -9,6 +9,7 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/testkit"
 )
 
 // TestMemoryAgreesWithDisk saves some mutants in a copy of this repository, and
@@ -17,42 +18,35 @@ func TestMemoryAgreesWithDisk(t *testing.T) {
 	dir := t.TempDir()
 	load := func(root string) *suite.Suite {
 		p, err := project.Open(root)
-		must(t, err)
+		testkit.Check(t, err)
 		s, err := suite.Load(p, language.New())
-		must(t, err)
+		testkit.Check(t, err)
 		return s
 	}
 	lab, err := NewLab(t.Context(), load("../.."), suite.Options{}, 0)
-	must(t, err)
+	testkit.Check(t, err)
 	from, to := lab.Suite.Project.Tree, source.NewTree(dir)
 	for _, folder := range []string{"workflows", "testdata"} {
-		must(t, os.CopyFS(to.Path(folder), os.DirFS(from.Path(folder))))
+		testkit.Check(t, os.CopyFS(to.Path(folder), os.DirFS(from.Path(folder))))
 	}
 	config, err := from.ReadFile(project.FileName)
-	must(t, err)
-	must(t, os.WriteFile(to.Path(project.FileName), config, 0o600))
+	testkit.Check(t, err)
+	testkit.Check(t, os.WriteFile(to.Path(project.FileName), config, 0o600))
 
 	report, err := lab.Run(t.Context(), Options{Keep: func(m *Mutant) bool { return m.Index%9 == 0 && m.mutation.Loosened == nil }})
-	if must(t, err); report.Caught < 10 {
+	if testkit.Check(t, err); report.Caught < 10 {
 		t.Fatalf("only %d mutants are caught", report.Caught)
 	}
 	for _, m := range slices.DeleteFunc(report.Mutants, func(m *Mutant) bool { return m.Outcome != Caught }) {
 		edited, err := source.Read(lab.sources(m).FS, m.File)
-		must(t, err)
-		must(t, os.WriteFile(to.Path(m.File), []byte(edited.Text), 0o600))
+		testkit.Check(t, err)
+		testkit.Check(t, os.WriteFile(to.Path(m.File), []byte(edited.Text), 0o600))
 		s, catch := load(dir), m.CaughtBy[len(m.CaughtBy)-1]
 		unit, err := s.Find(catch.Test)
-		must(t, err)
+		testkit.Check(t, err)
 		if c := s.RunUnit(t.Context(), unit, suite.Options{Testscript: true, OnDisk: true}).Check(catch.Check); c == nil || !c.Status.Bad() {
 			t.Errorf("%s: %s does not fail on disk", m.Name(), catch)
 		}
-		must(t, os.WriteFile(to.Path(m.File), []byte(m.file.Text), 0o600))
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
+		testkit.Check(t, os.WriteFile(to.Path(m.File), []byte(m.file.Text), 0o600))
 	}
 }
