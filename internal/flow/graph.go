@@ -59,14 +59,6 @@ type Graph struct {
 // Step returns the step with that name, or nil.
 func (g *Graph) Step(name string) *Step { return g.byName[name] }
 
-// A Place is where something is written.
-type Place struct {
-	Pos  source.Pos
-	Path string // such as steps.route.rules.1.when; lists count from 0
-
-	node *yamltree.Node
-}
-
 // A Kind is a sort of step.
 type Kind string
 

@@ -1,10 +1,7 @@
 package workflow
 
 import (
-	"maps"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/source"
@@ -92,39 +89,3 @@ func Loosenings(contract *schema.Schema, where Loosening, pos, reach source.Pos)
 
 // Lines is a stretch of a file, both ends included. The zero value is empty.
 type Lines struct{ First, Last int }
-
-// Contracts remembers the schemas with which runs have validated replies and
-// answers. It is safe for concurrent use, and a nil one remembers nothing.
-type Contracts struct {
-	mu sync.Mutex
-	at map[source.Pos]map[string]*schema.Schema // by their JSON
-}
-
-// Note records that the node at pos validates with a schema.
-func (c *Contracts) Note(pos source.Pos, s *schema.Schema) {
-	if c == nil {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.at == nil {
-		c.at = map[source.Pos]map[string]*schema.Schema{}
-	}
-	if c.at[pos] == nil {
-		c.at[pos] = map[string]*schema.Schema{}
-	}
-	c.at[pos][s.JSON()] = s
-}
-
-// At returns the schemas noted for one node, in a fixed order.
-func (c *Contracts) At(pos source.Pos) (schemas []*schema.Schema) {
-	if c == nil {
-		return nil
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, text := range slices.Sorted(maps.Keys(c.at[pos])) {
-		schemas = append(schemas, c.at[pos][text])
-	}
-	return schemas
-}
