@@ -28,6 +28,9 @@ func TestShortForms(t *testing.T) {
 		words.Large(new(big.Int).Lsh(big.NewInt(1), 99)): "6.3e29",
 		words.Excerpt(" one\n\ttwo ", 7):                 "one two",
 		words.Excerpt("déjà vu again", 7):                "déjà v…",
+		words.OneLine(" a\n\tb "):                        "a b",
+		words.Clip("déjà", 6, "…"):                       "déjà",
+		words.Clip("déjà", 5, "…"):                       "déj…",
 		words.Slug("UserCheckpoint: no ../answer"):       "user-checkpoint-no-answer",
 	} {
 		if got != want {
