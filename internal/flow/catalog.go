@@ -40,11 +40,11 @@ type OpInfo struct {
 func NewCatalog() Catalog {
 	c := Catalog{
 		Options: graphOptions(), Kinds: kinds(), Operators: map[Type][]OpInfo{},
-		MaxDepth: MaxDepth, MaxTerms: MaxTerms, MaxBound: MaxBound,
+		MaxDepth: maxDepth, MaxTerms: MaxTerms, MaxBound: maxBound,
 	}
 	for _, t := range []Type{String, Enum, Number, Integer, Boolean, List, Object, Mixed} {
-		for _, op := range t.Operators() {
-			c.Operators[t] = append(c.Operators[t], OpInfo{op, op.words(), op.Operand(), op.ordered()})
+		for _, op := range t.operators() {
+			c.Operators[t] = append(c.Operators[t], OpInfo{op, op.words(), op.operand(), op.ordered()})
 		}
 	}
 	return c

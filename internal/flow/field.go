@@ -48,8 +48,8 @@ const (
 	Mixed   Type = "mixed" // its schema gives no single type
 )
 
-// Operators returns those that suit the type.
-func (t Type) Operators() []Op {
+// operators returns those that suit the type.
+func (t Type) operators() []Op {
 	switch t {
 	case String:
 		return []Op{Eq, Ne, In, Contains, Present, Absent}

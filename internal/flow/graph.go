@@ -22,13 +22,13 @@ const Version = 1
 
 // The bounds of a graph.
 const (
-	MaxSteps = 10_000
-	MaxDepth = 8  // groups inside one another, in one rule
+	maxSteps = 10_000
+	maxDepth = 8  // groups inside one another, in one rule
 	MaxTerms = 64 // comparisons in one rule
-	// MaxBound is the largest maxVisits, and the largest max of a repeat.
-	MaxBound = 1_000_000
-	// DefaultMaxVisits applies to a graph that gives no maxVisits.
-	DefaultMaxVisits = 100
+	// maxBound is the largest maxVisits, and the largest max of a repeat.
+	maxBound = 1_000_000
+	// defaultMaxVisits applies to a graph that gives no maxVisits.
+	defaultMaxVisits = 100
 )
 
 // IsGraph reports whether a file's name marks it as a step graph.

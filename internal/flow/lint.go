@@ -122,7 +122,7 @@ func (p *parser) lintReads(s *Step) {
 	for _, rule := range s.Rules {
 		var tested []*Step // a rule that asks whether a step's field is there has thought of its absence
 		rule.When.walk(func(c *Condition) {
-			if c.Field != nil && c.Op.Operand() == NoValue {
+			if c.Field != nil && c.Op.operand() == NoValue {
 				tested = append(tested, c.Field.Step)
 			}
 		})

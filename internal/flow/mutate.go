@@ -128,7 +128,7 @@ func (m *mutator) dropValues(t *Template) {
 
 func (m *mutator) moveBound(at Place, bound int) {
 	for _, moved := range []int{bound - 1, bound + 1} {
-		if 1 <= moved && moved <= MaxBound {
+		if 1 <= moved && moved <= maxBound {
 			m.replace("move-bound", at, strconv.Itoa(moved))
 		}
 	}

@@ -36,8 +36,8 @@ const (
 	ValueList Operand = "list"
 )
 
-// Operand returns what value the operator takes.
-func (op Op) Operand() Operand {
+// operand returns what value the operator takes.
+func (op Op) operand() Operand {
 	switch op {
 	case Present, Absent:
 		return NoValue
@@ -77,7 +77,7 @@ func (op Op) matches(field, operand value.Value) bool {
 
 // constants returns each value with which a term compares its field.
 func (c *Condition) constants() []value.Value {
-	switch c.Op.Operand() {
+	switch c.Op.operand() {
 	case NoValue:
 		return nil
 	case ValueList:

@@ -3,7 +3,7 @@ package flow
 import "slices"
 
 // An order says which steps come before which. Each table has a bit for every
-// pair of steps, which at MaxSteps costs less than reading the file.
+// pair of steps, which at maxSteps costs less than reading the file.
 type order struct {
 	reached bitset   // the steps that a run can enter
 	after   []bitset // for each step, those to which one or more routes lead from it

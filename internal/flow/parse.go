@@ -18,7 +18,7 @@ import (
 
 // Parse reads and lints a file.
 func Parse(file *source.File) *Graph {
-	p := &parser{Graph: &Graph{File: file, MaxVisits: DefaultMaxVisits, byName: map[string]*Step{}, fields: map[string]*Field{}}}
+	p := &parser{Graph: &Graph{File: file, MaxVisits: defaultMaxVisits, byName: map[string]*Step{}, fields: map[string]*Field{}}}
 	if root, err := yamltree.Parse(file); err != nil {
 		p.Problems = []workflow.Problem{workflow.Unreadable(file.Name, ruleSyntax, err)}
 	} else {
@@ -55,7 +55,7 @@ func (p *parser) graph(at Place) {
 		p.errorf(version, ruleVersion, "this rehearse reads version %d, not %s; change the version or upgrade rehearse", Version, value.JSON(version.node.Value()))
 	}
 	p.Title, p.Description = p.text(at.get("title")), p.text(at.get("description"))
-	p.MaxVisits = cmp.Or(p.bound(at.get("maxVisits")), DefaultMaxVisits)
+	p.MaxVisits = cmp.Or(p.bound(at.get("maxVisits")), defaultMaxVisits)
 	p.readProps(at.get(propsName))
 	if start := at.get("start"); !start.blank() {
 		p.Start = p.newRoute(start, nil, "start")
@@ -65,8 +65,8 @@ func (p *parser) graph(at Place) {
 	steps := at.get("steps")
 	p.nonEmpty(steps, yamltree.Map, "step")
 	entries := p.entries(steps)
-	if len(entries) > MaxSteps {
-		p.errorf(steps, ruleTooLarge, "the graph has %d steps, and the limit is %d; split it up", len(entries), MaxSteps)
+	if len(entries) > maxSteps {
+		p.errorf(steps, ruleTooLarge, "the graph has %d steps, and the limit is %d; split it up", len(entries), maxSteps)
 		p.Start = nil
 		return
 	}

@@ -40,8 +40,8 @@ func (p *parser) condition(at Place, depth int) *Condition {
 	if len(at.node.Fields) > 1 {
 		p.errorf(at, ruleUnknownKey, "a group holds %q and nothing else; move the other keys into its list", c.Group)
 	}
-	if depth == MaxDepth {
-		p.errorf(at, ruleTooLarge, "groups are nested past the depth limit of %d; split the rule", MaxDepth)
+	if depth == maxDepth {
+		p.errorf(at, ruleTooLarge, "groups are nested past the depth limit of %d; split the rule", maxDepth)
 		return c
 	}
 	members := at.get(string(c.Group))

@@ -30,12 +30,12 @@ func (p *parser) list(at Place) []Place {
 	return places
 }
 
-// bound reads a whole number from 1 to MaxBound, or returns 0.
+// bound reads a whole number from 1 to maxBound, or returns 0.
 func (p *parser) bound(at Place) int {
 	before := len(p.Problems)
 	n := read(p, at, (*yamltree.Reader).Int)
-	if !at.blank() && len(p.Problems) == before && (n < 1 || n > MaxBound) {
-		p.errorf(at, ruleBadValue, "expected a whole number from 1 to %d, found %d", MaxBound, n)
+	if !at.blank() && len(p.Problems) == before && (n < 1 || n > maxBound) {
+		p.errorf(at, ruleBadValue, "expected a whole number from 1 to %d, found %d", maxBound, n)
 		return 0
 	}
 	return n

@@ -110,7 +110,7 @@ func (p *parser) resolveTerm(c *Condition) {
 		p.unknownField(c.part("field"), c.FieldName, "write a field as step.field or props.name")
 		return
 	}
-	switch suitable := c.Field.Type.Operators(); {
+	switch suitable := c.Field.Type.operators(); {
 	case c.Op == "":
 	case !slices.Contains(suitable, c.Op):
 		p.errorf(c.part("op"), ruleWrongType, "the operator %s does not suit %s, which is %s; use %s", c.Op, c.FieldName, c.Field.words(), words.List(suitable, "or"))
@@ -121,7 +121,7 @@ func (p *parser) resolveTerm(c *Condition) {
 
 func (p *parser) checkOperand(c *Condition) {
 	at := c.part("value")
-	switch operand := c.Op.Operand(); {
+	switch operand := c.Op.operand(); {
 	case operand == NoValue && at.node != nil:
 		p.errorf(at, ruleWrongType, "the operator %s takes no value; remove it", c.Op)
 	case operand != NoValue && c.Value == nil:

@@ -65,8 +65,8 @@ func (c *Condition) sound() bool {
 			sound = sound && len(c.Members) > 0
 			return
 		}
-		sound = sound && c.Field != nil && slices.Contains(c.Field.Type.Operators(), c.Op) &&
-			(c.Op.Operand() == NoValue || len(c.constants()) > 0) &&
+		sound = sound && c.Field != nil && slices.Contains(c.Field.Type.operators(), c.Op) &&
+			(c.Op.operand() == NoValue || len(c.constants()) > 0) &&
 			!slices.ContainsFunc(c.constants(), func(v value.Value) bool { return !c.operandType().holds(v) })
 	})
 	return sound

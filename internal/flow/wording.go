@@ -68,7 +68,7 @@ func (c *Condition) Words() string {
 func (c *Condition) termWords() string {
 	clause := orUnset(c.FieldName) + " " + c.Op.words()
 	switch {
-	case c.Op == "" || c.Op.Operand() == NoValue:
+	case c.Op == "" || c.Op.operand() == NoValue:
 		return clause
 	case c.Value == nil:
 		return clause + " " + unset

@@ -31,9 +31,9 @@ type Job struct {
 	Invariants []explore.Invariant
 }
 
-// Sharing reports whether two jobs start from the same state, so that one search
+// sharing reports whether two jobs start from the same state, so that one search
 // can serve both.
-func (j *Job) Sharing(other *Job) bool {
+func (j *Job) sharing(other *Job) bool {
 	return j.Document == other.Document && j.Dir == other.Dir && (j.Dir != "" || j.Fixture.File == other.Fixture.File) &&
 		value.Equal(j.Props.Clone(), other.Props.Clone())
 }
@@ -70,7 +70,7 @@ func Jobs(p *project.Project, keep func(project.Invariant) bool) ([]*Job, error)
 
 // Add appends a job, or hands its invariants to one that starts alike.
 func Add(jobs []*Job, job *Job) []*Job {
-	if i := slices.IndexFunc(jobs, job.Sharing); i >= 0 {
+	if i := slices.IndexFunc(jobs, job.sharing); i >= 0 {
 		jobs[i].Invariants = append(jobs[i].Invariants, job.Invariants...)
 		return jobs
 	}

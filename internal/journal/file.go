@@ -105,12 +105,12 @@ func (j *Journal) acquire(dir string) error {
 	return err
 }
 
-// Kept reports whether the journal is on disk.
-func (j *Journal) Kept() bool { return j.file != nil }
+// kept reports whether the journal is on disk.
+func (j *Journal) kept() bool { return j.file != nil }
 
 // Keep puts the journal on disk, if it is not there yet.
 func (j *Journal) Keep() error {
-	if j.Kept() {
+	if j.kept() {
 		return nil
 	}
 	dir, err := j.makeDir()
@@ -172,7 +172,7 @@ func (j *Journal) append(r record) error {
 		return err
 	}
 	j.unsaved = append(append(j.unsaved, line...), '\n')
-	if !j.Kept() {
+	if !j.kept() {
 		return nil
 	}
 	// The intent of a harmless effect is synced with whatever follows it.

@@ -66,7 +66,7 @@ func Tally(mutants []*Mutant) *Report {
 // Run tries the project's mutants against its tests, and searches for a
 // difference wherever they notice none.
 func (l *Lab) Run(ctx context.Context, options Options) (*Report, error) {
-	if l.Red() {
+	if l.red() {
 		return nil, ErrRed
 	}
 	all, err := l.List()

@@ -21,8 +21,8 @@ import (
 // The files of a proof's folder, beside the receipt.
 const (
 	ReportFile = "report.html"
-	MatrixFile = "evidence-matrix.md"
-	LogFile    = "proof.log"
+	matrixFile = "evidence-matrix.md"
+	logFile    = "proof.log"
 	inputsDir  = "inputs"
 )
 
@@ -51,7 +51,7 @@ func begin(ctx context.Context, p *project.Project) (*Proof, error) {
 		_ = os.RemoveAll(folder) // it is new, and holds no evidence yet
 		return nil, err
 	}
-	proof.log, err = os.Create(proof.Path(LogFile))
+	proof.log, err = os.Create(proof.Path(logFile))
 	return proof, err
 }
 
@@ -77,7 +77,7 @@ func (p *Proof) isolate(ctx context.Context, original *project.Project) (*isolat
 func (p *Proof) end() error {
 	var err error
 	if p.Matrix != nil && p.Copy != nil {
-		err = p.write(MatrixFile, []byte(p.Matrix.Markdown(p.Link)))
+		err = p.write(matrixFile, []byte(p.Matrix.Markdown(p.Link)))
 	}
 	var results strings.Builder
 	for _, item := range p.Items() {

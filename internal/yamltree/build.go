@@ -19,7 +19,7 @@ type builder struct {
 	number func(string) (float64, bool)
 
 	anchored map[*yaml.Node]*Node // those that are complete
-	aliased  int                  // counts towards MaxAliased
+	aliased  int                  // counts towards maxAliased
 }
 
 func (b *builder) offset(y *yaml.Node) int { return b.yaml.Offset(y.Line, y.Column) }
@@ -35,13 +35,13 @@ func (b *builder) errorf(offset int, format string, args ...any) error {
 }
 
 func (b *builder) tooDeep(offset int) error {
-	return b.errorf(offset, "the YAML is nested deeper than the limit of %d levels; flatten it", MaxDepth)
+	return b.errorf(offset, "the YAML is nested deeper than the limit of %d levels; flatten it", maxDepth)
 }
 
 func (b *builder) node(y *yaml.Node, depth int) (n *Node, err error) {
 	start := contentStart(b.yaml.Text, b.offset(y), y)
 	switch {
-	case depth > MaxDepth:
+	case depth > maxDepth:
 		return nil, b.tooDeep(start)
 	case y.Kind == yaml.AliasNode:
 		return b.alias(y, start, depth)
@@ -169,10 +169,10 @@ func (b *builder) alias(y *yaml.Node, start, depth int) (*Node, error) {
 
 // clone copies n for the alias at an offset, so that each node has one path.
 func (b *builder) clone(n *Node, at, depth int) (*Node, error) {
-	if b.aliased += 1 + len(n.Text)/100; b.aliased > MaxAliased {
-		return nil, b.errorf(at, "aliases expand past the limit of %d values; use fewer", MaxAliased)
+	if b.aliased += 1 + len(n.Text)/100; b.aliased > maxAliased {
+		return nil, b.errorf(at, "aliases expand past the limit of %d values; use fewer", maxAliased)
 	}
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return nil, b.tooDeep(at)
 	}
 	c := *n

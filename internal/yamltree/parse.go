@@ -14,8 +14,8 @@ import (
 const (
 	MaxSize    = 4 << 20 // bytes
 	MaxEntries = 300_000 // lines, commas, brackets and dashes together, which bound memory
-	MaxDepth   = 200     // lists and maps inside one another
-	MaxAliased = 100_000 // nodes that aliases add; each 100 bytes of text count as one more
+	maxDepth   = 200     // lists and maps inside one another
+	maxAliased = 100_000 // nodes that aliases add; each 100 bytes of text count as one more
 )
 
 // Parse reads a file that holds one YAML 1.2 document. An empty document gives

@@ -15,7 +15,7 @@ import (
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
 
-func unknownComponents(p *Pass) {
+func unknownComponents(p *pass) {
 	for _, e := range p.elements {
 		if r := p.workflow.Resolution(e.node.Name); r.Kind == eval.Missing {
 			p.report(e.place, e.node.Start, "there is no component <%s> in the folders that are searched (see --component-dir); %s", e.node.Name, r.Advice)
@@ -23,7 +23,7 @@ func unknownComponents(p *Pass) {
 	}
 }
 
-func unsupportedComponents(p *Pass) {
+func unsupportedComponents(p *pass) {
 	for _, e := range p.elements {
 		if r := p.workflow.Resolution(e.node.Name); r.Kind == eval.Unsupported {
 			p.report(e.place, e.node.Start, "<%s> is not supported: %s", e.node.Name, r.Advice)
@@ -31,7 +31,7 @@ func unsupportedComponents(p *Pass) {
 	}
 }
 
-func brokenComponents(p *Pass) {
+func brokenComponents(p *pass) {
 	cycles := map[string]bool{}
 	for _, e := range p.elements {
 		name := e.node.Name
@@ -51,7 +51,7 @@ func brokenComponents(p *Pass) {
 }
 
 // leadsBack reports whether a document is, or uses, the one being linted.
-func (p *Pass) leadsBack(doc *eval.Document, seen map[*eval.Document]bool) bool {
+func (p *pass) leadsBack(doc *eval.Document, seen map[*eval.Document]bool) bool {
 	if doc == nil || seen[doc] {
 		return false
 	}
@@ -69,7 +69,7 @@ type call struct {
 	computed map[string]bool
 }
 
-func (p *Pass) calls() []call {
+func (p *pass) calls() []call {
 	var calls []call
 	for _, e := range p.elements {
 		signature, ok := p.workflow.Signature(e.node.Name)
@@ -98,7 +98,7 @@ func ofCall(issue schema.Issue, keyword, param string) string {
 	return dig.As[string](issue.Params, param)
 }
 
-func unknownProps(p *Pass) {
+func unknownProps(p *pass) {
 	for _, c := range p.calls() {
 		accepted := slices.Concat(dig.Properties(c.Props.Value()).Keys(), c.Operands)
 		takes := "it takes none"
@@ -113,7 +113,7 @@ func unknownProps(p *Pass) {
 	}
 }
 
-func missingProps(p *Pass) {
+func missingProps(p *pass) {
 	for _, c := range p.calls() {
 		var missing []string
 		for _, issue := range c.issues {
@@ -133,7 +133,7 @@ func missingProps(p *Pass) {
 	}
 }
 
-func wrongProps(p *Pass) {
+func wrongProps(p *pass) {
 	for _, c := range p.calls() {
 		reported := map[string]bool{}
 		for _, issue := range c.issues {
@@ -155,7 +155,7 @@ func braceAdvice(a *syntax.Attr) string {
 	return "; quotes make text, so write " + a.Name + "={" + words.Excerpt(a.Source, 40) + "}"
 }
 
-func misuses(p *Pass) {
+func misuses(p *pass) {
 	p.reportFaults(p.doc.Misuses())
 	for _, e := range p.elements {
 		if fault := p.constantFault(e.node); fault != "" {
@@ -169,7 +169,7 @@ func misuses(p *Pass) {
 
 // constantFault says what a run would refuse in a structural element's constant
 // attributes, which the engine looks at only then.
-func (p *Pass) constantFault(e *syntax.Element) string {
+func (p *pass) constantFault(e *syntax.Element) string {
 	switch e.Name {
 	case "Each":
 		list, known := p.bindings.Constant(e.Attr("in"))
@@ -186,18 +186,18 @@ func (p *Pass) constantFault(e *syntax.Element) string {
 	return ""
 }
 
-func badExpressions(p *Pass) { p.reportFaults(p.doc.ScriptFaults()) }
+func badExpressions(p *pass) { p.reportFaults(p.doc.ScriptFaults()) }
 
-func (p *Pass) reportFaults(faults []*source.Error) {
+func (p *pass) reportFaults(faults []*source.Error) {
 	for _, fault := range faults {
 		offset := p.offset(fault.Pos)
 		p.report(p.placeOf(offset), offset, "%s", words.OneLine(fault.Msg))
 	}
 }
 
-func (p *Pass) offset(pos source.Pos) int { return p.syntax.File.Offset(pos.Line, pos.Column) }
+func (p *pass) offset(pos source.Pos) int { return p.syntax.File.Offset(pos.Line, pos.Column) }
 
-func badSchemas(p *Pass) {
+func badSchemas(p *pass) {
 	for _, e := range p.elements {
 		a := e.node.Attr("schema")
 		if a == nil || p.workflow.Resolution(e.node.Name).Kind != eval.Builtin {

@@ -31,7 +31,7 @@ type tracing struct {
 	effects  map[string]string
 }
 
-func ungatedExhaustion(p *Pass) {
+func ungatedExhaustion(p *pass) {
 	reported := map[*syntax.Element]bool{}
 	t := &tracer{doc: p.doc, starts: true, tracing: &tracing{p.workflow, map[*eval.Document][]trail{}, map[string]string{}}}
 	t.reached = func(tr trail, at syntax.Node, effect string) {

@@ -20,7 +20,7 @@ type Analyzer struct {
 	Name     string
 	Severity workflow.Severity
 	Doc      string // what it finds, as the manual says it
-	Run      func(*Pass)
+	run      func(*pass)
 }
 
 // Analyzers returns every rule.
@@ -55,17 +55,17 @@ func Document(library *eval.Library, sources workflow.Sources, name string) []wo
 	if err != nil {
 		return []workflow.Problem{workflow.Unreadable(name, "load", err)}
 	}
-	p := &Pass{workflow: w, doc: w.Root(), syntax: w.Root().Syntax, bindings: static.Bind(w.Root().Syntax)}
+	p := &pass{workflow: w, doc: w.Root(), syntax: w.Root().Syntax, bindings: static.Bind(w.Root().Syntax)}
 	p.survey()
 	for _, p.analyzer = range Analyzers() {
-		p.analyzer.Run(p)
+		p.analyzer.run(p)
 	}
 	slices.SortStableFunc(p.problems, func(a, b workflow.Problem) int { return a.Pos.Compare(b.Pos) })
 	return slices.Compact(p.problems)
 }
 
-// A Pass is what an analyzer knows of a document, and where it reports.
-type Pass struct {
+// A pass is what an analyzer knows of a document, and where it reports.
+type pass struct {
 	workflow *eval.Workflow
 	doc      *eval.Document
 	syntax   *syntax.Document
@@ -81,7 +81,7 @@ type Pass struct {
 
 // report notes a problem at an offset. A fault on which a test depends is left
 // out, and one that cannot end a run is only a warning.
-func (p *Pass) report(at place, offset int, format string, args ...any) {
+func (p *pass) report(at place, offset int, format string, args ...any) {
 	severity := p.analyzer.Severity
 	switch {
 	case at.expected:

@@ -9,7 +9,7 @@ import (
 	"github.com/rehearse/rehearse/internal/xmd/syntax"
 )
 
-func tagsAsText(p *Pass) {
+func tagsAsText(p *pass) {
 	known, reported := map[string]bool{}, map[string]bool{}
 	isKnown := func(name string) bool {
 		if _, asked := known[name]; !asked {
@@ -47,7 +47,7 @@ func tagsAsText(p *Pass) {
 func capitalised(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
 
 // culprit names the place to blame, if that is not the tag itself.
-func (p *Pass) culprit(prose syntax.Prose) string {
+func (p *pass) culprit(prose syntax.Prose) string {
 	if prose.Culprit == prose.Start {
 		return ""
 	}
@@ -55,7 +55,7 @@ func (p *Pass) culprit(prose syntax.Prose) string {
 	return fmt.Sprintf(" (line %d, column %d)", pos.Line, pos.Column)
 }
 
-func tagsInComments(p *Pass) {
+func tagsInComments(p *pass) {
 	var search func(nodes []syntax.Node)
 	search = func(nodes []syntax.Node) {
 		var inside []syntax.Node // since the comment that is open began
@@ -83,7 +83,7 @@ func tagsInComments(p *Pass) {
 	search(p.syntax.Nodes)
 }
 
-func (p *Pass) reportCommented(nodes []syntax.Node) {
+func (p *pass) reportCommented(nodes []syntax.Node) {
 	for _, node := range nodes {
 		what := "this block"
 		if e, ok := node.(*syntax.Element); ok {
@@ -93,7 +93,7 @@ func (p *Pass) reportCommented(nodes []syntax.Node) {
 	}
 }
 
-func lineEndings(p *Pass) {
+func lineEndings(p *pass) {
 	if p.syntax.File.BOM {
 		p.report(place{}, 0, "the file starts with a byte order mark, which rehearse skips and xmd may take for text; save it as UTF-8 without one")
 	}

@@ -24,7 +24,7 @@ type use struct {
 
 // scriptUses lists the names that JavaScript reads, less those that it first
 // asks the type of.
-func (p *Pass) scriptUses() []use {
+func (p *pass) scriptUses() []use {
 	var uses []use
 	add := func(at place, start int, program *expr.Program) {
 		if program == nil {
@@ -57,7 +57,7 @@ func (p *Pass) scriptUses() []use {
 
 // holeUses lists the holes of the text that is rendered, less those that the
 // output only quotes as code.
-func (p *Pass) holeUses() []use {
+func (p *pass) holeUses() []use {
 	var uses []use
 	for _, t := range p.texts {
 		if !t.rendered || t.isTemplate() {
@@ -80,7 +80,7 @@ func (at place) isTemplate() bool {
 
 // A namespace tells which names may be bound, and what to say of the others.
 type namespace struct {
-	*Pass
+	*pass
 	known []string // every name that the document binds, sorted
 	// foreign holds the names that components bind, which their content sees.
 	foreign map[string]bool
@@ -91,8 +91,8 @@ type namespace struct {
 
 const maxSearches = 200
 
-func (p *Pass) namespace() *namespace {
-	n := &namespace{Pass: p, known: slices.Sorted(maps.Keys(p.bindings)), foreign: map[string]bool{}}
+func (p *pass) namespace() *namespace {
+	n := &namespace{pass: p, known: slices.Sorted(maps.Keys(p.bindings)), foreign: map[string]bool{}}
 	seen := map[*eval.Document]bool{nil: true, p.doc: true}
 	for queue := slices.Clone(p.doc.Uses()); len(queue) > 0; queue = queue[1:] {
 		if doc := p.workflow.Component(queue[0]); !seen[doc] {
@@ -140,7 +140,7 @@ func (n *namespace) explain(u use) string {
 
 const bindAdvice = `bind it first with as="…"`
 
-func unboundNames(p *Pass) {
+func unboundNames(p *pass) {
 	names, global := p.namespace(), map[string]bool{"output": true}
 	for _, u := range p.scriptUses() {
 		if names.mayBeBound(u, false) {
@@ -160,7 +160,7 @@ func unboundNames(p *Pass) {
 	}
 }
 
-func unknownFields(p *Pass) {
+func unknownFields(p *pass) {
 	for _, u := range p.scriptUses() {
 		p.checkFields(u)
 	}
@@ -174,7 +174,7 @@ func unknownFields(p *Pass) {
 }
 
 // checkFields follows a use's fields as far as their schemas are known.
-func (p *Pass) checkFields(u use) {
+func (p *pass) checkFields(u use) {
 	schema := p.bindings.Shape(p.workflow, p.doc, u.name)
 	if u.name != "props" && u.scope.inContent() && !u.scope.sees(u.name, u.offset, true) {
 		return // the component may bind that name too

@@ -77,11 +77,11 @@ func (at place) spared() place {
 }
 
 // survey lists the document's nodes with their places.
-func (p *Pass) survey() {
+func (p *pass) survey() {
 	p.visit(p.syntax.Nodes, place{rendered: !p.doc.Selective()}.nested())
 }
 
-func (p *Pass) visit(nodes []syntax.Node, at place) {
+func (p *pass) visit(nodes []syntax.Node, at place) {
 	for _, node := range nodes {
 		switch node := node.(type) {
 		case *syntax.Text:
@@ -101,7 +101,7 @@ func (p *Pass) visit(nodes []syntax.Node, at place) {
 	}
 }
 
-func (p *Pass) visitChildren(e *syntax.Element, at place) {
+func (p *pass) visitChildren(e *syntax.Element, at place) {
 	kind := p.workflow.Resolution(e.Name).Kind
 	if kind != eval.Structural || e.Name == "Each" {
 		at.projector = nil
@@ -143,7 +143,7 @@ func (p *Pass) visitChildren(e *syntax.Element, at place) {
 	p.visit(e.Children, at)
 }
 
-func (p *Pass) visitBranches(e *syntax.Element, at place) {
+func (p *pass) visitBranches(e *syntax.Element, at place) {
 	at.conditional = true
 	answer, thenAt, elseAt := p.decide(e.Attr("condition")), at, at
 	switch answer {
@@ -158,7 +158,7 @@ func (p *Pass) visitBranches(e *syntax.Element, at place) {
 }
 
 // decide returns a condition's answer where that is the same on every run.
-func (p *Pass) decide(condition *syntax.Attr) truth.Value {
+func (p *pass) decide(condition *syntax.Attr) truth.Value {
 	if v, known := p.bindings.Constant(condition); known {
 		return truth.Of(value.Truthy(v))
 	}
@@ -171,7 +171,7 @@ func (p *Pass) decide(condition *syntax.Attr) truth.Value {
 
 // placeOf returns the place of the element or block that starts at or last
 // before an offset.
-func (p *Pass) placeOf(offset int) place {
+func (p *pass) placeOf(offset int) place {
 	var at place
 	start := -1
 	if i := lastAt(p.elements, offset); i >= 0 {

@@ -55,7 +55,7 @@ func (at place) reader() string {
 	return "the text of <" + at.sink.Name + ">"
 }
 
-func unfilledHoles(p *Pass) {
+func unfilledHoles(p *pass) {
 	names := p.namespace()
 	almostHole := regexp.MustCompile(`\{ *([A-Za-z_$][\w$]*)[\w$.]* *(\}|\[|\(|\?|\|\||&&|\+|===)`)
 	for _, t := range p.texts {
@@ -98,7 +98,7 @@ func (n *namespace) checkHole(at place, hole syntax.Hole, inCode bool) {
 	n.report(at, u.offset, "%s gets %s as written, since %s is not bound here; %s", at.reader(), written, u.name, why)
 }
 
-func quotedExpressions(p *Pass) {
+func quotedExpressions(p *pass) {
 	names := p.namespace()
 	for _, e := range p.elements {
 		for _, a := range e.node.Attrs {
@@ -119,7 +119,7 @@ func quotedExpressions(p *Pass) {
 	}
 }
 
-func healedTexts(p *Pass) {
+func healedTexts(p *pass) {
 	for _, t := range p.texts {
 		written := t.node.Text
 		if !t.rendered || t.node.Blank() {
@@ -174,7 +174,7 @@ func opener(text, closer string) int {
 }
 
 // twiceInterpolated reports each prop once, since one <Let> mends every use.
-func twiceInterpolated(p *Pass) {
+func twiceInterpolated(p *pass) {
 	reported := map[string]bool{}
 	for _, u := range p.holeUses() {
 		if u.name != "props" || len(u.path) == 0 || reported[u.path[0]] || !mayHoldBraces(p.doc.Props.Value(), u.path) {

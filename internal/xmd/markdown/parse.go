@@ -13,14 +13,14 @@ import (
 // goldmark takes quadratic time on deep nesting, and on a long paragraph that is
 // dense with markup. These limits turn such text away quickly.
 const (
-	// MaxDepth is the most blocks that can be open inside one another.
-	MaxDepth = 100
+	// maxDepth is the most blocks that can be open inside one another.
+	maxDepth = 100
 	// MaxPieces bounds memory. It counts lines, blocks, and the characters outside
 	// code that may start markup.
 	MaxPieces = 500_000
-	// MaxWork bounds the sum, over all paragraphs and headings, of their size in
+	// maxWork bounds the sum, over all paragraphs and headings, of their size in
 	// bytes times the number of characters in them that may start markup.
-	MaxWork = 1 << 30
+	maxWork = 1 << 30
 )
 
 // A grammar holds goldmark's parsers, which are safe for concurrent use.
@@ -56,10 +56,10 @@ func parse(markdown string, inlines bool) (tree, error) {
 	}
 	switch {
 	case used.tooDeep:
-		return nil, fmt.Errorf("the Markdown is nested deeper than the limit of %d blocks", MaxDepth)
+		return nil, fmt.Errorf("the Markdown is nested deeper than the limit of %d blocks", maxDepth)
 	case used.pieces > MaxPieces:
 		return nil, fmt.Errorf("the Markdown is past the limit of %d lines, blocks and marks", MaxPieces)
-	case used.work > MaxWork:
+	case used.work > maxWork:
 		return nil, fmt.Errorf("the Markdown has too much markup in one paragraph (%d characters of it in the worst); "+
 			"split it with blank lines, or fence it as code", used.mostMarks)
 	case inlines:
@@ -116,7 +116,7 @@ func (g blockGuard) Open(parent ast.Node, reader text.Reader, context parser.Con
 		depth++
 	}
 	used := context.Get(g.usage).(*usage)
-	used.tooDeep = used.tooDeep || depth > MaxDepth
+	used.tooDeep = used.tooDeep || depth > maxDepth
 	if used.tooDeep || used.pieces > MaxPieces {
 		return nil, parser.NoChildren
 	}
@@ -135,7 +135,7 @@ type definitionGuard struct {
 
 func (g definitionGuard) Transform(paragraph *ast.Paragraph, reader text.Reader, context parser.Context) {
 	used := context.Get(g.usage).(*usage)
-	if used.charge(paragraph, reader.Source(), "]:"); used.work <= MaxWork {
+	if used.charge(paragraph, reader.Source(), "]:"); used.work <= maxWork {
 		g.ParagraphTransformer.Transform(paragraph, reader, context)
 	}
 }

@@ -49,8 +49,8 @@ func Binds(node syntax.Node) []string {
 	return nil
 }
 
-// Only returns the element that binds a name, if nothing else does.
-func (b Bindings) Only(name string) *syntax.Element {
+// only returns the element that binds a name, if nothing else does.
+func (b Bindings) only(name string) *syntax.Element {
 	if len(b[name]) != 1 {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (b Bindings) Constant(a *syntax.Attr) (value.Value, bool) {
 	if program == nil || program.Root.Kind != expr.Name {
 		return written(a)
 	}
-	let := b.Only(program.Root.Op)
+	let := b.only(program.Root.Op)
 	switch {
 	case let == nil || let.Name != "Let":
 		return nil, false

@@ -10,7 +10,7 @@ import (
 // The limits of a document.
 const (
 	MaxSize    = 8 << 20
-	MaxNesting = 500
+	maxNesting = 500
 	// MaxParts bounds the tags, attributes, blocks and holes, which cost memory.
 	MaxParts = 200_000
 	// maxRereads bounds how often the scanner may pass over the text. It reads
@@ -277,8 +277,8 @@ func (s *scanner) children(start int, name string, at int) ([]Node, int) {
 	if s.lastClose[name] < at {
 		return nil, -1
 	}
-	if s.depth == MaxNesting {
-		s.err = source.Errorf(s.file.Pos(start), "elements nest more than %d deep here; close the tags above, or move the inner ones into a component", MaxNesting)
+	if s.depth == maxNesting {
+		s.err = source.Errorf(s.file.Pos(start), "elements nest more than %d deep here; close the tags above, or move the inner ones into a component", maxNesting)
 		return nil, -1
 	}
 	s.depth++

@@ -130,15 +130,6 @@ func (t *Template) addHole(name string, isCapture bool, numbers map[string]int) 
 // String returns the template as it was written.
 func (t *Template) String() string { return t.source }
 
-// Captures returns the names of the captures, in order of first use.
-func (t *Template) Captures() []string {
-	var names []string
-	for _, c := range t.captures {
-		names = append(names, c.name)
-	}
-	return names
-}
-
 // Bindings returns the dotted path of each binding that the template reads.
 func (t *Template) Bindings() []string {
 	var paths []string

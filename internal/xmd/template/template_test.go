@@ -54,10 +54,10 @@ func TestMatch(t *testing.T) {
 	}
 }
 
-func TestNames(t *testing.T) {
+func TestBindings(t *testing.T) {
 	parsed, err := template.Parse("{?b} {plan.id} {?a} {?b}")
-	if err != nil || !slices.Equal(parsed.Captures(), []string{"b", "a"}) || !slices.Equal(parsed.Bindings(), []string{"plan.id"}) {
-		t.Errorf("captures %q, bindings %q, error %v", parsed.Captures(), parsed.Bindings(), err)
+	if err != nil || !slices.Equal(parsed.Bindings(), []string{"plan.id"}) {
+		t.Errorf("bindings %q, error %v", parsed.Bindings(), err)
 	}
 }
 
