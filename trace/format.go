@@ -1,11 +1,9 @@
 package trace
 
 import (
-	"encoding/binary"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // The fixed parts of the text form.
@@ -190,60 +188,3 @@ func appendParts(b []byte, parts [3]part) []byte {
 	return b
 }
 
-func appendText(b []byte, text string) []byte {
-	for more := true; more; b = append(b, '\n') {
-		var line string
-		switch line, text, more = strings.Cut(text, "\n"); {
-		case line == "":
-			b = append(b, plainMargin...)
-		case line[len(line)-1] != ' ' && prints(line):
-			b = append(append(b, plainMargin+" "...), line...)
-		default:
-			b = strconv.AppendQuote(append(b, quotedMargin+" "...), line)
-		}
-	}
-	return b
-}
-
-func appendWord(b []byte, word string) []byte {
-	if isWord(word) {
-		return append(b, word...)
-	}
-	return strconv.AppendQuote(b, word)
-}
-
-// isWord reports whether s can stand in a heading without quotes.
-func isWord(s string) bool {
-	for i := range len(s) {
-		switch s[i] {
-		case ' ', '"', '=', '(', '|':
-			return false
-		}
-	}
-	return s != "" && s[0] != ':' && prints(s)
-}
-
-// prints reports whether a reader can see every character of s.
-func prints(s string) bool {
-	// Pass over printable ASCII eight bytes at a time: a byte below a space
-	// borrows, and DEL carries, into its top bit.
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	ascii := func(eight string) bool {
-		w := binary.LittleEndian.Uint64([]byte(eight))
-		return (w|(w-' '*ones)|(w+ones))&tops == 0
-	}
-	if len(s) >= 8 && ascii(s[len(s)-8:]) {
-		for len(s) > 8 && ascii(s[:8]) {
-			s = s[8:]
-		}
-		if len(s) <= 8 {
-			return true
-		}
-	}
-	for _, r := range s {
-		if (r < ' ' || r > '~') && (r == utf8.RuneError || !strconv.IsPrint(r)) {
-			return false
-		}
-	}
-	return true
-}

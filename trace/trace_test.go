@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -192,5 +193,24 @@ func BenchmarkAppend(b *testing.B) {
 	long := twentyTurns()
 	for b.Loop() {
 		long.Append(nil)
+	}
+}
+
+// Lines are scanned eight bytes at a time, so each byte is tried at each place.
+func TestEveryByteThatDoesNotPrintIsSpelledOut(t *testing.T) {
+	const plain = "a line of three words"
+	for c := range 256 {
+		for at := range len(plain) {
+			line := plain[:at] + string([]byte{byte(c)}) + plain[at:]
+			want := "  : " + strconv.Quote(line) + "\n"
+			if c == '\n' {
+				continue
+			} else if ' ' <= c && c <= '~' {
+				want = "  | " + line + "\n"
+			}
+			if got := done(turn("a", "s", line+"\nnext")).String(); !strings.Contains(got, want+"  | next\n") {
+				t.Fatalf("want %q in:\n%s", want, got)
+			}
+		}
 	}
 }
