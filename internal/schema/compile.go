@@ -159,6 +159,7 @@ func (c *compiler) fill(n *node, s *scope) {
 	if n.groups&kindObject != 0 {
 		c.object(n, s)
 	}
+	n.typeOnly = n.source.Len() == 1 && s.has("type")
 }
 
 func (c *compiler) types(n *node, s *scope) {

@@ -16,6 +16,7 @@ type node struct {
 	// here: then it does so in their turn.
 	typeGroup kind
 	groups    kind // the kinds that have keywords here
+	typeOnly  bool // it has no keyword but the type, like most leaves
 
 	ref                 *node
 	constant            value.Value

@@ -20,8 +20,8 @@ func (r *run) check(n *node, v value.Value) bool {
 	}
 	k := kindOf(v)
 	valid := n.kinds == 0 || n.kinds&k != 0
-	if !valid && !r.thorough {
-		return false
+	if valid && n.typeOnly || !valid && !r.thorough {
+		return valid
 	}
 	if !valid && n.typeGroup == 0 {
 		r.reportType(n)

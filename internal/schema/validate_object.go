@@ -47,10 +47,10 @@ func (r *run) checkObject(n *node, o *value.Object) bool {
 			valid = r.checkDependency(n, d, o) && valid
 		}
 	}
-	for _, p := range n.properties {
-		if v, ok := lookup(o, p.name); ok && r.goesOn(valid) {
-			valid = r.descend(p.schema, step{p.name, -1}, v) && valid
-		}
+	if asDeclared && !r.thorough {
+		valid = valid && r.checkInOrder(n.properties, o)
+	} else {
+		valid = r.checkProperties(n.properties, o, valid)
 	}
 	for _, p := range n.patternedFields {
 		valid = r.goesOn(valid) && r.checkPatterned(p, o) && valid
@@ -58,9 +58,32 @@ func (r *run) checkObject(n *node, o *value.Object) bool {
 	return valid
 }
 
+// checkProperties checks the declared properties, given the verdict so far.
+func (r *run) checkProperties(declared []property, o *value.Object, valid bool) bool {
+	for _, p := range declared {
+		if v, ok := lookup(o, p.name); ok && r.goesOn(valid) {
+			valid = r.descend(p.schema, step{p.name, -1}, v) && valid
+		}
+	}
+	return valid
+}
+
+// checkInOrder gives the verdict on an object that has just the declared
+// properties, in their order, and so needs to look none of them up.
+func (r *run) checkInOrder(declared []property, o *value.Object) bool {
+	i := 0
+	for _, v := range o.All() {
+		if !r.check(declared[i].schema, v) {
+			return false
+		}
+		i++
+	}
+	return true
+}
+
 func (r *run) fillProperties(n *node, o *value.Object) {
-	for _, p := range n.properties {
-		if p.hasDefault && !present(o, p.name) {
+	for i := range n.properties {
+		if p := &n.properties[i]; p.hasDefault && !present(o, p.name) {
 			if r.defaulted = true; r.filling {
 				o.Set(p.name, value.Clone(p.fallback))
 			}
@@ -75,7 +98,7 @@ func (n *node) declaresExactly(o *value.Object) bool {
 	}
 	i := 0
 	for name, v := range o.All() {
-		if name != n.properties[i].name || v == (value.Undefined{}) {
+		if _, undefined := v.(value.Undefined); undefined || name != n.properties[i].name {
 			return false
 		}
 		i++
