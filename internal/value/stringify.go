@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -43,12 +44,23 @@ func (in indent) appendBreak(b []byte) []byte {
 	return b
 }
 
+// buffers lets a text be allocated once, at its size.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+const maxKeptBuffer = 64 << 10
+
 func stringify(v Value, in indent) string {
 	v, ok := serializable(v)
 	if !ok {
 		return ""
 	}
-	return string(appendJSON(make([]byte, 0, 128), v, in))
+	buffer := buffers.Get().(*[]byte)
+	*buffer = appendJSON((*buffer)[:0], v, in)
+	text := string(*buffer)
+	if cap(*buffer) <= maxKeptBuffer {
+		buffers.Put(buffer)
+	}
+	return text
 }
 
 // serializable returns what stands for v in JSON, and whether anything does.

@@ -33,7 +33,7 @@ func agentKinds() map[string]*kind {
 // the host's place, so that scripted turns are recorded and checked too.
 func (m *machine) agents(call func(*providers.Recorder)) {
 	seam := m.seam()
-	if f := m.enclosing(testAgentRole, providerRole); f != nil && f.scripted != nil {
+	if f := m.enclosing(testAgentRole | providerRole); f != nil && f.scripted != nil {
 		root := seam.Host.Agents
 		seam.Host.Agents = scriptedAgents{f.scripted, m}
 		defer func() { seam.Host.Agents = root }()
@@ -45,7 +45,7 @@ func (m *machine) agents(call func(*providers.Recorder)) {
 func (m *machine) selectAgent(f *frame, attribute string) (agent string, err error) {
 	name, named := m.setting(f, attribute)
 	if !named {
-		if outer := m.enclosing(agentRole, providerRole, testAgentRole); outer != nil {
+		if outer := m.enclosing(agentRole | providerRole | testAgentRole); outer != nil {
 			name = outer.text
 		}
 	}
@@ -55,7 +55,7 @@ func (m *machine) selectAgent(f *frame, attribute string) (agent string, err err
 
 // session returns the frame of the current provider's nearest <Session>, or nil.
 func (m *machine) session() *frame {
-	if f := m.enclosing(sessionRole, providerRole, testAgentRole); f != nil && f.kind.role == sessionRole {
+	if f := m.enclosing(sessionRole | providerRole | testAgentRole); f != nil && f.kind.role == sessionRole {
 		return f
 	}
 	return nil

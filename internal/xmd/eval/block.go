@@ -146,7 +146,7 @@ func stepBlock(m *machine, f *frame) *failure {
 			return nil
 		}
 		m.isolate(f)
-		if e := m.interpolate(n, b.source, f.place); e != nil {
+		if e := m.interpolate(n, b.source, &f.place); e != nil {
 			return m.reject(e)
 		}
 		m.request = m.take(f)

@@ -73,27 +73,29 @@ func (m *machine) prepare(f *frame) *failure {
 	return nil
 }
 
+// takesPlainly reports whether an element has the built-in's required props, no
+// unknown one, and none that needs a schema. It notes each one's type.
+func (k *kind) takesPlainly(n *node) bool {
+	for i := range n.attrs {
+		if a := &n.attrs[i]; a.isProp(k) {
+			at := slices.IndexFunc(k.props, func(p prop) bool { return p.name == a.name })
+			if at < 0 || k.props[at].schema != nil {
+				return false
+			}
+			a.typeOf = k.props[at].kind
+		}
+	}
+	return !slices.ContainsFunc(k.props, func(p prop) bool { return p.required && n.attr(p.name) == nil })
+}
+
 // plainlyValid spares most built-ins the cost of a schema.
 func (m *machine) plainlyValid(f *frame) bool {
-	for _, p := range f.kind.props {
-		if p.required && f.node.attr(p.name) == nil {
-			return false
-		}
-	}
 	for i := range f.node.attrs {
-		a := &f.node.attrs[i]
-		if !a.isProp(f.kind) {
-			continue
-		}
-		at := slices.IndexFunc(f.kind.props, func(p prop) bool { return p.name == a.name })
-		if at < 0 {
-			return false
-		}
-		if p := f.kind.props[at]; p.schema != nil || p.kind != "" && p.kind != value.TypeOf(m.args[f.args+i].value) {
+		if want := f.node.attrs[i].typeOf; want != "" && want != value.TypeOf(m.args[f.args+i].value) {
 			return false
 		}
 	}
-	return true
+	return f.node.plain
 }
 
 func (b *builtin) propsSchema() value.Value {

@@ -35,6 +35,7 @@ type node struct {
 	as          string
 	badBinding  *failure // what is wrong with "as"
 	selfClosing bool
+	plain       bool // it is a built-in whose props are valid if their types are
 	// content is the children that the element renders, and aside an <If>'s other
 	// branch or the matchers of <Answers>.
 	content, aside []*node
@@ -51,6 +52,7 @@ type attr struct {
 	pos          source.Pos
 	literal      value.Value
 	code         func() (*expr.Program, error) // nil for a literal
+	typeOf       string                        // what a built-in demands of it, if anything
 	// operand marks a value that a built-in evaluates itself and does not copy.
 	// verbatim is then its source, even if that is JSON.
 	operand  bool
@@ -143,6 +145,7 @@ func (c *compiler) compileElement(s *syntax.Element, k *kind, slotted bool) *nod
 	if n.badBinding = takeBinding(n); n.badBinding != nil {
 		c.doc.faults = append(c.doc.faults, n.badBinding)
 	}
+	n.plain = k != nil && k.takesPlainly(n)
 	inTest := bits(s.Name == "Test")
 	c.tests += inTest
 	c.partition(n, s.Children)

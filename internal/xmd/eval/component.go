@@ -7,8 +7,9 @@ import (
 	"github.com/rehearse/rehearse/internal/value"
 )
 
-// resolve finds the behaviour of an element, and its document if it has one.
-func (m *machine) resolve(n *node, at place) (*kind, *Document, *failure) {
+// resolve finds the behaviour of an element in the document of the frame owner,
+// and its own document if it has one.
+func (m *machine) resolve(n *node, owner int32) (*kind, *Document, *failure) {
 	if n.kind != nil && (n.kind.builtin == nil || !m.workflow.shadows) {
 		return n.kind, nil, nil
 	}
@@ -20,7 +21,7 @@ func (m *machine) resolve(n *node, at place) (*kind, *Document, *failure) {
 	default:
 		return nil, nil, m.workflow.unresolved(n, target)
 	}
-	if e := m.checkCycle(n, at); e != nil {
+	if e := m.checkCycle(n, owner); e != nil {
 		return nil, nil, e
 	}
 	if target.err != nil {
@@ -30,9 +31,9 @@ func (m *machine) resolve(n *node, at place) (*kind, *Document, *failure) {
 }
 
 // checkCycle follows the components in whose documents an element stands.
-func (m *machine) checkCycle(n *node, at place) *failure {
+func (m *machine) checkCycle(n *node, innermost int32) *failure {
 	depth, again := 0, false
-	for owner := at.owner; owner > 0; owner = m.frames[owner-1].place.owner {
+	for owner := innermost; owner > 0; owner = m.frames[owner-1].place.owner {
 		depth++
 		again = again || m.frames[owner].node.name == n.name
 	}
@@ -43,7 +44,7 @@ func (m *machine) checkCycle(n *node, at place) *failure {
 		return n.misuse("Maximum expansion depth (%d) exceeded", maxCalls)
 	}
 	var names []string
-	for owner := at.owner; owner > 0; owner = m.frames[owner-1].place.owner {
+	for owner := innermost; owner > 0; owner = m.frames[owner-1].place.owner {
 		names = append(names, m.frames[owner].node.name)
 	}
 	slices.Reverse(names)

@@ -143,7 +143,7 @@ func stepEach(m *machine, f *frame) *failure {
 	}
 	m.closeScopes(f.scopes)
 	list, _ := f.held.value.(*value.Array)
-	if f.count < len(list.Items) && (f.count == 0 || !m.breaking(f.place)) {
+	if f.count < len(list.Items) && (f.count == 0 || !m.breaking(f)) {
 		m.input.Reach(n.exits[0])
 		f.place.scope = m.openCopy(m.site())
 		m.bind(n.literal("let"), operand{list.Items[f.count], f.held.taint.Index(f.count)})

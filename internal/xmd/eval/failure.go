@@ -166,7 +166,7 @@ func (m *machine) raise(e *failure, at place) *failure {
 	switch {
 	case e.fate >= refused:
 		return e
-	case m.stage != nil || m.enclosing(testRole, assertThrowsRole) != nil:
+	case m.stage != nil || m.enclosing(testRole|assertThrowsRole) != nil:
 		return e.with(intercepted)
 	case at.mode == outputMode:
 		return e.with(recoverable)

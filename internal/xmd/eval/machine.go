@@ -72,6 +72,7 @@ type frame struct {
 	node  *node
 	kind  *kind
 	phase phase
+	roles role // its own and those of the frames below
 	// body is what the element is expanding, up to next, and place is where.
 	body  []*node
 	next  int
@@ -146,12 +147,12 @@ type kind struct {
 	*builtin
 }
 
-// A role marks the frames that elements further in look for.
-type role uint8
+// A role marks the frames that elements further in look for. Each is a bit, so
+// that a role can also be a set of them.
+type role uint16
 
 const (
-	noRole role = iota
-	componentRole
+	componentRole role = 1 << iota
 	contentRole
 	printErrorsRole
 	answersRole
@@ -181,7 +182,7 @@ func (w *Workflow) start(input workflow.Input) *machine {
 		bindings: make([]binding, 0, 24), scopes: make([]scope, 0, 4),
 	}
 	m.takeStacks()
-	m.frames = append(m.frames, frame{node: w.root.self, kind: w.library.root, doc: w.root, place: place{caller: none, loop: none}})
+	m.push(w.root.self, w.library.root, w.root, place{caller: none, loop: none})
 	return m
 }
 
@@ -216,42 +217,54 @@ func (m *machine) advance() *failure {
 	if e := m.overLimit(f.node); e != nil {
 		return e
 	}
-	if f.next < len(f.body) && (f.next == 0 || !m.breaking(f.place)) {
-		f.next++
-		return m.enter(f.body[f.next-1], f.place)
+	if f.next >= len(f.body) || f.next > 0 && m.breaking(f) {
+		f.body, f.next = nil, 0
+		return f.kind.step(m, f)
 	}
-	f.body, f.next = nil, 0
-	return f.kind.step(m, f)
+	n := f.body[f.next]
+	f.next++
+	switch {
+	case n.text == nil:
+		return m.enter(n, f.place)
+	case f.place.discard:
+		return nil
+	}
+	return m.render(n, &f.place)
 }
 
-func (m *machine) breaking(at place) bool { return at.loop != none && m.frames[at.loop].flag }
+// breaking reports whether the loop in which a frame expands has met its <Break>.
+func (m *machine) breaking(f *frame) bool { return f.place.loop != none && m.frames[f.place.loop].flag }
 
-// enter renders a text, or begins an element or a block.
+// enter begins an element or a block.
 func (m *machine) enter(n *node, at place) *failure {
-	if n.text != nil {
-		if at.discard {
-			return nil
-		}
-		return m.render(n, at)
-	}
 	m.input.Reach(n.point)
 	if n.faults != nil {
 		return m.raiseAll(n.faults, at)
 	}
-	k, doc, e := m.resolve(n, at)
+	k, doc, e := m.resolve(n, at.owner)
 	if e != nil {
 		return m.raise(e, at)
 	}
-	m.frames = append(m.frames, frame{
-		node: n, kind: k, doc: doc, place: at,
-		args: len(m.args), scopes: len(m.scopes), mark: mark{text: len(m.out), errors: len(m.errors)},
-	})
-	if k.builtin != nil {
-		if e := m.prepare(m.top()); e != nil {
+	if f := m.push(n, k, doc, at); k.builtin != nil {
+		if e := m.prepare(f); e != nil {
 			return m.reject(e)
 		}
 	}
 	return nil
+}
+
+// push begins an element. A frame is large, so it is filled in where it stands.
+func (m *machine) push(n *node, k *kind, doc *Document, at place) *frame {
+	depth := len(m.frames)
+	m.frames = slices.Grow(m.frames, 1)[:depth+1]
+	f := &m.frames[depth]
+	*f = frame{}
+	f.node, f.kind, f.doc, f.place, f.roles = n, k, doc, at, k.role
+	f.args, f.scopes, f.mark.text, f.mark.errors = len(m.args), len(m.scopes), len(m.out), len(m.errors)
+	if depth > 0 {
+		f.roles |= m.frames[depth-1].roles
+	}
+	return f
 }
 
 func (m *machine) top() *frame { return &m.frames[len(m.frames)-1] }
@@ -263,9 +276,9 @@ func (m *machine) index() int32 { return int32(len(m.frames) - 1) }
 func (m *machine) site() place { return m.frames[len(m.frames)-2].place }
 
 // enclosing returns the nearest frame that has one of some roles, or nil.
-func (m *machine) enclosing(roles ...role) *frame {
-	for i := len(m.frames) - 1; i >= 0; i-- {
-		if f := &m.frames[i]; f.kind.role != noRole && f.phase != starting && slices.Contains(roles, f.kind.role) {
+func (m *machine) enclosing(roles role) *frame {
+	for i := len(m.frames) - 1; i >= 0 && m.frames[i].roles&roles != 0; i-- {
+		if f := &m.frames[i]; f.kind.role&roles != 0 && f.phase != starting {
 			return f
 		}
 	}
@@ -321,7 +334,7 @@ func (m *machine) trackedSite() origin.Site {
 	}
 	var id uint64
 	for i := range m.frames {
-		if f := &m.frames[i]; f.kind.role == componentRole || f.kind.role == contentRole {
+		if f := &m.frames[i]; f.kind.role&(componentRole|contentRole) != 0 {
 			id = origin.Mix(id, f.node.id)
 		}
 	}

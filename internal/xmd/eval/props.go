@@ -173,7 +173,7 @@ func findNonData(v value.Value) (what, path string) {
 		}
 	case *value.Object:
 		for key, field := range v.All() {
-			if field == (value.Undefined{}) {
+			if _, undefined := field.(value.Undefined); undefined {
 				return "undefined value", "." + key
 			}
 			if what, path := findNonData(field); what != "" {

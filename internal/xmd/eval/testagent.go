@@ -120,7 +120,7 @@ func (scriptedAgents) SelectAgent(_ context.Context, selection providers.Selecti
 // notes in the frame of the <Session>.
 func (a scriptedAgents) SelectSession(_ context.Context, selection providers.Selection) (providers.Session, error) {
 	f := a.run.top()
-	f.text, f.held.value = a.run.enclosing(agentRole, testAgentRole).text, a.run.dir()
+	f.text, f.held.value = a.run.enclosing(agentRole|testAgentRole).text, a.run.dir()
 	_, err := a.find(f.text, selection.Name)
 	return providers.Session{Name: selection.Name}, err
 }

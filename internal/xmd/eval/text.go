@@ -61,7 +61,7 @@ func unhide(s string) string {
 
 // render fills both sorts of hole in one pass. That is the same as upstream's
 // two, unless an early hole inserts something that the second pass would read.
-func (m *machine) render(n *node, at place) *failure {
+func (m *machine) render(n *node, at *place) *failure {
 	t, start := n.text(), len(m.out)
 	if t.fragile {
 		return m.renderTwice(n, at)
@@ -85,7 +85,7 @@ func (m *machine) render(n *node, at place) *failure {
 	return nil
 }
 
-func (m *machine) renderTwice(n *node, at place) *failure {
+func (m *machine) renderTwice(n *node, at *place) *failure {
 	start := len(m.out)
 	for _, p := range n.text().pieces {
 		m.write(strings.ReplaceAll(p.authored, `\{`, hiddenBrace), nil)
@@ -104,7 +104,7 @@ func (m *machine) renderTwice(n *node, at place) *failure {
 }
 
 // interpolate renders text through the second pass alone.
-func (m *machine) interpolate(n *node, source string, at place) *failure {
+func (m *machine) interpolate(n *node, source string, at *place) *failure {
 	done := 0
 	for hole := range syntax.BindingHoles(source) {
 		filled, e := m.fill(n, &hole, source[hole.Start:hole.End], at)
@@ -120,7 +120,7 @@ func (m *machine) interpolate(n *node, source string, at place) *failure {
 }
 
 // fill returns the text of a hole.
-func (m *machine) fill(n *node, hole *syntax.Hole, verbatim string, at place) (operandText, *failure) {
+func (m *machine) fill(n *node, hole *syntax.Hole, verbatim string, at *place) (operandText, *failure) {
 	var v operand
 	if hole.Early && hole.Name == "meta" {
 		v.value = m.frames[at.owner].doc.meta
