@@ -5,6 +5,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"sync/atomic"
+
+	"github.com/rehearse/rehearse/internal/source"
 )
 
 // A lockstep shows the SDK a client's next line only once the last request has
@@ -17,6 +20,7 @@ type lockstep struct {
 	waiting  bool
 	answered chan struct{}
 	out      io.Writer
+	lost     atomic.Pointer[error] // of the first write that failed
 }
 
 func newLockstep(in io.Reader, out io.Writer) *lockstep {
@@ -30,7 +34,8 @@ func (l *lockstep) Read(p []byte) (int, error) {
 		if l.waiting {
 			<-l.answered
 		}
-		if !l.lines.Scan() {
+		// A further request would use up a reply that nobody gets.
+		if l.lost.Load() != nil || !l.lines.Scan() {
 			return 0, io.EOF
 		}
 		l.take(l.lines.Bytes())
@@ -50,15 +55,34 @@ func (l *lockstep) take(line []byte) {
 	case l.waiting:
 		l.unread = append(bytes.Clone(line), '\n')
 	case err != nil && len(bytes.TrimSpace(line)) > 0:
-		_, _ = l.out.Write([]byte(`{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}` + "\n"))
+		_ = l.send([]byte(`{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}` + "\n"))
 	}
 }
 
 // Write takes one whole message, as the SDK writes them.
 func (l *lockstep) Write(line []byte) (int, error) {
-	n, err := l.out.Write(line)
+	err := l.send(line)
 	if m := (message{}); json.Unmarshal(line, &m) == nil && m.Method == "" {
 		l.answered <- struct{}{}
 	}
-	return n, err
+	if err != nil {
+		return 0, err
+	}
+	return len(line), nil
+}
+
+func (l *lockstep) send(line []byte) error {
+	_, err := l.out.Write(source.PrintableJSON(line))
+	if err != nil {
+		l.lost.CompareAndSwap(nil, &err)
+	}
+	return err
+}
+
+// err says why the input ended early, if it did.
+func (l *lockstep) err() error {
+	if lost := l.lost.Load(); lost != nil {
+		return *lost
+	}
+	return l.lines.Err()
 }

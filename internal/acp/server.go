@@ -45,7 +45,7 @@ type scriptedSession struct {
 
 const sessionVersion = 1
 
-// Serve answers one client until its input or ctx ends.
+// Serve answers one client until its input or ctx ends, or its output fails.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	if _, err := s.Root.Make(sessionsFolder); err != nil {
 		s.Root = "" // it merely cannot load sessions
@@ -60,7 +60,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	s.mu.Unlock()
 	select {
 	case <-s.rpc.Done():
-		return steps.lines.Err()
+		return steps.err()
 	case <-ctx.Done():
 		return nil
 	}

@@ -44,7 +44,7 @@ replies of all of them in the file's order.`,
 			if _, err := server.Begin(""); err != nil {
 				return err
 			}
-			return server.Serve(cmd.Context(), a.env.Stdin, a.env.Stdout)
+			return server.Serve(cmd.Context(), a.env.Stdin, a.stdout)
 		},
 	}
 	cmd.Flags().StringVar(&conversation, "conversation", "", "answer as this `AGENT/SESSION` of a scenario")

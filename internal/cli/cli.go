@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/version"
 )
 
@@ -143,8 +145,14 @@ func jsonFlag(cmd *cobra.Command, asJSON *bool) {
 
 // printJSON prints the one object that --json promises.
 func (a *app) printJSON(v any) error {
-	encoder := json.NewEncoder(a.stdout)
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(v)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	// The stream remembers a failure, and the command still has its files to write.
+	_, _ = a.stdout.Write(source.PrintableJSON(text.Bytes()))
+	return nil
 }

@@ -65,14 +65,24 @@ func markFailures(cmd *cobra.Command) {
 
 // exitStatus reports how a command ended.
 func (a *app) exitStatus(ctx context.Context, cmd *cobra.Command, err error) int {
+	lost := a.stdout.failure()
+	if lost == nil {
+		return a.reportError(ctx, cmd, err)
+	}
+	if !errors.Is(err, lost) {
+		a.reportError(ctx, cmd, err)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](lost); ok {
+		lost = pathErr.Err
+	}
+	fmt.Fprintf(a.stderr, "rehearse: cannot write to standard output: %v\n", lost)
+	return exitFailed
+}
+
+// reportError prints a command's own error, and returns its status.
+func (a *app) reportError(ctx context.Context, cmd *cobra.Command, err error) int {
 	exit, marked := errors.AsType[*exitError](err)
-	switch lost := a.stdout.failure(); {
-	case lost != nil:
-		if pathErr, ok := errors.AsType[*fs.PathError](lost); ok {
-			lost = pathErr.Err
-		}
-		fmt.Fprintf(a.stderr, "rehearse: cannot write to standard output: %v\n", lost)
-		return exitFailed
+	switch {
 	case err == nil:
 		return exitOK
 	case !marked:

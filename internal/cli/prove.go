@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,7 +62,7 @@ func (a *app) prove(ctx context.Context, dir string, flags *proveFlags) error {
 		result, err = a.runProof(ctx, p, flags.Options, flags.json)
 	}
 	if err != nil {
-		return cmp.Or(err, a.publishErrors("prove", &flags.ci, err.Error()))
+		return errors.Join(err, a.publishErrors("prove", &flags.ci, err.Error()))
 	}
 	if flags.json {
 		err = a.printJSON(located(result))

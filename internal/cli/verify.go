@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -70,7 +71,7 @@ Use --rerun on a receipt that you do not trust.`,
 func (a *app) verify(ctx context.Context, names []string, flags *verifyFlags) error {
 	v, err := a.examine(ctx, names, flags)
 	if err != nil {
-		return cmp.Or(err, a.publishErrors("verify", &flags.ci, err.Error()))
+		return errors.Join(err, a.publishErrors("verify", &flags.ci, err.Error()))
 	}
 	if v.conclude(); flags.json {
 		err = a.printJSON(v)
