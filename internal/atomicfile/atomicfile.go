@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -16,7 +17,27 @@ import (
 // existing file keeps its mode, and a symbolic link keeps pointing at it. A
 // device or pipe, which cannot be replaced, is written to. The folder must exist.
 func Write(path string, data []byte, perm fs.FileMode) error {
-	return failure(path, replace(path, data, perm))
+	return WriteAll([]File{{path, data}}, perm)
+}
+
+// A File is a path, and what it should hold.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// WriteAll is like [Write], for files that belong together. It replaces none
+// until all have found room.
+func WriteAll(files []File, perm fs.FileMode) error {
+	if len(files) == 0 {
+		return nil
+	}
+	var others error
+	err := replace(files[0].Path, files[0].Data, perm, func() error {
+		others = WriteAll(files[1:], perm)
+		return others
+	})
+	return cmp.Or(others, failure(files[0].Path, err))
 }
 
 // Create is like [Write], but never overwrites: if anything is at path, the
@@ -49,16 +70,26 @@ func CreateFree(stem, suffix string, data []byte, perm fs.FileMode) (string, err
 	}
 }
 
-func replace(path string, data []byte, perm fs.FileMode) error {
+// replace calls ready once data is on the disk, and goes on only if that succeeds.
+func replace(path string, data []byte, perm fs.FileMode, ready func() error) error {
+	rename := func(temp string) error {
+		if err := ready(); err != nil {
+			return err
+		}
+		return os.Rename(temp, path)
+	}
 	old, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return viaTemp(path, data, perm, func(temp string) error { return os.Rename(temp, path) })
+		return viaTemp(path, data, perm, rename)
 	}
 	if err != nil {
 		return err
 	}
 	if !old.Mode().IsRegular() {
-		return os.WriteFile(path, data, perm)
+		if err := os.WriteFile(path, data, perm); err != nil {
+			return err
+		}
+		return ready()
 	}
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return err
@@ -67,7 +98,7 @@ func replace(path string, data []byte, perm fs.FileMode) error {
 		if err := os.Chmod(temp, old.Mode().Perm()); err != nil { // undo the umask
 			return err
 		}
-		return os.Rename(temp, path)
+		return rename(temp)
 	})
 }
 

@@ -194,8 +194,5 @@ func (e *Export) write(scenario, golden []byte, overwrite bool) error {
 			return err
 		}
 	}
-	if err := atomicfile.Write(e.Golden, golden, 0o666); err != nil {
-		return err
-	}
-	return atomicfile.Write(e.Scenario, scenario, 0o666)
+	return atomicfile.WriteAll([]atomicfile.File{{Path: e.Scenario, Data: scenario}, {Path: e.Golden, Data: golden}}, 0o666)
 }
