@@ -113,6 +113,9 @@ func (j *Journal) Keep() error {
 	if j.kept() {
 		return nil
 	}
+	if j.broken != nil {
+		return j.broken
+	}
 	dir, err := j.makeDir()
 	if err != nil {
 		return err
@@ -129,7 +132,23 @@ func (j *Journal) Keep() error {
 	}
 	syncDir(dir)
 	syncDir(filepath.Dir(dir))
-	return j.flush(true)
+	if err = j.flush(true); err != nil {
+		j.discardIfEmpty(dir)
+	}
+	return err
+}
+
+// discardIfEmpty takes back a journal that had no room for its first line, and
+// so would be listed as a run that nobody can resume.
+func (j *Journal) discardIfEmpty(dir string) {
+	if _, err := Read(dir); !errors.Is(err, ErrEmpty) {
+		return
+	}
+	_ = j.Close() // the failed write says more than these can
+	j.file, j.lock = nil, nil
+	for _, name := range []string{FileName, lockName, "."} {
+		_ = os.Remove(filepath.Join(dir, name))
+	}
 }
 
 // syncDir makes a new name outlast a power cut, on the systems that can sync a folder.

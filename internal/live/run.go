@@ -121,7 +121,12 @@ func (s *Store) Acquire(id string) (*Run, error) {
 func (r *Run) Close() error { return r.journal.Close() }
 
 // State returns the run's state. While Execute runs, only Watch may call it.
-func (r *Run) State() *State { return newState(r.Spec, &r.journal.History, r.dir) }
+func (r *Run) State() *State {
+	if !r.journal.Kept() { // its folder may have been made, and taken back
+		return newState(r.Spec, &r.journal.History, "")
+	}
+	return newState(r.Spec, &r.journal.History, r.dir)
+}
 
 // Options are for one execution. All may be left out.
 type Options struct {
