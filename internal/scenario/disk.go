@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -33,14 +34,25 @@ type disk struct {
 	ts         *testscript.TestScript
 	variables  []string      // the names in the environment
 	verdicts   map[*step]int // where the result has each step's check
+
+	// acting is held while the script, on its own goroutine, touches the execution.
+	acting    sync.Mutex
+	abandoned bool
 }
 
 func (x *execution) driveOnDisk() {
-	if err := x.tryOnDisk(); err != nil {
-		x.broke = true
-		x.failAlways(CheckScript, source.Pos{File: x.scenario.File}, Errored, "cannot run in a real working directory: %v", err)
+	err := x.tryOnDisk()
+	if err == nil {
+		return
 	}
+	if !errors.Is(err, errInterrupted) {
+		err = fmt.Errorf("cannot run in a real working directory: %w", err)
+	}
+	x.broke = true
+	x.failAlways(CheckScript, source.Pos{File: x.scenario.File}, Errored, "%v", err)
 }
+
+var errInterrupted = errors.New("the scenario was interrupted")
 
 func (x *execution) tryOnDisk() (err error) {
 	base, err := os.MkdirTemp(x.options.TempDir, "rehearse-")
@@ -56,13 +68,20 @@ func (x *execution) tryOnDisk() (err error) {
 		return err
 	}
 	x.place = d
-	t := new(scriptT)
-	t.Run("", func(t testscript.T) {
-		testscript.RunT(t, testscript.Params{
-			Files: []string{d.script}, WorkdirRoot: base, ContinueOnError: true, Setup: d.setUp,
-			Cmds: map[string]func(*testscript.TestScript, bool, []string){stepCommand: d.step},
+	t, done := new(scriptT), make(chan struct{})
+	go func() {
+		defer close(done)
+		t.Run("", func(t testscript.T) {
+			testscript.RunT(t, testscript.Params{
+				Files: []string{d.script}, WorkdirRoot: base, ContinueOnError: true, Setup: d.setUp,
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){stepCommand: d.step},
+			})
 		})
-	})
+	}()
+	// A command that was killed has not failed, as "! exec" would have it.
+	if d.await(done); x.ctx.Err() != nil {
+		return errInterrupted
+	}
 	return d.readLog(t)
 }
 
@@ -82,6 +101,7 @@ func (d *disk) translate() []byte {
 }
 
 func (d *disk) setUp(env *testscript.Env) error {
+	defer d.act()()
 	// testscript's own temporary folder would lie among the fixture's files.
 	if err := os.Rename(filepath.Join(env.WorkDir, ".tmp"), d.temp); err != nil {
 		return err
@@ -92,6 +112,7 @@ func (d *disk) setUp(env *testscript.Env) error {
 		name, _, _ := strings.Cut(entry, "=")
 		d.variables = append(d.variables, name)
 	}
+	env.Setenv(ownerVariable, d.script) // not for a workflow's commands, which stop with the context
 	if d.work = env.WorkDir; d.x.guard != nil {
 		d.x.guard = d.x.guard.With(d.work)
 	}
@@ -105,6 +126,7 @@ func (d *disk) setUp(env *testscript.Env) error {
 }
 
 func (d *disk) step(ts *testscript.TestScript, _ bool, args []string) {
+	defer d.act()()
 	i, err := strconv.Atoi(args[0])
 	ts.Check(err)
 	d.ts = ts
