@@ -27,8 +27,11 @@ type execution struct {
 
 	// always holds the failures of script and authority, which are listed last.
 	always   []Check
-	broke    bool // some run did
-	demanded bool // some step asked more than that a run ends
+	broke    bool  // some run did
+	demanded bool  // some step asked more than that a run ends
+	cued     bool  // a -when waits for the next run
+	opened   bool  // some run was open
+	early    []int // the checks that looked at an open run which stopped early
 	stopped  bool
 }
 
@@ -55,8 +58,6 @@ func newExecution(ctx context.Context, s *Scenario, options Options) *execution 
 
 // perform takes one step.
 func (x *execution) perform(s *step) {
-	// Before any run, testscript's own commands can only prepare the ground.
-	x.demanded = x.demanded || s.demands && (s.do != nil || x.last != nil)
 	var check *Check
 	if s.check != "" {
 		x.result.Checks = append(x.result.Checks, Check{Name: s.check, Pos: s.pos, Status: Passed})
@@ -64,6 +65,16 @@ func (x *execution) perform(s *step) {
 	}
 	if s.do != nil {
 		s.do(x, check)
+	}
+	switch {
+	case !s.demands:
+	case s.do == nil && x.last == nil: // before any run, testscript's own commands can only prepare the ground
+	case s.cues != nil:
+		x.cued = true
+	case s.holdsIdle != nil && x.last != nil && x.last.stoppedEarly:
+		x.weigh(s, len(x.result.Checks)-1)
+	default:
+		x.demanded = true
 	}
 }
 
@@ -134,15 +145,27 @@ func (x *execution) finish() *Result {
 	}
 	r.Checks = append(r.Checks, x.always...)
 	x.settleKnown()
-
-	if r.Passed() && (x.last == nil || !x.demanded) {
-		advice := "checks nothing; add turns, expect, golden, stdout or an invariant"
-		if x.last == nil {
-			advice = "runs nothing here, since its conditions leave every run out; use skip to say so"
-		}
+	x.warnOfEarlyStops()
+	if advice := x.emptiness(); advice != "" && r.Passed() {
 		r.Check(CheckScript).conclude(Errored, "the scenario %s", advice)
 	}
 	return r
+}
+
+// emptiness says why a pass would show nothing, or returns "".
+func (x *execution) emptiness() string {
+	switch {
+	case x.last == nil:
+		return "runs nothing here, since its conditions leave every run out; use skip to say so"
+	case x.demanded:
+		return ""
+	case len(x.early) > 0:
+		return "checks nothing: its open run stopped early, and each check holds of a run that does nothing\n" +
+			"Script the run to its end and drop -open, or use an invariant."
+	case x.opened && x.guard != nil:
+		return "" // a counterexample to authority has no other check
+	}
+	return "checks nothing; add turns, expect, golden, stdout or an invariant"
 }
 
 func (x *execution) lastPos(otherwise source.Pos) source.Pos {

@@ -26,6 +26,8 @@ type step struct {
 	check string
 	// demands is set if the step asks more of a workflow than that it runs.
 	demands bool
+	// holdsIdle, if set, reports whether the check would pass after a run that did nothing.
+	holdsIdle func(*execution) bool
 	// do acts on a run. It is nil for a command of testscript's own.
 	do func(*execution, *Check)
 	// cues is set if all that the step does is add to the script.
@@ -178,6 +180,7 @@ func (p *parser) readBuiltin(l *line, args []token, s *step) {
 		l.fail(l.word, "unknown word %q%s", s.word, didYouMean("", s.word, names))
 	}
 	s.check, s.demands = s.word, slices.Contains(strings.Fields(builtinChecks), s.word)
+	s.holdsIdle = func(*execution) bool { return l.negated }
 	for _, arg := range args {
 		if name, _, ok := strings.Cut(arg.text, "="); ok && s.word == "env" {
 			p.variables = append(p.variables, name)

@@ -21,7 +21,9 @@ type finishedRun struct {
 	workflow workflow.Workflow // nil if it did not load
 	moment   vocab.Moment
 	// broke is set if the run did not end as its line said that it would.
-	broke                  bool
+	broke bool
+	// stoppedEarly is set if an open run did not get to the workflow's end.
+	stoppedEarly           bool
 	commandOut, commandErr Capture
 }
 
@@ -62,8 +64,12 @@ func (x *execution) run(c *Check, line *runLine) {
 	x.result.Runs = append(x.result.Runs, r.Run)
 	x.place.print(r)
 	if line.ending == mayEndAnywhere {
-		x.script = new(providers.Script)
+		x.script, x.opened = new(providers.Script), true
+		r.stoppedEarly = r.Outcome.Failure != nil && !r.broke
+	} else {
+		x.demanded = x.demanded || x.cued // an open run may miss a -when
 	}
+	x.cued = false
 }
 
 func (x *execution) load(r *finishedRun, line *runLine) (workflow.Workflow, error) {

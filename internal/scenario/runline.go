@@ -66,7 +66,7 @@ func (p *parser) run(l *line, s *step) {
 		r.ending = mayEndAnywhere
 	}
 	s.check = CheckRun
-	s.demands = r.ending == mustFail || r.ending == mustSuspend || r.ending == mayEndAnywhere && p.guard != nil
+	s.demands = r.ending == mustFail || r.ending == mustSuspend
 	s.do = func(x *execution, c *Check) { x.run(c, r) }
 }
 

@@ -112,6 +112,15 @@ var scripts = []struct{ name, script, want, message string }{
 	{"invariant", "invariant -as early 'turn?.agent != \"b\"'\ninvariant -as late '!done'\n" + planned, "failed early:failed late:failed", "is false before turn 2 (b/review)"},
 	{"an invariant lasts one run", "invariant 'count(\"a\") == 0'\nrun parts.md\n" + planned, "passed", ""},
 	{"open", "invariant '!done'\nreply a x\nanswer true\nrun -open plan.md", "passed", ""},
+	{"open and whole", "reply a x\nreply b y\nrun -open plan.md\nexpect '!entered(\"X\")'", "passed", ""},
+	{"open shows no absence", "reply -when caches a x\nrun -open plan.md\nexpect 'count(\"c\") === 0'\n! stdout y", "failed expect:- stdout:- script:errored", "stopped early"},
+	{"nor an end", "run -open plan.md\nexpect 'done && file(\"f\") !== null'\n-- f --\n", "failed expect:- script:errored", "stopped early"},
+	{"nor after a suspension", "run -open ask.md\nturns", "failed turns:- script:errored", "stopped early"},
+	{"nor after an error", "reply -fail a\nrun -open plan.md\nexpect 'count(\"b\") === 0'", "failed expect:- script:errored", "stopped early"},
+	{"open shows what happened", "reply a x\nrun -open plan.md\nexpect 'turns[1].prompt === \"Review x\"'", "passed", ""},
+	{"open still fails", "reply a x\nrun -open plan.md\nexpect 'count(\"a\") === 0'", "failed expect:failed", ""},
+	{"open counts its invariant", "invariant '!done'\nrun -open plan.md\nexpect 'count(\"b\") === 0'", "passed expect:-", ""},
+	{"open counts authority", "run -open plan.md", "passed", ""},
 	{"open but broken", "invariant '!entered(\"X\")'\nrun -open broken.md", "failed invariant:- run:errored" + broke, ""},
 	{"missing golden", planned + "golden", "failed golden:errored", "testdata/golden/s.golden is missing"},
 	{"torn golden", planned + "golden torn", "failed golden:errored", "testdata/golden/torn.golden:1:1"},
@@ -165,6 +174,7 @@ func TestTestscriptsOwnWords(t *testing.T) {
 		{"cp a in.txt\nrun files.md\ncmp out/copy.txt a\n! exists t\n! exists .tmp\n-- a --\ntext", "passed", ""},
 		{"run parts.md#Two\ncmp stdout a\nexists b\ngrep text a\n-- a --\ntext", "failed cmp:failed exists:failed", "s.txtar:2:1: stdout and a differ\ndiff"},
 		{"cd sub\nrun files.md\nexists out/copy.txt\n-- sub/in.txt --\n", "passed", ""},
+		{"run -open plan.md\n! exists x", "failed exists:- script:errored", "stopped early"},
 		{"run broken.md\n! exists x", "failed run:errored exists:-" + broke, ""},
 		{"allow exec\nrun command.md\nstdout 'exit 0: real'\nexec echo other\nstdout other", "passed", ""},
 		{"env T=queues\nreply -when queues a x\nreply b y\nrun plan.md topic=$T", "passed", ""},
@@ -181,6 +191,18 @@ func TestTestscriptsOwnWords(t *testing.T) {
 		if statuses, messages := verdicts(s.Run(t.Context(), Options{Language: lang})); statuses != c.want || !strings.Contains(messages, c.message) {
 			t.Errorf("%s\ngot %s:\n%swant %s: %s", c.script, statuses, messages, c.want, c.message)
 		}
+	}
+}
+
+func TestEachCheckAfterAnEarlyStopGetsAWarning(t *testing.T) {
+	s, err := parse(testProject(t), "reply a x\nrun -open plan.md\nturns a b\n! stdout y\nstdout z")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := strings.Join(s.Run(t.Context(), Options{Language: language.New()}).Warnings, "\n")
+	if want := "s.txtar:3:1: turns: the open run stopped early, so this holds only up to there\n" +
+		"s.txtar:4:1: stdout: the open run stopped early, and this holds of a run that does nothing, so it does not count"; got != want {
+		t.Errorf("got:\n%s", got)
 	}
 }
 

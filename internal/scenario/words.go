@@ -187,6 +187,7 @@ func (p *parser) invariant(l *line, s *step) {
 func (p *parser) expect(l *line, s *step) {
 	check := p.compile(l, s, vocab.Expectation)
 	s.do = afterRun(func(x *execution, c *Check) { x.expect(c, check) })
+	s.holdsIdle = func(x *execution) bool { return x.expectIdle(check) }
 }
 
 func (p *parser) turns(l *line, s *step) {
@@ -196,6 +197,9 @@ func (p *parser) turns(l *line, s *step) {
 	}
 	s.check, s.demands, s.turns = CheckTurns, true, &[]turnsLine{this}
 	s.do = afterRun(func(x *execution, c *Check) { checkTurns(c, *s.turns, x.last.Trace) })
+	s.holdsIdle = func(*execution) bool {
+		return !slices.ContainsFunc(*s.turns, func(line turnsLine) bool { return len(line.conversations) > 0 })
+	}
 }
 
 // ownGolden compares with a trace that the scenario carries with it, and that no
@@ -248,6 +252,7 @@ func (p *parser) match(l *line, s *step) {
 		m.check(c, x.place.printed(m.stream))
 		x.withhold(c)
 	}
+	s.holdsIdle = func(*execution) bool { return re.MatchString("") != negated }
 }
 
 func (p *parser) knownFault(l *line, s *step) {

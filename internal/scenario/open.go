@@ -1,0 +1,46 @@
+package scenario
+
+import (
+	"fmt"
+
+	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// weigh judges what a check shows after an open run that stopped early. What
+// happened before the stop did happen. But what is true of a run that does
+// nothing may be true only because of the stop, and so does not count.
+func (x *execution) weigh(s *step, index int) {
+	x.early = append(x.early, index)
+	if c := &x.result.Checks[index]; c.Status == Passed && s.holdsIdle(x) {
+		c.Status = NotReached
+	} else {
+		x.demanded = true
+	}
+}
+
+// expectIdle reports whether an expectation is true of a run that does nothing.
+func (x *execution) expectIdle(check *vocab.Check) bool {
+	idle := &vocab.Moment{State: new(vocab.State), End: new(workflow.Outcome), File: func(path string) (string, bool) {
+		text, ok := x.scenario.Files[path]
+		return text, ok
+	}}
+	if x.last.unscripted() { // that error is the script's, and says nothing of the workflow
+		idle.End.Status, idle.End.Failure = x.last.Outcome.Status, x.last.Outcome.Failure
+	}
+	holds, _ := check.Holds(x.ctx, idle)
+	return holds
+}
+
+// warnOfEarlyStops waits for the end, since testscript reports its failures only then.
+func (x *execution) warnOfEarlyStops() {
+	for _, index := range x.early {
+		c, consequence := &x.result.Checks[index], "so this holds only up to there"
+		if c.Status == NotReached {
+			consequence = "and this holds of a run that does nothing, so it does not count"
+		} else if c.Status != Passed {
+			continue
+		}
+		x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s: %s: the open run stopped early, %s", c.Pos, c.Name, consequence))
+	}
+}
