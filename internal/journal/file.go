@@ -105,12 +105,12 @@ func (j *Journal) acquire(dir string) error {
 	return err
 }
 
-// kept reports whether the journal is on disk.
-func (j *Journal) kept() bool { return j.file != nil }
+// Kept reports whether the journal is on disk.
+func (j *Journal) Kept() bool { return j.file != nil }
 
 // Keep puts the journal on disk, if it is not there yet.
 func (j *Journal) Keep() error {
-	if j.kept() {
+	if j.Kept() {
 		return nil
 	}
 	if j.broken != nil {
@@ -191,7 +191,7 @@ func (j *Journal) append(r record) error {
 		return err
 	}
 	j.unsaved = append(append(j.unsaved, line...), '\n')
-	if !j.kept() {
+	if !j.Kept() {
 		return nil
 	}
 	// The intent of a harmless effect is synced with whatever follows it.

@@ -265,7 +265,7 @@ func TestReadingAloneLeavesNothing(t *testing.T) {
 	j, dir := create(t)
 	x := j.Execute(t.Context(), (&world{DiskFiles: providers.DiskFiles{Dir: t.TempDir()}}).host())
 	_, _ = x.Seam.Read(t.Context(), providers.File{Path: "f"})
-	if entries, _ := os.ReadDir(dir); j.kept() || len(entries) > 0 {
+	if entries, _ := os.ReadDir(dir); j.Kept() || len(entries) > 0 {
 		t.Fatal("a read put the journal on disk")
 	}
 	if err := say(x, "p"); err != nil || len(reopen(t, j, dir).Effects) != 2 {
