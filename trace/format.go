@@ -187,4 +187,3 @@ func appendParts(b []byte, parts [3]part) []byte {
 	}
 	return b
 }
-

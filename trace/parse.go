@@ -35,6 +35,7 @@ type parser struct {
 	number int
 	eof    bool
 	turns  int
+	joined []byte // where the lines of a text are put together
 	err    *SyntaxError
 }
 
@@ -117,6 +118,9 @@ func (p *parser) trace() *Trace {
 	}
 
 	t := new(Trace)
+	if entries := p.countHeadings(); entries > 0 {
+		t.Entries = make([]Entry, 0, min(entries, 1<<16)) // the text may be no trace at all
+	}
 	for !p.eof && !strings.HasPrefix(p.line, outcomeWord+" ") {
 		t.Entries = append(t.Entries, p.entry())
 	}
@@ -134,6 +138,17 @@ func (p *parser) trace() *Trace {
 		p.err = summary.err
 	}
 	return t
+}
+
+// countHeadings counts the unread lines that start an entry or the outcome,
+// which is the number of entries from this line on.
+func (p *parser) countHeadings() (n int) {
+	for line := range strings.Lines(p.unread) {
+		if line[0] > ' ' {
+			n++
+		}
+	}
+	return n
 }
 
 // checkSummary refuses a summary that would mislead a reviewer.
@@ -218,7 +233,7 @@ func (p *parser) parts(parts [3]part) {
 
 // text reads the lines behind a margin that follow this one.
 func (p *parser) text() string {
-	var text strings.Builder
+	p.joined = p.joined[:0]
 	for lines := 0; ; lines++ {
 		var line string
 		switch p.next(); {
@@ -231,11 +246,11 @@ func (p *parser) text() string {
 			p.fail("expected text behind a margin")
 			return ""
 		default:
-			return text.String()
+			return string(p.joined)
 		}
 		if lines > 0 {
-			text.WriteByte('\n')
+			p.joined = append(p.joined, '\n')
 		}
-		text.WriteString(line)
+		p.joined = append(p.joined, line...)
 	}
 }

@@ -55,7 +55,7 @@ func (s *Server) read() (work, error) {
 	if len(disk.bytes) > maxFile {
 		return work{}, tooLarge(s.config.Document)
 	}
-	file, err := source.Decode(s.config.Document, []byte(disk.bytes))
+	file, err := source.Decode(s.config.Document, disk.bytes)
 	if err != nil {
 		return work{}, err
 	}

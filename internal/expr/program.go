@@ -59,8 +59,7 @@ const expressionStart = "(function(){with(this){return ("
 
 // Compile parses an expression.
 func Compile(src string) (*Program, error) {
-	const before, after = expressionStart, "\n)}})"
-	tree, body, err := parse(before, src, after)
+	_, body, err := parseExpression(src)
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +67,25 @@ func Compile(src string) (*Program, error) {
 	if !ok {
 		return nil, &Error{Message: "not a single expression", Syntax: true}
 	}
-	p := newProgram(src, tree)
-	p.prefix = len(before)
-	p.Root = (&builder{program: p, shift: len(before) + 1}).node(statement.Argument)
+	p := &Program{Source: src, prefix: len(expressionStart), compiled: compileOnce(src)}
+	p.Root = (&builder{program: p, shift: p.prefix + 1}).node(statement.Argument)
 	return p, nil
+}
+
+func parseExpression(src string) (*ast.Program, *ast.BlockStatement, error) {
+	return parse(expressionStart, src, "\n)}})")
+}
+
+// compileOnce returns goja's form of an expression. Few ever need that, so it
+// parses the source again and no program holds on to goja's large tree.
+func compileOnce(src string) func() (*goja.Program, error) {
+	return sync.OnceValues(func() (*goja.Program, error) {
+		tree, _, err := parseExpression(src)
+		if err != nil {
+			return nil, err
+		}
+		return goja.CompileAST(tree, false)
+	})
 }
 
 var importLine = regexp.MustCompile(`(?m)^\s*import\b|\bimport\(`)
@@ -87,8 +101,8 @@ func CompileBlock(src string) (*Program, error) {
 	if function == nil {
 		return nil, &Error{Message: "Unexpected token '}'", Syntax: true}
 	}
-	p := newProgram(src, tree)
-	p.block, p.prefix = true, len(before)
+	p := &Program{Source: src, block: true, prefix: len(before)}
+	p.compiled = sync.OnceValues(func() (*goja.Program, error) { return goja.CompileAST(tree, false) })
 	b := &builder{program: p, shift: len(before) + 1, functions: map[string]*Node{}}
 	p.Root = &Node{Kind: Other, End: len(src)}
 	statements := function.Body.List[:1:1] // the directive
@@ -136,12 +150,6 @@ func explainBlock(src string, err error) error {
 func needsRuntime(what string) *Error {
 	return &Error{Unsupported: true, Message: "`" + what + "` needs upstream's TypeScript runtime, which rehearse " +
 		"does not have; keep the block to pure JavaScript, or test with a stand-in component"}
-}
-
-func newProgram(src string, tree *ast.Program) *Program {
-	return &Program{Source: src, compiled: sync.OnceValues(func() (*goja.Program, error) {
-		return goja.CompileAST(tree, false)
-	})}
 }
 
 // parse returns the whole tree, and the body of its with statement.
@@ -225,13 +233,7 @@ func (p *Program) Part(n *Node) *Program {
 			part.names = append(part.names, inner)
 		}
 	}
-	part.compiled = sync.OnceValues(func() (*goja.Program, error) {
-		alone, err := Compile(p.Text(n))
-		if err != nil {
-			return nil, err
-		}
-		return alone.compiled()
-	})
+	part.compiled = compileOnce(p.Text(n))
 	return part
 }
 

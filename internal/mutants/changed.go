@@ -33,7 +33,7 @@ func ChangedSince(ctx context.Context, p *project.Project, revision string, envi
 		}
 		var before []string
 		if data, err := repository.File(ctx, commit, name); err == nil {
-			if file, err := source.Decode(name, data); err == nil {
+			if file, err := source.Decode(name, string(data)); err == nil {
 				before = lines(file.Text)
 			}
 		}

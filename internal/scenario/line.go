@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -30,6 +31,7 @@ func tokenize(pos source.Pos, text string, getenv func(string) string) (tokens [
 		return nil, source.Errorf(pos, "a carriage return stands alone here; save the file with LF or CRLF line ends")
 	}
 	pos.Column = 1
+	tokens = make([]token, 0, 3) // as in a plain reply
 	advance := func(n int) {
 		pos.Column += utf8.RuneCountInString(text[:n])
 		text = text[n:]
@@ -93,17 +95,21 @@ func (l *line) fail(at token, format string, args ...any) {
 	}
 }
 
-// sort tells flags from operands. The usage says which flags there are, and
-// which of them take a value.
-func (l *line) sort(args []token) {
-	takesValue := map[string]bool{}
-	var names []string
+// declaredFlags reads from the usage which flags there are, and which of them take a value.
+func (l *line) declaredFlags() (takesValue map[string]bool) {
+	takesValue = map[string]bool{}
 	for _, group := range strings.Split(l.usage, "[-")[1:] {
 		group, _, _ = strings.Cut(group, "]")
 		name, _, hasValue := strings.Cut(strings.Replace(group, "=", " ", 1), " ")
-		takesValue[name], names = hasValue, append(names, name)
+		takesValue[name] = hasValue
 	}
-	l.flags = map[string][]token{}
+	return takesValue
+}
+
+// sort tells flags from operands, which it gathers at the front of args.
+func (l *line) sort(args []token) {
+	var takesValue map[string]bool
+	l.operands = args[:0]
 	for ; len(args) > 0; args = args[1:] {
 		arg := args[0]
 		name, inline, hasInline := strings.Cut(strings.TrimLeft(arg.text, "-"), "=")
@@ -111,9 +117,12 @@ func (l *line) sort(args []token) {
 			l.operands = append(l.operands, arg)
 			continue
 		}
+		if takesValue == nil { // most lines have no flag
+			takesValue, l.flags = l.declaredFlags(), map[string][]token{}
+		}
 		switch wantsValue, known := takesValue[name]; {
 		case !known:
-			l.fail(arg, "%s has no flag -%s%s\nusage: %s", l.word.text, name, didYouMean("-", name, names), l.usage)
+			l.fail(arg, "%s has no flag -%s%s\nusage: %s", l.word.text, name, didYouMean("-", name, slices.Sorted(maps.Keys(takesValue))), l.usage)
 		case hasInline && !wantsValue:
 			l.fail(arg, "-%s takes no value", name)
 		case hasInline:
@@ -176,7 +185,7 @@ func (l *line) want(least, most int) []token {
 	case len(l.operands) > most:
 		l.fail(l.operands[most], "too many arguments; put text with spaces in single quotes, since double ones are plain characters\nusage: %s", l.usage)
 	}
-	operands := slices.Clone(l.operands)
+	operands := slices.Clip(l.operands)
 	for len(operands) < most {
 		operands = append(operands, token{pos: l.word.pos})
 	}

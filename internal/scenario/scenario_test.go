@@ -53,7 +53,7 @@ steps:
 }
 
 func parse(p *project.Project, text string) (*Scenario, error) {
-	file, err := source.Decode("s.txtar", []byte(text))
+	file, err := source.Decode("s.txtar", text)
 	if err != nil {
 		return nil, err
 	}

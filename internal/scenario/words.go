@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/source"
@@ -36,7 +37,7 @@ const (
 	commandFailure = "the command crashed"
 )
 
-func scriptWords() []word {
+var scriptWords = sync.OnceValue(func() []word {
 	return []word{
 		{"reply " + cueFlags + "[-fail] CONVERSATION [TEXT]", (*parser).reply, true},
 		{"answer " + cueFlags + "[-fail] [JSON]", (*parser).answer, true},
@@ -54,7 +55,7 @@ func scriptWords() []word {
 		{"skip [REASON]", (*parser).skip, false},
 		{"stop [REASON]", (*parser).skip, false},
 	}
-}
+})
 
 func (w word) name() string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(w.usage, "[!] "), " ")
@@ -62,9 +63,10 @@ func (w word) name() string {
 }
 
 func findWord(name string) (word, bool) {
-	all := scriptWords()
-	if i := slices.IndexFunc(all, func(w word) bool { return w.name() == name }); i >= 0 {
-		return all[i], true
+	for _, w := range scriptWords() {
+		if w.name() == name {
+			return w, true
+		}
 	}
 	return word{}, false
 }

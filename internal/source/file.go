@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"sync"
@@ -29,16 +28,16 @@ type File struct {
 	chars []int // chars[i] counts the characters that start before i*stride
 }
 
-// Decode reads data as editors save it. Its error is an [*Error].
-func Decode(name string, data []byte) (*File, error) {
+// Decode reads a file's bytes as editors save them. Its error is an [*Error].
+func Decode(name, data string) (*File, error) {
 	if len(data) > MaxSize {
 		return nil, tooLarge(name)
 	}
 	if encoding := wideEncoding(data); encoding != "" {
 		return nil, Errorf(Pos{name, 1, 1}, "the file is encoded as %s; save it as UTF-8", encoding)
 	}
-	f := &File{Name: name, CRLF: bytes.Contains(data, []byte("\r\n"))}
-	f.Text, f.BOM = strings.CutPrefix(string(data), bom)
+	f := &File{Name: name, CRLF: strings.Contains(data, "\r\n")}
+	f.Text, f.BOM = strings.CutPrefix(data, bom)
 	if f.CRLF {
 		f.Text = strings.ReplaceAll(f.Text, "\r\n", "\n")
 	}
@@ -58,8 +57,8 @@ func tooLarge(name string) *Error {
 // wideEncoding names the encoding of data if it is UTF-16 or UTF-32. Without a
 // byte order mark, the sign is a zero in every other byte: the high half of
 // each Latin letter, space and line end.
-func wideEncoding(data []byte) string {
-	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
+func wideEncoding(data string) string {
+	starts := func(mark string) bool { return strings.HasPrefix(data, mark) }
 	switch {
 	case starts("\xFF\xFE\x00\x00"), starts("\x00\x00\xFE\xFF"):
 		return "UTF-32"
@@ -68,7 +67,7 @@ func wideEncoding(data []byte) string {
 	}
 	sample := data[:min(len(data), 512)]
 	var zeros [2]int
-	for i, b := range sample {
+	for i, b := range []byte(sample) {
 		if b == 0 {
 			zeros[i%2]++
 		}

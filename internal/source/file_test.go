@@ -20,7 +20,7 @@ func TestDecode(t *testing.T) {
 		{"a\r\nb\n\r\n", "a\nb\n\n", false, true},
 		{"one \x00 is no UTF-16", "one \x00 is no UTF-16", false, false},
 	} {
-		f, err := source.Decode("f", []byte(c.data))
+		f, err := source.Decode("f", c.data)
 		if err != nil || f.Text != c.text || f.BOM != c.bom || f.CRLF != c.crlf {
 			t.Errorf("Decode(%q) = %+v, %v", c.data, f, err)
 		}
@@ -40,7 +40,7 @@ func TestDecodeRefuses(t *testing.T) {
 
 		strings.Repeat("a", source.MaxSize+1): "f: the file is larger than the limit of 16 MiB; split it",
 	} {
-		if _, err := source.Decode("f", []byte(data)); err == nil || err.Error() != want {
+		if _, err := source.Decode("f", data); err == nil || err.Error() != want {
 			t.Errorf("Decode(%.20q): %v; want %s", data, err, want)
 		}
 	}

@@ -1,9 +1,9 @@
 package source
 
 import (
-	"bytes"
 	"io"
 	"io/fs"
+	"strings"
 	"time"
 )
 
@@ -15,7 +15,7 @@ func (opened) Close() error                 { return nil }
 
 type openFile struct {
 	opened
-	*bytes.Reader
+	*strings.Reader
 }
 
 type openDir struct {

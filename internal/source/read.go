@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"strings"
 	"syscall"
 )
 
@@ -28,28 +29,32 @@ func Read(fsys fs.FS, name string) (*File, error) {
 	return Decode(name, data)
 }
 
-func readRegular(name string, info fs.FileInfo, open func() (fs.File, error)) ([]byte, error) {
+// readRegular returns a file's bytes.
+func readRegular(name string, info fs.FileInfo, open func() (fs.File, error)) (string, error) {
 	switch {
 	case info.IsDir():
-		return nil, Errorf(Pos{File: name}, "this is a folder; name a file")
+		return "", Errorf(Pos{File: name}, "this is a folder; name a file")
 	case !info.Mode().IsRegular():
-		return nil, Errorf(Pos{File: name}, "this is not a regular file; save its content to one")
+		return "", Errorf(Pos{File: name}, "this is not a regular file; save its content to one")
 	case info.Size() > MaxSize:
-		return nil, tooLarge(name)
+		return "", tooLarge(name)
 	}
 	f, err := open()
 	if err != nil {
-		return nil, unreadable(name, err)
+		return "", unreadable(name, err)
 	}
 	defer func() { _ = f.Close() }()
-	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1)) // it may have grown
-	if err != nil {
-		return nil, unreadable(name, err)
+	// A tree keeps what it has read, so the bytes are held once, at their size.
+	var data strings.Builder
+	data.Grow(int(info.Size()))
+	chunk := make([]byte, min(1<<10+info.Size()/4, 64<<10))
+	if _, err := io.CopyBuffer(&data, io.LimitReader(f, MaxSize+1), chunk); err != nil { // it may have grown
+		return "", unreadable(name, err)
 	}
-	if len(data) > MaxSize {
-		return nil, tooLarge(name)
+	if data.Len() > MaxSize {
+		return "", tooLarge(name)
 	}
-	return data, nil
+	return data.String(), nil
 }
 
 // A readError is an Error that keeps the file system's reason.

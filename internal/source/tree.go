@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"io/fs"
 	"maps"
 	"os"
@@ -25,7 +24,7 @@ type Tree struct {
 // An entry holds what is known about one name. Each part is fetched on first use.
 type entry struct {
 	stat func() (fs.FileInfo, error)
-	data func() ([]byte, error)
+	data func() (string, error)
 	file func() (*File, error)
 	list func() ([]fs.DirEntry, error)
 	// opened is set once the file's bytes have been asked of the disk.
@@ -67,13 +66,12 @@ func (t *Tree) Path(name string) string {
 // exists on disk. Neither t nor the disk changes.
 func (t *Tree) With(name, text string) *Tree {
 	name = path.Clean(name)
-	data := []byte(text)
 	overlay := make(map[string]*entry, len(t.overlay)+1)
 	maps.Copy(overlay, t.overlay)
 	overlay[name] = &entry{
-		stat: func() (fs.FileInfo, error) { return memInfo{path.Base(name), int64(len(data)), 0o444}, nil },
-		data: func() ([]byte, error) { return data, nil },
-		file: sync.OnceValues(func() (*File, error) { return Decode(name, data) }),
+		stat: func() (fs.FileInfo, error) { return memInfo{path.Base(name), int64(len(text)), 0o444}, nil },
+		data: func() (string, error) { return text, nil },
+		file: sync.OnceValues(func() (*File, error) { return Decode(name, text) }),
 		list: func() ([]fs.DirEntry, error) { return nil, pathError("readdir", name, fs.ErrInvalid) },
 	}
 	return &Tree{dir: t.dir, cache: t.cache, overlay: overlay}
@@ -102,7 +100,10 @@ func (t *Tree) Stat(name string) (fs.FileInfo, error) {
 // ReadFile implements [fs.ReadFileFS]. It returns the bytes as saved, within the limits of [Read].
 func (t *Tree) ReadFile(name string) ([]byte, error) {
 	data, err := t.entry(name).data()
-	return bytes.Clone(data), err
+	if err != nil {
+		return nil, err
+	}
+	return []byte(data), nil
 }
 
 // ReadDir implements [fs.ReadDirFS].
@@ -134,7 +135,7 @@ func (t *Tree) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &openFile{opened{info}, bytes.NewReader(data)}, nil
+	return &openFile{opened{info}, strings.NewReader(data)}, nil
 }
 
 // added lists what the overlay puts directly in dir.
@@ -176,10 +177,10 @@ func diskEntry(name, osPath string) *entry {
 		info, err := os.Stat(osPath)
 		return info, pathError("stat", name, err)
 	})
-	e.data = sync.OnceValues(func() ([]byte, error) {
+	e.data = sync.OnceValues(func() (string, error) {
 		info, err := e.stat()
 		if err != nil {
-			return nil, unreadable(name, err)
+			return "", unreadable(name, err)
 		}
 		e.opened.Store(true)
 		return readRegular(name, info, func() (fs.File, error) { return os.Open(osPath) })

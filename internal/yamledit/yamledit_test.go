@@ -133,7 +133,7 @@ func FuzzUpdate(f *testing.F) {
 	f.Add(sample, uint64(1))
 	f.Add("a: [b: c, d: ]\nl:\n-\n- &x\nn: &y\ne: !!map\n  &f g: |+\n\n", uint64(2))
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
-		file, err := source.Decode("f", []byte(text))
+		file, err := source.Decode("f", text)
 		if err != nil {
 			return
 		}

@@ -162,7 +162,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		src, err := source.Decode("f.yaml", []byte(text))
+		src, err := source.Decode("f.yaml", text)
 		if err != nil {
 			return
 		}
