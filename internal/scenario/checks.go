@@ -1,16 +1,11 @@
 package scenario
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 	"regexp"
 	"strings"
-	"sync"
 
-	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/vocab"
 	"github.com/rehearse/rehearse/internal/words"
 	"github.com/rehearse/rehearse/trace"
@@ -80,49 +75,6 @@ func explainTurns(lines []turnsLine, turns []trace.Entry, matched int, missed st
 		fmt.Fprintf(&out, "\n%c %3d  %s", mark, i+1, turns[i].Conversation())
 	}
 	return out.String()
-}
-
-// A golden is a golden file, which is read when it is first needed.
-type golden struct {
-	file string
-	read func() (*trace.Trace, error)
-}
-
-func newGolden(p *project.Project, name string) golden {
-	file := p.GoldenFile(name)
-	return golden{file, sync.OnceValues(func() (*trace.Trace, error) { return ReadGolden(p.Tree, file) })}
-}
-
-// ReadGolden reads a golden file.
-func ReadGolden(fsys fs.FS, name string) (*trace.Trace, error) {
-	file, err := source.Read(fsys, name)
-	if err != nil {
-		return nil, err
-	}
-	t, err := trace.Parse(file.Text)
-	if syntax, ok := errors.AsType[*trace.SyntaxError](err); ok {
-		return nil, source.Errorf(source.Pos{File: name, Line: syntax.Line, Column: syntax.Column}, "%s", syntax.Msg)
-	}
-	return t, err
-}
-
-// check compares a trace with the golden, or with one that stands in for it.
-func (g golden) check(c *Check, expected, actual *trace.Trace) {
-	var err error
-	if expected == nil {
-		expected, err = g.read()
-	}
-	c.Golden = &Comparison{File: g.file, Expected: expected, Actual: actual}
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		c.conclude(Errored, "%s is missing; write it with \"rehearse test --update\", then read it", g.file)
-	case err != nil:
-		c.conclude(Errored, "%v\nRestore the file, or write it anew with \"rehearse test --update\".", err)
-	case !trace.Equal(expected, actual):
-		c.Status, c.Explain = Failed, func() string {
-			return trace.Diff(expected, actual) + "If that is meant, accept it with \"rehearse test --update\" (" + g.file + ")."
-		}
-	}
 }
 
 // A matcher looks for a pattern in stdout or stderr.

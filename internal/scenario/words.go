@@ -232,7 +232,7 @@ func (p *parser) golden(l *line, s *step) {
 		l.fail(operand, "the golden %q does not lie inside %s", name, p.project.Golden)
 	}
 	p.Goldens = append(p.Goldens, name)
-	golden := newGolden(p.project, name)
+	golden := &golden{fsys: p.project.Tree, file: p.project.GoldenFile(name)}
 	s.do = afterRun(func(x *execution, c *Check) { golden.check(c, x.options.Goldens[name], x.last.Trace) })
 }
 

@@ -172,15 +172,15 @@ func (c *compiler) compileAttr(n *node, s *syntax.Attr) attr {
 	if s.Form != syntax.JSON && s.Form != syntax.Expression {
 		return a
 	}
-	script := a
+	script := new(a)
 	script.literal = nil
 	script.code = sync.OnceValues(func() (*expr.Program, error) { return expr.Compile(s.Source) })
 	if s.Form == syntax.Expression || n.name == "Let" && a.name == "value" {
 		c.doc.scripts = append(c.doc.scripts, scriptAttr{n, script})
-		return script
+		return *script
 	}
 	if a.operand {
-		a.verbatim = &script
+		a.verbatim = script
 	}
 	return a
 }

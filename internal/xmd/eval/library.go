@@ -82,7 +82,7 @@ type Document struct {
 
 type scriptAttr struct {
 	node *node
-	attr attr
+	attr *attr
 }
 
 // Document reads and compiles one file. name may end in "#Section".

@@ -1,0 +1,73 @@
+package scenario
+
+import (
+	"errors"
+	"io/fs"
+	"sync"
+
+	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// A golden is a golden file, which is read when it is first needed.
+type golden struct {
+	fsys fs.FS
+	file string
+
+	once  sync.Once
+	trace *trace.Trace
+	err   error
+}
+
+// check compares a trace with the golden, or with one that stands in for it.
+func (g *golden) check(c *Check, expected, actual *trace.Trace) {
+	var err error
+	if expected == nil {
+		expected, err = g.read(actual)
+	}
+	c.Golden = &Comparison{File: g.file, Expected: expected, Actual: actual}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		c.conclude(Errored, "%s is missing; write it with \"rehearse test --update\", then read it", g.file)
+	case err != nil:
+		c.conclude(Errored, "%v\nRestore the file, or write it anew with \"rehearse test --update\".", err)
+	case !trace.Equal(expected, actual):
+		c.Status, c.Explain = Failed, func() string {
+			return trace.Diff(expected, actual) + "If that is meant, accept it with \"rehearse test --update\" (" + g.file + ")."
+		}
+	}
+}
+
+// read returns the file's trace. Mostly the file is just the text of likely,
+// which then stands for it: writing a trace costs far less than parsing one.
+func (g *golden) read(likely *trace.Trace) (*trace.Trace, error) {
+	g.once.Do(func() {
+		var file *source.File
+		switch file, g.err = source.Read(g.fsys, g.file); {
+		case g.err != nil:
+		case spells(likely, file.Text):
+			g.trace = likely
+		default:
+			g.trace, g.err = parseGolden(file)
+		}
+	})
+	return g.trace, g.err
+}
+
+var textBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// spells reports whether text is a trace's text form.
+func spells(t *trace.Trace, text string) bool {
+	buffer := textBuffers.Get().(*[]byte)
+	defer textBuffers.Put(buffer)
+	*buffer = t.Append((*buffer)[:0])
+	return string(*buffer) == text
+}
+
+func parseGolden(file *source.File) (*trace.Trace, error) {
+	t, err := trace.Parse(file.Text)
+	if syntax, ok := errors.AsType[*trace.SyntaxError](err); ok {
+		return nil, source.Errorf(source.Pos{File: file.Name, Line: syntax.Line, Column: syntax.Column}, "%s", syntax.Msg)
+	}
+	return t, err
+}
