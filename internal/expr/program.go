@@ -19,8 +19,8 @@ import (
 
 // Limits on source text, which keep the recursive parser within its stack.
 const (
-	MaxSource  = 256 << 10
-	MaxNesting = 1000
+	maxSource  = 256 << 10
+	maxNesting = 1000
 )
 
 // An Error is a failure to compile or run JavaScript.
@@ -182,15 +182,15 @@ func parse(before, src, after string) (tree *ast.Program, body *ast.BlockStateme
 }
 
 func checkSize(src string) error {
-	if len(src) > MaxSource {
-		return &Error{OverBudget: true, Message: fmt.Sprintf("JavaScript source is over the limit of %d KiB", MaxSource>>10)}
+	if len(src) > maxSource {
+		return &Error{OverBudget: true, Message: fmt.Sprintf("JavaScript source is over the limit of %d KiB", maxSource>>10)}
 	}
 	depth := 0
 	for i := range len(src) {
 		switch src[i] {
 		case '(', '[', '{':
-			if depth++; depth > MaxNesting {
-				return &Error{OverBudget: true, Message: fmt.Sprintf("JavaScript source nests deeper than the limit of %d", MaxNesting)}
+			if depth++; depth > maxNesting {
+				return &Error{OverBudget: true, Message: fmt.Sprintf("JavaScript source nests deeper than the limit of %d", maxNesting)}
 			}
 		case ')', ']', '}':
 			depth = max(0, depth-1)

@@ -122,7 +122,7 @@ func (l *line) sort(args []token) {
 		}
 		switch wantsValue, known := takesValue[name]; {
 		case !known:
-			l.fail(arg, "%s has no flag -%s%s\nusage: %s", l.word.text, name, didYouMean("-", name, slices.Sorted(maps.Keys(takesValue))), l.usage)
+			l.fail(arg, "%s has no flag -%s%s\nusage: %s", l.word.text, name, didYouMean("-%s", name, slices.Sorted(maps.Keys(takesValue))), l.usage)
 		case hasInline && !wantsValue:
 			l.fail(arg, "-%s takes no value", name)
 		case hasInline:
@@ -140,9 +140,10 @@ func (l *line) sort(args []token) {
 	}
 }
 
-func didYouMean(prefix, word string, candidates []string) string {
-	if nearest := source.Nearest(word, candidates); nearest != "" {
-		return "; did you mean " + prefix + nearest + "?"
+// didYouMean returns what to add to a message about a wrong word, if anything.
+func didYouMean(verb, word string, candidates []string) string {
+	if advice := source.Suggest(verb, word, candidates, ""); advice != "" {
+		return "; " + advice
 	}
 	return ""
 }

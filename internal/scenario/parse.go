@@ -177,7 +177,7 @@ func (p *parser) readBuiltin(l *line, args []token, s *step) {
 		if rest, ok := strings.CutPrefix(s.word, "!"); ok && slices.Contains(names, rest) {
 			l.fail(l.word, "put a space between ! and %s", rest)
 		}
-		l.fail(l.word, "unknown word %q%s", s.word, didYouMean("", s.word, names))
+		l.fail(l.word, "unknown word %q%s", s.word, didYouMean("%s", s.word, names))
 	}
 	s.check, s.demands = s.word, slices.Contains(strings.Fields(builtinChecks), s.word)
 	s.holdsIdle = func(*execution) bool { return l.negated }

@@ -84,7 +84,7 @@ func (p *parser) file(l *line, name token) string {
 	file, err := source.Read(p.project.Tree, path.Join(project.SharedDir, clean))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		l.fail(name, "no file %q in the archive or in %s%s", name.text, project.SharedDir, didYouMean("", clean, slices.Sorted(maps.Keys(p.archive))))
+		l.fail(name, "no file %q in the archive or in %s%s", name.text, project.SharedDir, didYouMean("%s", clean, slices.Sorted(maps.Keys(p.archive))))
 	case err != nil:
 		l.fail(name, "%v", err)
 	default:

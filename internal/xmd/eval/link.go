@@ -123,10 +123,7 @@ func (l *Library) adviseOnMissing(sources workflow.Sources, name string) string 
 			}
 		}
 	}
-	if nearest := source.Nearest(name, known); nearest != "" && nearest != name {
-		return "did you mean <" + nearest + ">?"
-	}
-	return "add " + strings.ReplaceAll(name, ".", "/") + ".md there, or put the tag in backticks if it is only mentioned"
+	return source.Suggest("<%s>", name, known, "add "+strings.ReplaceAll(name, ".", "/")+".md there, or put the tag in backticks if it is only mentioned")
 }
 
 // loadFailure points into the file that an element needs, at what keeps it from
