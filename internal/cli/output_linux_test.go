@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/testkit"
@@ -35,10 +37,12 @@ func TestEveryCommandReportsLostOutput(t *testing.T) {
 		},
 		// Only a process of its own can be killed by a pipe.
 		"broken pipe": func(a *awkward, line string) (int, string) {
+			syscall.ForkLock.RLock() // or another test's child could hold the reader for a moment
 			reader, closed, err := os.Pipe()
+			_ = reader.Close()
+			syscall.ForkLock.RUnlock()
 			testkit.Check(a.t, err)
 			defer func() { _ = closed.Close() }()
-			testkit.Check(a.t, reader.Close())
 			cmd := a.process("true", line)
 			cmd.Stdin, cmd.Stdout = waitingInput(a.t), closed
 			return a.finish(cmd)
@@ -54,10 +58,17 @@ func TestEveryCommandReportsLostOutput(t *testing.T) {
 				}
 				return stderr
 			}
+			before := contents(t, a.dir)
 			for _, u := range uses {
 				a.write("old.txt", "old\n")
 				if check(u.line); strings.HasSuffix(u.line, "old.txt") && string(testkit.Must(os.ReadFile(filepath.Join(a.dir, "old.txt")))(t)) == "old\n" {
 					t.Errorf("%s: an earlier run's file stands for this one's", u.line)
+				}
+			}
+			after, rewritten := contents(t, a.dir), []string{"old.txt", "stale.golden", "kept.golden", "kept.txtar"}
+			for name, text := range before {
+				if after[name] != text && (after[name] == "" || !slices.Contains(rewritten, filepath.Base(name))) {
+					t.Errorf("%q became %q", name, after[name])
 				}
 			}
 			if stderr := check("test wrong.txtar --junit old.txt/j.xml"); !strings.Contains(stderr, "cannot write old.txt/j.xml") {
