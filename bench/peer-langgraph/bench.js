@@ -3,6 +3,7 @@
 import { exhaustion, rig } from "./harness.js";
 
 const WARM_UPS = 50;
+const BATCHES = 5; // the first still pays for the compiler, so their median is taken
 const RUNS = 200;
 
 const script = {};
@@ -18,7 +19,11 @@ async function repeat(times) {
 }
 
 await repeat(WARM_UPS);
-const start = process.cpuUsage();
-await repeat(RUNS);
-const { user, system } = process.cpuUsage(start);
-console.log(JSON.stringify({ nanoseconds: ((user + system) * 1000) / RUNS }));
+const costs = [];
+for (let i = 0; i < BATCHES; i++) {
+  const start = process.cpuUsage();
+  await repeat(RUNS);
+  const { user, system } = process.cpuUsage(start);
+  costs.push(((user + system) * 1000) / RUNS);
+}
+console.log(JSON.stringify({ nanoseconds: costs.toSorted((a, b) => a - b)[BATCHES >> 1] }));

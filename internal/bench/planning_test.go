@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/source"
@@ -81,12 +79,14 @@ func TestFloorDoesTheSameJob(t *testing.T) {
 	p, rounds := loadPlanning(t), fiveRounds(0)
 	byHand, err := newFloor(t).run(&p.plain, rounds)
 	testkit.Check(t, err)
-	var byEngine []turn
-	for _, e := range p.run(t.Context(), rounds).Turns() {
-		byEngine = append(byEngine, turn{e.Conversation(), e.Request, e.Response})
+	byEngine := p.run(t.Context(), rounds).Turns()
+	if len(byEngine) != 20 || len(byHand) != 20 {
+		t.Fatalf("the engine takes %d turns and the floor %d, want 20", len(byEngine), len(byHand))
 	}
-	if diff := cmp.Diff(byEngine, byHand, cmp.AllowUnexported(turn{})); diff != "" || len(byEngine) != 20 {
-		t.Errorf("%d turns, want 20; give the floor the documents' wording (-engine +floor):\n%s", len(byEngine), diff)
+	for i, e := range byEngine {
+		if want := (turn{e.Conversation(), e.Request, e.Response}); byHand[i] != want {
+			t.Fatalf("turn %d: give the floor the documents' wording\nengine: %q\nfloor:  %q", i+1, want, byHand[i])
+		}
 	}
 }
 

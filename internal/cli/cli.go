@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/internal/collector"
 	"github.com/rehearse/rehearse/internal/source"
 	"github.com/rehearse/rehearse/internal/version"
 )
@@ -60,9 +61,7 @@ func (a *app) commands() []*cobra.Command {
 // Process runs the command line of this process and returns its exit status.
 // The first Ctrl-C asks the command to stop, and a second one ends the process.
 func Process() int {
-	if os.Getenv("GOGC") == "" {
-		paceCollector()
-	}
+	collector.Pace()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)

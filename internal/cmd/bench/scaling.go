@@ -50,10 +50,7 @@ func (b *bench) measureSizes(ctx context.Context, d dimension, sizes []int) ([]c
 		if _, err := b.measure(ctx, 1, b.tests(dir, tests, "--update")); err != nil {
 			return nil, err
 		}
-		// At the command's own pace the smaller size would never collect its garbage.
-		measured := b.tests(dir, tests)
-		measured.env = []string{"GOGC=100"}
-		jobs = append(jobs, measured)
+		jobs = append(jobs, b.tests(dir, tests))
 	}
 	return b.measure(ctx, b.runs, jobs...)
 }

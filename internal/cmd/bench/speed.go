@@ -20,23 +20,35 @@ const memoryLimit = 200 * megabyte
 
 // turnRows compares the twenty-turn run, in process, with the floor's and LangGraph's.
 func (b *bench) turnRows(ctx context.Context) ([]row, error) {
-	var engine, floor, peer []time.Duration
-	ours := job{
-		dir:  filepath.Join(b.root, "internal", "bench"),
-		args: []string{b.inProcess, "-test.run=FloorDoesTheSameJob", "-test.bench=TwentyTurns", "-test.benchtime=50x"},
-		check: func(out []byte) error {
-			return errors.Join(addMetric(&engine, out, "engine-cpu-ns/run"), addMetric(&floor, out, "floor-cpu-ns/run"))
-		},
-	}
-	if _, err := b.measure(ctx, b.runs, ours, b.langGraph(&peer)); err != nil {
+	var paced, plain turnTimes
+	var peer []time.Duration
+	if _, err := b.measure(ctx, b.runs, b.twentyTurns(&paced), b.twentyTurns(&plain, "GOGC=100"), b.langGraph(&peer)); err != nil {
 		return nil, err
 	}
-	e, f, p := medianBy(engine, cmp.Compare), medianBy(floor, cmp.Compare), medianBy(peer, cmp.Compare)
-	const work = "Twenty-turn run, in process"
+	langGraph := medianBy(peer, cmp.Compare)
+	rows := paced.rows("Twenty-turn run, in process", langGraph)
+	return append(rows, plain.rows("The same with `GOGC=100`, as under `go test`", langGraph)...), nil
+}
+
+// turnTimes holds what a run cost each side, each time that it was measured.
+type turnTimes struct{ engine, floor []time.Duration }
+
+func (b *bench) twentyTurns(times *turnTimes, env ...string) job {
+	return job{
+		dir: filepath.Join(b.root, "internal", "bench"), env: env,
+		args: []string{b.inProcess, "-test.run=FloorDoesTheSameJob", "-test.bench=TwentyTurns", "-test.benchtime=100x"},
+		check: func(out []byte) error {
+			return errors.Join(addMetric(&times.engine, out, "engine-cpu-ns/run"), addMetric(&times.floor, out, "floor-cpu-ns/run"))
+		},
+	}
+}
+
+func (t turnTimes) rows(work string, langGraph time.Duration) []row {
+	engine, floor := medianBy(t.engine, cmp.Compare), medianBy(t.floor, cmp.Compare)
 	return []row{
-		row{work: work, ours: duration(e), other: "by hand in Go: " + duration(f)}.atMost(ratio(e, f), 2),
-		row{work: work, ours: duration(e), other: "LangGraph: " + duration(p)}.atLeast(ratio(p, e), 50, "less"),
-	}, nil
+		row{work: work, ours: duration(engine), other: "by hand in Go: " + duration(floor)}.atMost(ratio(engine, floor), 2),
+		row{work: work, ours: duration(engine), other: "LangGraph: " + duration(langGraph)}.atLeast(ratio(langGraph, engine), 50, "less"),
+	}
 }
 
 // addMetric appends a metric from the output of a Go benchmark.

@@ -1,13 +1,12 @@
 //go:build unix
 
-package bench
+package cli
 
 import (
 	"io"
 	"os"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/cli"
 	"github.com/rehearse/rehearse/internal/isolate"
 	"github.com/rehearse/rehearse/internal/language"
 	"github.com/rehearse/rehearse/internal/project"
@@ -24,7 +23,7 @@ func BenchmarkProve(b *testing.B) {
 	testkit.Check(b, err)
 	before := testkit.CPUTime(b)
 	for b.Loop() {
-		if status := cli.Main(b.Context(), cli.Env{Args: []string{"prove"}, Stdout: io.Discard, Stderr: io.Discard, Dir: p.Root, Environ: os.Environ()}); status != 0 {
+		if status := Main(b.Context(), Env{Args: []string{"prove"}, Stdout: io.Discard, Stderr: io.Discard, Dir: p.Root, Environ: os.Environ()}); status != 0 {
 			b.Fatalf("status %d", status)
 		}
 	}
