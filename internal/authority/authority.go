@@ -60,9 +60,9 @@ func (g *Guard) add(dir string) {
 	if trimmed := strings.TrimRight(dir, `/\`); trimmed != "" {
 		dir = trimmed
 	}
-	for _, path := range []string{dir, strings.ReplaceAll(dir, `\`, "/")} {
-		if path != "" && !slices.ContainsFunc(g.secrets, func(s secret) bool { return s.path == path }) {
-			g.secrets = append(g.secrets, newSecret(path))
+	for _, s := range spellings(dir) {
+		if s.path != "" && !slices.ContainsFunc(g.secrets, func(known secret) bool { return known.path == s.path }) {
+			g.secrets = append(g.secrets, s)
 		}
 	}
 }
@@ -101,7 +101,7 @@ func (g *Guard) inspect(channel Channel, options []trace.Option, texts ...string
 	for _, text := range texts {
 		for i := range g.secrets {
 			if line, found := g.secrets[i].find(text); found {
-				return &Leak{Channel: channel, Dir: g.secrets[i].path, Line: line}
+				return &Leak{Channel: channel, Dir: g.secrets[i].dir, Line: line}
 			}
 		}
 	}

@@ -31,10 +31,32 @@ func TestAPathIsFoundInEveryEncoding(t *testing.T) {
 	}
 }
 
+func TestAWindowsPathIsFoundInEverySpelling(t *testing.T) {
+	for dir, prompts := range map[string][]string{
+		`C:\Users\Zoé\new work`: {
+			`c:\Users\Zoé\new work`, `C:\USERS\ZOÉ\NEW WORK\A.GO`, `C:\Users/Zoé\new work`, `\\?\C:\Users\Zoé\new work`,
+			`"c:\\users\\zo\u00e9\\new work"`, `"{\"d\":\"C:\\\\Users\\\\Zoé\\\\new work\"}"`, "İ\xff c:/users/zoé/new work",
+			"file:///c%3A/Users/Zo%C3%A9/new%20work", "C%3A%5CUsers%5CZo%C3%A9%5Cnew%20work",
+			"/c/Users/Zoé/new work", "/mnt/c/Users/Zoé/new work", "/cygdrive/c/Users/Zoé/new work",
+		},
+		`\\Server\share\work`: {`\\server\share\work`, `"\\\\SERVER\\share\\work"`, "file://server/share/work"},
+		`D:\app`:              {`in d:\App.`, "file:///d:/app/a", "/d/app"},
+	} {
+		for _, prompt := range prompts {
+			if !leaks(dir, prompt) {
+				t.Errorf("%s is not found in %s", dir, prompt)
+			}
+		}
+	}
+}
+
 func TestAShortRootRaisesNoFalseAlarm(t *testing.T) {
 	for dir, prompts := range map[string][]string{
-		"/":    {"and/or", "src/main.go", "a / b"},
-		"/app": {"src/app/main.go", "/apple", "./app", "https://app.example", "/app.js", "/app-old", "</app>", "**/app", `100% \ app`},
+		`D:\app`:    {`D:\apple`, `C:\app`, "src/d/app", "/app"},
+		`D:\`:       {"and/or", "/d/e", "Plan D: wait"},
+		"/srv/work": {"/srv/Work", `\srv\work`},
+		"/":         {"and/or", "src/main.go", "a / b"},
+		"/app":      {"src/app/main.go", "/apple", "./app", "https://app.example", "/app.js", "/app-old", "</app>", "**/app", `100% \ app`},
 	} {
 		for _, prompt := range prompts {
 			if leaks(dir, prompt) {
@@ -56,7 +78,7 @@ func TestWhatASymlinkResolvesToIsKeptToo(t *testing.T) {
 }
 
 func TestOnlyWhatFacesAnAgentCounts(t *testing.T) {
-	guard := New("/srv/work")
+	guard := New("/srv/work", `C:\srv\work`)
 	for _, e := range []trace.Entry{
 		{Kind: trace.Turn, Response: "/srv/work"},
 		{Kind: trace.Question, Request: "/srv/work"},

@@ -15,7 +15,11 @@ const maxEncodings = 3
 
 // A secret is a path to look for.
 type secret struct {
+	dir  string // as a message names it
 	path string
+	// folded is set for a path of Windows, where neither the case of a letter nor
+	// the kind of slash matters. path and anchor have then been through [fold].
+	folded bool
 	// anchor is the part of path that no encoding changes. Nearly every text
 	// lacks it, and so needs no decoding.
 	anchor string
@@ -24,8 +28,36 @@ type secret struct {
 	depth int
 }
 
-func newSecret(path string) secret {
-	s := secret{path: path}
+// spellings returns a secret for each way in which programs write a directory.
+func spellings(dir string) []secret {
+	onDrive := len(dir) > 2 && dir[1] == ':'
+	if !onDrive && !strings.HasPrefix(dir, `\\`) {
+		return []secret{newSecret(dir, dir), newSecret(dir, strings.ReplaceAll(dir, `\`, "/"))}
+	}
+	native := newSecret(dir, fold(dir))
+	native.folded = true
+	if !onDrive {
+		return []secret{native}
+	}
+	// Git Bash has /c/work for C:\work, and WSL and Cygwin put a folder before that.
+	mounted := native
+	mounted.path = "/" + native.path[:1] + native.path[2:]
+	return []secret{native, mounted}
+}
+
+// fold returns text in lower case and with forward slashes. No offset moves.
+func fold(text string) string {
+	folded := []byte(strings.ReplaceAll(text, `\`, "/"))
+	for i, r := range text {
+		if lower := unicode.ToLower(r); lower != r && utf8.RuneLen(lower) == utf8.RuneLen(r) {
+			utf8.EncodeRune(folded[i:], lower)
+		}
+	}
+	return string(folded)
+}
+
+func newSecret(dir, path string) secret {
+	s := secret{dir: dir, path: path}
 	for _, name := range strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' }) {
 		if !strings.HasSuffix(name, ":") {
 			s.depth++
@@ -44,7 +76,7 @@ func (s *secret) find(text string) (line string, found bool) {
 	if s.depth == 0 {
 		return text, text == s.path
 	}
-	if !strings.Contains(text, s.anchor) {
+	if !s.anchored(text) {
 		return "", false
 	}
 	for range maxEncodings + 1 {
@@ -64,7 +96,24 @@ func (s *secret) find(text string) (line string, found bool) {
 	return "", false
 }
 
+// anchored reports whether text holds the anchor. It allocates nothing.
+func (s *secret) anchored(text string) bool {
+	if !s.folded || s.anchor == "" {
+		return strings.Contains(text, s.anchor)
+	}
+	const caseBit = 'a' - 'A'
+	for i := range len(text) - len(s.anchor) + 1 {
+		if text[i]|caseBit == s.anchor[0]|caseBit && strings.EqualFold(text[i:i+len(s.anchor)], s.anchor) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *secret) index(text string) int {
+	if s.folded {
+		text = fold(text)
+	}
 	for from := 0; ; {
 		at := strings.Index(text[from:], s.path)
 		if at < 0 {
