@@ -125,12 +125,12 @@ func (b *notedBrake) Stopped(ctx context.Context, progress providers.Progress) (
 
 // conceal takes secrets and this machine's paths out of a recording.
 func (l *loaded) conceal(r *scenario.Recording, redactor *strings.Replacer, temp string) error {
-	paths := []string{temp, "$TMP"}
+	paths := scenario.Renaming(temp, "$TMP")
 	// The scenario's own working directory takes the place of the run's, so that a
 	// leak stays one. A name such as /app is more likely to be part of other text.
 	for _, dir := range []string{l.WorkDir, l.Project} {
 		if strings.Count(filepath.ToSlash(dir), "/") > 1 {
-			paths = append(paths, dir, scenario.WorkDir)
+			paths = append(paths, scenario.Renaming(dir, scenario.WorkDir)...)
 		}
 	}
 	mover := strings.NewReplacer(paths...)

@@ -15,14 +15,30 @@ func Portable(t *trace.Trace, work, temp, root string) *trace.Trace {
 	var pairs []string
 	for _, pair := range [...][2]string{{work, workflow.WorkDir}, {WorkDir, workflow.WorkDir}, {temp, "$TMP"}, {root, "$ROOT"}} {
 		// A root such as /app is more likely to be part of some other text.
-		if dir := pair[0]; strings.Count(dir, "/")+strings.Count(dir, `\`) > 1 && !slices.Contains(pairs, dir) && mentions(t, dir) {
-			pairs = append(pairs, dir, pair[1])
+		// One with backslashes has more spellings than one.
+		if dir := pair[0]; strings.Count(dir, "/")+strings.Count(dir, `\`) > 1 && (strings.Contains(dir, `\`) || mentions(t, dir)) {
+			pairs = append(pairs, Renaming(dir, pair[1])...)
 		}
 	}
 	if len(pairs) == 0 {
 		return t
 	}
 	return Rewritten(t, strings.NewReplacer(pairs...))
+}
+
+// Renaming returns the pairs for a [strings.Replacer] that puts name in place of
+// a directory. A path of Windows, whether plain, in JSON or with forward slashes,
+// comes out as it would elsewhere, with a slash after name.
+func Renaming(dir, name string) []string {
+	if !strings.Contains(dir, `\`) {
+		return []string{dir, name}
+	}
+	escaped, slashed := strings.ReplaceAll(dir, `\`, `\\`), strings.ReplaceAll(dir, `\`, "/")
+	return []string{
+		dir + `\`, name + "/", dir, name,
+		escaped + `\\`, name + "/", escaped, name,
+		"file:///" + slashed, "file://" + name, slashed, name,
+	}
 }
 
 // Rewritten returns a copy of a trace with replacements made in all its text.
