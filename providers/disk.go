@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/rehearse/rehearse/internal/fserr"
 )
 
 // MaxText is the most bytes that a file read or a command's output may hold.
@@ -105,9 +107,9 @@ func (d DiskFiles) Write(_ context.Context, file File, text string) error {
 // are resolved. os.Root alone would refuse an absolute link that stays inside.
 func (d DiskFiles) within(op string, file File, do func(root *os.Root, name string) error) error {
 	return fileError(op, file, func() error {
-		name, err := localPath(file.Path)
-		if err != nil {
-			return err
+		name := path.Clean(file.Path)
+		if !filepath.IsLocal(filepath.FromSlash(name)) {
+			return ErrOutside
 		}
 		dir, err := filepath.EvalSymlinks(cmp.Or(file.Dir, d.Dir))
 		if err != nil {
@@ -122,8 +124,22 @@ func (d DiskFiles) within(op string, file File, do func(root *os.Root, name stri
 			return err
 		}
 		defer closeQuietly(root)
-		return do(root, name)
+		if err = do(root, name); err != nil && belowFile(root, name) {
+			return fserr.NotDirectory
+		}
+		return err
 	}())
+}
+
+// belowFile reports whether a file stands where name needs a folder. Windows
+// reports that as it does a missing folder.
+func belowFile(root *os.Root, name string) bool {
+	for dir := range parents(filepath.ToSlash(name)) {
+		if info, err := root.Stat(dir); err == nil {
+			return !info.IsDir()
+		}
+	}
+	return false
 }
 
 // resolveExisting follows the symlinks in as much of a path as exists, and up
@@ -141,15 +157,6 @@ func resolveExisting(name string, dangling int) string {
 		target = filepath.Join(resolveExisting(parent, 0), target)
 	}
 	return resolveExisting(target, dangling-1)
-}
-
-// localPath cleans a slash path, and refuses one that leaves its directory.
-func localPath(name string) (string, error) {
-	name = path.Clean(name)
-	if !filepath.IsLocal(filepath.FromSlash(name)) {
-		return "", ErrOutside
-	}
-	return name, nil
 }
 
 // fileError words a failure the same on every system, since traces hold it.

@@ -8,8 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/testkit"
@@ -17,9 +17,6 @@ import (
 )
 
 func TestMemoryAndDiskAgree(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows does not tell a file in a path from a missing folder")
-	}
 	r := rand.New(rand.NewPCG(1, 1))
 	paths := []string{"a", "a/b", "a/b/c", "./d", "d/../e", "é f", ".", "../x", "/etc/x", "a/../../x"}
 	for range 30 {
@@ -45,6 +42,26 @@ func TestMemoryAndDiskAgree(t *testing.T) {
 		if text, err := base.Read(t.Context(), start); text != "first" || err != nil {
 			t.Fatalf("the base was changed: %q, %v", text, err)
 		}
+	}
+}
+
+func TestAFileInAPathIsNotAMissingFolder(t *testing.T) {
+	for _, files := range []providers.Files{providers.NewMemoryFiles("/work", nil), providers.DiskFiles{Dir: t.TempDir()}} {
+		testkit.Check(t, files.Write(t.Context(), providers.File{Path: "a"}, "a"))
+		below := providers.File{Path: "a/b/c"}
+		_, err := files.Read(t.Context(), below)
+		for _, err := range []error{err, files.Write(t.Context(), below, "c")} {
+			if !errors.Is(err, syscall.ENOTDIR) || errors.Is(err, fs.ErrNotExist) || !strings.HasSuffix(err.Error(), "a/b/c: not a directory") {
+				t.Errorf("%T gave %v", files, err)
+			}
+		}
+	}
+}
+
+func TestMemoryTakesNamesThatWindowsReserves(t *testing.T) {
+	files := providers.NewMemoryFiles("/work", nil)
+	for _, name := range []string{"log 10:30.txt", "aux/a.txt", "nul"} {
+		testkit.Check(t, files.Write(t.Context(), providers.File{Path: name}, name))
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/rehearse/rehearse/internal/fserr"
 )
 
 // MemoryFiles is a working directory that touches no disk. Its temporary
@@ -101,7 +103,7 @@ func (m *MemoryFiles) lookUp(ctx context.Context, file File) (string, error) {
 		}
 		for dir := range parents(file.Path) {
 			if _, ok := m.top.files[File{file.Dir, dir}]; ok {
-				return "", syscall.ENOTDIR
+				return "", fserr.NotDirectory
 			}
 		}
 	}
@@ -109,6 +111,16 @@ func (m *MemoryFiles) lookUp(ctx context.Context, file File) (string, error) {
 		return "", fs.ErrNotExist
 	}
 	return m.base.Read(ctx, file)
+}
+
+// localPath cleans a slash path, and refuses one that leaves its directory. The
+// names that Windows reserves are as good as any, since no disk sees them.
+func localPath(name string) (string, error) {
+	name = path.Clean(name)
+	if path.IsAbs(name) || name == ".." || strings.HasPrefix(name, "../") {
+		return "", ErrOutside
+	}
+	return name, nil
 }
 
 // parents yields the folders above a clean slash path, innermost first.

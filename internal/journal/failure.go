@@ -6,6 +6,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/rehearse/rehearse/internal/fserr"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -32,7 +33,7 @@ func causes() []cause {
 		{"permission", fs.ErrPermission},
 		{"invalid", fs.ErrInvalid},
 		{"is-directory", syscall.EISDIR},
-		{"not-directory", syscall.ENOTDIR},
+		{"not-directory", fserr.NotDirectory},
 		{"read-only", syscall.EROFS},
 		{"no-space", syscall.ENOSPC},
 		{"outside", providers.ErrOutside},

@@ -3,7 +3,6 @@ package scenario
 import (
 	"context"
 	"io/fs"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -95,7 +94,7 @@ func (s *section) content() (string, error) {
 
 // safeName reports whether a name stays inside its directory on every system.
 func safeName(name string) bool {
-	return fs.ValidPath(name) && name != "." && filepath.IsLocal(name) && !strings.ContainsAny(name, "\\\x00") &&
+	return fs.ValidPath(name) && name != "." && !strings.ContainsAny(name, "\\\x00") &&
 		(len(name) < 2 || name[1] != ':')
 }
 

@@ -117,6 +117,9 @@ func (d *disk) setUp(env *testscript.Env) error {
 		d.x.guard = d.x.guard.With(d.work)
 	}
 	for name, text := range d.x.scenario.Files {
+		if !filepath.IsLocal(name) { // a device or a stream, on Windows
+			return fmt.Errorf("no file can be named %q on this system", name)
+		}
 		file := filepath.Join(d.work, filepath.FromSlash(name))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)); err != nil {
 			return err
