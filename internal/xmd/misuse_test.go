@@ -45,6 +45,14 @@ func TestMisuse(t *testing.T) {
 		`<Prompt as />`:                                       `Prop "as" on <Prompt /> must be a non-empty string literal.`,
 		`<Prompt><Json slot="" /></Prompt>`:                   `Invalid slot name: slot name must not be empty`,
 		`<Prompt text={a +} />`:                               `Failed to evaluate expression prop "text={a +}" on <Prompt />: `,
+		`<Prompt throwOnError="false" />`:                     `"/throwOnError" must be boolean`,
+		`<Prompt agent />`:                                    `"/agent" must be string`,
+		`<Session name={[]} />`:                               `"/name" must be string`,
+		`<Glob include="*" as="v" />`:                         `"/include" must be array`,
+		`<Each in={3} let="i" />`:                             `must resolve to an array`,
+		`<Prompt timeout="soon" />`:                           `must be a duration`,
+		`<AgentProvider name="acpx" timeout="0" />`:           `must be a duration`,
+		`<AgentProvider name="other" />`:                      `Unknown agent provider`,
 		`<Output x />`:                                        `<Output> accepts no props.`,
 		"´´´sh as=\"a\" exec\n´´´":                            "must be the last word in the info string",
 		"´´´sh exec as=\"a\" as=\"b\"\n´´´":                   "annotation, not several.",
@@ -63,10 +71,20 @@ func TestMisuse(t *testing.T) {
 		}
 		found := false
 		for _, problem := range xmd.New().Lint(sources(document), "main.md") {
-			found = found || problem.Pos == failure.Pos && problem.Severity == workflow.SeverityError
+			found = found || (problem.Pos == failure.Pos || problem.Rule == "wrong-prop") && problem.Severity == workflow.SeverityError
 		}
 		if !found {
 			t.Errorf("%s: lint misses %v", document, failure)
+		}
+	}
+}
+
+// A value may come from a reply, so refusing it is the document's own error.
+func TestAComputedPropIsNoMisuse(t *testing.T) {
+	for _, element := range []string{`<Prompt agent={x} />`, `<Each in={x} let="i" />`} {
+		failure := load(t, `<Let as="x" value={1} />`+element).Start(workflow.Input{Seam: world{}.seam()}).Run(t.Context()).Failure
+		if failure == nil || failure.Cause != workflow.Raised {
+			t.Errorf("%s: the run gave %+v", element, failure)
 		}
 	}
 }

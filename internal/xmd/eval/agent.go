@@ -94,6 +94,13 @@ func stepSession(m *machine, f *frame) *failure {
 	return f.expandContent()
 }
 
+func checkProvider(n *node, name string) *failure {
+	if name != rootProvider {
+		return n.misuse(`Unknown agent provider "%s"`, name)
+	}
+	return nil
+}
+
 // stepAgentProvider sets the default agent and timeout of its children. There
 // is one seam, so the provider that it names can only be the root one.
 func stepAgentProvider(m *machine, f *frame) *failure {
@@ -101,8 +108,8 @@ func stepAgentProvider(m *machine, f *frame) *failure {
 		return m.endWrapper(f)
 	}
 	timeout, e := m.duration(f)
-	if name, _ := m.setting(f, "name"); e == nil && name != rootProvider {
-		e = f.node.misuse(`Unknown agent provider "%s"`, name)
+	if name, _ := m.setting(f, "name"); e == nil {
+		e = checkProvider(f.node, name)
 	}
 	if e != nil {
 		return m.fail(e)

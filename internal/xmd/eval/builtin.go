@@ -9,6 +9,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/schema"
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // A builtin describes a component that rehearse supplies, unless a file does.
@@ -58,6 +59,9 @@ func (m *machine) prepare(f *frame) *failure {
 			return f.node.misuse("%s", err)
 		}
 		if _, e := m.checkProps(f.node, contract, m.props(f)); e != nil {
+			if e.Cause == workflow.Raised && slices.ContainsFunc(e.issues, f.node.spellsOut) {
+				e.Cause = workflow.Broken
+			}
 			return e
 		}
 	}

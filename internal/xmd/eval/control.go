@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/xmd/markdown"
 )
 
@@ -166,7 +167,11 @@ func (m *machine) startEach(f *frame) *failure {
 		return e
 	}
 	if _, ok := list.value.(*value.Array); !ok {
-		return n.errorf(`Prop "in" on <Each /> must resolve to an array.`)
+		e := n.errorf(`Prop "in" on <Each /> must resolve to an array.`)
+		if n.attr("in").constant() {
+			e.Cause = workflow.Broken
+		}
+		return e
 	}
 	if f.held = list; n.as != "" {
 		m.collect(f)

@@ -52,6 +52,22 @@ func (d *Document) Misuses() []*source.Error {
 	return faults
 }
 
+// SettingFault says why a built-in would refuse a text that its props' schema
+// accepts, or returns "".
+func SettingFault(element, prop, text string) string {
+	var e *failure
+	switch n := (&node{name: element}); {
+	case prop == "timeout" && slices.Contains([]string{"Prompt", "AgentProvider", "Test"}, element):
+		_, e = parseDuration(n, text, "<"+element+" timeout>")
+	case prop == "name" && element == "AgentProvider":
+		e = checkProvider(n, text)
+	}
+	if e == nil {
+		return ""
+	}
+	return e.Message
+}
+
 // ScriptFaults lists the JavaScript that does not compile.
 func (d *Document) ScriptFaults() []*source.Error {
 	var faults []*source.Error

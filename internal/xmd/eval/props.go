@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/expr"
 	"github.com/rehearse/rehearse/internal/schema"
@@ -129,6 +130,23 @@ func (m *machine) checkProps(n *node, contract *schema.Schema, props operand) (o
 // values it is given.
 func namesWrongProp(issue schema.Issue) bool {
 	return issue.InstancePath == "" && (issue.Keyword == "required" || issue.Keyword == "additionalProperties")
+}
+
+// spellsOut reports whether an issue is with a built-in's constant prop, and so
+// would come up in every run.
+func (n *node) spellsOut(issue schema.Issue) bool {
+	name, _, _ := strings.Cut(strings.TrimPrefix(issue.InstancePath, "/"), "/")
+	a := n.attr(name)
+	return a != nil && a.constant()
+}
+
+// constant reports whether an attribute's value depends on no binding.
+func (a *attr) constant() bool {
+	if a.code == nil {
+		return true
+	}
+	code, err := a.code()
+	return err == nil && len(code.Names()) == 0
 }
 
 // detach gives data an identity of its own, as upstream's copies have. Only

@@ -167,8 +167,8 @@ func misuses(p *pass) {
 	}
 }
 
-// constantFault says what a run would refuse in a structural element's constant
-// attributes, which the engine looks at only then.
+// constantFault says what a run would refuse in the constant attributes of a
+// structural element or a built-in, which the engine looks at only then.
 func (p *pass) constantFault(e *syntax.Element) string {
 	switch e.Name {
 	case "Each":
@@ -180,6 +180,17 @@ func (p *pass) constantFault(e *syntax.Element) string {
 		if selector := static.Literal(e, "select"); selector != "" {
 			if _, err := markdown.Select("", selector); err != nil {
 				return `<Let> cannot use its "select" prop: ` + err.Error()
+			}
+		}
+	}
+	if p.workflow.Resolution(e.Name).Kind != eval.Builtin {
+		return ""
+	}
+	for _, a := range e.Attrs {
+		v, _ := p.bindings.Constant(e.Attr(a.Name))
+		if text, ok := v.(string); ok {
+			if fault := eval.SettingFault(e.Name, a.Name, text); fault != "" {
+				return fault
 			}
 		}
 	}

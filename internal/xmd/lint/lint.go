@@ -33,7 +33,7 @@ func Analyzers() []Analyzer {
 		{"unknown-prop", fails, "a prop that its component does not declare", unknownProps},
 		{"missing-prop", fails, "a required prop that is not given, `as` included", missingProps},
 		{"wrong-prop", fails, "a constant prop that its schema refuses", wrongProps},
-		{"misuse", fails, "a misplaced or malformed structural element, or a wrong modifier of a block", misuses},
+		{"misuse", fails, "a misplaced or malformed structural element, a wrong modifier of a block, or a wrong timeout or provider", misuses},
 		{"bad-expression", fails, "JavaScript that does not parse, or that needs xmd's own runtime", badExpressions},
 		{"bad-schema", fails, "a constant schema that does not compile", badSchemas},
 		{"unbound-name", fails, "a name in an expression that nothing before it binds", unboundNames},
