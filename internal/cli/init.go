@@ -90,7 +90,7 @@ func initSummary(plan *scaffold.Plan) any {
 	return map[string]any{
 		"root": plan.Project.Root, "files": files, "scenarios": len(plan.Scenarios), "props": plan.Props,
 		"inventedProps": orEmpty(plan.InventedProps), "inventedFiles": orEmpty(plan.InventedFiles), "excluded": orEmpty(plan.Excluded),
-		"mutants": plan.Mutants, "missed": len(plan.Missed), "complete": len(plan.Gaps) == 0,
+		"mutants": plan.Mutants, "missed": len(plan.Missed), "complete": len(plan.Gaps) == 0, "underTest": plan.LeftOut == "",
 	}
 }
 
@@ -133,6 +133,9 @@ func (a *app) printCaveats(plan *scaffold.Plan) {
 	list("The values of these required props are invented; give real ones as name=value:", invented)
 	list("These files are missing, so their text is invented:", plan.InventedFiles)
 	list("The workflow never reaches these documents, so "+project.FileName+" excludes them:", plan.Excluded)
+	if plan.LeftOut != "" {
+		list(project.FileName+" leaves this document out, so no proof mutates it; see its \"workflows\" and \"exclude\":", []string{plan.LeftOut})
+	}
 	list("The search could not try everything:", gaps)
 	list("No scenario could be written for these mutants:", missed)
 }

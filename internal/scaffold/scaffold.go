@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/atomicfile"
 	"github.com/rehearse/rehearse/internal/mutants"
@@ -27,6 +28,8 @@ type Plan struct {
 	Files   []File
 	// Excluded lists the workflows beside this one, which it never reaches.
 	Excluded []string
+	// LeftOut is the document, if the project does not have it under test.
+	LeftOut string
 	// GoTest is the name of the Go test file, or "".
 	GoTest string
 }
@@ -56,6 +59,13 @@ func New(ctx context.Context, p *project.Project, language workflow.Language, do
 		}
 		p.Exclude = plan.Excluded
 		plan.Files = append(plan.Files, File{project.FileName, projectFile(p, document)})
+	}
+	underTest, err := p.Documents()
+	if err != nil {
+		return nil, err
+	}
+	if file, _, _ := strings.Cut(document, "#"); p.Configured && !slices.Contains(underTest, file) {
+		plan.LeftOut = file
 	}
 	existing, err := suite.Load(p, language)
 	if err != nil {
