@@ -30,6 +30,9 @@ func (s *search) ending(st *state, outcome *workflow.Outcome) *node {
 	if e.failure == nil && len(outcome.Printed) > 0 {
 		e.status, e.failure = trace.Failed, outcome.Printed[0] // as a scenario's run sees it
 	}
+	if flaw := outcome.PrintedFlaw(); flaw != nil && flaw.Cause == workflow.Broken && (e.failure.Cause == workflow.Raised || e.failure.Cause == workflow.Unbound) {
+		e.status, e.failure = trace.Failed, flaw
+	}
 	switch {
 	case e.failure != nil:
 		firstLine, _, _ := strings.Cut(e.failure.Message, "\n")

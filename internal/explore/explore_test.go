@@ -38,6 +38,24 @@ func document(t testing.TB, root string, components ...string) explore.Subject {
 	return load(t, workflow.Sources{FS: files, Search: []string{"."}}, "main.md")
 }
 
+func TestAPrintedMisuseBreaksTheSearch(t *testing.T) {
+	const (
+		ask    = `<Prompt agent="a" as="t" throwOnError>x</Prompt>`
+		misuse = `<Parse schema="x" as="v">1</Parse>`
+	)
+	for _, root := range []string{
+		ask + `<File path="none" />` + misuse,
+		ask + misuse + `<If condition={v.ok}>y</If>`,
+		// Only the misuse tells the two branches apart afterwards.
+		`<File path="none" />` + ask + `<If condition={t === "k"}>` + misuse + `</If>` + ask,
+		`<File path="none" />` + ask + `<If condition={t !== "k"}>` + misuse + `</If>` + ask,
+	} {
+		if search(t, document(t, root), explore.Options{}).Broken() == nil {
+			t.Errorf("%s passes for a sound document", root)
+		}
+	}
+}
+
 const planningFolder = "../../workflows/adversarial-planning"
 
 func planning(t testing.TB, name string, edits ...string) explore.Subject {

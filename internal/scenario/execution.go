@@ -116,6 +116,11 @@ func (c *Check) conclude(status Status, format string, args ...any) {
 	c.Status, c.Explain = status, func() string { return fmt.Sprintf(format, args...) }
 }
 
+// warn says where a check shows less than it seems to.
+func (x *execution) warn(c *Check, format string, args ...any) {
+	x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s: %s: %s", c.Pos, c.Name, fmt.Sprintf(format, args...)))
+}
+
 // failAlways notes a failure of script or authority.
 func (x *execution) failAlways(name string, pos source.Pos, status Status, format string, args ...any) {
 	c := Check{Name: name, Pos: pos}

@@ -20,13 +20,17 @@ func (x *execution) judge(c *Check, ending ending) {
 	r := x.last
 	failure, suspended := r.Outcome.Failure, r.Outcome.Status == trace.Suspended
 	// A step that prints its error binds nothing, so an unbound name may follow from it.
-	mayFollow := failure != nil && failure.Cause == workflow.Unbound && ending == mustFail
+	mayFollow := failure != nil && failure.Cause == workflow.Unbound && (ending == mustFail || ending == mayEndAnywhere)
 	if (failure == nil || mayFollow) && len(r.Outcome.Printed) > 0 {
 		failure = r.Outcome.Printed[0]
 	}
+	flaw := r.Outcome.PrintedFlaw()
+	if flaw != nil && (ending == mustFail && !r.unscripted() || ending == mayEndAnywhere) {
+		failure, suspended = flaw, false
+	}
 	switch {
-	case r.unscripted() && ending == mayEndAnywhere:
-	case r.unscripted():
+	case r.unscripted() && ending == mayEndAnywhere && flaw == nil:
+	case r.unscripted() && ending != mayEndAnywhere:
 		x.failAlways(CheckScript, c.Pos, Failed, "%v", failure)
 		if c.conclude(Failed, "the script stopped the run"); x.scenario.Known[CheckScript] != "" {
 			c.Status = NotReached

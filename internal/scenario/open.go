@@ -1,10 +1,9 @@
 package scenario
 
 import (
-	"fmt"
-
 	"github.com/rehearse/rehearse/internal/vocab"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/trace"
 )
 
 // weigh judges what a check shows after an open run that stopped early. What
@@ -41,6 +40,17 @@ func (x *execution) warnOfEarlyStops() {
 		} else if c.Status != Passed {
 			continue
 		}
-		x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s: %s: the open run stopped early, %s", c.Pos, c.Name, consequence))
+		x.warn(c, "the open run stopped early, %s", consequence)
 	}
+}
+
+// stalled reports whether the script stopped the run at its first prompt or command.
+func (r *finishedRun) stalled() bool {
+	asked := 0
+	for i := range r.moment.Entries {
+		if kind := r.moment.Entries[i].Kind; kind == trace.Turn || kind == trace.Question || kind == trace.Command {
+			asked++
+		}
+	}
+	return r.unscripted() && asked <= 1
 }

@@ -2,7 +2,9 @@ package scenario
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/origin"
 	"github.com/rehearse/rehearse/internal/props"
@@ -63,7 +65,13 @@ func (x *execution) run(c *Check, line *runLine) {
 	r.Trace = x.portable(r)
 	x.result.Runs = append(x.result.Runs, r.Run)
 	x.place.print(r)
+	if file, _, _ := strings.Cut(line.document, "#"); line.stopAfter != nil && strings.EqualFold(path.Ext(file), ".md") {
+		x.warn(c, "-stop-after does nothing here, since %s is no step graph", line.document)
+	}
 	if line.ending == mayEndAnywhere {
+		if !r.broke && r.stalled() && x.script.Unused() != nil {
+			x.warn(c, "the open run stopped before it used any response, so its checks saw only the start")
+		}
 		x.script, x.opened = new(providers.Script), true
 		r.stoppedEarly = r.Outcome.Failure != nil && !r.broke
 	} else {

@@ -30,6 +30,9 @@ props: {topic: {type: string, default: caches}, n: {type: number, default: 1}}
 		"files.md":   `<File path="in.txt" as="text" /><File path="out/copy.txt">{text}</File><TempDir><File path="t">x</File></TempDir>`,
 		"command.md": shell + "exit {r.exitCode}: {r.stdout}",
 		"broken.md":  `<Missing />`,
+		"misused.md": `<File path="out.txt"><Json /></File><Prompt agent="a" throwOnError>x</Prompt>`,
+		"second.md":  `<File path="none" /><Parse schema="x" as="v">1</Parse>`,
+		"parses.md":  `<Parse schema={{}} as="v"><Prompt agent="a">x</Prompt></Parse><If condition={v.ok}>y</If>`,
 		"unbound.md": `<If condition={nothing}>x</If>`,
 		"endless.md": `<Loop max={1000000}><Loop max={1000000}><Let as="x" value={1} /></Loop></Loop>`,
 		"leak.md":    `<Prompt agent="a">Look in ` + WorkDir + `</Prompt>`,
@@ -97,6 +100,8 @@ var scripts = []struct{ name, script, want, message string }{
 	{"an unforeseen error", "reply -fail a\nrun plan.md\nturns a", "failed run:failed turns:-" + broke, "the turn failed"},
 	{"no error", strings.Replace(planned, "run", "! run", 1), "failed run:failed" + broke, "demands an error"},
 	{"broken is not an error of its own", "! run broken.md", "failed run:errored" + broke, "Missing"},
+	{"even if it is only printed", "reply -fail a\n! run misused.md", "failed run:errored" + broke, "requires a `value` prop"},
+	{"or printed second", "! run second.md", "failed run:errored" + broke, "schema text is not JSON"},
 	{"nor is unbound", "! run unbound.md", "failed run:failed" + broke, "nothing"},
 	{"nor a runaway", "! run endless.md", "failed run:failed" + broke, "steps"},
 	{"nor a suspension", "! run ask.md", "failed run:failed" + broke, "suspended"},
@@ -122,6 +127,8 @@ var scripts = []struct{ name, script, want, message string }{
 	{"open counts its invariant", "invariant '!done'\nrun -open plan.md\nexpect 'count(\"b\") === 0'", "passed expect:-", ""},
 	{"open counts authority", "run -open plan.md", "passed", ""},
 	{"open but broken", "invariant '!entered(\"X\")'\nrun -open broken.md", "failed invariant:- run:errored" + broke, ""},
+	{"open but misused", "invariant '!done'\nrun -open misused.md", "failed invariant:- run:errored" + broke, "requires a `value` prop"},
+	{"open may trip on what an error left unbound", "invariant 'count(\"b\") === 0'\nreply a x\nrun -open parses.md", "passed", ""},
 	{"missing golden", planned + "golden", "failed golden:errored", "testdata/golden/s.golden is missing"},
 	{"torn golden", planned + "golden torn", "failed golden:errored", "testdata/golden/torn.golden:1:1"},
 	{"wrong golden", planned + "golden other", "failed golden:failed", "the traces part"},
@@ -203,6 +210,26 @@ func TestEachCheckAfterAnEarlyStopGetsAWarning(t *testing.T) {
 	if want := "s.txtar:3:1: turns: the open run stopped early, so this holds only up to there\n" +
 		"s.txtar:4:1: stdout: the open run stopped early, and this holds of a run that does nothing, so it does not count"; got != want {
 		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestARunLineThatDoesNothingGetsAWarning(t *testing.T) {
+	p := testProject(t)
+	for script, want := range map[string]string{
+		"invariant '!done'\nreply z x\nrun -open plan.md":            "s.txtar:3:1: run: the open run stopped before it used any response, so its checks saw only the start",
+		"reply -when queues a x\nrun -open plan.md":                  "s.txtar:2:1: run: the open run stopped before it used any response, so its checks saw only the start",
+		"invariant '!done'\nreply a x\nreply z x\nrun -open plan.md": "",
+		"run -open plan.md":                                    "",
+		"run -stop-after 1 parts.md\nturns":                    "s.txtar:1:1: run: -stop-after does nothing here, since parts.md is no step graph",
+		"reply a x\nrun -suspends -stop-after 1 two.flow.yaml": "",
+	} {
+		s, err := parse(p, script)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(s.Run(t.Context(), Options{Language: language.New()}).Warnings, "\n"); got != want {
+			t.Errorf("%q: got %q, want %q", script, got, want)
+		}
 	}
 }
 

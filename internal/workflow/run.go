@@ -131,6 +131,18 @@ type Outcome struct {
 	Steps   int
 }
 
+// PrintedFlaw returns an error that was only printed, but shows the document to
+// be at fault however the run went on, or nil.
+func (o *Outcome) PrintedFlaw() *Failure {
+	for i, f := range o.Printed {
+		// An unbound name may follow from an earlier error, unless there is none.
+		if f.Cause == Broken || f.Cause == Unbound && i == 0 {
+			return f
+		}
+	}
+	return nil
+}
+
 // Trace returns the outcome as a trace records it.
 func (o *Outcome) Trace() trace.Outcome {
 	t := trace.Outcome{Status: o.Status, Output: o.Output}

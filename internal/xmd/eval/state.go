@@ -92,7 +92,9 @@ func (m *machine) Key(key workflow.Key) {
 func (m *machine) keyOutput(k keyWriter) {
 	unread := m.input.FailuresOnly && (len(m.printed) > 0 || m.deferred.prompts > 0)
 	if unread {
-		k.failures(m.printed[:min(1, len(m.printed))]...)
+		// Such a run is known by its first error, or by the first that shows a broken document.
+		first := max(0, slices.IndexFunc(m.printed, func(e *failure) bool { return e.Cause == workflow.Broken }))
+		k.failures(m.printed[first:min(first+1, len(m.printed))]...)
 	} else {
 		k.failures(m.printed...)
 	}
