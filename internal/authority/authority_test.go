@@ -37,6 +37,7 @@ func TestAWindowsPathIsFoundInEverySpelling(t *testing.T) {
 			`c:\Users\Zoé\new work`, `C:\USERS\ZOÉ\NEW WORK\A.GO`, `C:\Users/Zoé\new work`, `\\?\C:\Users\Zoé\new work`,
 			`"c:\\users\\zo\u00e9\\new work"`, `"{\"d\":\"C:\\\\Users\\\\Zoé\\\\new work\"}"`, "İ\xff c:/users/zoé/new work",
 			"file:///c%3A/Users/Zo%C3%A9/new%20work", "C%3A%5CUsers%5CZo%C3%A9%5Cnew%20work",
+			"C:\\Users\\Zo\x82\\new work\r\n", "C:\\Users\\Zo\ufffd\\new work", `C:\Users\Zo?\new work`,
 			"/c/Users/Zoé/new work", "/mnt/c/Users/Zoé/new work", "/cygdrive/c/Users/Zoé/new work",
 		},
 		`\\Server\share\work`: {`\\server\share\work`, `"\\\\SERVER\\share\\work"`, "file://server/share/work"},
@@ -52,11 +53,12 @@ func TestAWindowsPathIsFoundInEverySpelling(t *testing.T) {
 
 func TestAShortRootRaisesNoFalseAlarm(t *testing.T) {
 	for dir, prompts := range map[string][]string{
-		`D:\app`:    {`D:\apple`, `C:\app`, "src/d/app", "/app"},
-		`D:\`:       {"and/or", "/d/e", "Plan D: wait"},
-		"/srv/work": {"/srv/Work", `\srv\work`},
-		"/":         {"and/or", "src/main.go", "a / b"},
-		"/app":      {"src/app/main.go", "/apple", "./app", "https://app.example", "/app.js", "/app-old", "</app>", "**/app", `100% \ app`},
+		`D:\app`:     {`D:\apple`, `C:\app`, "src/d/app", "/app"},
+		`D:\`:        {"and/or", "/d/e", "Plan D: wait"},
+		`D:\Zoé\app`: {`D:\Zoë\app`},
+		"/srv/work":  {"/srv/Work", `\srv\work`},
+		"/":          {"and/or", "src/main.go", "a / b"},
+		"/app":       {"src/app/main.go", "/apple", "./app", "https://app.example", "/app.js", "/app-old", "</app>", "**/app", `100% \ app`},
 	} {
 		for _, prompt := range prompts {
 			if leaks(dir, prompt) {
