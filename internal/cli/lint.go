@@ -27,6 +27,7 @@ does a warning under --strict.`,
 		Example: `  rehearse lint workflows
   rehearse lint --format sarif workflows > lint.sarif`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			args = a.expand(args)
 			if asJSON {
 				format = "json"
 			}

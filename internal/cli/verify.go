@@ -58,7 +58,7 @@ Use --rerun on a receipt that you do not trust.`,
   rehearse verify --rerun receipt.json
   rehearse verify shards/*/receipt.json --junit junit.xml`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), args, &flags) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), a.expand(args), &flags) },
 	}
 	cmd.Flags().BoolVar(&flags.rerun, "rerun", false, "repeat the proof, and compare the results")
 	cmd.Flags().StringVar(&flags.dir, "dir", "", "compare with the project in this `folder`, wherever the receipts lie")
