@@ -171,7 +171,8 @@ func (t *Tree) entry(name string) *entry {
 func diskEntry(name, osPath string) *entry {
 	e := new(entry)
 	e.stat = sync.OnceValues(func() (fs.FileInfo, error) {
-		if name != path.Clean(name) || path.IsAbs(name) {
+		// With a backslash, Windows would give a file a second name that no overlay covers.
+		if name != path.Clean(name) || path.IsAbs(name) || name != filepath.ToSlash(name) {
 			return nil, pathError("stat", name, fs.ErrInvalid)
 		}
 		info, err := os.Stat(osPath)
