@@ -15,7 +15,7 @@ func TestWindowsPathsGiveTheSameGolden(t *testing.T) {
 		`"C:\\Zoé\\my project\n"`:             `"$ROOT\n"`,
 		`"C:/Zoé/my project/.local/work\n"`:   `"$WORK\n"`,
 		"file:///C:/Zoé/my project/README.md": "file://$ROOT/README.md",
-		`C:\Zoé\other`:                        `C:\Zoé\other`,
+		`C:\Zoé\notes`:                        `C:\Zoé\notes`,
 	} {
 		if got := Portable(&trace.Trace{Outcome: trace.Outcome{Result: text}}, work, temp, root).Outcome.Result; got != want {
 			t.Errorf("%s became %s, want %s", text, got, want)
