@@ -1,8 +1,10 @@
 package providers
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,8 +36,8 @@ const usualEntries = 64
 
 // record brackets one effect. do fills in the response.
 func (r *Recorder) record(entry trace.Entry, do func(*trace.Entry) error) error {
-	if r.Entries == nil {
-		r.Entries = make([]trace.Entry, 0, usualEntries)
+	if len(r.Entries) == cap(r.Entries) { // append would grow a long run by a mere quarter
+		r.Entries = slices.Grow(r.Entries, cmp.Or(len(r.Entries), usualEntries))
 	}
 	r.Entries = append(r.Entries, entry)
 	e := &r.Entries[len(r.Entries)-1]

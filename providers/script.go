@@ -91,8 +91,8 @@ func (s *Script) conversation(name string) *queue {
 }
 
 func (q *queue) add(cues []Cue) {
-	if q.cues == nil {
-		q.cues = make([]Cue, 0, max(len(cues), 5)) // cues are large, and mostly come one by one
+	if len(q.cues) == cap(q.cues) {
+		q.cues = slices.Grow(q.cues, max(len(q.cues), 5)) // cues are large, and mostly come one by one
 	}
 	q.cues = append(q.cues, cues...)
 }

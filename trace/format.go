@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,7 +64,31 @@ func (t *Trace) String() string { return string(t.Append(nil)) }
 
 // Append appends the text form to b.
 func (t *Trace) Append(b []byte) []byte {
-	b = slices.Grow(b, t.sizeHint())
+	return t.appendInParts(slices.Grow(b, t.sizeHint()), func(b []byte) []byte { return b })
+}
+
+// WriteTo writes the text form to w. It never holds much more than one entry of it.
+func (t *Trace) WriteTo(w io.Writer) (written int64, err error) {
+	const chunk = 2 << 10
+	flush := func(b []byte) []byte {
+		if err == nil {
+			var n int
+			n, err = w.Write(b)
+			written += int64(n)
+		}
+		return b[:0]
+	}
+	flush(t.appendInParts(make([]byte, 0, 2*chunk), func(b []byte) []byte {
+		if len(b) < chunk {
+			return b
+		}
+		return flush(b)
+	}))
+	return written, err
+}
+
+// appendInParts appends the text form, and passes b through next after each entry.
+func (t *Trace) appendInParts(b []byte, next func([]byte) []byte) []byte {
 	b = append(b, versionPrefix+version+"\n\n"...)
 	b = t.appendSummary(b)
 	turn, spaced := 0, true
@@ -77,7 +102,7 @@ func (t *Trace) Append(b []byte) []byte {
 		if tall || spaced {
 			b = append(b, '\n')
 		}
-		b, spaced = e.append(b, turn), tall
+		b, spaced = next(e.append(b, turn)), tall
 	}
 	return t.Outcome.append(append(b, '\n'))
 }

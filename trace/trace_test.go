@@ -2,6 +2,7 @@ package trace_test
 
 import (
 	"errors"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -212,5 +213,26 @@ func TestEveryByteThatDoesNotPrintIsSpelledOut(t *testing.T) {
 				t.Fatalf("want %q in:\n%s", want, got)
 			}
 		}
+	}
+}
+
+type fullAfter int
+
+func (room *fullAfter) Write(p []byte) (int, error) {
+	n := min(len(p), int(*room))
+	if *room -= fullAfter(n); n < len(p) {
+		return n, io.ErrShortWrite
+	}
+	return n, nil
+}
+
+func TestWriteToWritesTheTextFormAndStopsAtAnError(t *testing.T) {
+	long := twentyTurns()
+	var text strings.Builder
+	if n, err := long.WriteTo(&text); err != nil || n != int64(text.Len()) || text.String() != long.String() {
+		t.Errorf("wrote %d bytes, %v:\n%s", n, err, &text)
+	}
+	if n, err := long.WriteTo(new(fullAfter(5000))); n != 5000 || !errors.Is(err, io.ErrShortWrite) {
+		t.Errorf("wrote %d bytes, %v; want 5000 and the writer's error", n, err)
 	}
 }

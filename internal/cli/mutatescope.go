@@ -95,7 +95,7 @@ func (a *app) mutateSuite(p *project.Project, tests, components []string) (*suit
 			return nil, usagef("%s: no such file or folder", test)
 		}
 		if name := p.Tree.Name(a.abs(test)); strings.HasSuffix(name, project.ScenarioSuffix) {
-			s.AddScenario(name, places)
+			s.AddScenarios(places, name)
 		} else {
 			s.AddDocument(name, "", places)
 		}

@@ -54,14 +54,24 @@ func (g *golden) read(likely *trace.Trace) (*trace.Trace, error) {
 	return g.trace, g.err
 }
 
-var textBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
 // spells reports whether text is a trace's text form.
 func spells(t *trace.Trace, text string) bool {
-	buffer := textBuffers.Get().(*[]byte)
-	defer textBuffers.Put(buffer)
-	*buffer = t.Append((*buffer)[:0])
-	return string(*buffer) == text
+	rest := expectedText(text)
+	_, err := t.WriteTo(&rest)
+	return err == nil && rest == ""
+}
+
+// An expectedText is a writer that takes only the text that it holds.
+type expectedText string
+
+var errOtherText = errors.New("the text differs")
+
+func (e *expectedText) Write(p []byte) (int, error) {
+	if len(p) > len(*e) || string(p) != string((*e)[:len(p)]) {
+		return 0, errOtherText
+	}
+	*e = (*e)[len(p):]
+	return len(p), nil
 }
 
 func parseGolden(file *source.File) (*trace.Trace, error) {

@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -91,9 +94,7 @@ func (s *Suite) AddProject(places Places) error {
 	if err != nil {
 		return err
 	}
-	for _, file := range scenarios {
-		s.AddScenario(file, places)
-	}
+	s.AddScenarios(places, scenarios...)
 	documents, err := p.Suites()
 	if err != nil {
 		return err
@@ -114,16 +115,28 @@ func (s *Suite) add(u *Unit) {
 	s.Units = append(s.Units, u)
 }
 
-// AddScenario adds a scenario file.
-func (s *Suite) AddScenario(file string, places Places) {
-	u := &Unit{Kind: Scenario, Name: scenario.Name(file), File: file}
-	u.Search = slices.Concat(places.Components, s.Project.Sources().Search)
-	u.Scenario, u.err = scenario.Load(s.Project, file)
-	if other, taken := s.scenarios[u.Name]; taken && other != file {
-		u.Scenario, u.err = nil, source.Errorf(source.Pos{File: file}, "%s has the same name, and so would have the same golden; rename one of them", other)
+// AddScenarios adds scenario files, which it reads side by side.
+func (s *Suite) AddScenarios(places Places, files ...string) {
+	search := slices.Concat(places.Components, s.Project.Sources().Search)
+	units := make([]*Unit, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		u := &Unit{Kind: Scenario, Name: scenario.Name(file), File: file, Search: search}
+		units[i] = u
+		group.Go(func() error {
+			u.Scenario, u.err = scenario.Load(s.Project, file)
+			return nil
+		})
 	}
-	s.scenarios[u.Name] = file
-	s.add(u)
+	_ = group.Wait() // a unit keeps its own error
+	for _, u := range units {
+		if other, taken := s.scenarios[u.Name]; taken && other != u.File {
+			u.Scenario, u.err = nil, source.Errorf(source.Pos{File: u.File}, "%s has the same name, and so would have the same golden; rename one of them", other)
+		}
+		s.scenarios[u.Name] = u.File
+		s.add(u)
+	}
 }
 
 // AddDocument adds a document of <Test> elements. foundIn is the folder that was

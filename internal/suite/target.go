@@ -51,7 +51,7 @@ func Discover(target Target, language workflow.Language) (*Suite, error) {
 	}
 	for _, file := range files {
 		if strings.HasSuffix(file, project.ScenarioSuffix) {
-			s.AddScenario(p.Tree.Name(file), places)
+			s.AddScenarios(places, p.Tree.Name(file))
 		} else {
 			s.AddDocument(p.Tree.Name(file), foundIn, places)
 		}

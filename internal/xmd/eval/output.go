@@ -1,6 +1,10 @@
 package eval
 
-import "github.com/rehearse/rehearse/internal/origin"
+import (
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/origin"
+)
 
 // output is the text that all the open elements have rendered so far. An
 // element that needs its own part finds it by its mark.
@@ -30,6 +34,9 @@ func (o *output) write(text string, taint *origin.Taint) {
 	}
 	if text != "" {
 		o.latest = text
+	}
+	if len(o.out)+len(text) > cap(o.out) { // append would grow a long text by a mere quarter
+		o.out = slices.Grow(o.out, len(o.out)+len(text))
 	}
 	o.out = append(o.out, text...)
 	o.rendered += len(text)
