@@ -14,7 +14,7 @@ import (
 // BenchmarkTwentyTurns reports each side's CPU time, the garbage collector's
 // included. The sides take turns, so that load on the machine falls on both alike.
 func BenchmarkTwentyTurns(b *testing.B) {
-	collector.Pace() // as in the command; set GOGC=100 for Go's own pace
+	defer collector.Pace()() // as in the command; set GOGC=100 for Go's own pace
 	p, f := loadPlanning(b), newFloor(b)
 	var engine, byHand time.Duration
 	var text []byte

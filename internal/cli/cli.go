@@ -61,7 +61,7 @@ func (a *app) commands() []*cobra.Command {
 // Process runs the command line of this process and returns its exit status.
 // The first Ctrl-C asks the command to stop, and a second one ends the process.
 func Process() int {
-	collector.Pace()
+	defer collector.Pace()()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)

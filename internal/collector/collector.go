@@ -5,28 +5,22 @@ package collector
 import (
 	"os"
 	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 )
 
-// leastGarbage is how much may pile up between collections however little is live.
-const leastGarbage = 32 << 20
+// extraGarbage is how much more than usual may pile up between collections.
+const extraGarbage = 32 << 20
 
-// Pace spaces out collections while the heap is small, unless GOGC is set. Runs,
-// mutants and the search make much garbage and keep little, so at Go's usual
-// pace the collector takes up to half of their time. Once more than leastGarbage
-// is live the pace is the usual one, so peak memory is as well.
-func Pace() {
-	if os.Getenv("GOGC") == "" {
-		adjust()
+// Pace spaces out collections until done is called, unless the user has set
+// GOGC or GOMEMLIMIT. Runs, mutants and the search make much garbage and keep
+// little, so at Go's usual pace the collector takes up to half of their time.
+//
+// Go has no setting for that: a larger GOGC multiplies a large heap too, and one
+// that is adjusted after each collection comes too late on busy cores. So Pace
+// holds a ballast, which counts as live but is never touched, and is not resident.
+func Pace() (done func()) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
 	}
-}
-
-func adjust() {
-	const usualPercent, smallestHeap = 100, 4 << 20 // Go's own
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(max(usualPercent, int(usualPercent*leastGarbage/max(smallestHeap, live[0].Value.Uint64()))))
-	// The next collection finds this object unreachable, and so sets the pace again.
-	runtime.AddCleanup(new(*byte), func(struct{}) { adjust() }, struct{}{})
+	ballast := make([]byte, extraGarbage)
+	return func() { runtime.KeepAlive(ballast) }
 }

@@ -2,31 +2,30 @@ package collector
 
 import (
 	"runtime"
-	"runtime/metrics"
+	"runtime/debug"
 	"testing"
-	"time"
 )
 
-// awaitPercent collects until the pace has followed, which it does in the background.
-func awaitPercent(t *testing.T, want uint64) {
-	t.Helper()
-	percent := []metrics.Sample{{Name: "/gc/gogc:percent"}}
-	for range 2000 {
-		runtime.GC()
-		if metrics.Read(percent); percent[0].Value.Uint64() == want {
-			return
-		}
-		time.Sleep(5 * time.Millisecond)
-	}
-	t.Fatalf("GOGC is %d, want %d", percent[0].Value.Uint64(), want)
+// room returns how much garbage may pile up after a collection.
+func room() uint64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return stats.NextGC - stats.HeapAlloc
 }
 
-func TestThePaceIsUsualOnlyWhileMuchIsLive(t *testing.T) {
-	t.Setenv("GOGC", "")
-	Pace()
-	awaitPercent(t, 800)
-	live := make([]byte, 2*leastGarbage)
-	awaitPercent(t, 100)
-	runtime.KeepAlive(live)
-	awaitPercent(t, 800)
+func TestPaceMakesRoomUnlessTheUserHasSetOne(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(100))
+	for _, c := range []struct {
+		percent, limit string
+		paced          bool
+	}{{"", "", true}, {"100", "", false}, {"", "1GiB", false}} {
+		t.Setenv("GOGC", c.percent)
+		t.Setenv("GOMEMLIMIT", c.limit)
+		done := Pace()
+		if got := room(); (got >= extraGarbage) != c.paced {
+			t.Errorf("%+v: there is room for %d bytes", c, got)
+		}
+		done()
+	}
 }
