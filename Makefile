@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
 
-.PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop bench
+.PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop fuzz bench
 
 # The merge evidence: unit tests, scenarios, goldens and negative controls.
 test:
@@ -67,6 +67,24 @@ differential: internal/differential/node_modules
 # Test ACP against the acpx client and the official TypeScript SDK.
 interop: internal/acp/interop/node_modules
 	REHEARSE_CI=1 $(GO) test -count=1 -run Interop -v ./internal/cli
+
+# Run each fuzz target of PACKAGES for FUZZTIME, which is a duration or a count such as 100000x.
+# Shrinking is capped: by default Go gives each new input a minute, and on a large
+# seed the target then passes after a handful of runs. A failure that says only
+# "context deadline exceeded" is Go's own race as the time ends; a count avoids it.
+FUZZTIME ?= 1m
+PACKAGES ?= ./...
+fuzz:
+	@packages=$$($(GO) list $(PACKAGES)) || exit; \
+	for package in $$packages; do \
+		tests=$$($(GO) test -list '^Fuzz' $$package) || exit; \
+		for target in $$(echo "$$tests" | grep '^Fuzz'); do \
+			echo "== $$package $$target"; \
+			$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x $$package || exit; \
+			ran=yes; \
+		done; \
+	done; \
+	test -n "$$ran" || { echo 'no fuzz target in $(PACKAGES)' >&2; exit 2; }
 
 # Print the table of docs/performance.md, which describes these variables.
 RUNS ?= 5
