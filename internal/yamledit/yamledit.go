@@ -27,6 +27,10 @@ func Update(file *source.File, data *value.Object) (string, error) {
 	if holds(root, data) {
 		return file.Text, nil
 	}
+	if strings.Contains(file.Text, "\r") { // YAML ends a line there too, and the editor looks only for LF
+		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(file.Text)
+		return Update(&source.File{Name: file.Name, Text: text}, data)
+	}
 	if err := everyKeyHasItsColon(file, root); err != nil {
 		return "", err
 	}

@@ -39,6 +39,8 @@ func TestUpdateTouchesOnlyWhatChanged(t *testing.T) {
 		"alias kept":          {"a: &x {k: 1}\nb: *x\nc: 1\n", "a: &x {k: 1}\nb: *x\nc: 2\n"},
 		"anchor changed":      {"a: &x {k: 1} # one\nb: *x # two\n", "a: &x {k: 2} # one\nb: {k: 1} # two\n"},
 		"merge":               {"a: &x {k: 1}\nb:\n  <<: *x\n  l: 2\n", "a: &x {k: 1}\nb: {k: 1, l: 3}\n"},
+		"stray CR":            {"a: 1 # one\rb: 2\nc: 3\n", "a: 5 # one\nb: 2\nc: 3\n"},
+		"stray CR in a block": {"m:\r  # why\r  a: 1\r\n  b: 2\n", "m:\n  # why\n  a: 1\n  b: 3\n"},
 		"only comments":       {"# mine\n", "# mine\na: \"1\"\n\nm:\n  l:\n    - w: {k: 1}\n      t: \"a: b\"\n"},
 	} {
 		got, err := Update(&source.File{Text: c.before}, read(t, c.after))
@@ -132,6 +134,7 @@ func TestAnySeriesOfEditsCanBeWritten(t *testing.T) {
 func FuzzUpdate(f *testing.F) {
 	f.Add(sample, uint64(1))
 	f.Add("a: [b: c, d: ]\nl:\n-\n- &x\nn: &y\ne: !!map\n  &f g: |+\n\n", uint64(2))
+	f.Add("0:\r:", uint64(25))
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
 		file, err := source.Decode("f", text)
 		if err != nil {
