@@ -85,6 +85,9 @@ func (b *builder) collection(y *yaml.Node, start, depth int) (*Node, error) {
 		if children[i], err = b.node(child, depth+1); err != nil {
 			return nil, err
 		}
+		if i == 1 && isPair(b.yaml.Text, start, y) && isEmpty(child) && child.Anchor == "" && child.Style == 0 {
+			b.place(children[i], last, last) // the library may give the place of some later token
+		}
 		last = children[i].End - b.base
 	}
 	b.place(n, start, collectionEnd(b.yaml.Text, start, last, y))

@@ -158,7 +158,7 @@ func BenchmarkParse(b *testing.B) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"a: &x {b: [1, 'c''']}\nd: {<<: *x}", "- |+\n  x\n\n- ? a\n  : !!str \"b\\\"\"", "a: 1:30\r\u0085b: [c: d]"} {
+	for _, seed := range []string{"a: &x {b: [1, 'c''']}\nd: {<<: *x}", "- |+\n  x\n\n- ? a\n  : !!str \"b\\\"\"", "a: 1:30\r\u0085b: [c: d]", ": [: ]\nl:"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -176,5 +176,34 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("the number %s has the span %q", n.Text, written)
 			}
 		}
+		if err == nil && !strings.Contains(text, "<<") { // a merged field is written elsewhere
+			checkSpans(t, text, root)
+		}
 	})
+}
+
+// checkSpans demands that the parts of a node lie inside it, one after another.
+func checkSpans(t *testing.T, text string, n *yamltree.Node) {
+	t.Helper()
+	if n.Alias {
+		return
+	}
+	parts, at := n.Items, n.Start
+	for _, f := range n.Fields {
+		parts = append(parts, f.Key, f.Value)
+	}
+	for _, part := range parts {
+		if part.Start < at || part.End > n.End {
+			t.Fatalf("in %q, %s spans %d to %d, outside %d to %d", text, part.Path(), part.Start, part.End, at, n.End)
+		}
+		at = part.End
+		checkSpans(t, text, part)
+	}
+}
+
+func TestEmptyValueOfAPairStaysInItsBrackets(t *testing.T) {
+	const text = ": [: ]\nnext: 1\n" // the library's slip depends on the tokens before the pair
+	if n := parse(t, text).Get("null"); n == nil || text[n.Start:n.End] != "[: ]" {
+		t.Errorf("the list is %+v", n)
+	}
 }

@@ -70,13 +70,14 @@ func wordsEnd(text string, i int, content string) int {
 	return min(i, len(text))
 }
 
+// isPair reports whether the node at start is a map with no braces, as in [a: b].
+func isPair(text string, start int, y *yaml.Node) bool {
+	return y.Kind == yaml.MappingNode && y.Style&yaml.FlowStyle != 0 && !strings.HasPrefix(text[start:], "{")
+}
+
 // collectionEnd takes in the closing bracket, if any, after the last child.
 func collectionEnd(text string, start, last int, y *yaml.Node) int {
-	opening := "["
-	if y.Kind == yaml.MappingNode {
-		opening = "{" // the pair in [a: b] is a map with no braces
-	}
-	if y.Style&yaml.FlowStyle == 0 || !strings.HasPrefix(text[start:], opening) {
+	if y.Style&yaml.FlowStyle == 0 || isPair(text, start, y) {
 		return last
 	}
 	return min(skip(text, max(last, start+1), ",:")+1, len(text))
