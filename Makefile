@@ -13,8 +13,8 @@ prove:
 	$(REHEARSE) prove
 
 # Check the CI formats against Stryker's schema, and the example workflow with actionlint.
-formats: internal/ci/node_modules
-	REHEARSE_CI=1 $(GO) test -count=1 -run Stryker ./internal/ci
+formats: internal/ui/ci/node_modules
+	REHEARSE_CI=1 $(GO) test -count=1 -run Stryker ./internal/ui/ci
 	actionlint docs/examples/github-actions.yml
 
 # Break the workflows on purpose, and see that the tests notice.
@@ -35,7 +35,7 @@ build:
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 dist:
 	rm -rf dist
-	$(GO) run ./internal/cmd/dist dist $(TARGETS)
+	$(GO) run ./internal/dev/cmd/dist dist $(TARGETS)
 
 lint:
 	@unformatted=$$(find . -name node_modules -prune -o -name '*.go' -exec gofmt -l {} +) && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
@@ -49,24 +49,24 @@ web-check: .ci/web/node_modules
 
 # See that the other operating systems have a release too.
 cross-check:
-	$(GO) run ./internal/cmd/dist .local/cross-check darwin/arm64 windows/amd64
+	$(GO) run ./internal/dev/cmd/dist .local/cross-check darwin/arm64 windows/amd64
 
 # Use an archive, go install and the harness package from outside the checkout.
 install-check:
-	$(GO) test -count=1 -tags install -v ./internal/install
+	$(GO) test -count=1 -tags install -v ./internal/dev/install
 
 # Run upstream's public documents: make conformance XMD=path/to/xmd-corpus
 conformance:
 	@test -f "$(XMD)/corpus.tsv" || { echo 'XMD="$(XMD)" holds no corpus.tsv; run: make conformance XMD=path/to/xmd-corpus' >&2; exit 2; }
-	REHEARSE_XMD="$$(cd "$(XMD)" && pwd)" $(GO) test -count=1 -tags conformance -v ./internal/conformance
+	REHEARSE_XMD="$$(cd "$(XMD)" && pwd)" $(GO) test -count=1 -tags conformance -v ./internal/dev/conformance
 
 # Compare JSON, schemas and healing with Node, ajv and remend. SEED=N varies the inputs.
-differential: internal/differential/node_modules
-	$(GO) test -count=1 -tags differential -v ./internal/differential
+differential: internal/dev/differential/node_modules
+	$(GO) test -count=1 -tags differential -v ./internal/dev/differential
 
 # Test ACP against the acpx client and the official TypeScript SDK.
-interop: internal/acp/interop/node_modules
-	REHEARSE_CI=1 $(GO) test -count=1 -run Interop -v ./internal/cli
+interop: internal/live/acp/interop/node_modules
+	REHEARSE_CI=1 $(GO) test -count=1 -run Interop -v ./internal/ui/cli
 
 # Run each fuzz target of PACKAGES for FUZZTIME, which is a duration or a count such as 100000x.
 # Shrinking is capped: by default Go gives each new input a minute, and on a large
@@ -90,7 +90,7 @@ fuzz:
 RUNS ?= 5
 STRYKER_RUNS ?= 1
 bench: bench/peer-langgraph/node_modules
-	@$(GO) run ./internal/cmd/bench -runs $(RUNS) -stryker-runs $(STRYKER_RUNS) -only '$(ONLY)' -xmd '$(XMD)'
+	@$(GO) run ./internal/dev/cmd/bench -runs $(RUNS) -stryker-runs $(STRYKER_RUNS) -only '$(ONLY)' -xmd '$(XMD)'
 
 # A target that needs npm packages depends on their folder, which this rule fills.
 %/node_modules: %/package.json

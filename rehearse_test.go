@@ -10,14 +10,14 @@ import (
 	"github.com/sebdah/goldie/v2"
 
 	"github.com/rehearse/rehearse/harness"
-	"github.com/rehearse/rehearse/internal/cli"
-	"github.com/rehearse/rehearse/internal/invariants"
-	"github.com/rehearse/rehearse/internal/language"
-	"github.com/rehearse/rehearse/internal/matrix"
-	"github.com/rehearse/rehearse/internal/mutations"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
+	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/suite"
-	"github.com/rehearse/rehearse/internal/testkit"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/ui/cli"
 )
 
 func TestWorkflows(t *testing.T) { harness.Run(t, ".") }
@@ -25,7 +25,7 @@ func TestWorkflows(t *testing.T) { harness.Run(t, ".") }
 // TestEvidenceMatrix runs every control and invariant. It fails if a claim is not
 // proven, or if the committed matrix is stale; "make update" writes it anew.
 func TestEvidenceMatrix(t *testing.T) {
-	s := testkit.Must(suite.Load(testkit.Must(project.Open("."))(t), language.New()))(t)
+	s := testkit.Must(suite.Load(testkit.Must(project.Open("."))(t), lang.New()))(t)
 	runner := testkit.Must(mutations.NewRunner(t.Context(), s, mutations.Options{}))(t)
 	controls := testkit.Must(runner.Controls(t.Context()))(t)
 	for _, c := range controls {

@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/language"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
 // Run runs what "rehearse test" would in dir, with a subtest for each scenario,
@@ -27,7 +27,7 @@ func Run(t *testing.T, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := suite.Discover(suite.Target{Path: dir, Start: dir}, language.New())
+	s, err := suite.Discover(suite.Target{Path: dir, Start: dir}, lang.New())
 	if err != nil {
 		t.Fatal(source.Printable(err.Error()))
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/rehearse/rehearse/harness"
-	"github.com/rehearse/rehearse/internal/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testtree"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )

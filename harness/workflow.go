@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/authority"
-	"github.com/rehearse/rehearse/internal/language"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/authority"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -29,7 +29,7 @@ func Load(dir, document string) (*Workflow, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := language.New().Load(p.Sources(), name)
+	loaded, err := lang.New().Load(p.Sources(), name)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@ package mutations
 import (
 	"context"
 
-	"github.com/rehearse/rehearse/internal/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
 )
 
 // A Report lists generated mutants, and scores the tests by them.

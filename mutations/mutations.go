@@ -12,7 +12,7 @@ import (
 	"context"
 	"regexp"
 
-	runner "github.com/rehearse/rehearse/internal/mutations"
+	runner "github.com/rehearse/rehearse/internal/evidence/mutations"
 )
 
 // Options choose what to run, and how. The zero value runs everything.

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/rehearse/rehearse/internal/fserr"
+	"github.com/rehearse/rehearse/internal/base/fserr"
 )
 
 // MaxText is the most bytes that a file read or a command's output may hold.

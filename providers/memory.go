@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"github.com/rehearse/rehearse/internal/fserr"
+	"github.com/rehearse/rehearse/internal/base/fserr"
 )
 
 // MemoryFiles is a working directory that touches no disk. Its temporary

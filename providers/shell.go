@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rehearse/rehearse/internal/procgroup"
+	"github.com/rehearse/rehearse/internal/base/procgroup"
 )
 
 // ErrTimedOut is wrapped by the error of a command that ran out of time.

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rehearse/rehearse/internal/testkit"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/providers"
 )
 

@@ -5,7 +5,7 @@ const markupSinks = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUns
 
 export default [
   // These run in Node.
-  { ignores: ['internal/differential/', 'internal/acp/', '**/testdata/'] },
+  { ignores: ['internal/dev/differential/', 'internal/live/acp/', '**/testdata/'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

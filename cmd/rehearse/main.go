@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/rehearse/rehearse/internal/cli"
+	"github.com/rehearse/rehearse/internal/ui/cli"
 )
 
 func main() {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/dig"
-	"github.com/rehearse/rehearse/internal/schema"
-	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/data/dig"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/providers"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/acp"
-	"github.com/rehearse/rehearse/internal/journal"
+	"github.com/rehearse/rehearse/internal/live/acp"
+	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )

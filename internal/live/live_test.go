@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/acp"
-	"github.com/rehearse/rehearse/internal/journal"
-	"github.com/rehearse/rehearse/internal/language"
+	"github.com/rehearse/rehearse/internal/lang"
+	"github.com/rehearse/rehearse/internal/live/acp"
+	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -69,7 +69,7 @@ func (t tap) Read(p []byte) (int, error) {
 func beCheck([]string) error { return perform("command") }
 
 func live() *Store {
-	return &Store{Root: DefaultRoot(os.Getenv), Language: language.New(), Environ: os.Environ()}
+	return &Store{Root: DefaultRoot(os.Getenv), Language: lang.New(), Environ: os.Environ()}
 }
 
 const graph = `version: 1
@@ -106,7 +106,7 @@ func newFixture(t *testing.T, name, text string) *fixture {
 	f := &fixture{T: t, effects: filepath.Join(t.TempDir(), "effects")}
 	f.spec = Spec{ID: "r", Project: dir, WorkDir: dir, Document: name, Commands: map[string][]string{"writer": {self, "agent"}}}
 	root := t.TempDir()
-	f.Store = &Store{Root: acp.StateRoot(root), Language: language.New()}
+	f.Store = &Store{Root: acp.StateRoot(root), Language: lang.New()}
 	f.Environ = append(os.Environ(), "EFFECTS="+f.effects, RootVariable+"="+root, "GORACE=atexit_sleep_ms=0")
 	f.write(name, strings.ReplaceAll(text, "SELF", self))
 	return f

@@ -11,8 +11,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/rehearse/rehearse/internal/acp"
-	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/live/acp"
 )
 
 // redactor returns what replaces the values of a run's secrets. One that had a

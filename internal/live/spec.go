@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rehearse/rehearse/internal/acp"
-	"github.com/rehearse/rehearse/internal/journal"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/live/acp"
+	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )

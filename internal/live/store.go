@@ -18,11 +18,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/acp"
-	"github.com/rehearse/rehearse/internal/atomicfile"
-	"github.com/rehearse/rehearse/internal/flow"
-	"github.com/rehearse/rehearse/internal/journal"
-	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/base/atomicfile"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/lang/flow"
+	"github.com/rehearse/rehearse/internal/live/acp"
+	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 

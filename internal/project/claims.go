@@ -3,9 +3,9 @@ package project
 import (
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/value"
-	"github.com/rehearse/rehearse/internal/yamltree"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/yamltree"
 )
 
 // A Claim is something that the author says of a workflow, with its evidence.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/value"
-	"github.com/rehearse/rehearse/internal/yamltree"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/yamltree"
 )
 
 // Version is the version of the project file.

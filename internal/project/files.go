@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/xmd/syntax"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 )
 
 // The endings that say what a file is.

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 

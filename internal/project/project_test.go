@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testtree"
 )
 
 func open(t *testing.T, files map[string]string, from string) *Project {

@@ -6,9 +6,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/git"
+	"github.com/rehearse/rehearse/internal/base/git"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/receipt"
+	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/trace"
 )
 

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/isolate"
-	"github.com/rehearse/rehearse/internal/mutations"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/suite"
-	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/trace"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/receipt"
-	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
 // Covers checks that a receipt has a result for all the evidence that its project

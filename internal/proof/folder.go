@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rehearse/rehearse/internal/isolate"
-	"github.com/rehearse/rehearse/internal/language"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/receipt"
-	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -45,7 +45,7 @@ func begin(ctx context.Context, p *project.Project) (*Proof, error) {
 		return nil, err
 	}
 	r := &Receipt{Common: receipt.New(ctx, Kind, p.Root), Project: filepath.Base(p.Root), SkippedInputs: []isolate.Skip{}, Results: NewResults()}
-	proof := &Proof{Receipt: r, Folder: folder, Language: language.New(), began: time.Now()}
+	proof := &Proof{Receipt: r, Folder: folder, Language: lang.New(), began: time.Now()}
 	_, err = receipt.Write(folder, r)
 	if err = errors.Join(err, proof.write(".gitignore", []byte("*\n"))); err != nil {
 		_ = os.RemoveAll(folder) // it is new, and holds no evidence yet

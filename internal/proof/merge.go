@@ -11,12 +11,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rehearse/rehearse/internal/matrix"
-	"github.com/rehearse/rehearse/internal/mutants"
-	"github.com/rehearse/rehearse/internal/mutations"
+	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/receipt"
-	"github.com/rehearse/rehearse/internal/shard"
+	"github.com/rehearse/rehearse/internal/project/receipt"
 )
 
 // A Stored is a proof that has been read back from its receipt.

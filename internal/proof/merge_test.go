@@ -8,11 +8,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/dev/prooftest"
+	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
-	"github.com/rehearse/rehearse/internal/proof/prooftest"
-	"github.com/rehearse/rehearse/internal/receipt"
-	"github.com/rehearse/rehearse/internal/report"
-	"github.com/rehearse/rehearse/internal/shard"
+	"github.com/rehearse/rehearse/internal/ui/report"
 )
 
 func proveShard(t *testing.T, p *prooftest.Project, index, count int) *proof.Stored {

@@ -11,12 +11,12 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/rehearse/rehearse/internal/needs"
-	"github.com/rehearse/rehearse/internal/probe"
+	"github.com/rehearse/rehearse/internal/dev/needs"
+	"github.com/rehearse/rehearse/internal/dev/prooftest"
+	"github.com/rehearse/rehearse/internal/live/probe"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
-	"github.com/rehearse/rehearse/internal/proof/prooftest"
-	"github.com/rehearse/rehearse/internal/receipt"
 )
 
 // checkSchema validates a stored receipt against the published schema.

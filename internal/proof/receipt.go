@@ -7,14 +7,14 @@
 package proof
 
 import (
-	"github.com/rehearse/rehearse/internal/explore"
-	"github.com/rehearse/rehearse/internal/isolate"
-	"github.com/rehearse/rehearse/internal/matrix"
-	"github.com/rehearse/rehearse/internal/mutations"
-	"github.com/rehearse/rehearse/internal/receipt"
+	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/shard"
-	"github.com/rehearse/rehearse/internal/suite"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/invariants"
-	"github.com/rehearse/rehearse/internal/mutations"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/suite"
-	"github.com/rehearse/rehearse/internal/value"
-	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
 // NewResults returns the results of running nothing.

@@ -9,16 +9,16 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rehearse/rehearse/internal/invariants"
-	"github.com/rehearse/rehearse/internal/isolate"
-	"github.com/rehearse/rehearse/internal/matrix"
-	"github.com/rehearse/rehearse/internal/meter"
-	"github.com/rehearse/rehearse/internal/mutations"
+	"github.com/rehearse/rehearse/internal/base/meter"
+	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/receipt"
-	"github.com/rehearse/rehearse/internal/shard"
-	"github.com/rehearse/rehearse/internal/suite"
-	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/proof/isolate"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
 // Options say how to prove a project.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/explore"
-	"github.com/rehearse/rehearse/internal/matrix"
-	"github.com/rehearse/rehearse/internal/mutations"
-	"github.com/rehearse/rehearse/internal/receipt"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/internal/search/explore"
 )
 
 // A Line sums up one kind of result.

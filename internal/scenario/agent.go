@@ -8,9 +8,9 @@ import (
 	"path"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/lang/xmd"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/xmd"
 	"github.com/rehearse/rehearse/providers"
 )
 

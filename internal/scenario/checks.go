@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/vocab"
-	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/workflow/vocab"
 	"github.com/rehearse/rehearse/trace"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/vocab"
-	"github.com/rehearse/rehearse/internal/words"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/workflow/vocab"
 	"github.com/rehearse/rehearse/trace"
 )
 

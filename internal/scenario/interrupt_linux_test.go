@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rehearse/rehearse/internal/language"
-	"github.com/rehearse/rehearse/internal/testkit"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
+	"github.com/rehearse/rehearse/internal/lang"
 )
 
 func TestAnInterruptEndsAScriptsCommands(t *testing.T) {
@@ -32,7 +32,7 @@ func TestAnInterruptEndsAScriptsCommands(t *testing.T) {
 			ctx, interrupt := context.WithCancel(t.Context())
 			defer interrupt()
 			result := make(chan *Result, 1)
-			go func() { result <- s.Run(ctx, Options{Language: language.New(), TempDir: temp}) }()
+			go func() { result <- s.Run(ctx, Options{Language: lang.New(), TempDir: temp}) }()
 
 			alive := testkit.Must(os.Open(fifo))(t)
 			defer func() { _ = alive.Close() }()
@@ -64,7 +64,7 @@ func TestAnInterruptDoesNotWaitForACommandThatItCannotFind(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	result := make(chan *Result, 1)
-	go func() { result <- s.Run(ctx, Options{Language: language.New()}) }()
+	go func() { result <- s.Run(ctx, Options{Language: lang.New()}) }()
 
 	input := testkit.Must(os.OpenFile(fifo, os.O_WRONLY, 0))(t)
 	defer func() { _ = input.Close() }() // which ends the command

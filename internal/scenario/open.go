@@ -1,8 +1,8 @@
 package scenario
 
 import (
-	"github.com/rehearse/rehearse/internal/vocab"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/vocab"
 	"github.com/rehearse/rehearse/trace"
 )
 

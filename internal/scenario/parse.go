@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/authority"
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/workflow/authority"
 	"github.com/rehearse/rehearse/providers"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/workflow/vocab"
 )
 
 // proofread looks for a conversation or a component that a passing check names

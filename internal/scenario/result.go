@@ -3,8 +3,8 @@ package scenario
 import (
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )

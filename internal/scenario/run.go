@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/origin"
-	"github.com/rehearse/rehearse/internal/props"
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/value"
-	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/props"
+	"github.com/rehearse/rehearse/internal/workflow/vocab"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/language"
-	"github.com/rehearse/rehearse/internal/needs"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/dev/needs"
+	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/testtree"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -145,7 +145,7 @@ var scripts = []struct{ name, script, want, message string }{
 }
 
 func TestEachWordMeansTheSameInMemoryAndOnDisk(t *testing.T) {
-	p, lang := testProject(t), language.New()
+	p, lang := testProject(t), lang.New()
 	for _, c := range scripts {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -176,7 +176,7 @@ func TestEachWordMeansTheSameInMemoryAndOnDisk(t *testing.T) {
 
 func TestTestscriptsOwnWords(t *testing.T) {
 	needs.Program(t, "bash")
-	p, lang := testProject(t), language.New()
+	p, lang := testProject(t), lang.New()
 	for _, c := range []struct{ script, want, message string }{
 		{"cp a in.txt\nrun files.md\ncmp out/copy.txt a\n! exists t\n! exists .tmp\n-- a --\ntext", "passed", ""},
 		{"run parts.md#Two\ncmp stdout a\nexists b\ngrep text a\n-- a --\ntext", "failed cmp:failed exists:failed", "s.txtar:2:1: stdout and a differ\ndiff"},
@@ -206,7 +206,7 @@ func TestEachCheckAfterAnEarlyStopGetsAWarning(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := strings.Join(s.Run(t.Context(), Options{Language: language.New()}).Warnings, "\n")
+	got := strings.Join(s.Run(t.Context(), Options{Language: lang.New()}).Warnings, "\n")
 	if want := "s.txtar:3:1: turns: the open run stopped early, so this holds only up to there\n" +
 		"s.txtar:4:1: stdout: the open run stopped early, and this holds of a run that does nothing, so it does not count"; got != want {
 		t.Errorf("got:\n%s", got)
@@ -227,7 +227,7 @@ func TestARunLineThatDoesNothingGetsAWarning(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(s.Run(t.Context(), Options{Language: language.New()}).Warnings, "\n"); got != want {
+		if got := strings.Join(s.Run(t.Context(), Options{Language: lang.New()}).Warnings, "\n"); got != want {
 			t.Errorf("%q: got %q, want %q", script, got, want)
 		}
 	}
@@ -239,7 +239,7 @@ func TestAnOverlayAndAGoldenInMemory(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	options := Options{Language: language.New(), Sources: p.Sources()}
+	options := Options{Language: lang.New(), Sources: p.Sources()}
 	options.Goldens = map[string]*trace.Trace{"s": s.Run(t.Context(), options).Runs[0].Trace}
 	if statuses, messages := verdicts(s.Run(t.Context(), options)); statuses != "passed" {
 		t.Fatal(messages)
@@ -307,7 +307,7 @@ func FuzzParse(f *testing.F) {
 	for _, c := range scripts {
 		f.Add(c.script)
 	}
-	p, lang := testProject(f), language.New()
+	p, lang := testProject(f), lang.New()
 	f.Fuzz(func(t *testing.T, script string) {
 		s, err := parse(p, script)
 		if err != nil || s.NeedsDisk { // a script on disk could do anything
@@ -327,7 +327,7 @@ func BenchmarkRun(b *testing.B) {
 	}
 	for name, onDisk := range map[string]bool{"memory": false, "disk": true} {
 		b.Run(name, func(b *testing.B) {
-			options := Options{Language: language.New(), OnDisk: onDisk}
+			options := Options{Language: lang.New(), OnDisk: onDisk}
 			b.ReportAllocs()
 			for b.Loop() {
 				if !s.Run(b.Context(), options).Passed() {

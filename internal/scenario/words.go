@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/source"
-	"github.com/rehearse/rehearse/internal/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/vocab"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )

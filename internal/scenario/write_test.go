@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/language"
-	"github.com/rehearse/rehearse/internal/value"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -32,7 +32,7 @@ props: {topic: {type: string}}
 ` + shell + `<Elicit schema={{"type":"string"}} as="said">Well?</Elicit>{said}`
 
 func TestARecordingReplaysExactly(t *testing.T) {
-	p, lang, r := testProject(t), language.New(), rand.New(rand.NewPCG(1, 2))
+	p, lang, r := testProject(t), lang.New(), rand.New(rand.NewPCG(1, 2))
 	p.Tree = p.Tree.With("all.md", everyEffect)
 	w, err := lang.Load(p.Sources(), "all.md")
 	if err != nil {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rehearse/rehearse/internal/schema"
-	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/schema"
 )
 
 // Contracts remembers the schemas with which runs have validated replies and

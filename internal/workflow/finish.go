@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/trace"
 )
 

@@ -3,8 +3,8 @@ package workflow
 import (
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/schema"
-	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/schema"
 )
 
 // WorkDir stands for the absolute working directory in an edit's text.

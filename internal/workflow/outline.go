@@ -1,6 +1,6 @@
 package workflow
 
-import "github.com/rehearse/rehearse/internal/source"
+import "github.com/rehearse/rehearse/internal/base/source"
 
 // An Outline is a workflow as a graph. The first node is where a run starts.
 type Outline struct {

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/rehearse/rehearse/internal/schema"
-	"github.com/rehearse/rehearse/internal/source"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/schema"
 )
 
 // A Language is a front end. It remembers what it has parsed by content, so

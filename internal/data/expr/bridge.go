@@ -1,0 +1,260 @@
+package expr
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/unistring"
+
+	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/value"
+)
+
+// Limits on what JavaScript can hand back.
+const (
+	maxText  = 64 << 20
+	maxItems = 4 << 20
+	maxDepth = 2000
+)
+
+// A bridge carries values to and from goja. Our objects are immutable, so goja
+// works on twins of them; an object keeps one twin, which preserves identity.
+type bridge struct {
+	vm        *goja.Runtime
+	scope     *goja.Object // the names of the program that is running
+	twins     map[value.Value]*goja.Object
+	originals map[*goja.Object]value.Value
+	viewed    map[*goja.Object]value.Value // within one pass over goja's objects
+	called    []*origin.Taint              // the results of Funcs
+	revived   []*helper                    // that have twins
+	byChance  bool                         // the evaluation has read the clock or drawn a number
+	installed map[string]bool
+	stateful  bool
+	abandoned bool // to a built-in that would not return
+}
+
+func (js *bridge) pair(v value.Value, twin *goja.Object) *goja.Object {
+	js.twins[v] = twin
+	if _, ok := js.originals[twin]; !ok {
+		js.originals[twin] = v
+	}
+	return twin
+}
+
+// finish forgets an evaluation, unless its objects can still be reached.
+func (js *bridge) finish() {
+	js.called, js.scope, js.byChance = nil, nil, false
+	clear(js.viewed)
+	if !js.stateful {
+		js.revived = nil
+		clear(js.twins)
+		clear(js.originals)
+	}
+}
+
+func (js *bridge) twin(v value.Value) goja.Value {
+	switch v := v.(type) {
+	case nil:
+		return goja.Null()
+	case value.Undefined:
+		return goja.Undefined()
+	case string:
+		if !utf8.ValidString(v) {
+			return goja.StringFromUTF16(value.Units(v))
+		}
+		return js.vm.ToValue(v)
+	case bool, float64:
+		return js.vm.ToValue(v)
+	case *foreign:
+		return v.value
+	}
+	if twin, ok := js.twins[v]; ok {
+		return twin
+	}
+	return js.pair(v, js.newTwin(v))
+}
+
+func (js *bridge) newTwin(v value.Value) *goja.Object {
+	switch v := v.(type) {
+	case *value.Array:
+		items := make([]any, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = js.twin(item)
+		}
+		return js.vm.NewArray(items...)
+	case *value.Regexp:
+		twin, err := js.vm.New(js.vm.Get("RegExp"), js.twin(v.Source), js.twin(v.Flags))
+		if err != nil {
+			panic(err)
+		}
+		return twin
+	case *Func:
+		return js.function(v)
+	case *helper:
+		return js.revive(v)
+	}
+	twin := js.vm.NewObject()
+	fields, _ := v.(*value.Object)
+	for key, field := range fields.All() {
+		_ = twin.DefineDataProperty(key, js.twin(field), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+	}
+	return twin
+}
+
+func (js *bridge) function(f *Func) *goja.Object {
+	return js.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+		args := make([]value.Value, len(call.Arguments))
+		for i, arg := range call.Arguments {
+			args[i] = js.export(arg)
+		}
+		clear(js.viewed)
+		v, taint, err := f.Call(args, nil)
+		if err != nil {
+			js.throw("Error", err.Error())
+		}
+		js.called = append(js.called, taint)
+		return js.twin(v)
+	}).ToObject(js.vm)
+}
+
+// export returns our value for one of goja's. An object that came from us is
+// returned as it came, even if changed, so that it stays the same object.
+func (js *bridge) export(v goja.Value) value.Value {
+	if o, ok := v.(*goja.Object); ok {
+		if original, ok := js.originals[o]; ok {
+			return original
+		}
+	}
+	return js.view(v, 0)
+}
+
+func (js *bridge) current(v value.Value) value.Value {
+	defer clear(js.viewed)
+	now := v
+	_ = js.try(func() error {
+		now = js.view(js.twin(v), 0)
+		return nil
+	})
+	return now
+}
+
+// view returns what a value holds now: the original, if that is still true.
+func (js *bridge) view(v goja.Value, depth int) value.Value {
+	o, ok := v.(*goja.Object)
+	if !ok {
+		return js.viewPrimitive(v)
+	}
+	original := js.originals[o]
+	switch original.(type) {
+	case *Func, *helper, *foreign, *value.Regexp:
+		return original
+	}
+	if seen, ok := js.viewed[o]; ok {
+		if seen == nil { // it contains itself
+			return js.foreign(o)
+		}
+		return seen
+	}
+	if depth > maxDepth {
+		panic(tooLarge("an object nested that deeply"))
+	}
+	js.viewed[o] = nil
+	now := js.viewObject(o, depth+1)
+	if sameParts(original, now) {
+		now = original
+	}
+	js.viewed[o] = now
+	js.pair(now, o)
+	return now
+}
+
+func (js *bridge) viewPrimitive(v goja.Value) value.Value {
+	switch {
+	case v == nil || goja.IsUndefined(v):
+		return value.Undefined{}
+	case goja.IsNull(v):
+		return nil
+	case goja.IsString(v):
+		return exportText(v)
+	case goja.IsNumber(v):
+		return v.ToFloat()
+	}
+	if b, ok := v.Export().(bool); ok {
+		return b
+	}
+	return js.foreign(v)
+}
+
+func (js *bridge) viewObject(o *goja.Object, depth int) value.Value {
+	switch o.ClassName() {
+	case "RegExp":
+		return &value.Regexp{Source: exportText(o.Get("source")), Flags: o.Get("flags").String()}
+	case "Array":
+		length := o.Get("length").ToInteger()
+		if length > maxItems {
+			panic(tooLarge("a list that long"))
+		}
+		// Holes and named properties show only to JavaScript.
+		js.stateful = js.stateful || int64(len(o.Keys())) != length
+		list := &value.Array{Items: make([]value.Value, length)}
+		for i := range list.Items {
+			list.Items[i] = js.view(o.Get(strconv.Itoa(i)), depth)
+		}
+		return list
+	case "Object":
+		if proto := o.Prototype(); proto == nil || proto.Prototype() == nil {
+			keys := o.Keys()
+			fields := value.NewObject(len(keys))
+			for _, key := range keys {
+				fields.Set(key, js.view(o.Get(key), depth))
+			}
+			return fields
+		}
+	}
+	return js.foreign(o)
+}
+
+func sameParts(a, b value.Value) bool {
+	switch a := a.(type) {
+	case *value.Array:
+		b, ok := b.(*value.Array)
+		return ok && slices.EqualFunc(a.Items, b.Items, value.Same)
+	case *value.Object:
+		b, ok := b.(*value.Object)
+		return ok && slices.EqualFunc(a.Keys(), b.Keys(), func(x, y string) bool {
+			v, _ := a.Get(x)
+			w, _ := b.Get(y)
+			return x == y && value.Same(v, w)
+		})
+	}
+	return false
+}
+
+// exportText returns String(v), keeping lone surrogates, which goja would replace.
+func exportText(v goja.Value) string {
+	s, ok := v.ToString().(goja.String)
+	if !ok {
+		return v.String()
+	}
+	if s.Length() > maxText {
+		panic(tooLarge("a string that long"))
+	}
+	if text := s.String(); !strings.ContainsRune(text, utf8.RuneError) {
+		return text
+	}
+	units := make([]uint16, s.Length())
+	for i := range units {
+		units[i] = s.CharAt(i)
+	}
+	return value.FromUnits(units)
+}
+
+func fromUnistring(s unistring.String) string {
+	if units := s.AsUtf16(); units != nil {
+		return value.FromUnits(units[1:]) // after the byte order mark
+	}
+	return string(s)
+}

@@ -1,0 +1,155 @@
+package matrix
+
+import (
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/mdtext"
+	"github.com/rehearse/rehearse/internal/base/words"
+)
+
+// Markdown renders the matrix as a page. link gives the path of one of the
+// project's files from the page's folder; if it is nil, nothing is a link. The
+// page holds no times and no line numbers, so it changes only when the evidence does.
+func (m *Matrix) Markdown(link func(file string) string) string {
+	p := &page{link: link}
+	p.WriteString(`# Evidence matrix
+
+Generated from rehearse.yaml and real results by ` + "`rehearse mutate --matrix`" + `; do not edit it.
+A control is a deliberate fault. It counts only if the check that it names passes,
+fails under the fault, and passes again without it.
+
+`)
+	p.header("#", "Claim", "Evidence", "Controls", "Status")
+	for i, c := range m.Claims {
+		p.row(strconv.Itoa(i+1), mdtext.Text(c.Says), p.evidence(&c), lines(c.Controls, func(c Control) string { return mdtext.Text(c.Name) }), standing(c.Standing))
+	}
+	p.lastRow(m)
+	for i, c := range m.Claims {
+		fmt.Fprintf(p, "\n## %d. %s\n\n%s\n", i+1, mdtext.Text(c.ID), mdtext.Text(c.Says))
+		p.scenarios(c.Scenarios)
+		if c.Sweep != nil {
+			fmt.Fprintf(p, "\nSweep for %s: %s.\n", strings.Join(each(c.Forbid, mdtext.Code), ", "), mdtext.Text(c.Sweep.Result))
+		}
+		p.invariants(c.Invariants)
+		p.controls(c.Controls)
+	}
+	return p.String()
+}
+
+type page struct {
+	strings.Builder
+	link func(string) string
+}
+
+func (p *page) header(cells ...string) { p.WriteString(mdtext.Header(cells...)) }
+
+func (p *page) row(cells ...string) { p.WriteString(mdtext.Row(cells...)) }
+
+func (p *page) lastRow(m *Matrix) {
+	controls, held := m.Controls(), 0
+	for _, c := range controls {
+		if c.Status == Proven {
+			held++
+		}
+	}
+	p.row(strconv.Itoa(len(m.Claims)+1), "The tests discriminate.",
+		fmt.Sprintf("%d of %s failed the named check, then recovered", held, words.Count(len(controls), "control")),
+		lines(controls, func(c Control) string {
+			return mdtext.Text(c.Name) + ": " + mdtext.Code(c.Check) + " " + mdtext.Text(c.Result)
+		}),
+		standing(m.Discriminates))
+}
+
+func (p *page) evidence(c *Claim) string {
+	items := each(c.Scenarios, func(t Test) string { return p.linked(t.Name, t.File) })
+	if c.Sweep != nil {
+		items = append(items, "a sweep for "+words.Count(len(c.Forbid), "term"))
+	}
+	for _, invariant := range c.Invariants {
+		items = append(items, mdtext.Text(invariant.Name+" "+invariant.Result))
+	}
+	return strings.Join(items, "<br>")
+}
+
+func (p *page) scenarios(tests []Test) {
+	if len(tests) == 0 {
+		return
+	}
+	p.WriteString("\n")
+	p.header("Scenario", "Shows", "Checks", "Golden", "Result")
+	for _, t := range tests {
+		goldens := lines(t.Goldens, func(file string) string { return p.linked("trace", file) })
+		p.row(p.linked(t.Name, t.File), mdtext.Text(t.Shows), strings.Join(each(t.Checks, mdtext.Code), " "), goldens, mdtext.Text(t.Result))
+	}
+}
+
+func (p *page) invariants(invariants []Invariant) {
+	if len(invariants) == 0 {
+		return
+	}
+	p.WriteString("\n")
+	p.header("Invariant", "Document", "Holds", "Result")
+	for _, i := range invariants {
+		p.row(mdtext.Text(i.Name), p.file(i.Document), mdtext.Code(words.OneLine(i.Holds)), mdtext.Text(i.Result))
+	}
+}
+
+func (p *page) controls(controls []Control) {
+	if len(controls) == 0 {
+		return
+	}
+	p.WriteString("\n")
+	p.header("Control", "Edit", "Check that must fail", "Result")
+	for _, c := range controls {
+		check := mdtext.Code(c.Check)
+		if c.Scenario != "" && c.Scenario != c.Check {
+			check += " in " + mdtext.Text(c.Scenario)
+		}
+		p.row(mdtext.Text(c.Name), lines(c.Edits, p.edit), check, mdtext.Text(c.Result))
+	}
+}
+
+func (p *page) edit(e Edit) string {
+	old := mdtext.Code(e.Replace)
+	if e.Occurrence > 0 {
+		old += fmt.Sprintf(" (occurrence %d)", e.Occurrence)
+	}
+	if e.With == "" {
+		return p.file(e.File) + ": remove " + old
+	}
+	return p.file(e.File) + ": " + old + " becomes " + mdtext.Code(e.With)
+}
+
+func (p *page) file(name string) string {
+	return p.linked(name[strings.LastIndexByte(name, '/')+1:], name)
+}
+
+func (p *page) linked(label, file string) string {
+	if p.link == nil || file == "" {
+		return mdtext.Text(label)
+	}
+	target := (&url.URL{Path: p.link(file)}).String()
+	return "[" + mdtext.Text(label) + "](" + strings.NewReplacer("(", "%28", ")", "%29", "&", "%26").Replace(target) + ")"
+}
+
+func standing(s Standing) string {
+	if s.Status == Proven {
+		return string(s.Status)
+	}
+	return "**" + string(s.Status) + "**<br>" + lines(s.Reasons, mdtext.Text)
+}
+
+func each[T any](items []T, render func(T) string) []string {
+	rendered := make([]string, len(items))
+	for i, item := range items {
+		rendered[i] = render(item)
+	}
+	return rendered
+}
+
+func lines[T any](items []T, render func(T) string) string {
+	return strings.Join(each(items, render), "<br>")
+}

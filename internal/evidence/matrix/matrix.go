@@ -1,0 +1,153 @@
+// Package matrix sets a project's claims beside the results that bear on them.
+// It is the model behind docs/evidence-matrix.md and the report.
+package matrix
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
+)
+
+// A Status says how far something is shown.
+type Status string
+
+// The statuses, from best to worst.
+const (
+	Proven Status = "proven"
+	// Unproven means that nothing failed, but evidence is missing.
+	Unproven Status = "unproven"
+	// KnownFault means that a scenario reproduces a fault, as it says it does.
+	KnownFault Status = "known fault"
+	Failed     Status = "failed"
+)
+
+// A Standing is a status, and the reasons for it if it is not Proven.
+type Standing struct {
+	Status  Status   `json:"status"`
+	Reasons []string `json:"reasons,omitempty"`
+}
+
+// lower records a reason, and worsens the status if need be.
+func (s *Standing) lower(status Status, format string, args ...any) {
+	if status == Proven {
+		return
+	}
+	order := []Status{Proven, Unproven, KnownFault, Failed}
+	if slices.Index(order, status) > slices.Index(order, s.Status) {
+		s.Status = status
+	}
+	s.Reasons = append(s.Reasons, fmt.Sprintf(format, args...))
+}
+
+// A Matrix has a row for each claim, and a last one for the controls together.
+type Matrix struct {
+	Claims []Claim `json:"claims"`
+	// Discriminates is the standing of the last row: that the tests can fail.
+	Discriminates Standing `json:"discriminates"`
+}
+
+// A Claim is one row.
+type Claim struct {
+	ID   string `json:"id"`
+	Says string `json:"says"`
+	Standing
+	Scenarios []Test `json:"scenarios"`
+	// Sweep is set if the claim forbids some terms.
+	Sweep      *Test       `json:"sweep,omitempty"`
+	Forbid     []string    `json:"forbid,omitempty"`
+	Invariants []Invariant `json:"invariants"`
+	Controls   []Control   `json:"controls"`
+}
+
+// A Test is a scenario, a document of tests, one <Test> or a sweep.
+type Test struct {
+	Name    string   `json:"name"`
+	File    string   `json:"file,omitempty"`
+	Shows   string   `json:"shows,omitempty"` // a scenario's opening comment
+	Checks  []string `json:"checks,omitempty"`
+	Goldens []string `json:"goldens,omitempty"` // names of files
+	Status  Status   `json:"status"`
+	Result  string   `json:"result"` // in a few words
+}
+
+// An Invariant is what the search found of one.
+type Invariant struct {
+	Name     string `json:"name"`
+	Document string `json:"document"`
+	Holds    string `json:"holds"`
+	Paths    string `json:"paths,omitempty"` // in decimal, if it holds on all of them
+	Status   Status `json:"status"`
+	Result   string `json:"result"` // in a few words
+}
+
+// A Control is a declared fault and its result. Its verdict is empty if it was not run.
+type Control struct {
+	mutations.Control
+	Edits  []Edit `json:"edits"`
+	Status Status `json:"status"`
+	Result string `json:"result"` // in a few words
+}
+
+// An Edit is one of a control's edits.
+type Edit struct {
+	File       string `json:"file"`
+	Replace    string `json:"replace"`
+	Occurrence int    `json:"occurrence,omitempty"`
+	With       string `json:"with"`
+}
+
+// settle gives each row the standing that its evidence deserves.
+func (m *Matrix) settle() {
+	for i := range m.Claims {
+		m.Claims[i].settle()
+	}
+	m.Discriminates = Standing{Status: Proven}
+	controls := m.Controls()
+	if len(controls) == 0 {
+		m.Discriminates.lower(Unproven, "there is no control")
+	}
+	for _, c := range controls {
+		m.Discriminates.lower(c.Status, "control %s: %s", c.Name, c.Result)
+	}
+}
+
+func (c *Claim) settle() {
+	c.Standing = Standing{Status: Proven}
+	if len(c.Scenarios) == 0 {
+		c.lower(Unproven, "it has no scenario")
+	}
+	if len(c.Controls) == 0 {
+		c.lower(Unproven, "it has no control, so nothing shows that its checks can fail")
+	}
+	for _, t := range c.Scenarios {
+		c.lower(t.Status, "scenario %s: %s", t.Name, t.Result)
+	}
+	if c.Sweep != nil {
+		c.lower(c.Sweep.Status, "sweep: %s", c.Sweep.Result)
+	}
+	for _, row := range c.Invariants {
+		c.lower(row.Status, "invariant %s: %s", row.Name, row.Result)
+	}
+	for _, row := range c.Controls {
+		c.lower(row.Status, "control %s: %s", row.Name, row.Result)
+	}
+}
+
+// Controls returns the controls of all claims.
+func (m *Matrix) Controls() (controls []Control) {
+	for _, claim := range m.Claims {
+		controls = append(controls, claim.Controls...)
+	}
+	return controls
+}
+
+// Count returns the number of claims with a status.
+func (m *Matrix) Count(status Status) (n int) {
+	for _, claim := range m.Claims {
+		if claim.Status == status {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,140 @@
+package mutants
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/scenario/cover"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// A Scenario is a generated scenario file.
+type Scenario struct {
+	Name string
+	Text []byte
+	// Golden is the trace that its golden line needs in a file of its own, or nil.
+	Golden []byte
+}
+
+// A draft is a path of the search on its way to becoming a scenario.
+type draft struct {
+	lab       *Lab
+	start     *start
+	path      *explore.Path
+	recording *scenario.Recording
+	parsed    *scenario.Scenario
+
+	// What it does on the original.
+	run   scenario.Run
+	trail cover.Trail
+	// shows says of each mutant that has been tried whether its run is different.
+	shows map[*Mutant]bool
+}
+
+// newDraft writes a path as a scenario, and sees that it passes.
+func (l *Lab) newDraft(ctx context.Context, st *start, path *explore.Path) (*draft, error) {
+	d := &draft{lab: l, start: st, path: path, shows: map[*Mutant]bool{}}
+	d.recording = invariants.Record(path.Replay(ctx), st.document, st.props)
+	d.recording.StopAfter, d.recording.DefaultAgent = st.stopAfter, st.defaultAgent
+	return d, d.check(ctx)
+}
+
+// check reads the recording back as it would be saved, and runs it on the original.
+func (d *draft) check(ctx context.Context) (err error) {
+	p := d.lab.Suite.Project
+	if d.parsed, err = scenario.Parse(p, &source.File{Name: "draft" + project.ScenarioSuffix, Text: string(d.recording.Format())}); err != nil {
+		return err
+	}
+	sources := p.Sources()
+	sources.Contracts = &d.lab.contracts
+	result := d.parsed.Run(ctx, d.options(sources, &d.trail))
+	if failures := result.Failures(); len(failures) > 0 {
+		return fmt.Errorf("its scenario fails on the original: %s", failures[0].Message())
+	}
+	d.run = result.Runs[0]
+	return nil
+}
+
+func (d *draft) options(sources workflow.Sources, observer workflow.Observer) scenario.Options {
+	options := scenario.Options{Language: d.lab.Suite.Language, Sources: sources, Observer: observer}
+	if d.run.Trace != nil {
+		options.MaxSteps, options.Goldens = budget(d.run.Outcome.Steps), map[string]*trace.Trace{d.parsed.Name: d.run.Trace}
+	}
+	return options
+}
+
+func (d *draft) runOn(ctx context.Context, m *Mutant) *scenario.Result {
+	return d.parsed.Run(ctx, d.options(d.lab.sources(m), nil))
+}
+
+// tryDrafts finds out which of some mutants each draft's run tells from the
+// original. It goes mutant by mutant, so that each is loaded only once.
+func (l *Lab) tryDrafts(ctx context.Context, mutants []*Mutant, drafts ...*draft) error {
+	found := make([]map[*draft]bool, len(mutants))
+	err := l.Each(ctx, len(mutants), nil, func(i int) {
+		m, language := mutants[i], &linked{Language: l.Suite.Language}
+		sources := sync.OnceValue(func() workflow.Sources { return l.sources(m) })
+		found[i] = map[*draft]bool{}
+		for _, d := range drafts {
+			if _, tried := d.shows[m]; !tried && d.trail.Meets(&m.mutation) {
+				options := d.options(sources(), nil)
+				options.Language = language
+				result := d.parsed.Run(ctx, options)
+				found[i][d] = !result.Passed() || !trace.Equal(result.Runs[0].Trace, d.run.Trace)
+			}
+		}
+	})
+	for i, m := range mutants {
+		for d, shows := range found[i] {
+			d.shows[m] = shows
+		}
+	}
+	return err
+}
+
+// tighten adds checks until the scenario fails on a mutant that it shows: a
+// focused one if the vocabulary can say what differs, or else a golden.
+func (d *draft) tighten(ctx context.Context, m *Mutant) error {
+	result := d.runOn(ctx, m)
+	if !result.Passed() {
+		return nil
+	}
+	expects := d.recording.Expects
+	if expect, ok := distinguishing(d.run.Trace, result.Runs[0].Trace); ok {
+		d.recording.Expects = append(slices.Clip(expects), expect)
+		if d.check(ctx) == nil && !d.runOn(ctx, m).Passed() {
+			return nil
+		}
+	}
+	d.recording.Expects, d.recording.Expected = expects, d.run.Trace
+	if err := d.check(ctx); err != nil {
+		return err
+	}
+	if d.runOn(ctx, m).Passed() {
+		return errors.New("its scenario passes on the mutant too")
+	}
+	return nil
+}
+
+// taken returns the names of the project's scenarios and goldens.
+func taken(s *suite.Suite) map[string]bool {
+	names := map[string]bool{}
+	for _, u := range s.Units {
+		names[u.Name] = true
+	}
+	goldens, _ := s.Project.Goldens() // a folder that cannot be read fails the writing
+	for _, file := range goldens {
+		names[stem(file)] = true
+	}
+	return names
+}

@@ -1,0 +1,119 @@
+// Package mutants runs a project's tests against generated faults, says honestly
+// what became of each, and writes the scenarios that are missing.
+package mutants
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/scenario/cover"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// A Lab tries edits against a suite whose untouched results it knows.
+type Lab struct {
+	Suite *suite.Suite
+	// Options are those of the baseline, less what watched it.
+	Options  suite.Options
+	Baseline *suite.Report
+	Coverage cover.Recorder
+
+	workers   int
+	contracts workflow.Contracts
+	tests     []*test // cheapest first
+	// disk is held while a document of tests uses the project's real folder.
+	disk sync.Mutex
+}
+
+// A test is a unit that can catch a mutant.
+type test struct {
+	*suite.Result
+	trail *cover.Trail
+	steps int
+}
+
+// NewLab runs a suite once, untouched. It fails only if the context ends. With no
+// workers given, there is one for each processor.
+func NewLab(ctx context.Context, s *suite.Suite, options suite.Options, workers int) (*Lab, error) {
+	l := &Lab{Suite: s, Options: options, workers: cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0))}
+	options.Observe, options.Contracts = l.Coverage.Observe, &l.contracts
+	var err error
+	if l.Baseline, err = s.Run(ctx, options); err != nil {
+		return nil, err
+	}
+	for _, result := range l.Baseline.Results {
+		if result.Scenario != nil || result.Outcome != nil {
+			t := &test{Result: result, trail: l.Coverage.Trail(result.Unit)}
+			for _, outcome := range result.Outcomes() {
+				t.steps += outcome.Steps
+			}
+			l.tests = append(l.tests, t)
+		}
+	}
+	slices.SortStableFunc(l.tests, func(a, b *test) int {
+		return cmp.Or(compareBools(a.Unit.NeedsDisk(), b.Unit.NeedsDisk()), cmp.Compare(a.steps, b.steps))
+	})
+	return l, nil
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+// red reports whether some test fails with no edit at all.
+func (l *Lab) red() bool { return l.Baseline.Count(scenario.Failed) > 0 }
+
+// RunUnit runs one unit. Any number of workers may call it at once.
+func (l *Lab) RunUnit(ctx context.Context, u *suite.Unit, options suite.Options) *suite.Result {
+	return l.runUnit(ctx, l.Suite, u, options)
+}
+
+func (l *Lab) runUnit(ctx context.Context, s *suite.Suite, u *suite.Unit, options suite.Options) *suite.Result {
+	if u.Kind == suite.Document && u.NeedsDisk() {
+		l.disk.Lock()
+		defer l.disk.Unlock()
+	}
+	return s.RunUnit(ctx, u, options)
+}
+
+// Each calls do for every index below n, side by side. It fails if the context
+// ends, since what do found out is then not to be trusted. progress may be nil.
+func (l *Lab) Each(ctx context.Context, n int, progress func(done, total int), do func(i int)) error {
+	var group errgroup.Group
+	var mu sync.Mutex
+	started, done := 0, 0
+	next := func() (int, bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		started++
+		return started - 1, started <= n && ctx.Err() == nil
+	}
+	// A worker keeps its goroutine, whose stack has then grown already.
+	for range min(n, l.workers) {
+		group.Go(func() error {
+			for i, ok := next(); ok; i, ok = next() {
+				do(i)
+				mu.Lock()
+				if done++; progress != nil {
+					progress(done, n)
+				}
+				mu.Unlock()
+			}
+			return nil
+		})
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
+}

@@ -1,0 +1,150 @@
+package mutants
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/search/classes"
+)
+
+// nearby is the number of responses up to which paths are searched length by
+// length. That costs little, while a whole search costs the same however short
+// the path that it finds.
+const nearby = 6
+
+// closeGaps searches for a path that shows each mutant, the shortest first, unless
+// one of the drafts already does. It returns the drafts with those that it adds.
+// Unless they must be the shortest, long paths are first sought among the valid
+// responses, which is far quicker and reads better.
+func (s *searcher) closeGaps(ctx context.Context, mutants []*Mutant, drafts []*draft, shortest bool, progress func(done, total int)) ([]*draft, error) {
+	c := &closing{searcher: s, mutants: mutants, drafts: drafts, progress: progress}
+	var quests []quest
+	for horizon := 1; horizon <= nearby; horizon++ {
+		quests = append(quests, quest{witness: true, horizon: horizon})
+	}
+	if !shortest {
+		quests = append(quests, quest{witness: true, level: classes.Valid})
+	}
+	for _, q := range append(quests, quest{witness: true}) {
+		if err := c.pass(ctx, q); err != nil {
+			return nil, err
+		}
+	}
+	return c.drafts, nil
+}
+
+// A closing is the state of [searcher.closeGaps].
+type closing struct {
+	*searcher
+	mutants  []*Mutant
+	drafts   []*draft
+	progress func(done, total int)
+}
+
+func (c *closing) shown(m *Mutant) bool {
+	return slices.ContainsFunc(c.drafts, func(d *draft) bool { return d.shows[m] })
+}
+
+func (c *closing) unshown(mutants []*Mutant) []*Mutant {
+	return slices.DeleteFunc(slices.Clone(mutants), c.shown)
+}
+
+// pass makes one quest for each mutant left. Several mutants are searched at
+// once, but what is found is taken in order, and dropped if an earlier path makes
+// it needless. So the result does not depend on the number of workers.
+func (c *closing) pass(ctx context.Context, q quest) error {
+	for pending := c.unshown(c.mutants); len(pending) > 0; {
+		wave := make([]finding, min(len(pending), c.lab.workers))
+		err := c.lab.Each(ctx, len(wave), nil, func(i int) { wave[i] = c.compare(ctx, pending[i], q) })
+		if err != nil {
+			return err
+		}
+		for i, f := range wave {
+			if !c.shown(pending[i]) && (f.differs || !q.narrow()) {
+				c.adopt(ctx, pending[i], f)
+			}
+		}
+		if pending = c.unshown(pending[len(wave):]); c.progress != nil {
+			c.progress(len(c.mutants)-len(c.unshown(c.mutants)), len(c.mutants))
+		}
+	}
+	return ctx.Err()
+}
+
+// adopt settles a mutant by a finding, and drafts its witness.
+func (c *closing) adopt(ctx context.Context, m *Mutant, f finding) {
+	if m.conclude(f); !f.differs {
+		return
+	}
+	if f.witness == nil {
+		m.Note += "; the search ran out before it found a whole run that shows it"
+		return
+	}
+	d, err := c.lab.newDraft(ctx, f.start, f.witness)
+	if err == nil {
+		err = c.lab.tryDrafts(ctx, c.unshown(c.mutants), d)
+	}
+	switch {
+	case err != nil:
+		m.Note += "; a path shows it, but " + err.Error()
+	case !d.shows[m]:
+		m.Note += "; a path shows it, but not with readable text in its replies"
+	default:
+		c.drafts = append(c.drafts, d)
+	}
+}
+
+// suggest returns scenarios that pass on the original, and between them fail on
+// every mutant that a path can show.
+func (s *searcher) suggest(ctx context.Context, missed []*Mutant, progress func(done, total int)) ([]*Scenario, error) {
+	drafts, err := s.closeGaps(ctx, missed, nil, true, progress)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(drafts, func(a, b *draft) int { return cmp.Compare(len(a.path.Responses), len(b.path.Responses)) })
+	catches := map[*draft][]*Mutant{}
+	for _, d := range drafts {
+		if err := s.lab.tryDrafts(ctx, missed, d); err != nil {
+			return nil, err
+		}
+		missed = slices.DeleteFunc(slices.Clone(missed), func(m *Mutant) bool {
+			if !d.shows[m] {
+				return false
+			}
+			m.conclude(finding{differs: true})
+			if err := d.tighten(ctx, m); err != nil {
+				m.Note += "; a path shows it, but " + err.Error()
+				return false
+			}
+			catches[d] = append(catches[d], m)
+			return true
+		})
+	}
+	drafts = slices.DeleteFunc(drafts, func(d *draft) bool { return len(catches[d]) == 0 })
+	var scenarios []*Scenario
+	for i, name := range names(drafts, true, taken(s.lab.Suite)) {
+		d := drafts[i]
+		d.recording.Comment = d.story() + "\n\nIt records today's behaviour, and was written to catch:\n" + listing(catches[d])
+		scenarios = append(scenarios, &Scenario{Name: name, Text: d.recording.Format()})
+		for _, m := range catches[d] {
+			m.Suggestion = name
+		}
+	}
+	return scenarios, ctx.Err()
+}
+
+func listing(mutants []*Mutant) string {
+	const most = 6
+	var lines []string
+	for _, m := range mutants[:min(len(mutants), most)] {
+		lines = append(lines, fmt.Sprintf("- %s in %s: %s", m.Operator, stem(m.File), words.Excerpt(m.Change(), 90)))
+	}
+	if len(mutants) > most {
+		lines = append(lines, fmt.Sprintf("- and %d more", len(mutants)-most))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,116 @@
+package mutants
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// budget returns the steps after which a mutant's run is a runaway. It counts
+// steps and not time, so that a busy machine gives the same result.
+func budget(untouched int) int { return 10_000 + 20*untouched }
+
+// try runs the tests that reach a mutant, cheapest first, until a focused check
+// catches it. A thorough trial runs them all. Either ends at the first runaway,
+// which is costly to repeat.
+func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
+	sources, s := l.sources(m), *l.Suite
+	s.Language = &linked{Language: s.Language}
+	if _, err := s.Language.Load(sources, m.File); err != nil {
+		m.Outcome, m.Note = Unviable, err.Error()
+		return
+	}
+	m.Outcome = Missed
+	options := l.Options
+	options.FS, options.Loosened = sources.FS, sources.Loosened
+	for _, t := range l.tests {
+		if !thorough && !t.trail.Meets(&m.mutation) {
+			continue
+		}
+		options.MaxSteps = budget(t.steps)
+		if m.judge(l.runUnit(ctx, &s, t.Unit, options)); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
+			break
+		}
+	}
+	if len(m.CaughtBy) > 0 {
+		m.Outcome, m.Note, m.GoldenOnly = Caught, "", !slices.ContainsFunc(m.CaughtBy, Catch.Focused)
+	}
+}
+
+// linked loads each root once for all the tests of one mutant, whose sources differ
+// only in where they search. Finding components again would cost as much as a run.
+type linked struct {
+	workflow.Language
+	roots []linkedRoot
+}
+
+type linkedRoot struct {
+	name     string
+	search   []string
+	workflow workflow.Workflow
+}
+
+func (l *linked) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
+	for _, root := range l.roots {
+		if root.name == name && slices.Equal(root.search, sources.Search) {
+			return root.workflow, nil
+		}
+	}
+	w, err := l.Language.Load(sources, name)
+	if err == nil {
+		l.roots = append(l.roots, linkedRoot{name, sources.Search, w})
+	}
+	return w, err
+}
+
+// judge takes in what one unit made of the mutant.
+func (m *Mutant) judge(r *suite.Result) {
+	for i, t := range r.Tests {
+		if !t.Status.Bad() {
+			continue
+		}
+		if f := senseless(failures(r, i)); f != nil {
+			m.trip(f)
+			continue
+		}
+		for _, check := range t.Failures() {
+			if c := (Catch{r.Unit.Name, check.Name}); !slices.Contains(m.CaughtBy, c) {
+				m.CaughtBy = append(m.CaughtBy, c)
+			}
+		}
+	}
+}
+
+// trip notes a failure that catches nothing. A runaway says more than a trip.
+func (m *Mutant) trip(f *workflow.Failure) {
+	switch {
+	case f.Cause == workflow.OverBudget:
+		m.Outcome, m.Note = Timeout, f.Message
+	case m.Outcome == Missed:
+		m.Outcome, m.Note = Unviable, f.Message
+	}
+}
+
+// failures returns what went wrong in the runs behind one of a unit's tests.
+func failures(r *suite.Result, test int) (all []*workflow.Failure) {
+	if r.Outcome != nil && test < len(r.Outcome.Tests) {
+		return []*workflow.Failure{r.Outcome.Tests[test].Failure}
+	}
+	for _, outcome := range r.Outcomes() {
+		all = append(append(all, outcome.Printed...), outcome.Failure)
+	}
+	return all
+}
+
+// senseless returns a failure that any test at all would have shown, whatever it
+// checks, or nil.
+func senseless(failures []*workflow.Failure) *workflow.Failure {
+	for _, f := range failures {
+		if f != nil && (f.Cause == workflow.Broken || f.Cause == workflow.Unbound || f.Cause == workflow.OverBudget) {
+			return f
+		}
+	}
+	return nil
+}

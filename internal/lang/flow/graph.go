@@ -1,0 +1,201 @@
+// Package flow is the front end for step graphs: workflows written as
+// *.flow.yaml files of agent steps, checks, decisions, gates and ends.
+//
+// [Parse] never fails. It returns as much of a [Graph] as the text holds, with
+// every problem found, so that an editor can work on a half-finished one. Only a
+// graph with no error can run.
+package flow
+
+import (
+	"strings"
+	"time"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/yamltree"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// Version is the version of the file format.
+const Version = 1
+
+// The bounds of a graph.
+const (
+	maxSteps = 10_000
+	maxDepth = 8  // groups inside one another, in one rule
+	MaxTerms = 64 // comparisons in one rule
+	// maxBound is the largest maxVisits, and the largest max of a repeat.
+	maxBound = 1_000_000
+	// defaultMaxVisits applies to a graph that gives no maxVisits.
+	defaultMaxVisits = 100
+)
+
+// IsGraph reports whether a file's name marks it as a step graph.
+func IsGraph(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, ".flow.yaml") || strings.HasSuffix(name, ".flow.yml")
+}
+
+// A Graph is a parsed file. It is never changed, and is safe for concurrent use.
+// In a graph with errors, any route, condition, target step or field may be nil.
+type Graph struct {
+	File               *source.File
+	Title, Description string
+	Start              *Route
+	MaxVisits          int
+	Steps              []*Step            // in the file's order
+	Problems           []workflow.Problem // in order of position
+
+	root       *yamltree.Node
+	props      *schema.Schema
+	propFields []*Field
+	byName     map[string]*Step
+	fields     map[string]*Field
+	counters   int // the number of repeats
+	order      *order
+}
+
+// Step returns the step with that name, or nil.
+func (g *Graph) Step(name string) *Step { return g.byName[name] }
+
+// A Kind is a sort of step.
+type Kind string
+
+// The kinds of step.
+const (
+	Agent    Kind = "agent"
+	Check    Kind = "check"
+	Decision Kind = "decision"
+	Gate     Kind = "gate"
+	End      Kind = "end"
+)
+
+// Automated reports whether entering such a step is a visit.
+func (k Kind) Automated() bool { return k == Agent || k == Check || k == Decision }
+
+// A Step is a node of the graph. Its kind says which fields are used.
+type Step struct {
+	Place
+	Name        string
+	Kind        Kind // empty if it is missing or unknown
+	Description string
+	Fields      []*Field // what it offers to later steps
+
+	Agent, Session string
+	Prompt         Template
+	Report         *schema.Schema // nil if any reply will do
+
+	Command    string
+	Args       []Template
+	Unresolved *Route
+
+	Timeout time.Duration // of an agent or a check
+	Next    *Route        // of an agent or a check
+
+	Rules     []*Rule
+	Otherwise *Route
+
+	Question  Template
+	Decisions []*Route
+
+	Outcome string // of an end
+
+	index int
+	retry *Route // how a person runs an unresolved check again
+	point *workflow.Point
+}
+
+// Routes returns the ways out of a step, in the order in which they are explained.
+func (s *Step) Routes() []*Route {
+	var routes []*Route
+	add := func(more ...*Route) {
+		for _, r := range more {
+			if r != nil {
+				routes = append(routes, r)
+			}
+		}
+	}
+	for _, rule := range s.Rules {
+		add(rule.To)
+	}
+	add(s.Otherwise, s.Next, s.Unresolved)
+	add(s.Decisions...)
+	return routes
+}
+
+// A Route leads to a step, or is a bounded repeat. Its Path is its name in traces.
+type Route struct {
+	Place
+	From *Step // nil for the start
+	// Label tells it from its step's other routes: "next", "rule 2", or the name
+	// of a gate's decision.
+	Label string
+	To    Target // for a repeat, where it returns to
+
+	Repeat  bool
+	Max     int
+	AtLimit Target
+
+	index             int // among all routes, which identifies it in a run's key
+	counter           int // among repeats
+	point, limitPoint *workflow.Point
+}
+
+// A Target is a step as a route names it.
+type Target struct {
+	Place
+	Name string
+	Step *Step
+}
+
+// A Rule is one arm of a decision.
+type Rule struct {
+	Place
+	When *Condition
+	To   *Route
+}
+
+// A Condition is a group of conditions, or a term that compares one field.
+type Condition struct {
+	Place
+	Group   Group // empty for a term
+	Members []*Condition
+
+	FieldName string
+	Field     *Field
+	Op        Op
+	Value     value.Value
+}
+
+// A Group says how many members of a condition must match.
+type Group string
+
+// The groups.
+const (
+	All Group = "all"
+	Any Group = "any"
+)
+
+// walk visits a condition and everything in it.
+func (c *Condition) walk(visit func(*Condition)) {
+	if c == nil {
+		return
+	}
+	visit(c)
+	for _, member := range c.Members {
+		member.walk(visit)
+	}
+}
+
+// routes returns every route that the file writes.
+func (g *Graph) routes() []*Route {
+	var routes []*Route
+	if g.Start != nil {
+		routes = append(routes, g.Start)
+	}
+	for _, s := range g.Steps {
+		routes = append(routes, s.Routes()...)
+	}
+	return routes
+}

@@ -1,0 +1,145 @@
+package flow
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// New returns the front end for step graphs.
+func New() workflow.Language { return &language{recent: map[content]*Graph{}} }
+
+// cacheSize bounds, in bytes of source, each of the cache's two generations.
+const cacheSize = 4 << 20
+
+// A language remembers graphs in two generations, so that one in use stays the
+// same while mutants and drafts, each read once, pass through.
+type language struct {
+	mu          sync.Mutex
+	recent, old map[content]*Graph
+	size        int // of recent
+}
+
+type content struct{ name, text string }
+
+func (l *language) read(sources workflow.Sources, name string) (*Graph, error) {
+	file, err := source.Read(sources.FS, name)
+	if err != nil {
+		return nil, err
+	}
+	key := content{file.Name, file.Text}
+	if g := l.keep(key, nil); g != nil {
+		return g, nil
+	}
+	return l.keep(key, Parse(file)), nil
+}
+
+// keep returns the graph that is known for key, or else remembers and returns parsed.
+func (l *language) keep(key content, parsed *Graph) *Graph {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if g := l.recent[key]; g != nil {
+		return g
+	}
+	if g := l.old[key]; g != nil {
+		parsed = g
+	}
+	if parsed != nil {
+		if l.size > cacheSize {
+			l.old, l.recent, l.size = l.recent, map[content]*Graph{}, 0
+		}
+		l.recent[key] = parsed
+		l.size += len(key.text)
+	}
+	return parsed
+}
+
+func (l *language) load(sources workflow.Sources, name string) (*Graph, error) {
+	g, err := l.read(sources, name)
+	if err != nil {
+		return nil, err
+	}
+	return g, g.Err()
+}
+
+func (l *language) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
+	g, err := l.load(sources, name)
+	if err != nil {
+		return nil, err
+	}
+	w := &loaded{Graph: g}
+	if loose := sources.Loosened; loose != nil && loose.Pos.File == g.File.Name {
+		i := slices.IndexFunc(g.Steps, func(s *Step) bool { return s.Pos == loose.Pos && s.Report != nil })
+		if i < 0 {
+			return nil, source.Errorf(loose.Pos, "there is no report here to loosen")
+		}
+		w.loosened = g.Steps[i]
+		if w.looseReport, err = w.loosened.Report.Without(loose.Pointer); err != nil {
+			return nil, source.Errorf(loose.Pos, "%v", err)
+		}
+	}
+	return w, nil
+}
+
+func (l *language) Lint(sources workflow.Sources, name string) []workflow.Problem {
+	g, err := l.read(sources, name)
+	if err != nil {
+		return []workflow.Problem{workflow.Unreadable(name, ruleSyntax, err)}
+	}
+	return slices.Clone(g.Problems)
+}
+
+func (l *language) Mutations(sources workflow.Sources, name string) ([]workflow.Mutation, error) {
+	g, err := l.load(sources, name)
+	if err != nil {
+		return nil, err
+	}
+	return g.mutations(), nil
+}
+
+// A loaded graph has no errors.
+type loaded struct {
+	*Graph
+	loosened    *Step // whose reply need only meet looseReport
+	looseReport *schema.Schema
+}
+
+func (w *loaded) Props() *schema.Schema { return w.props }
+
+func (w *loaded) Documents() []string { return []string{w.File.Name} }
+
+func (w *loaded) Points() []workflow.Point {
+	points := []workflow.Point{*w.Graph.Start.point}
+	for _, s := range w.Steps {
+		points = append(points, *s.point)
+		for _, r := range s.Routes() {
+			if points = append(points, *r.point); r.Repeat {
+				points = append(points, *r.limitPoint)
+			}
+		}
+	}
+	return points
+}
+
+// markPoints gives each step, route and limit the point that a run reports.
+func (g *Graph) markPoints() {
+	for _, s := range g.Steps {
+		s.point = &workflow.Point{Pos: s.Pos, Kind: workflow.NodePoint, Label: fmt.Sprintf("the %s step %s", s.Kind, s.Name)}
+		switch s.Kind {
+		case Agent:
+			s.point.Kind = workflow.PromptPoint
+		case Gate:
+			s.point.Kind = workflow.QuestionPoint
+		}
+	}
+	for _, r := range g.routes() {
+		r.point = &workflow.Point{Pos: r.Pos, Kind: workflow.BranchPoint, Label: "the route " + r.Path}
+		if r.Repeat {
+			r.limitPoint = &workflow.Point{Pos: r.AtLimit.Pos, Kind: workflow.LoopExitPoint, Label: "the limit of " + r.Path}
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package flow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// A mutator lists the ways to break a graph that has no errors.
+type mutator struct {
+	*rerouter
+	found []workflow.Mutation
+	seen  map[string]bool // edits that were tried
+	reach source.Pos      // of the mutations being added
+	// Two each of the agents, sessions and ends, so that there is
+	// always one to put in place of another.
+	agents, sessions, ends []string
+}
+
+func (g *Graph) mutations() []workflow.Mutation {
+	m := &mutator{rerouter: newRerouter(g), seen: map[string]bool{}, reach: g.Start.Pos}
+	keep := func(names *[]string, name string) {
+		if len(*names) < 2 && !slices.Contains(*names, name) {
+			*names = append(*names, name)
+		}
+	}
+	for _, s := range g.Steps {
+		switch s.Kind {
+		case Agent:
+			keep(&m.agents, s.Agent)
+			keep(&m.sessions, s.Session)
+		case End:
+			keep(&m.ends, s.Name)
+		}
+	}
+	if at := g.file().get("maxVisits"); !at.blank() {
+		m.moveBound(at, g.MaxVisits)
+	}
+	m.skip(g.Start, &g.Start.To)
+	for _, s := range g.Steps {
+		m.step(s)
+	}
+	slices.SortStableFunc(m.found, func(a, b workflow.Mutation) int { return a.Pos.Compare(b.Pos) })
+	return m.found
+}
+
+// add keeps a mutation, unless it is known or changes nothing. Under an alias
+// its edits may be out of order, and it is left out too.
+func (m *mutator) add(operator string, at Place, original, replacement string, edits ...workflow.Edit) {
+	key := fmt.Sprint(edits)
+	if !m.seen[key] && changes(m.File.Text, edits) {
+		m.found = append(m.found, workflow.Mutation{Operator: operator, Pos: at.Pos, Original: original, Replacement: replacement, Edits: edits, Reach: m.reach})
+	}
+	m.seen[key] = true
+}
+
+// replace adds the mutation that puts text in place of one value.
+func (m *mutator) replace(operator string, at Place, text string) {
+	m.add(operator, at, m.written(at), text, replacing(at, text))
+}
+
+// written returns a value's source on one line.
+func (m *mutator) written(at Place) string {
+	return words.OneLine(m.File.Text[at.node.Start:at.node.End])
+}
+
+func (m *mutator) step(s *Step) {
+	m.reach = s.Pos
+	for _, t := range s.templates() {
+		m.dropValues(t)
+	}
+	if s.Kind == Agent {
+		m.agent(s)
+	}
+	for i, rule := range s.Rules {
+		m.rule(rule)
+		if i > 0 {
+			first := s.Rules[i-1]
+			m.add("swap-rules", first.Place, fmt.Sprintf("rules %d and %d", i, i+1), fmt.Sprintf("rules %d and %d", i+1, i), m.swapping(first.Place, rule.Place)...)
+		}
+	}
+	for _, r := range s.Routes() {
+		m.route(r)
+	}
+}
+
+func other(names []string, name string) string {
+	for _, n := range names {
+		if n != name {
+			return n
+		}
+	}
+	return "other-" + name
+}
+
+func (m *mutator) agent(s *Step) {
+	m.replace("change-agent", s.get("agent"), scalar(other(m.agents, s.Agent)))
+	session := scalar(other(m.sessions, s.Session))
+	if at := s.get("session"); at.blank() {
+		m.add("change-session", s.get("agent"), "session: "+s.Session, "session: "+session, m.inserting(s.Place, "session: "+session))
+	} else {
+		m.replace("change-session", at, session)
+	}
+	m.add(workflow.InjectPath, s.Prompt.Place, "the prompt", "the prompt and "+workflow.WorkDir, m.appending(s.Prompt.Place, " "+workflow.WorkDir))
+	if s.Report != nil {
+		m.found = append(m.found, workflow.Loosenings(s.Report, workflow.Loosening{Pos: s.Pos}, s.get("report").Pos, s.Pos)...)
+	}
+}
+
+// dropValues drops each interpolated value in turn.
+func (m *mutator) dropValues(t *Template) {
+	for _, s := range t.slots {
+		if s.field == nil {
+			continue
+		}
+		slot := t.Text[s.start:s.end]
+		// A text cannot be left empty, and a space is as good as nothing.
+		whole := replacing(t.Place, value.JSON(cmp.Or(t.Text[:s.start]+t.Text[s.end:], " ")))
+		m.add("drop-value", Place{Pos: m.slotPos(t, s)}, slot, "", whole)
+	}
+}
+
+func (m *mutator) moveBound(at Place, bound int) {
+	for _, moved := range []int{bound - 1, bound + 1} {
+		if 1 <= moved && moved <= maxBound {
+			m.replace("move-bound", at, strconv.Itoa(moved))
+		}
+	}
+}
+
+func (m *mutator) route(r *Route) {
+	// A gate's question tells where each decision leads, taken or not.
+	reach := func(point *workflow.Point) {
+		if m.reach = point.Pos; r.From.Kind == Gate {
+			m.reach = r.From.Pos
+		}
+	}
+	reach(r.point)
+	m.skip(r, &r.To)
+	if !r.Repeat {
+		m.retarget(r, &r.To)
+		return
+	}
+	m.moveBound(r.get("max"), r.Max)
+	if m.keepsFields(r.From, r.To.Step, r.AtLimit.Step) {
+		m.replace("drop-repeat", r.Place, scalar(r.AtLimit.Name))
+	}
+	reach(r.limitPoint)
+	m.skip(r, &r.AtLimit)
+	m.retarget(r, &r.AtLimit)
+}
+
+// reroute adds the mutation that names another step in a target, unless the
+// graph would not load: a new target can close a cycle or cut a field off its reader.
+func (m *mutator) reroute(operator string, r *Route, t *Target, to *Step) {
+	if to != t.Step && m.allows(r, t, to) {
+		m.replace(operator, t.Place, scalar(to.Name))
+	}
+}
+
+// retarget sends a route to each end that it does not lead to.
+func (m *mutator) retarget(r *Route, t *Target) {
+	for _, end := range m.ends {
+		m.reroute("retarget-route", r, t, m.Step(end))
+	}
+}
+
+// skip sends a route past the step that it leads to: to the next step, or
+// wherever a gate's approval leads.
+func (m *mutator) skip(r *Route, t *Target) {
+	switch s := t.Step; s.Kind {
+	case Agent, Check:
+		m.reroute("skip-step", r, t, s.Next.To.Step)
+	case Decision:
+		m.reroute("skip-step", r, t, s.Otherwise.To.Step)
+	case Gate:
+		m.reroute("approve-question", r, t, s.approval().To.Step)
+	}
+}
+
+// approval returns the decision that is named like one, else the first that goes on.
+func (s *Step) approval() *Route {
+	for _, name := range []string{"approve", "accept", "yes", "ship", "proceed", "continue"} {
+		if r := s.decision(name); r != nil {
+			return r
+		}
+	}
+	return s.Decisions[max(0, slices.IndexFunc(s.Decisions, func(r *Route) bool { return !r.Repeat }))]
+}

@@ -1,0 +1,97 @@
+package flow
+
+import (
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/yamltree"
+)
+
+// read takes a typed value with one of [yamltree.Reader]'s methods.
+func read[T any](p *parser, at Place, method func(*yamltree.Reader, *yamltree.Node) T) (v T) {
+	if at.blank() {
+		return v
+	}
+	var r yamltree.Reader
+	v = method(&r, at.node)
+	for _, problem := range r.Problems {
+		p.errorf(at, ruleBadValue, "%s", problem.Msg)
+	}
+	return v
+}
+
+func (p *parser) text(at Place) string { return read(p, at, (*yamltree.Reader).String) }
+
+func (p *parser) entries(at Place) []yamltree.Field { return read(p, at, (*yamltree.Reader).Fields) }
+
+func (p *parser) list(at Place) []Place {
+	places := make([]Place, len(read(p, at, (*yamltree.Reader).List)))
+	for i := range places {
+		places[i] = at.item(i)
+	}
+	return places
+}
+
+// bound reads a whole number from 1 to maxBound, or returns 0.
+func (p *parser) bound(at Place) int {
+	before := len(p.Problems)
+	n := read(p, at, (*yamltree.Reader).Int)
+	if !at.blank() && len(p.Problems) == before && (n < 1 || n > maxBound) {
+		p.errorf(at, ruleBadValue, "expected a whole number from 1 to %d, found %d", maxBound, n)
+		return 0
+	}
+	return n
+}
+
+// nonEmpty complains of a list or a map that is written but holds nothing.
+func (p *parser) nonEmpty(at Place, kind yamltree.Kind, what string) {
+	if n := at.node; n != nil && n.Kind == kind && len(n.Items)+len(n.Fields) == 0 {
+		p.errorf(at, ruleBadValue, "this is empty; add at least one %s", what)
+	}
+}
+
+// options checks the keys of a map, and reports whether it is one.
+func (p *parser) options(at Place, owner string, options []Option) bool {
+	if !at.blank() && at.node.Kind != yamltree.Map {
+		p.errorf(at, ruleBadValue, "expected %s with the keys %s, found %s", owner, words.List(supported(options), "and"), at.node.Kind)
+		return false
+	}
+	for _, f := range p.entries(at) {
+		p.option(at.entry(f), f.Key.Text, owner, options)
+	}
+	for _, o := range options {
+		if o.Required && at.get(o.Name).blank() {
+			rule := ruleMissingKey
+			switch o.Name {
+			case "otherwise":
+				rule = ruleMissingOtherwise
+			case "atLimit":
+				rule = ruleMissingAtLimit
+			}
+			p.errorf(at.get(o.Name), rule, "%s needs %q: %s", owner, o.Name, o.Help)
+		}
+	}
+	return true
+}
+
+func (p *parser) option(at Place, name, owner string, options []Option) {
+	for _, o := range options {
+		if o.Name == name {
+			if o.Unsupported != "" {
+				p.errorf(at, ruleUnsupported, "the option %q is not supported: %s", name, o.Unsupported)
+			}
+			return
+		}
+	}
+	known := supported(options)
+	p.errorf(at, ruleUnknownKey, "%s has no key %q; %s", owner, name,
+		p.suggest(name, func() []string { return known }, "its keys are "+words.List(known, "and")))
+}
+
+func supported(options []Option) []string {
+	var names []string
+	for _, o := range options {
+		if o.Unsupported == "" {
+			names = append(names, o.Name)
+		}
+	}
+	return names
+}

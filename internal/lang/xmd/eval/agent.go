@@ -1,0 +1,218 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/providers"
+)
+
+// Upstream's defaults for the root provider, and that provider's name.
+const (
+	defaultAgent          = "codex"
+	defaultPermissionMode = "approve-reads"
+	rootProvider          = "acpx"
+)
+
+func agentKinds() map[string]*kind {
+	named := &builtin{props: stringProps("name"), wraps: true}
+	provider := append([]prop{{name: "name", kind: "string", required: true}}, stringProps("defaultAgent", "timeout")...)
+	prompt := append(stringProps("text", "agent", "session", "timeout"), prop{name: "throwOnError", kind: "boolean"})
+	return map[string]*kind{
+		"Agent":         {step: stepAgent, role: agentRole, builtin: named},
+		"Session":       {step: stepSession, role: sessionRole, builtin: named},
+		"Prompt":        {step: stepPrompt, builtin: &builtin{props: prompt}},
+		"AgentProvider": {step: stepAgentProvider, role: providerRole, builtin: &builtin{props: provider, wraps: true}},
+		"ApproveAll":    permissionKind("approve-all"),
+		"AskPermission": permissionKind("ask"),
+	}
+}
+
+// agents runs one call to the current provider. Inside <TestAgent> that takes
+// the host's place, so that scripted turns are recorded and checked too.
+func (m *machine) agents(call func(*providers.Recorder)) {
+	seam := m.seam()
+	if f := m.enclosing(testAgentRole | providerRole); f != nil && f.scripted != nil {
+		root := seam.Host.Agents
+		seam.Host.Agents = scriptedAgents{f.scripted, m}
+		defer func() { seam.Host.Agents = root }()
+	}
+	call(seam)
+}
+
+// selectAgent asks for the agent that an attribute names, or else the nearest.
+func (m *machine) selectAgent(f *frame, attribute string) (agent string, err error) {
+	name, named := m.setting(f, attribute)
+	if !named {
+		if outer := m.enclosing(agentRole | providerRole | testAgentRole); outer != nil {
+			name = outer.text
+		}
+	}
+	m.agents(func(seam *providers.Recorder) { agent, err = seam.SelectAgent(m.ctx, providers.Selection{Name: name}) })
+	return agent, err
+}
+
+// session returns the frame of the current provider's nearest <Session>, or nil.
+func (m *machine) session() *frame {
+	if f := m.enclosing(sessionRole | providerRole | testAgentRole); f != nil && f.kind.role == sessionRole {
+		return f
+	}
+	return nil
+}
+
+func stepAgent(m *machine, f *frame) *failure {
+	if f.phase == expanded {
+		return m.endWrapper(f)
+	}
+	agent, err := m.selectAgent(f, "name")
+	if err != nil {
+		return m.failEffect(err)
+	}
+	f.text = agent
+	return f.expandContent()
+}
+
+func stepSession(m *machine, f *frame) *failure {
+	if f.phase == expanded {
+		return m.endWrapper(f)
+	}
+	name, named := m.setting(f, "name")
+	if outer := m.session(); !named && outer != nil {
+		f.session, f.text, f.held = outer.session, outer.text, outer.held
+		return f.expandContent()
+	}
+	var session providers.Session
+	var err error
+	m.agents(func(seam *providers.Recorder) {
+		session, err = seam.SelectSession(m.ctx, providers.Selection{Name: name})
+	})
+	if err != nil {
+		return m.failEffect(err)
+	}
+	f.session = session
+	return f.expandContent()
+}
+
+func checkProvider(n *node, name string) *failure {
+	if name != rootProvider {
+		return n.misuse(`Unknown agent provider "%s"`, name)
+	}
+	return nil
+}
+
+// stepAgentProvider sets the default agent and timeout of its children. There
+// is one seam, so the provider that it names can only be the root one.
+func stepAgentProvider(m *machine, f *frame) *failure {
+	if f.phase == expanded {
+		return m.endWrapper(f)
+	}
+	timeout, e := m.duration(f)
+	if name, _ := m.setting(f, "name"); e == nil {
+		e = checkProvider(f.node, name)
+	}
+	if e != nil {
+		return m.fail(e)
+	}
+	f.text, _ = m.setting(f, "defaultAgent")
+	f.timeout = timeout
+	if outer := m.enclosing(providerRole); outer != nil {
+		f.text, f.timeout = cmp.Or(f.text, outer.text), cmp.Or(timeout, outer.timeout)
+	}
+	return f.expandContent()
+}
+
+func permissionKind(permissionMode string) *kind {
+	step := func(m *machine, f *frame) *failure {
+		if f.phase == expanded {
+			return m.endWrapper(f)
+		}
+		f.text = permissionMode
+		return f.expandContent()
+	}
+	return &kind{step: step, role: permissionRole, pure: true, builtin: &builtin{wraps: true}}
+}
+
+func stepPrompt(m *machine, f *frame) *failure {
+	switch f.phase {
+	case starting:
+		return f.expandContent()
+	case expanded:
+		if m.printedInstead(f) {
+			return nil
+		}
+		m.request = m.take(f)
+		if text := m.arg(f, "text"); text != nil {
+			if f.node.selfClosing {
+				m.request = operandText{value.String(text.value), text.taint}
+			}
+			*text = operand{} // a key holds no pending request
+		}
+		f.phase = selecting
+		return nil
+	case selecting:
+		agent, err := m.selectAgent(f, "agent")
+		if err != nil {
+			return m.failEffect(err)
+		}
+		f.text, f.phase = agent, ready
+		return nil
+	}
+	return m.turn(f)
+}
+
+func (m *machine) turn(f *frame) *failure {
+	prompt, e := m.prompt(f)
+	if e != nil {
+		return m.fail(e)
+	}
+	var reply providers.Reply
+	var err error
+	if e := m.timed(func(ctx context.Context) {
+		m.agents(func(seam *providers.Recorder) { reply, err = seam.Prompt(ctx, prompt) })
+	}); e != nil {
+		return e
+	}
+	if halt := m.asHalt(err); halt != nil {
+		return halt
+	}
+	if e := m.receive(f.node, "the reply", reply.Text); e != nil {
+		return m.fail(e)
+	}
+	if err != nil {
+		e := turnFailure(f.node, err)
+		if e.fate >= refused || m.throwsOnError(f) {
+			return m.fail(e)
+		}
+		m.deferred.prompts++
+		m.deferred.prompt = cmp.Or(m.deferred.prompt, e)
+	}
+	return m.yield(operand{reply.Text, m.input.Tracker.Reply(m.waiting, reply.Text)})
+}
+
+func (m *machine) prompt(f *frame) (providers.Prompt, *failure) {
+	prompt := providers.Prompt{Agent: f.text, Text: m.request.text}
+	if name, named := m.setting(f, "session"); named {
+		prompt.Session.Name = name
+	} else if outer := m.session(); outer != nil {
+		prompt.Session = outer.session
+	}
+	if policy := m.enclosing(permissionRole); policy != nil {
+		prompt.PermissionMode = policy.text
+	}
+	timeout, e := m.duration(f)
+	if provider := m.enclosing(providerRole); provider != nil {
+		timeout = cmp.Or(timeout, provider.timeout)
+	}
+	prompt.Timeout = cmp.Or(timeout, m.input.PromptTimeout)
+	return prompt, e
+}
+
+func (m *machine) throwsOnError(f *frame) bool {
+	if flag := m.arg(f, "throwOnError"); flag != nil {
+		if m.input.Tracker.Branch(flag.taint, f.node.pos); flag.value == true {
+			return true
+		}
+	}
+	return m.enclosing(testAgentRole) != nil && m.enclosing(testRole) != nil
+}

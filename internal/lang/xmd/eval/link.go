@@ -1,0 +1,251 @@
+package eval
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// A Resolution says what an element's name stands for.
+type Resolution struct {
+	Kind ResolutionKind
+	File string // of a Component, or of a TypeScript one
+	// Advice says what to do about a name that is Missing or Unsupported.
+	Advice string
+}
+
+// A ResolutionKind sorts names.
+type ResolutionKind uint8
+
+// The kinds of resolution.
+const (
+	Missing ResolutionKind = iota
+	Structural
+	Component
+	Builtin
+	Unsupported
+)
+
+// Resolve looks a name up as a run would: first the structural elements, then
+// the files in each search folder, then the built-ins.
+func (l *Library) Resolve(sources workflow.Sources, name string) Resolution {
+	k := l.kinds[name]
+	if k != nil && k.builtin == nil {
+		return Resolution{Kind: Structural}
+	}
+	base := strings.ReplaceAll(name, ".", "/")
+	for _, dir := range searchPath(sources) {
+		stem := path.Join(dir, base)
+		for _, ending := range []string{".md", ".ts", "/index.md", "/index.ts"} {
+			file := stem + ending
+			if info, err := fs.Stat(sources.FS, file); err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			if strings.HasSuffix(ending, ".ts") {
+				return Resolution{Kind: Unsupported, File: file, Advice: "it is the TypeScript component " + file + ", which needs xmd's runtime; " + standIn(base)}
+			}
+			return Resolution{Kind: Component, File: file}
+		}
+	}
+	if k != nil {
+		return Resolution{Kind: Builtin}
+	}
+	if why := whyUnsupported(name); why != "" {
+		return Resolution{Kind: Unsupported, Advice: why + "; " + standIn(base)}
+	}
+	return Resolution{Advice: l.adviseOnMissing(sources, name)}
+}
+
+func searchPath(sources workflow.Sources) []string {
+	if len(sources.Search) == 0 {
+		return []string{"components", "."}
+	}
+	return sources.Search
+}
+
+func standIn(base string) string {
+	return "write a stand-in, " + base + ".md, in a folder listed under components in rehearse.yaml or given with --component-dir"
+}
+
+// whyUnsupported knows the components that upstream has and rehearse has not.
+func whyUnsupported(name string) string {
+	switch family, _, _ := strings.Cut(name, "."); family {
+	case "Fetch":
+		return "it reaches the network, and a rehearsal never does"
+	case "WebForm":
+		return "it opens xmd's browser form, where <Elicit> would ask through the seam"
+	case "Sample", "OllamaProvider", "AnthropicProvider":
+		return "it calls a model directly, where <Prompt> would go through the seam"
+	case "Execution", "CollectOutput", "CollectJournal", "DiagnosticJournal", "WorkflowRun":
+		return "it runs a document inside xmd's own runtime, as a scenario does here"
+	case "Repository", "Worktree", "Dir", "Git", "PullRequest", "Issue", "IssueTracker":
+		return "it belongs to the workspace of `xmd workflow`"
+	}
+	if name == "Session.Launch" {
+		return "it hands the terminal to an agent's own interface"
+	}
+	return ""
+}
+
+// A target is a name's resolution, with its document or the reason for none.
+type target struct {
+	Resolution
+	doc *Document
+	err error
+}
+
+// unresolved returns the error of an element whose name stands for nothing that runs.
+func (w *Workflow) unresolved(n *node, t target) *failure {
+	if t.Kind == Unsupported {
+		return n.unsupported("<%s> is not supported: %s", n.name, t.Advice)
+	}
+	e := n.misuse("Failed to import component %s: Cannot resolve component: %[1]s (searched: %s)", n.name, strings.Join(w.sources.Search, ", "))
+	e.advice = "; " + t.Advice
+	return e
+}
+
+// adviseOnMissing suggests the name that was meant, or else where to put the file.
+func (l *Library) adviseOnMissing(sources workflow.Sources, name string) string {
+	known := slices.Sorted(maps.Keys(l.kinds))
+	for _, dir := range searchPath(sources) {
+		entries, _ := fs.ReadDir(sources.FS, path.Clean(dir)) // a folder that is absent suggests nothing
+		for _, entry := range entries {
+			if component, ok := strings.CutSuffix(entry.Name(), ".md"); ok {
+				known = append(known, component)
+			}
+		}
+	}
+	return source.Suggest("<%s>", name, known, "add "+strings.ReplaceAll(name, ".", "/")+".md there, or put the tag in backticks if it is only mentioned")
+}
+
+// loadFailure points into the file that an element needs, at what keeps it from
+// loading, or else at the element.
+func loadFailure(n *node, prefix string, err error) *failure {
+	located, ok := errors.AsType[*source.Error](err)
+	if !ok {
+		return n.misuse("%s%s", prefix, err)
+	}
+	e := n.misuse("%s%s", prefix, located.Msg)
+	if located.Pos.Line > 0 {
+		e.Pos = located.Pos
+	}
+	return e
+}
+
+// A Workflow is a root document, linked to every component that it can reach.
+// A component that is missing or broken fails only the run that reaches it.
+type Workflow struct {
+	library *Library
+	sources workflow.Sources
+	root    *Document
+	docs    []*Document
+	targets map[string]target
+	names   []string // of docs, and of the files that did not load
+	// shadows says that a file replaces a built-in, and scripted that a document
+	// has an eval block.
+	shadows, scripted bool
+	effectful         sync.Map // *node to bool; see hasEffects
+}
+
+// Load links a root document. name may end in "#Section".
+func (l *Library) Load(sources workflow.Sources, name string) (*Workflow, error) {
+	root, err := l.Document(sources.FS, name)
+	if err != nil {
+		return nil, err
+	}
+	sources.Search = searchPath(sources)
+	w := &Workflow{
+		library: l, sources: sources, root: root, targets: map[string]target{},
+		docs: []*Document{root}, names: []string{root.Syntax.File.Name},
+	}
+	for i := 0; i < len(w.docs); i++ {
+		w.scripted = w.scripted || w.docs[i].evals
+		for _, name := range w.docs[i].uses {
+			if _, linked := w.targets[name]; !linked {
+				w.link(name)
+			}
+		}
+	}
+	return w, nil
+}
+
+func (w *Workflow) link(name string) {
+	t := target{Resolution: w.library.Resolve(w.sources, name)}
+	w.shadows = w.shadows || t.Kind != Builtin && w.library.kinds[name] != nil
+	if t.Kind == Component {
+		t.doc, t.err = w.library.Document(w.sources.FS, t.File)
+		if !slices.Contains(w.names, t.File) {
+			w.names = append(w.names, t.File)
+		}
+		if t.doc != nil && !slices.Contains(w.docs, t.doc) {
+			w.docs = append(w.docs, t.doc)
+		}
+	}
+	w.targets[name] = t
+}
+
+// Root returns the root document.
+func (w *Workflow) Root() *Document { return w.root }
+
+// Component returns the document that an element's name invokes, or nil.
+func (w *Workflow) Component(name string) *Document { return w.targets[name].doc }
+
+// Props implements [workflow.Workflow].
+func (w *Workflow) Props() *schema.Schema { return w.root.Props }
+
+// Documents implements [workflow.Workflow].
+func (w *Workflow) Documents() []string { return slices.Clone(w.names) }
+
+// Points implements [workflow.Workflow].
+func (w *Workflow) Points() []workflow.Point {
+	var points []workflow.Point
+	for _, doc := range w.docs {
+		for _, point := range doc.points {
+			points = append(points, *point)
+		}
+	}
+	return points
+}
+
+// hasEffects reports whether expanding a node's children can do anything but
+// render text, whichever branches they take.
+func (w *Workflow) hasEffects(n *node) bool {
+	known, ok := w.effectful.Load(n)
+	if !ok {
+		known = w.anyEffect(n, map[*Document]bool{})
+		w.effectful.Store(n, known)
+	}
+	return known == true
+}
+
+func (w *Workflow) anyEffect(parent *node, seen map[*Document]bool) bool {
+	children := slices.Concat(parent.content, parent.aside)
+	for _, slot := range parent.slots {
+		children = append(children, slot...)
+	}
+	return slices.ContainsFunc(children, func(n *node) bool {
+		if n.block != nil {
+			return true
+		}
+		doc := w.Component(n.name)
+		switch {
+		case n.text != nil:
+			return false
+		case n.faults != nil, doc == nil && (n.kind == nil || !n.kind.pure):
+			return true
+		case doc != nil && !seen[doc]:
+			if seen[doc] = true; w.anyEffect(doc.self, seen) {
+				return true
+			}
+		}
+		return w.anyEffect(n, seen)
+	})
+}

@@ -1,0 +1,175 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
+)
+
+func testAgentKinds() map[string]*kind {
+	scenario := append([]prop{{name: "src", kind: "string", required: true}}, stringProps("agent", "session")...)
+	return map[string]*kind{
+		"TestAgent":          {step: stepTestAgent, role: testAgentRole, builtin: &builtin{props: stringProps("agent"), wraps: true, hidesContent: true}},
+		"TestAgent.Scenario": {step: stepScenario, builtin: &builtin{props: scenario}},
+		"WhenPrompt":         {step: stepWhenPrompt, builtin: &builtin{props: stringProps("template"), hidesContent: true}},
+	}
+}
+
+// A testAgent is the state of one <TestAgent>.
+type testAgent struct {
+	scenarios     []scenario
+	conversations map[conversation]*Behavior
+}
+
+// A scenario maps an agent and a session to a behaviour document.
+type scenario struct {
+	agent, session string
+	document       *Workflow
+}
+
+// A conversation is what has a behaviour of its own.
+type conversation struct {
+	agent, session, dir string
+	inTest              bool
+}
+
+func (a *testAgent) clone() *testAgent { return &testAgent{scenarios: slices.Clip(a.scenarios)} }
+
+func (a *testAgent) key(k keyWriter) {
+	if a == nil {
+		return
+	}
+	k.ints(len(a.scenarios), len(a.conversations))
+	for _, s := range a.scenarios {
+		k.Text(s.agent)
+		k.Text(s.session)
+		k.Text(s.document.names[0])
+	}
+}
+
+// forgetConversations gives the next test a fresh start.
+func (m *machine) forgetConversations() {
+	for i := range m.frames {
+		if a := m.frames[i].scripted; a != nil {
+			maps.DeleteFunc(a.conversations, func(c conversation, _ *Behavior) bool { return c.inTest })
+		}
+	}
+}
+
+func stepTestAgent(m *machine, f *frame) *failure {
+	if f.phase == expanded {
+		m.settle(f)
+		return m.endWrapper(f)
+	}
+	if !m.input.Testing {
+		return m.rejectOwn(f.node.misuse("<TestAgent> is valid only in an active testing session created by xmd test or useTesting()."))
+	}
+	var named bool
+	if f.text, named = m.setting(f, "agent"); !named {
+		f.text = "test"
+	}
+	f.scripted = &testAgent{}
+	return f.expandContent()
+}
+
+func stepScenario(m *machine, f *frame) *failure {
+	n, owner := f.node, m.enclosing(testAgentRole)
+	src, _ := m.setting(f, "src")
+	switch {
+	case owner == nil:
+		return m.rejectOwn(n.misuse("<TestAgent.Scenario> is valid only inside <TestAgent>."))
+	case src == "":
+		return m.rejectOwn(n.misuse(`<TestAgent.Scenario> requires a "src" prop.`))
+	case isAbsolute(src):
+		return m.fail(n.misuse(`<TestAgent.Scenario> cannot read "%s": give a path relative to this document.`, src))
+	}
+	document, err := m.workflow.library.loadBehavior(m.workflow.sources.FS, path.Join(path.Dir(n.pos.File), src))
+	if err != nil {
+		return m.fail(loadFailure(n, `<TestAgent.Scenario> cannot load "`+src+`": `, err))
+	}
+	agent, named := m.setting(f, "agent")
+	if !named {
+		agent = owner.text
+	}
+	session, _ := m.setting(f, "session")
+	owner.scripted.scenarios = append(owner.scripted.scenarios, scenario{agent, session, document})
+	return m.yield(operand{value: ""})
+}
+
+// scriptedAgents is the provider inside a <TestAgent>, for one call.
+type scriptedAgents struct {
+	*testAgent
+	run *machine
+}
+
+func (scriptedAgents) Open(context.Context, providers.Config) error { return nil }
+
+func (scriptedAgents) SelectAgent(_ context.Context, selection providers.Selection) (string, error) {
+	return selection.Name, nil
+}
+
+// SelectSession ties the session to the current agent and directory, which it
+// notes in the frame of the <Session>.
+func (a scriptedAgents) SelectSession(_ context.Context, selection providers.Selection) (providers.Session, error) {
+	f := a.run.top()
+	f.text, f.held.value = a.run.enclosing(agentRole|testAgentRole).text, a.run.dir()
+	_, err := a.find(f.text, selection.Name)
+	return providers.Session{Name: selection.Name}, err
+}
+
+func (a scriptedAgents) Prompt(ctx context.Context, prompt providers.Prompt) (providers.Reply, error) {
+	m := a.run
+	c := conversation{prompt.Agent, prompt.Session.Name, m.dir(), m.enclosing(testRole) != nil}
+	if session := m.session(); session != nil && m.top().node.attr("session") == nil {
+		if session.text != c.agent {
+			return providers.Reply{}, fmt.Errorf(`agent "%s" does not match session "%s" (agent "%s")`, c.agent, c.session, session.text)
+		}
+		c.dir = value.String(session.held.value)
+	}
+	document, err := a.find(c.agent, c.session)
+	if err != nil {
+		return providers.Reply{}, err
+	}
+	if a.conversations == nil {
+		a.conversations = map[conversation]*Behavior{}
+	}
+	if a.conversations[c] == nil {
+		a.conversations[c] = document.behavior(m.input.MaxSteps)
+	}
+	m.steer(m.top().node, m.request.taint)
+	text, err := a.conversations[c].Reply(ctx, prompt.Text)
+	return providers.Reply{Text: text}, err
+}
+
+func (a *testAgent) find(agent, session string) (*Workflow, error) {
+	maps := func(s scenario) bool { return s.agent == agent && s.session == session }
+	at := slices.IndexFunc(a.scenarios, maps)
+	if at >= 0 && !slices.ContainsFunc(a.scenarios[at+1:], maps) {
+		return a.scenarios[at].document, nil
+	}
+	mapping := `agent "` + agent + `" and session "` + cmp.Or(session, "(default)") + `"`
+	if at < 0 {
+		return nil, errors.New("no <TestAgent.Scenario> maps " + mapping)
+	}
+	return nil, errors.New("duplicate <TestAgent.Scenario> mappings for " + mapping)
+}
+
+// turnFailure returns the failure of a turn. That of a behaviour document keeps
+// its own position and cause.
+func turnFailure(n *node, err error) *failure {
+	e := n.errorf("%s", err)
+	if inner, ok := errors.AsType[*workflow.Failure](err); ok {
+		if e.Failure = *inner; inner.Cause == workflow.OverBudget {
+			e.fate = refused
+		}
+	}
+	return e
+}

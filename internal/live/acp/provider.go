@@ -1,0 +1,199 @@
+// Package acp talks the Agent Client Protocol: as a client of live agents, each
+// in a private folder, and as a scripted agent for other people's clients.
+//
+// The private folder is the one host path that an agent is told. It gets no
+// further directory, no file or terminal capability and no permission. That is
+// not a sandbox: the agent's process has all the rights of the user.
+package acp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/rehearse/rehearse/trace"
+
+	"github.com/rehearse/rehearse/internal/base/meter"
+)
+
+// An Agent says how to start one. Its paths are absolute.
+type Agent struct {
+	Command []string `json:"command"`
+	// Provider selects the [Layout]. Mode is a free label that separates identities.
+	Provider     string   `json:"provider"`
+	Mode         string   `json:"mode,omitempty"`
+	Instructions string   `json:"instructions,omitempty"`
+	Skills       []string `json:"skills,omitempty"`
+}
+
+// A Provider runs the conversations of one run, each in a process of its own.
+// It takes one turn at a time.
+type Provider struct {
+	Agents map[string]Agent
+	Root   StateRoot
+	// Owner holds the parts of an identity that all conversations share.
+	Owner Identity
+	// NoIsolate gives all conversations one folder. It is the negative control.
+	NoIsolate bool
+	Environ   []string
+	// Workspace lists the folders that an agent's environment must not name.
+	Workspace []string
+	Patience  Patience
+
+	conversations map[[2]string]*conversation
+}
+
+// Patience says how long to wait for an agent. A field left zero has its default.
+type Patience struct {
+	// Start bounds the time from starting the process to having a session.
+	Start time.Duration
+	// Quiet is how long an agent must stay silent after it ends a turn.
+	Quiet time.Duration
+	// Busy is how long it may take after a turn to answer a request again.
+	Busy time.Duration
+	// Stop is the time that it gets to honour a cancellation, and to exit.
+	Stop time.Duration
+}
+
+func (p Patience) withDefaults() Patience {
+	return Patience{
+		Start: cmp.Or(p.Start, time.Minute),
+		Quiet: cmp.Or(p.Quiet, 300*time.Millisecond),
+		Busy:  cmp.Or(p.Busy, 10*time.Second),
+		Stop:  cmp.Or(p.Stop, time.Second),
+	}
+}
+
+// A Turn is a prompt, with what is needed to take its conversation up again.
+type Turn struct {
+	Agent, Session string
+	Request
+	Timeout time.Duration // zero means none
+	// History is the conversation so far. Native, if set, is a session of the
+	// agent's own that holds exactly that history.
+	History []Exchange
+	Native  Native
+}
+
+// An Exchange is an earlier turn.
+type Exchange struct {
+	Request
+	Reply string
+}
+
+// A Request is a prompt, and its place among the agent's turns.
+type Request struct {
+	Text string `json:"text,omitempty"`
+	// After names the session of each turn that the agent has had since this
+	// conversation's last. Only a scripted agent is told, since a scenario may give
+	// one row of replies to all of an agent's sessions.
+	After []string `json:"after,omitempty"`
+}
+
+// Native names a session of the agent's own.
+type Native struct{ ID, Folder string }
+
+// A Reply is what an agent said, which after a failure may be a part.
+type Reply struct {
+	Text string
+	// Native is set if the turn ended in good order, so its session can be loaded again.
+	Native Native
+}
+
+// ErrNotStarted is wrapped by the error of a turn whose agent opened no session,
+// so that the prompt was never sent.
+var ErrNotStarted = errors.New("did not start")
+
+// A SetupError means that a turn was never sent, and will not be until the
+// configuration or the storage is put right.
+type SetupError struct{ Err error }
+
+func (e *SetupError) Error() string { return e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *SetupError) Unwrap() error { return e.Err }
+
+// Identity returns a conversation's identity.
+func (p *Provider) Identity(agent, session string) Identity {
+	if p.NoIsolate {
+		return p.Owner.Shared()
+	}
+	id := p.Owner
+	id.Agent, id.Session, id.Provider, id.Mode = agent, session, p.Agents[agent].Provider, p.Agents[agent].Mode
+	return id
+}
+
+// Prompt runs one turn. After a turn that did not end in good order, the
+// process is stopped, so nothing that it sends later can join another turn.
+func (p *Provider) Prompt(ctx context.Context, turn Turn) (Reply, error) {
+	if turn.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, turn.Timeout, fmt.Errorf("timed out after %s", turn.Timeout))
+		defer cancel()
+	}
+	key := [2]string{turn.Agent, turn.Session}
+	c := p.conversations[key]
+	if c == nil {
+		folder, err := p.prepare(turn)
+		if err != nil {
+			return Reply{}, &SetupError{err}
+		}
+		if c, err = p.connect(ctx, turn, folder); err != nil {
+			return Reply{}, fmt.Errorf("agent %s %w: %w", turn.conversation(), ErrNotStarted, err)
+		}
+		if p.conversations == nil {
+			p.conversations = map[[2]string]*conversation{}
+		}
+		p.conversations[key] = c
+	}
+	meter.Count(ctx)
+	reply, err := c.prompt(ctx, turn)
+	if reply.Native == (Native{}) {
+		c.close()
+		delete(p.conversations, key)
+	}
+	if err != nil {
+		err = fmt.Errorf("agent %s: %w", turn.conversation(), err)
+	}
+	return reply, err
+}
+
+func (t Turn) conversation() string {
+	return trace.Entry{Agent: t.Agent, Session: t.Session}.Conversation()
+}
+
+// prepare makes a conversation's folder ready.
+func (p *Provider) prepare(turn Turn) (string, error) {
+	agent, ok := p.Agents[turn.Agent]
+	if !ok {
+		return "", fmt.Errorf("no command is configured for the agent %q; add it under agents in rehearse.yaml, or pass --agent %s=COMMAND", turn.Agent, turn.Agent)
+	}
+	projection, err := agent.Projection()
+	if err != nil {
+		return "", err
+	}
+	folder, err := p.Root.MakeFolder(p.Identity(turn.Agent, turn.Session))
+	if err != nil {
+		return "", err
+	}
+	return folder, projection.Into(folder)
+}
+
+// Close stops every agent. It returns the breaches of the protocol that came
+// after a conversation's last turn, which no turn could report.
+func (p *Provider) Close() []error {
+	var breaches []error
+	var closing sync.WaitGroup
+	for _, c := range p.conversations {
+		if err := c.wire.breach(); err != nil {
+			breaches = append(breaches, fmt.Errorf("agent %s: %w", c.name, err))
+		}
+		closing.Go(c.close)
+	}
+	closing.Wait()
+	p.conversations = nil
+	return breaches
+}

@@ -1,0 +1,135 @@
+// Package lint gathers the problems of documents in either language, and writes
+// them for people, for scripts and for code scanning.
+package lint
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/lang/flow"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// A Report is what lint found. It marshals to the object that --json prints.
+type Report struct {
+	Problems []Problem `json:"problems"`
+	Files    int       `json:"files"`
+	Errors   int       `json:"errors"`
+	Warnings int       `json:"warnings"`
+}
+
+// A Problem is one finding. Line and Column count from 1.
+type Problem struct {
+	File     string            `json:"file"`
+	Line     int               `json:"line"`
+	Column   int               `json:"column"`
+	Path     string            `json:"path"`
+	Rule     string            `json:"rule"`
+	Severity workflow.Severity `json:"severity"`
+	Message  string            `json:"message"`
+}
+
+// String returns the problem as compilers print theirs.
+func (p Problem) String() string {
+	message := p.Message
+	if p.Path != "" {
+		message = p.Path + ": " + message
+	}
+	pos := source.Pos{File: p.File, Line: p.Line, Column: p.Column}
+	return source.Printable(fmt.Sprintf("%s: %s: %s [%s]", pos, p.Severity, message, p.Rule))
+}
+
+// Options says where components resolve, and how files are named in a report.
+type Options struct {
+	// Search returns the folders in which a project's documents find components.
+	Search func(*project.Project) ([]string, error)
+	// Show turns an absolute path into the name to report.
+	Show func(path string) string
+}
+
+// Paths lints files, and the documents in folders, each within its own project.
+// Paths are absolute. The error is a path that does not exist or a project file
+// that is wrong.
+func Paths(ctx context.Context, language workflow.Language, paths []string, options Options) (*Report, error) {
+	report := &Report{Problems: []Problem{}}
+	seen := map[string]bool{}
+	for _, path := range paths {
+		p, err := project.Find(path)
+		if err != nil {
+			return nil, err
+		}
+		names, err := documents(p, path)
+		if err != nil {
+			return nil, err
+		}
+		search, err := options.Search(p)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			if seen[p.Tree.Path(name)] {
+				continue
+			}
+			seen[p.Tree.Path(name)] = true
+			for _, found := range language.Lint(sources(p, search, name), name) {
+				report.add(found, filepath.ToSlash(options.Show(p.Tree.Path(cmp.Or(found.Pos.File, name)))))
+			}
+		}
+	}
+	report.Files = len(seen)
+	slices.SortStableFunc(report.Problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	return report, nil
+}
+
+// sources adds the folders in which a document of tests finds components too.
+// With no project file, any document may be one.
+func sources(p *project.Project, search []string, name string) workflow.Sources {
+	if !p.Configured || strings.HasSuffix(name, project.SuiteSuffix) {
+		search = slices.Concat(search, []string{filepath.ToSlash(filepath.Dir(name)), "."})
+	}
+	return workflow.Sources{FS: p.Tree, Search: search}
+}
+
+func (r *Report) add(p workflow.Problem, file string) {
+	// A problem of the whole file goes on its first line, where editors can show it.
+	r.Problems = append(r.Problems, Problem{file, max(p.Pos.Line, 1), max(p.Pos.Column, 1), p.Path, p.Rule, p.Severity, p.Message})
+	if p.Severity == workflow.SeverityError {
+		r.Errors++
+	} else {
+		r.Warnings++
+	}
+}
+
+// documents lists what a path stands for. A folder stands for every graph in it,
+// and for the Markdown that its project runs, since the rest is prose. If the
+// project runs none there, the user must mean all of it.
+func documents(p *project.Project, path string) ([]string, error) {
+	dir := p.Tree.Name(path)
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{dir}, err
+	}
+	run, err := p.Documents()
+	if err != nil {
+		return nil, err
+	}
+	run = slices.DeleteFunc(run, func(name string) bool { return !project.Within(name, dir) })
+	return p.Files(func(name string) bool {
+		if flow.IsGraph(name) || project.HasSuffix(project.SuiteSuffix)(name) {
+			return true
+		}
+		_, listed := slices.BinarySearch(run, name)
+		return listed || len(run) == 0 && project.HasSuffix(".md")(name) && !strings.EqualFold(filepath.Base(name), "README.md")
+	}, dir)
+}

@@ -1,0 +1,75 @@
+package isolate
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// loadDocuments reads every document that a test or a claim can reach. One that
+// does not load is for the proof to report.
+func loadDocuments(s *suite.Suite) {
+	p, seen := s.Project, map[string]bool{}
+	load := func(search []string, documents ...string) {
+		for pending := slices.Clone(documents); len(pending) > 0; pending = pending[1:] {
+			if seen[pending[0]] {
+				continue
+			}
+			seen[pending[0]] = true
+			if w, err := s.Language.Load(workflow.Sources{FS: p.Tree, Search: search}, pending[0]); err == nil {
+				for _, name := range w.Documents() {
+					pending = append(pending, scriptedAgents(p.Tree, name)...)
+				}
+			}
+		}
+	}
+	for _, u := range s.Units {
+		if u.Kind == suite.Document {
+			load(u.Search, u.File)
+		} else if u.Scenario != nil {
+			load(u.Search, u.Scenario.Documents...)
+		}
+	}
+	search := p.Sources().Search
+	for _, claim := range p.Claims {
+		for _, invariant := range claim.Invariants {
+			load(search, invariant.Doc)
+		}
+		for _, control := range claim.Controls {
+			for _, edit := range control.Edits {
+				load(search, edit.File)
+			}
+		}
+	}
+	for _, ignore := range p.Ignore {
+		load(search, ignore.File)
+	}
+}
+
+// scriptedAgents lists the documents that a document's <TestAgent> elements
+// follow. Only a run would load them.
+func scriptedAgents(tree *source.Tree, name string) (documents []string) {
+	const tag = "TestAgent.Scenario"
+	file, err := source.Read(tree, name)
+	if err != nil || !strings.Contains(file.Text, tag) {
+		return nil
+	}
+	doc, err := syntax.Parse(file)
+	if err != nil {
+		return nil
+	}
+	for node := range syntax.Walk(doc.Nodes) {
+		if element, ok := node.(*syntax.Element); ok && element.Name == tag {
+			if src := element.Attr("src"); src != nil && src.Form != syntax.Expression {
+				documents = append(documents, path.Join(path.Dir(name), value.String(src.Literal)))
+			}
+		}
+	}
+	return documents
+}

@@ -1,0 +1,235 @@
+// Package suite finds and runs a project's tests: its scenarios, its *.test.md
+// documents, the sweeps of its claims, and the check for unused goldens.
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// A Kind says what a unit is.
+type Kind string
+
+// The kinds of unit.
+const (
+	Scenario Kind = "scenario"
+	Document Kind = "suite" // a document of <Test> elements
+	Sweep    Kind = "sweep"
+	Orphan   Kind = "golden" // a golden that no scenario uses; it always fails
+)
+
+// A Unit is something that runs as a whole. It is immutable.
+type Unit struct {
+	Kind Kind
+	// Name is a scenario's name, "CLAIM/sweep", or else the file's.
+	Name string
+	File string
+	// Scenario is set for a scenario that parses, and Claim for a sweep.
+	Scenario *scenario.Scenario
+	Claim    *project.Claim
+	// Test, if set, is the one <Test> of a document that runs.
+	Test string
+	// Search lists the folders in which the unit's components resolve.
+	Search []string
+
+	project *project.Project
+	err     error                  // why the unit cannot run
+	outline func() documentOutline // of a document
+}
+
+// NeedsDisk reports whether the unit uses real files or commands even when it
+// is asked to run in memory.
+func (u *Unit) NeedsDisk() bool {
+	return u.Scenario != nil && u.Scenario.NeedsDisk || u.Kind == Document && u.outline().runsCommands
+}
+
+// A Suite is some or all of a project's tests.
+type Suite struct {
+	Project *project.Project
+	// Language is shared by all runs, so that each document is parsed once.
+	Language workflow.Language
+	Units    []*Unit
+
+	scenarios map[string]string // the file of each name
+	whole     bool              // it has all of the project's tests
+}
+
+// New returns a suite with no tests yet.
+func New(p *project.Project, language workflow.Language) *Suite {
+	return &Suite{Project: p, Language: language, scenarios: map[string]string{}}
+}
+
+// Load returns all of a project's tests. One that is broken fails when it runs.
+func Load(p *project.Project, language workflow.Language) (*Suite, error) {
+	s := New(p, language)
+	return s, s.AddProject(Places{})
+}
+
+// Places says where components resolve, besides the project's own folders. Each
+// is a name in the project's tree.
+type Places struct {
+	// Components are searched in place of xmd's defaults.
+	Components []string
+	// Start is the folder in which xmd would have been started; by default the root.
+	Start string
+}
+
+// AddProject adds all of the project's tests.
+func (s *Suite) AddProject(places Places) error {
+	p := s.Project
+	s.whole = true
+	scenarios, err := p.Scenarios()
+	if err != nil {
+		return err
+	}
+	s.AddScenarios(places, scenarios...)
+	documents, err := p.Suites()
+	if err != nil {
+		return err
+	}
+	for _, file := range documents {
+		s.AddDocument(file, ".", places)
+	}
+	for i := range p.Claims {
+		if claim := &p.Claims[i]; len(claim.Forbid) > 0 {
+			s.add(&Unit{Kind: Sweep, Name: claim.ID + "/" + CheckSweep, File: project.FileName, Claim: claim})
+		}
+	}
+	return s.addOrphans()
+}
+
+func (s *Suite) add(u *Unit) {
+	u.project = s.Project
+	s.Units = append(s.Units, u)
+}
+
+// AddScenarios adds scenario files, which it reads side by side.
+func (s *Suite) AddScenarios(places Places, files ...string) {
+	search := slices.Concat(places.Components, s.Project.Sources().Search)
+	units := make([]*Unit, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		u := &Unit{Kind: Scenario, Name: scenario.Name(file), File: file, Search: search}
+		units[i] = u
+		group.Go(func() error {
+			u.Scenario, u.err = scenario.Load(s.Project, file)
+			return nil
+		})
+	}
+	_ = group.Wait() // a unit keeps its own error
+	for _, u := range units {
+		if other, taken := s.scenarios[u.Name]; taken && other != u.File {
+			u.Scenario, u.err = nil, source.Errorf(source.Pos{File: u.File}, "%s has the same name, and so would have the same golden; rename one of them", other)
+		}
+		s.scenarios[u.Name] = u.File
+		s.add(u)
+	}
+}
+
+// AddDocument adds a document of <Test> elements. foundIn is the folder that was
+// searched for it, or empty if it was named by itself; as in xmd, that decides
+// where its components resolve.
+func (s *Suite) AddDocument(file, foundIn string, places Places) {
+	p := s.Project
+	search := slices.Clone(p.Components)
+	if foundIn != "" || p.Configured {
+		search = append(search, path.Dir(file), cmp.Or(foundIn, "."))
+	}
+	if search = append(search, places.Components...); p.Configured {
+		search = append(search, p.Sources().Search...)
+	}
+	if len(places.Components) == 0 {
+		search = append(search, path.Join(places.Start, "components"), path.Clean(places.Start))
+	}
+	u := &Unit{Kind: Document, Name: file, File: file}
+	for _, dir := range search {
+		if !slices.Contains(u.Search, dir) {
+			u.Search = append(u.Search, dir)
+		}
+	}
+	u.outline = sync.OnceValue(func() documentOutline { return s.outline(u) })
+	s.add(u)
+}
+
+func (s *Suite) addOrphans() error {
+	used := map[string]bool{}
+	for _, u := range s.Units {
+		if u.Kind == Scenario && u.Scenario == nil {
+			return nil // there is no telling which goldens it uses
+		}
+		if u.Kind == Scenario {
+			for _, golden := range u.Scenario.Goldens {
+				used[s.Project.GoldenFile(golden)] = true
+			}
+		}
+	}
+	goldens, err := s.Project.Goldens()
+	for _, file := range goldens {
+		if !used[file] {
+			s.add(&Unit{Kind: Orphan, Name: file, File: file})
+		}
+	}
+	return err
+}
+
+// Find returns the unit that a claim or a control names: a scenario; a document
+// of tests, by its path or the end of it; or one <Test>, by its name alone or as
+// "FILE#NAME".
+func (s *Suite) Find(name string) (*Unit, error) {
+	var found []*Unit
+	var candidates []string
+	for _, u := range s.Units {
+		switch {
+		case u.Kind == Scenario && (u.Name == name || namesFile(name, u.File)), u.Kind == Sweep && u.Name == name:
+			return u, nil
+		case u.Kind == Scenario:
+			candidates = append(candidates, u.Name)
+		case u.Kind == Document && namesFile(name, u.File):
+			found = append(found, u)
+		case u.Kind == Document:
+			test := name
+			if file, rest, ok := strings.Cut(name, "#"); ok && namesFile(file, u.File) {
+				test = rest
+			}
+			if candidates = append(candidates, u.outline().tests...); slices.Contains(u.outline().tests, test) {
+				one := *u
+				one.Test = test
+				found = append(found, &one)
+			}
+		}
+	}
+	switch nearest := source.Nearest(name, candidates); {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return nil, fmt.Errorf("%q is in both %s and %s; write it as FILE#NAME", name, found[0].File, found[1].File)
+	case nearest != "":
+		return nil, fmt.Errorf("there is no scenario or test %q; did you mean %q?", name, nearest)
+	}
+	return nil, fmt.Errorf("there is no scenario or test %q", name)
+}
+
+func namesFile(name, file string) bool { return file == name || strings.HasSuffix(file, "/"+name) }
+
+// Sweep returns the sweep of a claim, or nil if it forbids nothing.
+func (s *Suite) Sweep(claim string) *Unit {
+	for _, u := range s.Units {
+		if u.Kind == Sweep && u.Claim.ID == claim {
+			return u
+		}
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+// Package explore searches every path of a workflow.
+//
+// The search runs the real engine behind a seam that halts at each turn,
+// question and command. There it forks the run once for each class of response,
+// and merges the runs that reach the same state, so that millions of paths take
+// thousands of states. What it finds out about the responses on the way can add
+// classes, and it then starts over, until a pass teaches it nothing.
+package explore
+
+import (
+	"context"
+	"math/big"
+	"time"
+
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/authority"
+	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// A Subject is a workflow, and what its runs start from.
+type Subject struct {
+	Workflow workflow.Workflow
+	Props    *value.Object
+	// Files is the working directory. The search changes only copies of it.
+	Files *providers.MemoryFiles
+	// StopAfter, if set, stops a step graph's automation after so many visits.
+	StopAfter *int
+	// DefaultAgent, if set, takes the turns that name no agent.
+	DefaultAgent string
+}
+
+func (s Subject) config() providers.Config { return providers.Config{DefaultAgent: s.DefaultAgent} }
+
+// Options tune a search. The zero value tries all classes within the default budget.
+type Options struct {
+	Classes    classes.Level
+	Replies    []classes.Extra
+	Invariants []Invariant
+	// Authority, if set, is checked as the invariant named [Authority].
+	Authority *authority.Guard
+	// NoMerge follows every path to its end. It exists to check merging.
+	NoMerge bool
+	// Tour makes the result hold paths that between them reach every point.
+	Tour   bool
+	Budget Budget
+	// Progress, if set, is called now and then with the number of states so far.
+	Progress func(states int)
+}
+
+// A Budget bounds a search, which is incomplete once it runs out.
+type Budget struct {
+	// Transitions bounds the responses tried, and with them the memory used, alike
+	// on every machine. Zero means [DefaultTransitions].
+	Transitions int
+	// Horizon, if positive, leaves out the paths that need more responses than that.
+	Horizon int
+	// Time is not bounded if it is zero.
+	Time time.Duration
+}
+
+// DefaultTransitions keeps a search under about 200 MB.
+const DefaultTransitions = 1_000_000
+
+// Authority names the invariant that is always on.
+const Authority = "authority"
+
+// An Invariant must hold before every effect and at the end, on every path.
+type Invariant struct {
+	Name  string
+	Check *vocab.Check
+}
+
+// A Result is what a search found.
+type Result struct {
+	// Gaps says where and why the search is incomplete, if it is. The counts then
+	// cover only what was tried.
+	Gaps   []classes.Gap
+	Paths  *big.Int
+	States int
+	// FewestTurns and MostTurns bound what a run can cost.
+	FewestTurns, MostTurns int
+	Outcomes               []Outcome // the commonest first
+	// Verdicts has one for each invariant, in order, and then one for authority.
+	Verdicts []Verdict
+	// Untaken lists the branches and loop exits that no path takes.
+	Untaken []workflow.Point
+	// Unreached lists the other points, such as steps, that no path comes to.
+	Unreached []workflow.Point
+	// Reached lists the points that some path passes.
+	Reached []workflow.Point
+	// Read lists the files of the working directory that some path reads.
+	Read []string
+	Tour []Stop
+}
+
+// Complete reports whether every path was searched.
+func (r *Result) Complete() bool { return len(r.Gaps) == 0 }
+
+// Broken returns a failure that shows the workflow itself to be unfit to run:
+// a broken document on some path, or an error before any response is needed.
+func (r *Result) Broken() *workflow.Failure {
+	for _, o := range r.Outcomes {
+		if o.Status == trace.Failed && (o.Failure.Cause == workflow.Broken || r.States == 0 && o.Failure.Cause != workflow.OverBudget) {
+			return o.Failure
+		}
+	}
+	return nil
+}
+
+// An Outcome is one way in which runs end. Runs that differ only in the free text
+// that they pass along end alike.
+type Outcome struct {
+	Status trace.Status
+	// Summary is the result, the output or the error, less that free text.
+	Summary string
+	Failure *workflow.Failure // of one such run, unless it is done
+	Paths   *big.Int
+	Example *Path // a shortest one
+}
+
+// A Status says what became of an invariant.
+type Status string
+
+// The statuses of an invariant. Only Holds is a proof.
+const (
+	Holds    Status = "holds"
+	Violated Status = "violated"
+	Threw    Status = "error"
+	Vacuous  Status = "vacuous"
+	Unknown  Status = "unknown" // no violation was found, but the search is incomplete
+)
+
+// A Verdict is what became of one invariant.
+type Verdict struct {
+	Name   string
+	Check  *vocab.Check // nil for authority
+	Status Status
+	Reason string // why it is vacuous, what it threw, the values that break it, or in what sense it holds
+	// Counterexample is the shortest run that breaks the invariant or makes it
+	// throw. It has been replayed, with no tracking and no merging.
+	Counterexample *Run
+}
+
+// A Stop is a path of a tour, and the point for whose sake it was chosen.
+type Stop struct {
+	Point workflow.Point
+	Path  *Path
+}
+
+// Search follows every path of a workflow. An error means that the context
+// ended, or that a counterexample did not replay.
+func Search(ctx context.Context, subject Subject, options Options) (*Result, error) {
+	s := newSearch(options, classes.Alike, subject)
+	if err := s.run(ctx); err != nil {
+		return nil, err
+	}
+	return s.result(ctx)
+}

@@ -1,0 +1,118 @@
+package explore
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/search/classes"
+)
+
+// A tally is what the paths from the start to one node add up to.
+type tally struct {
+	paths        big.Int
+	fewest, most int // turns
+	cheapest     link
+}
+
+// A link is the last edge of the cheapest path to a node, or the first edge of
+// the cheapest path on from it.
+type link struct {
+	cost int
+	node *node // nil for the edge with which every run starts
+	edge int
+}
+
+const unreachable = math.MaxInt / 2
+
+// cost makes a shorter path win, and among equally short ones the most ordinary.
+func cost(n *node, edge int) int { return 1<<16 + int(n.set.Classes[edge].Kind) }
+
+// count walks the graph from the start. It forgets the path counts of inner
+// nodes as it goes, since those can have thousands of digits.
+func (s *search) count() []tally {
+	tallies := make([]tally, len(s.nodes))
+	for i := range tallies {
+		tallies[i].fewest, tallies[i].cheapest.cost = unreachable, unreachable
+	}
+	if s.root.to != nil {
+		first := &tallies[s.root.to.index]
+		first.paths.SetInt64(1)
+		first.fewest, first.cheapest.cost = 0, 0
+	}
+	for _, n := range slices.Backward(s.nodes) {
+		from, turns := &tallies[n.index], 0
+		if n.turn {
+			turns = 1
+		}
+		for i, e := range n.edges {
+			if e.to == nil || from.cheapest.cost == unreachable {
+				continue
+			}
+			to := &tallies[e.to.index]
+			to.paths.Add(&to.paths, &from.paths)
+			to.fewest, to.most = min(to.fewest, from.fewest+turns), max(to.most, from.most+turns)
+			if through := from.cheapest.cost + cost(n, i); through < to.cheapest.cost {
+				to.cheapest = link{through, n, i}
+			}
+		}
+		if n.end == nil {
+			from.paths = big.Int{}
+		}
+	}
+	return tallies
+}
+
+// linksTo returns the edges of the cheapest path that ends with last.
+func linksTo(tallies []tally, last link) (links []link) {
+	for l := last; l.node != nil; l = tallies[l.node.index].cheapest {
+		links = append(links, l)
+	}
+	slices.Reverse(links)
+	return links
+}
+
+func (s *search) pathOf(links []link) *Path {
+	path := make([]classes.Class, len(links))
+	for i, l := range links {
+		path[i] = l.node.set.Classes[l.edge]
+	}
+	return &Path{subject: s.runners[0].subject, Responses: s.catalog.Readable(path)}
+}
+
+// cheapestEdge returns the marked edge that gives the cheapest path, where rest
+// is the cost of going on from the node that it leads to.
+func (s *search) cheapestEdge(tallies []tally, wanted func(marking) bool, rest func(*node) int) (best link, found bool) {
+	best.cost = unreachable
+	consider := func(l link, e edge) {
+		if e.marking != 0 && wanted(s.markings[e.marking-1]) {
+			if l.cost += rest(e.to); l.cost < best.cost {
+				best = l
+			}
+		}
+	}
+	consider(link{}, s.root)
+	for _, n := range slices.Backward(s.nodes) {
+		if before := tallies[n.index].cheapest.cost; before < unreachable {
+			for i, e := range n.edges {
+				consider(link{before + cost(n, i), n, i}, e)
+			}
+		}
+	}
+	return best, best.cost < unreachable
+}
+
+// witness returns the cheapest whole path on which two versions part.
+func (s *search) witness() *Path {
+	tallies := s.count()
+	best := link{cost: unreachable}
+	for _, n := range s.nodes {
+		if l := tallies[n.index].cheapest; n.end != nil && n.end.diverged && l.cost < best.cost {
+			best = l
+		}
+	}
+	if best.cost == unreachable {
+		return nil
+	}
+	return s.pathOf(linksTo(tallies, best))
+}

@@ -1,0 +1,83 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/providers"
+)
+
+// A host gives the responses that it holds, in order, and halts the run at the
+// first turn, question or command for which it has none. It starts no process,
+// and its files are in memory.
+type host struct {
+	*providers.MemoryFiles
+	responses    []classes.Class
+	stopAfter    *int
+	defaultAgent string
+	pause        *providers.Halt
+}
+
+func newHost(subject Subject) *host {
+	return &host{stopAfter: subject.StopAfter, pause: &providers.Halt{Err: errors.New("no response is left")}}
+}
+
+func (h *host) seam() *providers.Recorder {
+	return &providers.Recorder{Host: providers.Host{Agents: h, Person: h, Shell: h, Files: h, Brake: h}}
+}
+
+func (h *host) next() (classes.Class, error) {
+	if len(h.responses) == 0 {
+		return classes.Class{}, h.pause
+	}
+	class := h.responses[0]
+	h.responses = h.responses[1:]
+	return class, nil
+}
+
+func (h *host) Open(_ context.Context, config providers.Config) error {
+	h.defaultAgent = config.DefaultAgent
+	return nil
+}
+
+func (h *host) SelectAgent(_ context.Context, selection providers.Selection) (string, error) {
+	return cmp.Or(selection.Name, h.defaultAgent), nil
+}
+
+func (h *host) SelectSession(_ context.Context, selection providers.Selection) (providers.Session, error) {
+	return providers.Session{Name: selection.Name}, nil
+}
+
+func (h *host) Prompt(context.Context, providers.Prompt) (providers.Reply, error) {
+	class, err := h.next()
+	if class.Kind == classes.Failure {
+		err = errors.New("the turn failed")
+	}
+	return providers.Reply{Text: class.Text}, err
+}
+
+func (h *host) Ask(context.Context, providers.Question) (providers.Answer, error) {
+	class, err := h.next()
+	if class.Kind == classes.Silence {
+		err = providers.Suspend("the question has no answer")
+	}
+	return providers.Answer{JSON: class.Text}, err
+}
+
+func (h *host) Run(context.Context, providers.Command) (providers.Result, error) {
+	class, err := h.next()
+	if class.Kind == classes.Failure {
+		err = errors.New("the command crashed")
+	}
+	return providers.Result{ExitCode: class.ExitCode, Stdout: class.Text, Stderr: class.Stderr}, err
+}
+
+func (h *host) Start(context.Context, providers.Command) (func() error, error) {
+	return func() error { return nil }, nil
+}
+
+func (h *host) Stopped(_ context.Context, progress providers.Progress) (bool, error) {
+	return h.stopAfter != nil && progress.Visits >= *h.stopAfter, nil
+}

@@ -1,0 +1,78 @@
+package explore
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/authority"
+	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// A Path is the responses that one run gets, in order, with readable text that
+// differs from turn to turn.
+type Path struct {
+	Responses []classes.Class
+	subject   Subject
+}
+
+// A Run is a path as an ordinary run of the workflow takes it.
+type Run struct {
+	Path    *Path
+	Entries []trace.Entry
+	Outcome workflow.Outcome
+}
+
+// Replay runs the path until it ends or has no response left.
+func (p *Path) Replay(ctx context.Context) *Run { return p.replay(ctx, nil, nil) }
+
+// replay also stops where the verdict's invariant fails, and fills the verdict in.
+func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *Run {
+	h := newHost(p.subject)
+	h.MemoryFiles, h.responses = p.subject.Files.Clone(), p.Responses
+	seam, moment := h.seam(), &vocab.Moment{State: &vocab.State{}}
+	seam.After = moment.State.Record
+	if v != nil {
+		seam.Before = func(e *trace.Entry) error {
+			if moment.Next = e; v.fails(ctx, moment, guard) {
+				return &providers.Halt{Err: errors.New("the invariant " + v.Name + " fails here")}
+			}
+			return nil
+		}
+	}
+	machine := p.subject.Workflow.Start(workflow.Input{Seam: seam, Props: p.subject.Props, Config: p.subject.config(), Observer: moment.State})
+	run := &Run{Path: p, Outcome: machine.Run(ctx)}
+	_ = machine.Close() // nothing real was started
+	run.Entries = seam.Entries
+	paused := run.Outcome.Failure != nil && run.Outcome.Failure.Halt == h.pause
+	if v != nil && v.Status == Holds && !paused {
+		moment.Next, moment.End = nil, &run.Outcome
+		v.fails(ctx, moment, guard)
+	}
+	return run
+}
+
+// fails judges the verdict's invariant at one moment.
+func (v *Verdict) fails(ctx context.Context, m *vocab.Moment, guard *authority.Guard) bool {
+	if v.Check == nil {
+		if m.Next == nil {
+			return false
+		}
+		if leak := guard.Check(m.Next); leak != nil {
+			v.Status, v.Reason = Violated, leak.Error()
+		}
+	} else if holds, err := v.Check.Holds(ctx, m); err != nil {
+		v.Status, v.Reason = Threw, err.Error()
+	} else if !holds {
+		v.Status, v.Reason = Violated, v.Check.Explain(ctx, m)
+	}
+	return v.Status != Holds
+}
+
+// Trace returns the run's trace.
+func (r *Run) Trace() *trace.Trace {
+	return &trace.Trace{Entries: r.Entries, Outcome: r.Outcome.Trace()}
+}

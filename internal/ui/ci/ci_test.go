@@ -1,0 +1,118 @@
+package ci_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"encoding/xml"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/yuin/goldmark"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/dev/prooftest"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/ui/ci"
+)
+
+const nasty = "<script>a</script> ]]> & \x00\x1b[2J\xff\uffff 100%\r\n::error::forged\n```\n# [link](x) | cell"
+
+func nastyItems() []proof.Item {
+	return []proof.Item{
+		{Group: proof.TestGroup, Name: "fine", State: proof.Held, Result: "passed"},
+		{Group: proof.TestGroup, Name: nasty, Pos: source.Pos{File: "a,b: c.md", Line: 3, Column: 2}, State: proof.Broken, Result: nasty, Detail: nasty},
+		{Group: proof.InvariantGroup, Name: "unknown", State: proof.Open, Result: "incomplete"},
+		{Group: proof.MutantGroup, Name: "same", State: proof.Moot, Result: "equivalent"},
+	}
+}
+
+func TestJUnitIsWellFormedWhateverWasSaid(t *testing.T) {
+	data, err := ci.JUnit(nastyItems())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got struct {
+		Tests    int      `xml:"tests,attr"`
+		Failures int      `xml:"failures,attr"`
+		Errors   int      `xml:"errors,attr"`
+		Skipped  int      `xml:"skipped,attr"`
+		Failure  []string `xml:"testsuite>testcase>failure"`
+	}
+	if err := xml.Unmarshal(data, &got); err != nil {
+		t.Fatal(err)
+	}
+	if got.Tests != 4 || got.Failures != 1 || got.Errors != 1 || got.Skipped != 1 || !strings.Contains(got.Failure[0], `</script> ]]> & \x00\x1b[2J\xff`) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnAnnotationIsOneLine(t *testing.T) {
+	text := ci.Annotations(nastyItems(), func(file string) string { return "sub/" + file })
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	if len(lines) != 2 || strings.ContainsAny(text, "\r\x1b") || lines[1] != "::warning title=invariant unknown::incomplete" {
+		t.Fatalf("got %q", lines)
+	}
+	properties, message, _ := strings.Cut(strings.TrimPrefix(lines[0], "::error "), "::")
+	if !strings.HasPrefix(properties, "file=sub/a%2Cb%3A c.md,line=3,col=2,title=") || !strings.HasSuffix(properties, "| cell") || !strings.Contains(message, "100%25") {
+		t.Errorf("got %q and %q", properties, message)
+	}
+}
+
+func TestASummaryKeepsTextAsText(t *testing.T) {
+	r := &proof.Receipt{}
+	r.UntestedBoundaries = []string{nasty}
+	var page bytes.Buffer
+	if err := goldmark.Convert(ci.Page{Headline: nasty, Items: nastyItems(), Receipt: r}.Markdown(), &page); err != nil {
+		t.Fatal(err)
+	}
+	for _, markup := range []string{"<a ", "<h1", "raw HTML", "\x1b"} {
+		if strings.Contains(page.String(), markup) {
+			t.Errorf("%q in\n%s", markup, &page)
+		}
+	}
+}
+
+func TestASummaryFitsInAComment(t *testing.T) {
+	long := strings.Repeat("word ", 10_000)
+	r := &proof.Receipt{}
+	r.UntestedBoundaries = slices.Repeat([]string{long}, 1000)
+	items := slices.Repeat([]proof.Item{{State: proof.Broken, Result: long, Detail: long}}, 1000)
+	if n := len(ci.Page{Items: items, Receipt: r}.Markdown()); n > 65_536 {
+		t.Errorf("it has %d bytes", n)
+	}
+}
+
+func TestStrykerReportMeetsItsSchema(t *testing.T) {
+	const file = "node_modules/mutation-testing-report-schema/dist/src/mutation-testing-report-schema.json"
+	if _, err := os.Stat(file); err != nil && os.Getenv("REHEARSE_CI") != "1" {
+		t.Skip("the schema is not installed; run: make formats")
+	}
+	schema, err := jsonschema.NewCompiler().Compile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := prooftest.New(t).Prove(t.Context())
+	all := r.Mutation.Mutants
+	for i, outcome := range []mutations.Outcome{mutations.Missed, mutations.Missed, mutations.Equivalent, mutations.Unviable, mutations.Timeout, mutations.Ignored} {
+		all[i].Outcome, all[i].Reached = outcome, i > 0
+	}
+	for _, mutants := range [][]*mutations.Mutant{nil, all} {
+		data, err := ci.Stryker(r.Copy.Tree, mutants)
+		var report any
+		if err != nil || json.Unmarshal(data, &report) != nil {
+			t.Fatal("no report:", err)
+		}
+		if err := schema.Validate(report); err != nil {
+			t.Error(err)
+		}
+		for _, status := range []string{"Killed", "Survived", "NoCoverage", "CompileError", "Timeout", "Ignored"} {
+			if bytes.Contains(data, []byte(`"status":"`+status)) != (mutants != nil) {
+				t.Errorf("the status %s is wrong in %s", status, data)
+			}
+		}
+	}
+}

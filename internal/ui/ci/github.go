@@ -1,0 +1,126 @@
+package ci
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/mdtext"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/proof"
+)
+
+// Annotations returns a GitHub workflow command, one a line, for each item that
+// needs attention. place gives a file's path from the repository's root.
+func Annotations(items []proof.Item, place func(file string) string) string {
+	data := strings.NewReplacer("%", "%25", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
+	var out strings.Builder
+	for _, item := range proof.Attention(items) {
+		level := map[proof.State]string{proof.Broken: "error", proof.Open: "warning", proof.Noted: "notice"}[item.State]
+		fmt.Fprintf(&out, "::%s ", level)
+		if pos := item.Pos; pos.File != "" {
+			fmt.Fprintf(&out, "file=%s,", property.Replace(source.Printable(place(pos.File))))
+			if pos.Line > 0 {
+				fmt.Fprintf(&out, "line=%d,", pos.Line)
+			}
+			if pos.Column > 0 {
+				fmt.Fprintf(&out, "col=%d,", pos.Column)
+			}
+		}
+		title, message := item.Title(), strings.TrimSpace(item.Result+"\n"+detail(item))
+		fmt.Fprintf(&out, "title=%s::%s\n", property.Replace(source.Printable(title)), data.Replace(source.Printable(message)))
+	}
+	return out.String()
+}
+
+// These keep a summary under the 65,536 characters that GitHub allows a comment.
+const (
+	maxItems  = 15
+	maxDetail = 2000
+	maxRows   = 40
+)
+
+func detail(item proof.Item) string { return words.Clip(item.Detail, maxDetail, "\n... (cut short)") }
+
+// A Page is what a summary says.
+type Page struct {
+	Headline string
+	Lines    []proof.Line
+	Items    []proof.Item
+	// Receipt is set for a proof.
+	Receipt *proof.Receipt
+}
+
+// Markdown returns the page for a pull request.
+func (p Page) Markdown() []byte {
+	out := new(strings.Builder)
+	fmt.Fprintf(out, "%s%s\n\n%s", receipt.SummaryHeading, mdtext.Text(p.Headline), mdtext.Header("Evidence", "Result"))
+	for _, line := range p.Lines {
+		result := mdtext.Text(line.String())
+		if line.State == proof.Broken || line.State == proof.Open {
+			result = "**" + result + "**"
+		}
+		out.WriteString(mdtext.Row(line.Label, result))
+	}
+	writeAttention(out, proof.Attention(p.Items))
+	if r := p.Receipt; r != nil {
+		writeList(out, "Not tested", r.UntestedBoundaries)
+		writeBase(out, r.Base)
+		writeClaims(out, r)
+		fmt.Fprintf(out, "\n%s, %s, rehearse %s.\n", words.Count(len(r.SourceHashes), "input"), words.Count(r.ModelCalls, "model call"), mdtext.Text(r.ToolVersion))
+	}
+	return []byte(out.String())
+}
+
+func writeAttention(out *strings.Builder, items []proof.Item) {
+	if len(items) > 0 {
+		out.WriteString("\n### Needs attention\n")
+	}
+	for _, item := range items[:min(len(items), maxItems)] {
+		fmt.Fprintf(out, "\n**%s** %s: %s\n", item.Group, mdtext.Code(item.Name), mdtext.Text(words.Excerpt(item.Result, 300)))
+		if item.Detail != "" {
+			out.WriteString("\n" + mdtext.Block(detail(item)))
+		}
+	}
+	writeRest(out, len(items)-maxItems)
+}
+
+func writeRest(out *strings.Builder, n int) {
+	if n > 0 {
+		fmt.Fprintf(out, "\nAnd %d more.\n", n)
+	}
+}
+
+func writeList(out *strings.Builder, heading string, lines []string) {
+	fmt.Fprintf(out, "\n### %s\n\n", mdtext.Text(heading))
+	for _, line := range lines[:min(len(lines), maxRows)] {
+		fmt.Fprintf(out, "- %s\n", mdtext.Text(words.Excerpt(line, 400)))
+	}
+	writeRest(out, len(lines)-maxRows)
+}
+
+func writeBase(out *strings.Builder, base *proof.Base) {
+	if base == nil {
+		return
+	}
+	var changes []string
+	for _, g := range base.Goldens {
+		changes = append(changes, g.String())
+	}
+	writeList(out, base.Summary(), changes)
+}
+
+func writeClaims(out *strings.Builder, r *proof.Receipt) {
+	if r.Matrix == nil || len(r.Matrix.Claims) == 0 || !r.Shard.IsZero() {
+		return
+	}
+	claims := r.Matrix.Claims
+	out.WriteString("\n### Claims\n\n" + mdtext.Header("Claim", "Status", "Scenarios", "Controls", "Invariants"))
+	for _, c := range claims[:min(len(claims), maxRows)] {
+		out.WriteString(mdtext.Row(mdtext.Text(words.Excerpt(c.Says, 200)), string(c.Status),
+			fmt.Sprint(len(c.Scenarios)), fmt.Sprint(len(c.Controls)), fmt.Sprint(len(c.Invariants))))
+	}
+	writeRest(out, len(claims)-maxRows)
+}

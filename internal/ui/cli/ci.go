@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/base/atomicfile"
+	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/ui/ci"
+)
+
+// ciFlags ask for results in the formats of CI services.
+type ciFlags struct {
+	junit, summary, stryker string
+	annotations             bool
+}
+
+func (f *ciFlags) declare(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringVar(&f.junit, "junit", "", "write the results as JUnit XML to this `file`")
+	set.StringVar(&f.summary, "summary", "", "write a Markdown summary for a pull request to this `file`")
+	set.BoolVar(&f.annotations, "annotations", false, "print GitHub annotations to standard error")
+}
+
+func (f *ciFlags) declareStryker(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.stryker, "stryker", "", "write the mutants as a Stryker mutation report to this JSON `file`")
+}
+
+func (f *ciFlags) any() bool { return *f != ciFlags{} }
+
+func shardFlag(cmd *cobra.Command, s *shard.Shard) {
+	cmd.Flags().Var(s, "shard", "do only share i of n of the work")
+}
+
+// A publication is what the CI formats are made from.
+type publication struct {
+	ci.Page
+	// root is the folder from which the items' files are named.
+	root string
+	// documents holds the text that the mutants are of.
+	documents *project.Project
+	mutation  *mutations.Report
+}
+
+func (a *app) publish(flags *ciFlags, p publication) (err error) {
+	write := func(name string, format func() ([]byte, error)) {
+		if name != "" {
+			err = errors.Join(err, a.writeOutput(name, format))
+		}
+	}
+	write(flags.junit, func() ([]byte, error) { return ci.JUnit(p.Items) })
+	write(flags.summary, func() ([]byte, error) { return p.Markdown(), nil })
+	write(flags.stryker, func() ([]byte, error) {
+		if p.mutation == nil || p.documents == nil {
+			return ci.Stryker(nil, nil)
+		}
+		return ci.Stryker(p.documents.Tree, p.mutation.Mutants)
+	})
+	if flags.annotations {
+		// GitHub names files from the root of its checkout.
+		checkout, files := source.NewTree(cmp.Or(a.getenv("GITHUB_WORKSPACE"), a.env.Dir)), source.NewTree(p.root)
+		fmt.Fprint(a.stderr, ci.Annotations(p.Items, func(file string) string { return checkout.Name(files.Path(file)) }))
+	}
+	return err
+}
+
+func (a *app) writeOutput(name string, format func() ([]byte, error)) error {
+	data, err := format()
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(a.abs(name)), 0o777)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", name, err)
+	}
+	return atomicfile.Write(a.abs(name), data, 0o666)
+}
+
+// page returns the summary of a command that gives only some kinds of result.
+func page(command string, part shard.Shard, failed bool, r *proof.Results) ci.Page {
+	p := ci.Page{Headline: command, Items: r.Items()}
+	if !part.IsZero() {
+		p.Headline += ", shard " + part.String() + ","
+	}
+	if failed {
+		p.Headline += " failed"
+	} else {
+		p.Headline += " passed"
+	}
+	for _, line := range r.Summary() {
+		if line.Total > 0 {
+			p.Lines = append(p.Lines, line)
+		}
+	}
+	return p
+}
+
+func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags) error {
+	if !flags.ci.any() {
+		return nil
+	}
+	results, here := proof.NewResults(), source.NewTree(a.env.Dir)
+	var warnings []proof.Item
+	for _, g := range groups {
+		// The paths may lie in several projects, so each file is named from here.
+		rename := func(file *string) {
+			if *file != "" {
+				*file = here.Name(g.suite.Project.Tree.Path(*file))
+			}
+		}
+		for _, item := range (&proof.Results{Warnings: g.warnings()}).Items() {
+			rename(&item.Pos.File)
+			warnings = append(warnings, item)
+		}
+		for _, r := range g.report.Results {
+			for _, t := range proof.TestsOf(r) {
+				rename(&t.File)
+				for i := range t.Failures {
+					rename(&t.Failures[i].File)
+				}
+				results.Tests = append(results.Tests, t)
+			}
+		}
+	}
+	if s.Error != "" {
+		results.Errors = []string{s.Error}
+	}
+	p := page("test", flags.shard, s.Error != "" || s.Failed+s.Untested > 0, &results)
+	for i, item := range p.Items {
+		if item.State == proof.Open {
+			p.Items[i].State = proof.Noted // only a proof is incomplete for a skip
+		}
+	}
+	if p.Items = slices.Concat(warnings, p.Items); len(warnings) > 0 {
+		p.Headline += ", with " + words.Count(len(warnings), "warning")
+	}
+	return a.publish(&flags.ci, publication{Page: p, root: a.env.Dir})
+}
+
+func (a *app) publishMutations(p *project.Project, s *mutateSummary, flags *mutateFlags) error {
+	results := proof.Results{MinScore: flags.minScore, Controls: s.Controls, Mutation: s.Report, Matrix: s.Matrix}
+	for _, r := range s.red {
+		results.Tests = append(results.Tests, proof.TestsOf(r)...)
+	}
+	if s.Error != "" {
+		results.Errors = []string{s.Error}
+	}
+	summary := page("mutate", flags.shard, s.failed() || s.scoresTooLow(), &results)
+	if stem, passed := strings.CutSuffix(summary.Headline, " passed"); passed && s.count(mutations.Undecided) > 0 {
+		summary.Headline = stem + " is incomplete"
+	}
+	return a.publish(&flags.ci, publication{Page: summary, root: p.Root, documents: p, mutation: s.Report})
+}
+
+// publishErrors says why a command has no results, so that the files of an
+// earlier run are not taken for its own.
+func (a *app) publishErrors(command string, flags *ciFlags, messages ...string) error {
+	return a.publish(flags, publication{Page: page(command, shard.Shard{}, true, &proof.Results{Errors: messages}), root: a.env.Dir})
+}
+
+func (a *app) publishProof(p *proof.Proof, root string, flags *ciFlags) error {
+	summary := ci.Page{Headline: p.Headline(), Lines: p.Summary(), Items: p.Items(), Receipt: p.Receipt}
+	return a.publish(flags, publication{Page: summary, root: root, documents: p.Copy, mutation: p.Mutation})
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/scenario/cover"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// A coverage is what "test --cover" adds to the results.
+type coverage struct {
+	Reached   int           `json:"reached"`
+	Total     int           `json:"total"`
+	Unreached []cover.Point `json:"unreached"`
+
+	points []cover.Point
+}
+
+// measureCoverage adds up what the groups' tests reach, project by project.
+func measureCoverage(groups []*testGroup, recorder *cover.Recorder) (*coverage, error) {
+	c := &coverage{Unreached: []cover.Point{}}
+	done := map[string]bool{}
+	for _, g := range groups {
+		all := *g.suite
+		if done[all.Project.Root] {
+			continue
+		}
+		done[all.Project.Root], all.Units = true, nil
+		for _, other := range groups {
+			if other.suite.Project.Root == all.Project.Root {
+				all.Units = append(all.Units, other.suite.Units...)
+			}
+		}
+		points, err := recorder.Points(&all)
+		if err != nil {
+			return nil, err
+		}
+		c.points = append(c.points, points...)
+	}
+	for _, point := range c.points {
+		if len(point.Tests) == 0 {
+			c.Unreached = append(c.Unreached, point)
+		}
+	}
+	c.Total, c.Reached = len(c.points), len(c.points)-len(c.Unreached)
+	return c, nil
+}
+
+func (a *app) printCoverage(c *coverage) {
+	fmt.Fprintln(a.stdout)
+	for _, point := range c.Unreached {
+		a.stdout.paint(yellow, source.Printable(fmt.Sprintf("%s:%d:%d: no test reaches %s\n", point.File, point.Line, point.Column, point.Label)))
+	}
+	reached, total := map[workflow.PointKind]int{}, map[workflow.PointKind]int{}
+	for _, point := range c.points {
+		total[point.Kind]++
+		reached[point.Kind] += min(1, len(point.Tests))
+	}
+	var parts []string
+	for _, kind := range []struct {
+		workflow.PointKind
+		name string
+	}{{workflow.BranchPoint, "branches"}, {workflow.LoopExitPoint, "loop exits"}, {workflow.PromptPoint, "prompts"}, {workflow.QuestionPoint, "questions"}} {
+		parts = append(parts, fmt.Sprintf("%s %d/%d", kind.name, reached[kind.PointKind], total[kind.PointKind]))
+	}
+	fmt.Fprintf(a.stdout, "reached: %s\n", strings.Join(parts, ", "))
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/lang"
+	"github.com/rehearse/rehearse/internal/ui/explain"
+)
+
+func (a *app) explainCommand() *cobra.Command {
+	var mermaid bool
+	var components []string
+	cmd := &cobra.Command{
+		Use:   "explain DOC",
+		Short: "Say what a workflow does, in plain sentences or as a diagram",
+		Example: `  rehearse explain ship-change.flow.yaml
+  rehearse explain --mermaid Planning.md`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			p, name, err := a.document(args[0])
+			if err != nil {
+				return err
+			}
+			sources := p.Sources()
+			search, err := a.searchPath(p, components)
+			if err != nil {
+				return err
+			}
+			sources.Search = append(search, sources.Search...)
+			w, err := lang.New().Load(sources, name)
+			if err != nil {
+				return err
+			}
+			write := explain.Text
+			if mermaid {
+				write = explain.Mermaid
+			}
+			fmt.Fprint(a.stdout, write(w.Outline()))
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&mermaid, "mermaid", false, "print a Mermaid flowchart")
+	componentDirFlag(cmd, &components)
+	return cmd
+}

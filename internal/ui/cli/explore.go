@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/base/atomicfile"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/lang"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/workflow/props"
+	"github.com/rehearse/rehearse/internal/workflow/vocab"
+)
+
+type exploreFlags struct {
+	invariants, components []string
+	out, classes           string
+	props, files           string
+	options                explore.Options
+	asJSON                 bool
+}
+
+func (a *app) exploreCommand() *cobra.Command {
+	var flags exploreFlags
+	cmd := &cobra.Command{
+		Use:   "explore DOC [name=value...]",
+		Short: "Search every path of a workflow, and write each violation as a scenario",
+		Long: `Search every path of a workflow, and write each violation as a scenario.
+
+The search tries every class of reply, answer and command result that can steer
+the workflow. It checks the invariants given here, those that the project's
+claims make of DOC, and the authority rule. It calls no model, runs no command
+and writes no file of the workspace.`,
+		Example: `  rehearse explore Planning.md --classes valid
+  rehearse explore start.md request='Add a cache' --out testdata/scripts \
+      --invariant "!entered('Implementation') || said('codex/planner').passed"`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.explore(cmd.Context(), &flags, args) },
+	}
+	set := cmd.Flags()
+	set.StringArrayVar(&flags.invariants, "invariant", nil, "an `expression` that must hold before every effect and at the end (repeatable)")
+	set.StringVar(&flags.out, "out", "", "write counterexamples to this `folder` (default .local/counterexamples in the project)")
+	set.StringVar(&flags.classes, "classes", string(classes.All), "the responses to try: valid, repair or all")
+	set.StringVar(&flags.props, "props", "", "a JSON `file` of props")
+	set.StringVar(&flags.files, "files", "", "the working `folder` (default: the files of a scenario that runs DOC, else this folder)")
+	componentDirFlag(cmd, &flags.components)
+	set.BoolVar(&flags.options.NoMerge, "no-merge", false, "follow every path to its end, without merging equal states")
+	set.IntVar(&flags.options.Budget.Transitions, "budget", explore.DefaultTransitions, "give up after trying this many responses")
+	set.DurationVar(&flags.options.Budget.Time, "timeout", time.Minute, "give up after this long; 0 for no limit")
+	jsonFlag(cmd, &flags.asJSON)
+	completeChoices(cmd, "classes", "valid", "repair", "all")
+	return cmd
+}
+
+func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) error {
+	flags.options.Classes = classes.Level(flags.classes)
+	if !slices.Contains([]classes.Level{classes.Valid, classes.Repair, classes.All}, flags.options.Classes) {
+		return usagef("--classes must be valid, repair or all, not %q", flags.classes)
+	}
+	if flags.options.Budget.Transitions < 1 || flags.options.Budget.Time < 0 {
+		return usagef("--budget and --timeout must be positive")
+	}
+	if err := a.checkComponentDirs(flags.components); err != nil {
+		return err
+	}
+	p, name, err := a.document(args[0])
+	if err != nil {
+		return err
+	}
+	searcher := &invariants.Searcher{Project: p, Language: lang.New(), Sources: p.Sources(), Options: flags.options}
+	searcher.Sources.Search = append(a.folders(p, flags.components), searcher.Sources.Search...)
+	jobs, err := a.exploreJobs(searcher, name, flags, args[1:])
+	if err != nil {
+		return err
+	}
+	bar := a.startProgress("states", 0)
+	defer bar.stop()
+	searcher.Options.Progress = func(states int) { bar.set(states, 0) }
+	report := &exploreReport{classes: flags.classes, files: map[string]string{}}
+	for _, job := range jobs {
+		finding, err := searcher.Search(ctx, job)
+		if err != nil {
+			return err
+		}
+		if broken := finding.Broken(); broken != nil && job == jobs[0] {
+			return broken
+		}
+		report.findings = append(report.findings, finding)
+	}
+	bar.stop()
+	written := a.writeCounterexamples(report, p, flags.out)
+	if flags.asJSON {
+		err = a.printJSON(report.json())
+	} else {
+		a.printExploration(report)
+	}
+	return cmp.Or(written, err, report.status())
+}
+
+// exploreJobs returns the search that was asked for, and then any that the
+// claims need because they start from other props or files.
+func (a *app) exploreJobs(s *invariants.Searcher, name string, flags *exploreFlags, propWords []string) ([]*invariants.Job, error) {
+	w, err := s.Language.Load(s.Sources, name)
+	if err != nil {
+		return nil, err
+	}
+	job := &invariants.Job{Document: name}
+	if flags.files == "" {
+		job.Fixture = invariants.Fixtures(s.Project)[name]
+	} else if info, err := os.Stat(a.abs(flags.files)); err != nil || !info.IsDir() {
+		return nil, usagef("--files must name a folder, and %s is none", flags.files)
+	}
+	if job.Fixture == nil {
+		job.Dir = a.abs(flags.files)
+	}
+	given := props.Given{Env: a.env.Environ, Words: propWords}
+	if given.Object, err = props.Read(a.env.Dir, flags.props); err != nil {
+		return nil, usage(err)
+	}
+	if job.Props, err = props.Merge(w.Props(), given); err != nil {
+		return nil, usage(err)
+	}
+	for i, text := range flags.invariants {
+		label := fmt.Sprintf("invariant-%d", i+1)
+		check, err := vocab.Invariant(text, source.Pos{File: label})
+		if err != nil {
+			return nil, usage(err)
+		}
+		job.Invariants = append(job.Invariants, explore.Invariant{Name: label, Check: check})
+	}
+	claimed, err := invariants.Jobs(s.Project, func(invariant project.Invariant) bool { return invariant.Doc == name })
+	if err != nil {
+		return nil, usage(err)
+	}
+	jobs := []*invariants.Job{job}
+	for _, claim := range claimed {
+		if claim.Props == nil {
+			claim.Props = job.Props
+		}
+		jobs = invariants.Add(jobs, claim)
+	}
+	return jobs, nil
+}
+
+// writeCounterexamples saves each violation's scenario, and notes where.
+func (a *app) writeCounterexamples(report *exploreReport, p *project.Project, out string) error {
+	dir := filepath.Join(p.Root, ".local", "counterexamples")
+	if out != "" {
+		dir = a.abs(out)
+	}
+	for _, v := range report.verdicts() {
+		text := v.finding.Scenarios[v.Name]
+		if text == nil {
+			continue
+		}
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return fmt.Errorf("cannot write a counterexample: %w; name another folder with --out", err)
+		}
+		path, err := atomicfile.CreateFree(filepath.Join(dir, "breaks-"+words.Slug(v.Name)), project.ScenarioSuffix, text, 0o666)
+		if err != nil {
+			return fmt.Errorf("cannot write a counterexample: %w; name another folder with --out", err)
+		}
+		report.files[v.Name] = a.rel(path)
+	}
+	return nil
+}

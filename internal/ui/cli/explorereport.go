@@ -1,0 +1,289 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// An exploreReport holds the search that was asked for, and after it those that
+// only serve claims.
+type exploreReport struct {
+	classes  string
+	findings []*invariants.Finding
+	files    map[string]string // where each counterexample was written
+}
+
+type foundVerdict struct {
+	explore.Verdict
+	finding *invariants.Finding
+}
+
+// verdicts returns one verdict for each invariant, with the worst for authority,
+// which every search checks.
+func (r *exploreReport) verdicts() (all []foundVerdict) {
+	var rule []foundVerdict
+	for _, f := range r.findings {
+		for _, v := range f.Verdicts {
+			switch {
+			case v.Check != nil:
+				all = append(all, foundVerdict{v, f})
+			case rule == nil || rule[0].Status != explore.Violated && v.Status == explore.Violated:
+				rule = []foundVerdict{{v, f}}
+			}
+		}
+	}
+	return append(all, rule...)
+}
+
+func (r *exploreReport) gaps() (all []classes.Gap) {
+	for _, f := range r.findings {
+		for _, gap := range f.Gaps {
+			if !slices.Contains(all, gap) {
+				all = append(all, gap)
+			}
+		}
+	}
+	return all
+}
+
+func (r *exploreReport) status() error {
+	switch {
+	case slices.ContainsFunc(r.verdicts(), func(v foundVerdict) bool { return v.Status != explore.Holds && v.Status != explore.Unknown }):
+		return errFailed
+	case len(r.gaps()) > 0:
+		return errUnfinished
+	}
+	return nil
+}
+
+func (a *app) printExploration(r *exploreReport) {
+	f := r.findings[0]
+	verdict, paths := "complete", words.Large(f.Paths)
+	if !f.Complete() {
+		verdict, paths = "incomplete", "at least "+paths
+	}
+	if f.Paths.Sign() == 0 {
+		fmt.Fprintf(a.stdout, "%s: %s, no path followed to its end in %s\n", f.Job.Document, verdict, words.Count(f.States, "state"))
+	} else {
+		fmt.Fprintf(a.stdout, "%s: %s, %s paths through %s, %d to %d turns a run\n",
+			f.Job.Document, verdict, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
+	}
+	fmt.Fprintf(a.stdout, "  classes: %s\n", r.classes)
+	printSetting(a.stdout, "  ", f)
+	printOutcomes(a.stdout, "Outcomes", f.Outcomes, false)
+	printOutcomes(a.stdout, "Paths that end in an error", f.Outcomes, true)
+	if len(f.Untaken) > 0 {
+		fmt.Fprintln(a.stdout, "\nBranches that no path takes")
+		for _, point := range f.Untaken {
+			fmt.Fprintf(a.stdout, "  %s: %s\n", point.Pos, point.Label)
+		}
+	}
+	if gaps := r.gaps(); len(gaps) > 0 {
+		fmt.Fprintln(a.stdout, "\nWhere the search is incomplete")
+		for _, gap := range gaps {
+			fmt.Fprintf(a.stdout, "  %s: %s\n", gap.Pos, gap.Reason)
+		}
+	}
+	if len(r.verdicts()) > 0 {
+		fmt.Fprintln(a.stdout, "\nInvariants")
+	}
+	for _, v := range r.verdicts() {
+		a.printInvariant(v, r.files[v.Name])
+	}
+	for _, other := range r.findings[1:] {
+		var names []string
+		for _, invariant := range other.Job.Invariants {
+			names = append(names, invariant.Name)
+		}
+		fmt.Fprintf(a.stdout, "\nSearched apart, for %s\n", words.List(names, "and"))
+		printSetting(a.stdout, "  ", other)
+	}
+}
+
+func printSetting(out io.Writer, indent string, f *invariants.Finding) {
+	fmt.Fprintf(out, "%sprops: %s", indent, words.Excerpt(value.JSON(f.Props), 300))
+	if len(f.Invented) > 0 {
+		fmt.Fprintf(out, " (invented: %s)", strings.Join(f.Invented, ", "))
+	}
+	files := "none read"
+	if len(f.Read) > 0 {
+		files = words.Excerpt(strings.Join(f.Read, ", "), 300)
+	}
+	if f.Job.Fixture != nil {
+		files += ", from the scenario " + f.Job.Fixture.Name
+	}
+	fmt.Fprintf(out, "\n%sfiles: %s\n", indent, files)
+}
+
+func printOutcomes(out io.Writer, title string, outcomes []explore.Outcome, failed bool) {
+	const most = 20
+	outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o explore.Outcome) bool { return (o.Status == trace.Failed) != failed })
+	if len(outcomes) == 0 {
+		return
+	}
+	fmt.Fprintf(out, "\n%s\n", title)
+	width := 0
+	for _, o := range outcomes {
+		width = max(width, len([]rune(words.Large(o.Paths))))
+	}
+	for _, o := range outcomes[:min(len(outcomes), most)] {
+		summary := words.Excerpt(o.Summary, 160)
+		if o.Failure != nil {
+			summary = o.Failure.Pos.String() + ": " + summary
+		}
+		if !failed {
+			summary = strings.TrimSpace(string(o.Status) + "  " + summary)
+		}
+		fmt.Fprintf(out, "  %*s  %s\n", width, words.Large(o.Paths), summary)
+	}
+	if len(outcomes) > most {
+		fmt.Fprintf(out, "  and %d more, which --json lists\n", len(outcomes)-most)
+	}
+}
+
+func (a *app) printInvariant(v foundVerdict, file string) {
+	shade := red
+	switch v.Status {
+	case explore.Holds:
+		shade = green
+	case explore.Unknown:
+		shade = yellow
+	}
+	a.stdout.paint(shade, fmt.Sprintf("  %-8s", v.Status))
+	fmt.Fprintf(a.stdout, "  %s", v.Name)
+	if v.Check != nil {
+		fmt.Fprintf(a.stdout, ": %s", words.Excerpt(v.Check.String(), 160))
+	}
+	fmt.Fprintln(a.stdout)
+	const indent = "            "
+	if v.Status == explore.Vacuous {
+		fmt.Fprintf(a.stdout, "%sunproven: %s\n", indent, v.Reason)
+	} else if v.Status == explore.Holds && v.Reason != "" {
+		fmt.Fprintf(a.stdout, "%s%s\n", indent, v.Reason)
+	}
+	if v.Counterexample == nil {
+		return
+	}
+	printTurns(a.stdout, indent, v.Counterexample)
+	for line := range strings.SplitSeq(v.Reason, "\n") {
+		fmt.Fprintf(a.stdout, "%s%s\n", indent, words.Excerpt(line, 160))
+	}
+	if file != "" {
+		fmt.Fprintf(a.stdout, "%swritten to %s\n", indent, file)
+	}
+}
+
+// printTurns prints a run as a table, one line for each response.
+func printTurns(out io.Writer, indent string, run *explore.Run) {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	turn := 0
+	for _, e := range run.Entries {
+		number, who := "", "person"
+		switch {
+		case e.Unanswered:
+			continue
+		case e.Kind == trace.Turn:
+			turn++
+			number, who = fmt.Sprint(turn), e.Conversation()
+		case e.Kind == trace.Command:
+			who, e.Response = "command", fmt.Sprintf("%s: exit %s", e.Request, e.Option("exit"))
+		case e.Kind != trace.Question:
+			continue
+		}
+		if e.Failure != "" {
+			e.Response = "(" + e.Failure + ")"
+		}
+		fmt.Fprintf(table, "%s%2s\t%s\t%s\n", indent, number, words.Excerpt(who, 40), words.Excerpt(e.Response, 80))
+	}
+	_ = table.Flush() // the stream remembers a failure
+}
+
+type placedJSON struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	Text   string `json:"message"`
+}
+
+func placed(pos source.Pos, text string) placedJSON {
+	return placedJSON{pos.File, pos.Line, pos.Column, text}
+}
+
+type outcomeJSON struct {
+	Status  trace.Status `json:"status"`
+	Summary string       `json:"summary"`
+	At      string       `json:"at,omitempty"`
+	Paths   string       `json:"paths"`
+}
+
+type verdictJSON struct {
+	Invariant  string         `json:"invariant"`
+	Expression string         `json:"expression,omitempty"`
+	Status     explore.Status `json:"status"`
+	Reason     string         `json:"reason,omitempty"`
+	Paths      string         `json:"paths"`
+	Scenario   string         `json:"scenario,omitempty"`
+}
+
+type exploreJSON struct {
+	Document    string        `json:"document"`
+	Complete    bool          `json:"complete"`
+	Incomplete  []placedJSON  `json:"incomplete"`
+	Paths       string        `json:"paths"`
+	States      int           `json:"states"`
+	FewestTurns int           `json:"fewestTurns"`
+	MostTurns   int           `json:"mostTurns"`
+	Classes     string        `json:"classes"`
+	Props       any           `json:"props"`
+	Invented    []string      `json:"inventedProps"`
+	Files       []string      `json:"files"`
+	Outcomes    []outcomeJSON `json:"outcomes"`
+	Untaken     []placedJSON  `json:"untaken"`
+	Invariants  []verdictJSON `json:"invariants"`
+	Violations  []verdictJSON `json:"violations"`
+}
+
+func (r *exploreReport) json() exploreJSON {
+	f := r.findings[0]
+	out := exploreJSON{
+		Document: f.Job.Document, Complete: len(r.gaps()) == 0, Paths: f.Paths.String(), States: f.States,
+		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
+		Invented: append([]string{}, f.Invented...), Files: append([]string{}, f.Read...),
+		Incomplete: []placedJSON{}, Outcomes: []outcomeJSON{}, Untaken: []placedJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},
+	}
+	for _, gap := range r.gaps() {
+		out.Incomplete = append(out.Incomplete, placed(gap.Pos, gap.Reason))
+	}
+	for _, o := range f.Outcomes {
+		outcome := outcomeJSON{Status: o.Status, Summary: o.Summary, Paths: o.Paths.String()}
+		if o.Failure != nil {
+			outcome.At = o.Failure.Pos.String()
+		}
+		out.Outcomes = append(out.Outcomes, outcome)
+	}
+	for _, point := range f.Untaken {
+		out.Untaken = append(out.Untaken, placed(point.Pos, point.Label))
+	}
+	for _, v := range r.verdicts() {
+		verdict := verdictJSON{Invariant: v.Name, Status: v.Status, Reason: v.Reason, Paths: v.finding.Paths.String(), Scenario: r.files[v.Name]}
+		if v.Check != nil {
+			verdict.Expression = v.Check.String()
+		}
+		out.Invariants = append(out.Invariants, verdict)
+		if v.Status == explore.Violated {
+			out.Violations = append(out.Violations, verdict)
+		}
+	}
+	return out
+}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/evidence/scaffold"
+	"github.com/rehearse/rehearse/internal/lang"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow/props"
+)
+
+type initFlags struct {
+	props string
+	json  bool
+}
+
+func (a *app) initCommand() *cobra.Command {
+	var flags initFlags
+	cmd := &cobra.Command{
+		Use:   "init DOC [name=value...]",
+		Short: "Make a project of a bare workflow, with scenarios and goldens",
+		Long: `Make a project of a bare workflow, with scenarios and goldens.
+
+It searches the workflow's paths, and writes a small set of scenarios that take
+every branch and catch every generated mutant. They record what the workflow does
+today, right or wrong, so read them. Nothing is overwritten.`,
+		Example: "  rehearse init workflow.md\n  rehearse init ship.flow.yaml request='Add a cache'",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.init(cmd.Context(), &flags, args) },
+	}
+	cmd.Flags().StringVar(&flags.props, "props", "", "a JSON `file` of props")
+	jsonFlag(cmd, &flags.json)
+	return cmd
+}
+
+func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
+	p, name, err := a.document(args[0])
+	if err != nil {
+		return err
+	}
+	if isTestFile(name) || path.Base(name) == project.FileName {
+		return usagef("%s is no workflow; name the document that a run starts from", args[0])
+	}
+	if p, name, err = scaffold.Rooted(p, name, a.env.Dir); err != nil {
+		return usage(err)
+	}
+	lang := lang.New()
+	w, err := lang.Load(p.Sources(), name)
+	if err != nil {
+		return err
+	}
+	var options scaffold.Options
+	given := props.Given{Words: args[1:]}
+	if given.Object, err = props.Read(a.env.Dir, flags.props); err != nil {
+		return usage(err)
+	}
+	if options.Props, err = props.Merge(w.Props(), given); err != nil {
+		return usage(err)
+	}
+	bar := a.startProgress("writing scenarios", 0)
+	options.Progress = bar.set
+	plan, err := scaffold.New(ctx, p, lang, name, options)
+	if bar.stop(); err != nil {
+		return err
+	}
+	if err := plan.Write(); err != nil {
+		return err
+	}
+	if flags.json {
+		return a.printJSON(initSummary(plan))
+	}
+	a.printWritten(plan)
+	a.printCaveats(plan)
+	a.printNextSteps(plan)
+	return nil
+}
+
+func initSummary(plan *scaffold.Plan) any {
+	var files []string
+	for _, file := range plan.Files {
+		files = append(files, file.Name)
+	}
+	return map[string]any{
+		"root": plan.Project.Root, "files": files, "scenarios": len(plan.Scenarios), "props": plan.Props,
+		"inventedProps": orEmpty(plan.InventedProps), "inventedFiles": orEmpty(plan.InventedFiles), "excluded": orEmpty(plan.Excluded),
+		"mutants": plan.Mutants, "missed": len(plan.Missed), "complete": len(plan.Gaps) == 0, "underTest": plan.LeftOut == "",
+	}
+}
+
+// orEmpty keeps a list from being null in JSON.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
+
+func (a *app) printWritten(plan *scaffold.Plan) {
+	p := plan.Project
+	for _, file := range plan.Files {
+		if !project.Within(file.Name, p.Golden) || strings.HasSuffix(file.Name, project.ScenarioSuffix) {
+			fmt.Fprintf(a.stdout, "wrote %s\n", a.rel(p.Tree.Path(file.Name)))
+		}
+	}
+	fmt.Fprintf(a.stdout, "wrote %s in %s\n\n", words.Count(len(plan.Scenarios), "golden"), a.rel(p.Tree.Path(p.Golden)))
+	a.stdout.paint(bold, "These scenarios record today's behaviour, right or wrong. They need reading.\n")
+}
+
+func (a *app) printCaveats(plan *scaffold.Plan) {
+	list := func(heading string, lines []string) {
+		const most = 8
+		if len(lines) > most {
+			lines = append(lines[:most:most], fmt.Sprintf("and %d more", len(lines)-most))
+		}
+		if len(lines) > 0 {
+			a.stdout.paint(yellow, "\n"+heading+"\n")
+			a.printIndented(strings.Join(lines, "\n"))
+		}
+	}
+	var invented, gaps, missed []string
+	for _, name := range plan.InventedProps {
+		v, _ := plan.Props.Get(name)
+		invented = append(invented, name+" = "+words.Excerpt(value.JSON(v), 70))
+	}
+	for _, gap := range plan.Gaps {
+		gaps = append(gaps, gap.Pos.String()+": "+gap.Reason)
+	}
+	for _, m := range plan.Missed {
+		missed = append(missed, m.Name()+": "+m.Note)
+	}
+	list("The values of these required props are invented; give real ones as name=value:", invented)
+	list("These files are missing, so their text is invented:", plan.InventedFiles)
+	list("The workflow never reaches these documents, so "+project.FileName+" excludes them:", plan.Excluded)
+	if plan.LeftOut != "" {
+		list(project.FileName+" leaves this document out, so no proof mutates it; see its \"workflows\" and \"exclude\":", []string{plan.LeftOut})
+	}
+	list("The search could not try everything:", gaps)
+	list("No scenario could be written for these mutants:", missed)
+}
+
+func (a *app) printNextSteps(plan *scaffold.Plan) {
+	var steps []string
+	if plan.Project.Root != a.env.Dir {
+		steps = append(steps, "Go to "+a.rel(plan.Project.Root)+".")
+	}
+	steps = append(steps,
+		"Read each scenario and its golden. Where one is wrong, fix the workflow and run \"rehearse test --update\".",
+		"Run \"rehearse test\", and \"rehearse mutate\" to see the scenarios catch faults.",
+		"Say in "+project.FileName+" what must stay true, and run \"rehearse prove\".")
+	if plan.GoTest != "" {
+		steps = append(steps, "Run \"go get "+scaffold.Module+"/harness\", and \"go test\" runs the scenarios too.")
+	}
+	fmt.Fprintln(a.stdout, "\nNext steps:")
+	for i, step := range steps {
+		fmt.Fprintf(a.stdout, "  %d. %s\n", i+1, step)
+	}
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/lang"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/lint"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+func (a *app) lintCommand() *cobra.Command {
+	var format string
+	var components []string
+	var asJSON, strict bool
+	cmd := &cobra.Command{
+		Use:   "lint [PATH...]",
+		Short: "Report every problem in workflows, with its place",
+		Long: `Report every problem in step graphs and executable Markdown, with its place.
+
+Folders are searched; the default is the current one. An error exits 1, and so
+does a warning under --strict.`,
+		Example: `  rehearse lint workflows
+  rehearse lint --format sarif workflows > lint.sarif`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args = a.expand(args)
+			if asJSON {
+				format = "json"
+			}
+			if format != "text" && format != "json" && format != "sarif" {
+				return usagef("--format is text, json or sarif, not %q", format)
+			}
+			if len(args) == 0 {
+				args = []string{"."}
+			}
+			for i, arg := range args {
+				args[i] = a.abs(arg)
+			}
+			report, err := lint.Paths(cmd.Context(), lang.New(), args, lint.Options{
+				Search: func(p *project.Project) ([]string, error) { return a.searchPath(p, components) },
+				Show:   a.rel,
+			})
+			if err != nil {
+				return usage(err)
+			}
+			switch err := a.printLint(report, format); {
+			case err != nil:
+				return err
+			case report.Files == 0:
+				return errors.New("nothing to lint: found no *.flow.yaml or *.md document")
+			case report.Errors > 0 || strict && report.Warnings > 0:
+				return errFailed
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&format, "format", "text", "print text, json or sarif")
+	completeChoices(cmd, "format", "text", "json", "sarif")
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
+	componentDirFlag(cmd, &components)
+	jsonFlag(cmd, &asJSON)
+	return cmd
+}
+
+func (a *app) printLint(report *lint.Report, format string) error {
+	switch format {
+	case "json":
+		return a.printJSON(report)
+	case "sarif":
+		return a.printJSON(report.SARIF())
+	}
+	for _, p := range report.Problems {
+		c := yellow
+		if p.Severity == workflow.SeverityError {
+			c = red
+		}
+		a.stdout.paint(c, p.String()+"\n")
+	}
+	fmt.Fprintf(a.stdout, "%s, %s in %s\n", words.Count(report.Errors, "error"), words.Count(report.Warnings, "warning"), words.Count(report.Files, "file"))
+	return nil
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// TestManualExamples acts out pages of the manual. A code block after "`NAME`:"
+// is that file, and a console block is one command with all that it prints,
+// in which a line of "..." stands for any lines.
+func TestManualExamples(t *testing.T) {
+	blocks := regexp.MustCompile("(?s)(?:`([^`\n]+)`:\n\n)?```(\\w+)\n(.*?)```")
+	for _, page := range []string{"ci.md", "graphs.md", "init.md", "mutation.md", "lint.md", "live.md", "probe.md", "prove.md", "search.md", "tutorial.md"} {
+		t.Run(page, func(t *testing.T) {
+			text, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", page))
+			if err != nil {
+				t.Fatal(err)
+			}
+			dir, commands := t.TempDir(), 0
+			environ := []string{"PATH=" + os.Getenv("PATH"), "REHEARSE_STATE_ROOT=" + t.TempDir(), "GORACE=atexit_sleep_ms=0"}
+			for _, block := range blocks.FindAllStringSubmatch(string(text), -1) {
+				file, kind, body := block[1], block[2], block[3]
+				if kind != "console" {
+					if err := os.WriteFile(filepath.Join(dir, file), []byte(body), 0o600); err != nil {
+						t.Fatalf("a %s block that is no file: %v", kind, err)
+					}
+					continue
+				}
+				commands++
+				checkConsole(t, body, dir, environ)
+			}
+			if commands == 0 {
+				t.Error("the page has no example")
+			}
+		})
+	}
+}
+
+// checkConsole runs the command of a console block, and compares what it prints.
+func checkConsole(t *testing.T, block, dir string, environ []string) {
+	t.Helper()
+	command, want, _ := strings.Cut(block, "\n")
+	args, err := splitCommand(command)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	Main(t.Context(), Env{Args: expandStars(dir, args[2:]), Stdout: &out, Stderr: &out, Dir: dir, Environ: environ})
+	got := regexp.MustCompile(`workflow-tests.\d{8}-\d{6}-\w{6}`).ReplaceAllString(out.String(), "workflow-tests/20260102-150405-k3x9ab")
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(want), regexp.QuoteMeta("...\n"), "(?:.*\n)*")
+	if !regexp.MustCompile("^" + pattern + "$").MatchString(got) {
+		t.Errorf("%s: %s", command, cmp.Diff(want, got))
+	}
+}
+
+func TestReadmeShowsARealFailure(t *testing.T) {
+	repo, dir := os.DirFS("../../.."), t.TempDir()
+	for _, name := range []string{"workflows", "testdata"} {
+		if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(filepath.Join("..", "..", "..", name))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	read := func(name string) string {
+		text, err := fs.ReadFile(repo, name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	const start = "workflows/adversarial-planning/start.md"
+	folder(dir).write(t, "rehearse.yaml", read("rehearse.yaml"))
+	folder(dir).write(t, start, strings.Replace(read(start), "planning.decision.proceed && ", "", 1))
+	_, block, _ := strings.Cut(read("README.md"), "```console\n")
+	block, _, _ = strings.Cut(block, "```")
+	checkConsole(t, block, dir, nil)
+}
+
+// expandStars replaces each path that ends in /* with the files there, as a shell does.
+func expandStars(dir string, args []string) (expanded []string) {
+	for _, arg := range args {
+		if strings.HasSuffix(arg, "/*") {
+			names, _ := fs.Glob(os.DirFS(dir), arg) // a bad pattern leaves the command without its files
+			expanded = append(expanded, names...)
+		} else {
+			expanded = append(expanded, arg)
+		}
+	}
+	return expanded
+}

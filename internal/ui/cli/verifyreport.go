@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/proof/verify"
+)
+
+func (a *app) publishVerification(v *verification, flags *ciFlags) error {
+	if !flags.any() {
+		return nil
+	}
+	first := v.Receipts[0]
+	if objections := v.objections(); len(objections) > 0 || first.Root == "" {
+		if len(objections) == 0 {
+			objections = []string{"the proof stopped before it copied its inputs"}
+		}
+		return a.publishErrors("verify", flags, objections...)
+	}
+	if v.merged != nil {
+		return a.publishProof(v.merged, first.Root, flags)
+	}
+	p, err := project.Open(first.Root)
+	if err != nil {
+		return err
+	}
+	first.Proof.Copy = p // its sources have just been found unchanged
+	return a.publishProof(&first.Proof.Proof, first.Root, flags)
+}
+
+func (a *app) printVerification(v *verification) {
+	for _, f := range v.Receipts {
+		a.printFinding(f, v.merged == nil)
+	}
+	for _, problem := range v.Problems {
+		a.printItem(proof.Item{Group: proof.ProofGroup, Name: "shards", State: proof.Broken, Result: problem})
+	}
+	switch {
+	case len(v.Differences) > 0:
+		a.printItem(proof.Item{Group: proof.ProofGroup, Name: "rerun", State: proof.Broken, Result: "the results differ", Detail: strings.Join(v.Differences, "\n")})
+	case v.Differences != nil:
+		a.printItem(proof.Item{Group: proof.ProofGroup, Name: "rerun", State: proof.Held, Result: "every result is the same"})
+	}
+	if fmt.Fprintln(a.stdout); v.merged != nil {
+		a.printProof(v.merged)
+		fmt.Fprintln(a.stdout)
+	}
+	switch v.Status {
+	case receipt.Passed:
+		a.stdout.paint(green, "Verified. ")
+	case receipt.Incomplete:
+		a.stdout.paint(yellow, "Not verified: the proof is incomplete. ")
+	default:
+		a.stdout.paint(red, "Not verified. ")
+	}
+	fmt.Fprintln(a.stdout, receipt.NotASignature)
+}
+
+// printFinding prints one receipt, and if asked, what went wrong in its proof.
+func (a *app) printFinding(f *verify.Finding, reasons bool) {
+	item := proof.Item{Group: proof.ProofGroup, Name: f.Name, State: proof.Broken}
+	details := slices.Clone(f.Problems)
+	for _, change := range f.Changes {
+		details = append(details, change.String())
+	}
+	switch {
+	case f.Proof != nil:
+		item.Result = strings.ToLower(f.Proof.Headline())
+		for _, i := range proof.Attention(f.Proof.Items()) {
+			if reasons && i.State != proof.Noted && len(details) < len(f.Problems)+len(f.Changes)+5 {
+				details = append(details, i.Title()+": "+i.Result)
+			}
+		}
+	case f.Probe != nil:
+		item.Result = fmt.Sprintf("the probe's status is %s (%s)", f.Status, f.Probe.Verdict)
+	}
+	switch {
+	case len(f.Changes) > 0:
+		item.Result += fmt.Sprintf(", but it is not true of %s now", a.place(f.Root))
+	case !f.Sound():
+		item.Result = "refused"
+	case f.Root == "":
+	default:
+		item.Result += fmt.Sprintf("; %s unchanged in %s", words.Count(f.Inputs, "input"), a.place(f.Root))
+		item.State = cmp.Or(map[receipt.Status]proof.State{receipt.Passed: proof.Held, receipt.Incomplete: proof.Open}[f.Status], proof.Broken)
+	}
+	item.Detail = strings.Join(details, "\n")
+	a.printItem(item)
+}
+
+func (a *app) place(root string) string {
+	if root == a.env.Dir {
+		return "this folder"
+	}
+	return a.rel(root)
+}

@@ -1,0 +1,108 @@
+package editor
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/dig"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/yamledit"
+	"github.com/rehearse/rehearse/internal/lang/flow"
+)
+
+// A work is a graph as the page has it, and the file that it was made from.
+type work struct {
+	Base string `json:"base"` // the file's decoded text
+	// Revision identifies the file's bytes. It is empty if there was no file.
+	Revision string `json:"revision"`
+	Graph    object `json:"graph"`
+}
+
+// An object is JSON whose keys keep their order.
+type object struct{ *value.Object }
+
+func (o *object) UnmarshalJSON(data []byte) error {
+	v, err := value.Parse(string(data))
+	if o.Object, _ = v.(*value.Object); err == nil && o.Object == nil {
+		return errors.New("expected an object")
+	}
+	return err
+}
+
+// file returns the text that saving would write.
+func (w work) file(name string) (*source.File, error) {
+	if w.Graph.Object == nil {
+		return nil, refuse(http.StatusBadRequest, "the request holds no graph")
+	}
+	text, err := yamledit.Update(&source.File{Name: name, Text: w.Base}, canonical(w.Graph.Object))
+	if len(text) > maxFile {
+		return nil, tooLarge(name)
+	}
+	return &source.File{Name: name, Text: text}, err
+}
+
+// canonical puts keys in the catalog's order, so that what is written does not
+// depend on the order in which the forms were filled in.
+func canonical(graph *value.Object) *value.Object {
+	catalog := flow.NewCatalog()
+	orders := map[flow.Kind][]string{}
+	for _, info := range catalog.Kinds {
+		orders[info.Kind] = append([]string{"kind", "description"}, names(info.Options)...)
+	}
+	graph = ordered(graph, names(catalog.Options))
+	steps := dig.Object(graph, "steps")
+	for name := range steps.All() {
+		step := dig.Object(steps, name)
+		if step == nil {
+			continue
+		}
+		kind, _ := step.Get("kind")
+		step = ordered(step, orders[flow.Kind(value.String(kind))])
+		for _, key := range []string{"next", "unresolved", "rules", "otherwise"} {
+			if v, ok := step.Get(key); ok {
+				step.Set(key, orderedWithin(v))
+			}
+		}
+		decisions := dig.Object(step, "decisions")
+		for decision, route := range decisions.All() {
+			decisions.Set(decision, orderedWithin(route))
+		}
+		steps.Set(name, step)
+	}
+	return graph
+}
+
+// orderedWithin orders the keys of rules, conditions and repeats.
+func orderedWithin(v value.Value) value.Value {
+	switch v := v.(type) {
+	case *value.Array:
+		for i, item := range v.Items {
+			v.Items[i] = orderedWithin(item)
+		}
+	case *value.Object:
+		for key, member := range v.All() {
+			v.Set(key, orderedWithin(member))
+		}
+		return ordered(v, []string{"when", "to", "field", "op", "value", "returnTo", "max", "atLimit"})
+	}
+	return v
+}
+
+func ordered(o *value.Object, first []string) *value.Object {
+	sorted := value.NewObject(o.Len())
+	for _, key := range slices.Concat(first, o.Keys()) {
+		if v, ok := o.Get(key); ok {
+			sorted.Set(key, v)
+		}
+	}
+	return sorted
+}
+
+func names(options []flow.Option) (all []string) {
+	for _, o := range options {
+		all = append(all, o.Name)
+	}
+	return all
+}

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/scenario/cover"
+	"github.com/rehearse/rehearse/internal/ui/diagram"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// A document is one under test, with coverage and mutants on its lines.
+type document struct {
+	Name, ID string
+	Lines    []sourceLine
+	marks
+}
+
+// A drawing is a document's diagram.
+type drawing struct {
+	Name    string
+	Called  bool // by another document
+	Diagram template.HTML
+}
+
+type sourceLine struct {
+	Number  int
+	Text    string
+	Points  []proof.Point
+	Mutants []*mutations.Mutant
+	marks
+}
+
+// marks count what is known of a line or a document.
+type marks struct{ Reached, Unreached, Caught, Missed, Moot int }
+
+// Gaps reports whether the tests leave something there unchecked.
+func (m marks) Gaps() bool { return m.Unreached+m.Missed > 0 }
+
+func (m *marks) point(p proof.Point) {
+	if p.Tests > 0 {
+		m.Reached++
+	} else {
+		m.Unreached++
+	}
+}
+
+func (m *marks) mutant(outcome mutations.Outcome) {
+	switch outcome {
+	case mutations.Caught:
+		m.Caught++
+	case mutations.Missed:
+		m.Missed++
+	default:
+		m.Moot++
+	}
+}
+
+func (v *page) addDocuments() {
+	if v.Copy == nil {
+		return
+	}
+	loaded, _ := cover.Load(v.Copy, v.Language, nil) // the proof has reported one that does not load
+	byName := map[string]*document{}
+	v.Documents = make([]document, len(loaded))
+	for i, w := range loaded {
+		d := &v.Documents[i]
+		d.Name, d.ID, byName[w.Name] = w.Name, v.anchor("document", w.Name), d
+		if file, err := source.Read(v.Copy.Tree, w.Name); err == nil {
+			for text := range strings.Lines(file.Text) {
+				d.Lines = append(d.Lines, sourceLine{Number: len(d.Lines) + 1, Text: clip(strings.TrimSuffix(text, "\n"))})
+			}
+		}
+	}
+	v.addDrawings(loaded, v.mark(byName))
+	// A project's folder may hold prose, with nothing to mark.
+	v.Documents = slices.DeleteFunc(v.Documents, func(d document) bool { return d.marks == marks{} })
+}
+
+// mark puts points and mutants on their lines. It returns the places of the
+// prompts and questions that no test reaches.
+func (v *page) mark(documents map[string]*document) map[source.Pos]bool {
+	unreached := map[source.Pos]bool{}
+	for _, p := range v.Coverage {
+		if l := documents[p.File].line(p.Line); l != nil {
+			l.Points = append(l.Points, p)
+			l.point(p)
+			documents[p.File].point(p)
+		}
+		if p.Tests == 0 && (p.Kind == workflow.PromptPoint || p.Kind == workflow.QuestionPoint) {
+			unreached[source.Pos{File: p.File, Line: p.Line, Column: p.Column}] = true
+		}
+	}
+	if v.Mutation != nil {
+		for _, m := range v.Mutation.Mutants {
+			if l := documents[m.File].line(m.Line); l != nil {
+				l.Mutants = append(l.Mutants, m)
+				l.mutant(m.Outcome)
+				documents[m.File].mutant(m.Outcome)
+			}
+		}
+	}
+	return unreached
+}
+
+func (d *document) line(number int) *sourceLine {
+	if d == nil || number < 1 || number > len(d.Lines) {
+		return nil
+	}
+	return &d.Lines[number-1]
+}
+
+// addDrawings draws the documents that do something, roots first.
+func (v *page) addDrawings(documents []cover.Document, unreached map[source.Pos]bool) {
+	called := map[string]bool{}
+	for _, d := range documents {
+		for _, name := range d.Documents() {
+			called[name] = called[name] || name != d.Name
+		}
+	}
+	var components []drawing
+	for _, d := range documents {
+		outline, faded := d.Outline(), map[string]string{}
+		if !slices.ContainsFunc(outline.Nodes, func(n workflow.Node) bool { return n.Kind != workflow.EndNode }) {
+			continue
+		}
+		for _, n := range outline.Nodes {
+			if unreached[n.Pos] {
+				faded[n.ID] = "faded"
+			}
+		}
+		picture := drawing{d.Name, called[d.Name], template.HTML(diagram.SVG(outline, diagram.Marks{Nodes: faded}))}
+		if picture.Called {
+			components = append(components, picture)
+		} else {
+			v.Drawings = append(v.Drawings, picture)
+		}
+	}
+	v.Drawings = append(v.Drawings, components...)
+}
+
+// lineAnchor returns the id of a marked line, or else of its document, or "".
+func (v *page) lineAnchor(file string, number int) string {
+	for i := range v.Documents {
+		if d := &v.Documents[i]; d.Name == file {
+			if l := d.line(number); l != nil && l.marks != (marks{}) {
+				return fmt.Sprintf("%s-%d", d.ID, number)
+			}
+			return d.ID
+		}
+	}
+	return ""
+}
+
+// catcher names the check that says most of what a mutant breaks, or returns "".
+func catcher(m *mutations.Mutant) string {
+	if len(m.CaughtBy) == 0 {
+		return ""
+	}
+	return m.CaughtBy[max(0, slices.IndexFunc(m.CaughtBy, mutants.Catch.Focused))].String()
+}

@@ -1,0 +1,94 @@
+// Package report shows a proof as one HTML page that needs no network and no script.
+package report
+
+import (
+	_ "embed" // for the page and its styles
+	"html/template"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/atomicfile"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/ui/web"
+)
+
+//go:embed report.html
+var layout string
+
+//go:embed report.css
+var stylesheet string
+
+// Write puts the report in the proof's folder.
+func Write(p *proof.Proof) error {
+	view := newPage(p)
+	t, err := template.New("").Funcs(template.FuncMap{
+		"count": words.Count, "excerpt": words.Excerpt, "base": path.Base, "paths": proof.Paths, "join": strings.Join,
+		"tone": tone, "lines": colourLines, "anchor": view.anchor, "href": href, "catcher": catcher, "firstLine": firstLine,
+	}).Parse(layout)
+	if err != nil {
+		return err
+	}
+	var out strings.Builder
+	if err := t.Execute(&out, view); err != nil {
+		return err
+	}
+	// A control character could reorder the text around it, or hide in it.
+	return atomicfile.Write(p.Path(proof.ReportFile), []byte(source.Printable(out.String())), 0o666)
+}
+
+// tone returns the stylesheet's class for a state or a status.
+func tone(status any) string {
+	switch status {
+	case proof.Held, matrix.Proven, receipt.Passed:
+		return "good"
+	case proof.Broken, matrix.Failed, receipt.Failed:
+		return "bad"
+	case proof.Moot:
+		return "plain"
+	}
+	return "warn"
+}
+
+func styles() template.CSS { return template.CSS(web.Stylesheet() + stylesheet) }
+
+// href returns the address of one of the folder's files.
+func href(name string) string { return (&url.URL{Path: "./" + name}).EscapedPath() }
+
+func firstLine(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	return words.Excerpt(first, 200)
+}
+
+// A line is one line of a message, with the class that colours it.
+type line struct{ Class, Text string }
+
+// colourLines marks the lines that a diff in a message removes and adds.
+func colourLines(text string) (lines []line) {
+	margin, inDiff := "", false
+	for l := range strings.Lines(clip(text)) {
+		if indent, ok := strings.CutSuffix(l, "--- expected\n"); ok {
+			margin, inDiff = indent, true
+		}
+		class := ""
+		switch rest, _ := strings.CutPrefix(l, margin); {
+		case inDiff && strings.HasPrefix(rest, "-"):
+			class = "removed"
+		case inDiff && strings.HasPrefix(rest, "+"):
+			class = "added"
+		}
+		lines = append(lines, line{class, l})
+	}
+	return lines
+}
+
+// maxText bounds any one text on the page. The folder has it whole.
+const maxText = 20_000
+
+func clip(text string) string {
+	return words.Clip(text, maxText, "\n... (cut short; the proof's folder has the rest)")
+}

@@ -1,0 +1,168 @@
+package report_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/rehearse/rehearse/internal/dev/browser"
+	"github.com/rehearse/rehearse/internal/dev/prooftest"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/ui/report"
+)
+
+func write(t testing.TB, p *proof.Proof) (path, text string) {
+	t.Helper()
+	if err := report.Write(p); err != nil {
+		t.Fatal(err)
+	}
+	data, err := os.ReadFile(p.Path(proof.ReportFile))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p.Path(proof.ReportFile), string(data)
+}
+
+const hostile = `</dd></style><script>alert(1)</script><img src=x onerror=alert(2)>"><!--`
+
+// troubled returns a proof with a changed golden, a failing one, a counterexample,
+// and markup wherever a user can put text.
+func troubled(t *testing.T) *proof.Proof {
+	p := prooftest.New(t)
+	p.Commit()
+	p.Replace(prooftest.Rejected, "Another draft.", hostile+"\u202e")
+	p.Replace(prooftest.Rejected, "A rejected draft", hostile)
+	p.Update()
+	p.Replace(prooftest.Document, "Ship it.", "Ship it now.")
+	p.Replace(project.FileName, "Nothing ships without a review.", "'"+hostile+"'")
+	p.Replace(project.FileName, `said('codex/review').ok`, `count('codex') > 1`)
+	p.Configure("untested: ['" + hostile + "']")
+	base, err := proof.ReadRevision(t.Context(), p.Open(), "HEAD", os.Environ())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p.Prove(t.Context(), func(o *proof.Options) { o.Base = base })
+}
+
+const openAll = `(document.querySelectorAll("details").forEach(d => d.open = true), true)`
+
+func TestInChromium(t *testing.T) {
+	page := browser.Start(t)
+	failing, _ := write(t, troubled(t))
+	p := prooftest.New(t)
+	p.Remove("testdata/scripts/no-boolean.txtar")
+	missed, _ := write(t, p.Prove(t.Context()))
+	demand := func(what, expression string) {
+		t.Helper()
+		if !browser.Eval[bool](page, expression) {
+			t.Errorf("%s: %s", what, expression)
+		}
+	}
+	shows := func(selector string, texts ...string) {
+		t.Helper()
+		for _, text := range texts {
+			if got := page.Text(selector); !strings.Contains(got, text) {
+				t.Errorf("%s does not show %q, but:\n%s", selector, text, got)
+			}
+		}
+	}
+
+	page.OpenFile(failing)
+	shows("h1", "The proof failed")
+	shows("#untested", hostile, "live agents")
+	demand("what was not tested is on the first screen", `document.querySelector("#untested li").getBoundingClientRect().bottom < innerHeight`)
+	shows("#problems", "ships-if-ok", "The shortest run that breaks it", "Expected", "Actual", "turn 3: the prompt of claude/ship changed")
+	shows("#problems .message .added", "Ship it now.")
+	shows("#changes", "turn 1: the reply of claude/author changed", "turn 2: the prompt of codex/review changed")
+	shows("#claims", hostile)
+	demand("no problem opens on nothing", `[...document.querySelectorAll(".problem > div")].every(d => d.children.length)`)
+	page.Screenshot("report-failing")
+
+	// By keyboard: from a claim to its scenario, and into a turn.
+	page.Wait(`([...document.querySelectorAll(".chip")].find(a => a.textContent == "rejected").focus(), true)`)
+	page.Press(kb.Enter)
+	page.WaitText("#tests details[open] .lanes", "codex/review")
+	page.Press(kb.Tab + kb.Tab + kb.Enter)
+	page.WaitText("#tests .step[open] dd", hostile+`\u202e`)
+
+	page.Wait(openAll)
+	demand("text stays text", `!document.querySelector("script, img")`)
+	light := browser.Eval[string](page, `getComputedStyle(document.body).backgroundColor`)
+	page.Scheme("dark")
+	demand("there is a dark scheme", fmt.Sprintf(`getComputedStyle(document.body).backgroundColor != %q`, light))
+	page.Resize(360, 740)
+	demand("it fits a narrow screen", `document.documentElement.scrollWidth <= 360`)
+	page.Screenshot("report-narrow")
+
+	page.Scheme("light")
+	page.Resize(1280, 800)
+	page.OpenFile(missed)
+	page.Wait(`(document.querySelector("#problems .aside a").click(), true)`)
+	page.WaitText("#documents .bad[open]", "missed")
+	shows("#documents .bad[open] > summary", "<Parse")
+	demand("the workflow is drawn", `document.querySelectorAll("#workflows svg .node.agent").length == 3`)
+	page.Screenshot("report-missed")
+}
+
+func TestAFailedCheckShowsItsValuesUnasked(t *testing.T) {
+	p := prooftest.New(t)
+	p.Replace(prooftest.Document, "{draft}", "")
+	if _, text := write(t, p.Prove(t.Context())); !strings.Contains(text, `<details class="failure" open><summary><span class="badge bad">sees-draft`) {
+		t.Error("the first failure is folded away")
+	}
+}
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	p := troubled(t)
+	_, text := write(t, p)
+	for _, link := range regexp.MustCompile(`href="([^"]*)"`).FindAllStringSubmatch(text, -1) {
+		if id, inPage := strings.CutPrefix(link[1], "#"); inPage {
+			if n := strings.Count(text, ` id="`+id+`"`); n != 1 {
+				t.Errorf("%d elements have the id %s", n, id)
+			}
+		} else if _, err := os.Stat(p.Path(link[1])); err != nil && link[1] != "data:," {
+			t.Error(err)
+		}
+	}
+}
+
+// large returns a proof that has n scenarios of twenty long turns.
+func large(t testing.TB, n int) *proof.Proof {
+	p := prooftest.New(t)
+	p.Write("flows/long.md", "<Loop max={20}><Prompt agent=\"claude\">"+strings.Repeat("Go on. ", 100)+"</Prompt></Loop>\n")
+	p.Write("testdata/scripts/long.txtar", "reply -always claude 'Yes.'\nrun long.md\nturns -times 20 claude\n")
+	r := p.Prove(t.Context())
+	for _, test := range r.Tests {
+		for i := 0; i < n && test.Name == "long"; i++ {
+			test := test
+			test.Name, test.File = fmt.Sprint("long-", i), fmt.Sprint("long-", i)
+			r.Tests = append(r.Tests, test)
+		}
+	}
+	return r
+}
+
+func TestAThousandScenariosStaySmall(t *testing.T) {
+	_, text := write(t, large(t, 1000))
+	if diagrams := strings.Count(text, `class="sequence"`); diagrams < 1000 || len(text) > 5<<20 {
+		t.Errorf("%d diagrams in %d bytes", diagrams, len(text))
+	}
+}
+
+func BenchmarkWrite(b *testing.B) {
+	for _, n := range []int{100, 1000} {
+		p := large(b, n)
+		b.Run(fmt.Sprint(n, "-scenarios"), func(b *testing.B) {
+			var text string
+			for b.Loop() {
+				_, text = write(b, p)
+			}
+			b.ReportMetric(float64(len(text)), "page-bytes")
+		})
+	}
+}

@@ -1,0 +1,222 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/trace"
+)
+
+const (
+	maxSteps     = 300 // of one diagram
+	maxChanges   = 12  // of one comparison
+	contextSteps = 2   // before the first difference
+	labelWidth   = 110
+	// stepCost is about what the markup of a step that opens takes, in bytes.
+	stepCost = 500
+)
+
+// A record is a trace, or the reason why the folder cannot give it.
+type record struct {
+	title, file string
+	*trace.Trace
+	err   error
+	skip  int    // the steps not to draw, at its start
+	lanes []lane // those to begin with
+}
+
+func (v *page) stored(title, file string) record {
+	t, err := v.Trace(file)
+	return record{title: title, file: file, Trace: t, err: err}
+}
+
+func (v *page) golden(title, name string) record {
+	t, err := v.Golden(name)
+	return record{title: title, file: v.Link(name), Trace: t, err: err}
+}
+
+// A sequence is a trace as a diagram: the workflow on the left, and a lane for
+// each conversation, for the person, for commands and for files.
+type sequence struct {
+	Title, File string
+	Missing     string // why there is no trace to draw
+	Lanes       []lane
+	Steps       []step
+	// Same and More count the steps left out before the first difference, and at the end.
+	Same, More int
+	Bare       bool // the budget allowed no text
+	Turns      int
+	End        step
+}
+
+type lane struct{ Name, Kind string }
+
+// Parts splits the name where it is best broken.
+func (l lane) Parts() []string { return strings.SplitAfter(l.Name, "/") }
+
+// A step is a request and its response, or a note if it has no lane.
+type step struct {
+	Kind, Mark string
+	Lane       int // from 1
+	Turn       int
+	Who        string
+	Ask, Reply string // in a few words
+	Fault      bool
+	Parts      []part
+}
+
+// A part is one of the texts that show when a step is opened.
+type part struct{ Label, Text string }
+
+// compare draws two traces, with the steps at which they differ marked.
+func (v *page) compare(expected, actual record) run {
+	var r run
+	want, got := map[int]string{}, map[int]string{}
+	if expected.err == nil && actual.err == nil {
+		r.Changes = trace.Changes(expected.Trace, actual.Trace)
+	}
+	for i, c := range r.Changes {
+		want[c.Expected], got[c.Actual] = "removed", "added"
+		if v.budget <= 0 {
+			r.Changes[i].Lines = ""
+		} else if i < maxChanges {
+			v.budget -= min(len(c.Lines), maxText)
+		}
+	}
+	if len(r.Changes) > 0 {
+		// Up to the first change the sides are the same, so both skip as many steps.
+		if first := r.Changes[0]; first.Expected >= 0 {
+			expected.skip = stepsBefore(expected.Entries, first.Expected)
+		} else {
+			expected.skip = stepsBefore(actual.Entries, first.Actual)
+		}
+		actual.skip = expected.skip
+	}
+	r.Changes, r.MoreChanges = r.Changes[:min(len(r.Changes), maxChanges)], max(0, len(r.Changes)-maxChanges)
+	// Both sides get all lanes, in one order, so that the eye can compare them.
+	r.Expected = v.draw(expected, want)
+	actual.lanes = slices.Clone(r.Expected.Lanes)
+	r.Actual = v.draw(actual, got)
+	r.Expected.Lanes = r.Actual.Lanes
+	return r
+}
+
+// draw lays a trace out. marks gives a class to entries, by their index.
+func (v *page) draw(r record, marks map[int]string) *sequence {
+	s := &sequence{Title: r.title, File: r.file, Lanes: r.lanes, Bare: v.budget <= 0}
+	if r.err != nil {
+		s.Missing = r.err.Error()
+		return s
+	}
+	for i := range r.Entries {
+		e := &r.Entries[i]
+		if e.Kind == trace.Turn {
+			s.Turns++
+		}
+		switch {
+		case isSelection(e) && marks[i] == "" && e.Failure == "": // the lane of the turn says it
+		case s.Same < r.skip:
+			s.Same++
+		case len(s.Steps) >= maxSteps:
+			s.More++
+		default:
+			s.Steps = append(s.Steps, v.spend(s, s.step(e), marks[i]))
+		}
+	}
+	s.End = v.spend(s, ending(&r.Outcome), marks[len(r.Entries)])
+	return s
+}
+
+func isSelection(e *trace.Entry) bool {
+	return e.Kind == trace.Provider || e.Kind == trace.Agent || e.Kind == trace.Session
+}
+
+// stepsBefore counts the steps before an entry, less the few that give it context.
+func stepsBefore(entries []trace.Entry, index int) (n int) {
+	for i := range entries[:index] {
+		if !isSelection(&entries[i]) {
+			n++
+		}
+	}
+	return n - contextSteps
+}
+
+// spend takes a step's texts out of the budget, or else out of the step.
+func (v *page) spend(s *sequence, st step, mark string) step {
+	st.Mark, st.Parts = mark, slices.DeleteFunc(st.Parts, func(p part) bool { return p.Text == "" })
+	if s.Bare || v.budget < -textBudget/4 { // one huge trace may overdraw only so far
+		st.Parts = nil
+		return st
+	}
+	v.budget -= stepCost
+	for i := range st.Parts {
+		st.Parts[i].Text = clip(st.Parts[i].Text)
+		v.budget -= len(st.Parts[i].Text)
+	}
+	return st
+}
+
+func (s *sequence) step(e *trace.Entry) step {
+	st := step{Ask: e.Request, Reply: e.Response}
+	switch e.Kind {
+	case trace.Turn:
+		st.Kind, st.Who, st.Turn = "agent", cmp.Or(e.Conversation(), "agent"), s.Turns
+		st.Parts = []part{{"Prompt", e.Request}, {"Reply", e.Response}}
+	case trace.Question:
+		st.Kind, st.Who = "gate", "person"
+		st.Parts = []part{{"Question", e.Request}, {"Answer", e.Response}}
+	case trace.Command:
+		st.Kind, st.Who, st.Reply = "check", "commands", "exit "+e.Option("exit")+" "+e.Response
+		st.Parts = []part{{"Command", e.Request}, {"Output", e.Response}}
+	case trace.Read, trace.Write, trace.Glob:
+		st.Kind, st.Who, st.Ask = "file", "files", string(e.Kind)+" "+e.Subject
+		st.Parts = []part{{"Text", e.Request + e.Response}}
+	case trace.Route:
+		st.Ask = route(e)
+	default:
+		st.Ask = strings.Join([]string{string(e.Kind), e.Subject, e.Agent, e.Session, e.Failure}, " ")
+	}
+	if st.Fault = e.Failure != "" || e.Unanswered; st.Fault {
+		st.Reply = cmp.Or(e.Failure, "no response")
+	}
+	st.Ask, st.Reply = words.Excerpt(st.Ask, labelWidth), words.Excerpt(st.Reply, labelWidth)
+	if st.Who != "" {
+		st.Lane = s.lane(lane{st.Who, st.Kind})
+		st.Parts = append(st.Parts, part{"Failure", e.Failure}, part{"Options", options(e)})
+	}
+	return st
+}
+
+func (s *sequence) lane(l lane) int {
+	if !slices.Contains(s.Lanes, l) {
+		s.Lanes = append(s.Lanes, l)
+	}
+	return slices.Index(s.Lanes, l) + 1
+}
+
+func route(e *trace.Entry) string {
+	text := cmp.Or(e.Option("from"), "start") + " → " + e.Option("to")
+	if outcome := e.Option("outcome"); outcome != "admitted" {
+		text += " (" + outcome + ")"
+	}
+	return text
+}
+
+func options(e *trace.Entry) string {
+	var text strings.Builder
+	for _, o := range e.Options {
+		fmt.Fprintf(&text, "%s: %s\n", o.Name, o.Value)
+	}
+	return text.String()
+}
+
+func ending(o *trace.Outcome) step {
+	return step{
+		Kind: map[trace.Status]string{trace.Done: "good", trace.Suspended: "warn", trace.Failed: "bad"}[o.Status],
+		Who:  string(o.Status), Ask: words.Excerpt(cmp.Or(o.Error, o.Result, o.Output), labelWidth),
+		Parts: []part{{"Result", o.Result}, {"Output", o.Output}, {"Error", o.Error}},
+	}
+}
