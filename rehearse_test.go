@@ -11,9 +11,9 @@ import (
 
 	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -26,10 +26,10 @@ func TestWorkflows(t *testing.T) { harness.Run(t, ".") }
 // proven, or if the committed matrix is stale; "make update" writes it anew.
 func TestEvidenceMatrix(t *testing.T) {
 	s := testkit.Must(suite.Load(testkit.Must(project.Open("."))(t), lang.New()))(t)
-	runner := testkit.Must(mutations.NewRunner(t.Context(), s, mutations.Options{}))(t)
-	controls := testkit.Must(runner.Controls(t.Context()))(t)
-	for _, c := range controls {
-		if c.Verdict != mutations.Holds {
+	runner := testkit.Must(controls.NewRunner(t.Context(), s, controls.Options{}))(t)
+	results := testkit.Must(runner.Controls(t.Context()))(t)
+	for _, c := range results {
+		if c.Verdict != controls.Holds {
 			t.Errorf("control %s: %s\n%s", c.Name, c.Verdict, c.Message)
 		}
 		if c.Check == "golden" {
@@ -37,7 +37,7 @@ func TestEvidenceMatrix(t *testing.T) {
 		}
 	}
 	m := matrix.Build(matrix.Results{
-		Suite: s, Tests: runner.Baseline(), Controls: controls,
+		Suite: s, Tests: runner.Baseline(), Controls: results,
 		Search: func(name string) (*invariants.Finding, error) { return runner.Search(t.Context(), name) },
 	})
 	for _, claim := range m.Claims {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/rehearse/rehearse/harness"
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -30,7 +30,7 @@ func TestRunFails(t *testing.T) {
 	}
 	for dir, wants := range map[string][]string{
 		t.TempDir(): {"no scenario, *.test.md suite or sweep"},
-		testtree.Write(t, broken): {
+		testkit.WriteTree(t, broken): {
 			"FAIL: TestProject/wrong", "wrong.txtar:3:1: turns: turn 1 should go to b", "SKIP: TestProject/skipped",
 			"FAIL: TestProject/plan.test.md/bad", "PASS: TestProject/plan.test.md/good", "FAIL: TestProject/c/sweep",
 		},

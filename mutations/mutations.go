@@ -12,7 +12,7 @@ import (
 	"context"
 	"regexp"
 
-	runner "github.com/rehearse/rehearse/internal/evidence/mutations"
+	runner "github.com/rehearse/rehearse/internal/evidence/controls"
 )
 
 // Options choose what to run, and how. The zero value runs everything.

@@ -3,8 +3,8 @@ package mutations
 import (
 	"testing"
 
+	runner "github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
-	runner "github.com/rehearse/rehearse/internal/evidence/mutations"
 )
 
 // Results are converted by their spelling, so a constant that is spelt otherwise would match none.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/providers"
@@ -37,7 +36,7 @@ func CheckAnswer(q providers.Question, text string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the answer is not JSON: %w", err)
 	}
-	decision := dig.At(answer, "decision")
+	decision := value.At(answer, "decision")
 	for _, d := range q.Withheld {
 		if decision == d.Name {
 			return "", fmt.Errorf("the decision %s is withheld: %s", d.Name, d.Note)
@@ -65,7 +64,7 @@ func validate(schemaJSON string, answer value.Value) error {
 	}
 	// A lax schema must not turn silence into a decision. One with no fields
 	// asks only for an acknowledgement, which {} is.
-	if object, ok := answer.(*value.Object); blank(answer) || ok && object.Len() == 0 && dig.Properties(written).Len() > 0 {
+	if object, ok := answer.(*value.Object); blank(answer) || ok && object.Len() == 0 && value.SchemaProperties(written).Len() > 0 {
 		return errEmptyAnswer
 	}
 	return nil

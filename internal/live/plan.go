@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/live/acp"
-	"github.com/rehearse/rehearse/internal/search/classes"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -58,7 +58,7 @@ func (l *loaded) foresee(ctx context.Context) ([]trace.Entry, error) {
 		Workflow: configured{l.workflow, l.input(nil).Config}, Props: l.props,
 		Files: providers.NewMemoryFiles(l.WorkDir, providers.DiskFiles{Dir: l.WorkDir}),
 	}
-	result, err := explore.Search(ctx, subject, explore.Options{Classes: classes.Valid, Tour: true, Budget: explore.Budget{Transitions: 20_000}})
+	result, err := explore.Search(ctx, subject, explore.Options{Classes: sample.Valid, Tour: true, Budget: explore.Budget{Transitions: 20_000}})
 	if err != nil {
 		return nil, err
 	}

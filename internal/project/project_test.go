@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
 func open(t *testing.T, files map[string]string, from string) *Project {
 	t.Helper()
-	p, err := Find(filepath.Join(testtree.Write(t, files), from))
+	p, err := Find(filepath.Join(testkit.WriteTree(t, files), from))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,7 +85,7 @@ func TestFaultsAreLocated(t *testing.T) {
 		claim + "  controls: [{name: c, edits: [], fails: {check: x}}]":                                         `makes no edit`,
 		claim + "  controls: [{name: c, file: plan.md, replace: a, with: b, fails: {}}]":                        `check`,
 	} {
-		_, err := Open(testtree.Write(t, map[string]string{FileName: text, "plan.md": ""}))
+		_, err := Open(testkit.WriteTree(t, map[string]string{FileName: text, "plan.md": ""}))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -105,7 +105,7 @@ func (r *Results) openBoundaries() (list []string) {
 	if m := r.Mutation; m != nil {
 		var ignored []string
 		for _, mutant := range m.Mutants {
-			if mutant.Outcome == mutations.Ignored {
+			if mutant.Outcome == controls.Ignored {
 				ignored = append(ignored, fmt.Sprintf("%s (%s)", mutant.Name(), mutant.Note))
 			}
 		}

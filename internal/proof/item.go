@@ -10,8 +10,8 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -156,14 +156,14 @@ func Paths(decimal string) string {
 	return words.Large(n) + " paths"
 }
 
-func controlItem(c *mutations.Control) Item {
+func controlItem(c *controls.Control) Item {
 	item := Item{Group: ControlGroup, Name: c.Claim + "/" + c.Name, Pos: source.Pos{File: project.FileName}}
-	if c.Verdict == mutations.Holds && c.Failed && c.Recovered {
+	if c.Verdict == controls.Holds && c.Failed && c.Recovered {
 		item.State, item.Result = Held, c.Check+" failed, then recovered"
 		return item
 	}
 	item.State, item.Result, item.Detail, item.Pos = Broken, string(c.Verdict), c.Message, cmp.Or(leadingPos(c.Message), item.Pos)
-	if c.Verdict == mutations.Undecided {
+	if c.Verdict == controls.Undecided {
 		item.State = Open
 	}
 	return item
@@ -181,9 +181,9 @@ func (r *Results) mutantItems() (items []Item) {
 	for _, m := range r.Mutation.Mutants {
 		item := Item{Group: MutantGroup, Name: m.Name(), Pos: source.Pos{File: m.File, Line: m.Line, Column: m.Column}, State: Moot, Result: string(m.Outcome)}
 		switch m.Outcome {
-		case mutations.Caught:
+		case controls.Caught:
 			item.State = Held
-		case mutations.Equivalent, mutations.Unviable, mutations.Timeout, mutations.Ignored:
+		case controls.Equivalent, controls.Unviable, controls.Timeout, controls.Ignored:
 			item.Detail = m.Note
 		default:
 			item.State, item.Detail = missed, m.Change()+"\n"+m.Note

@@ -12,9 +12,9 @@ import (
 	"strconv"
 
 	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 )
@@ -149,11 +149,11 @@ func combine(shards []*Stored) *Receipt {
 		r.Tests, matrices = append(r.Tests, s.Tests...), append(matrices, s.Matrix)
 	}
 	sortTests(r.Tests)
-	r.Controls = gather(shards, func(s *Stored) []mutations.Control { return s.Controls })
+	r.Controls = gather(shards, func(s *Stored) []controls.Control { return s.Controls })
 	r.Searches = gather(shards, func(s *Stored) []Search { return s.Searches })
 	r.Matrix = matrix.Merge(matrices)
 	if !slices.ContainsFunc(shards, func(s *Stored) bool { return s.Mutation == nil }) {
-		r.Mutation = mutants.Tally(gather(shards, func(s *Stored) []*mutations.Mutant { return s.Mutation.Mutants }))
+		r.Mutation = mutants.Tally(gather(shards, func(s *Stored) []*controls.Mutant { return s.Mutation.Mutants }))
 		for _, s := range shards {
 			r.Mutation.Stale = union(r.Mutation.Stale, s.Mutation.Stale)
 		}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/rehearse/rehearse/internal/dev/needs"
 	"github.com/rehearse/rehearse/internal/dev/prooftest"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/live/probe"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -145,7 +145,7 @@ func TestAModelCallFailsTheProof(t *testing.T) {
 }
 
 func TestNoTokenReachesTheFolder(t *testing.T) {
-	needs.Program(t, "bash")
+	testkit.NeedProgram(t, "bash")
 	const token = "planted-token-7f3a"
 	p := prooftest.New(t)
 	for _, name := range []string{".env", "flows/.env", "testdata/shared/.env.local", "testdata/shared/secrets/key.txt", "notes.txt"} {

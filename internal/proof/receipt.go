@@ -8,8 +8,8 @@ package proof
 
 import (
 	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -42,13 +42,13 @@ type Results struct {
 	// Errors are the faults that belong to no test.
 	Errors []string `json:"errors"`
 	// Warnings say where a pass may show less than it seems to.
-	Warnings []string            `json:"warnings"`
-	Tests    []Test              `json:"tests"`
-	Controls []mutations.Control `json:"controls"`
-	Searches []Search            `json:"searches"`
+	Warnings []string           `json:"warnings"`
+	Tests    []Test             `json:"tests"`
+	Controls []controls.Control `json:"controls"`
+	Searches []Search           `json:"searches"`
 	// Mutation is nil if no mutant could be run.
-	Mutation *mutations.Report `json:"mutation"`
-	Coverage []Point           `json:"coverage"`
+	Mutation *controls.Report `json:"mutation"`
+	Coverage []Point          `json:"coverage"`
 	// Matrix is nil if the proof stopped early.
 	Matrix *matrix.Matrix `json:"matrix"`
 }

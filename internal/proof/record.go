@@ -9,8 +9,8 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -20,7 +20,7 @@ import (
 func NewResults() Results {
 	return Results{
 		MinScore: 100, Errors: []string{}, Warnings: []string{},
-		Tests: []Test{}, Controls: []mutations.Control{}, Searches: []Search{}, Coverage: []Point{},
+		Tests: []Test{}, Controls: []controls.Control{}, Searches: []Search{}, Coverage: []Point{},
 	}
 }
 

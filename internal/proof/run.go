@@ -12,9 +12,9 @@ import (
 	"github.com/rehearse/rehearse/internal/base/meter"
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
@@ -110,7 +110,7 @@ func (p *prover) run(ctx context.Context) error {
 		return errors.New("there is no scenario and no *.test.md suite, so nothing is shown; \"rehearse init DOC\" writes some")
 	}
 	p.enter("tests")
-	runner, err := mutations.NewRunner(ctx, s, mutations.Options{
+	runner, err := controls.NewRunner(ctx, s, controls.Options{
 		Shard: p.Shard.Has, Environ: place.Environ, TempDir: place.Temp, Progress: p.progress,
 	})
 	if err != nil {
@@ -158,13 +158,13 @@ func (p *prover) progress(done, total int) {
 }
 
 // mutate runs the controls, and then the mutants.
-func (p *prover) mutate(ctx context.Context, runner *mutations.Runner) error {
+func (p *prover) mutate(ctx context.Context, runner *controls.Runner) error {
 	p.enter("controls")
-	controls, err := runner.Controls(ctx)
+	results, err := runner.Controls(ctx)
 	if err != nil {
 		return err
 	}
-	p.Controls = append(p.Controls, controls...)
+	p.Controls = append(p.Controls, results...)
 	points, err := runner.Coverage()
 	if err != nil {
 		return err
@@ -173,7 +173,7 @@ func (p *prover) mutate(ctx context.Context, runner *mutations.Runner) error {
 		p.Coverage = append(p.Coverage, Point{c.File, c.Line, c.Column, c.Kind, c.Label, len(c.Tests)})
 	}
 	p.enter("mutants")
-	if p.Mutation, err = runner.Mutants(ctx); errors.Is(err, mutations.ErrRed) {
+	if p.Mutation, err = runner.Mutants(ctx); errors.Is(err, controls.ErrRed) {
 		return nil // the tests say why
 	}
 	return err
@@ -181,7 +181,7 @@ func (p *prover) mutate(ctx context.Context, runner *mutations.Runner) error {
 
 // search runs the shard's share of the searches, and returns the names of the
 // invariants that they decide.
-func (p *prover) search(ctx context.Context, runner *mutations.Runner) (decided []string, err error) {
+func (p *prover) search(ctx context.Context, runner *controls.Runner) (decided []string, err error) {
 	jobs, err := runner.Searches()
 	for i, job := range jobs {
 		if !p.Shard.Has(i) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/search/explore"
@@ -86,16 +86,16 @@ func (r *Results) testLine() Line {
 }
 
 func (r *Results) controlLine() Line {
-	l, verdicts := Line{Verb: "held", Total: len(r.Controls)}, map[mutations.Verdict]int{}
+	l, verdicts := Line{Verb: "held", Total: len(r.Controls)}, map[controls.Verdict]int{}
 	for _, c := range r.Controls {
 		verdicts[c.Verdict]++
 	}
-	l.Good = verdicts[mutations.Holds]
-	l.mention(verdicts[mutations.Survived], "survived")
-	l.mention(verdicts[mutations.Invalid], "invalid")
-	l.mention(verdicts[mutations.RedBaseline], "on a failing test")
-	l.mention(verdicts[mutations.NotRecovered], "did not recover")
-	l.mention(verdicts[mutations.Undecided], "undecided")
+	l.Good = verdicts[controls.Holds]
+	l.mention(verdicts[controls.Survived], "survived")
+	l.mention(verdicts[controls.Invalid], "invalid")
+	l.mention(verdicts[controls.RedBaseline], "on a failing test")
+	l.mention(verdicts[controls.NotRecovered], "did not recover")
+	l.mention(verdicts[controls.Undecided], "undecided")
 	return l
 }
 
@@ -194,7 +194,7 @@ func Attention(items []Item) (list []Item) {
 	red := slices.ContainsFunc(items, func(i Item) bool { return i.State == Broken && (i.Group == TestGroup || i.Group == InvariantGroup) })
 	for _, state := range []State{Broken, Open, Noted} {
 		for _, item := range items {
-			repeats := state == Broken && (explained && item.Group == ClaimGroup || red && item.Result == string(mutations.RedBaseline))
+			repeats := state == Broken && (explained && item.Group == ClaimGroup || red && item.Result == string(controls.RedBaseline))
 			if item.State == state && !repeats {
 				list = append(list, item)
 			}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -40,7 +40,7 @@ func checkTurns(c *Check, lines []turnsLine, t *trace.Trace) {
 		return len(entries) > 0
 	}
 	for conversation := range expand(lines) {
-		if !nextTurn() || !vocab.Matches(conversation, entries[0].Agent, entries[0].Session) {
+		if !nextTurn() || !check.Matches(conversation, entries[0].Agent, entries[0].Session) {
 			missed = conversation
 			break
 		}

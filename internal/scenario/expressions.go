@@ -6,25 +6,25 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/trace"
 )
 
 // An invariant watches a run.
 type invariant struct {
-	check *vocab.Check
+	check *check.Check
 	index int // of its verdict in the result
 }
 
 // watch judges the invariants that have held so far.
-func (x *execution) watch(m *vocab.Moment, turns int) {
+func (x *execution) watch(m *check.Moment, turns int) {
 	for _, inv := range x.invariants {
 		c := &x.result.Checks[inv.index]
 		if c.Status.Bad() {
 			continue
 		}
 		if holds, err := inv.check.Holds(x.ctx, m); !holds {
-			then := &vocab.Moment{State: new(vocab.State), End: m.End}
+			then := &check.Moment{State: new(check.State), End: m.End}
 			m.State.CopyTo(then.State)
 			if m.Next != nil {
 				then.Next = new(*m.Next)
@@ -45,7 +45,7 @@ func when(next *trace.Entry, turns int) string {
 	return fmt.Sprintf(" after %s, before the next effect (%s)", words.Count(turns, "turn"), next.Kind)
 }
 
-func (x *execution) expect(c *Check, check *vocab.Check) {
+func (x *execution) expect(c *Check, check *check.Check) {
 	if holds, err := check.Holds(x.ctx, &x.last.moment); !holds {
 		refute(x.ctx, c, check, &x.last.moment, err, "")
 		if _, inMemory := x.place.(*memory); !inMemory {
@@ -57,7 +57,7 @@ func (x *execution) expect(c *Check, check *vocab.Check) {
 }
 
 // refute records that an expression was false, or threw.
-func refute(ctx context.Context, c *Check, check *vocab.Check, m *vocab.Moment, thrown error, when string) {
+func refute(ctx context.Context, c *Check, check *check.Check, m *check.Moment, thrown error, when string) {
 	verdict := "is false" + when
 	if c.Status = Failed; thrown != nil {
 		c.Status, verdict = Errored, fmt.Sprintf("throws%s: %v", when, thrown)

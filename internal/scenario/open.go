@@ -2,7 +2,7 @@ package scenario
 
 import (
 	"github.com/rehearse/rehearse/internal/workflow"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -19,15 +19,15 @@ func (x *execution) weigh(s *step, index int) {
 }
 
 // expectIdle reports whether an expectation is true of a run that does nothing.
-func (x *execution) expectIdle(check *vocab.Check) bool {
-	idle := &vocab.Moment{State: new(vocab.State), End: new(workflow.Outcome), File: func(path string) (string, bool) {
+func (x *execution) expectIdle(expectation *check.Check) bool {
+	idle := &check.Moment{State: new(check.State), End: new(workflow.Outcome), File: func(path string) (string, bool) {
 		text, ok := x.scenario.Files[path]
 		return text, ok
 	}}
 	if x.last.unscripted() { // that error is the script's, and says nothing of the workflow
 		idle.End.Status, idle.End.Failure = x.last.Outcome.Status, x.last.Outcome.Failure
 	}
-	holds, _ := check.Holds(x.ctx, idle)
+	holds, _ := expectation.Holds(x.ctx, idle)
 	return holds
 }
 

@@ -7,20 +7,20 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 )
 
 // proofread looks for a conversation or a component that a passing check names
 // and the workflow does not have, since it would be absent from any run. A near
 // miss for something that this run did reach is an error. Any other is a warning:
 // a name can be computed, or be one that must never come back.
-func (x *execution) proofread(c *Check, check *vocab.Check) {
+func (x *execution) proofread(c *Check, expectation *check.Check) {
 	if !x.options.Proofread || c.Status != Passed {
 		return
 	}
-	for _, m := range check.Mentions() {
+	for _, m := range expectation.Mentions() {
 		for name := range strings.SplitSeq(m.Name, "/") {
-			if name != "" && name != vocab.Person && c.Status == Passed {
+			if name != "" && name != check.Person && c.Status == Passed {
 				x.proofreadName(c, name, x.last.reached(m.Kind))
 			}
 		}
@@ -49,8 +49,8 @@ func numbered(a, b string) bool {
 }
 
 // reached lists the names of a kind that occurred in the run.
-func (r *finishedRun) reached(kind vocab.MentionKind) (names []string) {
-	if kind == vocab.Component {
+func (r *finishedRun) reached(kind check.MentionKind) (names []string) {
+	if kind == check.Component {
 		return r.moment.State.Entered()
 	}
 	for i := range r.moment.Entries {
@@ -62,7 +62,7 @@ func (r *finishedRun) reached(kind vocab.MentionKind) (names []string) {
 // spelled reports whether the documents, the script's replies or the provider's
 // options hold a name as a word.
 func (x *execution) spelled(name string) bool {
-	texts := slices.Concat(x.scenario.conversations, x.last.reached(vocab.Conversation))
+	texts := slices.Concat(x.scenario.conversations, x.last.reached(check.Conversation))
 	for i := range x.last.moment.Entries {
 		for _, option := range x.last.moment.Entries[i].Options {
 			texts = append(texts, option.Value)

@@ -10,8 +10,8 @@ import (
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/internal/workflow/props"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -21,7 +21,7 @@ type finishedRun struct {
 	Run
 	pos      source.Pos
 	workflow workflow.Workflow // nil if it did not load
-	moment   vocab.Moment
+	moment   check.Moment
 	// broke is set if the run did not end as its line said that it would.
 	broke bool
 	// stoppedEarly is set if an open run did not get to the workflow's end.
@@ -49,7 +49,7 @@ func (r *finishedRun) text(stream string) string {
 
 func (x *execution) run(c *Check, line *runLine) {
 	r := &finishedRun{Run: Run{Document: line.document, Props: line.props, StopAfter: line.stopAfter, DefaultAgent: line.defaultAgent}, pos: c.Pos}
-	r.moment.State = new(vocab.State)
+	r.moment.State = new(check.State)
 	if w, err := x.load(r, line); err != nil {
 		r.Outcome = workflow.Unloaded(err)
 	} else {
@@ -132,7 +132,7 @@ func (n stopAfter) Stopped(_ context.Context, progress providers.Progress) (bool
 
 // observers tells the vocabulary, and the caller, of a run's progress.
 type observers struct {
-	state  *vocab.State
+	state  *check.State
 	caller workflow.Observer
 }
 

@@ -8,8 +8,7 @@ import (
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/dev/needs"
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/trace"
@@ -19,7 +18,7 @@ const shell = "```sh exec as=\"r\"\necho real\n```\n"
 
 func testProject(t testing.TB) *project.Project {
 	t.Helper()
-	p, err := project.Open(testtree.Write(t, map[string]string{
+	p, err := project.Open(testkit.WriteTree(t, map[string]string{
 		"plan.md": `---
 props: {topic: {type: string, default: caches}, n: {type: number, default: 1}}
 ---
@@ -175,7 +174,7 @@ func TestEachWordMeansTheSameInMemoryAndOnDisk(t *testing.T) {
 }
 
 func TestTestscriptsOwnWords(t *testing.T) {
-	needs.Program(t, "bash")
+	testkit.NeedProgram(t, "bash")
 	p, lang := testProject(t), lang.New()
 	for _, c := range []struct{ script, want, message string }{
 		{"cp a in.txt\nrun files.md\ncmp out/copy.txt a\n! exists t\n! exists .tmp\n-- a --\ntext", "passed", ""},

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -166,7 +166,7 @@ func (p *parser) allow(l *line, s *step) {
 }
 
 // compile reads an invariant or an expectation, and names its check.
-func (p *parser) compile(l *line, s *step, compile func(string, source.Pos) (*vocab.Check, error)) *vocab.Check {
+func (p *parser) compile(l *line, s *step, compile func(string, source.Pos) (*check.Check, error)) *check.Check {
 	name := l.flag("as")
 	if l.has("as") && slices.Contains([]string{"", CheckRun, CheckTurns, CheckGolden, CheckScript, CheckAuthority, "stdout", "stderr", "sweep"}, name.text) {
 		l.fail(name, "the name %q is taken by a built-in check; choose another", name.text)
@@ -179,7 +179,7 @@ func (p *parser) compile(l *line, s *step, compile func(string, source.Pos) (*vo
 }
 
 func (p *parser) invariant(l *line, s *step) {
-	check := p.compile(l, s, vocab.Invariant)
+	check := p.compile(l, s, check.Invariant)
 	s.do = func(x *execution, c *Check) {
 		c.Status = NotReached
 		x.invariants = append(x.invariants, invariant{check, len(x.result.Checks) - 1})
@@ -187,7 +187,7 @@ func (p *parser) invariant(l *line, s *step) {
 }
 
 func (p *parser) expect(l *line, s *step) {
-	check := p.compile(l, s, vocab.Expectation)
+	check := p.compile(l, s, check.Expectation)
 	s.do = afterRun(func(x *execution, c *Check) { x.expect(c, check) })
 	s.holdsIdle = func(x *execution) bool { return x.expectIdle(check) }
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -219,7 +218,7 @@ func (tr *Tracker) validate(taint *Taint, node value.Value, pos source.Pos) {
 			return
 		}
 	}
-	declared := dig.Properties(keywords)
+	declared := value.SchemaProperties(keywords)
 	for _, f := range taint.fields {
 		sub, ok := declared.Get(f.name)
 		if !ok {
@@ -234,7 +233,7 @@ func (tr *Tracker) validate(taint *Taint, node value.Value, pos source.Pos) {
 // validateInside looks for demands on the fields and items of a value whose parts
 // cannot be told apart.
 func (tr *Tracker) validateInside(taint *Taint, keywords *value.Object, pos source.Pos) {
-	for name, sub := range dig.Properties(keywords).All() {
+	for name, sub := range value.SchemaProperties(keywords).All() {
 		tr.validate(taint.Field(name), sub, pos)
 	}
 	if sub, ok := keywords.Get("items"); ok {

@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/dev/testkit"
-	"github.com/rehearse/rehearse/internal/ui/collector"
+	"github.com/rehearse/rehearse/internal/ui/cli"
 	"github.com/rehearse/rehearse/trace"
 )
 
 // BenchmarkTwentyTurns reports each side's CPU time, the garbage collector's
 // included. The sides take turns, so that load on the machine falls on both alike.
 func BenchmarkTwentyTurns(b *testing.B) {
-	defer collector.Pace()() // as in the command; set GOGC=100 for Go's own pace
+	defer cli.PaceCollector()() // as in the command; set GOGC=100 for Go's own pace
 	p, f := loadPlanning(b), newFloor(b)
 	var engine, byHand time.Duration
 	var text []byte

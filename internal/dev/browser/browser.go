@@ -20,7 +20,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"github.com/rehearse/rehearse/internal/dev/needs"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
 // patience is long because it only matters to a test that is about to fail.
@@ -40,7 +40,7 @@ type Page struct {
 func Start(t testing.TB) *Page {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(needs.Program(t, "chromium")), chromedp.DisableGPU, chromedp.StartTimeout(2*patience),
+		chromedp.ExecPath(testkit.NeedProgram(t, "chromium")), chromedp.DisableGPU, chromedp.StartTimeout(2*patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	if os.Geteuid() == 0 {

@@ -11,8 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/dev/needs"
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof"
@@ -104,7 +103,7 @@ type Project struct {
 // New writes the project and its goldens.
 func New(t testing.TB) *Project {
 	t.Helper()
-	p := &Project{t: t, Root: testtree.Write(t, map[string]string{
+	p := &Project{t: t, Root: testkit.WriteTree(t, map[string]string{
 		project.FileName: projectFile, Document: document, Approved: approved, Rejected: rejected,
 		"testdata/scripts/outages.txtar":    outages,
 		"testdata/scripts/no-object.txtar":  refusal("7"),
@@ -175,7 +174,7 @@ func (p *Project) Update() {
 func (p *Project) Commit() {
 	p.t.Helper()
 	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm base"} {
-		cmd := exec.CommandContext(p.t.Context(), needs.Program(p.t, "git"), strings.Fields(args)...)
+		cmd := exec.CommandContext(p.t.Context(), testkit.NeedProgram(p.t, "git"), strings.Fields(args)...)
 		cmd.Dir = p.Root
 		if out, err := cmd.CombinedOutput(); err != nil {
 			p.t.Fatalf("git %s: %v\n%s", args, err, out)

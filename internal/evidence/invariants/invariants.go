@@ -12,11 +12,11 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/search/classes"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -50,7 +50,7 @@ func Jobs(p *project.Project, keep func(project.Invariant) bool) ([]*Job, error)
 			if keep != nil && !keep(invariant) {
 				continue
 			}
-			check, err := vocab.Invariant(invariant.Holds.Value, invariant.Holds.Pos)
+			check, err := check.Invariant(invariant.Holds.Value, invariant.Holds.Pos)
 			if err != nil {
 				return nil, err
 			}
@@ -175,9 +175,9 @@ func Files(ctx context.Context, texts map[string]string) (*providers.MemoryFiles
 }
 
 // Replies returns the classes that a project adds by hand.
-func Replies(p *project.Project) (extras []classes.Extra) {
+func Replies(p *project.Project) (extras []sample.Extra) {
 	for _, replies := range p.Replies {
-		extras = append(extras, classes.Extra{Conversation: replies.Conversation, Texts: replies.Texts})
+		extras = append(extras, sample.Extra{Conversation: replies.Conversation, Texts: replies.Texts})
 	}
 	return extras
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
@@ -32,7 +32,7 @@ props:
 
 func open(t *testing.T) (*project.Project, []*invariants.Job) {
 	t.Helper()
-	p, err := project.Open(testtree.Write(t, map[string]string{
+	p, err := project.Open(testkit.WriteTree(t, map[string]string{
 		"release.md":                   release,
 		"testdata/scripts/small.txtar": "! run release.md name=x\n-- notes.txt --\nSmall.\n",
 		"testdata/scripts/full.txtar":  "! run release.md name=x\n-- notes.txt --\nFull.\n-- other.txt --\n",

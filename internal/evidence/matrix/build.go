@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -19,7 +19,7 @@ import (
 type Results struct {
 	Suite    *suite.Suite
 	Tests    *suite.Report
-	Controls []mutations.Control
+	Controls []controls.Control
 	// Search returns the finding that decides an invariant, or nil for none.
 	Search func(invariant string) (*invariants.Finding, error)
 }
@@ -141,17 +141,17 @@ func (i *Invariant) judge(finding *invariants.Finding) {
 
 func (r *Results) control(claim string, declared project.Control) Control {
 	c := Control{Status: Unproven, Result: notRun}
-	c.Control = mutations.Control{Name: declared.Name, Claim: claim, Scenario: declared.Fails.Scenario, Check: cmp.Or(declared.Fails.Check, declared.Fails.Scenario)}
+	c.Control = controls.Control{Name: declared.Name, Claim: claim, Scenario: declared.Fails.Scenario, Check: cmp.Or(declared.Fails.Check, declared.Fails.Scenario)}
 	for _, e := range declared.Edits {
 		c.Edits = append(c.Edits, Edit{e.File, e.Replace, e.Occurrence, e.With})
 	}
-	if i := slices.IndexFunc(r.Controls, func(ran mutations.Control) bool { return ran.Name == declared.Name }); i >= 0 {
+	if i := slices.IndexFunc(r.Controls, func(ran controls.Control) bool { return ran.Name == declared.Name }); i >= 0 {
 		c.Control = r.Controls[i]
 		c.Status, c.Result = Failed, string(c.Verdict)
 		switch c.Verdict {
-		case mutations.Holds:
+		case controls.Holds:
 			c.Status, c.Result = Proven, "failed, then recovered"
-		case mutations.Undecided:
+		case controls.Undecided:
 			c.Status = Unproven
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/mdtext"
 	"github.com/rehearse/rehearse/internal/base/words"
 )
 
@@ -24,14 +23,14 @@ fails under the fault, and passes again without it.
 `)
 	p.header("#", "Claim", "Evidence", "Controls", "Status")
 	for i, c := range m.Claims {
-		p.row(strconv.Itoa(i+1), mdtext.Text(c.Says), p.evidence(&c), lines(c.Controls, func(c Control) string { return mdtext.Text(c.Name) }), standing(c.Standing))
+		p.row(strconv.Itoa(i+1), words.MarkdownText(c.Says), p.evidence(&c), lines(c.Controls, func(c Control) string { return words.MarkdownText(c.Name) }), standing(c.Standing))
 	}
 	p.lastRow(m)
 	for i, c := range m.Claims {
-		fmt.Fprintf(p, "\n## %d. %s\n\n%s\n", i+1, mdtext.Text(c.ID), mdtext.Text(c.Says))
+		fmt.Fprintf(p, "\n## %d. %s\n\n%s\n", i+1, words.MarkdownText(c.ID), words.MarkdownText(c.Says))
 		p.scenarios(c.Scenarios)
 		if c.Sweep != nil {
-			fmt.Fprintf(p, "\nSweep for %s: %s.\n", strings.Join(each(c.Forbid, mdtext.Code), ", "), mdtext.Text(c.Sweep.Result))
+			fmt.Fprintf(p, "\nSweep for %s: %s.\n", strings.Join(each(c.Forbid, words.MarkdownCode), ", "), words.MarkdownText(c.Sweep.Result))
 		}
 		p.invariants(c.Invariants)
 		p.controls(c.Controls)
@@ -44,9 +43,9 @@ type page struct {
 	link func(string) string
 }
 
-func (p *page) header(cells ...string) { p.WriteString(mdtext.Header(cells...)) }
+func (p *page) header(cells ...string) { p.WriteString(words.MarkdownHeader(cells...)) }
 
-func (p *page) row(cells ...string) { p.WriteString(mdtext.Row(cells...)) }
+func (p *page) row(cells ...string) { p.WriteString(words.MarkdownRow(cells...)) }
 
 func (p *page) lastRow(m *Matrix) {
 	controls, held := m.Controls(), 0
@@ -58,7 +57,7 @@ func (p *page) lastRow(m *Matrix) {
 	p.row(strconv.Itoa(len(m.Claims)+1), "The tests discriminate.",
 		fmt.Sprintf("%d of %s failed the named check, then recovered", held, words.Count(len(controls), "control")),
 		lines(controls, func(c Control) string {
-			return mdtext.Text(c.Name) + ": " + mdtext.Code(c.Check) + " " + mdtext.Text(c.Result)
+			return words.MarkdownText(c.Name) + ": " + words.MarkdownCode(c.Check) + " " + words.MarkdownText(c.Result)
 		}),
 		standing(m.Discriminates))
 }
@@ -69,7 +68,7 @@ func (p *page) evidence(c *Claim) string {
 		items = append(items, "a sweep for "+words.Count(len(c.Forbid), "term"))
 	}
 	for _, invariant := range c.Invariants {
-		items = append(items, mdtext.Text(invariant.Name+" "+invariant.Result))
+		items = append(items, words.MarkdownText(invariant.Name+" "+invariant.Result))
 	}
 	return strings.Join(items, "<br>")
 }
@@ -82,7 +81,7 @@ func (p *page) scenarios(tests []Test) {
 	p.header("Scenario", "Shows", "Checks", "Golden", "Result")
 	for _, t := range tests {
 		goldens := lines(t.Goldens, func(file string) string { return p.linked("trace", file) })
-		p.row(p.linked(t.Name, t.File), mdtext.Text(t.Shows), strings.Join(each(t.Checks, mdtext.Code), " "), goldens, mdtext.Text(t.Result))
+		p.row(p.linked(t.Name, t.File), words.MarkdownText(t.Shows), strings.Join(each(t.Checks, words.MarkdownCode), " "), goldens, words.MarkdownText(t.Result))
 	}
 }
 
@@ -93,7 +92,7 @@ func (p *page) invariants(invariants []Invariant) {
 	p.WriteString("\n")
 	p.header("Invariant", "Document", "Holds", "Result")
 	for _, i := range invariants {
-		p.row(mdtext.Text(i.Name), p.file(i.Document), mdtext.Code(words.OneLine(i.Holds)), mdtext.Text(i.Result))
+		p.row(words.MarkdownText(i.Name), p.file(i.Document), words.MarkdownCode(words.OneLine(i.Holds)), words.MarkdownText(i.Result))
 	}
 }
 
@@ -104,23 +103,23 @@ func (p *page) controls(controls []Control) {
 	p.WriteString("\n")
 	p.header("Control", "Edit", "Check that must fail", "Result")
 	for _, c := range controls {
-		check := mdtext.Code(c.Check)
+		check := words.MarkdownCode(c.Check)
 		if c.Scenario != "" && c.Scenario != c.Check {
-			check += " in " + mdtext.Text(c.Scenario)
+			check += " in " + words.MarkdownText(c.Scenario)
 		}
-		p.row(mdtext.Text(c.Name), lines(c.Edits, p.edit), check, mdtext.Text(c.Result))
+		p.row(words.MarkdownText(c.Name), lines(c.Edits, p.edit), check, words.MarkdownText(c.Result))
 	}
 }
 
 func (p *page) edit(e Edit) string {
-	old := mdtext.Code(e.Replace)
+	old := words.MarkdownCode(e.Replace)
 	if e.Occurrence > 0 {
 		old += fmt.Sprintf(" (occurrence %d)", e.Occurrence)
 	}
 	if e.With == "" {
 		return p.file(e.File) + ": remove " + old
 	}
-	return p.file(e.File) + ": " + old + " becomes " + mdtext.Code(e.With)
+	return p.file(e.File) + ": " + old + " becomes " + words.MarkdownCode(e.With)
 }
 
 func (p *page) file(name string) string {
@@ -129,17 +128,17 @@ func (p *page) file(name string) string {
 
 func (p *page) linked(label, file string) string {
 	if p.link == nil || file == "" {
-		return mdtext.Text(label)
+		return words.MarkdownText(label)
 	}
 	target := (&url.URL{Path: p.link(file)}).String()
-	return "[" + mdtext.Text(label) + "](" + strings.NewReplacer("(", "%28", ")", "%29", "&", "%26").Replace(target) + ")"
+	return "[" + words.MarkdownText(label) + "](" + strings.NewReplacer("(", "%28", ")", "%29", "&", "%26").Replace(target) + ")"
 }
 
 func standing(s Standing) string {
 	if s.Status == Proven {
 		return string(s.Status)
 	}
-	return "**" + string(s.Status) + "**<br>" + lines(s.Reasons, mdtext.Text)
+	return "**" + string(s.Status) + "**<br>" + lines(s.Reasons, words.MarkdownText)
 }
 
 func each[T any](items []T, render func(T) string) []string {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 )
 
 // A Status says how far something is shown.
@@ -83,7 +83,7 @@ type Invariant struct {
 
 // A Control is a declared fault and its result. Its verdict is empty if it was not run.
 type Control struct {
-	mutations.Control
+	controls.Control
 	Edits  []Edit `json:"edits"`
 	Status Status `json:"status"`
 	Result string `json:"result"` // in a few words

@@ -14,10 +14,9 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/rehearse/rehearse/internal/dev/testkit"
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -29,9 +28,9 @@ const (
 )
 
 // build returns the matrix of a project with one claim.
-func build(t *testing.T, claim string, options mutations.Options) *matrix.Matrix {
+func build(t *testing.T, claim string, options controls.Options) *matrix.Matrix {
 	t.Helper()
-	dir := testtree.Write(t, map[string]string{
+	dir := testkit.WriteTree(t, map[string]string{
 		"rehearse.yaml": "version: 1\nscripts: .\nclaims:\n  - {id: c, " + claim + "}\n",
 		"ask.md": `<Loop max={1}><Prompt agent="a" as="reply">Well?</Prompt></Loop>` +
 			`<SafeParse schema={{type: "object", properties: {ok: {type: "boolean"}}}} as="parsed">{reply}</SafeParse>`,
@@ -45,7 +44,7 @@ func build(t *testing.T, claim string, options mutations.Options) *matrix.Matrix
 	testkit.Check(t, err)
 	s, err := suite.Load(p, lang.New())
 	testkit.Check(t, err)
-	runner, runErr := mutations.NewRunner(t.Context(), s, options)
+	runner, runErr := controls.NewRunner(t.Context(), s, options)
 	controls, err := runner.Controls(t.Context())
 	testkit.Check(t, errors.Join(runErr, err))
 	return matrix.Build(matrix.Results{
@@ -81,7 +80,7 @@ func TestAClaimIsProvenOnlyWithAllItsEvidence(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			m := build(t, "says: It asks., "+test.evidence, mutations.Options{})
+			m := build(t, "says: It asks., "+test.evidence, controls.Options{})
 			page := m.Markdown(nil)
 			if m.Claims[0].Status != test.claim || m.Discriminates.Status != test.final || !regexp.MustCompile(test.page).MatchString(page) {
 				t.Errorf("want the claim %s, the last row %s, and %#q in:\n%s", test.claim, test.final, test.page, page)
@@ -91,7 +90,7 @@ func TestAClaimIsProvenOnlyWithAllItsEvidence(t *testing.T) {
 }
 
 func TestAControlThatWasNotRunProvesNothing(t *testing.T) {
-	m := build(t, "says: It asks., scenarios: [once], "+control, mutations.Options{Shard: func(int) bool { return false }})
+	m := build(t, "says: It asks., scenarios: [once], "+control, controls.Options{Shard: func(int) bool { return false }})
 	if m.Claims[0].Status != matrix.Unproven || m.Discriminates.Status != matrix.Unproven {
 		t.Errorf("got:\n%s", m.Markdown(nil))
 	}
@@ -101,7 +100,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	const hostile = "<script>x</script> | *a* _b_ `c` ``d [e](f) &amp; ~~g~~ \\\n# h"
 	quoted := strconv.Quote(hostile)
 	m := build(t, fmt.Sprintf(`says: %[1]s, scenarios: [once], forbid: [%[1]s], controls: `+
-		`[{name: %[1]s, file: ask.md, replace: "Well?", with: %[1]s, fails: {check: sweep}}]`, quoted), mutations.Options{})
+		`[{name: %[1]s, file: ask.md, replace: "Well?", with: %[1]s, fails: {check: sweep}}]`, quoted), controls.Options{})
 	var rendered bytes.Buffer
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
 	testkit.Check(t, markdown.Convert([]byte(m.Markdown(func(file string) string { return "my (old) folder/" + file })), &rendered))

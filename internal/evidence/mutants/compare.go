@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
-	"github.com/rehearse/rehearse/internal/search/classes"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
 )
 
 // A searcher compares mutants with the original on every path. It is safe for
@@ -94,7 +94,7 @@ type quest struct {
 	// to find one then says nothing of the mutant.
 	horizon int
 	// level, if set, narrows the responses, with the same consequence.
-	level classes.Level
+	level sample.Level
 }
 
 func (q quest) narrow() bool { return q.horizon > 0 || q.level != "" }

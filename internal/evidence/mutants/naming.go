@@ -9,7 +9,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -64,7 +64,7 @@ func (d *draft) facts() (all []fact) {
 	return all
 }
 
-func responseFacts(e *trace.Entry, class classes.Class) (facts []fact) {
+func responseFacts(e *trace.Entry, class sample.Class) (facts []fact) {
 	who, short := e.Conversation(), cmp.Or(e.Session, e.Agent)
 	switch e.Kind {
 	case trace.Question:
@@ -72,7 +72,7 @@ func responseFacts(e *trace.Entry, class classes.Class) (facts []fact) {
 	case trace.Command:
 		who, short = "the command", "command"
 	}
-	if class.Kind > classes.Sparse {
+	if class.Kind > sample.Sparse {
 		label := cmp.Or(class.Label, "unusable")
 		if strings.Contains(label, short) {
 			short = ""

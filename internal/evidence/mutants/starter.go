@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/search/classes"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -25,7 +25,7 @@ type Starter struct {
 	Mutants int
 	Missed  []*Mutant
 	// Gaps says where the search could not try everything.
-	Gaps []classes.Gap
+	Gaps []sample.Gap
 }
 
 // Starter writes a small set of scenarios that between them take every branch of
@@ -64,7 +64,7 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 }
 
 // tour drafts paths that reach every branch, and the commonest ways to end.
-func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []classes.Gap, err error) {
+func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []sample.Gap, err error) {
 	const mostEndings = 12
 	result, err := l.search(ctx, st, explore.Options{Tour: true})
 	if err != nil {
@@ -119,7 +119,7 @@ func (d *draft) goals(mutants []*Mutant, points []workflow.Point) (goals []int) 
 			goals = append(goals, i)
 		}
 	}
-	plain := !slices.ContainsFunc(d.path.Responses, func(c classes.Class) bool { return c.Kind != classes.Ordinary })
+	plain := !slices.ContainsFunc(d.path.Responses, func(c sample.Class) bool { return c.Kind != sample.Ordinary })
 	for i, point := range points {
 		if d.trail.Passes(point) {
 			if goals = append(goals, len(mutants)+2*i); plain {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 )
 
 // nearby is the number of responses up to which paths are searched length by
@@ -27,7 +27,7 @@ func (s *searcher) closeGaps(ctx context.Context, mutants []*Mutant, drafts []*d
 		quests = append(quests, quest{witness: true, horizon: horizon})
 	}
 	if !shortest {
-		quests = append(quests, quest{witness: true, level: classes.Valid})
+		quests = append(quests, quest{witness: true, level: sample.Valid})
 	}
 	for _, q := range append(quests, quest{witness: true}) {
 		if err := c.pass(ctx, q); err != nil {

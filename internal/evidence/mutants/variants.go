@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -54,7 +53,7 @@ func (s *start) filled() *value.Object {
 
 func setAt(object *value.Object, path []string, v value.Value) *value.Object {
 	if len(path) > 1 {
-		v = setAt(dig.Object(object, path[0]), path[1:], v)
+		v = setAt(value.ObjectAt(object, path[0]), path[1:], v)
 	}
 	changed := object.Clone()
 	changed.Set(path[0], v)
@@ -64,7 +63,7 @@ func setAt(object *value.Object, path []string, v value.Value) *value.Object {
 // changes lists other values for the fields of one object among the props. A
 // field of a prop is changed only if a document names it.
 func (s *start) changes(part value.Value, current *value.Object, path []string) (all []change) {
-	for name, declared := range dig.Properties(s.workflow.Props().Resolve(part)).All() {
+	for name, declared := range value.SchemaProperties(s.workflow.Props().Resolve(part)).All() {
 		at := append(slices.Clip(path), name)
 		v, given := current.Get(name)
 		if inner, ok := v.(*value.Object); ok {
@@ -87,10 +86,10 @@ func (s *start) changes(part value.Value, current *value.Object, path []string) 
 func (s *start) alternatives(declared value.Value, path []string, v value.Value, given bool) (all []value.Value) {
 	contract := s.workflow.Props()
 	keywords := contract.Resolve(declared)
-	if choices := dig.As[*value.Array](keywords, "enum"); choices != nil {
+	if choices := value.As[*value.Array](keywords, "enum"); choices != nil {
 		return choices.Items
 	}
-	if dig.At(keywords, "type") == "boolean" {
+	if value.At(keywords, "type") == "boolean" {
 		return []value.Value{true, false}
 	}
 	if example, ok := contract.Example(declared, "example-"+strings.Join(path, "-")); ok && (!given || value.String(v) == "") {

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -46,7 +45,7 @@ func (m *machine) read(f *Field) (v value.Value, taint *origin.Taint) {
 	b := m.bindingOf(f.Step)
 	v, taint = b.value, b.taint
 	for _, key := range f.Path {
-		v, taint = dig.At(v, key), taint.Field(key)
+		v, taint = value.At(v, key), taint.Field(key)
 	}
 	return v, taint
 }

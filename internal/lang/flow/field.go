@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -116,10 +115,10 @@ func (s *Step) declareFields() {
 // members returns the fields that an object's schema declares, at any depth.
 func (f *Field) members(node value.Value) []*Field {
 	var fields []*Field
-	for name, sub := range dig.Properties(node).All() {
+	for name, sub := range value.SchemaProperties(node).All() {
 		member := typed(sub)
 		member.Name, member.Step, member.Path = f.Name+"."+name, f.Step, append(slices.Clip(f.Path), name)
-		member.Optional = member.Optional || f.Optional || !dig.Requires(node, name)
+		member.Optional = member.Optional || f.Optional || !value.SchemaRequires(node, name)
 		fields = append(append(fields, member), member.members(sub)...)
 	}
 	return fields
@@ -129,12 +128,12 @@ func (f *Field) members(node value.Value) []*Field {
 // absence, so it makes a field optional and is no type of its own.
 func typed(node value.Value) *Field {
 	f := &Field{Type: Mixed}
-	values := dig.Items(node, "enum")
-	if constant := dig.At(node, "const"); constant != nil {
+	values := value.ItemsAt(node, "enum")
+	if constant := value.At(node, "const"); constant != nil {
 		values = []value.Value{constant}
 	}
-	types := dig.Items(node, "type")
-	if name, ok := dig.At(node, "type").(string); ok {
+	types := value.ItemsAt(node, "type")
+	if name, ok := value.At(node, "type").(string); ok {
 		types = []value.Value{name}
 	}
 	f.Optional = slices.Contains(values, nil) || slices.Contains(types, "null")
@@ -145,7 +144,7 @@ func typed(node value.Value) *Field {
 	case f.Values != nil:
 		f.Type = Enum
 	case len(types) == 1 && types[0] == "array":
-		f.Type, f.Item = List, typed(dig.At(node, "items"))
+		f.Type, f.Item = List, typed(value.At(node, "items"))
 	case len(types) == 1:
 		f.Type = Type(value.String(types[0]))
 	}

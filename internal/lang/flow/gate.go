@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -104,7 +103,7 @@ func (m *machine) ask(ctx context.Context) error {
 func (m *machine) accept(ctx context.Context, answer providers.Answer, choices []choice) (choice, error) {
 	parsed, _ := value.Parse(answer.JSON) // what is no JSON has no decision either
 	object, _ := parsed.(*value.Object)
-	name, named := dig.At(object, decisionField).(string)
+	name, named := value.At(object, decisionField).(string)
 	why := fmt.Sprintf("there is no decision %q", name)
 	if named = named && object.Len() == 1; !named {
 		why = `it is not of the form {"decision": NAME}`

@@ -3,7 +3,6 @@ package flow
 import (
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -60,13 +59,13 @@ func (op Op) matches(field, operand value.Value) bool {
 	case Ne:
 		return !value.Equal(field, operand)
 	case In:
-		return containsValue(dig.Items(operand), field)
+		return containsValue(value.ItemsAt(operand), field)
 	case Contains:
 		if text, ok := field.(string); ok {
 			part, ok := operand.(string)
 			return ok && strings.Contains(text, part)
 		}
-		return containsValue(dig.Items(field), operand)
+		return containsValue(value.ItemsAt(field), operand)
 	case Present, Absent:
 		return op == Present
 	}
@@ -81,7 +80,7 @@ func (c *Condition) constants() []value.Value {
 	case NoValue:
 		return nil
 	case ValueList:
-		return dig.Items(c.Value)
+		return value.ItemsAt(c.Value)
 	}
 	return []value.Value{c.Value}
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
@@ -52,7 +51,7 @@ func (g *Graph) says() []string {
 			continue
 		}
 		need := "which must be given"
-		if fallback := dig.At(g.props.Value(), "properties", f.Path[0], "default"); fallback != nil {
+		if fallback := value.At(g.props.Value(), "properties", f.Path[0], "default"); fallback != nil {
 			need = "by default " + value.JSON(fallback)
 		}
 		says = append(says, fmt.Sprintf("It takes the prop %s (%s), %s.", f.Path[0], f.words(), need))

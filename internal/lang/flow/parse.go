@@ -9,7 +9,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/data/yamltree"
@@ -92,7 +91,7 @@ func (p *parser) readProps(at Place) {
 		return
 	}
 	for name, sub := range properties.All() {
-		if fallback := dig.At(sub, "default"); fallback != nil && !p.props.Accepts(sub, fallback) {
+		if fallback := value.At(sub, "default"); fallback != nil && !p.props.Accepts(sub, fallback) {
 			p.errorf(at.get(name).get("default"), ruleBadSchema, "the default %s does not meet the prop's own schema; change one of them", value.JSON(fallback))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -126,7 +125,7 @@ func (p *parser) checkOperand(c *Condition) {
 		p.errorf(at, ruleWrongType, "the operator %s takes no value; remove it", c.Op)
 	case operand != NoValue && c.Value == nil:
 		p.errorf(at, ruleMissingKey, `the operator %s needs a "value"; to test for null or for no value, use absent`, c.Op)
-	case operand == ValueList && len(dig.Items(c.Value)) == 0:
+	case operand == ValueList && len(value.ItemsAt(c.Value)) == 0:
 		p.errorf(at, ruleWrongType, "the operator in needs a list of one or more values, found %s", value.JSON(c.Value))
 	default:
 		wanted, what := c.operandType(), c.FieldName

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/truth"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -182,7 +181,7 @@ func (w *witness) search(rule *Rule, earlier []*Rule) bool {
 }
 
 func (w *witness) term(c *Condition) truth.Value {
-	w.budget -= 1 + len(dig.Items(c.Value))
+	w.budget -= 1 + len(value.ItemsAt(c.Value))
 	f := subject(c)
 	v, chosen := w.chosen[f]
 	if !chosen {

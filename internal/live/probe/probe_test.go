@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/dev/needs"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 )
 
@@ -61,7 +61,7 @@ func TestNothingPassesWithoutIsolation(t *testing.T) {
 
 func TestTheControlFailsAlsoIfAnAdapterIgnoresIt(t *testing.T) {
 	t.Parallel()
-	adapter := []string{needs.Program(t, "sh"), "-c", "PROBE_ISOLATE=true\n" + documentedAdapter(t), "adapter"}
+	adapter := []string{testkit.NeedProgram(t, "sh"), "-c", "PROBE_ISOLATE=true\n" + documentedAdapter(t), "adapter"}
 	r := run(t, Options{Expect: Isolated, NoIsolate: true, Adapter: adapter, Environ: os.Environ()})
 	if r.Status != receipt.Failed || !strings.Contains(r.Verdict, "PROBE_ISOLATE") {
 		t.Errorf("%s: %s", r.Status, r.Verdict)
@@ -81,7 +81,7 @@ func documentedAdapter(t *testing.T) string {
 }
 
 func TestAdapters(t *testing.T) {
-	sh := needs.Program(t, "sh")
+	sh := testkit.NeedProgram(t, "sh")
 	for name, c := range map[string]struct{ expect, first, want string }{
 		"documented":       {Collision, "", "reproduced"},
 		"always private":   {Collision, "PROBE_ISOLATE=true", "no collision: 12 of the 12"},

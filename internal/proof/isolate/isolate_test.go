@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
@@ -56,7 +56,7 @@ func TestOnlyWhatAProofNeedsIsAnInput(t *testing.T) {
 	texts["t/a.test.md"] = "<Test name=\"t\"><Helper /><TestAgent><TestAgent.Scenario src=\"./bots/a.md\" /></TestAgent></Test>"
 	texts["data/store"], texts["data/plain.txt"] = "SQLite format 3\x00", "-----BEGIN OPENSSH "+"PRIVATE KEY-----"
 
-	inputs, err := survey(t, testtree.Write(t, texts))
+	inputs, err := survey(t, testkit.WriteTree(t, texts))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,11 +78,11 @@ func TestOnlyWhatAProofNeedsIsAnInput(t *testing.T) {
 }
 
 func TestLinksThatLeadOutAreRefused(t *testing.T) {
-	outside := testtree.Write(t, map[string]string{"a.md": ""})
+	outside := testkit.WriteTree(t, map[string]string{"a.md": ""})
 	for name, target := range map[string]string{
 		"flows/out.md": "a.md", "flows/out.txt": "a.md", "flows/out": ".", "testdata/shared/out": ".", "testdata/scripts": ".", "out.test.md": "a.md",
 	} {
-		root := testtree.Write(t, map[string]string{"rehearse.yaml": "version: 1\nworkflows: [flows]\n", "flows/a.md": "", "testdata/shared/a": ""})
+		root := testkit.WriteTree(t, map[string]string{"rehearse.yaml": "version: 1\nworkflows: [flows]\n", "flows/a.md": "", "testdata/shared/a": ""})
 		link(t, filepath.Join(outside, target), root, name)
 		if _, err := survey(t, root); err == nil || !strings.HasPrefix(err.Error(), name+": a symbolic link leads out") {
 			t.Errorf("%s: got %v", name, err)
@@ -91,12 +91,12 @@ func TestLinksThatLeadOutAreRefused(t *testing.T) {
 }
 
 func TestLinksInsideAreCopiedAsFiles(t *testing.T) {
-	root := testtree.Write(t, map[string]string{"rehearse.yaml": "version: 1\nexclude: [notes.md]\n", "real.txt": "text", ".env": "KEY=1", "testdata/shared/a": ""})
+	root := testkit.WriteTree(t, map[string]string{"rehearse.yaml": "version: 1\nexclude: [notes.md]\n", "real.txt": "text", ".env": "KEY=1", "testdata/shared/a": ""})
 	link(t, "real.txt", root, "alias.md")
 	link(t, ".env", root, "sly.md")
 	link(t, ".", root, "testdata/shared/loop")
 	link(t, t.TempDir(), root, "venv")
-	link(t, filepath.Join(testtree.Write(t, map[string]string{"a": ""}), "a"), root, "notes.md")
+	link(t, filepath.Join(testkit.WriteTree(t, map[string]string{"a": ""}), "a"), root, "notes.md")
 	inputs, err := survey(t, root)
 	if err != nil {
 		t.Fatal(err)
@@ -114,7 +114,7 @@ func TestLinksInsideAreCopiedAsFiles(t *testing.T) {
 }
 
 func TestFoldersOutsideTheRootAreCopiedToo(t *testing.T) {
-	top := testtree.Write(t, map[string]string{"shared/flows/a.md": "a", "parts/B.md": "b", "team/proj/x": ""})
+	top := testkit.WriteTree(t, map[string]string{"shared/flows/a.md": "a", "parts/B.md": "b", "team/proj/x": ""})
 	root := filepath.Join(top, "team", "proj")
 	text := "version: 1\nworkflows: [../../shared/flows]\ncomponents: ['" + filepath.Join(top, "parts") + "']\n"
 	if err := os.WriteFile(filepath.Join(root, "rehearse.yaml"), []byte(text), 0o600); err != nil {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
 // example returns the first fence of a language on a page of the manual.
@@ -21,7 +21,7 @@ func example(t *testing.T, page, language string) string {
 }
 
 func TestTheManualsExamplePasses(t *testing.T) {
-	s := reload(t, testtree.Write(t, map[string]string{
+	s := reload(t, testkit.WriteTree(t, map[string]string{
 		"rehearse.yaml":                  example(t, "project.md", "yaml"),
 		"review.md":                      example(t, "scenarios.md", "md"),
 		"testdata/scripts/example.txtar": example(t, "scenarios.md", "txtar"),

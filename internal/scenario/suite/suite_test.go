@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 )
@@ -26,7 +26,7 @@ func load(t *testing.T, changes map[string]string) *Suite {
 		"testdata/scripts/plans.txtar": "reply a x\nrun plan.md\nturns a",
 	}
 	maps.Copy(files, changes)
-	return reload(t, testtree.Write(t, files))
+	return reload(t, testkit.WriteTree(t, files))
 }
 
 func reload(t *testing.T, dir string) *Suite {
@@ -155,6 +155,6 @@ func TestTheSweepSkipsCommentaryAndNothingElse(t *testing.T) {
 }
 
 func TestASweepOfNothingFails(t *testing.T) {
-	s := reload(t, testtree.Write(t, map[string]string{"rehearse.yaml": "version: 1\nclaims: [{id: c, says: C., forbid: [x]}]"}))
+	s := reload(t, testkit.WriteTree(t, map[string]string{"rehearse.yaml": "version: 1\nclaims: [{id: c, says: C., forbid: [x]}]"}))
 	run(t, s, Options{}, "c/sweep:failed")
 }

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/dev/testkit"
-	"github.com/rehearse/rehearse/internal/search/classes"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
 )
 
@@ -31,15 +31,15 @@ func BenchmarkSearch(b *testing.B) {
 func benchmarkFolder(b *testing.B, folder string) {
 	for _, c := range []struct {
 		name, document string
-		level          classes.Level
+		level          sample.Level
 		paths          string
 		edits          []string
 	}{
-		{"Planning/valid", "Planning.md", classes.Valid, "156", nil},
-		{"Planning/repair", "Planning.md", classes.Repair, "6669061", nil},
-		{"Planning/all", "Planning.md", classes.All, "", nil},
-		{"Planning/max=50", "Planning.md", classes.All, "", []string{"Planning.md", "max={5}", "max={50}"}},
-		{"start", "start.md", classes.All, "", nil},
+		{"Planning/valid", "Planning.md", sample.Valid, "156", nil},
+		{"Planning/repair", "Planning.md", sample.Repair, "6669061", nil},
+		{"Planning/all", "Planning.md", sample.All, "", nil},
+		{"Planning/max=50", "Planning.md", sample.All, "", []string{"Planning.md", "max={5}", "max={50}"}},
+		{"start", "start.md", sample.All, "", nil},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var r *explore.Result

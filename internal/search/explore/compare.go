@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -17,7 +17,7 @@ type Comparison struct {
 	// ordinary text if that will do. It is set only if it was asked for.
 	Witness *Path
 	// Gaps, if there are any, leave a comparison that found no difference open.
-	Gaps []classes.Gap
+	Gaps []sample.Gap
 	// Reached lists the points that some path of the original passes.
 	Reached []workflow.Point
 }
@@ -31,17 +31,17 @@ func Compare(ctx context.Context, original Subject, edited workflow.Workflow, op
 	}
 	twin := original
 	twin.Workflow = edited
-	compare := func(filling classes.Filling, witness bool) (*Comparison, error) {
+	compare := func(filling sample.Filling, witness bool) (*Comparison, error) {
 		return newSearch(options, filling, original, twin).compare(ctx, witness)
 	}
 	if options.narrow() {
-		return compare(classes.Distinct, witness)
+		return compare(sample.Distinct, witness)
 	}
-	filling := classes.Padded
+	filling := sample.Padded
 	c, err := compare(filling, false)
 	if err == nil && !c.Differs && (witness || len(c.Gaps) == 0) {
 		padded := c
-		filling = classes.Blank
+		filling = sample.Blank
 		if c, err = compare(filling, false); err == nil {
 			c.Gaps, c.Reached = slices.Concat(padded.Gaps, c.Gaps), padded.Reached
 		}
@@ -49,8 +49,8 @@ func Compare(ctx context.Context, original Subject, edited workflow.Workflow, op
 	if err != nil || !c.Differs || !witness {
 		return c, err
 	}
-	if filling == classes.Padded {
-		if c, err = compare(classes.Distinct, true); err != nil || c.Differs {
+	if filling == sample.Padded {
+		if c, err = compare(sample.Distinct, true); err != nil || c.Differs {
 			return c, err
 		}
 	}
@@ -59,7 +59,7 @@ func Compare(ctx context.Context, original Subject, edited workflow.Workflow, op
 
 // narrow reports whether the options leave out paths or classes.
 func (o Options) narrow() bool {
-	return o.Budget.Horizon > 0 || o.Classes != "" && o.Classes != classes.All
+	return o.Budget.Horizon > 0 || o.Classes != "" && o.Classes != sample.All
 }
 
 func (s *search) compare(ctx context.Context, witness bool) (*Comparison, error) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -50,7 +50,7 @@ func (s *search) ending(st *state, outcome *workflow.Outcome) *node {
 		s.endings[e.ending] = n
 		s.add(n)
 		if e.failure != nil && e.failure.Cause == workflow.OverBudget {
-			s.gaps = append(s.gaps, classes.Gap{Pos: e.pos, Reason: e.summary})
+			s.gaps = append(s.gaps, sample.Gap{Pos: e.pos, Reason: e.summary})
 		}
 	}
 	return n
@@ -58,7 +58,7 @@ func (s *search) ending(st *state, outcome *workflow.Outcome) *node {
 
 // squeeze returns text less its free text, its layout and its emptied bullets.
 func squeeze(text string) string {
-	words := strings.Fields(classes.Strip(text))
+	words := strings.Fields(sample.Strip(text))
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "-" }), " ")
 }
 

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -37,8 +37,8 @@ func (s Subject) config() providers.Config { return providers.Config{DefaultAgen
 
 // Options tune a search. The zero value tries all classes within the default budget.
 type Options struct {
-	Classes    classes.Level
-	Replies    []classes.Extra
+	Classes    sample.Level
+	Replies    []sample.Extra
 	Invariants []Invariant
 	// Authority, if set, is checked as the invariant named [Authority].
 	Authority *authority.Guard
@@ -71,14 +71,14 @@ const Authority = "authority"
 // An Invariant must hold before every effect and at the end, on every path.
 type Invariant struct {
 	Name  string
-	Check *vocab.Check
+	Check *check.Check
 }
 
 // A Result is what a search found.
 type Result struct {
 	// Gaps says where and why the search is incomplete, if it is. The counts then
 	// cover only what was tried.
-	Gaps   []classes.Gap
+	Gaps   []sample.Gap
 	Paths  *big.Int
 	States int
 	// FewestTurns and MostTurns bound what a run can cost.
@@ -137,7 +137,7 @@ const (
 // A Verdict is what became of one invariant.
 type Verdict struct {
 	Name   string
-	Check  *vocab.Check // nil for authority
+	Check  *check.Check // nil for authority
 	Status Status
 	Reason string // why it is vacuous, what it threw, the values that break it, or in what sense it holds
 	// Counterexample is the shortest run that breaks the invariant or makes it
@@ -154,7 +154,7 @@ type Stop struct {
 // Search follows every path of a workflow. An error means that the context
 // ended, or that a counterexample did not replay.
 func Search(ctx context.Context, subject Subject, options Options) (*Result, error) {
-	s := newSearch(options, classes.Alike, subject)
+	s := newSearch(options, sample.Alike, subject)
 	if err := s.run(ctx); err != nil {
 		return nil, err
 	}

@@ -8,11 +8,11 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/lang"
-	"github.com/rehearse/rehearse/internal/search/classes"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -82,7 +82,7 @@ func search(t testing.TB, subject explore.Subject, options explore.Options, inva
 	t.Helper()
 	for i, text := range invariants {
 		name := fmt.Sprint("invariant-", i)
-		check, err := vocab.Invariant(text, source.Pos{File: name})
+		check, err := check.Invariant(text, source.Pos{File: name})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -95,7 +95,7 @@ func search(t testing.TB, subject explore.Subject, options explore.Options, inva
 	return r
 }
 
-var valid = explore.Options{Classes: classes.Valid}
+var valid = explore.Options{Classes: sample.Valid}
 
 // ask prompts the agent a and binds its reply as v, parsed with these properties.
 func ask(properties string) string {
@@ -114,22 +114,22 @@ func act(condition string) string {
 }
 
 func TestPlanningPaths(t *testing.T) {
-	for level, want := range map[classes.Level]string{classes.Valid: "156", classes.Repair: "6669061"} {
+	for level, want := range map[sample.Level]string{sample.Valid: "156", sample.Repair: "6669061"} {
 		r := search(t, planning(t, "Planning.md"), explore.Options{Classes: level})
 		if r.Paths.String() != want || !r.Complete() {
 			t.Errorf("%s: %v paths, gaps %v; want %s and none", level, r.Paths, r.Gaps, want)
 		}
-		if most := map[classes.Level]int{classes.Valid: 20, classes.Repair: 40}[level]; r.FewestTurns != 3 || r.MostTurns != most {
+		if most := map[sample.Level]int{sample.Valid: 20, sample.Repair: 40}[level]; r.FewestTurns != 3 || r.MostTurns != most {
 			t.Errorf("%s: %d to %d turns, want 3 to %d", level, r.FewestTurns, r.MostTurns, most)
 		}
-		if untaken := len(r.Untaken) > 0; untaken != (level == classes.Valid) {
+		if untaken := len(r.Untaken) > 0; untaken != (level == sample.Valid) {
 			t.Errorf("%s: untaken %v; only valid replies leave the repairs untaken", level, r.Untaken)
 		}
 	}
 }
 
 func TestStatesGrowWithRoundsAndNotWithPaths(t *testing.T) {
-	options := explore.Options{Classes: classes.Repair}
+	options := explore.Options{Classes: sample.Repair}
 	five := search(t, planning(t, "Planning.md"), options)
 	fifty := search(t, planning(t, "Planning.md", "Planning.md", "max={5}", "max={50}"), options)
 	if !fifty.Complete() || fifty.States > 11*five.States {
@@ -237,7 +237,7 @@ func TestLimitsLeaveTheSearchIncomplete(t *testing.T) {
 		"endless outcomes": {`<Loop max={4}>` + ask(`e: {enum: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]}`) + `{v.e}</Loop>`, 0, "different outcomes"},
 		"a small budget":   {`<Loop max={99}><Prompt agent="a" as="r">Go.</Prompt></Loop>`, 20, "budget of 20 transitions"},
 	} {
-		options := explore.Options{Classes: classes.Valid, Budget: explore.Budget{Transitions: c.budget}}
+		options := explore.Options{Classes: sample.Valid, Budget: explore.Budget{Transitions: c.budget}}
 		r := search(t, document(t, c.root), options, "count('a') >= 0")
 		if r.Complete() || !strings.Contains(r.Gaps[0].Reason, c.want) || r.Gaps[0].Pos.Line != 1 || r.Verdicts[0].Status != explore.Unknown {
 			t.Errorf("%s: gaps %v and the invariant %s; want %q and no verdict", name, r.Gaps, r.Verdicts[0].Status, c.want)

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 )
 
 // EveryPath lists the paths through the merged graph.
-func EveryPath(ctx context.Context, subject Subject, level classes.Level) (paths []*Path) {
-	s := newSearch(Options{Classes: level}, classes.Alike, subject)
+func EveryPath(ctx context.Context, subject Subject, level sample.Level) (paths []*Path) {
+	s := newSearch(Options{Classes: level}, sample.Alike, subject)
 	if s.run(ctx) != nil {
 		return nil
 	}

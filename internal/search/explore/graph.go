@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 )
 
 // A tally is what the paths from the start to one node add up to.
@@ -73,7 +73,7 @@ func linksTo(tallies []tally, last link) (links []link) {
 }
 
 func (s *search) pathOf(links []link) *Path {
-	path := make([]classes.Class, len(links))
+	path := make([]sample.Class, len(links))
 	for i, l := range links {
 		path[i] = l.node.set.Classes[l.edge]
 	}

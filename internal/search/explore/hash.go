@@ -7,7 +7,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 )
 
 // A hasher reduces a state to 64 bits; it implements [workflow.Key]. Among a
@@ -33,8 +33,8 @@ func (h *hasher) Text(s string) {
 	h.text.Reset()
 	for found := true; found; {
 		var before string
-		var m classes.Marker
-		before, m, s, found = classes.Cut(s)
+		var m sample.Marker
+		before, m, s, found = sample.Cut(s)
 		_, _ = h.text.WriteString(before)
 		if found && !m.Inert {
 			order := slices.Index(h.steps, m.Step)

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -14,7 +14,7 @@ import (
 // and its files are in memory.
 type host struct {
 	*providers.MemoryFiles
-	responses    []classes.Class
+	responses    []sample.Class
 	stopAfter    *int
 	defaultAgent string
 	pause        *providers.Halt
@@ -28,9 +28,9 @@ func (h *host) seam() *providers.Recorder {
 	return &providers.Recorder{Host: providers.Host{Agents: h, Person: h, Shell: h, Files: h, Brake: h}}
 }
 
-func (h *host) next() (classes.Class, error) {
+func (h *host) next() (sample.Class, error) {
 	if len(h.responses) == 0 {
-		return classes.Class{}, h.pause
+		return sample.Class{}, h.pause
 	}
 	class := h.responses[0]
 	h.responses = h.responses[1:]
@@ -52,7 +52,7 @@ func (h *host) SelectSession(_ context.Context, selection providers.Selection) (
 
 func (h *host) Prompt(context.Context, providers.Prompt) (providers.Reply, error) {
 	class, err := h.next()
-	if class.Kind == classes.Failure {
+	if class.Kind == sample.Failure {
 		err = errors.New("the turn failed")
 	}
 	return providers.Reply{Text: class.Text}, err
@@ -60,7 +60,7 @@ func (h *host) Prompt(context.Context, providers.Prompt) (providers.Reply, error
 
 func (h *host) Ask(context.Context, providers.Question) (providers.Answer, error) {
 	class, err := h.next()
-	if class.Kind == classes.Silence {
+	if class.Kind == sample.Silence {
 		err = providers.Suspend("the question has no answer")
 	}
 	return providers.Answer{JSON: class.Text}, err
@@ -68,7 +68,7 @@ func (h *host) Ask(context.Context, providers.Question) (providers.Answer, error
 
 func (h *host) Run(context.Context, providers.Command) (providers.Result, error) {
 	class, err := h.next()
-	if class.Kind == classes.Failure {
+	if class.Kind == sample.Failure {
 		err = errors.New("the command crashed")
 	}
 	return providers.Result{ExitCode: class.ExitCode, Stdout: class.Text, Stderr: class.Stderr}, err

@@ -3,7 +3,6 @@ package explore
 import (
 	"fmt"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -16,7 +15,7 @@ func InventProps(contract *schema.Schema, given *value.Object) (props *value.Obj
 		return props, nil
 	}
 	root := contract.Resolve(contract.Value())
-	for _, required := range dig.Items(root, "required") {
+	for _, required := range value.ItemsAt(root, "required") {
 		name := value.String(required)
 		node := property(root, name)
 		keywords, _ := contract.Resolve(node).(*value.Object)
@@ -54,7 +53,7 @@ func invent(contract *schema.Schema, node value.Value, name string) (value.Value
 }
 
 func property(keywords value.Value, name string) value.Value {
-	if node, ok := dig.Properties(keywords).Get(name); ok {
+	if node, ok := value.SchemaProperties(keywords).Get(name); ok {
 		return node
 	}
 	return true

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 )
 
 // A memo finds the node of a state that has been searched before.
@@ -17,7 +17,7 @@ import (
 type memo struct {
 	positions map[uint64][]*view
 	variables map[variableName]*variable
-	queries   map[vocab.Query]*variable
+	queries   map[check.Query]*variable
 	slots     []slot
 	hasher    hasher
 	stored    int // nodes
@@ -33,7 +33,7 @@ type view struct {
 type variableName struct {
 	scope int // as numbered by runner.scope
 	name  string
-	query *vocab.Query
+	query *check.Query
 }
 
 type variable struct {
@@ -49,7 +49,7 @@ type slot struct {
 }
 
 func newMemo() *memo {
-	return &memo{positions: map[uint64][]*view{}, variables: map[variableName]*variable{}, queries: map[vocab.Query]*variable{}}
+	return &memo{positions: map[uint64][]*view{}, variables: map[variableName]*variable{}, queries: map[check.Query]*variable{}}
 }
 
 func (m *memo) variable(name variableName) *variable {
@@ -61,7 +61,7 @@ func (m *memo) variable(name variableName) *variable {
 	return v
 }
 
-func (m *memo) query(q vocab.Query) *variable {
+func (m *memo) query(q check.Query) *variable {
 	v := m.queries[q]
 	if v == nil {
 		v = m.variable(variableName{query: new(q)})

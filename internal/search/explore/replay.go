@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -15,7 +15,7 @@ import (
 // A Path is the responses that one run gets, in order, with readable text that
 // differs from turn to turn.
 type Path struct {
-	Responses []classes.Class
+	Responses []sample.Class
 	subject   Subject
 }
 
@@ -33,7 +33,7 @@ func (p *Path) Replay(ctx context.Context) *Run { return p.replay(ctx, nil, nil)
 func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *Run {
 	h := newHost(p.subject)
 	h.MemoryFiles, h.responses = p.subject.Files.Clone(), p.Responses
-	seam, moment := h.seam(), &vocab.Moment{State: &vocab.State{}}
+	seam, moment := h.seam(), &check.Moment{State: &check.State{}}
 	seam.After = moment.State.Record
 	if v != nil {
 		seam.Before = func(e *trace.Entry) error {
@@ -56,7 +56,7 @@ func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *
 }
 
 // fails judges the verdict's invariant at one moment.
-func (v *Verdict) fails(ctx context.Context, m *vocab.Moment, guard *authority.Guard) bool {
+func (v *Verdict) fails(ctx context.Context, m *check.Moment, guard *authority.Guard) bool {
 	if v.Check == nil {
 		if m.Next == nil {
 			return false

@@ -8,7 +8,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -86,7 +86,7 @@ func (s *search) missed() (untaken, unreached []workflow.Point) {
 	return untaken, unreached
 }
 
-func (s *search) verdict(ctx context.Context, tallies []tally, i int, invariant Invariant, gaps []classes.Gap) (Verdict, error) {
+func (s *search) verdict(ctx context.Context, tallies []tally, i int, invariant Invariant, gaps []sample.Gap) (Verdict, error) {
 	v := Verdict{Name: invariant.Name, Check: invariant.Check, Status: Holds}
 	last, broken := s.cheapestEdge(tallies, func(m marking) bool { return m.broken.has(i) }, func(*node) int { return 0 })
 	switch {
@@ -96,7 +96,7 @@ func (s *search) verdict(ctx context.Context, tallies []tally, i int, invariant 
 			return v, cmp.Or(context.Cause(ctx), fmt.Errorf("the search broke the invariant %s, but a plain run with the same "+
 				"responses does not; the workflow or the invariant may depend on the exact text of a reply", v.Name))
 		}
-	case slices.ContainsFunc(gaps, func(gap classes.Gap) bool { return s.concerns(gap, invariant) }):
+	case slices.ContainsFunc(gaps, func(gap sample.Gap) bool { return s.concerns(gap, invariant) }):
 		v.Status = Unknown
 	case invariant.Check != nil:
 		if v.Reason = s.watcher.vacuity(i); v.Reason != "" {
@@ -110,7 +110,7 @@ func (s *search) verdict(ctx context.Context, tallies []tally, i int, invariant 
 
 // concerns reports whether a gap leaves an invariant open. One that lies in
 // another invariant does not.
-func (s *search) concerns(gap classes.Gap, invariant Invariant) bool {
+func (s *search) concerns(gap sample.Gap, invariant Invariant) bool {
 	at := func(i Invariant) bool { return i.Check != nil && i.Check.Pos == gap.Pos }
 	return at(invariant) || !slices.ContainsFunc(s.options.Invariants, at)
 }

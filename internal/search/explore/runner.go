@@ -7,7 +7,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -70,7 +70,7 @@ func (r *runner) start() workflow.Machine {
 }
 
 // resume runs the state's machine with one response, or none at the start.
-func (r *runner) resume(ctx context.Context, st *state, step *step, response *classes.Class) (outcome workflow.Outcome, halted bool) {
+func (r *runner) resume(ctx context.Context, st *state, step *step, response *sample.Class) (outcome workflow.Outcome, halted bool) {
 	run := &st.runs[r.version]
 	r.state, r.step, r.resumed, r.computed = st, step, response != nil, r.computed[:0]
 	r.host.MemoryFiles, r.host.responses, r.seam.Entries = run.files, nil, r.seam.Entries[:0]

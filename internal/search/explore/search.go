@@ -10,7 +10,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/origin"
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -37,7 +37,7 @@ var (
 // of the state, so the states form a graph with no cycles.
 type search struct {
 	options          Options
-	catalog          *classes.Catalog
+	catalog          *sample.Catalog
 	runners          []*runner // the workflow's, then its edited version's
 	watcher          *watcher
 	stopAtDifference bool
@@ -58,18 +58,18 @@ type pass struct {
 	memo     *memo
 	reached  map[*workflow.Point]int // numbered in order of discovery
 	read     map[string]bool
-	gaps     []classes.Gap
+	gaps     []sample.Gap
 	differs  bool
 	stopped  bool
-	cut      bool            // some path has crossed the horizon
-	path     []classes.Class // to the state being expanded
-	held     int             // bytes in the states along that path
+	cut      bool           // some path has crossed the horizon
+	path     []sample.Class // to the state being expanded
+	held     int            // bytes in the states along that path
 	markings []marking
 }
 
 // A node is a state at which a run waits for a response, or an ending.
 type node struct {
-	set   *classes.Set
+	set   *sample.Set
 	edges []edge // one for each of the set's classes, unless the search stopped
 	turn  bool
 	live  bitset // the slots that some path from here reads before it writes them
@@ -90,10 +90,10 @@ type marking struct {
 	points bitset // reached on it; kept only for a tour
 }
 
-func newSearch(options Options, filling classes.Filling, subjects ...Subject) *search {
-	options.Classes = cmp.Or(options.Classes, classes.All)
+func newSearch(options Options, filling sample.Filling, subjects ...Subject) *search {
+	options.Classes = cmp.Or(options.Classes, sample.All)
 	options.Budget.Transitions = cmp.Or(options.Budget.Transitions, DefaultTransitions)
-	s := &search{options: options, catalog: classes.NewCatalog(options.Classes, options.Replies, filling)}
+	s := &search{options: options, catalog: sample.NewCatalog(options.Classes, options.Replies, filling)}
 	s.watcher = newWatcher(options, &origin.Tracker{Facts: s.catalog.Learner(true)})
 	for i, subject := range subjects {
 		s.runners = append(s.runners, newRunner(s, i, subject, len(subjects) > 1))
@@ -148,7 +148,7 @@ func (s *search) visit(ctx context.Context, st *state) (*node, error) {
 	if horizon := s.options.Budget.Horizon; horizon > 0 {
 		if len(s.path) == horizon {
 			if !s.cut {
-				s.gaps, s.cut = append(s.gaps, classes.Gap{Pos: st.sites[0].Pos, Reason: "a path goes on here, beyond the horizon"}), true
+				s.gaps, s.cut = append(s.gaps, sample.Gap{Pos: st.sites[0].Pos, Reason: "a path goes on here, beyond the horizon"}), true
 			}
 			return nil, nil
 		}
@@ -205,8 +205,8 @@ func (s *search) expand(ctx context.Context, n *node, st, next *state) error {
 // step changed the node's own classes before anything else relied on them.
 func (s *search) try(ctx context.Context, n *node, st *state) (redo bool, err error) {
 	step := s.advance(ctx, st, s.path)
-	if changed := s.catalog.Revise(); slices.ContainsFunc(changed, func(set *classes.Set) bool { return set.Uses > 0 }) {
-		if len(n.edges) == 0 && n.set.Uses == 1 && !slices.ContainsFunc(changed, func(set *classes.Set) bool { return set != n.set && set.Uses > 0 }) {
+	if changed := s.catalog.Revise(); slices.ContainsFunc(changed, func(set *sample.Set) bool { return set.Uses > 0 }) {
+		if len(n.edges) == 0 && n.set.Uses == 1 && !slices.ContainsFunc(changed, func(set *sample.Set) bool { return set != n.set && set.Uses > 0 }) {
 			return true, nil
 		}
 		return false, errRestart
@@ -254,16 +254,16 @@ func (s *search) spend(pos source.Pos) error {
 }
 
 func (s *search) stop(pos source.Pos, format string, args ...any) error {
-	s.gaps, s.stopped = append(s.gaps, classes.Gap{Pos: pos, Reason: fmt.Sprintf(format, args...)}), true
+	s.gaps, s.stopped = append(s.gaps, sample.Gap{Pos: pos, Reason: fmt.Sprintf(format, args...)}), true
 	return errStop
 }
 
 // allGaps returns the limits that were met, and the plainest reason for each
 // place that depends on what cannot be enumerated.
-func (s *search) allGaps() []classes.Gap {
+func (s *search) allGaps() []sample.Gap {
 	gaps := s.catalog.Gaps()
-	slices.SortFunc(gaps, func(a, b classes.Gap) int {
+	slices.SortFunc(gaps, func(a, b sample.Gap) int {
 		return cmp.Or(a.Pos.Compare(b.Pos), len(a.Reason)-len(b.Reason), cmp.Compare(a.Reason, b.Reason))
 	})
-	return append(slices.CompactFunc(gaps, func(a, b classes.Gap) bool { return a.Pos == b.Pos }), s.gaps...)
+	return append(slices.CompactFunc(gaps, func(a, b sample.Gap) bool { return a.Pos == b.Pos }), s.gaps...)
 }

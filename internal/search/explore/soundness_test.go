@@ -13,8 +13,8 @@ import (
 
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/search/classes"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -40,9 +40,9 @@ const mostPaths = 400
 
 // disagreement searches one generated workflow with and without merging.
 func disagreement(t *testing.T, seed uint64, wrap func(workflow.Workflow) workflow.Workflow) (with, without *explore.Result, diff string) {
-	level, effects := classes.Repair, 3
+	level, effects := sample.Repair, 3
 	if seed%10 == 9 {
-		level, effects = classes.All, 1
+		level, effects = sample.All, 1
 	}
 	invariants := []string{"count('a') < 2 || said('a')?.ok", "!entered('Part') || !after('person', 'a') || answer.ok",
 		"!done || returned('Part')?.flag !== true", "!output.includes('1 true')"}[seed%4:][:1]
@@ -51,7 +51,7 @@ func disagreement(t *testing.T, seed uint64, wrap func(workflow.Workflow) workfl
 	wrapped.Workflow = wrap(subject.Workflow)
 	with = search(t, wrapped, explore.Options{Classes: level}, invariants...)
 	if with.Paths.Cmp(big.NewInt(mostPaths)) > 0 {
-		level = classes.Valid
+		level = sample.Valid
 		with = search(t, wrapped, explore.Options{Classes: level}, invariants...)
 	}
 	without = search(t, subject, explore.Options{Classes: level, NoMerge: true}, invariants...)
@@ -123,7 +123,7 @@ func TestConcreteRunsFollowSearchedRoutes(t *testing.T) {
 	for seed := range uint64(100) {
 		subject, text := generated(t, seed, 2)
 		routes := map[string]bool{}
-		for _, path := range explore.EveryPath(t.Context(), subject, classes.Repair) {
+		for _, path := range explore.EveryPath(t.Context(), subject, sample.Repair) {
 			routes[fmt.Sprint(run(t, subject, scripted(path.Responses)).points)] = true
 		}
 		r := rand.New(rand.NewPCG(seed, 2))
@@ -148,13 +148,13 @@ type concrete struct {
 	points  []workflow.Point
 }
 
-func scripted(responses []classes.Class) func(bool) (string, error) {
+func scripted(responses []sample.Class) func(bool) (string, error) {
 	return func(bool) (string, error) {
 		if len(responses) == 0 {
 			return "", providers.Suspend("the path is too short")
 		}
 		response := responses[0]
-		if responses = responses[1:]; response.Kind == classes.Failure {
+		if responses = responses[1:]; response.Kind == sample.Failure {
 			return "", errors.New("failed")
 		}
 		return response.Text, nil

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/origin"
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -18,7 +18,7 @@ type state struct {
 	runs     [2]run
 	sites    [2]origin.Site
 	pending  trace.Entry // the effect at which they wait
-	past     vocab.State
+	past     check.State
 	diverged bool
 	shown    int // bytes of output, which the key may leave out
 }
@@ -70,13 +70,13 @@ func (s *search) start() *state {
 
 // advance gives st the last response of a path, or starts it if the path is
 // empty, and runs it to its next halt or its end.
-func (s *search) advance(ctx context.Context, st *state, path []classes.Class) *step {
+func (s *search) advance(ctx context.Context, st *state, path []sample.Class) *step {
 	s.transitions++
 	step := &step{clock: st.past.Clock()}
-	var response *classes.Class
+	var response *sample.Class
 	if len(path) > 0 {
 		stamped := path[len(path)-1]
-		stamped.Text, stamped.Stderr = classes.Stamp(stamped.Text, len(path)), classes.Stamp(stamped.Stderr, len(path))
+		stamped.Text, stamped.Stderr = sample.Stamp(stamped.Text, len(path)), sample.Stamp(stamped.Stderr, len(path))
 		response = &stamped
 	}
 	s.watcher.begin(ctx, s.memo, st, step)

@@ -3,7 +3,7 @@ package explore
 import (
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/search/classes"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -61,7 +61,7 @@ func (s *search) onward() []link {
 				continue
 			}
 			through := cost(n, i) + links[e.to.index].cost
-			if n.set.Classes[i].Kind != classes.Ordinary {
+			if n.set.Classes[i].Kind != sample.Ordinary {
 				through += oddity
 			}
 			if through < links[n.index].cost {

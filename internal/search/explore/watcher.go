@@ -10,7 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -19,10 +19,10 @@ import (
 type watcher struct {
 	invariants []Invariant
 	authority  *authority.Guard
-	moment     vocab.Moment
+	moment     check.Moment
 
-	unseen   [][]vocab.Mention // for each invariant, what it names that has not occurred
-	operands map[*vocab.Check]bitset
+	unseen   [][]check.Mention // for each invariant, what it names that has not occurred
+	operands map[*check.Check]bitset
 	quoted   bitset // the invariants that read text in which a reply is quoted
 
 	ctx      context.Context // of the step, for the seam's hooks, which are given none
@@ -34,12 +34,12 @@ type watcher struct {
 
 func newWatcher(options Options, tracker *origin.Tracker) *watcher {
 	w := &watcher{invariants: options.Invariants, authority: options.Authority}
-	w.moment = vocab.Moment{Tracker: tracker, Asked: w.asked, Reached: w.reached}
+	w.moment = check.Moment{Tracker: tracker, Asked: w.asked, Reached: w.reached}
 	return w
 }
 
 func (w *watcher) reset() {
-	w.unseen, w.operands = nil, map[*vocab.Check]bitset{}
+	w.unseen, w.operands = nil, map[*check.Check]bitset{}
 	for _, invariant := range w.invariants {
 		w.unseen = append(w.unseen, invariant.Check.Mentions())
 	}
@@ -55,13 +55,13 @@ func (w *watcher) begin(ctx context.Context, memo *memo, st *state, step *step) 
 	w.moment.State, w.moment.End = &st.past, nil
 }
 
-func (w *watcher) asked(q vocab.Query, path []string, since int) {
+func (w *watcher) asked(q check.Query, path []string, since int) {
 	if since <= w.step.clock {
 		w.step.reads = w.step.reads.with(w.memo.slot(w.memo.query(q), path))
 	}
 }
 
-func (w *watcher) reached(c *vocab.Check, operand int) {
+func (w *watcher) reached(c *check.Check, operand int) {
 	if seen := w.operands[c]; !seen.has(operand) {
 		w.operands[c] = seen.with(operand)
 	}
@@ -99,16 +99,16 @@ func (w *watcher) halted(pending *trace.Entry, request *origin.Taint) {
 		return
 	}
 	w.judge(pending, request)
-	w.see(func(m vocab.Mention) bool {
+	w.see(func(m check.Mention) bool {
 		switch m.Kind {
-		case vocab.Conversation:
-			return len(m.Fields) == 0 && vocab.Matches(m.Name, pending.Agent, pending.Session)
-		case vocab.Agent:
+		case check.Conversation:
+			return len(m.Fields) == 0 && check.Matches(m.Name, pending.Agent, pending.Session)
+		case check.Agent:
 			return m.Name == pending.Agent
-		case vocab.Session:
+		case check.Session:
 			return m.Name == pending.Session
 		}
-		return m.Kind == vocab.Turn && has(value.ObjectOf("agent", "", "session", "", "prompt", ""), m.Fields)
+		return m.Kind == check.Turn && has(value.ObjectOf("agent", "", "session", "", "prompt", ""), m.Fields)
 	})
 }
 
@@ -117,38 +117,38 @@ func (w *watcher) hear(e *trace.Entry) {
 	if len(w.invariants) == 0 || e.Kind == trace.Command {
 		return
 	}
-	said := &vocab.Response{Text: e.Response}
+	said := &check.Response{Text: e.Response}
 	w.state.past.Hear(e, said, w.moment.Tracker.Reply(w.state.sites[0], e.Response))
-	w.see(func(m vocab.Mention) bool {
-		speaks := e.Kind == trace.Turn && vocab.Matches(m.Name, e.Agent, e.Session) || e.Kind == trace.Question && m.Name == vocab.Person
-		return m.Kind == vocab.Conversation && speaks && has(said.Value(), m.Fields)
+	w.see(func(m check.Mention) bool {
+		speaks := e.Kind == trace.Turn && check.Matches(m.Name, e.Agent, e.Session) || e.Kind == trace.Question && m.Name == check.Person
+		return m.Kind == check.Conversation && speaks && has(said.Value(), m.Fields)
 	})
 }
 
 func (w *watcher) enter(name string) {
 	if len(w.invariants) > 0 {
 		w.state.past.Enter(name)
-		w.see(func(m vocab.Mention) bool { return m.Kind == vocab.Component && m.Name == name && len(m.Fields) == 0 })
+		w.see(func(m check.Mention) bool { return m.Kind == check.Component && m.Name == name && len(m.Fields) == 0 })
 	}
 }
 
 func (w *watcher) returned(name string, v value.Value, taint *origin.Taint) {
 	if len(w.invariants) > 0 {
 		w.state.past.Return(name, v, taint)
-		w.see(func(m vocab.Mention) bool { return m.Kind == vocab.Component && m.Name == name && has(v, m.Fields) })
+		w.see(func(m check.Mention) bool { return m.Kind == check.Component && m.Name == name && has(v, m.Fields) })
 	}
 }
 
 func (w *watcher) ended(outcome *workflow.Outcome) {
 	w.moment.End = outcome
 	w.judge(nil, nil)
-	w.see(func(m vocab.Mention) bool {
-		return m.Kind == vocab.Result && outcome.HasResult && has(outcome.Result, m.Fields)
+	w.see(func(m check.Mention) bool {
+		return m.Kind == check.Result && outcome.HasResult && has(outcome.Result, m.Fields)
 	})
 }
 
 // see crosses off the mentions that have just occurred.
-func (w *watcher) see(occurs func(vocab.Mention) bool) {
+func (w *watcher) see(occurs func(check.Mention) bool) {
 	for i := range w.unseen {
 		w.unseen[i] = slices.DeleteFunc(w.unseen[i], occurs)
 	}
@@ -175,7 +175,7 @@ func has(v value.Value, fields []string) bool {
 func (w *watcher) vacuity(i int) string {
 	if len(w.unseen[i]) > 0 {
 		// A name that never occurs explains more than a field of it.
-		return describe(slices.MinFunc(w.unseen[i], func(a, b vocab.Mention) int { return len(a.Fields) - len(b.Fields) }))
+		return describe(slices.MinFunc(w.unseen[i], func(a, b check.Mention) int { return len(a.Fields) - len(b.Fields) }))
 	}
 	check := w.invariants[i].Check
 	for operand, text := range check.Operands() {
@@ -186,26 +186,26 @@ func (w *watcher) vacuity(i int) string {
 	return ""
 }
 
-func describe(m vocab.Mention) string {
+func describe(m check.Mention) string {
 	field := strings.Join(m.Fields, ".")
 	switch {
-	case m.Kind == vocab.Conversation && m.Name == vocab.Person && field == "":
+	case m.Kind == check.Conversation && m.Name == check.Person && field == "":
 		return "no path has an answer from the person"
-	case m.Kind == vocab.Conversation && m.Name == vocab.Person:
+	case m.Kind == check.Conversation && m.Name == check.Person:
 		return "no answer on any path has the field " + field
-	case m.Kind == vocab.Conversation && field != "":
+	case m.Kind == check.Conversation && field != "":
 		return fmt.Sprintf("no reply of %s on any path has the field %s", m.Name, field)
-	case m.Kind == vocab.Conversation, m.Kind == vocab.Agent:
+	case m.Kind == check.Conversation, m.Kind == check.Agent:
 		return "no path has a turn of " + m.Name
-	case m.Kind == vocab.Session:
+	case m.Kind == check.Session:
 		return "no path has a turn in the session " + m.Name
-	case m.Kind == vocab.Component && field == "":
+	case m.Kind == check.Component && field == "":
 		return "no path enters " + m.Name
-	case m.Kind == vocab.Component:
+	case m.Kind == check.Component:
 		return fmt.Sprintf("on no path does %s return the field %s", m.Name, field)
-	case m.Kind == vocab.Result && field == "":
+	case m.Kind == check.Result && field == "":
 		return "no path has a result"
-	case m.Kind == vocab.Result:
+	case m.Kind == check.Result:
 		return "no result has the field " + field
 	case field == "":
 		return "no path has a turn"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/dev/prooftest"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/ui/ci"
 )
@@ -97,10 +97,10 @@ func TestStrykerReportMeetsItsSchema(t *testing.T) {
 	}
 	r := prooftest.New(t).Prove(t.Context())
 	all := r.Mutation.Mutants
-	for i, outcome := range []mutations.Outcome{mutations.Missed, mutations.Missed, mutations.Equivalent, mutations.Unviable, mutations.Timeout, mutations.Ignored} {
+	for i, outcome := range []controls.Outcome{controls.Missed, controls.Missed, controls.Equivalent, controls.Unviable, controls.Timeout, controls.Ignored} {
 		all[i].Outcome, all[i].Reached = outcome, i > 0
 	}
-	for _, mutants := range [][]*mutations.Mutant{nil, all} {
+	for _, mutants := range [][]*controls.Mutant{nil, all} {
 		data, err := ci.Stryker(r.Copy.Tree, mutants)
 		var report any
 		if err != nil || json.Unmarshal(data, &report) != nil {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/mdtext"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -56,20 +55,20 @@ type Page struct {
 // Markdown returns the page for a pull request.
 func (p Page) Markdown() []byte {
 	out := new(strings.Builder)
-	fmt.Fprintf(out, "%s%s\n\n%s", receipt.SummaryHeading, mdtext.Text(p.Headline), mdtext.Header("Evidence", "Result"))
+	fmt.Fprintf(out, "%s%s\n\n%s", receipt.SummaryHeading, words.MarkdownText(p.Headline), words.MarkdownHeader("Evidence", "Result"))
 	for _, line := range p.Lines {
-		result := mdtext.Text(line.String())
+		result := words.MarkdownText(line.String())
 		if line.State == proof.Broken || line.State == proof.Open {
 			result = "**" + result + "**"
 		}
-		out.WriteString(mdtext.Row(line.Label, result))
+		out.WriteString(words.MarkdownRow(line.Label, result))
 	}
 	writeAttention(out, proof.Attention(p.Items))
 	if r := p.Receipt; r != nil {
 		writeList(out, "Not tested", r.UntestedBoundaries)
 		writeBase(out, r.Base)
 		writeClaims(out, r)
-		fmt.Fprintf(out, "\n%s, %s, rehearse %s.\n", words.Count(len(r.SourceHashes), "input"), words.Count(r.ModelCalls, "model call"), mdtext.Text(r.ToolVersion))
+		fmt.Fprintf(out, "\n%s, %s, rehearse %s.\n", words.Count(len(r.SourceHashes), "input"), words.Count(r.ModelCalls, "model call"), words.MarkdownText(r.ToolVersion))
 	}
 	return []byte(out.String())
 }
@@ -79,9 +78,9 @@ func writeAttention(out *strings.Builder, items []proof.Item) {
 		out.WriteString("\n### Needs attention\n")
 	}
 	for _, item := range items[:min(len(items), maxItems)] {
-		fmt.Fprintf(out, "\n**%s** %s: %s\n", item.Group, mdtext.Code(item.Name), mdtext.Text(words.Excerpt(item.Result, 300)))
+		fmt.Fprintf(out, "\n**%s** %s: %s\n", item.Group, words.MarkdownCode(item.Name), words.MarkdownText(words.Excerpt(item.Result, 300)))
 		if item.Detail != "" {
-			out.WriteString("\n" + mdtext.Block(detail(item)))
+			out.WriteString("\n" + words.MarkdownBlock(detail(item)))
 		}
 	}
 	writeRest(out, len(items)-maxItems)
@@ -94,9 +93,9 @@ func writeRest(out *strings.Builder, n int) {
 }
 
 func writeList(out *strings.Builder, heading string, lines []string) {
-	fmt.Fprintf(out, "\n### %s\n\n", mdtext.Text(heading))
+	fmt.Fprintf(out, "\n### %s\n\n", words.MarkdownText(heading))
 	for _, line := range lines[:min(len(lines), maxRows)] {
-		fmt.Fprintf(out, "- %s\n", mdtext.Text(words.Excerpt(line, 400)))
+		fmt.Fprintf(out, "- %s\n", words.MarkdownText(words.Excerpt(line, 400)))
 	}
 	writeRest(out, len(lines)-maxRows)
 }
@@ -117,9 +116,9 @@ func writeClaims(out *strings.Builder, r *proof.Receipt) {
 		return
 	}
 	claims := r.Matrix.Claims
-	out.WriteString("\n### Claims\n\n" + mdtext.Header("Claim", "Status", "Scenarios", "Controls", "Invariants"))
+	out.WriteString("\n### Claims\n\n" + words.MarkdownHeader("Claim", "Status", "Scenarios", "Controls", "Invariants"))
 	for _, c := range claims[:min(len(claims), maxRows)] {
-		out.WriteString(mdtext.Row(mdtext.Text(words.Excerpt(c.Says, 200)), string(c.Status),
+		out.WriteString(words.MarkdownRow(words.MarkdownText(words.Excerpt(c.Says, 200)), string(c.Status),
 			fmt.Sprint(len(c.Scenarios)), fmt.Sprint(len(c.Controls)), fmt.Sprint(len(c.Invariants))))
 	}
 	writeRest(out, len(claims)-maxRows)

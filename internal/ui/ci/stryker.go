@@ -11,7 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/version"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 )
 
 type strykerFile struct {
@@ -45,7 +45,7 @@ type strykerTest struct {
 }
 
 // Stryker returns mutants in Stryker's mutation-testing-report-schema.
-func Stryker(documents fs.FS, mutants []*mutations.Mutant) ([]byte, error) {
+func Stryker(documents fs.FS, mutants []*controls.Mutant) ([]byte, error) {
 	files, tests, named := map[string]*strykerFile{}, []strykerTest{}, map[string]bool{}
 	for _, m := range mutants {
 		text, err := source.Read(documents, m.File)
@@ -76,17 +76,17 @@ func Stryker(documents fs.FS, mutants []*mutations.Mutant) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-func newStrykerMutant(text *source.File, m *mutations.Mutant) strykerMutant {
+func newStrykerMutant(text *source.File, m *controls.Mutant) strykerMutant {
 	s := strykerMutant{ID: strconv.Itoa(m.Index), MutatorName: m.Operator, Description: m.Change(), Replacement: m.Replacement, StatusReason: m.Note}
 	s.Location.Start, s.Location.End = position(text, m.Line, m.Column), position(text, m.EndLine, m.EndColumn)
 	switch m.Outcome {
-	case mutations.Caught:
+	case controls.Caught:
 		s.Status = "Killed"
-	case mutations.Unviable:
+	case controls.Unviable:
 		s.Status = "CompileError"
-	case mutations.Timeout:
+	case controls.Timeout:
 		s.Status = "Timeout"
-	case mutations.Equivalent, mutations.Ignored:
+	case controls.Equivalent, controls.Ignored:
 		s.Status, s.StatusReason = "Ignored", string(m.Outcome)+": "+m.Note
 	default:
 		if s.Status = "Survived"; !m.Reached {

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/dev/testkit"
-	"github.com/rehearse/rehearse/internal/dev/testtree"
 )
 
 // escapes would retitle a terminal and clear it, in the 7-bit and the 8-bit form.
@@ -39,7 +38,7 @@ func awkwardProject(t *testing.T) *awkward {
 	quoted := string(testkit.Must(json.Marshal(escapes))(t))
 	quoted = strings.NewReplacer("\u009b", `\u009b`, "\u009c", `\u009c`, "\u009d", `\u009d`, "\x7f", `\u007f`).Replace(quoted) // for YAML
 	reply := "-- reply --\n" + escapes + "\n"
-	a := &awkward{t: t, dir: testtree.Write(t, map[string]string{
+	a := &awkward{t: t, dir: testkit.WriteTree(t, map[string]string{
 		"rehearse.yaml": "version: 1\nuntested: [" + quoted + "]\nreplies: {reviewer: [" + quoted + "]}\n" +
 			"claims: [{id: c, says: " + quoted + ", scenarios: [review], controls: [" +
 			"{name: k, file: review.md, replace: '=== ', with: '!== ', fails: {scenario: review, check: expect}}]}]\n",
@@ -60,7 +59,7 @@ func awkwardProject(t *testing.T) *awkward {
 		"die.sh":                             "echo '" + escapes + "' >&2; exit 1\n",
 		"old.txt":                            "old\n",
 	})}
-	a.state = testtree.Write(t, map[string]string{"scripted-sessions/s.json": `{"version":1,"conversation":"reviewer"}`})
+	a.state = testkit.WriteTree(t, map[string]string{"scripted-sessions/s.json": `{"version":1,"conversation":"reviewer"}`})
 	a.environ = append(os.Environ(), "NO_COLOR=1", "GORACE=atexit_sleep_ms=0", "REHEARSE_STATE_ROOT="+a.state)
 	for _, u := range []use{
 		{line: "test testdata/scripts --update"},

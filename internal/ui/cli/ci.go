@@ -15,7 +15,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/ui/ci"
@@ -51,7 +51,7 @@ type publication struct {
 	root string
 	// documents holds the text that the mutants are of.
 	documents *project.Project
-	mutation  *mutations.Report
+	mutation  *controls.Report
 }
 
 func (a *app) publish(flags *ciFlags, p publication) (err error) {
@@ -157,7 +157,7 @@ func (a *app) publishMutations(p *project.Project, s *mutateSummary, flags *muta
 		results.Errors = []string{s.Error}
 	}
 	summary := page("mutate", flags.shard, s.failed() || s.scoresTooLow(), &results)
-	if stem, passed := strings.CutSuffix(summary.Headline, " passed"); passed && s.count(mutations.Undecided) > 0 {
+	if stem, passed := strings.CutSuffix(summary.Headline, " passed"); passed && s.count(controls.Undecided) > 0 {
 		summary.Headline = stem + " is incomplete"
 	}
 	return a.publish(&flags.ci, publication{Page: summary, root: p.Root, documents: p, mutation: s.Report})

@@ -19,7 +19,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/version"
-	"github.com/rehearse/rehearse/internal/ui/collector"
 )
 
 // Env is all that a command may know of its process.
@@ -61,7 +60,7 @@ func (a *app) commands() []*cobra.Command {
 // Process runs the command line of this process and returns its exit status.
 // The first Ctrl-C asks the command to stop, and a second one ends the process.
 func Process() int {
-	defer collector.Pace()()
+	defer PaceCollector()()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)

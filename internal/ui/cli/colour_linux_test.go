@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rehearse/rehearse/internal/dev/testtree"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
 func TestColourIsForTerminalsThatWantIt(t *testing.T) {
-	dir := testtree.Write(t, map[string]string{"a.test.md": `<Test name="adds"><Assert expr={1 + 1 === 3} /></Test>`})
+	dir := testkit.WriteTree(t, map[string]string{"a.test.md": `<Test name="adds"><Assert expr={1 + 1 === 3} /></Test>`})
 	for setting, want := range map[string]bool{"TERM=xterm": true, "NO_COLOR=": true, "NO_COLOR=1": false, "TERM=dumb": false} {
 		got := onTerminal(t, Env{Args: []string{"test"}, Dir: dir, Stderr: io.Discard, Environ: []string{setting}})
 		if strings.Contains(got, "\x1b[") != want || !strings.Contains(got, "1 failed") {

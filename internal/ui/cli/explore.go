@@ -17,10 +17,10 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/search/classes"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
+	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/internal/workflow/props"
-	"github.com/rehearse/rehearse/internal/workflow/vocab"
 )
 
 type exploreFlags struct {
@@ -51,7 +51,7 @@ and writes no file of the workspace.`,
 	set := cmd.Flags()
 	set.StringArrayVar(&flags.invariants, "invariant", nil, "an `expression` that must hold before every effect and at the end (repeatable)")
 	set.StringVar(&flags.out, "out", "", "write counterexamples to this `folder` (default .local/counterexamples in the project)")
-	set.StringVar(&flags.classes, "classes", string(classes.All), "the responses to try: valid, repair or all")
+	set.StringVar(&flags.classes, "classes", string(sample.All), "the responses to try: valid, repair or all")
 	set.StringVar(&flags.props, "props", "", "a JSON `file` of props")
 	set.StringVar(&flags.files, "files", "", "the working `folder` (default: the files of a scenario that runs DOC, else this folder)")
 	componentDirFlag(cmd, &flags.components)
@@ -64,8 +64,8 @@ and writes no file of the workspace.`,
 }
 
 func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) error {
-	flags.options.Classes = classes.Level(flags.classes)
-	if !slices.Contains([]classes.Level{classes.Valid, classes.Repair, classes.All}, flags.options.Classes) {
+	flags.options.Classes = sample.Level(flags.classes)
+	if !slices.Contains([]sample.Level{sample.Valid, sample.Repair, sample.All}, flags.options.Classes) {
 		return usagef("--classes must be valid, repair or all, not %q", flags.classes)
 	}
 	if flags.options.Budget.Transitions < 1 || flags.options.Budget.Time < 0 {
@@ -133,7 +133,7 @@ func (a *app) exploreJobs(s *invariants.Searcher, name string, flags *exploreFla
 	}
 	for i, text := range flags.invariants {
 		label := fmt.Sprintf("invariant-%d", i+1)
-		check, err := vocab.Invariant(text, source.Pos{File: label})
+		check, err := check.Invariant(text, source.Pos{File: label})
 		if err != nil {
 			return nil, usage(err)
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
-	"github.com/rehearse/rehearse/internal/search/classes"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -46,7 +46,7 @@ func (r *exploreReport) verdicts() (all []foundVerdict) {
 	return append(all, rule...)
 }
 
-func (r *exploreReport) gaps() (all []classes.Gap) {
+func (r *exploreReport) gaps() (all []sample.Gap) {
 	for _, f := range r.findings {
 		for _, gap := range f.Gaps {
 			if !slices.Contains(all, gap) {

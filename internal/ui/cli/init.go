@@ -10,7 +10,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/evidence/scaffold"
+	"github.com/rehearse/rehearse/internal/evidence/author"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/workflow/props"
@@ -48,7 +48,7 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	if isTestFile(name) || path.Base(name) == project.FileName {
 		return usagef("%s is no workflow; name the document that a run starts from", args[0])
 	}
-	if p, name, err = scaffold.Rooted(p, name, a.env.Dir); err != nil {
+	if p, name, err = author.Rooted(p, name, a.env.Dir); err != nil {
 		return usage(err)
 	}
 	lang := lang.New()
@@ -56,7 +56,7 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	var options scaffold.Options
+	var options author.Options
 	given := props.Given{Words: args[1:]}
 	if given.Object, err = props.Read(a.env.Dir, flags.props); err != nil {
 		return usage(err)
@@ -66,7 +66,7 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	}
 	bar := a.startProgress("writing scenarios", 0)
 	options.Progress = bar.set
-	plan, err := scaffold.New(ctx, p, lang, name, options)
+	plan, err := author.New(ctx, p, lang, name, options)
 	if bar.stop(); err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	return nil
 }
 
-func initSummary(plan *scaffold.Plan) any {
+func initSummary(plan *author.Plan) any {
 	var files []string
 	for _, file := range plan.Files {
 		files = append(files, file.Name)
@@ -97,7 +97,7 @@ func initSummary(plan *scaffold.Plan) any {
 // orEmpty keeps a list from being null in JSON.
 func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
-func (a *app) printWritten(plan *scaffold.Plan) {
+func (a *app) printWritten(plan *author.Plan) {
 	p := plan.Project
 	for _, file := range plan.Files {
 		if !project.Within(file.Name, p.Golden) || strings.HasSuffix(file.Name, project.ScenarioSuffix) {
@@ -108,7 +108,7 @@ func (a *app) printWritten(plan *scaffold.Plan) {
 	a.stdout.paint(bold, "These scenarios record today's behaviour, right or wrong. They need reading.\n")
 }
 
-func (a *app) printCaveats(plan *scaffold.Plan) {
+func (a *app) printCaveats(plan *author.Plan) {
 	list := func(heading string, lines []string) {
 		const most = 8
 		if len(lines) > most {
@@ -140,7 +140,7 @@ func (a *app) printCaveats(plan *scaffold.Plan) {
 	list("No scenario could be written for these mutants:", missed)
 }
 
-func (a *app) printNextSteps(plan *scaffold.Plan) {
+func (a *app) printNextSteps(plan *author.Plan) {
 	var steps []string
 	if plan.Project.Root != a.env.Dir {
 		steps = append(steps, "Go to "+a.rel(plan.Project.Root)+".")
@@ -150,7 +150,7 @@ func (a *app) printNextSteps(plan *scaffold.Plan) {
 		"Run \"rehearse test\", and \"rehearse mutate\" to see the scenarios catch faults.",
 		"Say in "+project.FileName+" what must stay true, and run \"rehearse prove\".")
 	if plan.GoTest != "" {
-		steps = append(steps, "Run \"go get "+scaffold.Module+"/harness\", and \"go test\" runs the scenarios too.")
+		steps = append(steps, "Run \"go get "+author.Module+"/harness\", and \"go test\" runs the scenarios too.")
 	}
 	fmt.Fprintln(a.stdout, "\nNext steps:")
 	for i, step := range steps {

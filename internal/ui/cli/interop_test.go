@@ -7,17 +7,17 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/rehearse/rehearse/internal/dev/needs"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
 // TestInterop tries ACP against other people's implementations, which "make interop" installs.
 func TestInterop(t *testing.T) {
-	needs.Node(t)
+	testkit.NeedNode(t)
 	dir, err := filepath.Abs("../../live/acp/interop")
 	if err != nil {
 		t.Fatal(err)
 	}
-	bin := filepath.Dir(needs.Program(t, filepath.Join(dir, "node_modules", ".bin", "acpx")))
+	bin := filepath.Dir(testkit.NeedProgram(t, filepath.Join(dir, "node_modules", ".bin", "acpx")))
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/interop",
 		Setup: func(env *testscript.Env) error {

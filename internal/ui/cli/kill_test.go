@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rehearse/rehearse/internal/dev/needs"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
 // A folder is a project on disk that a test runs the real command in.
@@ -72,7 +72,7 @@ func (f folder) killWhen(t *testing.T, ready func() bool, args ...string) {
 }
 
 func TestAKilledMutateLeavesSourcesUntouched(t *testing.T) {
-	needs.Program(t, "bash")
+	testkit.NeedProgram(t, "bash")
 	f, marker := folder(t.TempDir()), filepath.Join(t.TempDir(), "edited")
 	// Only the edited document leaves the marker, and it then waits to be killed.
 	f.write(t, "doc.md", "```bash exec\ntrue\n```\n")

@@ -11,19 +11,19 @@ import (
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/project"
 )
 
 // listMutants prints each mutant as a diff, and tries none.
-func (a *app) listMutants(runner *mutations.Runner, asJSON bool) error {
+func (a *app) listMutants(runner *controls.Runner, asJSON bool) error {
 	list, err := runner.List()
 	if err != nil {
 		return err
 	}
 	if asJSON {
 		type listed struct {
-			*mutations.Mutant
+			*controls.Mutant
 			Diff string `json:"diff"`
 		}
 		all := make([]listed, len(list))
@@ -70,7 +70,7 @@ func (a *app) printMutants(s *mutateSummary, flags *mutateFlags) {
 	}
 	listed := false
 	for _, m := range s.Mutants {
-		if flags.verbose || m.Outcome != mutations.Caught && m.Outcome != mutations.Unviable {
+		if flags.verbose || m.Outcome != controls.Caught && m.Outcome != controls.Unviable {
 			a.printMutant(m)
 			listed = true
 		}
@@ -93,15 +93,15 @@ func (a *app) printMutants(s *mutateSummary, flags *mutateFlags) {
 	a.printScore(s)
 }
 
-func (a *app) printMutant(m *mutations.Mutant) {
-	c := map[mutations.Outcome]colour{mutations.Caught: green, mutations.Missed: red}[m.Outcome]
+func (a *app) printMutant(m *controls.Mutant) {
+	c := map[controls.Outcome]colour{controls.Caught: green, controls.Missed: red}[m.Outcome]
 	a.stdout.paint(cmp.Or(c, yellow), fmt.Sprintf("%-11s", m.Outcome))
 	fmt.Fprintln(a.stdout, source.Printable(m.Name()))
 	lines := []string{m.Change(), m.Note}
 	switch {
 	case m.GoldenOnly:
 		lines[1] = "only by a golden, as in " + m.CaughtBy[0].Test
-	case m.Outcome == mutations.Caught:
+	case m.Outcome == controls.Caught:
 		var catches []string
 		for _, c := range m.CaughtBy {
 			if c.Focused() {

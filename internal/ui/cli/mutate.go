@@ -12,9 +12,9 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/project"
 )
 
@@ -86,7 +86,7 @@ func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) er
 	bar := a.startProgress("mutating", 0)
 	defer bar.stop()
 	options.Progress = bar.set
-	runner, err := mutations.NewRunner(ctx, s, options)
+	runner, err := controls.NewRunner(ctx, s, options)
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func checkMinScore(minScore float64) error {
 }
 
 // nothingTried says why a run that broke nothing fails, or returns "".
-func nothingTried(s *mutateSummary, options mutations.Options, flags *mutateFlags) string {
+func nothingTried(s *mutateSummary, options controls.Options, flags *mutateFlags) string {
 	switch {
 	case !flags.shard.Has(0):
 		return "" // only the first shard is sure of a share
@@ -160,7 +160,7 @@ func nothingTried(s *mutateSummary, options mutations.Options, flags *mutateFlag
 	return "there is nothing to mutate: no document there has a prompt, a question, a call or a condition"
 }
 
-func noControls(options mutations.Options) string {
+func noControls(options controls.Options) string {
 	switch {
 	case options.Match != nil:
 		return fmt.Sprintf("no control matches %q", options.Match)

@@ -8,20 +8,20 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
 // mutateSummary is what "mutate --json" prints.
 type mutateSummary struct {
 	// RedBaseline names the tests that fail with no edit at all.
-	RedBaseline []string            `json:"redBaseline"`
-	Controls    []mutations.Control `json:"controls"`
+	RedBaseline []string           `json:"redBaseline"`
+	Controls    []controls.Control `json:"controls"`
 	// Matrix is left out if only some controls ran.
 	Matrix *matrix.Matrix `json:"matrix,omitempty"`
 	// Report is left out with --controls, and if the baseline is red.
-	*mutations.Report
+	*controls.Report
 	Suggested []string `json:"suggested,omitempty"`
 	Error     string   `json:"error,omitempty"`
 
@@ -40,7 +40,7 @@ func newMutateSummary(baseline *suite.Report) *mutateSummary {
 	return s
 }
 
-func (s *mutateSummary) count(verdict mutations.Verdict) (n int) {
+func (s *mutateSummary) count(verdict controls.Verdict) (n int) {
 	for _, c := range s.Controls {
 		if c.Verdict == verdict {
 			n++
@@ -54,7 +54,7 @@ func (s *mutateSummary) scoresTooLow() bool {
 }
 
 func (s *mutateSummary) failed() bool {
-	broken := len(s.Controls) - s.count(mutations.Holds) - s.count(mutations.Undecided)
+	broken := len(s.Controls) - s.count(controls.Holds) - s.count(controls.Undecided)
 	return s.Error != "" || len(s.red) > 0 || broken > 0 || s.Matrix != nil && s.Matrix.Count(matrix.Failed) > 0
 }
 
@@ -75,7 +75,7 @@ func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {
 		return errors.New(s.Error)
 	case s.failed(), s.scoresTooLow():
 		return errFailed
-	case s.count(mutations.Undecided) > 0:
+	case s.count(controls.Undecided) > 0:
 		return errUnfinished
 	}
 	return nil
@@ -107,16 +107,16 @@ func (a *app) printControls(s *mutateSummary, verbose bool) {
 		c := green
 		if s.failed() {
 			c = red
-		} else if s.count(mutations.Undecided) > 0 {
+		} else if s.count(controls.Undecided) > 0 {
 			c = yellow
 		}
-		a.stdout.paint(c, fmt.Sprintf("\n%d of %s held\n", s.count(mutations.Holds), words.Count(len(s.Controls), "control")))
+		a.stdout.paint(c, fmt.Sprintf("\n%d of %s held\n", s.count(controls.Holds), words.Count(len(s.Controls), "control")))
 	}
 }
 
-func (a *app) printControl(c *mutations.Control, verbose bool) {
-	if c.Verdict != mutations.Holds {
-		if c.Verdict == mutations.Undecided {
+func (a *app) printControl(c *controls.Control, verbose bool) {
+	if c.Verdict != controls.Holds {
+		if c.Verdict == controls.Undecided {
 			a.stdout.paint(yellow, "open  ")
 		} else {
 			a.stdout.paint(red, "FAIL  ")

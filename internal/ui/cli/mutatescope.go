@@ -9,16 +9,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
 // mutateScope returns the project that the paths lie in, and what to run of it.
-func (a *app) mutateScope(ctx context.Context, paths, tests []string, flags *mutateFlags) (*project.Project, mutations.Options, error) {
-	options := mutations.Options{Dir: a.env.Dir, Environ: a.env.Environ, Thorough: flags.thorough, Suggest: flags.suggest != "", Shard: flags.shard.Has}
+func (a *app) mutateScope(ctx context.Context, paths, tests []string, flags *mutateFlags) (*project.Project, controls.Options, error) {
+	options := controls.Options{Dir: a.env.Dir, Environ: a.env.Environ, Thorough: flags.thorough, Suggest: flags.suggest != "", Shard: flags.shard.Has}
 	if err := checkMinScore(flags.minScore); err != nil {
 		return nil, options, err
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
-	"github.com/rehearse/rehearse/internal/proof/verify"
 	"github.com/rehearse/rehearse/internal/ui/report"
 )
 
@@ -28,8 +27,8 @@ type verifyFlags struct {
 // A verification is what "verify --json" prints.
 type verification struct {
 	// Status is passed only if every receipt is whole, true and of a pass.
-	Status   receipt.Status    `json:"status"`
-	Receipts []*verify.Finding `json:"receipts"`
+	Status   receipt.Status        `json:"status"`
+	Receipts []*proof.Verification `json:"receipts"`
 	// Problems are those of the receipts together.
 	Problems []string `json:"problems"`
 	// Merged is the one proof that shards make.
@@ -87,7 +86,7 @@ func (a *app) examine(ctx context.Context, names []string, flags *verifyFlags) (
 	if err != nil {
 		return nil, usage(err)
 	}
-	sharded := slices.ContainsFunc(v.Receipts, func(f *verify.Finding) bool { return f.Proof != nil && !f.Proof.Shard.IsZero() })
+	sharded := slices.ContainsFunc(v.Receipts, func(f *proof.Verification) bool { return f.Proof != nil && !f.Proof.Shard.IsZero() })
 	if flags.ci.any() && !sharded && v.sound() && (len(v.Receipts) > 1 || v.Receipts[0].Proof == nil) {
 		return nil, usagef("the CI formats show one proof; give its receipt alone, or those of its shards")
 	}
@@ -101,7 +100,7 @@ func (a *app) examine(ctx context.Context, names []string, flags *verifyFlags) (
 }
 
 func (a *app) checkReceipts(names []string, dir string) (*verification, error) {
-	checker := verify.Checker{Start: a.env.Dir}
+	checker := proof.Verifier{Start: a.env.Dir}
 	if dir != "" {
 		if _, err := os.Stat(a.abs(dir)); err != nil {
 			return nil, fmt.Errorf("--dir: there is no folder %s", dir)
@@ -122,7 +121,7 @@ func (a *app) checkReceipts(names []string, dir string) (*verification, error) {
 }
 
 func (v *verification) sound() bool {
-	return len(v.Problems) == 0 && !slices.ContainsFunc(v.Receipts, func(f *verify.Finding) bool { return !f.Sound() })
+	return len(v.Problems) == 0 && !slices.ContainsFunc(v.Receipts, func(f *proof.Verification) bool { return !f.Sound() })
 }
 
 // merge makes one proof of the receipts, or notes why they are not one.
@@ -161,7 +160,7 @@ func (a *app) rerun(ctx context.Context, v *verification, quiet bool) (err error
 		switch {
 		case f.Root == "":
 		case f.Probe != nil:
-			differences, err = verify.RerunProbe(ctx, f, a.env.Environ)
+			differences, err = proof.RerunProbe(ctx, f, a.env.Environ)
 		case v.merged != nil:
 			v.Differences, err = a.rerunProof(ctx, f.Root, v.merged.Receipt, quiet)
 			return err

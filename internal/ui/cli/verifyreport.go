@@ -10,7 +10,6 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
-	"github.com/rehearse/rehearse/internal/proof/verify"
 )
 
 func (a *app) publishVerification(v *verification, flags *ciFlags) error {
@@ -64,7 +63,7 @@ func (a *app) printVerification(v *verification) {
 }
 
 // printFinding prints one receipt, and if asked, what went wrong in its proof.
-func (a *app) printFinding(f *verify.Finding, reasons bool) {
+func (a *app) printFinding(f *proof.Verification, reasons bool) {
 	item := proof.Item{Group: proof.ProofGroup, Name: f.Name, State: proof.Broken}
 	details := slices.Clone(f.Problems)
 	for _, change := range f.Changes {

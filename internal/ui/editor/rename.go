@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -42,7 +41,7 @@ func rename(_ *http.Request, in renameRequest) ([]change, error) {
 		r.from, r.to = "props."+p[1], "props."+in.To
 	case len(p) == 4 && p[0] == "steps" && p[2] == "report":
 		r.from, r.to = p[1]+"."+p[3], p[1]+"."+in.To
-		required := dig.At(in.Graph.Object, "steps", p[1], "required")
+		required := value.At(in.Graph.Object, "steps", p[1], "required")
 		r.visit([]any{"steps", p[1], "required"}, required, func(_ []any, name string) string { return replaced(name, p[3], in.To) })
 	default:
 		return r.changes, nil
@@ -57,9 +56,9 @@ func rename(_ *http.Request, in renameRequest) ([]change, error) {
 func (r *renaming) visitGraph(graph *value.Object) {
 	start, _ := graph.Get("start")
 	r.visit([]any{"start"}, start, r.target)
-	steps := dig.Object(graph, "steps")
+	steps := value.ObjectAt(graph, "steps")
 	for name := range steps.All() {
-		for key, v := range dig.Object(steps, name).All() {
+		for key, v := range value.ObjectAt(steps, name).All() {
 			switch path := []any{"steps", name, key}; key {
 			case "prompt", "question", "args":
 				r.visit(path, v, r.template)

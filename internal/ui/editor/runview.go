@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/flow"
@@ -80,7 +79,7 @@ func (s *Server) viewOfRun(id string) (*runView, error) {
 // exampleOf returns a report that shows each field, the optional ones too.
 func exampleOf(contract *schema.Schema) string {
 	report := value.NewObject(0)
-	for name, field := range dig.Properties(contract.Value()).All() {
+	for name, field := range value.SchemaProperties(contract.Value()).All() {
 		if example, ok := contract.Example(field, "text"); ok {
 			report.Set(name, example)
 		}

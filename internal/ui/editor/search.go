@@ -9,7 +9,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/lang/flow"
@@ -146,7 +145,7 @@ func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeInde
 
 // ending words a graph's result.
 func ending(g *flow.Graph, result value.Value) string {
-	end, outcome := dig.At(result, "end"), dig.At(result, "outcome")
+	end, outcome := value.At(result, "end"), value.At(result, "outcome")
 	if step := g.Step(value.String(end)); step != nil && step.Kind != flow.End {
 		return fmt.Sprintf("Stops at %v, with no decision left to offer", end)
 	}

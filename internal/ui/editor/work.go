@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/data/yamledit"
 	"github.com/rehearse/rehearse/internal/lang/flow"
@@ -52,9 +51,9 @@ func canonical(graph *value.Object) *value.Object {
 		orders[info.Kind] = append([]string{"kind", "description"}, names(info.Options)...)
 	}
 	graph = ordered(graph, names(catalog.Options))
-	steps := dig.Object(graph, "steps")
+	steps := value.ObjectAt(graph, "steps")
 	for name := range steps.All() {
-		step := dig.Object(steps, name)
+		step := value.ObjectAt(steps, name)
 		if step == nil {
 			continue
 		}
@@ -65,7 +64,7 @@ func canonical(graph *value.Object) *value.Object {
 				step.Set(key, orderedWithin(v))
 			}
 		}
-		decisions := dig.Object(step, "decisions")
+		decisions := value.ObjectAt(step, "decisions")
 		for decision, route := range decisions.All() {
 			decisions.Set(decision, orderedWithin(route))
 		}

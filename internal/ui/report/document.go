@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
-	"github.com/rehearse/rehearse/internal/evidence/mutations"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/scenario/cover"
 	"github.com/rehearse/rehearse/internal/ui/diagram"
@@ -33,7 +33,7 @@ type sourceLine struct {
 	Number  int
 	Text    string
 	Points  []proof.Point
-	Mutants []*mutations.Mutant
+	Mutants []*controls.Mutant
 	marks
 }
 
@@ -51,11 +51,11 @@ func (m *marks) point(p proof.Point) {
 	}
 }
 
-func (m *marks) mutant(outcome mutations.Outcome) {
+func (m *marks) mutant(outcome controls.Outcome) {
 	switch outcome {
-	case mutations.Caught:
+	case controls.Caught:
 		m.Caught++
-	case mutations.Missed:
+	case controls.Missed:
 		m.Missed++
 	default:
 		m.Moot++
@@ -159,7 +159,7 @@ func (v *page) lineAnchor(file string, number int) string {
 }
 
 // catcher names the check that says most of what a mutant breaks, or returns "".
-func catcher(m *mutations.Mutant) string {
+func catcher(m *controls.Mutant) string {
 	if len(m.CaughtBy) == 0 {
 		return ""
 	}

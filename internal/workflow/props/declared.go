@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -21,7 +20,7 @@ type declared struct {
 
 func declare(contract *schema.Schema) declared {
 	d := declared{contract: contract, root: contract.Resolve(contract.Value())}
-	if properties := dig.Properties(d.root); properties != nil {
+	if properties := value.SchemaProperties(d.root); properties != nil {
 		d.names = properties.Keys()
 	}
 	return d
@@ -32,9 +31,9 @@ func Names(contract *schema.Schema) []string { return declare(contract).names }
 
 // schemaOf returns the schema of one prop, or nil if anything goes.
 func (d declared) schemaOf(name string) value.Value {
-	sub := dig.At(d.root, "properties", name)
+	sub := value.At(d.root, "properties", name)
 	if sub == nil {
-		sub = dig.At(d.root, "additionalProperties")
+		sub = value.At(d.root, "additionalProperties")
 	}
 	if sub == nil {
 		return nil
@@ -42,7 +41,7 @@ func (d declared) schemaOf(name string) value.Value {
 	return d.contract.Resolve(sub)
 }
 
-func (d declared) is(name, kind string) bool { return dig.At(d.schemaOf(name), "type") == kind }
+func (d declared) is(name, kind string) bool { return value.At(d.schemaOf(name), "type") == kind }
 
 // decode returns the value of a prop that was given as text, perhaps several
 // times. A list takes each as an item, unless it is given whole; for anything
@@ -55,13 +54,13 @@ func (d declared) decode(name string, texts []string) value.Value {
 	}
 	items := make([]value.Value, len(texts))
 	for i, text := range texts {
-		items[i] = d.decodeText(dig.At(sub, "items"), text)
+		items[i] = d.decodeText(value.At(sub, "items"), text)
 	}
 	return value.NewArray(items...)
 }
 
 func (d declared) decodeText(sub value.Value, text string) value.Value {
-	if sub == nil || d.contract.Accepts(sub, text) || dig.At(sub, "type") == "string" {
+	if sub == nil || d.contract.Accepts(sub, text) || value.At(sub, "type") == "string" {
 		return text
 	}
 	if v, err := value.Parse(text); err == nil {
@@ -71,7 +70,7 @@ func (d declared) decodeText(sub value.Value, text string) value.Value {
 }
 
 func (d declared) checkName(name string) error {
-	if slices.Contains(d.names, name) || !dig.Closed(d.root) {
+	if slices.Contains(d.names, name) || !value.SchemaClosed(d.root) {
 		return nil
 	}
 	return fmt.Errorf("the document has no prop %q; %s", name, suggest(name, d.names))
@@ -102,8 +101,8 @@ func suggest(word string, known []string) string {
 
 // explain words an issue for somebody who is typing props.
 func (d declared) explain(issue schema.Issue) string {
-	missing := dig.As[string](issue.Params, "missingProperty")
-	extra := dig.As[string](issue.Params, "additionalProperty")
+	missing := value.As[string](issue.Params, "missingProperty")
+	extra := value.As[string](issue.Params, "additionalProperty")
 	switch {
 	case issue.InstancePath == "" && issue.Keyword == "required":
 		return fmt.Sprintf("the prop %q is required; give it as %s=VALUE after the document, or in --props FILE", missing, missing)

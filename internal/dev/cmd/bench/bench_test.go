@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rehearse/rehearse/internal/dev/needs"
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
 const spinTime = 100 * time.Millisecond
@@ -45,7 +45,7 @@ func shell(t *testing.T, script string, check error) ([]cost, error) {
 		t.Fatal(err)
 	}
 	b := &bench{scratch: t.TempDir()}
-	return b.measure(t.Context(), 1, job{args: []string{needs.Program(t, "sh"), "-c", script, self}, check: func([]byte) error { return check }})
+	return b.measure(t.Context(), 1, job{args: []string{testkit.NeedProgram(t, "sh"), "-c", script, self}, check: func([]byte) error { return check }})
 }
 
 func TestWorkersCountThoughNobodyWaitsForThem(t *testing.T) {

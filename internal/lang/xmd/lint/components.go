@@ -6,7 +6,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
@@ -95,12 +94,12 @@ func ofCall(issue schema.Issue, keyword, param string) string {
 	if issue.SchemaPath != "#/"+keyword {
 		return ""
 	}
-	return dig.As[string](issue.Params, param)
+	return value.As[string](issue.Params, param)
 }
 
 func unknownProps(p *pass) {
 	for _, c := range p.calls() {
-		accepted := slices.Concat(dig.Properties(c.Props.Value()).Keys(), c.Operands)
+		accepted := slices.Concat(value.SchemaProperties(c.Props.Value()).Keys(), c.Operands)
 		takes := "it takes none"
 		if len(accepted) > 0 {
 			takes = "it takes " + words.List(accepted, "and")

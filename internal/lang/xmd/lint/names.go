@@ -8,8 +8,8 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/expr"
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
 )
@@ -117,7 +117,7 @@ func (n *namespace) mayBeBound(u use, blind bool) bool {
 
 // explain says what was probably meant by a name that is not bound, or returns "".
 func (n *namespace) explain(u use) string {
-	props := dig.Properties(n.doc.Props.Value()).Keys()
+	props := value.SchemaProperties(n.doc.Props.Value()).Keys()
 	if slices.Contains(props, u.name) {
 		return "it is a prop, so write props." + u.name
 	}
@@ -180,13 +180,13 @@ func (p *pass) checkFields(u use) {
 		return // the component may bind that name too
 	}
 	for i, field := range u.path {
-		declared := dig.Properties(schema).Keys()
+		declared := value.SchemaProperties(schema).Keys()
 		if slices.Contains(declared, field) {
-			schema = dig.At(schema, "properties", field)
+			schema = value.At(schema, "properties", field)
 			continue
 		}
 		advice := source.Suggest("%s", field, declared, "")
-		if advice == "" && dig.Closed(schema) {
+		if advice == "" && value.SchemaClosed(schema) {
 			if advice = "it has only " + words.List(declared, "and"); len(declared) == 0 {
 				advice = "declare it in the front matter"
 			}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/heal"
 	"github.com/rehearse/rehearse/internal/lang/xmd/markdown"
@@ -192,15 +191,15 @@ func twiceInterpolated(p *pass) {
 
 func mayHoldBraces(schema value.Value, path []string) bool {
 	for _, field := range path {
-		if field == "length" || dig.At(schema, "properties", field) == nil && dig.Closed(schema) {
+		if field == "length" || value.At(schema, "properties", field) == nil && value.SchemaClosed(schema) {
 			return false
 		}
-		schema = dig.At(schema, "properties", field)
+		schema = value.At(schema, "properties", field)
 	}
-	kind := dig.As[string](schema, "type")
+	kind := value.As[string](schema, "type")
 	if kind == "array" {
-		return mayHoldBraces(dig.At(schema, "items"), nil)
+		return mayHoldBraces(value.At(schema, "items"), nil)
 	}
-	return dig.At(schema, "enum") == nil && dig.At(schema, "const") == nil &&
+	return value.At(schema, "enum") == nil && value.At(schema, "const") == nil &&
 		!slices.Contains([]string{"boolean", "integer", "number", "null", "object"}, kind)
 }

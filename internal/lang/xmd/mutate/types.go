@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -145,13 +144,13 @@ func typeOfPart(s *schema.Schema, part value.Value, depth int) *valueType {
 	if !ok || depth > maxDepth {
 		return nil
 	}
-	t := &valueType{kind: dig.As[string](keywords, "type"), choices: dig.Items(keywords, "enum")}
-	t.items = typeOfPart(s, dig.At(keywords, "items"), depth+1)
-	for name, property := range dig.Properties(keywords).All() {
+	t := &valueType{kind: value.As[string](keywords, "type"), choices: value.ItemsAt(keywords, "enum")}
+	t.items = typeOfPart(s, value.At(keywords, "items"), depth+1)
+	for name, property := range value.SchemaProperties(keywords).All() {
 		field := typeOfPart(s, property, depth+1)
 		if field != nil {
-			_, hasDefault := dig.Object(property).Get("default")
-			field.mayBeAbsent = !hasDefault && !dig.Requires(keywords, name)
+			_, hasDefault := value.ObjectAt(property).Get("default")
+			field.mayBeAbsent = !hasDefault && !value.SchemaRequires(keywords, name)
 		}
 		t.fields = append(t.fields, member{name, field})
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
@@ -212,7 +212,7 @@ func (b *builder) ending() []string {
 		ends = "Go back to the step that ran " + b.name
 	}
 	if b.doc.Returns != nil {
-		return []string{ends + ", with " + cmp.Or(words.List(dig.Properties(b.doc.Returns.Value()).Keys(), "and"), "a value") + " as the result."}
+		return []string{ends + ", with " + cmp.Or(words.List(value.SchemaProperties(b.doc.Returns.Value()).Keys(), "and"), "a value") + " as the result."}
 	}
 	var shown []syntax.Node
 	for e := range static.Elements(b.doc.Syntax.Nodes) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/data/truth"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -121,9 +120,9 @@ func operand(p *expr.Program, n *expr.Node) string {
 func (b *builder) isText(path []string) bool {
 	schema := b.bindings.Shape(b.workflow, b.doc, path[0])
 	for _, field := range path[1:] {
-		schema = dig.At(schema, "properties", field)
+		schema = value.At(schema, "properties", field)
 	}
-	return dig.At(schema, "type") == "string"
+	return value.At(schema, "type") == "string"
 }
 
 // absence says what each field's absence does to a condition, where that alone

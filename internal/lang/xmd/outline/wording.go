@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
@@ -102,9 +101,9 @@ func shortName(a *syntax.Attr) string {
 func (b *builder) demand(e *syntax.Element) string {
 	declared := b.bindings.Schema(e)
 	var fields []string
-	for name, field := range dig.Properties(declared).All() {
+	for name, field := range value.SchemaProperties(declared).All() {
 		kind := holds(field)
-		if !dig.Requires(declared, name) {
+		if !value.SchemaRequires(declared, name) {
 			kind += "; optional"
 		}
 		fields = append(fields, name+" ("+kind+")")
@@ -121,12 +120,12 @@ func (b *builder) demand(e *syntax.Element) string {
 func propSentences(doc *eval.Document) []string {
 	declared := doc.Props.Value()
 	var needed, says []string
-	for name, prop := range dig.Properties(declared).All() {
+	for name, prop := range value.SchemaProperties(declared).All() {
 		phrase := name + " (" + holds(prop) + ")"
-		switch fallback := dig.At(prop, "default"); {
+		switch fallback := value.At(prop, "default"); {
 		case fallback != nil:
 			says = append(says, "It takes the prop "+phrase+", by default "+words.Excerpt(value.JSON(fallback), maxGist)+".")
-		case dig.Requires(declared, name):
+		case value.SchemaRequires(declared, name):
 			needed = append(needed, phrase)
 		default:
 			says = append(says, "It may be given the prop "+phrase+".")
@@ -140,14 +139,14 @@ func propSentences(doc *eval.Document) []string {
 
 // holds says what a schema accepts, as in "a whole number".
 func holds(schema value.Value) string {
-	if choices, ok := dig.At(schema, "enum").(*value.Array); ok {
+	if choices, ok := value.At(schema, "enum").(*value.Array); ok {
 		var each []string
 		for _, choice := range choices.Items {
 			each = append(each, value.JSON(choice))
 		}
 		return words.List(each, "or")
 	}
-	kind, named := dig.At(schema, "type").(string)
+	kind, named := value.At(schema, "type").(string)
 	if !named {
 		return "a value"
 	}

@@ -3,7 +3,6 @@ package static
 import (
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -150,7 +149,7 @@ func (b Bindings) shapeOf(w *eval.Workflow, doc *eval.Document, node syntax.Node
 		return closed("ok", true, "value", b.Schema(e), "input", text, "errors", true)
 	case e.Name == "Let":
 		if program := Program(e.Attr("value")); program != nil && len(Path(program.Root)) == 2 && Path(program.Root)[0] == "props" {
-			return dig.At(doc.Props.Value(), "properties", Path(program.Root)[1])
+			return value.At(doc.Props.Value(), "properties", Path(program.Root)[1])
 		}
 	case e.Name == "Parse", e.Name == "Elicit":
 		return b.Schema(e)

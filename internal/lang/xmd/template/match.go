@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/dig"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -62,7 +61,7 @@ func resolve(path string, lookup func(string) (value.Value, bool)) (string, bool
 	}
 	keys := strings.Split(path, ".")
 	v, _ := lookup(keys[0])
-	text, ok := dig.At(v, keys[1:]...).(string)
+	text, ok := value.At(v, keys[1:]...).(string)
 	return text, ok
 }
 

@@ -1,0 +1,219 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/expr"
+	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/value"
+)
+
+// A Check is a compiled expectation or invariant. It is safe for concurrent use.
+type Check struct {
+	Pos      source.Pos // where it was written
+	program  *expr.Program
+	root     *clause
+	operands []*expr.Program
+}
+
+// A clause is a check's logic: its &&, ||, ! and ?:, down to the operands. The
+// check keeps that part to itself, to know which operands a run ever reached.
+type clause struct {
+	op      string // empty for an operand
+	kids    []*clause
+	operand int
+}
+
+func invariantNames() []string {
+	return []string{"turn", "said", "answer", "after", "count", "entered", "returned", "done", "result", "output", "error"}
+}
+
+func expectationNames() []string {
+	return append(invariantNames(), "turns", "questions", "vars", "file")
+}
+
+// Invariant compiles a check that is judged before every effect and at the end.
+// An error is a [*source.Error].
+func Invariant(src string, pos source.Pos) (*Check, error) {
+	return compile(src, pos, invariantNames())
+}
+
+// Expectation compiles a check that is judged after a run.
+func Expectation(src string, pos source.Pos) (*Check, error) {
+	return compile(src, pos, expectationNames())
+}
+
+func compile(src string, pos source.Pos, names []string) (*Check, error) {
+	program, err := expr.Compile(src)
+	if err != nil {
+		return nil, source.Errorf(pos, "%q is not a JavaScript expression: %v", src, err)
+	}
+	readsRun := false
+	for _, n := range program.Names() {
+		switch {
+		case slices.Contains(names, n.Op):
+			readsRun = true
+		case slices.Contains(expectationNames(), n.Op):
+			return nil, source.Errorf(pos, "%s is for expect only; an invariant can use %s", n.Op, strings.Join(names, ", "))
+		case n.Op != "undefined" && !expr.IsGlobal(n.Op):
+			advice := source.Suggest("%s", n.Op, names, "a check can use "+strings.Join(names, ", "))
+			return nil, source.Errorf(pos, "%s is not defined; %s", n.Op, advice)
+		}
+	}
+	if !readsRun {
+		return nil, source.Errorf(pos, "%q reads nothing of the run, so it checks nothing; use %s", src, strings.Join(names, ", "))
+	}
+	c := &Check{Pos: pos, program: program}
+	c.root = c.clause(program.Root)
+	if err := c.slip(); err != nil {
+		return nil, source.Errorf(pos, "%v", err)
+	}
+	return c, nil
+}
+
+func (c *Check) clause(n *expr.Node) *clause {
+	op := n.Op
+	switch {
+	case n.Kind == expr.Conditional:
+		op = "?"
+	case n.Kind == expr.Binary && (op == "&&" || op == "||"), n.Kind == expr.Unary && op == "!":
+	default:
+		c.operands = append(c.operands, c.program.Part(n))
+		return &clause{operand: len(c.operands) - 1}
+	}
+	cl := &clause{op: op}
+	for _, kid := range n.Kids {
+		cl.kids = append(cl.kids, c.clause(kid))
+	}
+	return cl
+}
+
+// String returns the check as it was written.
+func (c *Check) String() string { return c.program.Source }
+
+// Holds judges the check. An error means that it threw, which is neither a pass
+// nor a failure.
+func (c *Check) Holds(ctx context.Context, m *Moment) (bool, error) {
+	if m.realm.Stateful() || m.realm.Tracker != m.Tracker {
+		m.realm = expr.Realm{Tracker: m.Tracker} // no check sees what another left behind
+	}
+	j := judgement{check: c, moment: m}
+	holds, doubt := j.judge(ctx, c.root)
+	m.Tracker.Steer(doubt, c.Pos)
+	return holds && j.err == nil, j.err
+}
+
+type judgement struct {
+	check  *Check
+	moment *Moment
+	err    error
+}
+
+// judge returns a clause's truth, and what else in a reply it could depend on.
+func (j *judgement) judge(ctx context.Context, cl *clause) (bool, *origin.Taint) {
+	if cl.op == "" {
+		return j.operand(ctx, cl.operand)
+	}
+	first, doubt := j.judge(ctx, cl.kids[0])
+	switch {
+	case j.err != nil:
+		return false, nil
+	case cl.op == "!":
+		return !first, doubt
+	case cl.op == "||" && first, cl.op == "&&" && !first:
+		return first, doubt
+	}
+	next := cl.kids[len(cl.kids)-1]
+	if cl.op == "?" && first {
+		next = cl.kids[1]
+	}
+	second, secondDoubt := j.judge(ctx, next)
+	if cl.op != "?" && second != first {
+		return second, secondDoubt // the same, had the first operand gone the other way
+	}
+	return second, j.moment.Tracker.Derive(doubt, secondDoubt)
+}
+
+func (j *judgement) operand(ctx context.Context, i int) (bool, *origin.Taint) {
+	m := j.moment
+	if m.Reached != nil {
+		m.Reached(j.check, i)
+	}
+	v, taint, err := m.realm.Eval(ctx, j.check.operands[i], m, j.check.Pos)
+	if _, uncalled := v.(*expr.Func); uncalled {
+		err = errors.New(j.check.Operands()[i] + " is a function; call it")
+	}
+	j.err = err
+	return value.Truthy(v), m.Tracker.Test(taint)
+}
+
+// Operands returns the source of each operand of the check's logic, with ""
+// for a bare true or false.
+func (c *Check) Operands() []string {
+	texts := make([]string, len(c.operands))
+	for i, operand := range c.operands {
+		if operand.Root.Kind != expr.Literal {
+			texts[i] = operand.Text(operand.Root)
+		}
+	}
+	return texts
+}
+
+// Explain returns a line "part = value" for each part of the check.
+func (c *Check) Explain(ctx context.Context, m *Moment) string {
+	var lines []string
+	for _, operand := range c.operands {
+		for _, n := range parts(operand.Root, nil) {
+			var realm expr.Realm
+			v, _, err := realm.Eval(ctx, c.program.Part(n), m, c.Pos)
+			line := c.program.Text(n) + " = " + preview(v)
+			if err != nil {
+				line = fmt.Sprintf("%s throws: %v", c.program.Text(n), err)
+			}
+			if !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// parts appends the nodes whose values explain an operand's.
+func parts(n *expr.Node, found []*expr.Node) []*expr.Node {
+	switch n.Kind {
+	case expr.Literal, expr.Other:
+		return found
+	case expr.Binary, expr.Unary, expr.Conditional, expr.Array:
+		for _, kid := range n.Kids {
+			found = parts(kid, found)
+		}
+		return found
+	case expr.Call:
+		found = append(found, n)
+		if callee := n.Kids[0]; callee.Kind == expr.Member {
+			if receiver := callee.Kids[0]; receiver.Kind != expr.Name || slices.Contains(expectationNames(), receiver.Op) {
+				found = parts(receiver, found)
+			}
+		}
+		for _, argument := range n.Kids[1:] {
+			found = parts(argument, found)
+		}
+		return found
+	}
+	return append(found, n)
+}
+
+func preview(v value.Value) string {
+	const limit = 600
+	text := value.JSON(v)
+	if text == "" {
+		return "undefined"
+	}
+	return words.Clip(text, limit, fmt.Sprintf("… (%d bytes)", len(text)))
+}
