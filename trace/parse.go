@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/rehearse/rehearse/internal/base/source"
 )
 
 // A SyntaxError says where a text stops being a trace.
@@ -18,7 +20,7 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e
 // Parse reads the text form that [Trace.String] writes. A byte order mark, CRLF
 // line ends and a lost final newline change nothing. Its error is a [*SyntaxError].
 func Parse(text string) (*Trace, error) {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	text = strings.ReplaceAll(source.Text(text), "\r\n", "\n")
 	p := &parser{unread: strings.TrimSuffix(text, "\r")}
 	t := p.trace()
 	if p.err != nil {

@@ -13,8 +13,6 @@ const MaxSize = 16 << 20
 // stride is the most bytes that Pos or Offset has to walk along one line.
 const stride = 128
 
-const bom = "\uFEFF"
-
 // A File is the text of a file: valid UTF-8, with no byte order mark and with
 // "\n" for "\r\n". It is never changed, and is safe for concurrent use. Text
 // that is already in that form can be wrapped in a literal.
@@ -33,11 +31,8 @@ func Decode(name, data string) (*File, error) {
 	if len(data) > MaxSize {
 		return nil, tooLarge(name)
 	}
-	if encoding := wideEncoding(data); encoding != "" {
-		return nil, Errorf(Pos{name, 1, 1}, "the file is encoded as %s; save it as UTF-8", encoding)
-	}
-	f := &File{Name: name, CRLF: strings.Contains(data, "\r\n")}
-	f.Text, f.BOM = strings.CutPrefix(data, bom)
+	text := Text(data)
+	f := &File{Name: name, Text: text, BOM: text != data, CRLF: strings.Contains(text, "\r\n")}
 	if f.CRLF {
 		f.Text = strings.ReplaceAll(f.Text, "\r\n", "\n")
 	}
@@ -52,31 +47,6 @@ func Decode(name, data string) (*File, error) {
 
 func tooLarge(name string) *Error {
 	return Errorf(Pos{File: name}, "the file is larger than the limit of %d MiB; split it", MaxSize>>20)
-}
-
-// wideEncoding names the encoding of data if it is UTF-16 or UTF-32. Without a
-// byte order mark, the sign is a zero in every other byte: the high half of
-// each Latin letter, space and line end.
-func wideEncoding(data string) string {
-	starts := func(mark string) bool { return strings.HasPrefix(data, mark) }
-	switch {
-	case starts("\xFF\xFE\x00\x00"), starts("\x00\x00\xFE\xFF"):
-		return "UTF-32"
-	case starts("\xFF\xFE"), starts("\xFE\xFF"):
-		return "UTF-16"
-	}
-	sample := data[:min(len(data), 512)]
-	var zeros [2]int
-	for i, b := range []byte(sample) {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	few, many := min(zeros[0], zeros[1]), max(zeros[0], zeros[1])
-	if many >= 2 && many*8 >= len(sample) && few*8 <= many {
-		return "UTF-16"
-	}
-	return ""
 }
 
 // invalidAt returns the offset of the first byte that is not UTF-8, or -1.

@@ -18,7 +18,10 @@ func TestDecode(t *testing.T) {
 		{"é\tb\rc\uFFFD", "é\tb\rc\uFFFD", false, false},
 		{"\uFEFFa\n", "a\n", true, false},
 		{"a\r\nb\n\r\n", "a\nb\n\n", false, true},
-		{"one \x00 is no UTF-16", "one \x00 is no UTF-16", false, false},
+		{"a\x00b\x00", "a\x00b\x00", false, false},
+		{"\xFF\xFE\xE9\x00\r\x00\n\x00\x3D\xD8\x00\xDE", "é\n😀", true, true},
+		{"\xFE\xFF\x00\xE9\x00\n", "é\n", true, false},
+		{"\xFF\xFE", "", true, false},
 	} {
 		f, err := source.Decode("f", c.data)
 		if err != nil || f.Text != c.text || f.BOM != c.bom || f.CRLF != c.crlf {
@@ -27,16 +30,18 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+func TestEncodeLikeUndoesText(t *testing.T) {
+	for _, data := range []string{"é\r\n", "\uFEFFé\n", "\xFF\xFE\xE9\x00\x3D\xD8\x00\xDE", "\xFE\xFF\x00\xE9"} {
+		if got := source.EncodeLike(data, source.Text(data)); got != data {
+			t.Errorf("%q came back as %q", data, got)
+		}
+	}
+}
+
 func TestDecodeRefuses(t *testing.T) {
-	const utf16 = "f:1:1: the file is encoded as UTF-16; save it as UTF-8"
 	for data, want := range map[string]string{
-		"\xFF\xFEa\x00":                 utf16,
-		"\xFE\xFF\x00a":                 utf16,
-		"a\x00\xE9\x00\n\x00":           utf16,
-		"a\rb\r":                        "f:1:2: the file's lines end in a carriage return alone; save it with LF or CRLF line ends",
-		"\x00a\x00:\x00\n":              utf16,
-		"\xFF\xFE\x00\x00a\x00\x00\x00": "f:1:1: the file is encoded as UTF-32; save it as UTF-8",
-		"\uFEFF\uFFFD\r\né caf\xE9":     "f:2:6: invalid UTF-8 (byte 0xE9); save the file as UTF-8",
+		"a\rb\r":                    "f:1:2: the file's lines end in a carriage return alone; save it with LF or CRLF line ends",
+		"\uFEFF\uFFFD\r\né caf\xE9": "f:2:6: invalid UTF-8 (byte 0xE9); save the file as UTF-8",
 
 		strings.Repeat("a", source.MaxSize+1): "f: the file is larger than the limit of 16 MiB; split it",
 	} {

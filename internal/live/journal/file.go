@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/rehearse/rehearse/internal/base/atomicfile"
 )
 
 // The files in a run's folder.
@@ -59,13 +62,20 @@ func Open(dir string) (*Journal, error) {
 }
 
 func (j *Journal) load(name string) error {
-	history, size, err := read(name)
+	saved, err := read(name)
+	if err != nil {
+		return err
+	}
+	history, whole, err := parse(name, saved)
 	if err != nil {
 		return err
 	}
 	j.History = *history
-	if err := os.Truncate(name, int64(size)); err != nil { // drops a torn line
-		return err
+	// No record may follow a torn line, or text that an editor has saved as UTF-16.
+	if !bytes.Equal(whole, saved) {
+		if err := atomicfile.Write(name, whole, 0o600); err != nil {
+			return err
+		}
 	}
 	j.file, err = os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
 	return err
@@ -73,16 +83,22 @@ func (j *Journal) load(name string) error {
 
 // Read returns the history in dir, which may be in use.
 func Read(dir string) (*History, error) {
-	history, _, err := read(filepath.Join(dir, FileName))
+	name := filepath.Join(dir, FileName)
+	saved, err := read(name)
+	if err != nil {
+		return nil, err
+	}
+	history, _, err := parse(name, saved)
 	return history, err
 }
 
-func read(name string) (*History, int, error) {
+// read takes a missing journal for an empty one.
+func read(name string) ([]byte, error) {
 	data, err := os.ReadFile(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, err
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
-	return parse(name, data)
+	return data, err
 }
 
 // Locked reports whether an executor has the journal in dir.
@@ -205,7 +221,7 @@ func (j *Journal) flush(sync bool) error {
 	}
 	if err != nil {
 		j.broken = fmt.Errorf("cannot write the journal, so the run stops here; make room first: %w", err)
-		if h, _, err := read(j.file.Name()); err == nil {
+		if h, err := Read(filepath.Dir(j.file.Name())); err == nil {
 			j.History = *h // what the next executor will find
 		}
 	}

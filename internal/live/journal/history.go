@@ -80,28 +80,29 @@ func (h *History) Pending() *Effect {
 // ErrEmpty means that a run died before its first line was whole. It did nothing.
 var ErrEmpty = errors.New("the run died before it began; start it again")
 
-// parse reads a journal, and returns the length of its whole lines.
-func parse(name string, data []byte) (*History, int, error) {
+// parse reads a journal, and returns its whole lines as UTF-8.
+func parse(name string, data []byte) (*History, []byte, error) {
+	data = []byte(source.Text(string(data)))
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
 	if len(data) == 0 {
-		return nil, 0, ErrEmpty
+		return nil, nil, ErrEmpty
 	}
 	h, pos := new(History), source.Pos{File: name}
-	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+	for line := range bytes.Lines(data) {
 		pos.Line++
 		var r record
 		err := json.Unmarshal(line, &r)
 		if pos.Line == 1 && r.Type == startRecord && r.Version != Version {
-			return nil, 0, source.Errorf(pos, "this journal has version %d, and this rehearse reads version %d; use the rehearse that wrote it", r.Version, Version)
+			return nil, nil, source.Errorf(pos, "this journal has version %d, and this rehearse reads version %d; use the rehearse that wrote it", r.Version, Version)
 		}
 		if err == nil {
 			err = h.apply(r, pos.Line == 1)
 		}
 		if err != nil {
-			return nil, 0, source.Errorf(pos, "the journal is damaged: %v; restore it from a copy, or start a new run", err)
+			return nil, nil, source.Errorf(pos, "the journal is damaged: %v; restore it from a copy, or start a new run", err)
 		}
 	}
-	return h, len(data), nil
+	return h, data, nil
 }
 
 // apply adds one record. The writer and the reader both go through it, so what

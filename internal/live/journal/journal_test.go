@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -332,6 +333,25 @@ func TestDamageIsRefusedWithItsLine(t *testing.T) {
 	}
 }
 
+func TestAJournalSavedAsUTF16TakesFurtherRecords(t *testing.T) {
+	j, dir := create(t)
+	if err := j.Keep(); err != nil {
+		t.Fatal(err)
+	}
+	name := filepath.Join(dir, FileName)
+	text, _ := os.ReadFile(name)
+	if err := os.WriteFile(name, []byte(source.EncodeLike("\xFF\xFE", string(text))), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	j = reopen(t, j, dir)
+	if err := j.Stopped(Stop{Status: trace.Done, Final: true}); err != nil {
+		t.Fatal(err)
+	}
+	if j = reopen(t, j, dir); j.Stop == nil || !j.Stop.Final {
+		t.Errorf("the last record is lost: %+v", j.Stop)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	j, dir := create(f)
 	_, _ = everything(j.Execute(f.Context(), (&world{DiskFiles: providers.DiskFiles{Dir: f.TempDir()}}).host()))
@@ -339,7 +359,7 @@ func FuzzParse(f *testing.F) {
 	whole, _ := os.ReadFile(filepath.Join(dir, FileName))
 	f.Add(whole)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		h, size, err := parse("j", data)
+		h, lines, err := parse("j", data)
 		if err != nil {
 			return
 		}
@@ -348,7 +368,7 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("effect %d is %+v", i+1, e)
 			}
 		}
-		if torn, _, err := parse("j", append(data[:size:size], `{"type":"res`...)); err != nil || len(torn.Effects) != len(h.Effects) {
+		if torn, _, err := parse("j", append(slices.Clip(lines), `{"type":"res`...)); err != nil || len(torn.Effects) != len(h.Effects) {
 			t.Fatalf("a torn line changed the history: %v", err)
 		}
 		x := h.Replay(new(world).host())

@@ -28,7 +28,7 @@ func Read(path string, into any) error {
 	}
 	var fields map[string]json.RawMessage
 	var common Common
-	data = []byte(strings.TrimPrefix(string(data), "\ufeff"))
+	data = []byte(source.Text(string(data)))
 	if err := json.Unmarshal(data, &fields); err != nil {
 		return fmt.Errorf("it is not a whole receipt: %w", err)
 	}

@@ -111,14 +111,10 @@ func (s *Server) save(_ *http.Request, w work) (work, error) {
 	return work{Base: file.Text, Revision: hash(data), Graph: w.Graph}, err
 }
 
-// encodeLike gives text the byte order mark and the line endings of the bytes that it replaces.
-func encodeLike(old, text string) string {
-	const bom = "\ufeff"
+// encodeLike gives text the encoding and the line endings of the bytes that it replaces.
+func encodeLike(saved, text string) string {
 	var b strings.Builder
-	old, marked := strings.CutPrefix(old, bom)
-	if marked {
-		b.WriteString(bom)
-	}
+	old := source.Text(saved)
 	spelled := map[string][]string{}
 	for line := range strings.Lines(old) {
 		decoded := strings.Replace(line, "\r\n", "\n", 1)
@@ -133,7 +129,7 @@ func encodeLike(old, text string) string {
 		}
 		b.WriteString(line)
 	}
-	return b.String()
+	return source.EncodeLike(saved, b.String())
 }
 
 // saveCopy writes the graph beside its file under a new name, which it returns.

@@ -6,12 +6,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rehearse/rehearse/internal/base/source"
+
 	"github.com/google/go-cmp/cmp"
 )
 
 func TestSavingChangesOnlyTheEditedLineHoweverTheFileWasWritten(t *testing.T) {
 	for name, spell := range map[string]func(string) string{
 		"clean":            func(s string) string { return s },
+		"UTF-16":           func(s string) string { return source.EncodeLike("\xFF\xFE", strings.ReplaceAll(s, "\n", "\r\n")) },
 		"CRLF and BOM":     func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
 		"mixed endings":    func(s string) string { return strings.Replace(s, "\n", "\r\n", 5) },
 		"no final newline": strings.TrimSpace,

@@ -37,7 +37,6 @@ func TestAWindowsPathIsFoundInEverySpelling(t *testing.T) {
 			`c:\Users\Zoé\new work`, `C:\USERS\ZOÉ\NEW WORK\A.GO`, `C:\Users/Zoé\new work`, `\\?\C:\Users\Zoé\new work`,
 			`"c:\\users\\zo\u00e9\\new work"`, `"{\"d\":\"C:\\\\Users\\\\Zoé\\\\new work\"}"`, "İ\xff c:/users/zoé/new work",
 			"file:///c%3A/Users/Zo%C3%A9/new%20work", "C%3A%5CUsers%5CZo%C3%A9%5Cnew%20work",
-			"C:\\Users\\Zo\x82\\new work\r\n", "C:\\Users\\Zo\ufffd\\new work", `C:\Users\Zo?\new work`,
 			"/c/Users/Zoé/new work", "/mnt/c/Users/Zoé/new work", "/cygdrive/c/Users/Zoé/new work",
 		},
 		`\\Server\share\work`: {`\\server\share\work`, `"\\\\SERVER\\share\\work"`, "file://server/share/work"},

@@ -20,9 +20,6 @@ type secret struct {
 	// folded is set for a path of Windows, where neither the case of a letter nor
 	// the kind of slash matters. path and anchor have then been through [fold].
 	folded bool
-	// garbled is set if path has a ? for each run of characters outside ASCII. It
-	// finds what cmd.exe prints, which is in a code page and not in UTF-8.
-	garbled bool
 	// anchor is the part of path that no encoding changes. Nearly every text
 	// lacks it, and so needs no decoding.
 	anchor string
@@ -46,25 +43,7 @@ func spellings(dir string) []secret {
 		mounted.path = "/" + native.path[:1] + native.path[2:]
 		secrets = append(secrets, mounted)
 	}
-	if path := blur(native.path, func(r rune) bool { return r >= utf8.RuneSelf }); path != native.path {
-		printed := native
-		printed.path, printed.garbled = path, true
-		secrets = append(secrets, printed)
-	}
 	return secrets
-}
-
-// blur puts one ? in place of each run of lost characters.
-func blur(text string, lost func(rune) bool) string {
-	var out strings.Builder
-	for _, r := range text {
-		if !lost(r) {
-			out.WriteRune(r)
-		} else if !strings.HasSuffix(out.String(), "?") {
-			out.WriteByte('?')
-		}
-	}
-	return out.String()
 }
 
 // fold returns text in lower case and with forward slashes. No offset moves.
@@ -100,9 +79,6 @@ func (s *secret) find(text string) (line string, found bool) {
 	}
 	if !s.anchored(text) {
 		return "", false
-	}
-	if s.garbled {
-		text = blur(text, func(r rune) bool { return r == utf8.RuneError || r == '?' })
 	}
 	for range maxEncodings + 1 {
 		// A path may itself hold what looks like one of the two encodings.
