@@ -17,6 +17,7 @@ import (
 func (p *parser) agent(l *line, s *step) {
 	operands := l.want(2, 2)
 	conversation := cmp.Or(p.merged, l.conversation(operands[0]))
+	p.conversations = append(p.conversations, conversation)
 	tree, name, err := p.behaviourDocument(operands[1].text)
 	language := xmd.New()
 	if err == nil {

@@ -31,6 +31,15 @@ func expand(lines []turnsLine) iter.Seq[string] {
 	}
 }
 
+func mentionsOfTurns(lines []turnsLine) (mentions []check.Mention) {
+	for _, line := range lines {
+		for _, conversation := range line.conversations {
+			mentions = append(mentions, check.Mention{Kind: check.Conversation, Name: conversation})
+		}
+	}
+	return mentions
+}
+
 func checkTurns(c *Check, lines []turnsLine, t *trace.Trace) {
 	entries, matched, missed := t.Entries, 0, ""
 	nextTurn := func() bool {
@@ -92,19 +101,19 @@ func (m *matcher) check(c *Check, text string) {
 	}
 	switch found := m.re.FindAllString(text, limit); {
 	case m.negated && len(found) > 0:
-		c.conclude(Failed, "%s must not match %#q, but holds %.200q", m.stream, m.pattern, found[0])
+		c.fail(Failed, "%s must not match %#q, but holds %.200q", m.stream, m.pattern, found[0])
 	case m.negated:
 	case len(found) == 0:
-		c.conclude(Failed, "no match for %#q in %s, which %v", m.pattern, m.stream, shown(text))
+		c.fail(Failed, "no match for %#q in %s, which %v", m.pattern, m.stream, streamExcerpt(text))
 	case m.count > 0 && len(found) != m.count:
-		c.conclude(Failed, "%#q matches %s in %s, not %d", m.pattern, words.Count(len(found), "time"), m.stream, m.count)
+		c.fail(Failed, "%#q matches %s in %s, not %d", m.pattern, words.Count(len(found), "time"), m.stream, m.count)
 	}
 }
 
-// shown is a text as a message shows it.
-type shown string
+// A streamExcerpt is the start of stdout or stderr, cut only if a message is printed.
+type streamExcerpt string
 
-func (s shown) String() string {
+func (s streamExcerpt) String() string {
 	const most = 30
 	lines := strings.Split(strings.Trim(string(s), "\n"), "\n")
 	switch {

@@ -142,7 +142,7 @@ func (d *disk) step(ts *testscript.TestScript, _ bool, args []string) {
 		d.verdicts[d.x.scenario.steps[i]] = len(d.x.result.Checks)
 	}
 	if d.x.perform(s); s.do == nil && s.demands {
-		d.x.withhold(&d.x.result.Checks[len(d.x.result.Checks)-1])
+		d.x.dropPassIfBroken(&d.x.result.Checks[len(d.x.result.Checks)-1])
 	}
 }
 
@@ -171,7 +171,7 @@ func (d *disk) readLog(t *scriptT) error {
 		if at := strings.LastIndex(reports[i], echo); at >= 0 {
 			message += "\n" + reports[i][at+len(echo):]
 		}
-		d.x.result.Checks[index].conclude(Failed, "%s", strings.TrimSpace(message))
+		d.x.result.Checks[index].fail(Failed, "%s", strings.TrimSpace(message))
 	}
 	return nil
 }

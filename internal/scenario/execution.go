@@ -72,7 +72,7 @@ func (x *execution) perform(s *step) {
 	case s.cues != nil:
 		x.cued = true
 	case s.holdsIdle != nil && x.last != nil && x.last.stoppedEarly:
-		x.weigh(s, len(x.result.Checks)-1)
+		x.countAfterEarlyStop(s, len(x.result.Checks)-1)
 	default:
 		x.demanded = true
 	}
@@ -96,23 +96,23 @@ func (x *execution) stop(at *step, reason string) {
 func afterRun(check func(*execution, *Check)) func(*execution, *Check) {
 	return func(x *execution, c *Check) {
 		if x.last == nil {
-			c.conclude(Errored, "there is no run to look at, since a condition left it out")
+			c.fail(Errored, "there is no run to look at, since a condition left it out")
 			return
 		}
 		check(x, c)
-		x.withhold(c)
+		x.dropPassIfBroken(c)
 	}
 }
 
-// withhold keeps a check from passing on a run that broke: that something did
+// dropPassIfBroken keeps a check from passing on a run that broke: that something did
 // not happen there shows nothing.
-func (x *execution) withhold(c *Check) {
+func (x *execution) dropPassIfBroken(c *Check) {
 	if c.Status == Passed && x.last != nil && x.last.broke {
 		c.Status = NotReached
 	}
 }
 
-func (c *Check) conclude(status Status, format string, args ...any) {
+func (c *Check) fail(status Status, format string, args ...any) {
 	c.Status, c.Explain = status, func() string { return fmt.Sprintf(format, args...) }
 }
 
@@ -124,7 +124,7 @@ func (x *execution) warn(c *Check, format string, args ...any) {
 // failAlways notes a failure of script or authority.
 func (x *execution) failAlways(name string, pos source.Pos, status Status, format string, args ...any) {
 	c := Check{Name: name, Pos: pos}
-	c.conclude(status, format, args...)
+	c.fail(status, format, args...)
 	x.always = append(x.always, c)
 }
 
@@ -132,7 +132,7 @@ func (x *execution) failedAlways(name string) bool {
 	return slices.ContainsFunc(x.always, func(c Check) bool { return c.Name == name })
 }
 
-// finish settles the checks that concern the whole scenario.
+// finish decides the checks that concern the whole scenario.
 func (x *execution) finish() *Result {
 	r, start := &x.result, source.Pos{File: x.scenario.File, Line: 1, Column: 1}
 	complete := r.Skipped == "" && !x.broke
@@ -149,16 +149,16 @@ func (x *execution) finish() *Result {
 		}
 	}
 	r.Checks = append(r.Checks, x.always...)
-	x.settleKnown()
+	x.applyKnownFaults()
 	x.warnOfEarlyStops()
-	if advice := x.emptiness(); advice != "" && r.Passed() {
-		r.Check(CheckScript).conclude(Errored, "the scenario %s", advice)
+	if advice := x.whyEmpty(); advice != "" && r.Passed() {
+		r.Check(CheckScript).fail(Errored, "the scenario %s", advice)
 	}
 	return r
 }
 
-// emptiness says why a pass would show nothing, or returns "".
-func (x *execution) emptiness() string {
+// whyEmpty says why a pass would show nothing, or returns "".
+func (x *execution) whyEmpty() string {
 	switch {
 	case x.last == nil:
 		return "runs nothing here, since its conditions leave every run out; use skip to say so"
@@ -180,9 +180,9 @@ func (x *execution) lastPos(otherwise source.Pos) source.Pos {
 	return x.last.pos
 }
 
-// settleKnown turns the failures that the scenario foretold into reproductions,
+// applyKnownFaults turns the failures that the scenario foretold into reproductions,
 // and their absence into a failure.
-func (x *execution) settleKnown() {
+func (x *execution) applyKnownFaults() {
 	r := &x.result
 	for i := range r.Checks {
 		if c := &r.Checks[i]; c.Status == Failed && x.scenario.Known[c.Name] != "" {
@@ -195,9 +195,9 @@ func (x *execution) settleKnown() {
 		case c == nil:
 			r.Skipped = cmp.Or(r.Skipped, "a condition left out a known check")
 		case c.Status == Passed:
-			c.conclude(Failed, "the known fault is not reproduced: %s\nIf it is fixed, remove the line \"known %s\", so that this scenario guards the fix.", reason, name)
+			c.fail(Failed, "the known fault is not reproduced: %s\nIf it is fixed, remove the line \"known %s\", so that this scenario guards the fix.", reason, name)
 		case c.Status == NotReached && sound:
-			c.conclude(Errored, "the known fault is not reproduced, because the run broke first: %s", reason)
+			c.fail(Errored, "the known fault is not reproduced, because the run broke first: %s", reason)
 		}
 	}
 }

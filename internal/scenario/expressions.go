@@ -3,6 +3,7 @@ package scenario
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
@@ -16,20 +17,45 @@ type invariant struct {
 	index int // of its verdict in the result
 }
 
-// watch judges the invariants that have held so far.
-func (x *execution) watch(m *check.Moment, turns int) {
+// holds evaluates an expression, and keeps the names that it asks about, since
+// it may compute them.
+func (x *execution) holds(expression *check.Check, m *check.Moment) (bool, error) {
+	if x.options.CheckNames {
+		m.Asked = func(q check.Query, _ []string, _ int) {
+			if !slices.Contains(x.last.asked[expression], q) {
+				x.last.asked[expression] = append(x.last.asked[expression], q)
+			}
+		}
+	}
+	return expression.Holds(x.ctx, m)
+}
+
+// mentions returns what an expression names, in its text or during the last run.
+func (x *execution) mentions(expression *check.Check) []check.Mention {
+	if !x.options.CheckNames {
+		return nil
+	}
+	mentions := expression.Mentions()
+	for _, q := range x.last.asked[expression] {
+		mentions = append(mentions, q.Mentions()...)
+	}
+	return mentions
+}
+
+// checkInvariants evaluates the invariants that have held so far.
+func (x *execution) checkInvariants(m *check.Moment, turns int) {
 	for _, inv := range x.invariants {
 		c := &x.result.Checks[inv.index]
 		if c.Status.Bad() {
 			continue
 		}
-		if holds, err := inv.check.Holds(x.ctx, m); !holds {
+		if holds, err := x.holds(inv.check, m); !holds {
 			then := &check.Moment{State: new(check.State), End: m.End}
 			m.State.CopyTo(then.State)
 			if m.Next != nil {
 				then.Next = new(*m.Next)
 			}
-			refute(x.ctx, c, inv.check, then, err, when(then.Next, turns))
+			failExpression(x.ctx, c, inv.check, then, err, when(then.Next, turns))
 		}
 	}
 }
@@ -46,18 +72,17 @@ func when(next *trace.Entry, turns int) string {
 }
 
 func (x *execution) expect(c *Check, check *check.Check) {
-	if holds, err := check.Holds(x.ctx, &x.last.moment); !holds {
-		refute(x.ctx, c, check, &x.last.moment, err, "")
+	if holds, err := x.holds(check, &x.last.moment); !holds {
+		failExpression(x.ctx, c, check, &x.last.moment, err, "")
 		if _, inMemory := x.place.(*memory); !inMemory {
-			c.conclude(c.Status, "%s", c.Message()) // while the files are still there
+			c.fail(c.Status, "%s", c.Message()) // while the files are still there
 		}
-	} else if !x.last.broke {
-		x.proofread(c, check)
 	}
+	x.checkNames(c, x.mentions(check))
 }
 
-// refute records that an expression was false, or threw.
-func refute(ctx context.Context, c *Check, check *check.Check, m *check.Moment, thrown error, when string) {
+// failExpression records that an expression was false, or threw.
+func failExpression(ctx context.Context, c *Check, check *check.Check, m *check.Moment, thrown error, when string) {
 	verdict := "is false" + when
 	if c.Status = Failed; thrown != nil {
 		c.Status, verdict = Errored, fmt.Sprintf("throws%s: %v", when, thrown)

@@ -28,9 +28,9 @@ func (g *golden) check(c *Check, expected, actual *trace.Trace) {
 	c.Golden = &Comparison{File: g.file, Expected: expected, Actual: actual}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		c.conclude(Errored, "%s is missing; write it with \"rehearse test --update\", then read it", g.file)
+		c.fail(Errored, "%s is missing; write it with \"rehearse test --update\", then read it", g.file)
 	case err != nil:
-		c.conclude(Errored, "%v\nRestore the file, or write it anew with \"rehearse test --update\".", err)
+		c.fail(Errored, "%v\nRestore the file, or write it anew with \"rehearse test --update\".", err)
 	case !trace.Equal(expected, actual):
 		c.Status, c.Explain = Failed, func() string {
 			return trace.Diff(expected, actual) + "If that is meant, accept it with \"rehearse test --update\" (" + g.file + ")."

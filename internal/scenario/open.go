@@ -6,10 +6,10 @@ import (
 	"github.com/rehearse/rehearse/trace"
 )
 
-// weigh judges what a check shows after an open run that stopped early. What
+// countAfterEarlyStop decides what a check shows after an open run that stopped early. What
 // happened before the stop did happen. But what is true of a run that does
 // nothing may be true only because of the stop, and so does not count.
-func (x *execution) weigh(s *step, index int) {
+func (x *execution) countAfterEarlyStop(s *step, index int) {
 	x.early = append(x.early, index)
 	if c := &x.result.Checks[index]; c.Status == Passed && s.holdsIdle(x) {
 		c.Status = NotReached

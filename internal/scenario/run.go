@@ -22,6 +22,7 @@ type finishedRun struct {
 	pos      source.Pos
 	workflow workflow.Workflow // nil if it did not load
 	moment   check.Moment
+	asked    map[*check.Check][]check.Query
 	// broke is set if the run did not end as its line said that it would.
 	broke bool
 	// stoppedEarly is set if an open run did not get to the workflow's end.
@@ -49,7 +50,7 @@ func (r *finishedRun) text(stream string) string {
 
 func (x *execution) run(c *Check, line *runLine) {
 	r := &finishedRun{Run: Run{Document: line.document, Props: line.props, StopAfter: line.stopAfter, DefaultAgent: line.defaultAgent}, pos: c.Pos}
-	r.moment.State = new(check.State)
+	x.last, r.moment.State, r.asked = r, new(check.State), map[*check.Check][]check.Query{}
 	if w, err := x.load(r, line); err != nil {
 		r.Outcome = workflow.Unloaded(err)
 	} else {
@@ -57,10 +58,9 @@ func (x *execution) run(c *Check, line *runLine) {
 		x.execute(w, r, providers.Config{DefaultAgent: line.defaultAgent})
 	}
 	r.moment.End = &r.Outcome
-	x.last = r
-	x.judge(c, line.ending)
+	x.checkEnding(c, line.ending)
 	x.broke = x.broke || r.broke
-	x.settleInvariants()
+	x.finishInvariants()
 	x.checkAuthority()
 	r.Trace = x.portable(r)
 	x.result.Runs = append(x.result.Runs, r.Run)
@@ -101,7 +101,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, config provider
 		turns := 0
 		seam.Before = func(e *trace.Entry) error {
 			r.moment.Next = e
-			if x.watch(&r.moment, turns); e.Kind == trace.Turn {
+			if x.checkInvariants(&r.moment, turns); e.Kind == trace.Turn {
 				turns++
 			}
 			return nil

@@ -101,9 +101,9 @@ type Options struct {
 	// Goldens stand in for the files of those goldens.
 	Goldens map[string]*trace.Trace
 
-	// Proofread has checks fail or warn if they name what the workflow lacks. It is
+	// CheckNames makes an error of a check on a name that the workflow lacks. It is
 	// for documents as they were written, since an edit may take a name away.
-	Proofread bool
+	CheckNames bool
 
 	// OnDisk has testscript run the scenario even if it could run in memory.
 	OnDisk bool

@@ -198,7 +198,11 @@ func (p *parser) turns(l *line, s *step) {
 		this.conversations = append(this.conversations, l.conversation(operand))
 	}
 	s.check, s.demands, s.turns = CheckTurns, true, &[]turnsLine{this}
-	s.do = afterRun(func(x *execution, c *Check) { checkTurns(c, *s.turns, x.last.Trace) })
+	s.do = afterRun(func(x *execution, c *Check) {
+		if checkTurns(c, *s.turns, x.last.Trace); c.Status == Failed {
+			x.checkNames(c, mentionsOfTurns(*s.turns))
+		}
+	})
 	s.holdsIdle = func(*execution) bool {
 		return !slices.ContainsFunc(*s.turns, func(line turnsLine) bool { return len(line.conversations) > 0 })
 	}
@@ -252,7 +256,7 @@ func (p *parser) match(l *line, s *step) {
 	s.check, s.demands = s.word, true
 	s.do = func(x *execution, c *Check) {
 		m.check(c, x.place.printed(m.stream))
-		x.withhold(c)
+		x.dropPassIfBroken(c)
 	}
 	s.holdsIdle = func(*execution) bool { return re.MatchString("") != negated }
 }

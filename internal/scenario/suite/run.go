@@ -222,7 +222,7 @@ func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
 	}
 	ran := u.Scenario.Run(ctx, scenario.Options{
 		Language: s.Language, Sources: sources, Observer: observer, MaxSteps: options.MaxSteps,
-		OnDisk: options.Testscript, TempDir: options.TempDir, Proofread: options.FS == nil,
+		OnDisk: options.Testscript, TempDir: options.TempDir, CheckNames: options.FS == nil,
 	})
 	result := u.verdict(ran.Checks...)
 	result.Scenario, result.Tests[0].Status = ran, ran.Status()

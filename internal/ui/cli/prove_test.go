@@ -248,8 +248,8 @@ func TestTheCIFormatsOfTestHoldItsWarnings(t *testing.T) {
 	s := newSession(t)
 	s.Write("inner/rehearse.yaml", "version: 1\n")
 	s.Write("inner/w.md", "Text.")
-	s.Write("inner/testdata/scripts/s.txtar", "run w.md\nexpect '!entered(\"Deploy\")'\n")
+	s.Write("inner/testdata/scripts/s.txtar", "# Warns.\nrun -stop-after 1 w.md\nstdout Text\n")
 	s.run("test inner --junit j.xml --summary s.md --annotations", exitOK, "::notice file=inner/testdata/scripts/s.txtar,line=2,")
-	s.holds("j.xml", `failures="0"`, `skipped="1"`, "absence shows nothing")
-	s.holds("s.md", "test passed, with 1 warning", "absence shows nothing")
+	s.holds("j.xml", `failures="0"`, `skipped="1"`, "-stop-after does nothing")
+	s.holds("s.md", "test passed, with 1 warning", "-stop-after does nothing")
 }

@@ -38,13 +38,13 @@ func expectationNames() []string {
 	return append(invariantNames(), "turns", "questions", "vars", "file")
 }
 
-// Invariant compiles a check that is judged before every effect and at the end.
+// Invariant compiles a check that is evaluated before every effect and at the end.
 // An error is a [*source.Error].
 func Invariant(src string, pos source.Pos) (*Check, error) {
 	return compile(src, pos, invariantNames())
 }
 
-// Expectation compiles a check that is judged after a run.
+// Expectation compiles a check that is evaluated after a run.
 func Expectation(src string, pos source.Pos) (*Check, error) {
 	return compile(src, pos, expectationNames())
 }
@@ -71,7 +71,7 @@ func compile(src string, pos source.Pos, names []string) (*Check, error) {
 	}
 	c := &Check{Pos: pos, program: program}
 	c.root = c.clause(program.Root)
-	if err := c.slip(); err != nil {
+	if err := c.findMistake(); err != nil {
 		return nil, source.Errorf(pos, "%v", err)
 	}
 	return c, nil
@@ -97,59 +97,59 @@ func (c *Check) clause(n *expr.Node) *clause {
 // String returns the check as it was written.
 func (c *Check) String() string { return c.program.Source }
 
-// Holds judges the check. An error means that it threw, which is neither a pass
+// Holds evaluates the check. An error means that it threw, which is neither a pass
 // nor a failure.
 func (c *Check) Holds(ctx context.Context, m *Moment) (bool, error) {
 	if m.realm.Stateful() || m.realm.Tracker != m.Tracker {
 		m.realm = expr.Realm{Tracker: m.Tracker} // no check sees what another left behind
 	}
-	j := judgement{check: c, moment: m}
-	holds, doubt := j.judge(ctx, c.root)
-	m.Tracker.Steer(doubt, c.Pos)
-	return holds && j.err == nil, j.err
+	e := evaluation{check: c, moment: m}
+	holds, taint := e.clause(ctx, c.root)
+	m.Tracker.Steer(taint, c.Pos)
+	return holds && e.err == nil, e.err
 }
 
-type judgement struct {
+type evaluation struct {
 	check  *Check
 	moment *Moment
 	err    error
 }
 
-// judge returns a clause's truth, and what else in a reply it could depend on.
-func (j *judgement) judge(ctx context.Context, cl *clause) (bool, *origin.Taint) {
+// clause returns a clause's truth, and what else in a reply it could depend on.
+func (e *evaluation) clause(ctx context.Context, cl *clause) (bool, *origin.Taint) {
 	if cl.op == "" {
-		return j.operand(ctx, cl.operand)
+		return e.operand(ctx, cl.operand)
 	}
-	first, doubt := j.judge(ctx, cl.kids[0])
+	first, taint := e.clause(ctx, cl.kids[0])
 	switch {
-	case j.err != nil:
+	case e.err != nil:
 		return false, nil
 	case cl.op == "!":
-		return !first, doubt
+		return !first, taint
 	case cl.op == "||" && first, cl.op == "&&" && !first:
-		return first, doubt
+		return first, taint
 	}
 	next := cl.kids[len(cl.kids)-1]
 	if cl.op == "?" && first {
 		next = cl.kids[1]
 	}
-	second, secondDoubt := j.judge(ctx, next)
+	second, secondTaint := e.clause(ctx, next)
 	if cl.op != "?" && second != first {
-		return second, secondDoubt // the same, had the first operand gone the other way
+		return second, secondTaint // the same, had the first operand gone the other way
 	}
-	return second, j.moment.Tracker.Derive(doubt, secondDoubt)
+	return second, e.moment.Tracker.Derive(taint, secondTaint)
 }
 
-func (j *judgement) operand(ctx context.Context, i int) (bool, *origin.Taint) {
-	m := j.moment
+func (e *evaluation) operand(ctx context.Context, i int) (bool, *origin.Taint) {
+	m := e.moment
 	if m.Reached != nil {
-		m.Reached(j.check, i)
+		m.Reached(e.check, i)
 	}
-	v, taint, err := m.realm.Eval(ctx, j.check.operands[i], m, j.check.Pos)
+	v, taint, err := m.realm.Eval(ctx, e.check.operands[i], m, e.check.Pos)
 	if _, uncalled := v.(*expr.Func); uncalled {
-		err = errors.New(j.check.Operands()[i] + " is a function; call it")
+		err = errors.New(e.check.Operands()[i] + " is a function; call it")
 	}
-	j.err = err
+	e.err = err
 	return value.Truthy(v), m.Tracker.Test(taint)
 }
 

@@ -28,7 +28,18 @@ const (
 )
 
 // Mentions lists what the check names.
-func (c *Check) Mentions() []Mention { return mentions(c.program.Root, nil, false) }
+func (c *Check) Mentions() []Mention { return mentions(c.program.Root, nil, false, false) }
+
+// Mentions lists what a query names.
+func (q Query) Mentions() []Mention {
+	switch q.Function {
+	case "entered", "returned":
+		return []Mention{{Kind: Component, Name: q.A}}
+	case "after":
+		return []Mention{{Kind: Conversation, Name: q.A}, {Kind: Conversation, Name: q.B}}
+	}
+	return []Mention{{Kind: Conversation, Name: q.A}}
+}
 
 // Uses reports whether the check uses a name of the vocabulary.
 func (c *Check) Uses(name string) bool {
@@ -41,8 +52,9 @@ func (c *Check) Uses(name string) bool {
 }
 
 // mentions appends those under n. called is set if n is the callee of a call,
-// whose last field is a method.
-func mentions(n *expr.Node, found []Mention, called bool) []Mention {
+// whose last field is a method, and inTurns if n is inside a call on turns, where
+// a parameter stands for a turn.
+func mentions(n *expr.Node, found []Mention, called, inTurns bool) []Mention {
 	base, fields := n.Access()
 	if called && len(fields) > 0 {
 		fields = fields[:len(fields)-1]
@@ -57,11 +69,19 @@ func mentions(n *expr.Node, found []Mention, called bool) []Mention {
 	case base.Kind == expr.Call && base.Kids[0].Kind == expr.Name:
 		found = append(found, arguments(base, fields)...)
 	case base.Kind == expr.Binary && slices.Contains([]string{"===", "!==", "==", "!="}, base.Op):
-		found = append(found, comparedWithTurn(base.Kids[0], base.Kids[1])...)
-		found = append(found, comparedWithTurn(base.Kids[1], base.Kids[0])...)
+		found = append(found, comparedWithTurn(base.Kids[0], base.Kids[1:], inTurns)...)
+		found = append(found, comparedWithTurn(base.Kids[1], base.Kids[:1], inTurns)...)
+	case isMethodCall(base, "includes"):
+		list := base.Kids[0].Kids[0]
+		if list.Kind == expr.Array {
+			found = append(found, comparedWithTurn(base.Kids[1], list.Kids, inTurns)...)
+		} else if isMethodCall(list, "map") && startsAtTurns(list) && len(list.Kids[1].Kids) > 0 {
+			function := list.Kids[1].Kids
+			found = append(found, comparedWithTurn(function[len(function)-1], base.Kids[1:], true)...)
+		}
 	}
 	for i, kid := range base.Kids {
-		found = mentions(kid, found, base.Kind == expr.Call && i == 0)
+		found = mentions(kid, found, base.Kind == expr.Call && i == 0, inTurns || startsAtTurns(base))
 	}
 	return found
 }
@@ -84,17 +104,31 @@ func arguments(call *expr.Node, fields []string) (found []Mention) {
 	return found
 }
 
-func comparedWithTurn(access, constant *expr.Node) []Mention {
-	name, ok := constant.Value.(string)
+// comparedWithTurn returns the names with which a turn's agent or session is compared.
+func comparedWithTurn(access *expr.Node, constants []*expr.Node, inTurns bool) (found []Mention) {
 	base, fields := access.Access()
-	if !ok || base.Kind != expr.Name || base.Op != "turn" || len(fields) != 1 {
+	isParameter := inTurns && base.Kind == expr.Name && !isName(base, expectationNames()...)
+	if len(fields) != 1 || !isName(base, "turn") && !startsAtTurns(base) && !isParameter {
 		return nil
 	}
-	switch fields[0] {
-	case "agent":
-		return []Mention{{Kind: Agent, Name: name}}
-	case "session":
-		return []Mention{{Kind: Session, Name: name}}
+	kind, named := map[string]MentionKind{"agent": Agent, "session": Session}[fields[0]]
+	for _, constant := range constants {
+		// An empty session is that of a prompt which names none.
+		if name, _ := constant.Value.(string); named && name != "" {
+			found = append(found, Mention{Kind: kind, Name: name})
+		}
 	}
-	return nil
+	return found
+}
+
+func isMethodCall(n *expr.Node, method string) bool {
+	return n.Kind == expr.Call && len(n.Kids) == 2 && n.Kids[0].Kind == expr.Member && n.Kids[0].Op == method
+}
+
+// startsAtTurns reports whether n is turns, or is reached from it by fields, indexes and calls.
+func startsAtTurns(n *expr.Node) bool {
+	if n, _ = n.Access(); n.Kind == expr.Call || n.Kind == expr.Index {
+		return startsAtTurns(n.Kids[0])
+	}
+	return isName(n, "turns")
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/rehearse/rehearse/trace"
 )
 
-// A Moment is a point in a run at which checks are judged: before an effect, or
+// A Moment is a point in a run at which checks are evaluated: before an effect, or
 // at the end. One Moment may be updated and used all through a run.
 type Moment struct {
 	State *State
@@ -33,7 +33,7 @@ type Moment struct {
 
 	functions map[string]*expr.Func
 	realm     expr.Realm
-	// The value of turn is made once for all the checks that are judged before it.
+	// The value of turn is made once for all the checks that are evaluated before it.
 	turnOf    trace.Entry
 	turnValue *value.Object
 	turnTaint *origin.Taint

@@ -1,5 +1,5 @@
 // Package check is the vocabulary of expectations and invariants: what they can
-// ask about a run, and how they are judged.
+// ask about a run, and how they are evaluated.
 package check
 
 import (
@@ -143,7 +143,7 @@ type Query struct{ Function, A, B string }
 type Fact struct {
 	Value value.Value
 	Taint *origin.Taint
-	// Since is the time of the latest event that settled the fact, whatever it
+	// Since is the time of the latest event that decided the fact, whatever it
 	// had been before.
 	Since int
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/rehearse/rehearse/internal/data/expr"
 )
 
-// slip finds the valid JavaScript that makes a check hold whatever the run did.
-func (c *Check) slip() error {
+// findMistake finds the valid JavaScript that makes a check hold whatever the run did.
+func (c *Check) findMistake() error {
 	for _, operand := range c.operands {
 		if alwaysAnObject(operand.Root) {
 			return fmt.Errorf("%s is true even when it is empty; test its length, or use some or every", operand.Text(operand.Root))

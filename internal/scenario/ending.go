@@ -15,8 +15,8 @@ func (r *finishedRun) unscripted() bool {
 	return f != nil && f.Halt != nil && errors.Is(f.Halt, providers.ErrScript)
 }
 
-// judge gives the verdict of the run line itself.
-func (x *execution) judge(c *Check, ending ending) {
+// checkEnding compares the end of the last run with what its line demands.
+func (x *execution) checkEnding(c *Check, ending ending) {
 	r := x.last
 	failure, suspended := r.Outcome.Failure, r.Outcome.Status == trace.Suspended
 	// A step that prints its error binds nothing, so an unbound name may follow from it.
@@ -32,42 +32,43 @@ func (x *execution) judge(c *Check, ending ending) {
 	case r.unscripted() && ending == mayEndAnywhere && flaw == nil:
 	case r.unscripted() && ending != mayEndAnywhere:
 		x.failAlways(CheckScript, c.Pos, Failed, "%v", failure)
-		if c.conclude(Failed, "the script stopped the run"); x.scenario.Known[CheckScript] != "" {
+		if c.fail(Failed, "the script stopped the run"); x.scenario.Known[CheckScript] != "" {
 			c.Status = NotReached
 		}
 	case failure != nil && !suspended && (failure.Cause == workflow.Broken || failure.Cause == workflow.Halted):
-		c.conclude(Errored, "%v", failure)
+		c.fail(Errored, "%v", failure)
 	case failure != nil && !suspended && failure.Cause != workflow.Raised:
-		c.conclude(Failed, "%v", failure)
+		c.fail(Failed, "%v", failure)
 	case ending == mayEndAnywhere:
 	case suspended && ending != mustSuspend:
-		c.conclude(Failed, "the run is suspended: %v\nScript an answer, or say \"run -suspends\".", failure)
+		c.fail(Failed, "the run is suspended: %v\nScript an answer, or say \"run -suspends\".", failure)
 	case suspended && len(r.Outcome.Printed) > 0:
-		c.conclude(Failed, "the document printed an error: %v", r.Outcome.Printed[0])
+		c.fail(Failed, "the document printed an error: %v", r.Outcome.Printed[0])
 	case suspended:
 	case failure == nil && ending == mustFail:
-		c.conclude(Failed, "the run finished, but \"! run\" demands an error")
+		c.fail(Failed, "the run finished, but \"! run\" demands an error")
 	case failure == nil && ending == mustSuspend:
-		c.conclude(Failed, "the run finished, but -suspends demands a suspension")
+		c.fail(Failed, "the run finished, but -suspends demands a suspension")
 	case failure == nil, ending == mustFail:
 	case r.Outcome.Failure == nil:
-		c.conclude(Failed, "the document printed an error: %v", failure)
+		c.fail(Failed, "the document printed an error: %v", failure)
 	default:
-		c.conclude(Failed, "%v", failure)
+		c.fail(Failed, "%v", failure)
 	}
 	r.broke = c.Status != Passed
 }
 
-func (x *execution) settleInvariants() {
+func (x *execution) finishInvariants() {
 	// Where the script ran out, the workflow itself has not ended.
 	if r := x.last; !r.unscripted() && (r.Outcome.Failure == nil || r.Outcome.Failure.Cause != workflow.Broken) {
-		x.watch(&r.moment, 0)
+		x.checkInvariants(&r.moment, 0)
 	}
 	for _, inv := range x.invariants {
-		if c := &x.result.Checks[inv.index]; c.Status == NotReached && !x.last.broke {
+		c := &x.result.Checks[inv.index]
+		if c.Status == NotReached && !x.last.broke {
 			c.Status = Passed
-			x.proofread(c, inv.check)
 		}
+		x.checkNames(c, x.mentions(inv.check))
 	}
 	x.invariants = nil
 }

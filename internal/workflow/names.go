@@ -1,0 +1,12 @@
+package workflow
+
+// Named is a workflow that can list what a check may name in it.
+type Named interface{ Names() Names }
+
+// Names are those that a workflow's documents give, on whichever path.
+type Names struct {
+	Agents, Sessions []string
+	Components       []string // or steps
+	// Computed is set if only a run can tell some agent's or session's name.
+	Computed bool
+}
