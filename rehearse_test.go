@@ -10,10 +10,11 @@ import (
 	"github.com/sebdah/goldie/v2"
 
 	"github.com/rehearse/rehearse/harness"
+	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
-	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -29,17 +30,16 @@ func TestEvidenceMatrix(t *testing.T) {
 	runner := testkit.Must(controls.NewRunner(t.Context(), s, controls.Options{}))(t)
 	results := testkit.Must(runner.Controls(t.Context()))(t)
 	for _, c := range results {
-		if c.Verdict != controls.Holds {
+		if c.Verdict != controls.Caught {
 			t.Errorf("control %s: %s\n%s", c.Name, c.Verdict, c.Message)
 		}
 		if c.Check == "golden" {
 			t.Errorf("control %s names the golden, which any change at all would fail; name a focused check", c.Name)
 		}
 	}
-	m := matrix.Build(matrix.Results{
-		Suite: s, Tests: runner.Baseline(), Controls: results,
-		Search: func(name string) (*invariants.Finding, error) { return runner.Search(t.Context(), name) },
-	})
+	all := verdict.Results{Controls: results, Searches: verdict.Searches(t.Context(), runner, shard.Shard{})}
+	all.BuildMatrix(s, runner.Baseline())
+	m := all.Matrix
 	for _, claim := range m.Claims {
 		if claim.Status != matrix.Proven {
 			t.Errorf("claim %s is %s: %q", claim.ID, claim.Status, claim.Reasons)

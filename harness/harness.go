@@ -64,9 +64,9 @@ func report(t *testing.T, test *suite.Test, note string) {
 	}
 }
 
-func warn(t *testing.T, warnings []string) {
+func warn(t *testing.T, warnings []*source.Error) {
 	t.Helper()
 	for _, warning := range warnings {
-		t.Log("warning: " + source.Printable(warning))
+		t.Log("warning: " + source.Printable(warning.Error()))
 	}
 }

@@ -10,7 +10,7 @@ import (
 // Results are converted by their spelling, so a constant that is spelt otherwise would match none.
 func TestConstantsAreThoseOfTheRunner(t *testing.T) {
 	for public, internal := range map[Verdict]runner.Verdict{
-		Holds: runner.Holds, Survived: runner.Survived, Invalid: runner.Invalid,
+		Holds: runner.Caught, Survived: runner.Survived, Invalid: runner.Invalid,
 		RedBaseline: runner.RedBaseline, NotRecovered: runner.NotRecovered,
 	} {
 		if public != Verdict(internal) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -88,7 +88,7 @@ func commands(tests *suite.Report) (scripted, real []string) {
 }
 
 // openBoundaries says what the results themselves leave untested.
-func (r *Results) openBoundaries() (list []string) {
+func (r *Receipt) openBoundaries() (list []string) {
 	for _, s := range r.Searches {
 		if len(s.Gaps) > 0 {
 			list = append(list, fmt.Sprintf("the search of %s is incomplete: %s", s.Document, strings.Join(s.Gaps, "; ")))
@@ -105,7 +105,7 @@ func (r *Results) openBoundaries() (list []string) {
 	if m := r.Mutation; m != nil {
 		var ignored []string
 		for _, mutant := range m.Mutants {
-			if mutant.Outcome == controls.Ignored {
+			if mutant.Outcome == mutants.Ignored {
 				ignored = append(ignored, fmt.Sprintf("%s (%s)", mutant.Name(), mutant.Note))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -14,7 +15,7 @@ import (
 // declares. One that is cut down to the results that held would otherwise pass.
 // A shard has only its share, and a proof that did not pass may have stopped early.
 func (r *Receipt) Covers(p *project.Project) error {
-	if !r.Shard.IsZero() || r.judge() == receipt.Failed {
+	if !r.Shard.IsZero() || verdict.Of(r.Items()) == receipt.Failed {
 		return nil
 	}
 	declared, err := r.declared(p)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -44,7 +45,7 @@ func begin(ctx context.Context, p *project.Project) (*Proof, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Receipt{Common: receipt.New(ctx, Kind, p.Root), Project: filepath.Base(p.Root), SkippedInputs: []isolate.Skip{}, Results: NewResults()}
+	r := &Receipt{Common: receipt.New(ctx, Kind, p.Root), Project: filepath.Base(p.Root), SkippedInputs: []isolate.Skip{}, Results: verdict.NewResults()}
 	proof := &Proof{Receipt: r, Folder: folder, Language: lang.New(), began: time.Now()}
 	_, err = receipt.Write(folder, r)
 	if err = errors.Join(err, proof.write(".gitignore", []byte("*\n"))); err != nil {

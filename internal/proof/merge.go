@@ -12,9 +12,11 @@ import (
 	"strconv"
 
 	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 )
@@ -44,7 +46,7 @@ func Load(path, name string) (*Stored, error) {
 			return nil, errors.New("it is not a whole receipt: its counts are not those of its mutants")
 		}
 	}
-	if deserved := r.judge(); r.Status != receipt.Interrupted && r.Status != deserved {
+	if deserved := verdict.Of(r.Items()); r.Status != receipt.Interrupted && r.Status != deserved {
 		return nil, fmt.Errorf("it is not a whole receipt: it says %q, but its results say %q", r.Status, deserved)
 	}
 	return &Stored{Proof{Receipt: r, Folder: filepath.Dir(path)}, name}, nil
@@ -128,17 +130,18 @@ func Merge(ctx context.Context, p *project.Project, shards []*Stored) (*Proof, e
 		err = proof.Covers(p)
 	}
 	if err != nil {
-		proof.Errors = append(proof.Errors, err.Error())
+		proof.AddError(err)
 	}
-	proof.conclude()
+	proof.setVerdict()
 	return proof, proof.end()
 }
 
-// combine returns the receipt of the whole, less what [Receipt.conclude] adds.
+// combine returns the receipt of the whole, less what [Receipt.setVerdict] adds.
 func combine(shards []*Stored) *Receipt {
 	first := shards[0].Receipt
-	r := &Receipt{Common: first.Common, Project: first.Project, SkippedInputs: first.SkippedInputs, Results: NewResults(), Base: first.Base}
+	r := &Receipt{Common: first.Common, Project: first.Project, SkippedInputs: first.SkippedInputs, Results: verdict.NewResults(), Base: first.Base}
 	r.Shard, r.MinScore, r.Coverage, r.ModelCalls = shard.Shard{}, first.MinScore, first.Coverage, 0
+	r.RequireProven, r.Lint, r.Places = first.RequireProven, first.Lint, map[string]source.Pos{}
 	own := first.openBoundaries()
 	r.UntestedBoundaries = slices.DeleteFunc(slices.Clone(first.UntestedBoundaries), func(b string) bool { return slices.Contains(own, b) })
 	var matrices []*matrix.Matrix
@@ -146,16 +149,18 @@ func combine(shards []*Stored) *Receipt {
 		r.ModelCalls, r.ScriptedTurns = r.ModelCalls+s.ModelCalls, r.ScriptedTurns+s.ScriptedTurns
 		r.SourceInputsUnchanged = r.SourceInputsUnchanged && s.SourceInputsUnchanged
 		r.Errors, r.Warnings = union(r.Errors, s.Errors), union(r.Warnings, s.Warnings)
+		maps.Copy(r.Places, s.Places)
 		r.Tests, matrices = append(r.Tests, s.Tests...), append(matrices, s.Matrix)
 	}
 	sortTests(r.Tests)
 	r.Controls = gather(shards, func(s *Stored) []controls.Control { return s.Controls })
-	r.Searches = gather(shards, func(s *Stored) []Search { return s.Searches })
-	r.Matrix = matrix.Merge(matrices)
+	r.Searches = gather(shards, func(s *Stored) []verdict.Search { return s.Searches })
+	r.Matrix = verdict.MergeMatrices(matrices)
 	if !slices.ContainsFunc(shards, func(s *Stored) bool { return s.Mutation == nil }) {
-		r.Mutation = mutants.Tally(gather(shards, func(s *Stored) []*controls.Mutant { return s.Mutation.Mutants }))
+		r.Mutation = mutants.Tally(gather(shards, func(s *Stored) []*mutants.Mutant { return s.Mutation.Mutants }))
 		for _, s := range shards {
 			r.Mutation.Stale = union(r.Mutation.Stale, s.Mutation.Stale)
+			maps.Copy(r.Mutation.StaleAt, s.Mutation.StaleAt)
 		}
 	}
 	return r

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/dev/prooftest"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/live/probe"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -39,7 +40,7 @@ func checkSchema(t *testing.T, path string) {
 // said returns all that a reader is told of a proof.
 func said(p *proof.Proof) string {
 	lines := append([]string{p.Headline(), p.Expectation}, p.UntestedBoundaries...)
-	for _, item := range proof.Attention(p.Items()) {
+	for _, item := range verdict.Attention(p.Items()) {
 		lines = append(lines, item.Title()+": "+item.Result, item.Detail)
 	}
 	return strings.Join(lines, "\n")
@@ -181,7 +182,7 @@ func TestSourcesThatChangeFailTheProof(t *testing.T) {
 	if r.Status != receipt.Failed || r.SourceInputsUnchanged || !strings.Contains(said(r), "added flows/New.md\nchanged flows/review.md") {
 		t.Error(said(r))
 	}
-	if slices.ContainsFunc(r.Tests, func(t proof.Test) bool { return len(t.Failures) > 0 }) {
+	if slices.ContainsFunc(r.Tests, func(t verdict.Test) bool { return len(t.Failures) > 0 }) {
 		t.Error("the tests saw the edit, so they did not run in the copy")
 	}
 }
@@ -202,7 +203,7 @@ func TestAnInterruptedProofSaysSo(t *testing.T) {
 				}
 			}
 		})
-		if cancel(); r.Status != receipt.Interrupted || r.Items()[0].State != proof.Broken {
+		if cancel(); r.Status != receipt.Interrupted || r.Items()[0].State != verdict.Failed {
 			t.Errorf("stopped at the %s: %s", at, said(r))
 		}
 		checkSchema(t, r.Path(receipt.FileName))

@@ -13,8 +13,8 @@ import (
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
-	"github.com/rehearse/rehearse/internal/evidence/invariants"
-	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
@@ -62,9 +62,9 @@ func Prove(ctx context.Context, p *project.Project, options Options) (*Proof, er
 		proof.checkSources(inputs)
 	}
 	if proof.ModelCalls = calls(); err != nil && ctx.Err() == nil {
-		proof.Errors = append(proof.Errors, err.Error())
+		proof.AddError(err)
 	}
-	if proof.conclude(); ctx.Err() != nil {
+	if proof.setVerdict(); ctx.Err() != nil {
 		proof.Status = receipt.Interrupted
 	}
 	return proof, proof.end()
@@ -125,23 +125,11 @@ func (p *prover) run(ctx context.Context) error {
 
 	// A search uses one core, so the searches run beside the edits.
 	var searches errgroup.Group
-	var searched []string
-	searches.Go(func() (err error) {
-		searched, err = p.search(ctx, runner)
-		return err
-	})
+	searches.Go(func() error { return p.search(ctx, runner) })
 	if err = errors.Join(p.mutate(ctx, runner), searches.Wait()); ctx.Err() != nil {
 		return ctx.Err()
 	}
-	p.Matrix = matrix.Build(matrix.Results{
-		Suite: s, Tests: tests, Controls: p.Controls,
-		Search: func(name string) (*invariants.Finding, error) {
-			if !slices.Contains(searched, name) {
-				return nil, nil
-			}
-			return runner.Search(ctx, name)
-		},
-	})
+	p.BuildMatrix(s, tests)
 	return err
 }
 
@@ -170,30 +158,24 @@ func (p *prover) mutate(ctx context.Context, runner *controls.Runner) error {
 		return err
 	}
 	for _, c := range points {
-		p.Coverage = append(p.Coverage, Point{c.File, c.Line, c.Column, c.Kind, c.Label, len(c.Tests)})
+		p.Coverage = append(p.Coverage, verdict.Point{File: c.File, Line: c.Line, Column: c.Column, Kind: c.Kind, Label: c.Label, Tests: len(c.Tests)})
 	}
 	p.enter("mutants")
-	if p.Mutation, err = runner.Mutants(ctx); errors.Is(err, controls.ErrRed) {
+	if p.Mutation, err = runner.Mutants(ctx); errors.Is(err, mutants.ErrRed) {
 		return nil // the tests say why
 	}
 	return err
 }
 
-// search runs the shard's share of the searches, and returns the names of the
-// invariants that they decide.
-func (p *prover) search(ctx context.Context, runner *controls.Runner) (decided []string, err error) {
-	jobs, err := runner.Searches()
-	for i, job := range jobs {
-		if !p.Shard.Has(i) {
-			continue
-		}
-		finding, searchErr := runner.Search(ctx, job.Invariants[0].Name)
-		err = cmp.Or(err, p.recordSearch(i, job, finding, searchErr))
-		for _, invariant := range job.Invariants {
-			decided = append(decided, invariant.Name)
-		}
+// search runs the shard's share of the searches.
+func (p *prover) search(ctx context.Context, runner *controls.Runner) (err error) {
+	p.Searches = verdict.Searches(ctx, runner, p.Shard)
+	for i := range p.Searches {
+		// The index among all searches keeps the shards' files apart.
+		index := i*max(p.Shard.Count, 1) + max(p.Shard.Index, 1) - 1
+		err = cmp.Or(err, p.recordCounterexamples(index, &p.Searches[i]))
 	}
-	return decided, err
+	return err
 }
 
 func scope(p *project.Project) string {

@@ -2,150 +2,13 @@ package proof
 
 import (
 	"fmt"
-	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/search/explore"
 )
-
-// A Line sums up one kind of result.
-type Line struct {
-	Label string
-	// Good of Total did what Verb says. Rest accounts for the others.
-	Good, Total int
-	Verb        string
-	Rest        []string
-	// State is the worst among the results, or Moot if there are none.
-	State State
-	// NotRun tells results that were never reached from a project that has none.
-	NotRun bool
-}
-
-func (l Line) String() string {
-	first := "none"
-	if l.NotRun {
-		first = "not run"
-	} else if l.Total > 0 {
-		first = fmt.Sprintf("%d of %d %s", l.Good, l.Total, l.Verb)
-	}
-	return strings.Join(append([]string{first}, l.Rest...), "; ")
-}
-
-func (l *Line) mention(n int, what string) {
-	if n > 0 {
-		l.Rest = append(l.Rest, fmt.Sprintf("%d %s", n, what))
-	}
-}
-
-// Summary has a line each for claims, tests, controls, invariants and mutants.
-func (r *Results) Summary() []Line {
-	order, worst := []State{"", Moot, Held, Noted, Open, Broken}, map[Group]State{}
-	for _, item := range r.Items() {
-		if slices.Index(order, item.State) > slices.Index(order, worst[item.Group]) {
-			worst[item.Group] = item.State
-		}
-	}
-	lines := []Line{r.claimLine(), r.testLine(), r.controlLine(), r.invariantLine(), r.mutantLine()}
-	for i, group := range []Group{ClaimGroup, TestGroup, ControlGroup, InvariantGroup, MutantGroup} {
-		if lines[i].Label, lines[i].State = string(group)+"s", worst[group]; worst[group] == "" {
-			lines[i].State = Moot
-		}
-		lines[i].NotRun = lines[i].Total == 0 && (r.Matrix == nil || group == MutantGroup && r.Mutation == nil)
-	}
-	return lines
-}
-
-func (r *Results) claimLine() Line {
-	l, m := Line{Verb: "proven"}, r.Matrix
-	if m == nil {
-		return l
-	}
-	l.Good, l.Total = m.Count(matrix.Proven), len(m.Claims)
-	l.mention(m.Count(matrix.Failed), "failed")
-	l.mention(m.Count(matrix.KnownFault), "with a known fault")
-	if r.Shard.IsZero() {
-		l.mention(m.Count(matrix.Unproven), "unproven")
-	} else {
-		l.mention(m.Count(matrix.Unproven), "left to the merge")
-	}
-	return l
-}
-
-func (r *Results) testLine() Line {
-	l := Line{Verb: "passed", Good: r.count(scenario.Passed), Total: len(r.Tests)}
-	l.mention(r.count(scenario.Failed), "failed")
-	l.mention(r.count(scenario.Reproduced), "reproduced a known fault")
-	l.mention(r.count(scenario.Skipped), "skipped")
-	return l
-}
-
-func (r *Results) controlLine() Line {
-	l, verdicts := Line{Verb: "held", Total: len(r.Controls)}, map[controls.Verdict]int{}
-	for _, c := range r.Controls {
-		verdicts[c.Verdict]++
-	}
-	l.Good = verdicts[controls.Holds]
-	l.mention(verdicts[controls.Survived], "survived")
-	l.mention(verdicts[controls.Invalid], "invalid")
-	l.mention(verdicts[controls.RedBaseline], "on a failing test")
-	l.mention(verdicts[controls.NotRecovered], "did not recover")
-	l.mention(verdicts[controls.Undecided], "undecided")
-	return l
-}
-
-func (r *Results) invariantLine() Line {
-	l, statuses, paths, broken := Line{Verb: "hold"}, map[explore.Status]int{}, new(big.Int), 0
-	for _, s := range r.Searches {
-		if n, ok := new(big.Int).SetString(s.Paths, 10); ok {
-			paths.Add(paths, n)
-		}
-		if s.Error != "" {
-			broken++
-		}
-		for _, i := range s.Invariants {
-			// Authority is checked in every search, and is news only when it is broken.
-			if i.Holds != "" || i.Status == explore.Violated {
-				statuses[i.Status]++
-				l.Total++
-			}
-		}
-	}
-	l.Good = statuses[explore.Holds]
-	l.mention(statuses[explore.Violated], "violated")
-	l.mention(statuses[explore.Threw], "threw")
-	l.mention(statuses[explore.Vacuous], "vacuous")
-	l.mention(statuses[explore.Unknown], "in an incomplete search")
-	l.mention(broken, "of the searches cannot run")
-	if paths.Sign() > 0 {
-		l.Rest = append(l.Rest, Paths(paths.String())+" searched")
-	}
-	return l
-}
-
-func (r *Results) mutantLine() Line {
-	l, m := Line{Verb: "caught"}, r.Mutation
-	if m == nil {
-		return l
-	}
-	l.Good, l.Total = m.Caught, m.Caught+m.Missed
-	l.mention(m.GoldenOnly, "by a golden alone")
-	l.mention(m.Missed, "missed")
-	var unscored Line
-	unscored.mention(m.Equivalent, "equivalent")
-	unscored.mention(m.Unviable, "unviable")
-	unscored.mention(m.Timeout, "timed out")
-	unscored.mention(m.Ignored, "ignored")
-	if len(unscored.Rest) > 0 {
-		l.Rest = append(l.Rest, "not scored: "+strings.Join(unscored.Rest, ", "))
-	}
-	return l
-}
 
 // Headline gives the verdict in a sentence that says what a pass means.
 func (r *Receipt) Headline() string {
@@ -177,30 +40,14 @@ func (r *Receipt) Caveats() (caveats []string) {
 	if r.Matrix != nil && r.Shard.IsZero() {
 		add(r.Matrix.Count(matrix.Unproven), "claim", "unproven")
 	}
-	add(r.count(scenario.Reproduced), "known fault", "reproduced")
+	add(r.CountTests(scenario.Reproduced), "known fault", "reproduced")
 	if r.Mutation != nil {
 		add(r.Mutation.Missed, "mutant", "missed")
 	}
-	if n := len(r.Warnings); n > 0 {
+	if n := len(r.Warnings) + len(r.Lint); n > 0 {
 		caveats = append(caveats, words.Count(n, "warning"))
 	}
 	return caveats
-}
-
-// Attention returns the items that a reader must see, the worst first. A claim
-// or a control is left out where it only repeats the failure of its evidence.
-func Attention(items []Item) (list []Item) {
-	explained := slices.ContainsFunc(items, func(i Item) bool { return i.State == Broken && i.Group != ClaimGroup && i.Group != MutantGroup })
-	red := slices.ContainsFunc(items, func(i Item) bool { return i.State == Broken && (i.Group == TestGroup || i.Group == InvariantGroup) })
-	for _, state := range []State{Broken, Open, Noted} {
-		for _, item := range items {
-			repeats := state == Broken && (explained && item.Group == ClaimGroup || red && item.Result == string(controls.RedBaseline))
-			if item.State == state && !repeats {
-				list = append(list, item)
-			}
-		}
-	}
-	return list
 }
 
 // Summary says how many goldens differ from the base's.
@@ -209,12 +56,14 @@ func (b *Base) Summary() string {
 	for _, g := range b.Goldens {
 		kinds[g.Kind]++
 	}
-	var l Line
+	var counts []string
 	for _, kind := range []receipt.ChangeKind{receipt.Changed, receipt.Added, receipt.Removed} {
-		l.mention(kinds[kind], string(kind))
+		if n := kinds[kind]; n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, kind))
+		}
 	}
-	if len(l.Rest) == 0 {
+	if len(counts) == 0 {
 		return "No golden differs from " + b.Ref
 	}
-	return fmt.Sprintf("Goldens since %s: %s", b.Ref, strings.Join(l.Rest, ", "))
+	return fmt.Sprintf("Goldens since %s: %s", b.Ref, strings.Join(counts, ", "))
 }

@@ -118,7 +118,7 @@ func (c *Check) fail(status Status, format string, args ...any) {
 
 // warn says where a check shows less than it seems to.
 func (x *execution) warn(c *Check, format string, args ...any) {
-	x.result.Warnings = append(x.result.Warnings, fmt.Sprintf("%s: %s: %s", c.Pos, c.Name, fmt.Sprintf(format, args...)))
+	x.result.Warnings = append(x.result.Warnings, source.Errorf(c.Pos, "%s: %s", c.Name, fmt.Sprintf(format, args...)))
 }
 
 // failAlways notes a failure of script or authority.

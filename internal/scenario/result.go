@@ -78,7 +78,7 @@ type Result struct {
 	// Skipped says why checks were left out, or is empty.
 	Skipped string
 	// Warnings say, each with its place, where a pass may show nothing.
-	Warnings []string
+	Warnings []*source.Error
 }
 
 // Status returns Failed, Skipped, Reproduced or Passed: the first that applies.

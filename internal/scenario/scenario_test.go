@@ -205,7 +205,7 @@ func TestEachCheckAfterAnEarlyStopGetsAWarning(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := strings.Join(s.Run(t.Context(), Options{Language: lang.New()}).Warnings, "\n")
+	got := warningsOf(s.Run(t.Context(), Options{Language: lang.New()}))
 	if want := "s.txtar:3:1: turns: the open run stopped early, so this holds only up to there\n" +
 		"s.txtar:4:1: stdout: the open run stopped early, and this holds of a run that does nothing, so it does not count"; got != want {
 		t.Errorf("got:\n%s", got)
@@ -226,7 +226,7 @@ func TestARunLineThatDoesNothingGetsAWarning(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(s.Run(t.Context(), Options{Language: lang.New()}).Warnings, "\n"); got != want {
+		if got := warningsOf(s.Run(t.Context(), Options{Language: lang.New()})); got != want {
 			t.Errorf("%q: got %q, want %q", script, got, want)
 		}
 	}
@@ -335,4 +335,12 @@ func BenchmarkRun(b *testing.B) {
 			}
 		})
 	}
+}
+
+func warningsOf(r *Result) string {
+	var lines []string
+	for _, warning := range r.Warnings {
+		lines = append(lines, warning.Error())
+	}
+	return strings.Join(lines, "\n")
 }

@@ -9,8 +9,9 @@ import (
 // A Pos is a place in a file. Line and Column count from 1, Column in
 // characters; zero means unknown.
 type Pos struct {
-	File         string
-	Line, Column int
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
 }
 
 // String returns "file:line:column", less the parts that are unknown.

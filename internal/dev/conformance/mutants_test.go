@@ -11,12 +11,12 @@ import (
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/dev/testkit"
-	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/project"
 )
 
 // mutate runs the command in a folder, and demands an exit status.
-func (c corpus) mutate(t *testing.T, dir string, status int, args ...string) (report controls.Report) {
+func (c corpus) mutate(t *testing.T, dir string, status int, args ...string) (report mutants.Report) {
 	t.Helper()
 	got := c.rehearse(t, dir, append([]string{"mutate", "--json"}, args...)...)
 	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || got.status != status || len(report.Mutants) == 0 {
@@ -34,8 +34,8 @@ func TestSuggestions(t *testing.T) {
 	testkit.Check(t, os.WriteFile(filepath.Join(c.dir, "stages", project.FileName), []byte(config), 0o666))
 
 	before := c.mutate(t, "stages", 1, "--suggest", project.DefaultScripts)
-	if !slices.ContainsFunc(before.Mutants, func(m *controls.Mutant) bool {
-		return path.Base(m.File) == "Planning.md" && m.Operator == "move-bound" && m.Original == "5" && m.Outcome == controls.Missed
+	if !slices.ContainsFunc(before.Mutants, func(m *mutants.Mutant) bool {
+		return path.Base(m.File) == "Planning.md" && m.Operator == "move-bound" && m.Original == "5" && m.Outcome == mutants.Missed
 	}) {
 		t.Error("the round limit is not reported as missed")
 	}

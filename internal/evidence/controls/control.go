@@ -25,7 +25,8 @@ type Control struct {
 	Recovered bool    `json:"recovered"`
 	Verdict   Verdict `json:"verdict"`
 	// Message says where and why the control does not hold.
-	Message string `json:"message,omitempty"`
+	Message string     `json:"message,omitempty"`
+	At      source.Pos `json:"at,omitzero"`
 	// Failure is what the named check said under the edit.
 	Failure string `json:"failure,omitempty"`
 }
@@ -33,11 +34,11 @@ type Control struct {
 // A Verdict is what a control showed.
 type Verdict string
 
-// The verdicts. Only Holds is evidence.
+// The verdicts. Only Caught is evidence.
 const (
-	// Holds means that the scenario passed, the named check failed under the
+	// Caught means that the scenario passed, the named check failed under the
 	// edit, and the scenario passed again.
-	Holds Verdict = "holds"
+	Caught Verdict = "holds" // as receipts spell it
 	// Survived means that the named check did not fail under the edit.
 	Survived Verdict = "survived"
 	// Invalid means that the control could show nothing: it names no check, its
@@ -120,7 +121,7 @@ func (r *Runner) try(ctx context.Context, t *trial) {
 		return
 	}
 	switch verdict, text := t.witness.judge(ctx, edited, t.Check); verdict {
-	case Holds:
+	case Caught:
 		t.Failed, t.Failure = true, text
 	default:
 		t.reject(verdict, t.declared.Pos, "%s", text)
@@ -144,7 +145,7 @@ func (r *Runner) confirmRecovery(ctx context.Context, trials []*trial) error {
 		group := failed[names[i]]
 		err := group[0].witness.rerun(ctx)
 		for _, t := range group {
-			if t.Verdict, t.Recovered = Holds, err == nil; err != nil {
+			if t.Verdict, t.Recovered = Caught, err == nil; err != nil {
 				t.reject(NotRecovered, t.declared.Pos, "%s does not pass again without the edit, so it may fail for another reason:\n%v", names[i], err)
 			}
 		}
@@ -153,5 +154,5 @@ func (r *Runner) confirmRecovery(ctx context.Context, trials []*trial) error {
 
 func (t *trial) reject(verdict Verdict, pos source.Pos, format string, args ...any) {
 	message := strings.ReplaceAll(strings.TrimRight(fmt.Sprintf(format, args...), "\n"), "\n", "\n    ")
-	t.Verdict, t.Message = verdict, source.Errorf(pos, "%s", message).Error()
+	t.Verdict, t.At, t.Message = verdict, pos, source.Errorf(pos, "%s", message).Error()
 }

@@ -115,7 +115,7 @@ func (c controlCase) run(t *testing.T) {
 	if said := got.Message + got.Failure; got.Verdict != c.verdict || !regexp.MustCompile("(?s)"+c.says).MatchString(said) {
 		t.Errorf("got %s: %s\nwant %s: %s", got.Verdict, said, c.verdict, c.says)
 	}
-	holds := c.verdict == controls.Holds
+	holds := c.verdict == controls.Caught
 	if got.Failed != (holds || c.verdict == controls.NotRecovered) || got.Recovered != holds {
 		t.Errorf("failed is %t and recovered is %t", got.Failed, got.Recovered)
 	}
@@ -153,7 +153,7 @@ func TestControlsThatHold(t *testing.T) {
 		{name: "a Test in its file", edit: greet, fails: "scenario: greet.test.md, check: greets"},
 		{name: "a step graph", edit: "file: hello.flow.yaml, replace: Say hello, with: Go away", fails: "scenario: hello, check: polite"},
 	} {
-		c.verdict = controls.Holds
+		c.verdict = controls.Caught
 		t.Run(c.name, c.run)
 	}
 }
@@ -271,7 +271,7 @@ func TestOptionsChooseControlsAndKeepTheirOrder(t *testing.T) {
 		}
 		var held []string
 		for _, c := range results {
-			if c.Verdict == controls.Holds {
+			if c.Verdict == controls.Caught {
 				held = append(held, c.Name)
 			}
 		}

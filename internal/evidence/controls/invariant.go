@@ -105,7 +105,7 @@ func (w invariantWitness) judge(ctx context.Context, edited *source.Tree, _ stri
 	}
 	switch v := finding.Verdict(w.name); v.Status {
 	case explore.Violated:
-		return Holds, v.Reason
+		return Caught, v.Reason
 	case explore.Threw:
 		return Invalid, fmt.Sprintf("%s throws under the edit, which proves nothing; make it false instead:\n%s", w, v.Reason)
 	case explore.Unknown:

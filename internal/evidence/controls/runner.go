@@ -27,7 +27,7 @@ type Options struct {
 	// project, whatever else is left out.
 	Shard func(index int) bool
 	// Mutant, if set, keeps the generated mutants that it accepts.
-	Mutant func(*Mutant) bool
+	Mutant func(*mutants.Mutant) bool
 	// Thorough runs every test against every mutant, and so lists every check that
 	// catches it. The outcomes are the same without it, and come sooner.
 	Thorough bool
@@ -77,6 +77,9 @@ func Open(ctx context.Context, dir string, options Options) (*Runner, error) {
 	}
 	return NewRunner(ctx, s, options)
 }
+
+// Suite returns the suite that is run.
+func (r *Runner) Suite() *suite.Suite { return r.suite }
 
 // Baseline returns the results of the untouched suite.
 func (r *Runner) Baseline() *suite.Report { return r.lab.Baseline }

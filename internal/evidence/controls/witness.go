@@ -21,7 +21,7 @@ type witness interface {
 	String() string
 	// baseline says why the check is no good even with no edit, or returns nil.
 	baseline(ctx context.Context, check string) error
-	// judge returns Holds and what the check said if it fails for the edit's
+	// judge returns Caught and what the check said if it fails for the edit's
 	// sake, and otherwise another verdict and the reason for it.
 	judge(ctx context.Context, edited *source.Tree, check string) (Verdict, string)
 	// rerun says why the witness does not pass with no edit, or returns nil.
@@ -148,7 +148,7 @@ func (w unitWitness) judge(ctx context.Context, edited *source.Tree, check strin
 	c := result.Check(check)
 	switch {
 	case c != nil && c.Status == scenario.Failed:
-		return Holds, c.Message()
+		return Caught, c.Message()
 	case c != nil && c.Status == scenario.Errored:
 		return Invalid, fmt.Sprintf("the check %q cannot be judged under the edit, which proves nothing; make it false instead:\n%s", check, suite.Describe(c))
 	}

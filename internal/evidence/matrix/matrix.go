@@ -1,13 +1,8 @@
 // Package matrix sets a project's claims beside the results that bear on them.
-// It is the model behind docs/evidence-matrix.md and the report.
+// Package verdict fills it in; docs/evidence-matrix.md and the report show it.
 package matrix
 
-import (
-	"fmt"
-	"slices"
-
-	"github.com/rehearse/rehearse/internal/evidence/controls"
-)
+import "github.com/rehearse/rehearse/internal/evidence/controls"
 
 // A Status says how far something is shown.
 type Status string
@@ -28,18 +23,6 @@ type Standing struct {
 	Reasons []string `json:"reasons,omitempty"`
 }
 
-// lower records a reason, and worsens the status if need be.
-func (s *Standing) lower(status Status, format string, args ...any) {
-	if status == Proven {
-		return
-	}
-	order := []Status{Proven, Unproven, KnownFault, Failed}
-	if slices.Index(order, status) > slices.Index(order, s.Status) {
-		s.Status = status
-	}
-	s.Reasons = append(s.Reasons, fmt.Sprintf(format, args...))
-}
-
 // A Matrix has a row for each claim, and a last one for the controls together.
 type Matrix struct {
 	Claims []Claim `json:"claims"`
@@ -51,6 +34,7 @@ type Matrix struct {
 type Claim struct {
 	ID   string `json:"id"`
 	Says string `json:"says"`
+	Line int    `json:"line,omitempty"` // in the project file
 	Standing
 	Scenarios []Test `json:"scenarios"`
 	// Sweep is set if the claim forbids some terms.
@@ -95,43 +79,6 @@ type Edit struct {
 	Replace    string `json:"replace"`
 	Occurrence int    `json:"occurrence,omitempty"`
 	With       string `json:"with"`
-}
-
-// settle gives each row the standing that its evidence deserves.
-func (m *Matrix) settle() {
-	for i := range m.Claims {
-		m.Claims[i].settle()
-	}
-	m.Discriminates = Standing{Status: Proven}
-	controls := m.Controls()
-	if len(controls) == 0 {
-		m.Discriminates.lower(Unproven, "there is no control")
-	}
-	for _, c := range controls {
-		m.Discriminates.lower(c.Status, "control %s: %s", c.Name, c.Result)
-	}
-}
-
-func (c *Claim) settle() {
-	c.Standing = Standing{Status: Proven}
-	if len(c.Scenarios) == 0 {
-		c.lower(Unproven, "it has no scenario")
-	}
-	if len(c.Controls) == 0 {
-		c.lower(Unproven, "it has no control, so nothing shows that its checks can fail")
-	}
-	for _, t := range c.Scenarios {
-		c.lower(t.Status, "scenario %s: %s", t.Name, t.Result)
-	}
-	if c.Sweep != nil {
-		c.lower(c.Sweep.Status, "sweep: %s", c.Sweep.Result)
-	}
-	for _, row := range c.Invariants {
-		c.lower(row.Status, "invariant %s: %s", row.Name, row.Result)
-	}
-	for _, row := range c.Controls {
-		c.lower(row.Status, "control %s: %s", row.Name, row.Result)
-	}
 }
 
 // Controls returns the controls of all claims.

@@ -3,10 +3,10 @@ package mutants
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 )
 
@@ -39,13 +39,15 @@ type Report struct {
 	Mutants []*Mutant `json:"mutants"`
 	// Stale describes each ignore of the project file that excuses nothing.
 	Stale []string `json:"staleIgnores"`
+	// StaleAt holds the place of each, by its description.
+	StaleAt map[string]source.Pos `json:"staleIgnorePlaces,omitempty"`
 	// Suggestions is set if they were asked for.
 	Suggestions []*Scenario `json:"-"`
 }
 
 // Tally returns the report of some settled mutants: those of several shards, say.
 func Tally(mutants []*Mutant) *Report {
-	r := &Report{Mutants: append([]*Mutant{}, mutants...), Stale: []string{}}
+	r := &Report{Mutants: append([]*Mutant{}, mutants...), Stale: []string{}, StaleAt: map[string]source.Pos{}}
 	counts := map[Outcome]*int{
 		Caught: &r.Caught, Missed: &r.Missed, Equivalent: &r.Equivalent, Unviable: &r.Unviable, Timeout: &r.Timeout, Ignored: &r.Ignored,
 	}
@@ -84,7 +86,10 @@ func (l *Lab) Run(ctx context.Context, options Options) (*Report, error) {
 		return nil, err
 	}
 	report := Tally(kept)
-	report.Stale, report.Suggestions = stale, suggestions
+	report.Suggestions = suggestions
+	for _, ignore := range stale {
+		report.Stale, report.StaleAt[ignore.Error()] = append(report.Stale, ignore.Error()), ignore.Pos
+	}
 	return report, nil
 }
 
@@ -104,8 +109,7 @@ func (l *Lab) settle(ctx context.Context, missed []*Mutant, options Options) ([]
 
 // excuse applies the ignores to the mutants that are missed, and describes those
 // that excuse nothing. One whose mutants have not all been run may yet.
-func excuse(mutants []*Mutant, ignores []project.Ignore) []string {
-	stale := []string{}
+func excuse(mutants []*Mutant, ignores []project.Ignore) (stale []*source.Error) {
 	for _, ignore := range ignores {
 		reason := "no mutant matches it"
 		for _, m := range mutants {
@@ -122,7 +126,7 @@ func excuse(mutants []*Mutant, ignores []project.Ignore) []string {
 			}
 		}
 		if reason != "" {
-			stale = append(stale, fmt.Sprintf("%s: this ignore is stale, since %s; remove it", ignore.Pos, reason))
+			stale = append(stale, source.Errorf(ignore.Pos, "this ignore is stale, since %s; remove it", reason))
 		}
 	}
 	return stale

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 )
@@ -20,18 +21,18 @@ func Describe(c *scenario.Check) string {
 }
 
 // Warnings name the evidence that the project file promises and the suite lacks.
-func (s *Suite) Warnings() (warnings []string) {
+func (s *Suite) Warnings() (warnings []*source.Error) {
 	p := s.Project
 	if !s.whole {
 		return nil
 	}
 	if _, err := os.Stat(p.Tree.Path(p.Scripts)); err != nil && p.Scripts != project.DefaultScripts {
-		warnings = append(warnings, fmt.Sprintf("%s: there is no folder %q, so no scenario ran", project.FileName, p.Scripts))
+		warnings = append(warnings, source.Errorf(source.Pos{File: project.FileName}, "there is no folder %q, so no scenario ran", p.Scripts))
 	}
 	for _, claim := range p.Claims {
 		for _, name := range claim.Scenarios {
 			if _, err := s.Find(name.Value); err != nil {
-				warnings = append(warnings, fmt.Sprintf("%s: claim %s: %v", name.Pos, claim.ID, err))
+				warnings = append(warnings, source.Errorf(name.Pos, "claim %s: %v", claim.ID, err))
 			}
 		}
 	}
@@ -39,7 +40,7 @@ func (s *Suite) Warnings() (warnings []string) {
 }
 
 // Warnings say, each with its place, where a pass may show less than it seems to.
-func (r *Result) Warnings() []string {
+func (r *Result) Warnings() []*source.Error {
 	switch {
 	case r.Scenario != nil:
 		return r.Scenario.Warnings
@@ -48,10 +49,13 @@ func (r *Result) Warnings() []string {
 	}
 	warnings := slices.Clone(r.Unit.outline().lost)
 	for _, printed := range r.Outcome.Printed {
-		warnings = append(warnings, fmt.Sprintf("%s: an error was printed, and fails no test: %s", printed.Pos, printed.Message))
+		warnings = append(warnings, source.Errorf(printed.Pos, "an error was printed, and fails no test: %s", printed.Message))
 	}
 	return warnings
 }
+
+// Err says why the unit cannot be loaded, or returns nil.
+func (u *Unit) Err() error { return u.err }
 
 // Note says what a pass or a skip means where that is not plain, or returns "".
 func (r *Result) Note() string {

@@ -3,7 +3,6 @@ package suite
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"strings"
 
@@ -25,7 +24,7 @@ type documentOutline struct {
 	computesNames bool
 	runsCommands  bool
 	// lost describes each test or assertion that is read as text.
-	lost []string
+	lost []*source.Error
 }
 
 func (s *Suite) outline(u *Unit) (outline documentOutline) {
@@ -44,7 +43,7 @@ func (s *Suite) outline(u *Unit) (outline documentOutline) {
 		}
 		for _, prose := range doc.Prose() {
 			if prose.Name == "Test" || strings.HasPrefix(prose.Name, "Assert") {
-				outline.lost = append(outline.lost, fmt.Sprintf("%s: <%s> does not run: it is read as text because %s", doc.Pos(prose.Span), prose.Name, prose.Reason))
+				outline.lost = append(outline.lost, source.Errorf(doc.Pos(prose.Span), "<%s> does not run: it is read as text because %s", prose.Name, prose.Reason))
 			}
 		}
 	}

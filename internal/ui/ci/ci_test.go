@@ -14,19 +14,20 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/dev/prooftest"
-	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/ui/ci"
 )
 
 const nasty = "<script>a</script> ]]> & \x00\x1b[2J\xff\uffff 100%\r\n::error::forged\n```\n# [link](x) | cell"
 
-func nastyItems() []proof.Item {
-	return []proof.Item{
-		{Group: proof.TestGroup, Name: "fine", State: proof.Held, Result: "passed"},
-		{Group: proof.TestGroup, Name: nasty, Pos: source.Pos{File: "a,b: c.md", Line: 3, Column: 2}, State: proof.Broken, Result: nasty, Detail: nasty},
-		{Group: proof.InvariantGroup, Name: "unknown", State: proof.Open, Result: "incomplete"},
-		{Group: proof.MutantGroup, Name: "same", State: proof.Moot, Result: "equivalent"},
+func nastyItems() []verdict.Item {
+	return []verdict.Item{
+		{Group: verdict.TestGroup, Name: "fine", State: verdict.Passed, Result: "passed"},
+		{Group: verdict.TestGroup, Name: nasty, Pos: source.Pos{File: "a,b: c.md", Line: 3, Column: 2}, State: verdict.Failed, Result: nasty, Detail: nasty},
+		{Group: verdict.InvariantGroup, Name: "unknown", State: verdict.Incomplete, Result: "incomplete"},
+		{Group: verdict.MutantGroup, Name: "same", State: verdict.Unscored, Result: "equivalent"},
 	}
 }
 
@@ -80,7 +81,7 @@ func TestASummaryFitsInAComment(t *testing.T) {
 	long := strings.Repeat("word ", 10_000)
 	r := &proof.Receipt{}
 	r.UntestedBoundaries = slices.Repeat([]string{long}, 1000)
-	items := slices.Repeat([]proof.Item{{State: proof.Broken, Result: long, Detail: long}}, 1000)
+	items := slices.Repeat([]verdict.Item{{State: verdict.Failed, Result: long, Detail: long}}, 1000)
 	if n := len(ci.Page{Items: items, Receipt: r}.Markdown()); n > 65_536 {
 		t.Errorf("it has %d bytes", n)
 	}
@@ -97,11 +98,11 @@ func TestStrykerReportMeetsItsSchema(t *testing.T) {
 	}
 	r := prooftest.New(t).Prove(t.Context())
 	all := r.Mutation.Mutants
-	for i, outcome := range []controls.Outcome{controls.Missed, controls.Missed, controls.Equivalent, controls.Unviable, controls.Timeout, controls.Ignored} {
+	for i, outcome := range []mutants.Outcome{mutants.Missed, mutants.Missed, mutants.Equivalent, mutants.Unviable, mutants.Timeout, mutants.Ignored} {
 		all[i].Outcome, all[i].Reached = outcome, i > 0
 	}
-	for _, mutants := range [][]*controls.Mutant{nil, all} {
-		data, err := ci.Stryker(r.Copy.Tree, mutants)
+	for _, list := range [][]*mutants.Mutant{nil, all} {
+		data, err := ci.Stryker(r.Copy.Tree, list)
 		var report any
 		if err != nil || json.Unmarshal(data, &report) != nil {
 			t.Fatal("no report:", err)
@@ -110,7 +111,7 @@ func TestStrykerReportMeetsItsSchema(t *testing.T) {
 			t.Error(err)
 		}
 		for _, status := range []string{"Killed", "Survived", "NoCoverage", "CompileError", "Timeout", "Ignored"} {
-			if bytes.Contains(data, []byte(`"status":"`+status)) != (mutants != nil) {
+			if bytes.Contains(data, []byte(`"status":"`+status)) != (list != nil) {
 				t.Errorf("the status %s is wrong in %s", status, data)
 			}
 		}

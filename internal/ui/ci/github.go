@@ -6,18 +6,19 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
 )
 
 // Annotations returns a GitHub workflow command, one a line, for each item that
 // needs attention. place gives a file's path from the repository's root.
-func Annotations(items []proof.Item, place func(file string) string) string {
+func Annotations(items []verdict.Item, place func(file string) string) string {
 	data := strings.NewReplacer("%", "%25", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
 	var out strings.Builder
-	for _, item := range proof.Attention(items) {
-		level := map[proof.State]string{proof.Broken: "error", proof.Open: "warning", proof.Noted: "notice"}[item.State]
+	for _, item := range verdict.Attention(items) {
+		level := map[verdict.State]string{verdict.Failed: "error", verdict.Incomplete: "warning", verdict.Noted: "notice"}[item.State]
 		fmt.Fprintf(&out, "::%s ", level)
 		if pos := item.Pos; pos.File != "" {
 			fmt.Fprintf(&out, "file=%s,", property.Replace(source.Printable(place(pos.File))))
@@ -41,13 +42,13 @@ const (
 	maxRows   = 40
 )
 
-func detail(item proof.Item) string { return words.Clip(item.Detail, maxDetail, "\n... (cut short)") }
+func detail(item verdict.Item) string { return words.Clip(item.Detail, maxDetail, "\n... (cut short)") }
 
 // A Page is what a summary says.
 type Page struct {
 	Headline string
-	Lines    []proof.Line
-	Items    []proof.Item
+	Lines    []verdict.Line
+	Items    []verdict.Item
 	// Receipt is set for a proof.
 	Receipt *proof.Receipt
 }
@@ -58,12 +59,12 @@ func (p Page) Markdown() []byte {
 	fmt.Fprintf(out, "%s%s\n\n%s", receipt.SummaryHeading, words.MarkdownText(p.Headline), words.MarkdownHeader("Evidence", "Result"))
 	for _, line := range p.Lines {
 		result := words.MarkdownText(line.String())
-		if line.State == proof.Broken || line.State == proof.Open {
+		if line.State == verdict.Failed || line.State == verdict.Incomplete {
 			result = "**" + result + "**"
 		}
 		out.WriteString(words.MarkdownRow(line.Label, result))
 	}
-	writeAttention(out, proof.Attention(p.Items))
+	writeAttention(out, verdict.Attention(p.Items))
 	if r := p.Receipt; r != nil {
 		writeList(out, "Not tested", r.UntestedBoundaries)
 		writeBase(out, r.Base)
@@ -73,7 +74,7 @@ func (p Page) Markdown() []byte {
 	return []byte(out.String())
 }
 
-func writeAttention(out *strings.Builder, items []proof.Item) {
+func writeAttention(out *strings.Builder, items []verdict.Item) {
 	if len(items) > 0 {
 		out.WriteString("\n### Needs attention\n")
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 )
 
 type junitCounts struct {
@@ -45,8 +45,8 @@ type junitMessage struct {
 
 // JUnit returns a suite for each group of items. Only what held is a pass: what
 // leaves a proof incomplete is an error, and what shows nothing is skipped.
-func JUnit(items []proof.Item) ([]byte, error) {
-	root, suites := junitRoot{junitCounts: junitCounts{Name: "rehearse"}}, map[proof.Group]*junitSuite{}
+func JUnit(items []verdict.Item) ([]byte, error) {
+	root, suites := junitRoot{junitCounts: junitCounts{Name: "rehearse"}}, map[verdict.Group]*junitSuite{}
 	for _, item := range items {
 		suite := suites[item.Group]
 		if suite == nil {
@@ -62,27 +62,27 @@ func JUnit(items []proof.Item) ([]byte, error) {
 }
 
 // newCase spells out control characters, which XML cannot hold even as references.
-func newCase(item proof.Item) junitCase {
+func newCase(item verdict.Item) junitCase {
 	c := junitCase{Name: source.Printable(item.Name), Class: "rehearse." + string(item.Group), File: source.Printable(item.Pos.File), Line: item.Pos.Line}
 	message := &junitMessage{source.Printable(item.Result), source.Printable(strings.TrimSpace(item.Detail))}
 	switch item.State {
-	case proof.Broken:
+	case verdict.Failed:
 		c.Failure = message
-	case proof.Open:
+	case verdict.Incomplete:
 		c.Error = message
-	case proof.Noted, proof.Moot:
+	case verdict.Noted, verdict.Unscored:
 		c.Skipped = message
 	}
 	return c
 }
 
-func (c *junitCounts) add(state proof.State) {
+func (c *junitCounts) add(state verdict.State) {
 	switch c.Tests++; state {
-	case proof.Broken:
+	case verdict.Failed:
 		c.Failures++
-	case proof.Open:
+	case verdict.Incomplete:
 		c.Errors++
-	case proof.Noted, proof.Moot:
+	case verdict.Noted, verdict.Unscored:
 		c.Skipped++
 	}
 }

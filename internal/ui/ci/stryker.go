@@ -11,7 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/version"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
 )
 
 type strykerFile struct {
@@ -45,7 +45,7 @@ type strykerTest struct {
 }
 
 // Stryker returns mutants in Stryker's mutation-testing-report-schema.
-func Stryker(documents fs.FS, mutants []*controls.Mutant) ([]byte, error) {
+func Stryker(documents fs.FS, mutants []*mutants.Mutant) ([]byte, error) {
 	files, tests, named := map[string]*strykerFile{}, []strykerTest{}, map[string]bool{}
 	for _, m := range mutants {
 		text, err := source.Read(documents, m.File)
@@ -76,17 +76,17 @@ func Stryker(documents fs.FS, mutants []*controls.Mutant) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-func newStrykerMutant(text *source.File, m *controls.Mutant) strykerMutant {
+func newStrykerMutant(text *source.File, m *mutants.Mutant) strykerMutant {
 	s := strykerMutant{ID: strconv.Itoa(m.Index), MutatorName: m.Operator, Description: m.Change(), Replacement: m.Replacement, StatusReason: m.Note}
 	s.Location.Start, s.Location.End = position(text, m.Line, m.Column), position(text, m.EndLine, m.EndColumn)
 	switch m.Outcome {
-	case controls.Caught:
+	case mutants.Caught:
 		s.Status = "Killed"
-	case controls.Unviable:
+	case mutants.Unviable:
 		s.Status = "CompileError"
-	case controls.Timeout:
+	case mutants.Timeout:
 		s.Status = "Timeout"
-	case controls.Equivalent, controls.Ignored:
+	case mutants.Equivalent, mutants.Ignored:
 		s.Status, s.StatusReason = "Ignored", string(m.Outcome)+": "+m.Note
 	default:
 		if s.Status = "Survived"; !m.Reached {

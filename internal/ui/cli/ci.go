@@ -16,6 +16,8 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/ui/ci"
@@ -51,7 +53,7 @@ type publication struct {
 	root string
 	// documents holds the text that the mutants are of.
 	documents *project.Project
-	mutation  *controls.Report
+	mutation  *mutants.Report
 }
 
 func (a *app) publish(flags *ciFlags, p publication) (err error) {
@@ -88,7 +90,7 @@ func (a *app) writeOutput(name string, format func() ([]byte, error)) error {
 }
 
 // page returns the summary of a command that gives only some kinds of result.
-func page(command string, part shard.Shard, failed bool, r *proof.Results) ci.Page {
+func page(command string, part shard.Shard, failed bool, r *verdict.Results) ci.Page {
 	p := ci.Page{Headline: command, Items: r.Items()}
 	if !part.IsZero() {
 		p.Headline += ", shard " + part.String() + ","
@@ -110,8 +112,8 @@ func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags
 	if !flags.ci.any() {
 		return nil
 	}
-	results, here := proof.NewResults(), source.NewTree(a.env.Dir)
-	var warnings []proof.Item
+	results, here := verdict.NewResults(), source.NewTree(a.env.Dir)
+	var warnings []verdict.Item
 	for _, g := range groups {
 		// The paths may lie in several projects, so each file is named from here.
 		rename := func(file *string) {
@@ -119,15 +121,18 @@ func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags
 				*file = here.Name(g.suite.Project.Tree.Path(*file))
 			}
 		}
-		for _, item := range (&proof.Results{Warnings: g.warnings()}).Items() {
+		var own verdict.Results
+		own.AddWarnings(g.warnings())
+		for _, item := range own.Items() {
 			rename(&item.Pos.File)
 			warnings = append(warnings, item)
 		}
 		for _, r := range g.report.Results {
-			for _, t := range proof.TestsOf(r) {
+			for _, t := range verdict.TestsOf(r) {
 				rename(&t.File)
 				for i := range t.Failures {
 					rename(&t.Failures[i].File)
+					rename(&t.Failures[i].CauseAt.File)
 				}
 				results.Tests = append(results.Tests, t)
 			}
@@ -138,8 +143,8 @@ func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags
 	}
 	p := page("test", flags.shard, s.Error != "" || s.Failed+s.Untested > 0, &results)
 	for i, item := range p.Items {
-		if item.State == proof.Open {
-			p.Items[i].State = proof.Noted // only a proof is incomplete for a skip
+		if item.State == verdict.Incomplete {
+			p.Items[i].State = verdict.Noted // only a proof is incomplete for a skip
 		}
 	}
 	if p.Items = slices.Concat(warnings, p.Items); len(warnings) > 0 {
@@ -149,9 +154,9 @@ func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags
 }
 
 func (a *app) publishMutations(p *project.Project, s *mutateSummary, flags *mutateFlags) error {
-	results := proof.Results{MinScore: flags.minScore, Controls: s.Controls, Mutation: s.Report, Matrix: s.Matrix}
+	results := verdict.Results{MinScore: flags.minScore, Controls: s.Controls, Mutation: s.Report, Matrix: s.Matrix}
 	for _, r := range s.red {
-		results.Tests = append(results.Tests, proof.TestsOf(r)...)
+		results.Tests = append(results.Tests, verdict.TestsOf(r)...)
 	}
 	if s.Error != "" {
 		results.Errors = []string{s.Error}
@@ -166,7 +171,7 @@ func (a *app) publishMutations(p *project.Project, s *mutateSummary, flags *muta
 // publishErrors says why a command has no results, so that the files of an
 // earlier run are not taken for its own.
 func (a *app) publishErrors(command string, flags *ciFlags, messages ...string) error {
-	return a.publish(flags, publication{Page: page(command, shard.Shard{}, true, &proof.Results{Errors: messages}), root: a.env.Dir})
+	return a.publish(flags, publication{Page: page(command, shard.Shard{}, true, &verdict.Results{Errors: messages}), root: a.env.Dir})
 }
 
 func (a *app) publishProof(p *proof.Proof, root string, flags *ciFlags) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/project"
 )
 
@@ -23,7 +24,7 @@ func (a *app) listMutants(runner *controls.Runner, asJSON bool) error {
 	}
 	if asJSON {
 		type listed struct {
-			*controls.Mutant
+			*mutants.Mutant
 			Diff string `json:"diff"`
 		}
 		all := make([]listed, len(list))
@@ -70,7 +71,7 @@ func (a *app) printMutants(s *mutateSummary, flags *mutateFlags) {
 	}
 	listed := false
 	for _, m := range s.Mutants {
-		if flags.verbose || m.Outcome != controls.Caught && m.Outcome != controls.Unviable {
+		if flags.verbose || m.Outcome != mutants.Caught && m.Outcome != mutants.Unviable {
 			a.printMutant(m)
 			listed = true
 		}
@@ -93,15 +94,15 @@ func (a *app) printMutants(s *mutateSummary, flags *mutateFlags) {
 	a.printScore(s)
 }
 
-func (a *app) printMutant(m *controls.Mutant) {
-	c := map[controls.Outcome]colour{controls.Caught: green, controls.Missed: red}[m.Outcome]
+func (a *app) printMutant(m *mutants.Mutant) {
+	c := map[mutants.Outcome]colour{mutants.Caught: green, mutants.Missed: red}[m.Outcome]
 	a.stdout.paint(cmp.Or(c, yellow), fmt.Sprintf("%-11s", m.Outcome))
 	fmt.Fprintln(a.stdout, source.Printable(m.Name()))
 	lines := []string{m.Change(), m.Note}
 	switch {
 	case m.GoldenOnly:
 		lines[1] = "only by a golden, as in " + m.CaughtBy[0].Test
-	case m.Outcome == controls.Caught:
+	case m.Outcome == mutants.Caught:
 		var catches []string
 		for _, c := range m.CaughtBy {
 			if c.Focused() {

@@ -13,8 +13,8 @@ import (
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
-	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 )
 
@@ -101,10 +101,9 @@ func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) er
 	}
 	// With some controls left out, every claim would look unproven.
 	if options.Match == nil && options.File == nil && flags.shard.Has(0) {
-		summary.Matrix = matrix.Build(matrix.Results{
-			Suite: s, Tests: runner.Baseline(), Controls: summary.Controls,
-			Search: func(name string) (*invariants.Finding, error) { return runner.Search(ctx, name) },
-		})
+		results := verdict.Results{Controls: summary.Controls, Searches: verdict.Searches(ctx, runner, shard.Shard{})}
+		results.BuildMatrix(s, runner.Baseline())
+		summary.Matrix = results.Matrix
 		if !flags.shard.IsZero() { // the first shard answers for the claims that fail
 			summary.Matrix.Claims = slices.DeleteFunc(summary.Matrix.Claims, func(c matrix.Claim) bool { return c.Status != matrix.Failed })
 		}

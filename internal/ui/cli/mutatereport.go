@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
@@ -21,7 +22,7 @@ type mutateSummary struct {
 	// Matrix is left out if only some controls ran.
 	Matrix *matrix.Matrix `json:"matrix,omitempty"`
 	// Report is left out with --controls, and if the baseline is red.
-	*controls.Report
+	*mutants.Report
 	Suggested []string `json:"suggested,omitempty"`
 	Error     string   `json:"error,omitempty"`
 
@@ -54,7 +55,7 @@ func (s *mutateSummary) scoresTooLow() bool {
 }
 
 func (s *mutateSummary) failed() bool {
-	broken := len(s.Controls) - s.count(controls.Holds) - s.count(controls.Undecided)
+	broken := len(s.Controls) - s.count(controls.Caught) - s.count(controls.Undecided)
 	return s.Error != "" || len(s.red) > 0 || broken > 0 || s.Matrix != nil && s.Matrix.Count(matrix.Failed) > 0
 }
 
@@ -110,12 +111,12 @@ func (a *app) printControls(s *mutateSummary, verbose bool) {
 		} else if s.count(controls.Undecided) > 0 {
 			c = yellow
 		}
-		a.stdout.paint(c, fmt.Sprintf("\n%d of %s held\n", s.count(controls.Holds), words.Count(len(s.Controls), "control")))
+		a.stdout.paint(c, fmt.Sprintf("\n%d of %s held\n", s.count(controls.Caught), words.Count(len(s.Controls), "control")))
 	}
 }
 
 func (a *app) printControl(c *controls.Control, verbose bool) {
-	if c.Verdict != controls.Holds {
+	if c.Verdict != controls.Caught {
 		if c.Verdict == controls.Undecided {
 			a.stdout.paint(yellow, "open  ")
 		} else {

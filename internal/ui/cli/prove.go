@@ -12,6 +12,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
@@ -167,7 +168,7 @@ func untested(boundaries []string) string {
 
 func (a *app) printAttention(p *proof.Proof) {
 	const shown = 10 // items of each group, and lines of each but its first
-	items, seen := proof.Attention(p.Items()), map[proof.Group]int{}
+	items, seen := verdict.Attention(p.Items()), map[verdict.Group]int{}
 	lines := len(items) + len(p.SkippedInputs)
 	for _, skip := range p.SkippedInputs {
 		a.stdout.paint(yellow, "skip  ")
@@ -196,7 +197,7 @@ func (a *app) printAttention(p *proof.Proof) {
 	}
 }
 
-func (a *app) printItem(item proof.Item) {
+func (a *app) printItem(item verdict.Item) {
 	a.stdout.paint(stateColour(item.State), fmt.Sprintf("%-6s", item.State))
 	fmt.Fprintln(a.stdout, source.Printable(item.Title()+": "+item.Result))
 	if item.Detail != "" {
@@ -213,7 +214,7 @@ func (a *app) advice(p *proof.Proof) (lines []string) {
 			}
 		}
 	}
-	if slices.ContainsFunc(p.Tests, func(t proof.Test) bool { return t.Kind == suite.Document && t.Status == scenario.Failed }) {
+	if slices.ContainsFunc(p.Tests, func(t verdict.Test) bool { return t.Kind == suite.Document && t.Status == scenario.Failed }) {
 		lines = append(lines, "A suite sees only the copy: list any other file that it reads under fixtures in "+project.FileName+".")
 	}
 	if p.Mutation != nil && p.Mutation.Missed > 0 {
@@ -225,13 +226,13 @@ func (a *app) advice(p *proof.Proof) (lines []string) {
 	return lines
 }
 
-func stateColour(state proof.State) colour {
+func stateColour(state verdict.State) colour {
 	switch state {
-	case proof.Held:
+	case verdict.Passed:
 		return green
-	case proof.Broken:
+	case verdict.Failed:
 		return red
-	case proof.Moot:
+	case verdict.Unscored:
 		return dim
 	}
 	return yellow

@@ -6,34 +6,37 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
 // testSummary is what "test --json" prints.
 type testSummary struct {
-	Passed     int          `json:"passed"`
-	Failed     int          `json:"failed"`
-	Skipped    int          `json:"skipped"`
-	Reproduced int          `json:"reproduced"` // of those that passed
-	Untested   int          `json:"untested"`   // documents that hold no test
-	OK         bool         `json:"ok"`         // the exit status is 0
-	Tests      []proof.Test `json:"tests"`
-	Updated    []string     `json:"updated"`
-	Warnings   []string     `json:"warnings"`
-	Cover      *coverage    `json:"cover,omitempty"`
-	Error      string       `json:"error,omitempty"`
+	Passed     int            `json:"passed"`
+	Failed     int            `json:"failed"`
+	Skipped    int            `json:"skipped"`
+	Reproduced int            `json:"reproduced"` // of those that passed
+	Untested   int            `json:"untested"`   // documents that hold no test
+	OK         bool           `json:"ok"`         // the exit status is 0
+	Tests      []verdict.Test `json:"tests"`
+	Updated    []string       `json:"updated"`
+	Warnings   []string       `json:"warnings"`
+	Cover      *coverage      `json:"cover,omitempty"`
+	Error      string         `json:"error,omitempty"`
 }
 
 func summarize(groups []*testGroup) *testSummary {
-	s := &testSummary{Tests: []proof.Test{}, Updated: []string{}, Warnings: []string{}}
+	s := &testSummary{Tests: []verdict.Test{}, Updated: []string{}, Warnings: []string{}}
 	for _, g := range groups {
 		s.Reproduced += g.report.Count(scenario.Reproduced)
 		s.Passed += g.report.Count(scenario.Passed) + g.report.Count(scenario.Reproduced)
 		s.Failed += g.report.Count(scenario.Failed)
 		s.Skipped += g.report.Count(scenario.Skipped)
-		s.Warnings = append(s.Warnings, g.warnings()...)
+		for _, warning := range g.warnings() {
+			s.Warnings = append(s.Warnings, warning.Error())
+		}
 		s.Updated = append(s.Updated, g.report.Updated...)
 		for _, r := range g.report.Results {
 			if r.Untested() {
@@ -44,7 +47,7 @@ func summarize(groups []*testGroup) *testSummary {
 	return s
 }
 
-func (g *testGroup) warnings() []string {
+func (g *testGroup) warnings() []*source.Error {
 	warnings := g.suite.Warnings()
 	for _, r := range g.report.Results {
 		warnings = append(warnings, r.Warnings()...)
@@ -58,7 +61,7 @@ func (a *app) reportTests(summary *testSummary, groups []*testGroup, flags *test
 	if flags.json {
 		for _, g := range groups {
 			for _, r := range g.report.Results {
-				summary.Tests = append(summary.Tests, proof.TestsOf(r)...)
+				summary.Tests = append(summary.Tests, verdict.TestsOf(r)...)
 			}
 		}
 		if err := a.printJSON(summary); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
@@ -39,13 +40,13 @@ func (a *app) printVerification(v *verification) {
 		a.printFinding(f, v.merged == nil)
 	}
 	for _, problem := range v.Problems {
-		a.printItem(proof.Item{Group: proof.ProofGroup, Name: "shards", State: proof.Broken, Result: problem})
+		a.printItem(verdict.Item{Group: verdict.ProofGroup, Name: "shards", State: verdict.Failed, Result: problem})
 	}
 	switch {
 	case len(v.Differences) > 0:
-		a.printItem(proof.Item{Group: proof.ProofGroup, Name: "rerun", State: proof.Broken, Result: "the results differ", Detail: strings.Join(v.Differences, "\n")})
+		a.printItem(verdict.Item{Group: verdict.ProofGroup, Name: "rerun", State: verdict.Failed, Result: "the results differ", Detail: strings.Join(v.Differences, "\n")})
 	case v.Differences != nil:
-		a.printItem(proof.Item{Group: proof.ProofGroup, Name: "rerun", State: proof.Held, Result: "every result is the same"})
+		a.printItem(verdict.Item{Group: verdict.ProofGroup, Name: "rerun", State: verdict.Passed, Result: "every result is the same"})
 	}
 	if fmt.Fprintln(a.stdout); v.merged != nil {
 		a.printProof(v.merged)
@@ -64,7 +65,7 @@ func (a *app) printVerification(v *verification) {
 
 // printFinding prints one receipt, and if asked, what went wrong in its proof.
 func (a *app) printFinding(f *proof.Verification, reasons bool) {
-	item := proof.Item{Group: proof.ProofGroup, Name: f.Name, State: proof.Broken}
+	item := verdict.Item{Group: verdict.ProofGroup, Name: f.Name, State: verdict.Failed}
 	details := slices.Clone(f.Problems)
 	for _, change := range f.Changes {
 		details = append(details, change.String())
@@ -72,8 +73,8 @@ func (a *app) printFinding(f *proof.Verification, reasons bool) {
 	switch {
 	case f.Proof != nil:
 		item.Result = strings.ToLower(f.Proof.Headline())
-		for _, i := range proof.Attention(f.Proof.Items()) {
-			if reasons && i.State != proof.Noted && len(details) < len(f.Problems)+len(f.Changes)+5 {
+		for _, i := range verdict.Attention(f.Proof.Items()) {
+			if reasons && i.State != verdict.Noted && len(details) < len(f.Problems)+len(f.Changes)+5 {
 				details = append(details, i.Title()+": "+i.Result)
 			}
 		}
@@ -88,7 +89,7 @@ func (a *app) printFinding(f *proof.Verification, reasons bool) {
 	case f.Root == "":
 	default:
 		item.Result += fmt.Sprintf("; %s unchanged in %s", words.Count(f.Inputs, "input"), a.place(f.Root))
-		item.State = cmp.Or(map[receipt.Status]proof.State{receipt.Passed: proof.Held, receipt.Incomplete: proof.Open}[f.Status], proof.Broken)
+		item.State = cmp.Or(map[receipt.Status]verdict.State{receipt.Passed: verdict.Passed, receipt.Incomplete: verdict.Incomplete}[f.Status], verdict.Failed)
 	}
 	item.Detail = strings.Join(details, "\n")
 	a.printItem(item)

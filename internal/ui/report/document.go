@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
-	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/scenario/cover"
 	"github.com/rehearse/rehearse/internal/ui/diagram"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -32,8 +31,8 @@ type drawing struct {
 type sourceLine struct {
 	Number  int
 	Text    string
-	Points  []proof.Point
-	Mutants []*controls.Mutant
+	Points  []verdict.Point
+	Mutants []*mutants.Mutant
 	marks
 }
 
@@ -43,7 +42,7 @@ type marks struct{ Reached, Unreached, Caught, Missed, Moot int }
 // Gaps reports whether the tests leave something there unchecked.
 func (m marks) Gaps() bool { return m.Unreached+m.Missed > 0 }
 
-func (m *marks) point(p proof.Point) {
+func (m *marks) point(p verdict.Point) {
 	if p.Tests > 0 {
 		m.Reached++
 	} else {
@@ -51,11 +50,11 @@ func (m *marks) point(p proof.Point) {
 	}
 }
 
-func (m *marks) mutant(outcome controls.Outcome) {
+func (m *marks) mutant(outcome mutants.Outcome) {
 	switch outcome {
-	case controls.Caught:
+	case mutants.Caught:
 		m.Caught++
-	case controls.Missed:
+	case mutants.Missed:
 		m.Missed++
 	default:
 		m.Moot++
@@ -159,7 +158,7 @@ func (v *page) lineAnchor(file string, number int) string {
 }
 
 // catcher names the check that says most of what a mutant breaks, or returns "".
-func catcher(m *controls.Mutant) string {
+func catcher(m *mutants.Mutant) string {
 	if len(m.CaughtBy) == 0 {
 		return ""
 	}

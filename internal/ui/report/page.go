@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -47,12 +48,12 @@ type page struct {
 
 // A problem is an item that needs attention, with what shows it.
 type problem struct {
-	proof.Item
+	verdict.Item
 	ID string
 	// Source is the anchor of its line in a document, if the page has that line.
 	Source   string
 	Shows    string
-	Failures []proof.Failure
+	Failures []verdict.Failure
 	Runs     []run
 	// Scenario is a counterexample's, as text and as a file of the folder.
 	Scenario, ScenarioFile string
@@ -72,22 +73,22 @@ type change struct {
 }
 
 type test struct {
-	proof.Test
+	verdict.Test
 	ID    string
-	State proof.State
+	State verdict.State
 	Runs  []run
 	// Problem is the anchor of the problem that shows it, if there is one.
 	Problem string
 }
 
 type search struct {
-	proof.Search
+	verdict.Search
 	Rows []invariant
 }
 
 type invariant struct {
-	proof.Invariant
-	Item proof.Item
+	verdict.Invariant
+	Item verdict.Item
 }
 
 func newPage(p *proof.Proof) *page {
@@ -135,7 +136,7 @@ func (v *page) TestAnchor(t matrix.Test) string {
 // InvariantAnchor returns the id of a claim's invariant, or "" if it was not searched.
 func (v *page) InvariantAnchor(name string) string {
 	for _, s := range v.Searches {
-		if slices.ContainsFunc(s.Invariants, func(i proof.Invariant) bool { return i.Name == name }) {
+		if slices.ContainsFunc(s.Invariants, func(i verdict.Invariant) bool { return i.Name == name }) {
 			return v.anchor("invariant", name)
 		}
 	}
@@ -143,17 +144,17 @@ func (v *page) InvariantAnchor(name string) string {
 }
 
 func (v *page) addProblems() {
-	items := proof.Attention(v.Items())
+	items := verdict.Attention(v.Items())
 	for i, item := range items[:min(len(items), maxProblems)] {
 		p := problem{Item: item, ID: fmt.Sprint("problem-", i+1), Source: v.lineAnchor(item.Pos.File, item.Pos.Line)}
 		switch item.Group {
-		case proof.TestGroup:
-			if at := slices.IndexFunc(v.Tests, func(t proof.Test) bool { return t.Status != scenario.Passed && t.Item() == item }); at >= 0 {
+		case verdict.TestGroup:
+			if at := slices.IndexFunc(v.Tests, func(t verdict.Test) bool { return t.Status != scenario.Passed && t.Item() == item }); at >= 0 {
 				t := &v.Tests[at]
 				p.Shows, p.Failures, p.Runs = t.Shows, t.Failures, v.runs(t, true)
 				v.anchors[[2]string{"problem", testKey(t)}] = p.ID
 			}
-		case proof.InvariantGroup:
+		case verdict.InvariantGroup:
 			v.addCounterexample(&p)
 		}
 		v.Problems = append(v.Problems, p)
@@ -175,7 +176,7 @@ func (v *page) addCounterexample(p *problem) {
 }
 
 // runs draws a test's traces, if asked beside the goldens from which they differ.
-func (v *page) runs(t *proof.Test, compare bool) (runs []run) {
+func (v *page) runs(t *verdict.Test, compare bool) (runs []run) {
 	for _, r := range t.Runs {
 		actual := v.stored(r.Document, r.Trace)
 		if !compare || r.Differs == "" || v.Copy == nil {
@@ -206,7 +207,7 @@ func (v *page) addChanges() {
 	}
 }
 
-func testKey(t *proof.Test) string {
+func testKey(t *verdict.Test) string {
 	if t.Kind == suite.Scenario {
 		return t.File
 	}

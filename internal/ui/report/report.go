@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/ui/web"
@@ -27,7 +28,7 @@ var stylesheet string
 func Write(p *proof.Proof) error {
 	view := newPage(p)
 	t, err := template.New("").Funcs(template.FuncMap{
-		"count": words.Count, "excerpt": words.Excerpt, "base": path.Base, "paths": proof.Paths, "join": strings.Join,
+		"count": words.Count, "excerpt": words.Excerpt, "base": path.Base, "paths": verdict.Paths, "join": strings.Join,
 		"tone": tone, "lines": colourLines, "anchor": view.anchor, "href": href, "catcher": catcher, "firstLine": firstLine,
 	}).Parse(layout)
 	if err != nil {
@@ -44,11 +45,11 @@ func Write(p *proof.Proof) error {
 // tone returns the stylesheet's class for a state or a status.
 func tone(status any) string {
 	switch status {
-	case proof.Held, matrix.Proven, receipt.Passed:
+	case verdict.Passed, matrix.Proven, receipt.Passed:
 		return "good"
-	case proof.Broken, matrix.Failed, receipt.Failed:
+	case verdict.Failed, matrix.Failed, receipt.Failed:
 		return "bad"
-	case proof.Moot:
+	case verdict.Unscored:
 		return "plain"
 	}
 	return "warn"

@@ -1,4 +1,4 @@
-package matrix_test
+package verdict_test
 
 import (
 	"bytes"
@@ -13,10 +13,11 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
+	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
-	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -47,10 +48,9 @@ func build(t *testing.T, claim string, options controls.Options) *matrix.Matrix 
 	runner, runErr := controls.NewRunner(t.Context(), s, options)
 	controls, err := runner.Controls(t.Context())
 	testkit.Check(t, errors.Join(runErr, err))
-	return matrix.Build(matrix.Results{
-		Suite: s, Tests: runner.Baseline(), Controls: controls,
-		Search: func(name string) (*invariants.Finding, error) { return runner.Search(t.Context(), name) },
-	})
+	results := verdict.Results{Controls: controls, Searches: verdict.Searches(t.Context(), runner, shard.Shard{})}
+	results.BuildMatrix(s, runner.Baseline())
+	return results.Matrix
 }
 
 func TestAClaimIsProvenOnlyWithAllItsEvidence(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAClaimIsProvenOnlyWithAllItsEvidence(t *testing.T) {
 		"a control that survives":  {"scenarios: [once], " + strings.Replace(control, "turns", "run", 1), matrix.Failed, matrix.Failed, "0 of 1 control"},
 		"an invariant":             {invariant("count('a') <= 1"), matrix.Proven, matrix.Proven, `i holds on all \d+ paths`},
 		"a violated invariant":     {invariant("count('a') === 0"), matrix.Failed, matrix.Proven, "invariant i: violated"},
-		"a vacuous invariant":      {invariant("count('nobody') === 0"), matrix.Unproven, matrix.Proven, "invariant i: vacuous"},
+		"a vacuous invariant":      {invariant("count('nobody') === 0"), matrix.Failed, matrix.Proven, "invariant i: vacuous"},
 		"a broken invariant":       {invariant("count('a') <="), matrix.Failed, matrix.Proven, "invariant i: rehearse.yaml:4:"},
 	} {
 		t.Run(name, func(t *testing.T) {

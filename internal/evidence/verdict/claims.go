@@ -1,0 +1,90 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/project"
+)
+
+// rateClaims gives each row the standing that its evidence deserves.
+func rateClaims(m *matrix.Matrix) {
+	for i := range m.Claims {
+		rateClaim(&m.Claims[i])
+	}
+	m.Discriminates = matrix.Standing{Status: matrix.Proven}
+	controls := m.Controls()
+	if len(controls) == 0 {
+		lower(&m.Discriminates, matrix.Unproven, "there is no control")
+	}
+	for _, c := range controls {
+		lower(&m.Discriminates, c.Status, "control %s: %s", c.Name, c.Result)
+	}
+}
+
+func rateClaim(c *matrix.Claim) {
+	c.Standing = matrix.Standing{Status: matrix.Proven}
+	s := &c.Standing
+	for _, reason := range missingEvidence(c) {
+		lower(s, matrix.Unproven, "%s", reason)
+	}
+	for _, t := range c.Scenarios {
+		lower(s, t.Status, "scenario %s: %s", t.Name, t.Result)
+	}
+	if c.Sweep != nil {
+		lower(s, c.Sweep.Status, "sweep: %s", c.Sweep.Result)
+	}
+	for _, row := range c.Invariants {
+		lower(s, row.Status, "invariant %s: %s", row.Name, row.Result)
+	}
+	for _, row := range c.Controls {
+		lower(s, row.Status, "control %s: %s", row.Name, row.Result)
+	}
+}
+
+// missingEvidence says what a claim does not declare, and how to add it.
+func missingEvidence(c *matrix.Claim) (reasons []string) {
+	if len(c.Scenarios) == 0 {
+		reasons = append(reasons, "it has no scenario; under its scenarios, name one that shows it")
+	}
+	if len(c.Controls) == 0 {
+		reasons = append(reasons, "it has no control, so nothing shows that its checks can fail; under its controls, add an edit and the check that must catch it")
+	}
+	return reasons
+}
+
+// lower records a reason, and worsens the status if need be.
+func lower(s *matrix.Standing, status matrix.Status, format string, args ...any) {
+	if status != matrix.Proven {
+		s.Status, s.Reasons = worse(s.Status, status), append(s.Reasons, fmt.Sprintf(format, args...))
+	}
+}
+
+func worse(a, b matrix.Status) matrix.Status {
+	order := []matrix.Status{matrix.Proven, matrix.Unproven, matrix.KnownFault, matrix.Failed}
+	return order[max(slices.Index(order, a), slices.Index(order, b))]
+}
+
+func (r *Results) claimItems() (items []Item) {
+	if r.Matrix == nil {
+		return nil
+	}
+	for _, c := range r.Matrix.Claims {
+		item := Item{Group: ClaimGroup, Name: c.ID, Pos: source.Pos{File: project.FileName, Line: c.Line}, State: Noted, Result: string(c.Status), Detail: strings.Join(c.Reasons, "\n")}
+		switch {
+		case c.Status == matrix.Proven:
+			item.State = Passed
+		case c.Status == matrix.Failed:
+			item.State = Failed
+		case !r.Shard.IsZero():
+			continue // the other shards hold the rest of its evidence
+		case r.RequireProven && (c.Status == matrix.Unproven || len(missingEvidence(&c)) > 0): // a known fault excuses no lack
+			item.State = Incomplete
+		}
+		items = append(items, item)
+	}
+	return items
+}

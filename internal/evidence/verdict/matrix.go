@@ -1,0 +1,138 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/evidence/matrix"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/search/explore"
+)
+
+const notRun = "not run"
+
+// statuses says what an item means for the claim that rests on it.
+var statuses = map[State]matrix.Status{Passed: matrix.Proven, Noted: matrix.KnownFault, Incomplete: matrix.Unproven, Failed: matrix.Failed}
+
+// BuildMatrix sets the claims of a suite's project beside some of its tests'
+// results, and the controls and searches. Whatever these lack is shown as not run.
+func (r *Results) BuildMatrix(s *suite.Suite, tests *suite.Report) {
+	r.Matrix = &matrix.Matrix{Claims: []matrix.Claim{}}
+	for i := range s.Project.Claims {
+		r.Matrix.Claims = append(r.Matrix.Claims, r.claimRow(s, tests, &s.Project.Claims[i]))
+	}
+	rateClaims(r.Matrix)
+}
+
+func (r *Results) claimRow(s *suite.Suite, tests *suite.Report, declared *project.Claim) matrix.Claim {
+	c := matrix.Claim{
+		ID: declared.ID, Says: declared.Says, Line: declared.Pos.Line,
+		Scenarios: []matrix.Test{}, Invariants: []matrix.Invariant{}, Controls: []matrix.Control{},
+	}
+	for _, name := range declared.Scenarios {
+		if u, err := s.Find(name.Value); err != nil {
+			c.Scenarios = append(c.Scenarios, matrix.Test{Name: name.Value, Status: matrix.Failed, Result: fmt.Sprintf("%s: %v", name.Pos, err)})
+		} else {
+			c.Scenarios = append(c.Scenarios, testRow(s.Project, tests, name.Value, u))
+		}
+	}
+	if u := s.Sweep(declared.ID); u != nil {
+		c.Sweep = new(testRow(s.Project, tests, suite.CheckSweep, u))
+	}
+	for _, term := range declared.Forbid {
+		c.Forbid = append(c.Forbid, term.Value)
+	}
+	for _, invariant := range declared.Invariants {
+		c.Invariants = append(c.Invariants, r.invariantRow(invariant))
+	}
+	for _, control := range declared.Controls {
+		c.Controls = append(c.Controls, r.controlRow(declared.ID, control))
+	}
+	return c
+}
+
+// testRow shows the worst of a unit's tests, or of the <Test> elements that it names.
+func testRow(p *project.Project, tests *suite.Report, name string, u *suite.Unit) matrix.Test {
+	row := matrix.Test{Name: name, File: u.File, Status: matrix.Unproven, Result: notRun}
+	if s := u.Scenario; s != nil {
+		row.Shows, row.Checks = words.OneLine(s.Comment), s.Checks()
+		for _, golden := range s.Goldens {
+			row.Goldens = append(row.Goldens, p.GoldenFile(golden))
+		}
+	}
+	var items []Item
+	var failed []string
+	for _, t := range testsOfUnit(tests, u) {
+		items = append(items, t.Item())
+		for _, f := range t.Failures {
+			if !slices.Contains(failed, f.Check) {
+				failed = append(failed, f.Check)
+			}
+		}
+	}
+	worst := Worst(items)
+	if i := slices.IndexFunc(items, func(item Item) bool { return item.State == worst }); i >= 0 {
+		row.Status, row.Result = statuses[worst], items[i].Result
+	}
+	if len(failed) > 0 {
+		row.Result = "failed: " + strings.Join(failed, ", ")
+	}
+	return row
+}
+
+func testsOfUnit(report *suite.Report, u *suite.Unit) (tests []Test) {
+	for _, result := range report.Results {
+		if result.Unit.Name == u.Name && result.Unit.File == u.File {
+			tests = append(tests, TestsOf(result)...)
+		}
+	}
+	return slices.DeleteFunc(tests, func(t Test) bool { return u.Test != "" && t.Name != u.Test })
+}
+
+func (r *Results) invariantRow(declared project.Invariant) matrix.Invariant {
+	row := matrix.Invariant{Name: declared.Name, Document: declared.Doc, Holds: declared.Holds.Value, Status: matrix.Unproven, Result: notRun}
+	for _, s := range r.Searches {
+		if s.Error != "" && slices.Contains(s.decides, declared.Name) {
+			row.Status, row.Result = matrix.Failed, s.Error
+		}
+		for _, i := range s.Invariants {
+			if i.Name == declared.Name && i.Holds != "" {
+				s.describe(&row, &i)
+			}
+		}
+	}
+	return row
+}
+
+// describe puts an invariant's item in the matrix's words.
+func (s *Search) describe(row *matrix.Invariant, i *Invariant) {
+	item := s.Item(i)
+	row.Status, row.Result = statuses[item.State], item.Result
+	switch {
+	case i.Status == explore.Holds && s.Paths == "1":
+		row.Paths, row.Result = s.Paths, "holds on the only path"
+	case i.Status == explore.Holds:
+		row.Paths, row.Result = s.Paths, "holds on all "+Paths(s.Paths)
+	case i.Status == explore.Vacuous, i.Status == explore.Threw:
+		row.Result += ": " + i.Reason
+	}
+}
+
+func (r *Results) controlRow(claim string, declared project.Control) matrix.Control {
+	c := matrix.Control{Status: matrix.Unproven, Result: notRun}
+	c.Control = controls.Control{Name: declared.Name, Claim: claim, Scenario: declared.Fails.Scenario, Check: cmp.Or(declared.Fails.Check, declared.Fails.Scenario)}
+	for _, e := range declared.Edits {
+		c.Edits = append(c.Edits, matrix.Edit{File: e.File, Replace: e.Replace, Occurrence: e.Occurrence, With: e.With})
+	}
+	if i := slices.IndexFunc(r.Controls, func(ran controls.Control) bool { return ran.Name == declared.Name }); i >= 0 {
+		c.Control = r.Controls[i]
+		item := ControlItem(&c.Control)
+		c.Status, c.Result = statuses[item.State], strings.TrimPrefix(item.Result, c.Check+" ")
+	}
+	return c
+}

@@ -1,0 +1,151 @@
+package verdict
+
+import (
+	"cmp"
+	"context"
+	"math/big"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/search/explore"
+)
+
+// A Search is what was found on the paths of one document.
+type Search struct {
+	Document string `json:"document"`
+	Props    string `json:"props"` // as JSON
+	// Invented names the props whose values were made up, and Read the files that some path read.
+	Invented   []string    `json:"invented,omitempty"`
+	Read       []string    `json:"read,omitempty"`
+	Complete   bool        `json:"complete"`
+	Gaps       []string    `json:"gaps,omitempty"`
+	Paths      string      `json:"paths"` // in decimal
+	States     int         `json:"states"`
+	Error      string      `json:"error,omitempty"`
+	ErrorAt    source.Pos  `json:"error_at,omitzero"`
+	Invariants []Invariant `json:"invariants"`
+
+	// Finding is nil if the search could not start, or was read from a receipt.
+	Finding *invariants.Finding `json:"-"`
+	decides []string            // the names of the invariants that it was for
+}
+
+// An Invariant is a search's verdict on one.
+type Invariant struct {
+	Name   string         `json:"name"`
+	Holds  string         `json:"holds,omitempty"` // empty for authority
+	Line   int            `json:"line,omitempty"`  // in the project file
+	Status explore.Status `json:"status"`
+	Reason string         `json:"reason,omitempty"`
+	// Scenario and Trace name the counterexample's files in the proof's folder.
+	Scenario string `json:"scenario,omitempty"`
+	Trace    string `json:"trace,omitempty"`
+}
+
+// SearchOf returns what the search for one of a project's jobs found, or why it failed.
+func SearchOf(p *project.Project, job *invariants.Job, f *invariants.Finding, failure error) Search {
+	s := Search{Document: job.Document, Props: "{}", Paths: "0", Invariants: []Invariant{}, Finding: f}
+	for _, invariant := range job.Invariants {
+		s.decides = append(s.decides, invariant.Name)
+	}
+	if failure != nil {
+		s.Error, s.ErrorAt = failure.Error(), placeOf(failure)
+		return s
+	}
+	s.Props, s.Invented, s.Read = value.JSON(f.Props.Clone()), f.Invented, f.Read
+	s.Complete, s.Paths, s.States = f.Complete(), f.Paths.String(), f.States
+	for _, gap := range f.Gaps {
+		s.Gaps = append(s.Gaps, source.Errorf(gap.Pos, "%s", gap.Reason).Error())
+	}
+	if broken := f.Broken(); broken != nil {
+		s.Error, s.ErrorAt = broken.Error(), broken.Pos
+		return s
+	}
+	for _, v := range f.Verdicts {
+		invariant := Invariant{Name: v.Name, Status: v.Status, Reason: v.Reason}
+		if v.Check != nil {
+			invariant.Holds, invariant.Line = v.Check.String(), declaredOn(p, v.Name)
+		}
+		s.Invariants = append(s.Invariants, invariant)
+	}
+	return s
+}
+
+// Searches runs the searches that a runner's claims need, or a shard's share of them.
+func Searches(ctx context.Context, runner *controls.Runner, share shard.Shard) []Search {
+	p, searches := runner.Suite().Project, []Search{}
+	jobs, err := runner.Searches()
+	if err != nil && share.Has(0) { // no invariant is searched while one cannot be read
+		s := SearchOf(p, &invariants.Job{Document: project.FileName}, nil, err)
+		for _, claim := range p.Claims {
+			for _, invariant := range claim.Invariants {
+				s.decides = append(s.decides, invariant.Name)
+			}
+		}
+		return []Search{s}
+	}
+	for i, job := range jobs {
+		if share.Has(i) {
+			finding, err := runner.Search(ctx, job.Invariants[0].Name)
+			searches = append(searches, SearchOf(p, job, finding, err))
+		}
+	}
+	return searches
+}
+
+func declaredOn(p *project.Project, invariant string) (line int) {
+	for _, claim := range p.Claims {
+		for _, declared := range claim.Invariants {
+			if declared.Name == invariant {
+				return declared.Pos.Line
+			}
+		}
+	}
+	return 0
+}
+
+// Items returns an item for each invariant, or one that says why the search cannot run.
+func (s *Search) Items() (items []Item) {
+	if s.Error != "" {
+		pos := cmp.Or(s.ErrorAt, source.Pos{File: s.Document})
+		return []Item{{Group: InvariantGroup, Name: s.Document, Pos: pos, State: Failed, Result: "the search cannot run", Detail: s.Error}}
+	}
+	for i := range s.Invariants {
+		items = append(items, s.Item(&s.Invariants[i]))
+	}
+	return items
+}
+
+// Item returns the item of one of the search's invariants.
+func (s *Search) Item(i *Invariant) Item {
+	item := Item{Group: InvariantGroup, Name: i.Name, Pos: source.Pos{File: project.FileName, Line: i.Line}, State: Failed, Result: string(i.Status), Detail: i.Reason}
+	if i.Holds == "" {
+		item.Name, item.Pos = i.Name+" in "+s.Document, source.Pos{File: s.Document}
+	}
+	switch i.Status {
+	case explore.Holds:
+		item.State, item.Result = Passed, "holds on "+Paths(s.Paths)
+	case explore.Unknown:
+		item.State, item.Result, item.Detail = Incomplete, "not violated, but the search is incomplete", strings.Join(s.Gaps, "\n")
+	case explore.Vacuous:
+		item.Result = "vacuous, so it proves nothing"
+	case explore.Threw:
+		item.Result = "throws"
+	}
+	return item
+}
+
+// Paths words a decimal count of paths.
+func Paths(decimal string) string {
+	n, ok := new(big.Int).SetString(decimal, 10)
+	if !ok || decimal == "1" {
+		return decimal + " path"
+	}
+	return words.Large(n) + " paths"
+}

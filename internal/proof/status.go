@@ -1,0 +1,58 @@
+package proof
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
+	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/scenario"
+)
+
+// Items lists every result, after whatever keeps them from being a proof.
+func (r *Receipt) Items() []verdict.Item {
+	results := r.Results.Items()
+	var items []verdict.Item
+	add := func(state verdict.State, name, result string) {
+		items = append(items, verdict.Item{Group: verdict.ProofGroup, Name: name, State: state, Result: result})
+	}
+	if r.ModelCalls > 0 {
+		add(verdict.Failed, "model calls", words.Count(r.ModelCalls, "prompt")+" reached a live agent")
+	}
+	held := func(groups ...verdict.Group) bool {
+		return slices.ContainsFunc(results, func(i verdict.Item) bool {
+			return slices.Contains(groups, i.Group) && (i.State == verdict.Passed || i.Group == verdict.TestGroup)
+		})
+	}
+	switch {
+	case r.Status == receipt.Interrupted:
+		add(verdict.Failed, "interrupted", "the proof was stopped before its end, so it shows nothing; run it again")
+	case len(r.Errors) > 0:
+	case !r.SourceInputsUnchanged || len(r.SourceHashes) == 0:
+		add(verdict.Failed, "sources", "they are not known to be unchanged")
+	case r.Matrix == nil || r.Shard.IsZero() && !held(verdict.TestGroup):
+		add(verdict.Failed, "tests", "none ran, so nothing is shown")
+	case r.Mutation == nil:
+		add(verdict.Incomplete, "mutants", "none ran, since some test fails with no edit at all")
+	case r.Shard.IsZero() && !held(verdict.ControlGroup, verdict.MutantGroup):
+		add(verdict.Incomplete, "controls and mutants", "none made a test fail, so nothing shows that the tests can")
+	}
+	return append(items, results...)
+}
+
+// setVerdict fills in all that follows from the results.
+func (r *Receipt) setVerdict() {
+	r.Status = "" // no longer interrupted
+	r.Status = verdict.Of(r.Items())
+	r.UntestedBoundaries = append(r.UntestedBoundaries, r.openBoundaries()...)
+	r.Expectation = "every test passes, every control fails its named check and recovers, every invariant holds on every path, and "
+	if r.MinScore < 100 {
+		r.Expectation += fmt.Sprintf("at least %g%% of mutants are caught", r.MinScore)
+	} else {
+		r.Expectation += "no mutant is missed"
+	}
+	if known := r.CountTests(scenario.Reproduced); known > 0 {
+		r.Expectation += fmt.Sprintf("; a known fault is reproduced, and still there, in %s", words.Count(known, "scenario"))
+	}
+}
