@@ -69,7 +69,7 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 	}
 	recording, err := l.record(ctx, history)
 	if err == nil {
-		err = l.conceal(recording, redactor, filepath.Join(dir, tempFolder))
+		err = l.redact(recording, redactor, filepath.Join(dir, tempFolder))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot export run %s: %s", id, redactor.Replace(err.Error()))
@@ -86,7 +86,7 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 // record replays a history, which gives the whole trace of the run.
 func (l *loaded) record(ctx context.Context, history *journal.History) (*scenario.Recording, error) {
 	x := history.Replay(providers.Host{Agents: new(providers.Script), Files: providers.DiskFiles{Dir: l.WorkDir}})
-	brake := &notedBrake{Brake: x.Seam.Host.Brake}
+	brake := &recordingBrake{Brake: x.Seam.Host.Brake}
 	x.Seam.Host.Brake = brake
 	machine := l.workflow.Start(l.inputFor(x))
 	outcome := machine.Run(ctx)
@@ -109,13 +109,13 @@ func (l *loaded) record(ctx context.Context, history *journal.History) (*scenari
 	}, cmp.Or(ctx.Err(), short)
 }
 
-// A notedBrake remembers when automation was first seen to be stopped.
-type notedBrake struct {
+// A recordingBrake remembers when automation was first seen to be stopped.
+type recordingBrake struct {
 	providers.Brake
 	stoppedAfter *int
 }
 
-func (b *notedBrake) Stopped(ctx context.Context, progress providers.Progress) (bool, error) {
+func (b *recordingBrake) Stopped(ctx context.Context, progress providers.Progress) (bool, error) {
 	stopped, err := b.Brake.Stopped(ctx, progress)
 	if stopped && b.stoppedAfter == nil {
 		b.stoppedAfter = &progress.Visits
@@ -123,8 +123,8 @@ func (b *notedBrake) Stopped(ctx context.Context, progress providers.Progress) (
 	return stopped, err
 }
 
-// conceal takes secrets and this machine's paths out of a recording.
-func (l *loaded) conceal(r *scenario.Recording, redactor *strings.Replacer, temp string) error {
+// redact takes secrets and this machine's paths out of a recording.
+func (l *loaded) redact(r *scenario.Recording, redactor *strings.Replacer, temp string) error {
 	paths := scenario.Renaming(temp, "$TMP")
 	// The scenario's own working directory takes the place of the run's, so that a
 	// leak stays one. A name such as /app is more likely to be part of other text.
@@ -157,7 +157,7 @@ func (s *Store) rehearse(ctx context.Context, p *project.Project, file *source.F
 	if failure := run.Outcome.Failure; failure != nil && failure.Cause == workflow.Broken {
 		return nil, "", fmt.Errorf("as a scenario it is broken: %w\na scenario finds components only in the folders that %s names", failure, project.FileName)
 	}
-	if diff := trace.Diff(story(scenario.Portable(want, "", "", p.Root)), story(run.Trace)); diff != "" {
+	if diff := trace.Diff(portableTrace(scenario.Portable(want, "", "", p.Root)), portableTrace(run.Trace)); diff != "" {
 		return nil, "", fmt.Errorf("a scenario would not do what it did, as happens when it depends on the time, on chance or on files that its commands wrote: %s", diff)
 	}
 	for _, check := range result.Failures() {
@@ -172,9 +172,9 @@ func (s *Store) rehearse(ctx context.Context, p *project.Project, file *source.F
 	return run.Trace, leak, nil
 }
 
-// story leaves out of a trace what the flags of a run, and the names of its
+// portableTrace leaves out of a trace what the flags of a run, and the names of its
 // temporary directories, put in.
-func story(t *trace.Trace) *trace.Trace {
+func portableTrace(t *trace.Trace) *trace.Trace {
 	told := &trace.Trace{Outcome: t.Outcome}
 	for _, e := range t.Entries {
 		e.Options = slices.DeleteFunc(slices.Clone(e.Options), func(o trace.Option) bool {

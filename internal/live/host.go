@@ -16,8 +16,8 @@ import (
 // waitingForAnswer is the reason that a scenario gives too.
 const waitingForAnswer = "waiting for a person's answer"
 
-// A world answers the effects that the journal cannot, during one execution.
-type world struct {
+// A liveHost answers the effects that the journal cannot, during one execution.
+type liveHost struct {
 	// Script only names agents and sessions, so that a live trace names them as a scenario's does.
 	providers.Script
 	providers.DiskFiles
@@ -29,13 +29,13 @@ type world struct {
 	refused   error
 }
 
-func (w *world) host() providers.Host {
+func (w *liveHost) host() providers.Host {
 	shell := providers.LocalShell{Dir: w.Dir, Env: w.run.store.Environ}
 	return providers.Host{Agents: w, Person: w, Shell: shell, Files: w, Brake: w}
 }
 
-// aim keeps an answer only if the run waits for it.
-func (w *world) aim(answer *Answer, q *Question) {
+// setAnswer keeps an answer only if the run waits for it.
+func (w *liveHost) setAnswer(answer *Answer, q *Question) {
 	switch {
 	case q != nil && q.Kind == Reply:
 		w.execution.Retry = true // nothing was sent anywhere
@@ -55,7 +55,7 @@ func (w *world) aim(answer *Answer, q *Question) {
 	}
 }
 
-func (w *world) spend() (text string, given bool) {
+func (w *liveHost) takeAnswer() (text string, given bool) {
 	if w.answer == nil {
 		return "", false
 	}
@@ -64,9 +64,9 @@ func (w *world) spend() (text string, given bool) {
 }
 
 // Ask implements [providers.Person].
-func (w *world) Ask(ctx context.Context, q providers.Question) (providers.Answer, error) {
+func (w *liveHost) Ask(ctx context.Context, q providers.Question) (providers.Answer, error) {
 	waiting := providers.Suspend(waitingForAnswer)
-	text, given := w.spend()
+	text, given := w.takeAnswer()
 	if !given {
 		if w.person == nil {
 			return providers.Answer{}, waiting
@@ -86,7 +86,7 @@ func (w *world) Ask(ctx context.Context, q providers.Question) (providers.Answer
 }
 
 // Prompt implements [providers.Agents].
-func (w *world) Prompt(ctx context.Context, prompt providers.Prompt) (providers.Reply, error) {
+func (w *liveHost) Prompt(ctx context.Context, prompt providers.Prompt) (providers.Reply, error) {
 	if w.run.Spec.ByHand {
 		return w.replyByHand()
 	}
@@ -101,15 +101,15 @@ func (w *world) Prompt(ctx context.Context, prompt providers.Prompt) (providers.
 	return providers.Reply{Text: reply.Text}, err
 }
 
-func (w *world) hasWorkToLose() bool {
+func (w *liveHost) hasWorkToLose() bool {
 	past, _ := w.execution.Past()
 	return slices.ContainsFunc(past, func(e journal.Effect) bool {
 		return (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command) && e.Result.Failure == nil
 	})
 }
 
-func (w *world) replyByHand() (providers.Reply, error) {
-	text, given := w.spend()
+func (w *liveHost) replyByHand() (providers.Reply, error) {
+	text, given := w.takeAnswer()
 	if strings.TrimSpace(text) != "" {
 		return providers.Reply{Text: text}, nil
 	}
@@ -120,7 +120,7 @@ func (w *world) replyByHand() (providers.Reply, error) {
 }
 
 // turn adds to a prompt what the journal knows of its conversation.
-func (w *world) turn(prompt providers.Prompt) acp.Turn {
+func (w *liveHost) turn(prompt providers.Prompt) acp.Turn {
 	turn := acp.Turn{Agent: prompt.Agent, Session: prompt.Session.Name, Request: acp.Request{Text: prompt.Text}, Timeout: prompt.Timeout}
 	past, current := w.execution.Past()
 	for _, e := range past {
@@ -140,12 +140,12 @@ func (w *world) turn(prompt providers.Prompt) acp.Turn {
 }
 
 // Stopped implements [providers.Brake].
-func (w *world) Stopped(context.Context, providers.Progress) (bool, error) {
+func (w *liveHost) Stopped(context.Context, providers.Progress) (bool, error) {
 	return w.run.dir != "" && braked(w.run.dir), nil
 }
 
 // MakeTemp keeps temporary directories in the run's folder, where they last as long as it does.
-func (w *world) MakeTemp(ctx context.Context) (string, error) {
+func (w *liveHost) MakeTemp(ctx context.Context) (string, error) {
 	temp, err := w.run.store.Root.Make(runsFolder, w.run.Spec.ID, tempFolder)
 	if err != nil {
 		return "", err

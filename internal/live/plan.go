@@ -34,7 +34,7 @@ func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 		return nil, err
 	}
 	p := s.provider(l)
-	turns, err := l.foresee(ctx)
+	turns, err := l.plannedTurns(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +52,8 @@ func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	return plan, nil
 }
 
-// foresee returns the turns of paths that between them reach every prompt.
-func (l *loaded) foresee(ctx context.Context) ([]trace.Entry, error) {
+// plannedTurns returns the turns of paths that between them reach every prompt.
+func (l *loaded) plannedTurns(ctx context.Context) ([]trace.Entry, error) {
 	subject := explore.Subject{
 		Workflow: configured{l.workflow, l.input(nil).Config}, Props: l.props,
 		Files: providers.NewMemoryFiles(l.WorkDir, providers.DiskFiles{Dir: l.WorkDir}),

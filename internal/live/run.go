@@ -168,7 +168,7 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 	if halt := w.execution.Halt(); halt != nil && (outcome.Failure == nil || outcome.Failure.Halt != halt) {
 		outcome = workflow.Outcome{Output: outcome.Output, Failure: &workflow.Failure{Message: halt.Error(), Cause: workflow.Halted, Halt: halt}}
 	}
-	err = r.conclude(ctx, outcome, w.execution.Finish())
+	err = r.recordStop(ctx, outcome, w.execution.Finish())
 	for _, fault := range append(w.provider.Close(), machine.Close()) {
 		if fault != nil && options.Warn != nil {
 			options.Warn(fault)
@@ -188,20 +188,20 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 	return state, err
 }
 
-func (r *Run) newWorld(ctx context.Context, l *loaded, options Options) *world {
-	w := &world{DiskFiles: providers.DiskFiles{Dir: r.Spec.WorkDir}, run: r, provider: r.store.provider(l), person: options.Person}
+func (r *Run) newWorld(ctx context.Context, l *loaded, options Options) *liveHost {
+	w := &liveHost{DiskFiles: providers.DiskFiles{Dir: r.Spec.WorkDir}, run: r, provider: r.store.provider(l), person: options.Person}
 	w.execution = r.journal.Execute(ctx, w.host())
 	w.execution.Reconsider(r.dir != "" && braked(r.dir))
 	if options.Watch != nil {
 		w.execution.Written = func(e *journal.Effect) { options.Watch(e.Entry()) }
 	}
-	w.aim(options.Answer, pendingQuestion(r.Spec, &r.journal.History))
+	w.setAnswer(options.Answer, pendingQuestion(r.Spec, &r.journal.History))
 	return w
 }
 
-// conclude records how an execution ended. short is set if it did not get to
+// recordStop records how an execution ended. short is set if it did not get to
 // the end of the journal, which is then left as it is.
-func (r *Run) conclude(ctx context.Context, outcome workflow.Outcome, short error) error {
+func (r *Run) recordStop(ctx context.Context, outcome workflow.Outcome, short error) error {
 	failure := outcome.Failure
 	halted := failure != nil && failure.Cause == workflow.Halted
 	var broke error

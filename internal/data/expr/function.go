@@ -155,34 +155,34 @@ func elements(list *value.Array, taint *origin.Taint) []result {
 // iterateOwn goes through a list whose length the workflow chose.
 func (w *walk) iterateOwn(list *value.Array, taint *origin.Taint, method string, c callee) result {
 	var kept []result
-	var doubt *origin.Taint
-	settled := true
+	var dependence *origin.Taint
+	allKnown := true
 	for _, item := range elements(list, taint) {
 		r := w.apply(c, item)
 		if method == "map" {
 			kept = append(kept, r)
 			continue
 		}
-		doubt, settled = w.tracker.Derive(doubt, w.tracker.Test(r.taint)), settled && r.state == known
+		dependence, allKnown = w.tracker.Derive(dependence, w.tracker.Test(r.taint)), allKnown && r.state == known
 		if value.Truthy(r.value) {
 			kept = append(kept, item)
 		}
 	}
 	switch {
 	case method == "some":
-		return result{len(kept) > 0, doubt, stateOf(settled)}
+		return result{len(kept) > 0, dependence, stateOf(allKnown)}
 	case method == "every":
-		return result{len(kept) == len(list.Items), doubt, stateOf(settled)}
-	case doubt != nil || !settled:
-		return w.giveUp(doubt.Deciding(), taint)
+		return result{len(kept) == len(list.Items), dependence, stateOf(allKnown)}
+	case dependence != nil || !allKnown:
+		return w.giveUp(dependence.Deciding(), taint)
 	case method == "find":
 		return append(kept, result{value: value.Undefined{}})[0]
 	}
 	return listOf(kept)
 }
 
-func stateOf(settled bool) state {
-	if settled {
+func stateOf(allKnown bool) state {
+	if allKnown {
 		return known
 	}
 	return unknown
@@ -200,15 +200,15 @@ func listOf(items []result) result {
 
 // iterateReply goes through a list that came in a reply, and can be of any length.
 func (w *walk) iterateReply(items []result, list *origin.Taint, method string, c callee, test *Node) result {
-	var doubt *origin.Taint
+	var dependence *origin.Taint
 	var kept []result
-	settled := true
+	allKnown := true
 	for _, item := range items {
 		r := w.apply(c, item)
 		if method != "map" {
 			r.taint = w.tracker.Test(r.taint).Deciding()
 		}
-		doubt, settled = w.tracker.Derive(doubt, r.taint), settled && r.state == known && item.state == known
+		dependence, allKnown = w.tracker.Derive(dependence, r.taint), allKnown && r.state == known && item.state == known
 		if value.Truthy(r.value) != (method == "every") {
 			kept = append(kept, result{value: item.value})
 		}
@@ -216,19 +216,19 @@ func (w *walk) iterateReply(items []result, list *origin.Taint, method string, c
 	name, named := w.nameOf(test, c.function.params)
 	switch {
 	case method == "map":
-		return w.giveUp(doubt, list.Field(origin.Length))
-	case doubt != nil || !named:
-		return w.giveUp(doubt, list)
+		return w.giveUp(dependence, list.Field(origin.Length))
+	case dependence != nil || !named:
+		return w.giveUp(dependence, list)
 	}
 	selected := list.Select(strconv.FormatBool(method == "every") + name)
 	if method == "filter" {
-		return result{listOf(kept).value, selected, stateOf(settled)}
+		return result{listOf(kept).value, selected, stateOf(allKnown)}
 	}
 	w.tracker.Test(selected.Field(origin.Length))
 	if method == "find" {
-		return result{append(kept, result{value: value.Undefined{}})[0].value, selected.Index(0), stateOf(settled)}
+		return result{append(kept, result{value: value.Undefined{}})[0].value, selected.Index(0), stateOf(allKnown)}
 	}
-	return result{value: len(kept) > 0 == (method == "some"), state: stateOf(settled)}
+	return result{value: len(kept) > 0 == (method == "some"), state: stateOf(allKnown)}
 }
 
 // nameOf tells a test from every other: by its source, and by the values of the

@@ -38,7 +38,7 @@ func (t *Taint) Select(test string) *Taint {
 }
 
 // Includes returns the taint of looking for an untainted primitive in a list.
-func (tr *Tracker) Includes(list *Taint, wanted value.Value, pos source.Pos) (doubt *Taint) {
+func (tr *Tracker) Includes(list *Taint, wanted value.Value, pos source.Pos) (dependence *Taint) {
 	switch {
 	case tr == nil || list == nil:
 	case list.Exact():
@@ -46,10 +46,10 @@ func (tr *Tracker) Includes(list *Taint, wanted value.Value, pos source.Pos) (do
 		tr.Test(list.Select("is " + value.JSON(wanted)).Field(Length))
 	case list.Itemized():
 		for _, item := range list.fields {
-			doubt = tr.Derive(doubt, tr.Compare(item.taint, wanted, false, pos))
+			dependence = tr.Derive(dependence, tr.Compare(item.taint, wanted, false, pos))
 		}
 	default:
-		doubt = tr.Compare(list, wanted, false, pos)
+		dependence = tr.Compare(list, wanted, false, pos)
 	}
-	return doubt
+	return dependence
 }

@@ -23,13 +23,13 @@ const (
 // the properties that it needs, and an array has one item if it may. The same
 // arguments give the same value.
 func (s *Schema) Example(sub value.Value, text string) (value.Value, bool) {
-	e := inventor{schema: s, text: text, open: map[*value.Object]int{}}
+	e := exampleMaker{schema: s, text: text, open: map[*value.Object]int{}}
 	return first(e.valid(sub))
 }
 
-// An inventor guesses values from the keywords that it understands, and lets
+// An exampleMaker guesses values from the keywords that it understands, and lets
 // the validator judge them, so it need not be right about how keywords combine.
-type inventor struct {
+type exampleMaker struct {
 	schema  *Schema
 	text    string
 	guesses int
@@ -59,7 +59,7 @@ func take(values candidates, n int) []value.Value {
 }
 
 // valid yields distinct values that sub accepts, the plainest first.
-func (e *inventor) valid(sub value.Value) candidates {
+func (e *exampleMaker) valid(sub value.Value) candidates {
 	return func(yield func(value.Value) bool) {
 		o := asObject(sub)
 		if sub == false || e.depth > maxExampleDepth || o != nil && e.open[o] > 1 {
@@ -68,14 +68,14 @@ func (e *inventor) valid(sub value.Value) candidates {
 		e.depth++
 		e.open[o]++
 		defer func() { e.depth--; e.open[o]-- }()
-		judge, seen := e.schema.part(sub), map[string]bool{}
+		validator, seen := e.schema.part(sub), map[string]bool{}
 		for source := range e.sources(sub, 0) {
 			misses := 0
 			for v := range source {
 				if e.guesses++; e.guesses > maxGuesses {
 					return
 				}
-				if !judge.accepts(v) {
+				if !validator.accepts(v) {
 					text, _ := v.(string)
 					e.guesses += len(text) / 16 // a long guess costs as much as many short ones
 					if misses++; misses > patience {
@@ -92,7 +92,7 @@ func (e *inventor) valid(sub value.Value) candidates {
 }
 
 // sources yields a run of guesses for each way of meeting sub.
-func (e *inventor) sources(sub value.Value, splits int) iter.Seq[candidates] {
+func (e *exampleMaker) sources(sub value.Value, splits int) iter.Seq[candidates] {
 	return func(yield func(candidates) bool) {
 		resolved := e.schema.Resolve(sub)
 		if e.guesses++; resolved == false || splits > maxExampleDepth || e.guesses > maxGuesses {
@@ -135,7 +135,7 @@ func splitCases(o *value.Object) []value.Value {
 	return nil
 }
 
-func (e *inventor) direct(o *value.Object) []candidates {
+func (e *exampleMaker) direct(o *value.Object) []candidates {
 	if constant, ok := o.Get("const"); ok {
 		return []candidates{slices.Values([]value.Value{constant})}
 	}
@@ -177,7 +177,7 @@ func sizeAt(o *value.Object, keyword string, otherwise int) int {
 	return otherwise
 }
 
-func (e *inventor) arrays(o *value.Object) candidates {
+func (e *exampleMaker) arrays(o *value.Object) candidates {
 	return func(yield func(value.Value) bool) {
 		least, item := sizeAt(o, "minItems", 0), schemaUnder(o, "items")
 		if least > maxGuesses {
@@ -206,13 +206,13 @@ func (e *inventor) arrays(o *value.Object) candidates {
 	}
 }
 
-func (e *inventor) isRecursive(sub value.Value) bool {
+func (e *exampleMaker) isRecursive(sub value.Value) bool {
 	o := asObject(sub)
 	return o != nil && e.open[o] > 0
 }
 
 // items fills an array. Each shift gives the first item another value.
-func (e *inventor) items(o *value.Object, size, shift int) ([]value.Value, bool) {
+func (e *exampleMaker) items(o *value.Object, size, shift int) ([]value.Value, bool) {
 	tuple, rest := asList(member(o, "items")), schemaUnder(o, "items")
 	if tuple != nil {
 		rest = schemaUnder(o, "additionalItems")
@@ -247,7 +247,7 @@ func (e *inventor) items(o *value.Object, size, shift int) ([]value.Value, bool)
 	return items, len(items) == size
 }
 
-func (e *inventor) extend(items []value.Value, schema value.Value, size int, unique bool) []value.Value {
+func (e *exampleMaker) extend(items []value.Value, schema value.Value, size int, unique bool) []value.Value {
 	chosen := len(items)
 	for v := range e.valid(schema) {
 		if !includes(items[:chosen], v) || !unique {
@@ -265,7 +265,7 @@ func (e *inventor) extend(items []value.Value, schema value.Value, size int, uni
 }
 
 // objects yields the least object, then others that differ in one property.
-func (e *inventor) objects(o *value.Object) candidates {
+func (e *exampleMaker) objects(o *value.Object) candidates {
 	return func(yield func(value.Value) bool) {
 		least, ok := e.leastObject(o)
 		if !ok || !yield(least) {
@@ -288,7 +288,7 @@ func (e *inventor) objects(o *value.Object) candidates {
 	}
 }
 
-func (e *inventor) leastObject(o *value.Object) (*value.Object, bool) {
+func (e *exampleMaker) leastObject(o *value.Object) (*value.Object, bool) {
 	object, required := value.NewObject(0), asNames(member(o, "required"))
 	declared := asObject(member(o, "properties")).Keys()
 	for _, name := range append(slices.Clone(declared), required...) { // in the author's order
@@ -309,7 +309,7 @@ func (e *inventor) leastObject(o *value.Object) (*value.Object, bool) {
 }
 
 // spareNames invents names for properties that the schema does not declare.
-func (e *inventor) spareNames(o *value.Object, count int) []string {
+func (e *exampleMaker) spareNames(o *value.Object, count int) []string {
 	var names []string
 	count = min(count, maxGuesses)
 	allowed := both(value.ObjectOf("type", "string"), schemaUnder(o, "propertyNames"))
@@ -326,7 +326,7 @@ func (e *inventor) spareNames(o *value.Object, count int) []string {
 }
 
 // demand gives object a property, if it lacks it, and those that depend on it.
-func (e *inventor) demand(o, object *value.Object, name string) bool {
+func (e *exampleMaker) demand(o, object *value.Object, name string) bool {
 	if !has(object, name) {
 		v, ok := first(e.valid(e.schemaOf(o, name)))
 		if !ok {
@@ -344,7 +344,7 @@ func (e *inventor) demand(o, object *value.Object, name string) bool {
 }
 
 // schemaOf returns all that o asks of a property.
-func (e *inventor) schemaOf(o *value.Object, name string) value.Value {
+func (e *exampleMaker) schemaOf(o *value.Object, name string) value.Value {
 	schema, described := asObject(member(o, "properties")).Get(name)
 	if !described {
 		schema = true

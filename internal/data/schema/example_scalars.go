@@ -9,7 +9,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-func (e *inventor) strings(o *value.Object) candidates {
+func (e *exampleMaker) strings(o *value.Object) candidates {
 	return func(yield func(value.Value) bool) {
 		least, most := sizeAt(o, "minLength", 0), sizeAt(o, "maxLength", math.MaxInt)
 		if least > min(most, maxExampleSize) || !yield(fit(e.text, "", least, most)) {
@@ -30,7 +30,7 @@ func (e *inventor) strings(o *value.Object) candidates {
 
 // matching yields samples of a pattern. With the first few it tries to keep the
 // text too, which a pattern that is not anchored at both ends allows.
-func (e *inventor) matching(pattern string, least, most int) candidates {
+func (e *exampleMaker) matching(pattern string, least, most int) candidates {
 	return func(yield func(value.Value) bool) {
 		tried := 0
 		for sample := range ecma.Samples(pattern, least) {

@@ -27,8 +27,8 @@ func (s *Schema) Resolve(sub value.Value) value.Value {
 			return false
 		}
 	}
-	if m.apart != nil {
-		m.merged.Set("allOf", value.NewArray(m.apart...))
+	if m.unmerged != nil {
+		m.merged.Set("allOf", value.NewArray(m.unmerged...))
 	}
 	return m.merged
 }
@@ -38,7 +38,7 @@ type merger struct {
 	seen     map[*value.Object]bool
 	parts    []*value.Object // all of which must hold; none has $ref or allOf
 	merged   *value.Object
-	apart    []value.Value
+	unmerged []value.Value
 }
 
 // gather collects the parts of a schema, and reports whether it can be met.
@@ -119,7 +119,7 @@ func (m *merger) mergeTogether(part *value.Object, keywords ...string) {
 		}
 	}
 	if into != m.merged && into.Len() > 0 {
-		m.apart = append(m.apart, into)
+		m.unmerged = append(m.unmerged, into)
 	}
 }
 
@@ -189,7 +189,7 @@ func (m *merger) mergeKeyword(keyword string, v value.Value) {
 	case keyword == "uniqueItems":
 		v = true
 	default:
-		m.apart = append(m.apart, value.ObjectOf(keyword, v))
+		m.unmerged = append(m.unmerged, value.ObjectOf(keyword, v))
 		return
 	}
 	m.merged.Set(keyword, v)

@@ -74,7 +74,7 @@ func (r *run) checkContains(n *node, a *value.Array) bool {
 // otherwise the last that has an earlier one.
 func (r *run) checkUnique(n *node, items []value.Value) bool {
 	i, j := -1, -1
-	for later, earlier := range twins(items) {
+	for later, earlier := range duplicates(items) {
 		if n.uniqueAmong == 0 {
 			i, j = later, earlier
 		} else if kindOf(items[later])&n.uniqueAmong != 0 && earlier > i {
@@ -88,8 +88,8 @@ func (r *run) checkUnique(n *node, items []value.Value) bool {
 	return i < 0
 }
 
-// twins yields, in order, each item's index with that of its nearest earlier equal.
-func twins(items []value.Value) func(yield func(later, earlier int) bool) {
+// duplicates yields, in order, each item's index with that of its nearest earlier equal.
+func duplicates(items []value.Value) func(yield func(later, earlier int) bool) {
 	const scanLimit = 64 // up to here, comparing pairs beats building a table
 	return func(yield func(later, earlier int) bool) {
 		var previous []int // the nearest earlier item with the same hash

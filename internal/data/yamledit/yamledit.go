@@ -109,7 +109,7 @@ func editable(n *yamltree.Node, v value.Value) bool {
 func (e *editor) block(n *yamltree.Node, v value.Value, from int) string {
 	old, column := e.blockEntries(n, from), e.column(n.Start)
 	entries := match(old, v)
-	orphans := e.rehouse(old)
+	orphans := e.moveComments(old)
 	airy := slices.ContainsFunc(old, func(o *written) bool { return slices.ContainsFunc(o.above, blank) })
 	indent := strings.Repeat(" ", column)
 	var lines []string
@@ -130,10 +130,10 @@ func (e *editor) block(n *yamltree.Node, v value.Value, from int) string {
 	return strings.TrimLeft(strings.Join(lines, "\n"), " \t\n")
 }
 
-// rehouse passes what stood above a removed entry to the next one that stays, and
+// moveComments passes what stood above a removed entry to the next one that stays, and
 // returns what is left at the end. If none stays, the content has most likely
 // been nested deeper, so the comments beside the entries are kept too.
-func (e *editor) rehouse(old []*written) (orphans []string) {
+func (e *editor) moveComments(old []*written) (orphans []string) {
 	replaced := !slices.ContainsFunc(old, func(o *written) bool { return o.taken })
 	for _, o := range old {
 		if len(orphans) > 0 && len(o.above) > 0 && blank(o.above[0]) && blank(orphans[len(orphans)-1]) {
@@ -141,8 +141,8 @@ func (e *editor) rehouse(old []*written) (orphans []string) {
 		}
 		if orphans = append(orphans, o.above...); o.taken {
 			o.above, orphans = orphans, nil
-		} else if remark := strings.TrimSpace(e.text[o.value.End:o.end]); replaced && strings.HasPrefix(remark, "#") {
-			orphans = append(orphans, strings.Repeat(" ", e.column(o.start))+remark)
+		} else if lineComment := strings.TrimSpace(e.text[o.value.End:o.end]); replaced && strings.HasPrefix(lineComment, "#") {
+			orphans = append(orphans, strings.Repeat(" ", e.column(o.start))+lineComment)
 		}
 	}
 	return orphans
@@ -195,14 +195,14 @@ func (e *editor) blockEntry(en entry, column int) string {
 	if gap := e.text[rest:max(rest, n.Start)]; gap != "" && strings.Trim(gap, " \t") == "" && first != "" && !several {
 		first = gap + first[1:] // it may line values up
 	}
-	if first += e.remark(n, rest); several {
+	if first += e.lineComment(n, rest); several {
 		first += "\n" + others
 	}
 	return head + first
 }
 
-// remark returns the comment on the line of a value's key, or after the value.
-func (e *editor) remark(n *yamltree.Node, afterKey int) string {
+// lineComment returns the comment on the line of a value's key, or after the value.
+func (e *editor) lineComment(n *yamltree.Node, afterKey int) string {
 	line := e.text[n.End:e.lineEnd(n.End)]
 	if end := e.lineEnd(afterKey); n.Start > end || n.End > n.Start && strings.ContainsRune("|>", rune(e.text[n.Start])) {
 		line = e.text[afterKey:end]

@@ -54,7 +54,7 @@ func New(ctx context.Context, p *project.Project, language workflow.Language, do
 		return nil, err
 	}
 	if !p.Configured {
-		if plan.Excluded, err = bystanders(p, language, w); err != nil {
+		if plan.Excluded, err = unreachedDocuments(p, language, w); err != nil {
 			return nil, err
 		}
 		p.Exclude = plan.Excluded
@@ -94,9 +94,9 @@ func New(ctx context.Context, p *project.Project, language workflow.Language, do
 	return plan, nil
 }
 
-// bystanders lists the documents that would be mutated, or would not load, although
+// unreachedDocuments lists the documents that would be mutated, or would not load, although
 // the workflow never reaches them.
-func bystanders(p *project.Project, language workflow.Language, w workflow.Workflow) ([]string, error) {
+func unreachedDocuments(p *project.Project, language workflow.Language, w workflow.Workflow) ([]string, error) {
 	names, err := p.Documents()
 	return slices.DeleteFunc(names, func(name string) bool {
 		if slices.Contains(w.Documents(), name) {

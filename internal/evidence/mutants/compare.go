@@ -54,26 +54,26 @@ func (s *searcher) planFor(document string) *plan {
 	if own, _, err := s.lab.ownStart(document, nil); err == nil && !s.entered(document) {
 		starts = append(starts, own)
 	} else if err == nil && !slices.ContainsFunc(starts, func(st *start) bool { return st.document == document }) {
-		p.own = s.varied([]*start{own})
+		p.own = s.withVariants([]*start{own})
 	}
-	p.starts, p.given, s.plans[document] = s.varied(starts), len(starts), p
+	p.starts, p.given, s.plans[document] = s.withVariants(starts), len(starts), p
 	return p
 }
 
-// varied returns some starts, and then their variants.
-func (s *searcher) varied(starts []*start) []*start {
-	var switched, apart []*start
+// withVariants returns some starts, and then their variants.
+func (s *searcher) withVariants(starts []*start) []*start {
+	var switched, unequal []*start
 	roots := map[string]bool{}
 	for _, st := range starts {
-		apart = append(apart, st.apart())
+		unequal = append(unequal, st.withDistinctProps())
 		if !roots[st.document] {
 			roots[st.document], switched = true, append(switched, st.switched()...)
 			if !slices.ContainsFunc(starts, func(other *start) bool { return other.document == st.document && other.finds }) {
-				switched = append(switched, st.furnished())
+				switched = append(switched, st.withFiles())
 			}
 		}
 	}
-	return distinct(slices.Concat(starts, switched, apart))
+	return distinct(slices.Concat(starts, switched, unequal))
 }
 
 // A finding is what the search made of one mutant.
@@ -86,8 +86,8 @@ type finding struct {
 	open string
 }
 
-// A quest says what a comparison is for.
-type quest struct {
+// A searchGoal says what a comparison is for.
+type searchGoal struct {
 	// witness asks for the shortest whole run that shows a difference.
 	witness bool
 	// horizon, if positive, is the most responses that such a run may have. Failing
@@ -97,10 +97,10 @@ type quest struct {
 	level sample.Level
 }
 
-func (q quest) narrow() bool { return q.horizon > 0 || q.level != "" }
+func (q searchGoal) narrow() bool { return q.horizon > 0 || q.level != "" }
 
 // compare looks for a path on which a mutant differs.
-func (s *searcher) compare(ctx context.Context, m *Mutant, q quest) finding {
+func (s *searcher) compare(ctx context.Context, m *Mutant, q searchGoal) finding {
 	p := s.planFor(m.File)
 	if q.narrow() {
 		return s.compareEach(ctx, p.starts[:p.given], m, q)
@@ -115,7 +115,7 @@ func (s *searcher) compare(ctx context.Context, m *Mutant, q quest) finding {
 }
 
 // compareEach searches from each start in turn, until one shows a difference.
-func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, q quest) (f finding) {
+func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, q searchGoal) (f finding) {
 	for _, st := range starts {
 		if !m.Reached && s.outOfReach(ctx, st, m) {
 			continue
@@ -158,7 +158,7 @@ func (s *searcher) outOfReach(ctx context.Context, st *start, m *Mutant) bool {
 	return result != nil && result.Complete() && !slices.ContainsFunc(result.Reached, m.mutation.ReachedBy)
 }
 
-func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q quest) (*explore.Comparison, error) {
+func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q searchGoal) (*explore.Comparison, error) {
 	p := s.lab.Suite.Project
 	sources := s.lab.sources(m)
 	sources.Search = st.search
@@ -174,8 +174,8 @@ func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q ques
 	return explore.Compare(ctx, subject, edited, options, q.witness)
 }
 
-// conclude gives a missed mutant the outcome that a finding allows.
-func (m *Mutant) conclude(f finding) {
+// recordFinding gives a missed mutant the outcome that a finding allows.
+func (m *Mutant) recordFinding(f finding) {
 	switch m.Outcome = Missed; {
 	case f.differs && m.Reached:
 		m.Note = "tests reach it, but none notices the difference"

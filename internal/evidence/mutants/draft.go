@@ -82,7 +82,7 @@ func (d *draft) runOn(ctx context.Context, m *Mutant) *scenario.Result {
 func (l *Lab) tryDrafts(ctx context.Context, mutants []*Mutant, drafts ...*draft) error {
 	found := make([]map[*draft]bool, len(mutants))
 	err := l.Each(ctx, len(mutants), nil, func(i int) {
-		m, language := mutants[i], &linked{Language: l.Suite.Language}
+		m, language := mutants[i], &rootCache{Language: l.Suite.Language}
 		sources := sync.OnceValue(func() workflow.Sources { return l.sources(m) })
 		found[i] = map[*draft]bool{}
 		for _, d := range drafts {
@@ -102,9 +102,9 @@ func (l *Lab) tryDrafts(ctx context.Context, mutants []*Mutant, drafts ...*draft
 	return err
 }
 
-// tighten adds checks until the scenario fails on a mutant that it shows: a
+// addChecks adds checks until the scenario fails on a mutant that it shows: a
 // focused one if the vocabulary can say what differs, or else a golden.
-func (d *draft) tighten(ctx context.Context, m *Mutant) error {
+func (d *draft) addChecks(ctx context.Context, m *Mutant) error {
 	result := d.runOn(ctx, m)
 	if !result.Passed() {
 		return nil
@@ -126,8 +126,8 @@ func (d *draft) tighten(ctx context.Context, m *Mutant) error {
 	return nil
 }
 
-// taken returns the names of the project's scenarios and goldens.
-func taken(s *suite.Suite) map[string]bool {
+// namesInUse returns the names of the project's scenarios and goldens.
+func namesInUse(s *suite.Suite) map[string]bool {
 	names := map[string]bool{}
 	for _, u := range s.Units {
 		names[u.Name] = true

@@ -12,43 +12,43 @@ import (
 	"github.com/rehearse/rehearse/trace"
 )
 
-// A sight is one thing that an expect line can see of a run.
-type sight struct {
+// An observation is one thing that an expect line can see of a run.
+type observation struct {
 	name, source string
 	value        value.Value
 	// prose marks a text of which a check should quote only a line.
 	prose bool
 }
 
-// sights lists what the vocabulary shows of a trace, in the order of the run.
-func sights(t *trace.Trace) (all []sight) {
+// observations lists what the vocabulary shows of a trace, in the order of the run.
+func observations(t *trace.Trace) (all []observation) {
 	for i, turn := range t.Turns() {
 		all = append(all,
-			sight{fmt.Sprintf("session-%d", i+1), fmt.Sprintf("turns[%d].session", i), turn.Session, false},
-			sight{fmt.Sprintf("prompt-%d", i+1), fmt.Sprintf("turns[%d].prompt", i), turn.Request, true})
+			observation{fmt.Sprintf("session-%d", i+1), fmt.Sprintf("turns[%d].session", i), turn.Session, false},
+			observation{fmt.Sprintf("prompt-%d", i+1), fmt.Sprintf("turns[%d].prompt", i), turn.Request, true})
 	}
 	questions := t.Questions()
-	all = append(all, sight{"questions", "questions.length", float64(len(questions)), false})
+	all = append(all, observation{"questions", "questions.length", float64(len(questions)), false})
 	for i, question := range questions {
-		all = append(all, sight{fmt.Sprintf("question-%d", i+1), fmt.Sprintf("questions[%d].message", i), question.Request, true})
+		all = append(all, observation{fmt.Sprintf("question-%d", i+1), fmt.Sprintf("questions[%d].message", i), question.Request, true})
 	}
 	for _, e := range slices.Backward(t.Entries) {
 		source := "file(" + value.JSON(e.Subject) + ")"
-		if e.Kind == trace.Write && e.Option("dir") == "" && !slices.ContainsFunc(all, func(s sight) bool { return s.source == source }) {
-			all = append(all, sight{"file-" + words.Slug(e.Subject), source, e.Request, true})
+		if e.Kind == trace.Write && e.Option("dir") == "" && !slices.ContainsFunc(all, func(s observation) bool { return s.source == source }) {
+			all = append(all, observation{"file-" + words.Slug(e.Subject), source, e.Request, true})
 		}
 	}
 	if result, err := value.Parse(t.Outcome.Result); err == nil {
 		all = append(all, fields("result", "result", result)...)
 	}
 	if t.Outcome.Status == trace.Failed {
-		all = append(all, sight{"error", "error", t.Outcome.Error, true})
+		all = append(all, observation{"error", "error", t.Outcome.Error, true})
 	}
-	return append(all, sight{"output", "output", t.Outcome.Output, true})
+	return append(all, observation{"output", "output", t.Outcome.Output, true})
 }
 
 // fields lists the leaves of a value. A list counts as one.
-func fields(name, source string, v value.Value) (all []sight) {
+func fields(name, source string, v value.Value) (all []observation) {
 	switch v := v.(type) {
 	case *value.Object:
 		for key, field := range v.All() {
@@ -60,23 +60,23 @@ func fields(name, source string, v value.Value) (all []sight) {
 		}
 		return all
 	case *value.Array:
-		return []sight{{name, "JSON.stringify(" + source + ")", value.JSON(v), false}}
+		return []observation{{name, "JSON.stringify(" + source + ")", value.JSON(v), false}}
 	}
-	return []sight{{name, source, v, false}}
+	return []observation{{name, source, v, false}}
 }
 
-func (s sight) equality() string { return s.source + " === " + value.JSON(s.value) }
+func (s observation) equality() string { return s.source + " === " + value.JSON(s.value) }
 
-func (s sight) inclusion(line string) string {
+func (s observation) inclusion(line string) string {
 	return s.source + ".includes(" + value.JSON(strings.TrimSpace(line)) + ")"
 }
 
 // distinguishing returns a check that holds of one trace and not of another.
 func distinguishing(right, wrong *trace.Trace) (scenario.Expression, bool) {
-	ours, others := sights(right), sights(wrong)
+	ours, others := observations(right), observations(wrong)
 	for _, s := range ours {
 		var other value.Value = ""
-		if i := slices.IndexFunc(others, func(o sight) bool { return o.source == s.source }); i >= 0 {
+		if i := slices.IndexFunc(others, func(o observation) bool { return o.source == s.source }); i >= 0 {
 			other = others[i].value
 		}
 		if value.Equal(s.value, other) {
@@ -87,16 +87,16 @@ func distinguishing(right, wrong *trace.Trace) (scenario.Expression, bool) {
 		}
 	}
 	for _, s := range others {
-		if strings.HasPrefix(s.source, "file(") && !slices.ContainsFunc(ours, func(o sight) bool { return o.source == s.source }) {
+		if strings.HasPrefix(s.source, "file(") && !slices.ContainsFunc(ours, func(o observation) bool { return o.source == s.source }) {
 			return scenario.Expression{Name: s.name, Source: s.source + " === null"}, true
 		}
 	}
 	return scenario.Expression{}, false
 }
 
-// unlike returns an expression that is false if the sight has another value, or
+// unlike returns an expression that is false if the observation has another value, or
 // "" if that would take too long a one.
-func (s sight) unlike(other value.Value) string {
+func (s observation) unlike(other value.Value) string {
 	const longest = 200
 	if s.prose {
 		right, wrong := value.String(s.value), value.String(other)
@@ -130,18 +130,18 @@ func ending(t *trace.Trace) (scenario.Expression, bool) {
 	var terms []string
 	if result, err := value.Parse(t.Outcome.Result); err == nil {
 		all := fields("result", "result", result)
-		steering := slices.DeleteFunc(slices.Clone(all), func(s sight) bool { return !steers(s.value) })
+		steering := slices.DeleteFunc(slices.Clone(all), func(s observation) bool { return !steers(s.value) })
 		if len(steering) == 0 {
-			steering = slices.DeleteFunc(all, func(s sight) bool { return len(s.equality()) > longest })
+			steering = slices.DeleteFunc(all, func(s observation) bool { return len(s.equality()) > longest })
 		}
 		for _, s := range steering[:min(len(steering), mostTerms)] {
 			terms = append(terms, s.equality())
 		}
 		return scenario.Expression{Name: "result", Source: strings.Join(terms, " && ")}, len(terms) > 0
 	}
-	s, text := sight{name: "output", source: "output"}, t.Outcome.Output
+	s, text := observation{name: "output", source: "output"}, t.Outcome.Output
 	if t.Outcome.Status == trace.Failed {
-		s, text = sight{name: "error", source: "error"}, t.Outcome.Error
+		s, text = observation{name: "error", source: "error"}, t.Outcome.Error
 	}
 	line := lineOnlyIn(text, "")
 	return scenario.Expression{Name: s.name, Source: s.inclusion(line)}, line != "" && len(line) <= longest && t.Outcome.Status != trace.Suspended

@@ -73,8 +73,8 @@ func compareBools(a, b bool) int {
 	return -1
 }
 
-// red reports whether some test fails with no edit at all.
-func (l *Lab) red() bool { return l.Baseline.Count(scenario.Failed) > 0 }
+// baselineFails reports whether some test fails with no edit at all.
+func (l *Lab) baselineFails() bool { return l.Baseline.Count(scenario.Failed) > 0 }
 
 // RunUnit runs one unit. Any number of workers may call it at once.
 func (l *Lab) RunUnit(ctx context.Context, u *suite.Unit, options suite.Options) *suite.Result {

@@ -46,7 +46,7 @@ func (d *draft) facts() (all []fact) {
 		}
 		all[i].times++
 	}
-	if c := d.start.varied; c != nil {
+	if c := d.start.withVariants; c != nil {
 		f := fieldFact(theProps, strings.Join(c.path, "."), c.to)
 		f.says, f.odd = "with "+f.says, true
 		add(f)
@@ -116,8 +116,8 @@ func fieldFact(who, key string, v value.Value) fact {
 	return f
 }
 
-// story says in a few lines what the run gets, and how it ends.
-func (d *draft) story() string {
+// summary says in a few lines what the run gets, and how it ends.
+func (d *draft) summary() string {
 	var order []string
 	told := map[string][]string{}
 	for _, f := range d.facts() {
@@ -140,7 +140,7 @@ func (d *draft) story() string {
 
 // names names drafts after what sets each apart from the others, and after their
 // documents if qualified. It adds the names to those that are taken.
-func names(drafts []*draft, qualified bool, taken map[string]bool) []string {
+func names(drafts []*draft, qualified bool, namesInUse map[string]bool) []string {
 	facts, drafted := make([][]fact, len(drafts)), map[string]int{}
 	for i, d := range drafts {
 		facts[i] = d.facts()
@@ -150,26 +150,26 @@ func names(drafts []*draft, qualified bool, taken map[string]bool) []string {
 	}
 	all := make([]string, len(drafts))
 	for i, d := range drafts {
-		phrase := cmp.Or(strings.Join(telling(facts[i], drafted), " "), "plain run")
+		phrase := cmp.Or(strings.Join(mostDistinctive(facts[i], drafted), " "), "plain run")
 		document := words.Slug(stem(d.start.document))
 		if (qualified || d.start.document != drafts[0].start.document) && !strings.HasPrefix(words.Slug(phrase), document+"-") {
 			phrase = document + " " + phrase
 		}
-		if taken[words.Slug(phrase)] {
+		if namesInUse[words.Slug(phrase)] {
 			phrase += " in " + words.Count(len(d.run.Trace.Turns()), "turn")
 		}
 		name := words.Slug(phrase)
-		for n := 2; taken[name]; n++ {
+		for n := 2; namesInUse[name]; n++ {
 			name = fmt.Sprintf("%s-%d", words.Slug(phrase), n)
 		}
-		all[i], taken[name] = name, true
+		all[i], namesInUse[name] = name, true
 	}
 	return all
 }
 
-// telling picks the few facts that say most of a run: its oddities, or else those
+// mostDistinctive picks the few facts that say most of a run: its oddities, or else those
 // that the fewest other runs share.
-func telling(facts []fact, drafted map[string]int) (phrases []string) {
+func mostDistinctive(facts []fact, drafted map[string]int) (phrases []string) {
 	most := 2
 	if odd := slices.DeleteFunc(slices.Clone(facts), func(f fact) bool { return !f.odd }); slices.ContainsFunc(odd, func(f fact) bool { return f.who != theProps }) {
 		facts = odd[max(0, len(odd)-most):]

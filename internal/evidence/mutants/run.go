@@ -21,7 +21,7 @@ type Options struct {
 	Thorough bool
 	// Suggest asks for scenarios that catch the missed mutants.
 	Suggest bool
-	// Progress, if set, hears of each mutant that is settled, one at a time.
+	// Progress, if set, hears of each mutant that is decided, one at a time.
 	Progress func(done, total int)
 }
 
@@ -45,7 +45,7 @@ type Report struct {
 	Suggestions []*Scenario `json:"-"`
 }
 
-// Tally returns the report of some settled mutants: those of several shards, say.
+// Tally returns the report of some decided mutants: those of several shards, say.
 func Tally(mutants []*Mutant) *Report {
 	r := &Report{Mutants: append([]*Mutant{}, mutants...), Stale: []string{}, StaleAt: map[string]source.Pos{}}
 	counts := map[Outcome]*int{
@@ -68,7 +68,7 @@ func Tally(mutants []*Mutant) *Report {
 // Run tries the project's mutants against its tests, and searches for a
 // difference wherever they notice none.
 func (l *Lab) Run(ctx context.Context, options Options) (*Report, error) {
-	if l.red() {
+	if l.baselineFails() {
 		return nil, ErrRed
 	}
 	all, err := l.List()
@@ -81,7 +81,7 @@ func (l *Lab) Run(ctx context.Context, options Options) (*Report, error) {
 	}
 	stale := excuse(all, l.Suite.Project.Ignore)
 	missed := slices.DeleteFunc(slices.Clone(kept), func(m *Mutant) bool { return m.Outcome != Missed })
-	suggestions, err := l.settle(ctx, missed, options)
+	suggestions, err := l.searchMissed(ctx, missed, options)
 	if err != nil {
 		return nil, err
 	}
@@ -93,8 +93,8 @@ func (l *Lab) Run(ctx context.Context, options Options) (*Report, error) {
 	return report, nil
 }
 
-// settle searches for a difference in each missed mutant.
-func (l *Lab) settle(ctx context.Context, missed []*Mutant, options Options) ([]*Scenario, error) {
+// searchMissed searches for a difference in each missed mutant.
+func (l *Lab) searchMissed(ctx context.Context, missed []*Mutant, options Options) ([]*Scenario, error) {
 	if len(missed) == 0 {
 		return nil, nil
 	}
@@ -104,7 +104,7 @@ func (l *Lab) settle(ctx context.Context, missed []*Mutant, options Options) ([]
 	if options.Suggest {
 		return search.suggest(ctx, missed, options.Progress)
 	}
-	return nil, l.Each(ctx, len(missed), options.Progress, func(i int) { missed[i].conclude(search.compare(ctx, missed[i], quest{})) })
+	return nil, l.Each(ctx, len(missed), options.Progress, func(i int) { missed[i].recordFinding(search.compare(ctx, missed[i], searchGoal{})) })
 }
 
 // excuse applies the ignores to the mutants that are missed, and describes those

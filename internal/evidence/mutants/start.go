@@ -31,8 +31,8 @@ type start struct {
 	invents bool
 	// finds says that a scenario's search for files has found some from here.
 	finds bool
-	// varied is the change that made this start from another, if one did.
-	varied *change
+	// withVariants is the change that made this start from another, if one did.
+	withVariants *change
 
 	workflow workflow.Workflow
 	text     string // of all its documents, less the defaults of the root's props
@@ -49,12 +49,12 @@ func (s *start) key() string {
 }
 
 // with returns the start with other props, or nil if the root refuses them.
-func (s *start) with(props *value.Object, varied *change) *start {
+func (s *start) with(props *value.Object, withVariants *change) *start {
 	if _, issues := s.workflow.Props().Complete(props); len(issues) > 0 {
 		return nil
 	}
 	other := *s
-	other.props, other.varied = props, varied
+	other.props, other.withVariants = props, withVariants
 	return &other
 }
 

@@ -55,12 +55,12 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 	if drafts, err = l.complete(ctx, root, drafts, mutants, progress); err != nil {
 		return nil, err
 	}
-	drafts = fewest(drafts, mutants, root.workflow.Points())
+	drafts = minimalCover(drafts, mutants, root.workflow.Points())
 	s.Mutants = len(mutants)
 	s.Missed = slices.DeleteFunc(mutants, func(m *Mutant) bool {
 		return m.Outcome == Equivalent || slices.ContainsFunc(drafts, func(d *draft) bool { return d.shows[m] })
 	})
-	return s, s.write(ctx, drafts, taken(l.Suite))
+	return s, s.write(ctx, drafts, namesInUse(l.Suite))
 }
 
 // tour drafts paths that reach every branch, and the commonest ways to end.
@@ -130,9 +130,9 @@ func (d *draft) goals(mutants []*Mutant, points []workflow.Point) (goals []int) 
 	return goals
 }
 
-// fewest picks drafts greedily until they achieve all that any does, and then
+// minimalCover picks drafts greedily until they achieve all that any does, and then
 // drops those that later picks have made needless.
-func fewest(drafts []*draft, mutants []*Mutant, points []workflow.Point) (chosen []*draft) {
+func minimalCover(drafts []*draft, mutants []*Mutant, points []workflow.Point) (chosen []*draft) {
 	goals := map[*draft][]int{}
 	for _, d := range drafts {
 		goals[d] = d.goals(mutants, points)
@@ -172,10 +172,10 @@ func fewest(drafts []*draft, mutants []*Mutant, points []workflow.Point) (chosen
 }
 
 // write turns the drafts into scenarios with goldens.
-func (s *Starter) write(ctx context.Context, drafts []*draft, taken map[string]bool) error {
-	for i, name := range names(drafts, false, taken) {
+func (s *Starter) write(ctx context.Context, drafts []*draft, namesInUse map[string]bool) error {
+	for i, name := range names(drafts, false, namesInUse) {
 		d := drafts[i]
-		d.recording.Comment, d.recording.Golden = d.story(), true
+		d.recording.Comment, d.recording.Golden = d.summary(), true
 		if expect, ok := ending(d.run.Trace); ok {
 			if d.recording.Expects = append(d.recording.Expects, expect); d.check(ctx) != nil {
 				d.recording.Expects = nil

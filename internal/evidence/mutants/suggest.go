@@ -21,15 +21,15 @@ const nearby = 6
 // Unless they must be the shortest, long paths are first sought among the valid
 // responses, which is far quicker and reads better.
 func (s *searcher) closeGaps(ctx context.Context, mutants []*Mutant, drafts []*draft, shortest bool, progress func(done, total int)) ([]*draft, error) {
-	c := &closing{searcher: s, mutants: mutants, drafts: drafts, progress: progress}
-	var quests []quest
+	c := &gapCloser{searcher: s, mutants: mutants, drafts: drafts, progress: progress}
+	var goals []searchGoal
 	for horizon := 1; horizon <= nearby; horizon++ {
-		quests = append(quests, quest{witness: true, horizon: horizon})
+		goals = append(goals, searchGoal{witness: true, horizon: horizon})
 	}
 	if !shortest {
-		quests = append(quests, quest{witness: true, level: sample.Valid})
+		goals = append(goals, searchGoal{witness: true, level: sample.Valid})
 	}
-	for _, q := range append(quests, quest{witness: true}) {
+	for _, q := range append(goals, searchGoal{witness: true}) {
 		if err := c.pass(ctx, q); err != nil {
 			return nil, err
 		}
@@ -37,27 +37,27 @@ func (s *searcher) closeGaps(ctx context.Context, mutants []*Mutant, drafts []*d
 	return c.drafts, nil
 }
 
-// A closing is the state of [searcher.closeGaps].
-type closing struct {
+// A gapCloser is the state of [searcher.closeGaps].
+type gapCloser struct {
 	*searcher
 	mutants  []*Mutant
 	drafts   []*draft
 	progress func(done, total int)
 }
 
-func (c *closing) shown(m *Mutant) bool {
+func (c *gapCloser) shown(m *Mutant) bool {
 	return slices.ContainsFunc(c.drafts, func(d *draft) bool { return d.shows[m] })
 }
 
-func (c *closing) unshown(mutants []*Mutant) []*Mutant {
+func (c *gapCloser) withoutScenario(mutants []*Mutant) []*Mutant {
 	return slices.DeleteFunc(slices.Clone(mutants), c.shown)
 }
 
-// pass makes one quest for each mutant left. Several mutants are searched at
+// pass searches once for each mutant left. Several mutants are searched at
 // once, but what is found is taken in order, and dropped if an earlier path makes
 // it needless. So the result does not depend on the number of workers.
-func (c *closing) pass(ctx context.Context, q quest) error {
-	for pending := c.unshown(c.mutants); len(pending) > 0; {
+func (c *gapCloser) pass(ctx context.Context, q searchGoal) error {
+	for pending := c.withoutScenario(c.mutants); len(pending) > 0; {
 		wave := make([]finding, min(len(pending), c.lab.workers))
 		err := c.lab.Each(ctx, len(wave), nil, func(i int) { wave[i] = c.compare(ctx, pending[i], q) })
 		if err != nil {
@@ -68,16 +68,16 @@ func (c *closing) pass(ctx context.Context, q quest) error {
 				c.adopt(ctx, pending[i], f)
 			}
 		}
-		if pending = c.unshown(pending[len(wave):]); c.progress != nil {
-			c.progress(len(c.mutants)-len(c.unshown(c.mutants)), len(c.mutants))
+		if pending = c.withoutScenario(pending[len(wave):]); c.progress != nil {
+			c.progress(len(c.mutants)-len(c.withoutScenario(c.mutants)), len(c.mutants))
 		}
 	}
 	return ctx.Err()
 }
 
-// adopt settles a mutant by a finding, and drafts its witness.
-func (c *closing) adopt(ctx context.Context, m *Mutant, f finding) {
-	if m.conclude(f); !f.differs {
+// adopt records a mutant's finding, and drafts its witness.
+func (c *gapCloser) adopt(ctx context.Context, m *Mutant, f finding) {
+	if m.recordFinding(f); !f.differs {
 		return
 	}
 	if f.witness == nil {
@@ -86,7 +86,7 @@ func (c *closing) adopt(ctx context.Context, m *Mutant, f finding) {
 	}
 	d, err := c.lab.newDraft(ctx, f.start, f.witness)
 	if err == nil {
-		err = c.lab.tryDrafts(ctx, c.unshown(c.mutants), d)
+		err = c.lab.tryDrafts(ctx, c.withoutScenario(c.mutants), d)
 	}
 	switch {
 	case err != nil:
@@ -115,8 +115,8 @@ func (s *searcher) suggest(ctx context.Context, missed []*Mutant, progress func(
 			if !d.shows[m] {
 				return false
 			}
-			m.conclude(finding{differs: true})
-			if err := d.tighten(ctx, m); err != nil {
+			m.recordFinding(finding{differs: true})
+			if err := d.addChecks(ctx, m); err != nil {
 				m.Note += "; a path shows it, but " + err.Error()
 				return false
 			}
@@ -126,9 +126,9 @@ func (s *searcher) suggest(ctx context.Context, missed []*Mutant, progress func(
 	}
 	drafts = slices.DeleteFunc(drafts, func(d *draft) bool { return len(catches[d]) == 0 })
 	var scenarios []*Scenario
-	for i, name := range names(drafts, true, taken(s.lab.Suite)) {
+	for i, name := range names(drafts, true, namesInUse(s.lab.Suite)) {
 		d := drafts[i]
-		d.recording.Comment = d.story() + "\n\nIt records today's behaviour, and was written to catch:\n" + listing(catches[d])
+		d.recording.Comment = d.summary() + "\n\nIt records today's behaviour, and was written to catch:\n" + listing(catches[d])
 		scenarios = append(scenarios, &Scenario{Name: name, Text: d.recording.Format()})
 		for _, m := range catches[d] {
 			m.Suggestion = name

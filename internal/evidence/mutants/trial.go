@@ -17,7 +17,7 @@ func budget(untouched int) int { return 10_000 + 20*untouched }
 // which is costly to repeat.
 func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 	sources, s := l.sources(m), *l.Suite
-	s.Language = &linked{Language: s.Language}
+	s.Language = &rootCache{Language: s.Language}
 	if _, err := s.Language.Load(sources, m.File); err != nil {
 		m.Outcome, m.Note = Unviable, err.Error()
 		return
@@ -30,7 +30,7 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 			continue
 		}
 		options.MaxSteps = budget(t.steps)
-		if m.judge(l.runUnit(ctx, &s, t.Unit, options)); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
+		if m.recordResult(l.runUnit(ctx, &s, t.Unit, options)); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
 			break
 		}
 	}
@@ -39,20 +39,20 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 	}
 }
 
-// linked loads each root once for all the tests of one mutant, whose sources differ
+// rootCache loads each root once for all the tests of one mutant, whose sources differ
 // only in where they search. Finding components again would cost as much as a run.
-type linked struct {
+type rootCache struct {
 	workflow.Language
-	roots []linkedRoot
+	roots []cachedRoot
 }
 
-type linkedRoot struct {
+type cachedRoot struct {
 	name     string
 	search   []string
 	workflow workflow.Workflow
 }
 
-func (l *linked) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
+func (l *rootCache) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
 	for _, root := range l.roots {
 		if root.name == name && slices.Equal(root.search, sources.Search) {
 			return root.workflow, nil
@@ -60,19 +60,19 @@ func (l *linked) Load(sources workflow.Sources, name string) (workflow.Workflow,
 	}
 	w, err := l.Language.Load(sources, name)
 	if err == nil {
-		l.roots = append(l.roots, linkedRoot{name, sources.Search, w})
+		l.roots = append(l.roots, cachedRoot{name, sources.Search, w})
 	}
 	return w, err
 }
 
-// judge takes in what one unit made of the mutant.
-func (m *Mutant) judge(r *suite.Result) {
+// recordResult takes in what one unit made of the mutant.
+func (m *Mutant) recordResult(r *suite.Result) {
 	for i, t := range r.Tests {
 		if !t.Status.Bad() {
 			continue
 		}
-		if f := senseless(failures(r, i)); f != nil {
-			m.trip(f)
+		if f := nonsenseFailure(failures(r, i)); f != nil {
+			m.noteIncidentalFailure(f)
 			continue
 		}
 		for _, check := range t.Failures() {
@@ -83,8 +83,8 @@ func (m *Mutant) judge(r *suite.Result) {
 	}
 }
 
-// trip notes a failure that catches nothing. A runaway says more than a trip.
-func (m *Mutant) trip(f *workflow.Failure) {
+// noteIncidentalFailure notes a failure that catches nothing. A runaway outranks any other.
+func (m *Mutant) noteIncidentalFailure(f *workflow.Failure) {
 	switch {
 	case f.Cause == workflow.OverBudget:
 		m.Outcome, m.Note = Timeout, f.Message
@@ -104,9 +104,9 @@ func failures(r *suite.Result, test int) (all []*workflow.Failure) {
 	return all
 }
 
-// senseless returns a failure that any test at all would have shown, whatever it
+// nonsenseFailure returns a failure that any test at all would have shown, whatever it
 // checks, or nil.
-func senseless(failures []*workflow.Failure) *workflow.Failure {
+func nonsenseFailure(failures []*workflow.Failure) *workflow.Failure {
 	for _, f := range failures {
 		if f != nil && (f.Cause == workflow.Broken || f.Cause == workflow.Unbound || f.Cause == workflow.OverBudget) {
 			return f

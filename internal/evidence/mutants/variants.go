@@ -33,9 +33,9 @@ func (s *start) switched() (starts []*start) {
 	return starts
 }
 
-// furnished returns the start with a file for each search that finds none, or nil
+// withFiles returns the start with a file for each search that finds none, or nil
 // if the workflow makes no search.
-func (s *start) furnished() *start {
+func (s *start) withFiles() *start {
 	if !strings.Contains(s.text, "<Glob") {
 		return nil
 	}
@@ -118,10 +118,10 @@ func literals(line string) (all []value.Value) {
 	return all
 }
 
-// apart returns the start with no text among its props that equals another, or
+// withDistinctProps returns the start with no text among its props that equals another, or
 // stands in a document. Two props that a scenario happens to make equal would
 // otherwise pass for one.
-func (s *start) apart() *start {
+func (s *start) withDistinctProps() *start {
 	props, seen := s.filled(), map[string]bool{}
 	eachText(props, "distinct", func(path, text string, set func(string)) {
 		if _, isFile := s.files[text]; seen[text] || !isFile && s.mentions(text) {

@@ -15,7 +15,7 @@ const stoppedOutcome = "stopped"
 // A choice is a decision, and what would come of it now.
 type choice struct {
 	name string
-	settlement
+	routePlan
 }
 
 // askForRetry stops the run short of a route that would run an unresolved check
@@ -28,22 +28,22 @@ func (m *machine) askForRetry(check *Step, route *Route) {
 // atGate tells a gate's own question from one that askForRetry put.
 func (m *machine) atGate() bool { return m.route == nil }
 
-// choices settles every decision that the person has before them.
+// choices plans the route of every decision that the person has before them.
 func (m *machine) choices(ctx context.Context) ([]choice, error) {
 	var choices []choice
 	retry := m.route
 	if m.atGate() {
 		retry = m.retry
 		for _, r := range m.step.Decisions {
-			choices = append(choices, choice{r.Label, settlement{route: r}})
+			choices = append(choices, choice{r.Label, routePlan{route: r}})
 		}
 	}
 	if retry != nil {
-		choices = append(choices, choice{retryDecision, settlement{route: retry}})
+		choices = append(choices, choice{retryDecision, routePlan{route: retry}})
 	}
 	for i := range choices {
 		var err error
-		if choices[i].settlement, err = m.settle(ctx, choices[i].route); err != nil {
+		if choices[i].routePlan, err = m.planRoute(ctx, choices[i].route); err != nil {
 			return nil, err
 		}
 	}
@@ -54,7 +54,7 @@ func (m *machine) question(choices []choice) providers.Question {
 	q := providers.Question{Message: m.text}
 	names := value.NewArray()
 	for _, c := range choices {
-		decision := providers.Decision{Name: c.name, Note: m.note(c.settlement)}
+		decision := providers.Decision{Name: c.name, Note: m.note(c.routePlan)}
 		if c.blocked() {
 			q.Withheld = append(q.Withheld, decision)
 		} else {
@@ -95,7 +95,7 @@ func (m *machine) ask(ctx context.Context) error {
 	} else {
 		m.choose(chosen.route)
 	}
-	return m.take(chosen.settlement)
+	return m.take(chosen.routePlan)
 }
 
 // accept returns the choice that an answer names. It refuses any other answer
@@ -114,11 +114,11 @@ func (m *machine) accept(ctx context.Context, answer providers.Answer, choices [
 			// Automation may have been stopped while the question was out.
 			if !c.blocked() {
 				var err error
-				if c.settlement, err = m.settle(ctx, c.route); err != nil || !c.blocked() {
+				if c.routePlan, err = m.planRoute(ctx, c.route); err != nil || !c.blocked() {
 					return c, err
 				}
 			}
-			why = fmt.Sprintf("%s is withheld, because %s", name, m.note(c.settlement))
+			why = fmt.Sprintf("%s is withheld, because %s", name, m.note(c.routePlan))
 		} else if !c.blocked() {
 			offered = append(offered, c.name)
 		}

@@ -40,7 +40,7 @@ type machine struct {
 
 	phase phase
 	step  *Step  // the step entered last
-	route *Route // the route being settled
+	route *Route // the route being followed
 	// retry is the route that a person may take to run an unresolved check again.
 	retry *Route
 	// held lists the checks that were unresolved since a person last decided.
@@ -160,12 +160,12 @@ func (m *machine) open(ctx context.Context) error {
 	return nil
 }
 
-// choose sets the route that the run settles next.
+// choose sets the route that the run follows next.
 func (m *machine) choose(r *Route) { m.phase, m.route = routing, r }
 
-// settle asks the graph what would come of a route, at this point of the run.
-func (m *machine) settle(ctx context.Context, r *Route) (settlement, error) {
-	return m.Graph.settle(r, m.tally, func() (bool, error) {
+// planRoute asks the graph what would come of a route, at this point of the run.
+func (m *machine) planRoute(ctx context.Context, r *Route) (routePlan, error) {
+	return m.Graph.planRoute(r, m.tally, func() (bool, error) {
 		if brake := m.in.Seam.Host.Brake; brake != nil {
 			return brake.Stopped(ctx, providers.Progress{Visits: m.tally.visits})
 		}
@@ -173,9 +173,9 @@ func (m *machine) settle(ctx context.Context, r *Route) (settlement, error) {
 	})
 }
 
-// follow settles the chosen route, writes it down and takes it if it can.
+// follow plans the chosen route, writes it down and takes it if it can.
 func (m *machine) follow(ctx context.Context) error {
-	s, err := m.settle(ctx, m.route)
+	s, err := m.planRoute(ctx, m.route)
 	if err != nil {
 		return err
 	}
@@ -186,7 +186,7 @@ func (m *machine) follow(ctx context.Context) error {
 	return m.take(s)
 }
 
-func (m *machine) take(s settlement) error {
+func (m *machine) take(s routePlan) error {
 	if err := m.in.Seam.Route(s.transition(m.step)); err != nil {
 		return err
 	}

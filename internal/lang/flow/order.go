@@ -17,7 +17,7 @@ func newBitset(size int) bitset { return make(bitset, (size+63)/64) }
 func (b bitset) has(i int) bool { return b[i/64]&(1<<(i%64)) != 0 }
 func (b bitset) add(i int)      { b[i/64] |= 1 << (i % 64) }
 
-func (b bitset) unite(other bitset) {
+func (b bitset) addAll(other bitset) {
 	for i := range b {
 		b[i] |= other[i]
 	}
@@ -78,7 +78,7 @@ func closure(next [][]int) []bitset {
 		for _, v := range component {
 			for _, w := range next[v] {
 				after.add(w)
-				after.unite(all[w])
+				after.addAll(all[w])
 			}
 		}
 	}

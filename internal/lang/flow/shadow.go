@@ -35,19 +35,19 @@ const (
 
 // lintShadows reports each rule that no values can make the first to match.
 func (p *parser) lintShadows(s *Step) {
-	var sound []*Rule
+	var complete []*Rule
 	for _, rule := range s.Rules {
-		if rule.When.sound() {
-			sound = append(sound, rule)
+		if rule.When.complete() {
+			complete = append(complete, rule)
 		}
 	}
-	if sound == nil {
+	if complete == nil {
 		return
 	}
-	w := newWitness(sound)
-	for i, rule := range sound {
+	w := newWitness(complete)
+	for i, rule := range complete {
 		switch {
-		case w.mayExist(rule, sound[:i]):
+		case w.mayExist(rule, complete[:i]):
 		case !w.mayExist(rule, nil):
 			p.warnf(rule.Place, ruleImpossible, "this rule can never match, because its terms contradict each other; change or remove it")
 		default:
@@ -56,19 +56,19 @@ func (p *parser) lintShadows(s *Step) {
 	}
 }
 
-// sound reports whether a condition is complete enough to be evaluated.
-func (c *Condition) sound() bool {
-	sound := c != nil
+// complete reports whether a condition is complete enough to be evaluated.
+func (c *Condition) complete() bool {
+	complete := c != nil
 	c.walk(func(c *Condition) {
 		if c.Group != "" {
-			sound = sound && len(c.Members) > 0
+			complete = complete && len(c.Members) > 0
 			return
 		}
-		sound = sound && c.Field != nil && slices.Contains(c.Field.Type.operators(), c.Op) &&
+		complete = complete && c.Field != nil && slices.Contains(c.Field.Type.operators(), c.Op) &&
 			(c.Op.operand() == NoValue || len(c.constants()) > 0) &&
 			!slices.ContainsFunc(c.constants(), func(v value.Value) bool { return !c.operandType().holds(v) })
 	})
-	return sound
+	return complete
 }
 
 // A witness looks for values that make one rule match and others not.
@@ -142,19 +142,19 @@ func samples(f *Field, terms []*Condition) []value.Value {
 // holding returns a list or a text that contains the parts whose bits are set,
 // and equals nothing that a rule can name.
 func holding(t Type, parts []value.Value, subset int) value.Value {
-	const apart = "\xff" // a file is valid UTF-8, which never has this byte
+	const separator = "\xff" // a file is valid UTF-8, which never has this byte
 	list := value.NewArray()
 	var text strings.Builder
 	for i, part := range parts {
 		if subset&(1<<i) != 0 {
 			list.Items = append(list.Items, part)
-			text.WriteString(value.String(part) + apart)
+			text.WriteString(value.String(part) + separator)
 		}
 	}
 	if t == List {
 		return list
 	}
-	return text.String() + apart
+	return text.String() + separator
 }
 
 // mayExist is false only if no values make rule match and none of earlier.

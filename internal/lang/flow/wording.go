@@ -142,7 +142,7 @@ func (r *Route) Words() string {
 }
 
 // note says where a decision leads now, or why it is withheld.
-func (g *Graph) note(s settlement) string {
+func (g *Graph) note(s routePlan) string {
 	r := s.route
 	switch {
 	case s.outcome == AutomationStopped:

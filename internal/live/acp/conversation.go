@@ -91,7 +91,7 @@ func (c *conversation) open(ctx context.Context, turn Turn) error {
 		_, err := call[json.RawMessage](ctx, c, sdk.AgentMethodSessionLoad,
 			sdk.LoadSessionRequest{SessionId: c.session, Cwd: c.folder, McpServers: []sdk.McpServer{}, Meta: meta})
 		if err == nil {
-			c.settle(ctx, c.patience.Quiet) // some agents go on replaying history after they respond
+			c.drain(ctx, c.patience.Quiet) // some agents go on replaying history after they respond
 		}
 		if _, declined := errors.AsType[*agentError](err); !declined {
 			return err
@@ -106,7 +106,7 @@ func (c *conversation) open(ctx context.Context, turn Turn) error {
 		return errors.New("it gave its session no id")
 	}
 	c.session, c.behind = session.SessionId, len(turn.History) > 0
-	c.settle(ctx, 0) // a greeting is no part of the first reply
+	c.drain(ctx, 0) // a greeting is no part of the first reply
 	return nil
 }
 
@@ -121,7 +121,7 @@ func (c *conversation) prompt(ctx context.Context, turn Turn) (Reply, error) {
 	if err != nil {
 		return reply, err
 	}
-	idle := c.settle(ctx, c.patience.Quiet)
+	idle := c.drain(ctx, c.patience.Quiet)
 	if err := c.wire.breach(); err != nil {
 		return reply, err
 	}
@@ -200,7 +200,7 @@ func call[T any](ctx context.Context, c *conversation, method string, params any
 		return response, c.wire.breach()
 	case <-c.process.group.Done():
 		if !wait(done, c.patience.Stop) { // something outside its group holds the pipe
-			return response, c.process.death(c.patience.Stop)
+			return response, c.process.exitError(c.patience.Stop)
 		}
 	case <-ctx.Done():
 		if method == sdk.AgentMethodSessionPrompt {
@@ -231,5 +231,5 @@ func (c *conversation) explain(method string) error {
 	if refusal := c.wire.refusal(); refusal != nil {
 		return &agentError{method, refusal}
 	}
-	return c.process.death(c.patience.Stop)
+	return c.process.exitError(c.patience.Stop)
 }

@@ -53,8 +53,8 @@ func startProcess(command, environ []string, folder string) (*process, error) {
 	return p, nil
 }
 
-// death says how a process that no longer answers has ended.
-func (p *process) death(patience time.Duration) error {
+// exitError says how a process that no longer answers has ended.
+func (p *process) exitError(patience time.Duration) error {
 	how := "closed its output"
 	if wait(p.group.Done(), patience) {
 		how = "exited"

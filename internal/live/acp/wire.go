@@ -89,7 +89,7 @@ func (w *wire) take(line []byte) (bool, error) {
 	}
 	var m message
 	if err := json.Unmarshal(line, &m); err != nil || m.JSONRPC != "2.0" || m.Method == "" && m.ID == nil {
-		return false, junk(line)
+		return false, notAMessage(line)
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -108,7 +108,7 @@ func (w *wire) take(line []byte) (bool, error) {
 	return m.ID != nil, nil
 }
 
-func junk(line []byte) error {
+func notAMessage(line []byte) error {
 	return fmt.Errorf("it wrote something that is not ACP to its standard output: %.200q", line)
 }
 
@@ -118,14 +118,14 @@ func (w *wire) update(line []byte, params json.RawMessage) error {
 		Update struct{ SessionUpdate string }
 	}
 	if err := json.Unmarshal(params, &kind); err != nil {
-		return junk(line)
+		return notAMessage(line)
 	}
 	if kind.Update.SessionUpdate != "agent_message_chunk" {
 		return nil
 	}
 	var n sdk.SessionNotification
 	if err := json.Unmarshal(params, &n); err != nil || n.Update.AgentMessageChunk == nil {
-		return junk(line)
+		return notAMessage(line)
 	}
 	chunk := n.Update.AgentMessageChunk
 	if w.session == "" || n.SessionId != w.session || chunk.Content.Text == nil || chunk.Content.Text.Text == "" {

@@ -108,7 +108,7 @@ func (x *Execution) effect(ctx context.Context, intent Intent, do func() (Result
 	if x.halt != nil {
 		return Result{}, x.halt
 	}
-	if err := x.settle(ctx, intent, do); err != nil {
+	if err := x.ensureResult(ctx, intent, do); err != nil {
 		var ok bool
 		if x.halt, ok = errors.AsType[*providers.Halt](err); !ok {
 			x.halt = &providers.Halt{Err: err} // no workflow may catch a failure to record
@@ -123,8 +123,8 @@ func (x *Execution) effect(ctx context.Context, intent Intent, do func() (Result
 	return *e.Result, e.Result.err()
 }
 
-// settle sees to it that the history holds the next effect's result.
-func (x *Execution) settle(ctx context.Context, intent Intent, do func() (Result, error)) error {
+// ensureResult sees to it that the history holds the next effect's result.
+func (x *Execution) ensureResult(ctx context.Context, intent Intent, do func() (Result, error)) error {
 	retry := false
 	if x.next < x.known {
 		recorded := &x.history.Effects[x.next]
@@ -192,7 +192,7 @@ func (x *Execution) write(r record) error {
 
 // Reconsider makes the workflow read the brake afresh where it stands, if the
 // brake has moved since: a gate then offers what is admissible now, and a route
-// that stopped automation held back is settled again.
+// that stopped automation held back is planned again.
 func (x *Execution) Reconsider(stopped bool) {
 	effects := x.history.Effects
 	end := len(effects)

@@ -116,15 +116,15 @@ func (h *History) apply(r record, first bool) error {
 	}
 	h.Updated, h.Stop = r.Time, nil
 	pending := h.Pending()
-	settles := pending != nil && pending.Seq == r.Seq
+	isPending := pending != nil && pending.Seq == r.Seq
 	switch {
 	case r.Type == startRecord && r.Start != nil:
 		h.Start, h.Started = *r.Start, r.Time
 	case r.Type == intentRecord && r.Intent != nil:
 		return h.intend(r)
-	case r.Type == resultRecord && r.Result != nil && settles:
+	case r.Type == resultRecord && r.Result != nil && isPending:
 		pending.Result, pending.Finished = r.Result, r.Time
-	case r.Type == heldRecord && settles:
+	case r.Type == heldRecord && isPending:
 		pending.Held = true
 	case r.Type == stopRecord && r.Stop != nil:
 		h.Stop = r.Stop

@@ -110,7 +110,7 @@ func (t trial) run(ctx context.Context) error {
 		}
 		// An adapter that projects nothing would otherwise pass for a collision.
 		for _, a := range artifacts(t.Provider) {
-			if found := t.look(s, a); s == first && found != intact {
+			if found := t.markerSeen(s, a); s == first && found != intact {
 				return fmt.Errorf("with one session alone, its marker in %s is already %s; the adapter must project there", filepath.Join(s.folder, a.path), found)
 			}
 		}
@@ -159,8 +159,8 @@ const (
 	missing = "missing"
 )
 
-// look says whose marker a session's agent would read in a file.
-func (t trial) look(s *session, a artifact) string {
+// markerSeen says whose marker a session's agent would read in a file.
+func (t trial) markerSeen(s *session, a artifact) string {
 	holds := func(folder, session string) bool {
 		data, _ := os.ReadFile(filepath.Join(folder, a.path)) // what cannot be read is missing
 		return strings.Contains(string(data), t.marker(session, a.name))
@@ -184,7 +184,7 @@ func (t trial) look(s *session, a artifact) string {
 func (t trial) inspect(ctx context.Context, stage string, active ...*session) {
 	for _, s := range active {
 		for _, a := range artifacts(t.Provider) {
-			if found := t.look(s, a); found != intact {
+			if found := t.markerSeen(s, a); found != intact {
 				t.Damage = append(t.Damage, Damage{Stage: stage, Session: s.name, Artifact: a.name, Found: found})
 			}
 		}
@@ -200,7 +200,7 @@ func (t trial) inspectRemains(ctx context.Context, sessions ...*session) {
 	t.inspect(ctx, "end")
 	for _, s := range sessions {
 		for _, a := range artifacts(t.Provider) {
-			if t.look(s, a) != missing {
+			if t.markerSeen(s, a) != missing {
 				t.fault("a " + a.name + " was left behind")
 			}
 		}

@@ -61,7 +61,7 @@ func Load(path string) (*Receipt, error) {
 		return r, nil
 	}
 	p := &probe{Options: Options{Expect: r.Expectation}}
-	if len(r.Cases) != len(cases()) || slices.Contains(r.Cases, nil) || !r.SourceInputsUnchanged || p.judge(r.Cases) != nil {
+	if len(r.Cases) != len(cases()) || slices.Contains(r.Cases, nil) || !r.SourceInputsUnchanged || p.checkExpectation(r.Cases) != nil {
 		return nil, errors.New("it is not a whole receipt: it says that it passed, but its cases do not")
 	}
 	return r, nil
@@ -142,7 +142,7 @@ func (p *probe) run(ctx context.Context, r *Receipt) error {
 	if r.SourceInputsUnchanged = maps.Equal(r.SourceHashes, after); err == nil && !r.SourceInputsUnchanged {
 		err = errors.New("nothing was shown: the probe's inputs changed while it ran")
 	}
-	return cmp.Or(err, p.judge(r.Cases))
+	return cmp.Or(err, p.checkExpectation(r.Cases))
 }
 
 func cases() []*Case {
@@ -162,7 +162,7 @@ func cases() []*Case {
 	return all
 }
 
-func (p *probe) judge(cases []*Case) error {
+func (p *probe) checkExpectation(cases []*Case) error {
 	var broken, unharmed int
 	for _, c := range cases {
 		switch {

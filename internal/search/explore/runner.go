@@ -37,9 +37,9 @@ type computation struct {
 	pos    source.Pos
 }
 
-// doubt has every value tried, or else a gap reported, for what this version has
+// steerUnshared has every value tried, or else a gap reported, for what this version has
 // computed and the other has not. That both agree on stand-ins would prove nothing.
-func (r *runner) doubt(other *runner) {
+func (r *runner) steerUnshared(other *runner) {
 	for _, c := range r.computed {
 		if !slices.ContainsFunc(other.computed, func(o computation) bool { return o.recipe == c.recipe }) {
 			r.tracker.Steer(c.taint, c.pos)
@@ -88,7 +88,7 @@ func (r *runner) resume(ctx context.Context, st *state, step *step, response *sa
 
 func (r *runner) before(e *trace.Entry) error {
 	if !r.resumed && e.Kind != trace.Turn { // a turn halts, and is judged then
-		r.search.watcher.judge(e, nil)
+		r.search.watcher.checkInvariants(e, nil)
 	}
 	return nil
 }

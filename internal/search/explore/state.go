@@ -88,8 +88,8 @@ func (s *search) advance(ctx context.Context, st *state, path []sample.Class) *s
 		if halted != otherHalted || !slices.EqualFunc(original.seam.Entries, edited.seam.Entries, sameEntry) || !halted && outcome.Trace() != other.Trace() {
 			st.runs[1], st.sites[1], st.diverged, s.differs = run{}, origin.Site{}, true, true
 		} else {
-			original.doubt(edited)
-			edited.doubt(original)
+			original.steerUnshared(edited)
+			edited.steerUnshared(original)
 		}
 	}
 	if halted {

@@ -25,11 +25,11 @@ type watcher struct {
 	operands map[*check.Check]bitset
 	quoted   bitset // the invariants that read text in which a reply is quoted
 
-	ctx      context.Context // of the step, for the seam's hooks, which are given none
-	memo     *memo
-	state    *state
-	step     *step
-	judgedAt int // the clock when the invariants were last judged with no turn
+	ctx       context.Context // of the step, for the seam's hooks, which are given none
+	memo      *memo
+	state     *state
+	step      *step
+	checkedAt int // the clock when the invariants were last judged with no turn
 }
 
 func newWatcher(options Options, tracker *origin.Tracker) *watcher {
@@ -51,7 +51,7 @@ func (w *watcher) readsOutput() bool {
 }
 
 func (w *watcher) begin(ctx context.Context, memo *memo, st *state, step *step) {
-	w.ctx, w.memo, w.state, w.step, w.judgedAt = ctx, memo, st, step, -1
+	w.ctx, w.memo, w.state, w.step, w.checkedAt = ctx, memo, st, step, -1
 	w.moment.State, w.moment.End = &st.past, nil
 }
 
@@ -67,13 +67,13 @@ func (w *watcher) reached(c *check.Check, operand int) {
 	}
 }
 
-// judge evaluates every invariant before an effect, or at the end if next is nil.
-func (w *watcher) judge(next *trace.Entry, request *origin.Taint) {
+// checkInvariants evaluates every invariant before an effect, or at the end if next is nil.
+func (w *watcher) checkInvariants(next *trace.Entry, request *origin.Taint) {
 	if next != nil && next.Kind != trace.Turn {
-		if w.judgedAt == w.state.past.Clock() {
+		if w.checkedAt == w.state.past.Clock() {
 			return // nothing that an invariant can see has changed
 		}
-		w.judgedAt = w.state.past.Clock()
+		w.checkedAt = w.state.past.Clock()
 	}
 	w.moment.Next, w.moment.NextTaint = next, request
 	for i, invariant := range w.invariants {
@@ -98,7 +98,7 @@ func (w *watcher) halted(pending *trace.Entry, request *origin.Taint) {
 	if pending.Kind != trace.Turn || len(w.invariants) == 0 {
 		return
 	}
-	w.judge(pending, request)
+	w.checkInvariants(pending, request)
 	w.see(func(m check.Mention) bool {
 		switch m.Kind {
 		case check.Conversation:
@@ -141,7 +141,7 @@ func (w *watcher) returned(name string, v value.Value, taint *origin.Taint) {
 
 func (w *watcher) ended(outcome *workflow.Outcome) {
 	w.moment.End = outcome
-	w.judge(nil, nil)
+	w.checkInvariants(nil, nil)
 	w.see(func(m check.Mention) bool {
 		return m.Kind == check.Result && outcome.HasResult && has(outcome.Result, m.Fields)
 	})

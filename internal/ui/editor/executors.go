@@ -9,9 +9,9 @@ import (
 	"github.com/rehearse/rehearse/internal/live"
 )
 
-// settleTime is how long a request waits for a run to come to rest, so that a
+// restTimeout is how long a request waits for a run to come to rest, so that a
 // quick one is never seen to be running.
-const settleTime = 250 * time.Millisecond
+const restTimeout = 250 * time.Millisecond
 
 // executors are the runs that this server has executed. A run outlasts the
 // request that set it going, but not the server.
@@ -55,7 +55,7 @@ func (x *executors) execute(run *live.Run, answer *live.Answer) error {
 	}()
 	select {
 	case <-e.done:
-	case <-time.After(settleTime):
+	case <-time.After(restTimeout):
 	}
 	return nil
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/rehearse/rehearse/internal/lang/flow"
 )
 
-// onDisk is the graph's file at one moment.
-type onDisk struct {
+// savedFile is the graph's file at one moment.
+type savedFile struct {
 	path     string
 	bytes    string
 	revision string // empty if there is no file
@@ -34,21 +34,21 @@ func tooLarge(name string) error {
 	return refuse(http.StatusRequestEntityTooLarge, "%s is past the editor's limit of %d MiB; use a text editor", name, maxFile>>20)
 }
 
-func (s *Server) look() (onDisk, error) {
+func (s *Server) readSaved() (savedFile, error) {
 	path, err := s.pathOf(s.config.Document)
 	if err != nil {
-		return onDisk{}, err
+		return savedFile{}, err
 	}
 	data, err := source.NewTree(s.config.Root).ReadFile(s.config.Document)
 	if errors.Is(err, fs.ErrNotExist) {
-		return onDisk{path: path}, nil
+		return savedFile{path: path}, nil
 	}
-	return onDisk{path, string(data), hash(string(data))}, err
+	return savedFile{path, string(data), hash(string(data))}, err
 }
 
 // read returns the file as the page edits it. One that is missing or empty is a graph with no steps.
 func (s *Server) read() (work, error) {
-	disk, err := s.look()
+	disk, err := s.readSaved()
 	if err != nil {
 		return work{}, err
 	}
@@ -91,7 +91,7 @@ func (s *Server) save(_ *http.Request, w work) (work, error) {
 	}
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	disk, err := s.look()
+	disk, err := s.readSaved()
 	if err != nil {
 		return w, err
 	}

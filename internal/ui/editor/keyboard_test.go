@@ -32,7 +32,7 @@ func newTypist(t *testing.T, f *fixture) typist {
 func (u typist) visit(f *fixture) {
 	u.t.Helper()
 	u.Open(f.address)
-	u.settle()
+	u.waitIdle()
 }
 
 // restart leaves the page, and opens that of a new server.
@@ -43,8 +43,8 @@ func (u typist) restart(f *fixture) {
 	u.visit(f)
 }
 
-// settle waits until the server has answered all that the page asked.
-func (u typist) settle() {
+// waitIdle waits until the server has answered all that the page asked.
+func (u typist) waitIdle() {
 	u.t.Helper()
 	u.Wait(`document.querySelector('main[aria-busy="false"]')`)
 }
@@ -186,12 +186,12 @@ func (u typist) reply(conversation, text string) {
 	u.WaitText("#now", "The prompt to "+conversation)
 	u.fill("#reply", text)
 	u.activate("#send-reply")
-	u.settle()
+	u.waitIdle()
 }
 
 func (u typist) wantText(selector, want string) {
 	u.t.Helper()
-	u.settle()
+	u.waitIdle()
 	if got := u.Text(selector); got != want {
 		u.t.Errorf("%s reads\n%s\nwant\n%s", selector, got, want)
 	}
@@ -203,8 +203,8 @@ func (u typist) marked(class string) string {
 	return browser.Eval[string](u.Page, fmt.Sprintf(`[...document.querySelectorAll(".edge.%s")].map((e) => e.dataset.edge).join(" ")`, class))
 }
 
-// look checks that the page fits a phone and that every control has a name, and takes screenshots.
-func (u typist) look(name string) {
+// readSaved checks that the page fits a phone and that every control has a name, and takes screenshots.
+func (u typist) readSaved(name string) {
 	u.t.Helper()
 	if nameless := browser.Eval[string](u.Page, `[...document.querySelectorAll("input, select, textarea")]
 		.filter((e) => !e.labels.length && !e.ariaLabel).map((e) => e.outerHTML).join()`); nameless != "" {

@@ -37,7 +37,7 @@ func TestAuthorAndRunShipChangeByKeyboard(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, map[string]string{"results": "fail\nfail\ncrash\npass\n"})
 	u := newTypist(t, f)
-	u.look("empty")
+	u.readSaved("empty")
 	authorShipChange(u)
 	u.save()
 	if diff := cmp.Diff(dataOf(t, shipChange(t)), dataOf(t, f.read(graphName))); diff != "" {
@@ -98,7 +98,7 @@ func authorShipChange(u typist) {
 	u.Press("high")
 	u.addKey("steps.implement.report", "notes")
 	u.choose(at("steps.implement.next"), "test")
-	u.look("agent")
+	u.readSaved("agent")
 
 	u.openStep("test")
 	u.fill(at("steps.test.command"), "go")
@@ -135,7 +135,7 @@ func authorShipChange(u typist) {
 	u.addKey("steps.review.decisions", "reject")
 	u.choose(at("steps.review.decisions.reject"), "stopped")
 	u.WaitText("#search", "every path searched")
-	u.look("gate")
+	u.readSaved("gate")
 }
 
 func runShipChange(f *fixture, u typist) {
@@ -145,7 +145,7 @@ func runShipChange(f *fixture, u typist) {
 	u.activate("#start-run")
 	u.reply("planner/plan", markup)
 	u.WaitText("#now pre", "Carry out this plan: "+markup)
-	u.look("reply")
+	u.readSaved("reply")
 	u.Tolerate("422")
 	u.reply("coder/implement", "high")
 	u.WaitText("#now", "not sent, since it would fail the run")
@@ -168,12 +168,12 @@ func runShipChange(f *fixture, u typist) {
 	u.reply("coder/implement", report)
 	u.WaitText("#now", "test is unresolved")
 	u.wantText("#offered button", "Approve\nRequest-changes\nReject\nRetry")
-	u.look("unresolved")
+	u.readSaved("unresolved")
 	u.activate(`[id="decide:retry"]`)
 
 	u.WaitText("#events", "route: otherwise → review")
 	u.WaitText("#withheld", "request-changes: the run has used its 12 visits, so plan cannot start")
-	u.look("withheld")
+	u.readSaved("withheld")
 	u.wantText("#offered button", "Approve\nReject")
 	u.activate(`[id="decide:approve"]`)
 	u.WaitText("#now", "Ends at done")
@@ -190,7 +190,7 @@ func TestEditAnExistingGraphByKeyboard(t *testing.T) {
 	u := newTypist(t, f)
 	u.openStep("route")
 	u.WaitText("#invariants", "holds tested-or-approved")
-	u.look("decision")
+	u.readSaved("decision")
 
 	t.Log("an edit that breaks an invariant lights its path")
 	u.activate(at("steps.route.rules.1:up"))
@@ -198,7 +198,7 @@ func TestEditAnExistingGraphByKeyboard(t *testing.T) {
 	if got, want := u.marked("broken"), "steps.plan.next steps.implement.next steps.test.next steps.route.rules.0"; got != want {
 		t.Errorf("the broken path is %q, want %q", got, want)
 	}
-	u.look("broken")
+	u.readSaved("broken")
 	u.undo()
 	u.WaitText("#invariants", "holds tested-or-approved")
 	u.WaitText("#status", "Saved")
@@ -213,7 +213,7 @@ func TestEditAnExistingGraphByKeyboard(t *testing.T) {
 	u.term(when+".all.2.any.0", "test.exitCode", "is")
 	u.fill(at(when+".all.2.any.0.value"), "0.5")
 	u.WaitText(at(when+".all.2.any.0:problems"), "is a whole number, so it cannot be compared with 0.5")
-	u.look("nested")
+	u.readSaved("nested")
 	u.activate("#tab-run")
 	u.Wait(`document.querySelector("#start-run:disabled")`)
 	u.activate("#problems button")
@@ -325,7 +325,7 @@ steps:
 	u.Press("l", kb.ModifierAlt)
 	u.Press(kb.Home)
 	for range 9 {
-		u.settle()
+		u.waitIdle()
 		missing := browser.Eval[[]string](u.Page, `import("./store.js").then(({state}) => state.checked.problems
 			.filter((p) => p.step === (state.step ?? "") && !document.getElementById("form").innerText.includes(p.message))
 			.map((p) => p.path + ": " + p.message))`)

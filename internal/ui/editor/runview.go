@@ -108,7 +108,7 @@ func (v *runView) addEvents(routes routeIndex, entries []trace.Entry) (step stri
 	for _, e := range entries {
 		switch {
 		case e.Kind == trace.Route:
-			v.Events = append(v.Events, routes.fired(e))
+			v.Events = append(v.Events, routes.routeEvent(e))
 			if to := e.Option("to"); to != "" {
 				step = to
 			}
@@ -120,7 +120,7 @@ func (v *runView) addEvents(routes routeIndex, entries []trace.Entry) (step stri
 	return step
 }
 
-func (index routeIndex) fired(e trace.Entry) event {
+func (index routeIndex) routeEvent(e trace.Entry) event {
 	route := routeView{Label: "retry"} // the one route that the file does not write
 	if r := index[e.Subject]; r != nil {
 		route = viewOfRoute(r)

@@ -83,5 +83,5 @@ func (b *bench) searchRow(ctx context.Context, s search) (row, error) {
 		work:   fmt.Sprintf("Search of %s: %s paths", s.work, paths),
 		ours:   duration(c.CPU) + ", " + size(c.Peak),
 		target: fmt.Sprintf("under %g s and %s", s.limit.Seconds(), size(memoryLimit)),
-	}.judge(c.CPU < s.limit && c.Peak < memoryLimit), nil
+	}.withResult(c.CPU < s.limit && c.Peak < memoryLimit), nil
 }

@@ -95,7 +95,7 @@ func (b *bench) projectRows(ctx context.Context) ([]row, error) {
 		row{work: fmt.Sprintf("The %d planning scenarios, whole command", len(planning)), ours: duration(tested.CPU), other: vitest}.
 			atLeast(ratio(peer.CPU, tested.CPU), 20, "less"),
 		row{work: "`prove` of this repository: " + shown.String(), ours: duration(proved.CPU), other: vitest}.atMost(ratio(proved.CPU, peer.CPU), 3),
-		row{work: "Peak memory of that `prove`", ours: size(proved.Peak), target: "under " + size(memoryLimit)}.judge(proved.Peak < memoryLimit),
+		row{work: "Peak memory of that `prove`", ours: size(proved.Peak), target: "under " + size(memoryLimit)}.withResult(proved.Peak < memoryLimit),
 		coresRow("that `prove`", proved),
 	}, nil
 }
@@ -116,13 +116,13 @@ type proof struct {
 }
 
 func (p proof) String() string {
-	return fmt.Sprintf("%d tests, %d controls, %d searches, %d mutants", len(p.Tests), len(p.Controls), len(p.Searches), p.Mutation.settled())
+	return fmt.Sprintf("%d tests, %d controls, %d searches, %d mutants", len(p.Tests), len(p.Controls), len(p.Searches), p.Mutation.decided())
 }
 
 func (p proof) check(scenarios, mutants int) error {
 	errs := []error{
 		demand(p.Status == "passed", "its status is %q", p.Status),
-		demand(len(p.Tests) >= scenarios && len(p.Controls) > 0 && len(p.Searches) > 0 && p.Mutation.settled() == mutants,
+		demand(len(p.Tests) >= scenarios && len(p.Controls) > 0 && len(p.Searches) > 0 && p.Mutation.decided() == mutants,
 			"it ran %v, and there are %d scenarios and %d mutants", p, scenarios, mutants),
 	}
 	for i, c := range p.Controls {
@@ -148,7 +148,7 @@ type tally struct{ Caught, Missed, Equivalent, Unviable, Timeout, Ignored int }
 
 // tested leaves out the unviable, most of which no test was run for.
 func (t tally) tested() int  { return t.Caught + t.Missed + t.Equivalent + t.Timeout + t.Ignored }
-func (t tally) settled() int { return t.tested() + t.Unviable }
+func (t tally) decided() int { return t.tested() + t.Unviable }
 
 func (b *bench) countMutants(ctx context.Context) (count int, err error) {
 	_, err = b.measure(ctx, 1, b.command(b.root, onJSON(func(r struct{ Mutants []struct{} }) error {
@@ -169,7 +169,7 @@ func (b *bench) mutantRows(ctx context.Context) ([]row, error) {
 	var ours tally
 	costs, err := b.measure(ctx, b.runs, b.command(b.root, onJSON(func(t tally) error {
 		ours = t
-		return demand(t.settled() == all, "it settled %d mutants of %d", t.settled(), all)
+		return demand(t.decided() == all, "it decided %d mutants of %d", t.decided(), all)
 	}), "mutate", "--run", mutantsAlone))
 	if err != nil {
 		return nil, err

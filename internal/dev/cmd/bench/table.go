@@ -17,16 +17,16 @@ const notMeasured = "not measured"
 // atMost completes a row whose ratio may not exceed a limit.
 func (r row) atMost(ratio, limit float64) row {
 	r.ratio, r.target = figure(ratio)+"×", fmt.Sprintf("at most %g×", limit)
-	return r.judge(ratio <= limit)
+	return r.withResult(ratio <= limit)
 }
 
 // atLeast completes a row whose ratio must reach a limit. The word says which way it points.
 func (r row) atLeast(ratio, limit float64, word string) row {
 	r.ratio, r.target = figure(ratio)+"× "+word, fmt.Sprintf("%g× %s", limit, word)
-	return r.judge(ratio >= limit)
+	return r.withResult(ratio >= limit)
 }
 
-func (r row) judge(met bool) row {
+func (r row) withResult(met bool) row {
 	r.result = "**missed**"
 	if met {
 		r.result = "met"

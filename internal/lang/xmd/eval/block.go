@@ -210,7 +210,7 @@ func (m *machine) startDaemon(f *frame) *failure {
 	if err != nil {
 		return m.reject(f.node.errorf("%s", err))
 	}
-	m.doubtFiles()
+	m.taintFiles()
 	if stop != nil {
 		m.retain(resource{node: f.node, stop: stop}, len(m.frames))
 	}
@@ -236,7 +236,7 @@ func (m *machine) runCommand(f *frame) *failure {
 		return m.reject(n.errorf("%s", err))
 	}
 	m.rendered += len(result.Stdout) + len(result.Stderr)
-	m.doubtFiles()
+	m.taintFiles()
 	taint := m.input.Tracker.Result(m.waiting, result.Stdout)
 	if n.as != "" {
 		return m.yield(operand{value.ObjectOf("exitCode", float64(result.ExitCode), "stdout", result.Stdout, "stderr", result.Stderr), taint})

@@ -67,7 +67,7 @@ func checkBody(doc *Document) *failure {
 	case ofOutput == nil:
 		return ofReturn
 	}
-	return ofReturn.saying(ofOutput.Message + "\n\n" + ofReturn.Message)
+	return ofReturn.withMessage(ofOutput.Message + "\n\n" + ofReturn.Message)
 }
 
 func checkValueBody(doc *Document) *failure {

@@ -119,7 +119,7 @@ func stepComponent(m *machine, f *frame) *failure {
 // whatever is thrown in its body.
 func catchComponent(m *machine, f *frame, e *failure) *failure {
 	if f.doc.Returns != nil && e.fate <= intercepted {
-		again := e.saying(e.Message)
+		again := e.withMessage(e.Message)
 		again.source = f.node.name
 		if e.fate == thrown {
 			again.issues = e.issues

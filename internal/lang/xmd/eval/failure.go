@@ -131,8 +131,8 @@ func (e *failure) public() *workflow.Failure {
 	return &public
 }
 
-// saying returns a thrown failure with the same cause and another message.
-func (e *failure) saying(message string) *failure {
+// withMessage returns a thrown failure with the same cause and another message.
+func (e *failure) withMessage(message string) *failure {
 	said := &failure{Failure: e.Failure, located: e.located, advice: e.advice, source: e.source, checked: e.checked, taint: e.taint}
 	said.Message = message
 	return said
@@ -248,7 +248,7 @@ func (m *machine) handled(ofContent bool) bool {
 // recover ends a built-in, and raises its failure under its name.
 func (m *machine) recover(e *failure) *failure {
 	name := m.top().node.name
-	e = e.saying("Function component " + name + " error: " + e.Message)
+	e = e.withMessage("Function component " + name + " error: " + e.Message)
 	e.source = name
 	return m.rejectOwn(e)
 }

@@ -89,8 +89,8 @@ func (m *machine) read(f *frame, file providers.File) *failure {
 	return m.yield(read)
 }
 
-// doubtFiles notes that a command has started, which can write any file.
-func (m *machine) doubtFiles() {
+// taintFiles notes that a command has started, which can write any file.
+func (m *machine) taintFiles() {
 	tracker := m.input.Tracker
 	m.commanded = tracker.Unknown(origin.CommandFiles)
 	for i, file := range m.fileTaints {

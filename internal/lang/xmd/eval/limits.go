@@ -57,14 +57,14 @@ func (m *machine) current(n *node, v value.Value) (value.Value, *failure) {
 // checkSize refuses a value that is too large to keep or to walk. A list that
 // holds another twice doubles at no cost.
 func checkSize(n *node, v value.Value) *failure {
-	if weigh(v, maxText, 2*value.MaxDepth) >= 0 {
+	if subtractSize(v, maxText, 2*value.MaxDepth) >= 0 {
 		return nil
 	}
 	return n.overBudget("a value is larger than %d MiB or nests too deeply; look for a binding that is put inside itself in a loop", maxText>>20)
 }
 
-// weigh takes about the size of a value from room, and stops once none is left.
-func weigh(v value.Value, room, depth int) int {
+// subtractSize takes about the size of a value from room, and stops once none is left.
+func subtractSize(v value.Value, room, depth int) int {
 	const overhead = 8
 	if room -= overhead; room < 0 || depth == 0 {
 		return -1
@@ -74,11 +74,11 @@ func weigh(v value.Value, room, depth int) int {
 		room -= len(v)
 	case *value.Array:
 		for i := 0; i < len(v.Items) && room >= 0; i++ {
-			room = weigh(v.Items[i], room, depth-1)
+			room = subtractSize(v.Items[i], room, depth-1)
 		}
 	case *value.Object:
 		for key, field := range v.All() {
-			if room = weigh(field, room-len(key), depth-1); room < 0 {
+			if room = subtractSize(field, room-len(key), depth-1); room < 0 {
 				break
 			}
 		}

@@ -222,9 +222,9 @@ type deferred struct {
 func (d *deferred) failure() *failure {
 	switch {
 	case d.prompts > 0:
-		return d.prompt.saying(fmt.Sprintf("%d agent prompt(s) failed", d.prompts))
+		return d.prompt.withMessage(fmt.Sprintf("%d agent prompt(s) failed", d.prompts))
 	case d.tests > 0:
-		return d.test.saying(fmt.Sprintf("%d test(s) failed in <Testing>", d.tests))
+		return d.test.withMessage(fmt.Sprintf("%d test(s) failed in <Testing>", d.tests))
 	}
 	return cmp.Or(d.untested, d.teardown)
 }

@@ -92,8 +92,8 @@ func (o *output) keep(f *frame) {
 	f.mark.taint, o.taint = origin.Join(f.mark.taint, o.taint), nil
 }
 
-// settle turns the errors that an element has printed into plain text.
-func (o *output) settle(f *frame) { o.errors = o.errors[:f.mark.errors] }
+// forgetErrors turns the errors that an element has printed into plain text.
+func (o *output) forgetErrors(f *frame) { o.errors = o.errors[:f.mark.errors] }
 
 func (t operandText) operand() operand { return operand{t.text, t.taint} }
 

@@ -86,6 +86,6 @@ func stepTesting(m *machine, f *frame) *failure {
 	if len(m.tests) == f.count && !f.flag {
 		m.deferred.untested = cmp.Or(m.deferred.untested, f.node.errorf("a <Testing> boundary discovered no tests"))
 	}
-	m.settle(f)
+	m.forgetErrors(f)
 	return m.endWrapper(f)
 }

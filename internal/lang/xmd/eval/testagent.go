@@ -66,7 +66,7 @@ func (m *machine) forgetConversations() {
 
 func stepTestAgent(m *machine, f *frame) *failure {
 	if f.phase == expanded {
-		m.settle(f)
+		m.forgetErrors(f)
 		return m.endWrapper(f)
 	}
 	if !m.input.Testing {

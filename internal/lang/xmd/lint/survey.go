@@ -70,8 +70,8 @@ func (at place) nested() place {
 	return at
 }
 
-// spared returns the place as one where an error does not end the run.
-func (at place) spared() place {
+// errorTolerant returns the place as one where an error does not end the run.
+func (at place) errorTolerant() place {
 	at.harmless, at.expected = true, at.expected || at.inTest
 	return at
 }
@@ -92,7 +92,7 @@ func (p *pass) visit(nodes []syntax.Node, at place) {
 			p.elements = append(p.elements, site[*syntax.Element]{node, at})
 			p.visitChildren(node, at)
 			if node.Name == "Break" && at.inLoop {
-				at = at.spared()
+				at = at.errorTolerant()
 			}
 		}
 		for _, name := range static.Binds(node) {
@@ -138,7 +138,7 @@ func (p *pass) visitChildren(e *syntax.Element, at place) {
 	case e.Name == "AssertThrows":
 		at.expected = true
 	case e.Name == "PrintErrors":
-		at = at.spared()
+		at = at.errorTolerant()
 	}
 	p.visit(e.Children, at)
 }
@@ -148,9 +148,9 @@ func (p *pass) visitBranches(e *syntax.Element, at place) {
 	answer, thenAt, elseAt := p.decide(e.Attr("condition")), at, at
 	switch answer {
 	case truth.No:
-		thenAt = at.spared()
+		thenAt = at.errorTolerant()
 	case truth.Yes:
-		elseAt = at.spared()
+		elseAt = at.errorTolerant()
 	}
 	then, otherwise := static.Branches(e)
 	p.visit(then, thenAt)

@@ -20,7 +20,7 @@ func (m *mutator) wrongProps(e *syntax.Element, callee *eval.Document, at place)
 	}
 	declared := typeOfSchema(callee.Props)
 	for i, a := range attrs {
-		if wrong, ok := mistake(given, i, declared.field(a.Name), at.scope); ok {
+		if wrong, ok := wrongReference(given, i, declared.field(a.Name), at.scope); ok {
 			m.add("wrong-prop", at, a.Start, m.doc.Source(a.Span), a.Name+"={"+wrong+"}", m.setting(e, a.Name, "{"+wrong+"}")...)
 		}
 	}
@@ -34,7 +34,7 @@ func (m *mutator) wrongFields(e *syntax.Element, at place) {
 	}
 	if s.Root.Kind == expr.Object {
 		s.wrongFields(s.Root, typeOfSchema(returns))
-	} else if wrong, ok := mistake([]reference{s.reference(s.Root)}, 0, typeOfSchema(returns), at.scope); ok {
+	} else if wrong, ok := wrongReference([]reference{s.reference(s.Root)}, 0, typeOfSchema(returns), at.scope); ok {
 		s.replace("wrong-field", s.Root, wrong)
 	}
 }
@@ -49,7 +49,7 @@ func (s *script) wrongFields(object *expr.Node, declared *valueType) {
 		v := field.Kids[0]
 		if v.Kind == expr.Object {
 			s.wrongFields(v, declared.field(field.Op))
-		} else if wrong, ok := mistake(given, i, declared.field(field.Op), s.at.scope); ok {
+		} else if wrong, ok := wrongReference(given, i, declared.field(field.Op), s.at.scope); ok {
 			key := field.Op + ": "
 			if start, _ := s.Parenthesized(v); start > field.Start {
 				key = s.Source[field.Start:start]
@@ -61,10 +61,10 @@ func (s *script) wrongFields(object *expr.Node, declared *valueType) {
 
 func (s *script) reference(n *expr.Node) reference { return reference{s.Text(n), s.at.scope.typeOf(n)} }
 
-// mistake returns what an author might have written in place of given[i]: a field
+// wrongReference returns what an author might have written in place of given[i]: a field
 // beside it, one of the values given with it, or anything else in scope. It has
 // the same type, and is not the same value under another name.
-func mistake(given []reference, i int, declared *valueType, in *scope) (string, bool) {
+func wrongReference(given []reference, i int, declared *valueType, in *scope) (string, bool) {
 	right := given[i]
 	want := right.valueType
 	// A literal could be any text, but the prop may take only a few.

@@ -30,12 +30,12 @@ export const problems = (path, deep = false) => h('div.problems', { id: `${idOf(
 /**
  * Returns the props that tie a control to a path and to its problems.
  * @param {Path} path
- * @param {Path} judgedAt where its problems are shown, if not at its own path.
+ * @param {Path} problemPath where its problems are shown, if not at its own path.
  */
-export const bound = (path, judgedAt = path) => ({
+export const bound = (path, problemPath = path) => ({
   id: idOf(path),
-  'aria-describedby': `${idOf(judgedAt)}:problems`,
-  'aria-invalid': problemsAt(judgedAt, false).some((p) => p.severity === 'error'),
+  'aria-describedby': `${idOf(problemPath)}:problems`,
+  'aria-invalid': problemsAt(problemPath, false).some((p) => p.severity === 'error'),
 });
 
 /** @param {string} place */

@@ -5,7 +5,7 @@ import { focus, h, patch } from './dom.js';
 import { isKept, keepDraft, lookAtDisk, open, save, saveCopy } from './file.js';
 import { openForm } from './form.js';
 import { insightPanel } from './insight.js';
-import { check, explore, isJudging } from './judge.js';
+import { check, explore, isCheckPending } from './check.js';
 import { runPanels } from './run.js';
 import { isActing, listRuns, runsPanel } from './runs.js';
 import { stepsPanel } from './steps.js';
@@ -53,7 +53,7 @@ function banners() {
 
 function render() {
   document.title = `${isDirty() && state.catalog ? '• ' : ''}${state.name || 'rehearse edit'}`;
-  const busy = !state.catalog || isJudging() || isActing();
+  const busy = !state.catalog || isCheckPending() || isActing();
   // Each view has a place of its own, so that neither inherits the other's elements.
   const main = (/** @type {string} */ tab, /** @type {() => import('./dom.js').Child[]} */ panels) =>
     state.tab === tab && h('main', { class: `${tab}-view`, 'aria-busy': String(busy), inert: state.offline }, panels());

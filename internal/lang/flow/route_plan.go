@@ -19,19 +19,19 @@ type tally struct {
 	repeats []int // by Route.counter
 }
 
-// A settlement is what would come of taking a route now.
-type settlement struct {
+// A routePlan is what would come of taking a route now.
+type routePlan struct {
 	route   *Route
 	to      *Step // where it leads or, if it is blocked, would have led
 	outcome string
 	repeats int // the route's counter afterwards
 }
 
-// settle is the one place that decides what comes of a route. Transitions and
+// planRoute is the one place that decides what comes of a route. Transitions and
 // the offers of gates both ask it, so they cannot disagree. It changes nothing,
 // and asks stopped only about a route into an automated step.
-func (g *Graph) settle(r *Route, t tally, stopped func() (bool, error)) (settlement, error) {
-	s := settlement{route: r, to: r.To.Step, outcome: Admitted}
+func (g *Graph) planRoute(r *Route, t tally, stopped func() (bool, error)) (routePlan, error) {
+	s := routePlan{route: r, to: r.To.Step, outcome: Admitted}
 	if r.Repeat {
 		if s.repeats = t.repeats[r.counter]; s.repeats >= r.Max {
 			s.to, s.outcome = r.AtLimit.Step, Limit
@@ -54,10 +54,10 @@ func (g *Graph) settle(r *Route, t tally, stopped func() (bool, error)) (settlem
 }
 
 // blocked reports whether the route leads nowhere.
-func (s settlement) blocked() bool { return s.outcome == VisitLimit || s.outcome == AutomationStopped }
+func (s routePlan) blocked() bool { return s.outcome == VisitLimit || s.outcome == AutomationStopped }
 
-// count adds a settlement that is not blocked.
-func (t *tally) count(s settlement) {
+// count adds a plan that is not blocked.
+func (t *tally) count(s routePlan) {
 	if s.route.Repeat {
 		t.repeats[s.route.counter] = s.repeats
 	}
@@ -66,7 +66,7 @@ func (t *tally) count(s settlement) {
 	}
 }
 
-func (s settlement) transition(from *Step) providers.Transition {
+func (s routePlan) transition(from *Step) providers.Transition {
 	t := providers.Transition{Route: s.route.Path, Outcome: s.outcome, Repeats: s.repeats, Max: s.route.Max}
 	if from != nil {
 		t.From = from.Name

@@ -16,9 +16,9 @@ const (
 	syncID     = "1000000000" // far above the SDK's, which count from 1
 )
 
-// settle gives late chunks their chance to arrive, and reports whether the
+// drain gives late chunks their chance to arrive, and reports whether the
 // agent is idle. One that is still busy must not get another prompt.
-func (c *conversation) settle(ctx context.Context, quiet time.Duration) (idle bool) {
+func (c *conversation) drain(ctx context.Context, quiet time.Duration) (idle bool) {
 	if c.scripted {
 		return true
 	}

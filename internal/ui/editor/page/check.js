@@ -11,11 +11,11 @@ let asked = { graph: /** @type {unknown} */ (null), step: /** @type {string | nu
 let checking = false;
 let search = { graph: /** @type {unknown} */ (null), abort: new AbortController() };
 
-export const isJudging = () => checking || asked.graph !== state.graph || asked.step !== state.step;
+export const isCheckPending = () => checking || asked.graph !== state.graph || asked.step !== state.step;
 
 /** One check is out at a time, and the next takes in all that was typed meanwhile. */
 export async function check() {
-  if (checking || !state.catalog || state.offline || !isJudging()) return;
+  if (checking || !state.catalog || state.offline || !isCheckPending()) return;
   checking = true;
   const { graph, step } = (asked = { graph: state.graph, step: state.step });
   await attempt('check', async () => {
