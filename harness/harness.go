@@ -35,7 +35,7 @@ func Run(t *testing.T, dir string) {
 		t.Fatalf("no scenario, *.test.md suite or sweep in %s", dir)
 	}
 	warn(t, s.Warnings())
-	options := suite.Options{Testscript: true, OnDisk: true, Environ: os.Environ()}
+	options := suite.Options{Testscript: true, RealFilesAndTime: true, Environ: os.Environ()}
 	for _, u := range s.Units {
 		t.Run(u.Name, func(t *testing.T) {
 			result := s.RunUnit(t.Context(), u, options)

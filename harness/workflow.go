@@ -64,7 +64,7 @@ func (w *Workflow) run(ctx context.Context, seam *providers.Recorder, props any)
 	if !ok && v != nil {
 		return workflow.Unloaded(fmt.Errorf("props must be an object, not %s", value.JSON(v)))
 	}
-	return workflow.Finish(ctx, w.loaded.Start(workflow.Input{Seam: seam, Props: object}))
+	return workflow.Run(ctx, w.loaded, workflow.Input{Seam: seam, Props: object})
 }
 
 // CheckAuthority is the authority check of scenarios. It returns an error that

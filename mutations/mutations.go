@@ -13,6 +13,7 @@ import (
 	"regexp"
 
 	runner "github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/lang"
 )
 
 // Options choose what to run, and how. The zero value runs everything.
@@ -42,7 +43,7 @@ type Options struct {
 }
 
 func open(ctx context.Context, dir string, o Options) (*runner.Runner, error) {
-	return runner.Open(ctx, dir, runner.Options{
+	return runner.Open(ctx, dir, lang.New(), runner.Options{
 		Match: o.Match, File: o.File, Shard: o.Shard, Thorough: o.Thorough, Workers: o.Workers,
 		Dir: o.Dir, Environ: o.Environ, TempDir: o.TempDir, Progress: o.Progress,
 	})

@@ -2,8 +2,9 @@
 package lang
 
 import (
-	"path"
-	"strings"
+	"io/fs"
+	"maps"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/lang/flow"
@@ -11,41 +12,100 @@ import (
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// New returns the language that picks a front end by each document's name.
-func New() workflow.Language { return byName{graphs: flow.New(), markdown: xmd.New()} }
-
-type byName struct{ graphs, markdown workflow.Language }
-
-func (l byName) pick(name string) workflow.Language {
-	if flow.IsGraph(name) {
-		return l.graphs
-	}
-	return l.markdown
+// New returns the language of all front ends.
+func New() workflow.Language {
+	return FrontEnds{workflow.StepGraph: flow.New(), workflow.Markdown: xmd.New()}
 }
 
-// misnamed refuses other YAML files. As Markdown they would be prose, which runs
-// and lints without fault and proves nothing.
-func misnamed(name string) *source.Error {
-	if ext := strings.ToLower(path.Ext(name)); flow.IsGraph(name) || ext != ".yaml" && ext != ".yml" {
-		return nil
+// FrontEnds is the language that picks a front end by each document's name.
+type FrontEnds map[workflow.Format]workflow.FrontEnd
+
+func (l FrontEnds) of(name string) workflow.FrontEnd { return l[workflow.FormatOf(name)] }
+
+// Load implements [workflow.FrontEnd]. It refuses a file of no known format: as
+// Markdown it would be prose, which runs without fault and proves nothing.
+func (l FrontEnds) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
+	if frontEnd := l.of(name); frontEnd != nil {
+		return frontEnd.Load(sources, name)
 	}
-	return source.Errorf(source.Pos{File: name}, "this is not named like a workflow; a step graph's name must end in .flow.yaml")
+	return nil, source.Errorf(source.Pos{File: name}, "this is not named like a workflow; a step graph's name must end in .flow.yaml, and a Markdown document's in .md")
 }
 
-func (l byName) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
-	if err := misnamed(name); err != nil {
-		return nil, err
+// Lint implements [workflow.Linter]. By default a document need only load.
+func (l FrontEnds) Lint(sources workflow.Sources, name string) []workflow.Problem {
+	rule := "syntax"
+	switch frontEnd := l.of(name).(type) {
+	case workflow.Linter:
+		return frontEnd.Lint(sources, name)
+	case nil:
+		rule = "file-name"
 	}
-	return l.pick(name).Load(sources, name)
+	if _, err := l.Load(sources, name); err != nil {
+		return []workflow.Problem{workflow.Unreadable(name, rule, err)}
+	}
+	return nil
 }
 
-func (l byName) Lint(sources workflow.Sources, name string) []workflow.Problem {
-	if err := misnamed(name); err != nil {
-		return []workflow.Problem{{Pos: err.Pos, Rule: "file-name", Severity: workflow.SeverityError, Message: err.Msg}}
+// Mutations implements [workflow.Mutator]. By default there are none.
+func (l FrontEnds) Mutations(sources workflow.Sources, name string) ([]workflow.Mutation, error) {
+	if mutator, ok := l.of(name).(workflow.Mutator); ok {
+		return mutator.Mutations(sources, name)
 	}
-	return l.pick(name).Lint(sources, name)
+	_, err := l.Load(sources, name)
+	return nil, err
 }
 
-func (l byName) Mutations(sources workflow.Sources, name string) ([]workflow.Mutation, error) {
-	return l.pick(name).Mutations(sources, name)
+// CheckEdit implements [workflow.EditChecker]. By default the document must still
+// load, and any other file may hold anything.
+func (l FrontEnds) CheckEdit(original fs.FS, edited workflow.Sources, name string) (err error) {
+	switch frontEnd := l.of(name).(type) {
+	case workflow.EditChecker:
+		err = frontEnd.CheckEdit(original, edited, name)
+	case workflow.FrontEnd:
+		_, err = frontEnd.Load(edited, name)
+	}
+	return err
+}
+
+// Inspect implements [workflow.Inspector]. By default nothing is known.
+func (l FrontEnds) Inspect(fsys fs.FS, name string) (workflow.Contents, error) {
+	if inspector, ok := l.of(name).(workflow.Inspector); ok {
+		return inspector.Inspect(fsys, name)
+	}
+	return workflow.Contents{}, nil
+}
+
+// Passages implements [workflow.Sweeper]. By default nothing is commentary.
+func (l FrontEnds) Passages(fsys fs.FS, names []string) (all []workflow.Passage, err error) {
+	for _, format := range slices.Sorted(maps.Keys(l)) {
+		list := wholeFiles
+		if sweeper, ok := l[format].(workflow.Sweeper); ok {
+			list = sweeper.Passages
+		}
+		passages, err := list(fsys, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return workflow.FormatOf(name) != format }))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, passages...)
+	}
+	return all, nil
+}
+
+func wholeFiles(fsys fs.FS, names []string) (passages []workflow.Passage, err error) {
+	for _, name := range names {
+		file, err := source.Read(fsys, name)
+		if err != nil {
+			return nil, err
+		}
+		passages = append(passages, workflow.Passage{File: file, End: len(file.Text)})
+	}
+	return passages, nil
+}
+
+// Behavior implements [workflow.AgentLoader].
+func (l FrontEnds) Behavior(fsys fs.FS, name string) (workflow.Replier, error) {
+	if loader, ok := l.of(name).(workflow.AgentLoader); ok {
+		return loader.Behavior(fsys, name)
+	}
+	return nil, source.Errorf(source.Pos{File: name}, "this cannot script an agent; a behaviour document's name must end in .md")
 }

@@ -71,11 +71,11 @@ func (l *loaded) plannedTurns(ctx context.Context) ([]trace.Entry, error) {
 
 // configured is a workflow whose runs all have one configuration.
 type configured struct {
-	workflow.Workflow
+	workflow.Forkable
 	config providers.Config
 }
 
 func (c configured) Start(input workflow.Input) workflow.Machine {
 	input.Config = c.config
-	return c.Workflow.Start(input)
+	return c.Forkable.Start(input)
 }

@@ -61,7 +61,7 @@ func (s *Spec) file() string {
 type loaded struct {
 	*Spec
 	project  *project.Project
-	workflow workflow.Workflow
+	workflow workflow.Forkable
 	props    *value.Object
 }
 
@@ -86,10 +86,15 @@ func (s *Store) load(spec *Spec) (*loaded, error) {
 	if spec.Text != "" {
 		sources.FS = p.Tree.With(spec.file(), spec.Text)
 	}
-	l := &loaded{Spec: spec, project: p}
-	if l.workflow, err = s.Language.Load(sources, spec.Document); err != nil {
+	w, err := s.Language.Load(sources, spec.Document)
+	if err != nil {
 		return nil, err
 	}
+	forkable, ok := w.(workflow.Forkable)
+	if !ok {
+		return nil, fmt.Errorf("%s cannot be suspended and resumed, so it cannot be run live", spec.Document)
+	}
+	l := &loaded{Spec: spec, project: p, workflow: forkable}
 	props, err := value.Parse(cmp.Or(string(spec.Props), "{}"))
 	if l.props, _ = props.(*value.Object); err != nil || l.props == nil {
 		return nil, fmt.Errorf("the props must be a JSON object, not %.100s", spec.Props)

@@ -20,7 +20,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/lang/flow"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -169,7 +168,7 @@ func (s *Store) StopAutomation(id string, stop bool) error {
 		return err
 	case h.Stop != nil && h.Stop.Final:
 		return fmt.Errorf("run %s has already ended", id)
-	case !flow.IsGraph(spec.file()):
+	case workflow.FormatOf(spec.Document) != workflow.StepGraph:
 		return fmt.Errorf("run %s is not of a step graph, so it has no automation to stop; interrupt it with Ctrl-C", id)
 	case stop:
 		return atomicfile.Write(filepath.Join(dir, brakeFile), nil, 0o600)

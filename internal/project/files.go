@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // The endings that say what a file is.
@@ -20,7 +19,7 @@ const (
 
 // Documents lists the documents under test, sorted. Tests, scripted agents,
 // stand-ins, fixtures, and prose about the project are not among them.
-func (p *Project) Documents() ([]string, error) {
+func (p *Project) Documents(language workflow.Inspector) ([]string, error) {
 	names, err := p.Files(IsDocument, p.Workflows...)
 	others := slices.Concat(p.Components, p.Fixtures, []string{p.Scripts, p.Golden, "testdata"})
 	for _, agent := range p.Agents {
@@ -28,15 +27,19 @@ func (p *Project) Documents() ([]string, error) {
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		excluded := slices.ContainsFunc(p.Exclude, func(other string) bool { return Within(name, other) })
-		return excluded || p.setAside(name, others) || p.scriptsAnAgent(name)
+		if excluded || p.setAside(name, others) {
+			return true
+		}
+		contents, _ := language.Inspect(p.Tree, name) // one that does not parse is under test, and fails there
+		return contents.ScriptsAgent
 	}), err
 }
 
 // IsDocument reports whether a file is named as a workflow or a component is.
 func IsDocument(name string) bool {
 	base := strings.ToLower(path.Base(name))
-	return strings.HasSuffix(base, ".flow.yaml") || strings.HasSuffix(base, ".flow.yml") ||
-		strings.HasSuffix(base, ".md") && !strings.HasSuffix(base, SuiteSuffix) && base != "readme.md"
+	whole := strings.ReplaceAll(base, "#", "_") // in a file's name it starts no section
+	return workflow.FormatOf(whole) != workflow.NoWorkflow && !strings.HasSuffix(base, SuiteSuffix) && base != "readme.md"
 }
 
 // setAside reports whether a file lies in one of others, and not in a workflows
@@ -54,24 +57,6 @@ func Within(name, dir string) bool {
 		return name != ".." && !strings.HasPrefix(name, "../")
 	}
 	return name == dir || strings.HasPrefix(name, dir+"/")
-}
-
-// scriptsAnAgent reports whether a file is a behaviour document.
-func (p *Project) scriptsAnAgent(name string) bool {
-	file, err := source.Read(p.Tree, name)
-	if err != nil || !strings.HasSuffix(name, ".md") || !strings.Contains(file.Text, "<WhenPrompt") {
-		return false
-	}
-	doc, err := syntax.Parse(file)
-	if err != nil {
-		return false
-	}
-	for node := range syntax.Walk(doc.Nodes) {
-		if element, ok := node.(*syntax.Element); ok && element.Name == "WhenPrompt" {
-			return true
-		}
-	}
-	return false
 }
 
 // Scenarios lists the scenario files, sorted: those in the scripts folder, or

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/dev/testkit"
+	"github.com/rehearse/rehearse/internal/lang"
 )
 
 func open(t *testing.T, files map[string]string, from string) *Project {
@@ -62,7 +63,7 @@ func TestEveryKeyIsReadHoweverTheFileIsSaved(t *testing.T) {
 			"[[{rehearse.yaml:17:17 one}] [{rehearse.yaml:19:14 AddDir}] ../other/b.md [n]]")
 		equal(t, claim.Controls[0].Edits, "[{rehearse.yaml:21:45 flows/a.md x  2}]")
 		equal(t, claim.Controls[1].Edits, "[{rehearse.yaml:22:54 flows/a.md x y 0} {rehearse.yaml:22:89 ../other/b.md p q 0}]")
-		documents, _ := p.Documents()
+		documents, _ := p.Documents(lang.New())
 		equal(t, documents, "[../other/b.md flows/a.md]")
 	}
 }
@@ -98,7 +99,7 @@ func TestABareFolderIsAProject(t *testing.T) {
 		"plan.test.md": "", "testdata/scripts/a.txtar": "", "b.txtar": "", "testdata/shared/reply.md": "",
 		"node_modules/x/x.test.md": "", "inner/rehearse.yaml": "", "inner/y.test.md": "", "pkg/a.go": "", "pkg/testdata/z.txtar": "",
 	}, "testdata/scripts/a.txtar")
-	documents, _ := p.Documents()
+	documents, _ := p.Documents(lang.New())
 	scenarios, _ := p.Scenarios()
 	suites, _ := p.Suites()
 	equal(t, []any{p.Configured, p.Sources().Search, documents, scenarios, suites},

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
-	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
@@ -40,13 +39,13 @@ type Proof struct {
 }
 
 // begin makes a proof's folder. Its receipt says "interrupted" until [Proof.end].
-func begin(ctx context.Context, p *project.Project) (*Proof, error) {
+func begin(ctx context.Context, p *project.Project, language workflow.Language) (*Proof, error) {
 	folder, err := receipt.NewFolder(p.Root)
 	if err != nil {
 		return nil, err
 	}
 	r := &Receipt{Common: receipt.New(ctx, Kind, p.Root), Project: filepath.Base(p.Root), SkippedInputs: []isolate.Skip{}, Results: verdict.NewResults()}
-	proof := &Proof{Receipt: r, Folder: folder, Language: lang.New(), began: time.Now()}
+	proof := &Proof{Receipt: r, Folder: folder, Language: language, began: time.Now()}
 	_, err = receipt.Write(folder, r)
 	if err = errors.Join(err, proof.write(".gitignore", []byte("*\n"))); err != nil {
 		_ = os.RemoveAll(folder) // it is new, and holds no evidence yet

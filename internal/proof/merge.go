@@ -19,6 +19,7 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // A Stored is a proof that has been read back from its receipt.
@@ -107,8 +108,8 @@ func (s *Stored) foreignTo(first *Stored) string {
 
 // Merge makes one proof, in a fresh folder under the project's root, of shards
 // that belong [Together]. It runs nothing: all results and traces are the shards'.
-func Merge(ctx context.Context, p *project.Project, shards []*Stored) (*Proof, error) {
-	proof, err := begin(ctx, p)
+func Merge(ctx context.Context, p *project.Project, language workflow.Language, shards []*Stored) (*Proof, error) {
+	proof, err := begin(ctx, p, language)
 	if err != nil {
 		return nil, err
 	}

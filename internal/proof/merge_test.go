@@ -10,6 +10,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/dev/prooftest"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/ui/report"
@@ -56,7 +57,7 @@ func TestShardsTogetherEqualTheWhole(t *testing.T) {
 			if err := proof.Together(shards); err != nil {
 				t.Fatal(err)
 			}
-			merged, err := proof.Merge(t.Context(), p.Open(), shards)
+			merged, err := proof.Merge(t.Context(), p.Open(), lang.New(), shards)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -99,7 +100,7 @@ func TestAMergeReadsNothingOutsideTheShardsFolders(t *testing.T) {
 	p.Write("private.txt", "a private text")
 	only := proveShard(t, p, 1, 1)
 	only.Tests[0].Runs[0].Trace = "../../../private.txt"
-	merged, err := proof.Merge(t.Context(), p.Open(), []*proof.Stored{only})
+	merged, err := proof.Merge(t.Context(), p.Open(), lang.New(), []*proof.Stored{only})
 	if err != nil {
 		t.Fatal(err)
 	}

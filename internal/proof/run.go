@@ -19,10 +19,12 @@ import (
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // Options say how to prove a project.
 type Options struct {
+	Language workflow.Language
 	// Environ is the caller's environment. Commands see only what [isolate.NewPlace] keeps.
 	Environ []string
 	Shard   shard.Shard
@@ -47,7 +49,7 @@ type prover struct {
 // root. It leaves a receipt whatever the result; the error is for one that could
 // not be left.
 func Prove(ctx context.Context, p *project.Project, options Options) (*Proof, error) {
-	proof, err := begin(ctx, p)
+	proof, err := begin(ctx, p, options.Language)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +118,7 @@ func (p *prover) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.Scope, p.UntestedBoundaries = scope(p.Copy), boundaries(s, runner.Baseline(), p.SkippedInputs)
+	p.Scope, p.UntestedBoundaries = scope(p.Copy, p.Language), boundaries(s, runner.Baseline(), p.SkippedInputs)
 	p.recordWarnings(s, runner.Baseline())
 	tests, err := p.recordTests(runner.Baseline())
 	if err != nil {
@@ -178,8 +180,8 @@ func (p *prover) search(ctx context.Context, runner *controls.Runner) (err error
 	return err
 }
 
-func scope(p *project.Project) string {
-	documents, _ := p.Documents() // the mutants report a failure
+func scope(p *project.Project, language workflow.Language) string {
+	documents, _ := p.Documents(language) // the mutants report a failure
 	return fmt.Sprintf("the control flow, prompts and gates of %s in %s, with every reply scripted",
 		words.Count(len(documents), "document"), folders(p.Workflows))
 }

@@ -11,11 +11,11 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/live/probe"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // A Verification is what became of one receipt.
@@ -49,6 +49,7 @@ type Verifier struct {
 	// Dir, if set, is a folder of the project to compare with. Otherwise that is the
 	// one in which a receipt lies, or else the one that holds Start.
 	Dir, Start string
+	Language   workflow.Language
 
 	hashes map[string]map[string]string // by root
 }
@@ -126,7 +127,7 @@ func (c *Verifier) survey(root string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := isolate.Survey(p, lang.New())
+	inputs, err := isolate.Survey(p, c.Language)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/lang/xmd"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -19,30 +19,49 @@ func (p *parser) agent(l *line, s *step) {
 	conversation := cmp.Or(p.merged, l.conversation(operands[0]))
 	p.conversations = append(p.conversations, conversation)
 	tree, name, err := p.behaviourDocument(operands[1].text)
-	language := xmd.New()
-	if err == nil {
-		_, err = language.Behavior(tree, name)
-	}
 	if err != nil {
 		l.fail(operands[1], "%v", err)
 	}
-	s.cues = func(script *providers.Script) {
-		reply, _ := language.Behavior(tree, name) // the same tree has just loaded it
+	s.loadAgent = func(language workflow.AgentLoader) (workflow.Replier, error) {
+		reply, err := language.Behavior(tree, name)
+		if err != nil {
+			at := *l // runs share the line
+			at.fail(operands[1], "%v", err)
+			return nil, at.err
+		}
+		return reply, nil
+	}
+	s.cues = func(script *providers.Script, language workflow.AgentLoader) {
+		reply, err := s.loadAgent(language)
+		if err != nil {
+			reply = func(context.Context, string) (string, error) { return "", err }
+		}
 		script.Follow(conversation, func(ctx context.Context, prompt providers.Prompt) (providers.Reply, error) {
 			text, err := reply(ctx, prompt.Text)
 			if err != nil {
-				return providers.Reply{}, &providers.Halt{Err: strayed{fmt.Errorf("%s does not follow %s: %w", conversation, operands[1].text, err)}}
+				return providers.Reply{}, &providers.Halt{Err: offScript{fmt.Errorf("%s does not follow %s: %w", conversation, operands[1].text, err)}}
 			}
 			return providers.Reply{Text: text}, nil
 		})
 	}
 }
 
-// strayed makes a behaviour document's refusal a failure of the script. As a
-// failed turn it could pass for the workflow's own error.
-type strayed struct{ error }
+// LoadAgents reads the documents that the agent lines name, and returns their faults.
+func (s *Scenario) LoadAgents(language workflow.AgentLoader) (err error) {
+	for _, step := range s.steps {
+		if step.loadAgent != nil {
+			_, fault := step.loadAgent(language)
+			err = errors.Join(err, fault)
+		}
+	}
+	return err
+}
 
-func (strayed) Is(target error) bool { return target == providers.ErrScript }
+// offScript makes a behaviour document's refusal a failure of the script. As a
+// failed turn it could pass for the workflow's own error.
+type offScript struct{ error }
+
+func (offScript) Is(target error) bool { return target == providers.ErrScript }
 
 // behaviourDocument finds a document in the archive, among the shared files, or
 // as a run line would.
@@ -68,7 +87,7 @@ func (p *parser) behaviourDocument(written string) (*source.Tree, string, error)
 // Replies returns a script that holds a file's reply and agent lines. It reads
 // no other, so the file need not run anything. If merged is set, all the lines
 // are for that one conversation.
-func Replies(p *project.Project, file *source.File, merged string) (*providers.Script, error) {
+func Replies(p *project.Project, language workflow.AgentLoader, file *source.File, merged string) (*providers.Script, error) {
 	reader, lines, errs := newParser(p, file)
 	reader.merged = merged
 	for i, text := range lines {
@@ -76,7 +95,7 @@ func Replies(p *project.Project, file *source.File, merged string) (*providers.S
 			errs = append(errs, reader.addLine(source.Pos{File: file.Name, Line: i + 1}, text))
 		}
 	}
-	if err := errors.Join(errs...); err != nil {
+	if err := errors.Join(append(errs, reader.LoadAgents(language))...); err != nil {
 		return nil, err
 	}
 	if len(reader.steps) == 0 {
@@ -84,7 +103,7 @@ func Replies(p *project.Project, file *source.File, merged string) (*providers.S
 	}
 	script := new(providers.Script)
 	for _, step := range reader.steps {
-		step.cues(script)
+		step.cues(script, language)
 	}
 	return script, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -20,6 +21,7 @@ type execution struct {
 	guard    *authority.Guard
 	result   Result
 
+	loaded       map[string]workflow.Workflow
 	script       *providers.Script
 	realCommands bool
 	invariants   []invariant // waiting for the next run
@@ -51,7 +53,7 @@ type place interface {
 }
 
 func newExecution(ctx context.Context, s *Scenario, options Options) *execution {
-	x := &execution{ctx: ctx, scenario: s, options: options, guard: s.guard, script: new(providers.Script)}
+	x := &execution{ctx: ctx, scenario: s, options: options, guard: s.guard, script: new(providers.Script), loaded: map[string]workflow.Workflow{}}
 	x.result.Checks = make([]Check, 0, 8)
 	return x
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -31,7 +32,9 @@ type step struct {
 	// do acts on a run. It is nil for a command of testscript's own.
 	do func(*execution, *Check)
 	// cues is set if all that the step does is add to the script.
-	cues func(*providers.Script)
+	cues func(*providers.Script, workflow.AgentLoader)
+	// loadAgent is set for an agent line.
+	loadAgent func(workflow.AgentLoader) (workflow.Replier, error)
 	// variable is set if the line must be read again once its variables have values.
 	variable bool
 	turns    *[]turnsLine // of a turns step, with those of the lines that join it
@@ -157,7 +160,7 @@ func (p *parser) readWord(w word, l *line, args []token, s *step) {
 		w.read(p, l, s)
 	}
 	if s.cues != nil {
-		s.do = func(x *execution, _ *Check) { s.cues(x.script) }
+		s.do = func(x *execution, _ *Check) { s.cues(x.script, x.options.Language) }
 	}
 }
 

@@ -2,9 +2,7 @@ package scenario
 
 import (
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/origin"
@@ -65,7 +63,7 @@ func (x *execution) run(c *Check, line *runLine) {
 	r.Trace = x.portable(r)
 	x.result.Runs = append(x.result.Runs, r.Run)
 	x.place.print(r)
-	if file, _, _ := strings.Cut(line.document, "#"); line.stopAfter != nil && strings.EqualFold(path.Ext(file), ".md") {
+	if line.stopAfter != nil && workflow.FormatOf(line.document) != workflow.StepGraph {
 		x.warn(c, "-stop-after does nothing here, since %s is no step graph", line.document)
 	}
 	if line.ending == mayEndAnywhere {
@@ -80,8 +78,22 @@ func (x *execution) run(c *Check, line *runLine) {
 	x.cued = false
 }
 
+// workflow loads a document once, however many lines run it.
+func (x *execution) workflow(document string) (w workflow.Workflow, err error) {
+	if w = x.loaded[document]; w == nil {
+		w, err = x.options.Language.Load(x.options.Sources, document)
+		x.loaded[document] = w
+	}
+	return w, err
+}
+
+func (x *execution) needsFolder(document string) bool {
+	w, err := x.workflow(document)
+	return err == nil && w.Needs().Folder
+}
+
 func (x *execution) load(r *finishedRun, line *runLine) (workflow.Workflow, error) {
-	w, err := x.options.Language.Load(x.options.Sources, line.document)
+	w, err := x.workflow(line.document)
 	if err == nil && len(line.assignments) > 0 {
 		r.Props, err = props.Merge(w.Props(), props.Given{Object: line.props, Words: line.assignments})
 	}
@@ -111,12 +123,11 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, config provider
 	if x.options.Observer != nil {
 		observer = observers{r.moment.State, x.options.Observer}
 	}
-	machine := w.Start(workflow.Input{
+	r.Outcome = workflow.Run(x.ctx, w, workflow.Input{
 		Seam: seam, Props: r.Props, Config: config, MaxSteps: x.options.MaxSteps, Observer: observer,
 		Stdout: &r.commandOut, Stderr: &r.commandErr,
 	})
-	r.Outcome = workflow.Finish(x.ctx, machine)
-	r.moment.Next, r.moment.Entries, r.moment.Vars = nil, seam.Entries, machine.Vars
+	r.moment.Next, r.moment.Entries, r.moment.Vars = nil, seam.Entries, r.Outcome.Vars
 	r.moment.File = func(path string) (string, bool) {
 		text, err := files.Read(x.ctx, providers.File{Path: path})
 		return text, err == nil

@@ -105,8 +105,8 @@ type Options struct {
 	// for documents as they were written, since an edit may take a name away.
 	CheckNames bool
 
-	// OnDisk has testscript run the scenario even if it could run in memory.
-	OnDisk bool
+	// Testscript has testscript run the scenario even if it could run in memory.
+	Testscript bool
 	// TempDir is where a real working directory is made; by default the system's.
 	TempDir string
 }
@@ -117,7 +117,7 @@ func (s *Scenario) Run(ctx context.Context, options Options) *Result {
 		options.Sources = s.project.Sources()
 	}
 	x := newExecution(ctx, s, options)
-	if options.OnDisk || s.NeedsDisk {
+	if options.Testscript || s.NeedsDisk || slices.ContainsFunc(s.Documents, x.needsFolder) {
 		x.driveOnDisk()
 	} else {
 		x.driveInMemory()

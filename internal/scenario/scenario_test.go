@@ -158,7 +158,7 @@ func TestEachWordMeansTheSameInMemoryAndOnDisk(t *testing.T) {
 			if statuses != c.want || !strings.Contains(messages, c.message) {
 				t.Errorf("got %s:\n%swant %s: %s", statuses, messages, c.want, c.message)
 			}
-			options.OnDisk = true
+			options.Testscript = true
 			onDisk := s.Run(t.Context(), options)
 			if diskStatuses, diskMessages := verdicts(onDisk); diskStatuses != statuses || diskMessages != messages {
 				t.Errorf("on disk it gives %s:\n%s", diskStatuses, diskMessages)
@@ -326,7 +326,7 @@ func BenchmarkRun(b *testing.B) {
 	}
 	for name, onDisk := range map[string]bool{"memory": false, "disk": true} {
 		b.Run(name, func(b *testing.B) {
-			options := Options{Language: lang.New(), OnDisk: onDisk}
+			options := Options{Language: lang.New(), Testscript: onDisk}
 			b.ReportAllocs()
 			for b.Loop() {
 				if !s.Run(b.Context(), options).Passed() {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -143,19 +144,19 @@ func (p *parser) reply(l *line, s *step) {
 	cue := p.cue(l, s, 1, "fail", turnFailure)
 	conversation := cmp.Or(p.merged, l.conversation(l.want(1, 2)[0]))
 	p.conversations = append(p.conversations, conversation)
-	s.cues = func(script *providers.Script) { script.Reply(conversation, cue) }
+	s.cues = func(script *providers.Script, _ workflow.AgentLoader) { script.Reply(conversation, cue) }
 }
 
 func (p *parser) answer(l *line, s *step) {
 	cue := p.cue(l, s, 0, "fail", answerFailure)
-	s.cues = func(script *providers.Script) { script.Answer(cue) }
+	s.cues = func(script *providers.Script, _ workflow.AgentLoader) { script.Answer(cue) }
 }
 
 func (p *parser) result(l *line, s *step) {
 	cue := p.cue(l, s, 0, "crash", commandFailure)
 	l.exclude("crash", "exit")
 	cue.ExitCode, cue.Stderr = l.number("exit", 0), p.textFlag(l, "stderr")
-	s.cues = func(script *providers.Script) { script.Result(cue) }
+	s.cues = func(script *providers.Script, _ workflow.AgentLoader) { script.Result(cue) }
 }
 
 func (p *parser) allow(l *line, s *step) {

@@ -12,6 +12,7 @@ import (
 // clean up after itself has failed.
 func Finish(ctx context.Context, machine Machine) Outcome {
 	outcome := machine.Run(ctx)
+	outcome.Vars = machine.Vars
 	if err := machine.Close(); err != nil && outcome.Failure == nil {
 		outcome.Status, outcome.Failure = trace.Failed, &Failure{Message: err.Error()}
 	}

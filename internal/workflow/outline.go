@@ -42,3 +42,24 @@ type Edge struct {
 	Label    string
 	Repeat   bool // it leads back to an earlier node
 }
+
+// A Point is something that a run can reach: a node, or one way out of it.
+type Point struct {
+	Pos  source.Pos
+	Kind PointKind
+	// Label says what it is in a few words, such as "the else branch of
+	// <If verdict.passed>". It tells apart points that share a position.
+	Label string
+}
+
+// A PointKind sorts points for coverage.
+type PointKind string
+
+// The kinds of point.
+const (
+	NodePoint     PointKind = "node" // any other element, block or step
+	PromptPoint   PointKind = "prompt"
+	QuestionPoint PointKind = "question"
+	BranchPoint   PointKind = "branch"    // an arm of a condition, a rule or a route
+	LoopExitPoint PointKind = "loop-exit" // a break, or a bound that ran out
+)

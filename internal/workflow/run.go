@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"context"
 	"io"
 	"time"
 
@@ -64,55 +63,6 @@ type Observer interface {
 	Return(name string, v value.Value, taint *origin.Taint)
 }
 
-// A Machine is one run. Its state is all in its fields and none on Go's stack,
-// so that it can stop at any effect, and be compared, copied and continued.
-type Machine interface {
-	// Run goes on until the workflow ends or the seam returns a
-	// [*providers.Halt]. After a halt in a turn, a question or a command,
-	// calling Run again repeats exactly that one call to the seam and carries on.
-	Run(ctx context.Context) Outcome
-	// Vars returns the root's bindings.
-	Vars() *value.Object
-	// Close stops the run's daemons and removes its temporary directories.
-	Close() error
-
-	// Waiting identifies the effect at which a tracked run halted, and gives the
-	// taint of its request.
-	Waiting() (origin.Site, *origin.Taint)
-	// Fork copies a halted run. The copy shares the Input, so the two must take
-	// turns. It may take over the memory of spare, a run that is done with, or nil.
-	// It returns nil when JavaScript holds state that cannot be copied; the key is
-	// then unlike that of any run which can be.
-	Fork(spare Machine) Machine
-	// Key writes all of a halted run's state that can affect its future, except
-	// its bindings, its step count and the text of the pending request.
-	Key(key Key)
-	// Binding returns what one scope holds under a name, or false. Equal keys
-	// mean that two runs have the same scopes.
-	Binding(scope int, name string) (value.Value, *origin.Taint, bool)
-}
-
-// A Key takes a run's state, piece by piece.
-type Key interface {
-	Int(n uint64)
-	Text(s string)
-	Value(v value.Value)
-	Taint(t *origin.Taint)
-}
-
-// Liveness is told of every use of a binding, so that the search can merge
-// states that differ only in what no path goes on to read. Scopes are numbered
-// from zero, and a number may be used again.
-type Liveness interface {
-	// Open reports a new, empty scope.
-	Open(scope int)
-	// Read reports a look-up, whether or not the name is bound there. path lists
-	// the fields that lead to the part that is used; it must not change later.
-	Read(scope int, name string, path []string)
-	// Write reports that a name is bound or unbound.
-	Write(scope int, name string)
-}
-
 // An Outcome is how a run ended, or where it halted.
 type Outcome struct {
 	Status trace.Status
@@ -129,6 +79,8 @@ type Outcome struct {
 	Printed []*Failure
 	Tests   []Test
 	Steps   int
+	// Vars, if set, returns the root's bindings.
+	Vars func() *value.Object
 }
 
 // PrintedFlaw returns an error that was only printed, but shows the document to

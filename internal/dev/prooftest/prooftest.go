@@ -185,7 +185,7 @@ func (p *Project) Commit() {
 // Prove proves the project. Each tweak may change the default options.
 func (p *Project) Prove(ctx context.Context, tweaks ...func(*proof.Options)) *proof.Proof {
 	p.t.Helper()
-	options := proof.Options{MinScore: 100, Environ: os.Environ()}
+	options := proof.Options{Language: lang.New(), MinScore: 100, Environ: os.Environ()}
 	for _, tweak := range tweaks {
 		tweak(&options)
 	}

@@ -60,7 +60,7 @@ func New(ctx context.Context, p *project.Project, language workflow.Language, do
 		p.Exclude = plan.Excluded
 		plan.Files = append(plan.Files, File{project.FileName, projectFile(p, document)})
 	}
-	underTest, err := p.Documents()
+	underTest, err := p.Documents(language)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func New(ctx context.Context, p *project.Project, language workflow.Language, do
 // unreachedDocuments lists the documents that would be mutated, or would not load, although
 // the workflow never reaches them.
 func unreachedDocuments(p *project.Project, language workflow.Language, w workflow.Workflow) ([]string, error) {
-	names, err := p.Documents()
+	names, err := p.Documents(language)
 	return slices.DeleteFunc(names, func(name string) bool {
 		if slices.Contains(w.Documents(), name) {
 			return true

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/lang"
 )
 
 const review = `---
@@ -293,7 +294,7 @@ func TestAnInterruptedRunGivesNoVerdict(t *testing.T) {
 }
 
 func runControls(ctx context.Context, dir string, options controls.Options) ([]controls.Control, error) {
-	r, err := controls.Open(ctx, dir, options)
+	r, err := controls.Open(ctx, dir, lang.New(), options)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func (r *Runner) applyEdits(edits []project.Edit) (*source.Tree, *source.Error) 
 		tree = tree.With(first.File, text)
 	}
 	for _, first := range firsts {
-		if err := r.malformed(tree, first.File); err != nil {
+		if err := r.suite.Language.CheckEdit(r.suite.Project.Tree, r.sources(tree), first.File); err != nil {
 			return nil, source.Errorf(first.Pos, "%s", onlyBreaks(err))
 		}
 	}

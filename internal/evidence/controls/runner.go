@@ -10,7 +10,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
-	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -66,12 +65,12 @@ func NewRunner(ctx context.Context, s *suite.Suite, options Options) (*Runner, e
 }
 
 // Open returns a runner for the project that holds dir.
-func Open(ctx context.Context, dir string, options Options) (*Runner, error) {
+func Open(ctx context.Context, dir string, language workflow.Language, options Options) (*Runner, error) {
 	p, err := project.Find(dir)
 	if err != nil {
 		return nil, err
 	}
-	s, err := suite.Load(p, lang.New())
+	s, err := suite.Load(p, language)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/git"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // Changes holds the lines of each document that differ from a git revision.
@@ -15,13 +16,13 @@ type Changes map[string]map[int]bool
 
 // ChangedSince compares the documents under test with a revision. One that the
 // revision lacks is new on every line. environ is git's environment.
-func ChangedSince(ctx context.Context, p *project.Project, revision string, environ []string) (Changes, error) {
+func ChangedSince(ctx context.Context, p *project.Project, language workflow.Language, revision string, environ []string) (Changes, error) {
 	repository := git.Repository{Dir: p.Root, Environ: environ}
 	commit, err := repository.Commit(ctx, revision)
 	if err != nil {
 		return nil, err
 	}
-	names, err := p.Documents()
+	names, err := p.Documents(language)
 	if err != nil {
 		return nil, err
 	}

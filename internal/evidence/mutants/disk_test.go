@@ -44,7 +44,7 @@ func TestMemoryAgreesWithDisk(t *testing.T) {
 		s, catch := load(dir), m.CaughtBy[len(m.CaughtBy)-1]
 		unit, err := s.Find(catch.Test)
 		testkit.Check(t, err)
-		if c := s.RunUnit(t.Context(), unit, suite.Options{Testscript: true, OnDisk: true}).Check(catch.Check); c == nil || !c.Status.Bad() {
+		if c := s.RunUnit(t.Context(), unit, suite.Options{Testscript: true, RealFilesAndTime: true}).Check(catch.Check); c == nil || !c.Status.Bad() {
 			t.Errorf("%s: %s does not fail on disk", m.Name(), catch)
 		}
 		testkit.Check(t, os.WriteFile(to.Path(m.File), []byte(m.file.Text), 0o600))

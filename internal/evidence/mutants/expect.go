@@ -2,12 +2,12 @@ package mutants
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -47,13 +47,16 @@ func observations(t *trace.Trace) (all []observation) {
 	return append(all, observation{"output", "output", t.Outcome.Output, true})
 }
 
+// identifier matches a key that may follow a dot in a check.
+var identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
+
 // fields lists the leaves of a value. A list counts as one.
 func fields(name, source string, v value.Value) (all []observation) {
 	switch v := v.(type) {
 	case *value.Object:
 		for key, field := range v.All() {
 			step := "[" + value.JSON(key) + "]"
-			if syntax.IsIdentifier(key) {
+			if identifier.MatchString(key) {
 				step = "." + key
 			}
 			all = append(all, fields(name+"-"+words.Slug(key), source+step, field)...)

@@ -34,8 +34,10 @@ type start struct {
 	// withVariants is the change that made this start from another, if one did.
 	withVariants *change
 
-	workflow workflow.Workflow
-	text     string // of all its documents, less the defaults of the root's props
+	workflow      workflow.Workflow
+	text          string // of all its documents, less the defaults of the root's props
+	conditions    []workflow.Condition
+	searchesFiles bool
 }
 
 // key is the same for starts from which runs go alike.
@@ -113,6 +115,8 @@ func (s *start) load(l *Lab) (err error) {
 	var text strings.Builder
 	defaults := regexp.MustCompile(`\bdefault: *[^,}\n]*`)
 	for i, name := range s.workflow.Documents() {
+		contents, _ := l.Suite.Language.Inspect(l.Suite.Project.Tree, name) // a run reports one that does not load
+		s.conditions, s.searchesFiles = append(s.conditions, contents.Conditions...), s.searchesFiles || contents.SearchesFiles
 		if file, err := source.Read(l.Suite.Project.Tree, name); err == nil && i == 0 {
 			text.WriteString(defaults.ReplaceAllString(file.Text, "") + "\n")
 		} else if err == nil {

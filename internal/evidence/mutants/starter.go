@@ -55,7 +55,7 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 	if drafts, err = l.complete(ctx, root, drafts, mutants, progress); err != nil {
 		return nil, err
 	}
-	drafts = minimalCover(drafts, mutants, root.workflow.Points())
+	drafts = minimalCover(drafts, mutants, workflow.Points(root.workflow))
 	s.Mutants = len(mutants)
 	s.Missed = slices.DeleteFunc(mutants, func(m *Mutant) bool {
 		return m.Outcome == Equivalent || slices.ContainsFunc(drafts, func(d *draft) bool { return d.shows[m] })

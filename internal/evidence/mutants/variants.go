@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -36,7 +35,7 @@ func (s *start) switched() (starts []*start) {
 // withFiles returns the start with a file for each search that finds none, or nil
 // if the workflow makes no search.
 func (s *start) withFiles() *start {
-	if !strings.Contains(s.text, "<Glob") {
+	if !s.searchesFiles {
 		return nil
 	}
 	other := *s
@@ -98,21 +97,22 @@ func (s *start) alternatives(declared value.Value, path []string, v value.Value,
 	if n, ok := v.(float64); ok {
 		all = append(all, n+1)
 	}
-	conditions := regexp.MustCompile(`(?m)(?:condition=|field:).*props\.` + regexp.QuoteMeta(strings.Join(path, ".")) + `\b.*$`)
-	for _, condition := range conditions.FindAllString(s.text, -1) {
-		all = append(append(all, "", 0.0, value.NewArray()), literals(condition)...)
+	prop := regexp.MustCompile(`props\.` + regexp.QuoteMeta(strings.Join(path, ".")) + `\b`)
+	for _, condition := range s.conditions {
+		if prop.MatchString(condition.Text) {
+			all = append(append(all, "", 0.0, value.NewArray()), around(condition.Constants)...)
+		}
 	}
 	return all // the root refuses those of another type
 }
 
-// literals returns the texts in a line of source, and the numbers around its numbers.
-func literals(line string) (all []value.Value) {
-	pattern := regexp.MustCompile(`"([^"]*)"|'([^']*)'|(-?\b\d+(?:\.\d+)?)\b|value: *([A-Za-z][\w-]*)`)
-	for _, match := range pattern.FindAllStringSubmatch(line, -1) {
-		if n, err := strconv.ParseFloat(match[3], 64); err == nil {
+// around returns some constants, with the neighbours of each number.
+func around(constants []value.Value) (all []value.Value) {
+	for _, constant := range constants {
+		if n, ok := constant.(float64); ok {
 			all = append(all, n-1, n, n+1)
 		} else {
-			all = append(all, match[1]+match[2]+match[4])
+			all = append(all, constant)
 		}
 	}
 	return all

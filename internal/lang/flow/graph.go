@@ -7,7 +7,6 @@
 package flow
 
 import (
-	"strings"
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -30,12 +29,6 @@ const (
 	// defaultMaxVisits applies to a graph that gives no maxVisits.
 	defaultMaxVisits = 100
 )
-
-// IsGraph reports whether a file's name marks it as a step graph.
-func IsGraph(name string) bool {
-	name = strings.ToLower(name)
-	return strings.HasSuffix(name, ".flow.yaml") || strings.HasSuffix(name, ".flow.yml")
-}
 
 // A Graph is a parsed file. It is never changed, and is safe for concurrent use.
 // In a graph with errors, any route, condition, target step or field may be nil.

@@ -25,13 +25,13 @@ func sources(text string) workflow.Sources {
 
 func parse(text string) *flow.Graph { return flow.Parse(&source.File{Name: name, Text: text}) }
 
-func load(t testing.TB, text string) workflow.Workflow {
+func load(t testing.TB, text string) workflow.Forkable {
 	t.Helper()
 	w, err := flow.New().Load(sources(text), name)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	return w
+	return w.(workflow.Forkable)
 }
 
 func readFile(t testing.TB, path string) string {
@@ -51,7 +51,7 @@ type world struct {
 	seam      *providers.Recorder
 }
 
-func (w *world) start(wf workflow.Workflow, input workflow.Input) workflow.Machine {
+func (w *world) start(wf workflow.Forkable, input workflow.Input) workflow.Machine {
 	w.seam = &providers.Recorder{Host: providers.Host{Agents: w, Person: w, Shell: w, Brake: w}}
 	input.Seam = w.seam
 	return wf.Start(input)

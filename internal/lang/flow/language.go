@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,14 +12,14 @@ import (
 )
 
 // New returns the front end for step graphs.
-func New() workflow.Language { return &language{recent: map[content]*Graph{}} }
+func New() *Language { return &Language{recent: map[content]*Graph{}} }
 
 // cacheSize bounds, in bytes of source, each of the cache's two generations.
 const cacheSize = 4 << 20
 
-// A language remembers graphs in two generations, so that one in use stays the
+// A Language remembers graphs in two generations, so that one in use stays the
 // same while mutants and drafts, each read once, pass through.
-type language struct {
+type Language struct {
 	mu          sync.Mutex
 	recent, old map[content]*Graph
 	size        int // of recent
@@ -26,7 +27,7 @@ type language struct {
 
 type content struct{ name, text string }
 
-func (l *language) read(sources workflow.Sources, name string) (*Graph, error) {
+func (l *Language) read(sources workflow.Sources, name string) (*Graph, error) {
 	file, err := source.Read(sources.FS, name)
 	if err != nil {
 		return nil, err
@@ -39,7 +40,7 @@ func (l *language) read(sources workflow.Sources, name string) (*Graph, error) {
 }
 
 // keep returns the graph that is known for key, or else remembers and returns parsed.
-func (l *language) keep(key content, parsed *Graph) *Graph {
+func (l *Language) keep(key content, parsed *Graph) *Graph {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if g := l.recent[key]; g != nil {
@@ -58,7 +59,7 @@ func (l *language) keep(key content, parsed *Graph) *Graph {
 	return parsed
 }
 
-func (l *language) load(sources workflow.Sources, name string) (*Graph, error) {
+func (l *Language) load(sources workflow.Sources, name string) (*Graph, error) {
 	g, err := l.read(sources, name)
 	if err != nil {
 		return nil, err
@@ -66,7 +67,8 @@ func (l *language) load(sources workflow.Sources, name string) (*Graph, error) {
 	return g, g.Err()
 }
 
-func (l *language) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
+// Load implements [workflow.FrontEnd].
+func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
 	g, err := l.load(sources, name)
 	if err != nil {
 		return nil, err
@@ -85,7 +87,8 @@ func (l *language) Load(sources workflow.Sources, name string) (workflow.Workflo
 	return w, nil
 }
 
-func (l *language) Lint(sources workflow.Sources, name string) []workflow.Problem {
+// Lint implements [workflow.Linter].
+func (l *Language) Lint(sources workflow.Sources, name string) []workflow.Problem {
 	g, err := l.read(sources, name)
 	if err != nil {
 		return []workflow.Problem{workflow.Unreadable(name, ruleSyntax, err)}
@@ -93,7 +96,8 @@ func (l *language) Lint(sources workflow.Sources, name string) []workflow.Proble
 	return slices.Clone(g.Problems)
 }
 
-func (l *language) Mutations(sources workflow.Sources, name string) ([]workflow.Mutation, error) {
+// Mutations implements [workflow.Mutator].
+func (l *Language) Mutations(sources workflow.Sources, name string) ([]workflow.Mutation, error) {
 	g, err := l.load(sources, name)
 	if err != nil {
 		return nil, err
@@ -106,6 +110,14 @@ type loaded struct {
 	*Graph
 	loosened    *Step // whose reply need only meet looseReport
 	looseReport *schema.Schema
+}
+
+var _ workflow.Forkable = (*loaded)(nil)
+
+func (w *loaded) Needs() workflow.Needs { return workflow.Needs{} }
+
+func (w *loaded) Run(ctx context.Context, input workflow.Input) workflow.Outcome {
+	return workflow.Finish(ctx, w.Start(input))
 }
 
 func (w *loaded) Props() *schema.Schema { return w.props }

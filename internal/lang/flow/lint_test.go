@@ -170,8 +170,8 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		if wf, err := flow.New().Load(sources(text), name); err == nil {
-			wf.Points()
-			(&world{responses: []string{"p", low, "1", high, "crash", decide("retry")}}).start(wf, workflow.Input{MaxSteps: 1000}).Run(t.Context())
+			workflow.Points(wf)
+			(&world{responses: []string{"p", low, "1", high, "crash", decide("retry")}}).start(wf.(workflow.Forkable), workflow.Input{MaxSteps: 1000}).Run(t.Context())
 		}
 	})
 }

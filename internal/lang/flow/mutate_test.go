@@ -179,7 +179,7 @@ func TestLooseningShowsInNoPrompt(t *testing.T) {
 			t.Fatal(err)
 		}
 		w := &world{responses: []string{"p", "{}"}}
-		if got := w.start(wf, workflow.Input{}).Run(t.Context()); got.Status != want {
+		if got := w.start(wf.(workflow.Forkable), workflow.Input{}).Run(t.Context()); got.Status != want {
 			t.Errorf("loosened %v: %s", loosened, summary(got))
 		}
 		prompts = append(prompts, w.entries(trace.Turn)[1].Request)

@@ -94,7 +94,7 @@ func TestGeneratedGraphs(t *testing.T) {
 
 // playOut runs to the end. At each question it first gives every decision to a
 // fork, to see that just the offered ones are taken.
-func playOut(t *testing.T, wf workflow.Workflow, w *chanceWorld, seen map[string]int) {
+func playOut(t *testing.T, wf workflow.Forkable, w *chanceWorld, seen map[string]int) {
 	t.Helper()
 	w.seam = &providers.Recorder{Host: providers.Host{Agents: w, Person: w, Shell: w, Brake: w}}
 	m := wf.Start(workflow.Input{Seam: w.seam})

@@ -25,13 +25,13 @@ func sources(archive string) workflow.Sources {
 	return workflow.Sources{FS: files, Search: []string{"."}}
 }
 
-func load(t testing.TB, archive string) workflow.Workflow {
+func load(t testing.TB, archive string) workflow.Forkable {
 	t.Helper()
 	w, err := xmd.New().Load(sources(archive), "main.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return w
+	return w.(workflow.Forkable)
 }
 
 // A world answers every effect from the request alone. An agent repeats what

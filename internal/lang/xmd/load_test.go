@@ -46,7 +46,7 @@ func TestSection(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := describe(w.Start(workflow.Input{}).Run(t.Context())); !like(got, want) {
+		if got := describe(w.(workflow.Forkable).Start(workflow.Input{}).Run(t.Context())); !like(got, want) {
 			t.Errorf("#%s gave %q, want %q", target, got, want)
 		}
 	}
@@ -115,7 +115,7 @@ func TestPointsOutliveEdits(t *testing.T) {
 			t.Fatal(err)
 		}
 		var d diary
-		w.Start(workflow.Input{Observer: &d}).Run(t.Context())
+		w.(workflow.Forkable).Start(workflow.Input{Observer: &d}).Run(t.Context())
 		return d.points
 	}
 	before := reached("<Wrap />")
@@ -145,7 +145,7 @@ func TestLoosened(t *testing.T) {
 		t.Fatal(err)
 	}
 	seam := world{}.seam()
-	if got := describe(w.Start(workflow.Input{Seam: seam}).Run(t.Context())); !like(got, "1\n !raised main.md:2:1: …") {
+	if got := describe(w.(workflow.Forkable).Start(workflow.Input{Seam: seam}).Run(t.Context())); !like(got, "1\n !raised main.md:2:1: …") {
 		t.Errorf("got %q, want the second question alone to fail", got)
 	}
 	if got := seam.Entries[1].Option("schema"); got != contract {

@@ -29,7 +29,7 @@ func (stubborn) Prompt(_ context.Context, p providers.Prompt) (providers.Reply, 
 	return providers.Reply{Text: "Put a cache in front of the store, and measure it."}, nil
 }
 
-func planning(t testing.TB) (workflow.Workflow, func() workflow.Input) {
+func planning(t testing.TB) (workflow.Forkable, func() workflow.Input) {
 	t.Helper()
 	w, err := xmd.New().Load(workflow.Sources{FS: source.NewTree("../../../workflows/adversarial-planning")}, "Planning.md")
 	if err != nil {
@@ -37,7 +37,7 @@ func planning(t testing.TB) (workflow.Workflow, func() workflow.Input) {
 	}
 	props := value.ObjectOf("handoff", strings.Repeat("A theory. ", 40), "instructions", strings.Repeat("A rule. ", 60), "planner", "codex", "implementor", "claude",
 		"handoffCheckpoint", value.ObjectOf("proceed", true, "assessment", "Fine.", "response", "Go on.", "rationale", "No choice."))
-	return w, func() workflow.Input {
+	return w.(workflow.Forkable), func() workflow.Input {
 		seam := world{}.seam()
 		seam.Host.Agents = stubborn{}
 		return workflow.Input{Seam: seam, Props: props}

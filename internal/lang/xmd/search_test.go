@@ -33,7 +33,7 @@ type story struct {
 }
 
 // straight tells the story of a run that nothing interrupts.
-func straight(ctx context.Context, w workflow.Workflow, input workflow.Input) story {
+func straight(ctx context.Context, w workflow.Forkable, input workflow.Input) story {
 	var d diary
 	input.Observer = &d
 	o := w.Start(input).Run(ctx)
@@ -42,7 +42,7 @@ func straight(ctx context.Context, w workflow.Workflow, input workflow.Input) st
 
 // interrupted halts a run before every effect, and goes on with a copy. The
 // original first runs to its end, so that anything they share is spoiled.
-func interrupted(ctx context.Context, w workflow.Workflow, input workflow.Input) story {
+func interrupted(ctx context.Context, w workflow.Forkable, input workflow.Input) story {
 	var d diary
 	seam, pause := input.Seam, &providers.Halt{Err: errors.New("paused")}
 	allowed := 0
@@ -92,10 +92,11 @@ func FuzzRun(f *testing.F) {
 		}
 		language, files := xmd.New(), sources(archive)
 		language.Lint(files, "main.md")
-		w, err := language.Load(files, "main.md")
+		loaded, err := language.Load(files, "main.md")
 		if err != nil {
 			return
 		}
+		w := loaded.(workflow.Forkable)
 		input := func() workflow.Input { return workflow.Input{Seam: world{}.seam(), Testing: true, MaxSteps: 2000} }
 		want, plain := straight(t.Context(), w, input()), w.Start(input()).Run(t.Context())
 		if plain.Failure != nil && plain.Failure.Pos.Line == 0 {
@@ -177,7 +178,7 @@ func (k *textKey) Value(v value.Value)   { k.Text(value.JSON(v)) }
 func (k *textKey) Taint(t *origin.Taint) { k.Int(t.Hash()) }
 
 // haltAt runs a document whose prop p is given, up to the prompt that starts "here".
-func haltAt(t *testing.T, w workflow.Workflow, p string, input workflow.Input) workflow.Machine {
+func haltAt(t *testing.T, w workflow.Forkable, p string, input workflow.Input) workflow.Machine {
 	t.Helper()
 	input.Seam, input.Props, input.Tracker = world{}.seam(), value.ObjectOf("p", p), &origin.Tracker{Facts: &facts{}}
 	input.Seam.Before = func(e *trace.Entry) error {

@@ -1,7 +1,7 @@
 // Package xmd is the front end for executable Markdown.
 //
 // Package syntax scans a document, and package eval links and runs it. This
-// package presents them as a [workflow.Language].
+// package presents them as a [workflow.FrontEnd].
 package xmd
 
 import (
@@ -21,7 +21,7 @@ type Language struct{ library *eval.Library }
 // New returns a language that has read nothing yet.
 func New() *Language { return &Language{library: eval.NewLibrary()} }
 
-// Load implements [workflow.Language].
+// Load implements [workflow.FrontEnd].
 func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
 	linked, err := l.library.Load(sources, name)
 	if err != nil {
@@ -32,14 +32,25 @@ func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflo
 
 type loaded struct{ *eval.Workflow }
 
+var (
+	_ workflow.Language = (*Language)(nil)
+	_ workflow.Forkable = loaded{}
+)
+
+func (w loaded) Needs() workflow.Needs { return workflow.Needs{} }
+
+func (w loaded) Run(ctx context.Context, input workflow.Input) workflow.Outcome {
+	return workflow.Finish(ctx, w.Start(input))
+}
+
 func (w loaded) Outline() workflow.Outline { return outline.Of(w.Workflow) }
 
-// Lint implements [workflow.Language].
+// Lint implements [workflow.Linter].
 func (l *Language) Lint(sources workflow.Sources, name string) []workflow.Problem {
 	return lint.Document(l.library, sources, name)
 }
 
-// Mutations implements [workflow.Language].
+// Mutations implements [workflow.Mutator].
 func (l *Language) Mutations(sources workflow.Sources, name string) ([]workflow.Mutation, error) {
 	linked, err := l.library.Load(sources, name)
 	if err != nil {
@@ -48,10 +59,8 @@ func (l *Language) Mutations(sources workflow.Sources, name string) ([]workflow.
 	return mutate.List(linked, sources.Contracts), nil
 }
 
-// Behavior starts one conversation that follows a <WhenPrompt> document, and
-// returns the function that answers its prompts, one at a time. A prompt that
-// does not match is an error, and leaves the conversation where it was.
-func (l *Language) Behavior(fsys fs.FS, name string) (func(ctx context.Context, prompt string) (string, error), error) {
+// Behavior implements [workflow.AgentLoader], for a <WhenPrompt> document.
+func (l *Language) Behavior(fsys fs.FS, name string) (workflow.Replier, error) {
 	behavior, err := l.library.Behavior(fsys, name)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/lang/flow"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -65,7 +64,7 @@ func Paths(ctx context.Context, language workflow.Language, paths []string, opti
 		if err != nil {
 			return nil, err
 		}
-		names, err := documents(p, path)
+		names, err := documents(p, language, path)
 		if err != nil {
 			return nil, err
 		}
@@ -115,18 +114,18 @@ func (r *Report) add(p workflow.Problem, file string) {
 // documents lists what a path stands for. A folder stands for every graph in it,
 // and for the Markdown that its project runs, since the rest is prose. If the
 // project runs none there, the user must mean all of it.
-func documents(p *project.Project, path string) ([]string, error) {
+func documents(p *project.Project, language workflow.Language, path string) ([]string, error) {
 	dir := p.Tree.Name(path)
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{dir}, err
 	}
-	run, err := p.Documents()
+	run, err := p.Documents(language)
 	if err != nil {
 		return nil, err
 	}
 	run = slices.DeleteFunc(run, func(name string) bool { return !project.Within(name, dir) })
 	return p.Files(func(name string) bool {
-		if flow.IsGraph(name) || project.HasSuffix(project.SuiteSuffix)(name) {
+		if workflow.FormatOf(name) == workflow.StepGraph || project.HasSuffix(project.SuiteSuffix)(name) {
 			return true
 		}
 		_, listed := slices.BinarySearch(run, name)

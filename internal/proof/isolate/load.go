@@ -1,13 +1,8 @@
 package isolate
 
 import (
-	"path"
 	"slices"
-	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -24,7 +19,8 @@ func loadDocuments(s *suite.Suite) {
 			seen[pending[0]] = true
 			if w, err := s.Language.Load(workflow.Sources{FS: p.Tree, Search: search}, pending[0]); err == nil {
 				for _, name := range w.Documents() {
-					pending = append(pending, scriptedAgents(p.Tree, name)...)
+					contents, _ := s.Language.Inspect(p.Tree, name)
+					pending = append(pending, contents.AgentDocuments...) // only a run would load these
 				}
 			}
 		}
@@ -50,26 +46,4 @@ func loadDocuments(s *suite.Suite) {
 	for _, ignore := range p.Ignore {
 		load(search, ignore.File)
 	}
-}
-
-// scriptedAgents lists the documents that a document's <TestAgent> elements
-// follow. Only a run would load them.
-func scriptedAgents(tree *source.Tree, name string) (documents []string) {
-	const tag = "TestAgent.Scenario"
-	file, err := source.Read(tree, name)
-	if err != nil || !strings.Contains(file.Text, tag) {
-		return nil
-	}
-	doc, err := syntax.Parse(file)
-	if err != nil {
-		return nil
-	}
-	for node := range syntax.Walk(doc.Nodes) {
-		if element, ok := node.(*syntax.Element); ok && element.Name == tag {
-			if src := element.Attr("src"); src != nil && src.Form != syntax.Expression {
-				documents = append(documents, path.Join(path.Dir(name), value.String(src.Literal)))
-			}
-		}
-	}
-	return documents
 }

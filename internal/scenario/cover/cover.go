@@ -89,7 +89,7 @@ func (r *Recorder) Points(s *suite.Suite) ([]Point, error) {
 	}
 	points := []Point{}
 	for _, d := range documents {
-		own := slices.DeleteFunc(d.Points(), func(p workflow.Point) bool { return p.Pos.File != d.Name || p.Kind == workflow.NodePoint })
+		own := slices.DeleteFunc(workflow.Points(d.Workflow), func(p workflow.Point) bool { return p.Pos.File != d.Name || p.Kind == workflow.NodePoint })
 		slices.SortStableFunc(own, func(a, b workflow.Point) int { return a.Pos.Compare(b.Pos) })
 		for _, p := range own {
 			point := Point{File: d.Name, Line: p.Pos.Line, Column: p.Pos.Column, Kind: p.Kind, Label: p.Label, Tests: []string{}}
@@ -113,7 +113,7 @@ type Document struct {
 // Load returns the documents under test, those that keep accepts if it is set.
 // One that does not load is an error, unless it is only prose.
 func Load(p *project.Project, language workflow.Language, keep func(name string) bool) ([]Document, error) {
-	names, err := p.Documents()
+	names, err := p.Documents(language)
 	if err != nil {
 		return nil, err
 	}

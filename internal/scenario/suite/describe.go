@@ -47,7 +47,7 @@ func (r *Result) Warnings() []*source.Error {
 	case r.Outcome == nil:
 		return nil
 	}
-	warnings := slices.Clone(r.Unit.outline().lost)
+	warnings := slices.Clone(r.Unit.contents().TestsAsText)
 	for _, printed := range r.Outcome.Printed {
 		warnings = append(warnings, source.Errorf(printed.Pos, "an error was printed, and fails no test: %s", printed.Message))
 	}

@@ -27,5 +27,5 @@ func TestTheManualsExamplePasses(t *testing.T) {
 		"testdata/scripts/example.txtar": example(t, "scenarios.md", "txtar"),
 		"testdata/golden/example.golden": example(t, "scenarios.md", "golden"),
 	}))
-	run(t, s, Options{Testscript: true, OnDisk: true}, "example:passed reviewed/sweep:passed")
+	run(t, s, Options{Testscript: true, RealFilesAndTime: true}, "example:passed reviewed/sweep:passed")
 }

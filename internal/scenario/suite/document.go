@@ -3,12 +3,8 @@ package suite
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
@@ -17,62 +13,19 @@ import (
 // NoTests is the failure of a document that holds no <Test>, in xmd's words.
 const NoTests = "no tests were discovered"
 
-// A documentOutline is what can be told of a document of tests without running it.
-type documentOutline struct {
-	tests []string
-	// computesNames is set if there may be tests that are not listed.
-	computesNames bool
-	runsCommands  bool
-	// lost describes each test or assertion that is read as text.
-	lost []*source.Error
-}
-
-func (s *Suite) outline(u *Unit) (outline documentOutline) {
+// inspect adds up the contents of a document of tests and of its components.
+func (s *Suite) inspect(u *Unit) (all workflow.Contents) {
 	documents := []string{u.File}
 	if w, err := s.Language.Load(workflow.Sources{FS: s.Project.Tree, Search: u.Search}, u.File); err == nil {
 		documents = w.Documents()
 	}
 	for _, name := range documents {
-		doc, err := parseDocument(s.Project.Tree, name)
-		if err != nil {
-			outline.computesNames = true
-			continue
-		}
-		for node := range syntax.Walk(doc.Nodes) {
-			outline.note(node)
-		}
-		for _, prose := range doc.Prose() {
-			if prose.Name == "Test" || strings.HasPrefix(prose.Name, "Assert") {
-				outline.lost = append(outline.lost, source.Errorf(doc.Pos(prose.Span), "<%s> does not run: it is read as text because %s", prose.Name, prose.Reason))
-			}
-		}
+		c, err := s.Language.Inspect(s.Project.Tree, name)
+		all.Tests, all.TestsAsText = append(all.Tests, c.Tests...), append(all.TestsAsText, c.TestsAsText...)
+		all.ComputesTestNames = all.ComputesTestNames || c.ComputesTestNames || err != nil
+		all.RunsCommands = all.RunsCommands || c.RunsCommands
 	}
-	return outline
-}
-
-func (o *documentOutline) note(node syntax.Node) {
-	switch node := node.(type) {
-	case *syntax.Block:
-		for _, modifier := range node.Modifiers {
-			o.runsCommands = o.runsCommands || modifier.Name == "exec" || modifier.Name == "daemon"
-		}
-	case *syntax.Element:
-		switch name := node.Attr("name"); {
-		case node.Name != "Test" || name == nil:
-		case name.Form == syntax.Expression:
-			o.computesNames = true
-		default:
-			o.tests = append(o.tests, value.String(name.Literal))
-		}
-	}
-}
-
-func parseDocument(fsys fs.FS, name string) (*syntax.Document, error) {
-	file, err := source.Read(fsys, name)
-	if err != nil {
-		return nil, err
-	}
-	return syntax.Parse(file)
+	return all
 }
 
 func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sources, observer workflow.Observer, options Options) *Result {
@@ -82,12 +35,12 @@ func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sourc
 	}
 	dir := cmp.Or(options.Dir, s.Project.Root)
 	host := providers.Host{Files: providers.DiskFiles{Dir: dir, Temp: options.TempDir}, Shell: providers.LocalShell{Dir: dir, Env: options.Environ}}
-	if !options.OnDisk && !u.NeedsDisk() {
+	if !options.RealFilesAndTime && !u.NeedsDisk() && !w.Needs().Folder {
 		host = providers.Host{Files: providers.NewMemoryFiles(dir, host.Files)}
 	}
 	var stdout, stderr scenario.Capture
 	input := workflow.Input{
-		Seam: &providers.Recorder{Host: host}, MaxSteps: options.MaxSteps, RealTime: options.OnDisk,
+		Seam: &providers.Recorder{Host: host}, MaxSteps: options.MaxSteps, RealTime: options.RealFilesAndTime,
 		Testing: true, Observer: observer, Stdout: &stdout, Stderr: &stderr,
 	}
 	filtered := options.Match != nil && !options.Match.MatchString(u.File)
@@ -97,7 +50,7 @@ func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sourc
 	case filtered:
 		input.RunTest = options.Match.MatchString
 	}
-	result := u.documentResult(workflow.Finish(ctx, w.Start(input)), filtered)
+	result := u.documentResult(workflow.Run(ctx, w, input), filtered)
 	result.Stdout, result.Stderr = stdout.String(), stderr.String()
 	return result
 }

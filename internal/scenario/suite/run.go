@@ -30,8 +30,8 @@ type Options struct {
 	// Testscript has testscript drive every scenario in a real folder, and not only
 	// those that need one. The steps and their verdicts are the same.
 	Testscript bool
-	// OnDisk lets documents of tests write real files and see the real time, as xmd does.
-	OnDisk bool
+	// RealFilesAndTime lets documents of tests write real files and see the real time, as xmd does.
+	RealFilesAndTime bool
 	// Dir is the working directory of documents of tests; by default the root.
 	Dir string
 	// Environ is the environment of their commands.
@@ -158,7 +158,7 @@ func (s *Suite) Run(ctx context.Context, options Options) (*Report, error) {
 	}
 
 	// Documents that use the disk share one working directory, so they take turns.
-	inTurn := func(u *Unit) bool { return u.Kind == Document && (options.OnDisk || u.NeedsDisk()) }
+	inTurn := func(u *Unit) bool { return u.Kind == Document && (options.RealFilesAndTime || u.NeedsDisk()) }
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
 	group.Go(func() error {
@@ -192,8 +192,8 @@ func (u *Unit) Matches(filter *regexp.Regexp) bool {
 	case u.Kind == Orphan:
 		return false
 	case u.Kind == Document:
-		outline := u.outline()
-		return filter.MatchString(u.File) || outline.computesNames || slices.ContainsFunc(outline.tests, filter.MatchString)
+		contents := u.contents()
+		return filter.MatchString(u.File) || contents.ComputesTestNames || slices.ContainsFunc(contents.Tests, filter.MatchString)
 	}
 	return filter.MatchString(u.Name)
 }
@@ -216,13 +216,13 @@ func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
 		return u.verdict(failure(scenario.CheckGolden, source.Pos{File: u.File}, scenario.Failed,
 			"no scenario uses this golden; delete it, or add a golden line to its scenario"))
 	case u.Kind == Sweep:
-		return u.verdict(sweep(s.Project, sources.FS, u.Claim)...)
+		return u.verdict(s.sweep(sources.FS, u.Claim)...)
 	case u.Kind == Document:
 		return s.runDocument(ctx, u, sources, observer, options)
 	}
 	ran := u.Scenario.Run(ctx, scenario.Options{
 		Language: s.Language, Sources: sources, Observer: observer, MaxSteps: options.MaxSteps,
-		OnDisk: options.Testscript, TempDir: options.TempDir, CheckNames: options.FS == nil,
+		Testscript: options.Testscript, TempDir: options.TempDir, CheckNames: options.FS == nil,
 	})
 	result := u.verdict(ran.Checks...)
 	result.Scenario, result.Tests[0].Status = ran, ran.Status()

@@ -44,15 +44,15 @@ type Unit struct {
 	// Search lists the folders in which the unit's components resolve.
 	Search []string
 
-	project *project.Project
-	err     error                  // why the unit cannot run
-	outline func() documentOutline // of a document
+	project  *project.Project
+	err      error                    // why the unit cannot run
+	contents func() workflow.Contents // of a document
 }
 
 // NeedsDisk reports whether the unit uses real files or commands even when it
 // is asked to run in memory.
 func (u *Unit) NeedsDisk() bool {
-	return u.Scenario != nil && u.Scenario.NeedsDisk || u.Kind == Document && u.outline().runsCommands
+	return u.Scenario != nil && u.Scenario.NeedsDisk || u.Kind == Document && u.contents().RunsCommands
 }
 
 // A Suite is some or all of a project's tests.
@@ -125,7 +125,7 @@ func (s *Suite) AddScenarios(places Places, files ...string) {
 		u := &Unit{Kind: Scenario, Name: scenario.Name(file), File: file, Search: search}
 		units[i] = u
 		group.Go(func() error {
-			u.Scenario, u.err = scenario.Load(s.Project, file)
+			u.Scenario, u.err = s.loadScenario(file)
 			return nil
 		})
 	}
@@ -137,6 +137,17 @@ func (s *Suite) AddScenarios(places Places, files ...string) {
 		s.scenarios[u.Name] = u.File
 		s.add(u)
 	}
+}
+
+func (s *Suite) loadScenario(file string) (*scenario.Scenario, error) {
+	loaded, err := scenario.Load(s.Project, file)
+	if err == nil {
+		err = loaded.LoadAgents(s.Language)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return loaded, nil
 }
 
 // AddDocument adds a document of <Test> elements. foundIn is the folder that was
@@ -160,7 +171,7 @@ func (s *Suite) AddDocument(file, foundIn string, places Places) {
 			u.Search = append(u.Search, dir)
 		}
 	}
-	u.outline = sync.OnceValue(func() documentOutline { return s.outline(u) })
+	u.contents = sync.OnceValue(func() workflow.Contents { return s.inspect(u) })
 	s.add(u)
 }
 
@@ -204,7 +215,7 @@ func (s *Suite) Find(name string) (*Unit, error) {
 			if file, rest, ok := strings.Cut(name, "#"); ok && namesFile(file, u.File) {
 				test = rest
 			}
-			if candidates = append(candidates, u.outline().tests...); slices.Contains(u.outline().tests, test) {
+			if candidates = append(candidates, u.contents().Tests...); slices.Contains(u.contents().Tests, test) {
 				one := *u
 				one.Test = test
 				found = append(found, &one)

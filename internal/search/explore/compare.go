@@ -29,6 +29,9 @@ func Compare(ctx context.Context, original Subject, edited workflow.Workflow, op
 	if len(options.Invariants) > 0 || options.Authority != nil {
 		return nil, errors.New("a comparison checks no invariants")
 	}
+	if !forkable(original.Workflow) || !forkable(edited) {
+		return nil, ErrNotForkable
+	}
 	twin := original
 	twin.Workflow = edited
 	compare := func(filling sample.Filling, witness bool) (*Comparison, error) {

@@ -9,6 +9,7 @@ package explore
 
 import (
 	"context"
+	"errors"
 	"math/big"
 	"time"
 
@@ -31,6 +32,19 @@ type Subject struct {
 	StopAfter *int
 	// DefaultAgent, if set, takes the turns that name no agent.
 	DefaultAgent string
+}
+
+// ErrNotForkable is the error for a workflow that cannot be searched.
+var ErrNotForkable = errors.New("this kind of workflow cannot be searched; check it with scenarios")
+
+func forkable(w workflow.Workflow) bool {
+	_, ok := w.(workflow.Forkable)
+	return ok
+}
+
+// start prepares a run of a subject that is known to be forkable.
+func (s Subject) start(input workflow.Input) workflow.Machine {
+	return s.Workflow.(workflow.Forkable).Start(input)
 }
 
 func (s Subject) config() providers.Config { return providers.Config{DefaultAgent: s.DefaultAgent} }
@@ -154,6 +168,9 @@ type Stop struct {
 // Search follows every path of a workflow. An error means that the context
 // ended, or that a counterexample did not replay.
 func Search(ctx context.Context, subject Subject, options Options) (*Result, error) {
+	if !forkable(subject.Workflow) {
+		return nil, ErrNotForkable
+	}
 	s := newSearch(options, sample.Alike, subject)
 	if err := s.run(ctx); err != nil {
 		return nil, err

@@ -369,7 +369,7 @@ func TestTourReachesEveryBranch(t *testing.T) {
 			reached[point] = true
 		}
 	}
-	for _, point := range subject.Workflow.Points() {
+	for _, point := range workflow.Points(subject.Workflow) {
 		if !reached[point] {
 			t.Errorf("none of the %d paths reaches %s: %s", len(tour), point.Pos, point.Label)
 		}

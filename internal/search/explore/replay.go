@@ -43,7 +43,7 @@ func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *
 			return nil
 		}
 	}
-	machine := p.subject.Workflow.Start(workflow.Input{Seam: seam, Props: p.subject.Props, Config: p.subject.config(), Observer: moment.State})
+	machine := p.subject.start(workflow.Input{Seam: seam, Props: p.subject.Props, Config: p.subject.config(), Observer: moment.State})
 	run := &Run{Path: p, Outcome: machine.Run(ctx)}
 	_ = machine.Close() // nothing real was started
 	run.Entries = seam.Entries

@@ -74,7 +74,7 @@ func (s *search) missed() (untaken, unreached []workflow.Point) {
 	for point := range s.reached {
 		taken[*point] = true
 	}
-	for _, point := range s.runners[0].subject.Workflow.Points() {
+	for _, point := range workflow.Points(s.runners[0].subject.Workflow) {
 		switch {
 		case taken[point]:
 		case point.Kind == workflow.BranchPoint || point.Kind == workflow.LoopExitPoint:

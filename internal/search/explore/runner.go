@@ -63,7 +63,7 @@ func newRunner(s *search, version int, subject Subject, compared bool) *runner {
 }
 
 func (r *runner) start() workflow.Machine {
-	return r.subject.Workflow.Start(workflow.Input{
+	return r.subject.start(workflow.Input{
 		Seam: r.seam, Props: r.subject.Props, Config: r.subject.config(), Observer: r, Tracker: r.tracker, Liveness: r,
 		FailuresOnly: len(r.search.runners) == 1 && !r.search.watcher.readsOutput(),
 	})

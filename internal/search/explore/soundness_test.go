@@ -83,7 +83,7 @@ func TestMergingChangesNothing(t *testing.T) {
 
 // A forgetful workflow does not tell the search when it reads one variable.
 type forgetful struct {
-	workflow.Workflow
+	workflow.Forkable
 	workflow.Liveness
 	name string
 }
@@ -92,7 +92,7 @@ func (f forgetful) Start(input workflow.Input) workflow.Machine {
 	if f.Liveness = input.Liveness; input.Liveness != nil {
 		input.Liveness = f
 	}
-	return f.Workflow.Start(input)
+	return f.Forkable.Start(input)
 }
 
 func (f forgetful) Read(scope int, name string, path []string) {
@@ -107,7 +107,9 @@ func TestTheGeneratorSoonNoticesUnsoundMerging(t *testing.T) {
 	for _, name := range []string{"v", "w", "k", "flag", "props", "tried"} {
 		seed := uint64(0)
 		for ; seed < soon; seed++ {
-			if _, _, diff := disagreement(t, seed, func(w workflow.Workflow) workflow.Workflow { return forgetful{Workflow: w, name: name} }); diff != "" {
+			if _, _, diff := disagreement(t, seed, func(w workflow.Workflow) workflow.Workflow {
+				return forgetful{Forkable: w.(workflow.Forkable), name: name}
+			}); diff != "" {
 				break
 			}
 		}
@@ -164,7 +166,7 @@ func scripted(responses []sample.Class) func(bool) (string, error) {
 func run(t *testing.T, subject explore.Subject, respond func(bool) (string, error)) *concrete {
 	c := &concrete{Script: &providers.Script{}, respond: respond}
 	seam := &providers.Recorder{Host: providers.Host{Agents: c, Person: c, Files: subject.Files.Clone()}}
-	subject.Workflow.Start(workflow.Input{Seam: seam, Props: subject.Props, Observer: c}).Run(t.Context())
+	subject.Workflow.(workflow.Forkable).Start(workflow.Input{Seam: seam, Props: subject.Props, Observer: c}).Run(t.Context())
 	return c
 }
 

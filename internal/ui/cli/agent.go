@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/lang/xmd"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -54,7 +54,7 @@ replies of all of them in the file's order.`,
 
 func beginScript(p *project.Project, name, conversation string) (acp.Script, error) {
 	if !strings.HasSuffix(name, project.ScenarioSuffix) {
-		reply, err := xmd.New().Behavior(p.Tree, name)
+		reply, err := lang.New().Behavior(p.Tree, name)
 		return func(ctx context.Context, prompt acp.Request) (string, error) { return reply(ctx, prompt.Text) }, err
 	}
 	file, err := source.Read(p.Tree, name)
@@ -65,7 +65,7 @@ func beginScript(p *project.Project, name, conversation string) (acp.Script, err
 	if conversation == "" {
 		conversation, merged = "agent", "agent"
 	}
-	script, err := scenario.Replies(p, file, merged)
+	script, err := scenario.Replies(p, lang.New(), file, merged)
 	agent, session, _ := strings.Cut(conversation, "/")
 	return func(ctx context.Context, prompt acp.Request) (string, error) {
 		for _, other := range prompt.After {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rehearse/rehearse/internal/lang/flow"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/ui/editor"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 func (a *app) editCommand() *cobra.Command {
@@ -56,7 +56,7 @@ only, and the address holds a secret that is new at each launch.`,
 
 // graphToEdit is like document, but also takes a file that has yet to be written.
 func (a *app) graphToEdit(arg string) (*project.Project, string, error) {
-	if !flow.IsGraph(arg) {
+	if workflow.FormatOf(arg) != workflow.StepGraph {
 		return nil, "", usagef("%s is not a step graph; give a file whose name ends in .flow.yaml", arg)
 	}
 	if p, name, err := a.document(arg); err == nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/ui/explain"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -33,11 +34,15 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			outlined, ok := w.(workflow.Outlined)
+			if !ok {
+				return fmt.Errorf("%s has no outline to explain; only a run shows what it does", args[0])
+			}
 			write := explain.Text
 			if mermaid {
 				write = explain.Mermaid
 			}
-			fmt.Fprint(a.stdout, write(w.Outline()))
+			fmt.Fprint(a.stdout, write(outlined.Outline()))
 			return nil
 		},
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/internal/lang"
-	"github.com/rehearse/rehearse/internal/lang/flow"
 	"github.com/rehearse/rehearse/internal/live"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/live/journal"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -99,7 +99,7 @@ func (a *app) execute(cmd *cobra.Command, run *live.Run, f *executeFlags, answer
 	}
 	options := live.Options{
 		Answer: answer, Stdout: a.stdout, Stderr: a.stderr,
-		Watch: func(e trace.Entry) { a.watch(e, f.verbose, flow.IsGraph(run.Spec.Document)) },
+		Watch: func(e trace.Entry) { a.watch(e, f.verbose, workflow.FormatOf(run.Spec.Document) == workflow.StepGraph) },
 		Warn:  func(err error) { a.stderr.paint(yellow, fmt.Sprintf("warning: %v\n", err)) },
 	}
 	if f.asJSON {

@@ -43,7 +43,7 @@ func (a *app) mutateScope(ctx context.Context, paths, tests []string, flags *mut
 		return nil, options, errors.New("--matrix shows the whole project; leave out --run, and any path but the project's root")
 	}
 	if flags.base != "" {
-		changes, err := mutants.ChangedSince(ctx, p, flags.base, a.env.Environ)
+		changes, err := mutants.ChangedSince(ctx, p, lang.New(), flags.base, a.env.Environ)
 		if err != nil {
 			return nil, options, fmt.Errorf("--base: %w", err)
 		}

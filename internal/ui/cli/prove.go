@@ -13,6 +13,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
@@ -104,6 +105,7 @@ func (a *app) runProof(ctx context.Context, p *project.Project, options proof.Op
 		}
 		bar.set(done, total)
 	}
+	options.Language = lang.New()
 	result, err := proof.Prove(ctx, p, options)
 	if bar.stop(); err != nil {
 		return nil, err

@@ -87,7 +87,7 @@ func explainTestFlag(_ *cobra.Command, err error) error {
 var errPatternValue = errors.New("--pattern requires a value; write --pattern=GLOB for one that starts with a dash")
 
 func (a *app) test(ctx context.Context, paths []string, flags *testFlags) (err error) {
-	options := suite.Options{Testscript: flags.testscript, OnDisk: true, Dir: a.env.Dir, Environ: a.env.Environ, Update: flags.update}
+	options := suite.Options{Testscript: flags.testscript, RealFilesAndTime: true, Dir: a.env.Dir, Environ: a.env.Environ, Update: flags.update}
 	if flags.run != "" {
 		if options.Match, err = regexp.Compile(flags.run); err != nil {
 			return usagef("--run: %w", err)

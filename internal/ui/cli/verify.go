@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
@@ -100,7 +101,7 @@ func (a *app) examine(ctx context.Context, names []string, flags *verifyFlags) (
 }
 
 func (a *app) checkReceipts(names []string, dir string) (*verification, error) {
-	checker := proof.Verifier{Start: a.env.Dir}
+	checker := proof.Verifier{Language: lang.New(), Start: a.env.Dir}
 	if dir != "" {
 		if _, err := os.Stat(a.abs(dir)); err != nil {
 			return nil, fmt.Errorf("--dir: there is no folder %s", dir)
@@ -145,7 +146,7 @@ func (v *verification) merge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if v.merged, err = proof.Merge(ctx, p, shards); err != nil {
+	if v.merged, err = proof.Merge(ctx, p, lang.New(), shards); err != nil {
 		return err
 	}
 	v.Merged = located(v.merged)

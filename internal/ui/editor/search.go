@@ -11,6 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/lang/flow"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/search/explore"
@@ -96,7 +97,7 @@ func (s *Server) searches(file *source.File) (*invariants.Searcher, []*invariant
 	}
 	return &invariants.Searcher{
 		// A language remembers all that it parses, so each draft gets its own.
-		Project: p, Language: flow.New(), Sources: workflow.Sources{FS: p.Tree.With(file.Name, file.Text)},
+		Project: p, Language: lang.New(), Sources: workflow.Sources{FS: p.Tree.With(file.Name, file.Text)},
 		Options: explore.Options{Budget: s.budget},
 	}, jobs, err
 }

@@ -125,7 +125,11 @@ func (v *page) addDrawings(documents []cover.Document, unreached map[source.Pos]
 	}
 	var components []drawing
 	for _, d := range documents {
-		outline, faded := d.Outline(), map[string]string{}
+		outlined, ok := d.Workflow.(workflow.Outlined)
+		if !ok {
+			continue
+		}
+		outline, faded := outlined.Outline(), map[string]string{}
 		if !slices.ContainsFunc(outline.Nodes, func(n workflow.Node) bool { return n.Kind != workflow.EndNode }) {
 			continue
 		}

@@ -204,7 +204,7 @@ func (w *Workflow) Props() *schema.Schema { return w.root.Props }
 // Documents implements [workflow.Workflow].
 func (w *Workflow) Documents() []string { return slices.Clone(w.names) }
 
-// Points implements [workflow.Workflow].
+// Points implements [workflow.Outlined].
 func (w *Workflow) Points() []workflow.Point {
 	var points []workflow.Point
 	for _, doc := range w.docs {

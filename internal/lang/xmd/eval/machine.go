@@ -64,7 +64,7 @@ type operandText struct {
 	taint *origin.Taint
 }
 
-// Start implements [workflow.Workflow].
+// Start implements [workflow.Forkable].
 func (w *Workflow) Start(input workflow.Input) workflow.Machine { return w.start(input) }
 
 func (w *Workflow) start(input workflow.Input) *machine {

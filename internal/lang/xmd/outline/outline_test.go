@@ -20,7 +20,7 @@ func outlineOf(fsys fstest.MapFS) (workflow.Outline, error) {
 	if err != nil {
 		return workflow.Outline{}, err
 	}
-	return w.Outline(), nil
+	return w.(workflow.Outlined).Outline(), nil
 }
 
 func document(text string) fstest.MapFS { return fstest.MapFS{"main.md": {Data: []byte(text)}} }

@@ -1,30 +1,26 @@
-package controls
+package xmd
 
 import (
+	"io/fs"
 	"regexp"
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/lang/flow"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// malformed returns a fault of syntax that an edit has brought into a document.
-// A run would not do: it may never reach the fault, and XMD reads a broken tag
-// as prose without a word. Lint would not either, for it also objects to the
-// wrong behaviour that a control is there to bring in.
-func (r *Runner) malformed(edited *source.Tree, name string) error {
-	if flow.IsGraph(name) {
-		_, err := r.suite.Language.Load(r.sources(edited), name)
-		return err
-	}
-	library := eval.NewLibrary()
-	after, err := library.Document(edited, name)
+// CheckEdit implements [workflow.EditChecker]. A run would not do: it may never
+// reach the fault, and XMD reads a broken tag as prose without a word. Lint would
+// not either, for it also objects to the wrong behaviour that an edit is there
+// to bring in.
+func (l *Language) CheckEdit(original fs.FS, edited workflow.Sources, name string) error {
+	after, err := l.library.Document(edited.FS, name)
 	if err != nil {
 		return err
 	}
-	before, err := library.Document(r.suite.Project.Tree, name)
+	before, err := l.library.Document(original, name)
 	if err != nil {
 		return nil // the baseline reports it
 	}

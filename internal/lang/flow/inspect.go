@@ -1,0 +1,61 @@
+package flow
+
+import (
+	"io/fs"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/yamltree"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// Inspect implements [workflow.Inspector].
+func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err error) {
+	g, err := l.load(workflow.Sources{FS: fsys}, name)
+	if err != nil {
+		return c, err
+	}
+	for _, s := range g.Steps {
+		c.RunsCommands = c.RunsCommands || s.Kind == Check
+		for _, rule := range s.Rules {
+			c.Conditions = appendTerms(c.Conditions, rule.When)
+		}
+	}
+	return c, nil
+}
+
+func appendTerms(terms []workflow.Condition, c *Condition) []workflow.Condition {
+	for _, member := range c.Members {
+		terms = appendTerms(terms, member)
+	}
+	term := workflow.Condition{Text: c.FieldName}
+	switch v := c.Value.(type) {
+	case *value.Array:
+		term.Constants = v.Items
+	case string, float64:
+		term.Constants = []value.Value{v}
+	}
+	return append(terms, term)
+}
+
+// Passages implements [workflow.Sweeper]: all of a graph but its comments.
+func (l *Language) Passages(fsys fs.FS, names []string) (passages []workflow.Passage, err error) {
+	for _, name := range names {
+		file, err := source.Read(fsys, name)
+		if err != nil {
+			return nil, err
+		}
+		root, err := yamltree.Parse(file)
+		if err != nil {
+			return nil, err
+		}
+		for node := range root.All() {
+			for _, n := range []*yamltree.Node{node.Key(), node} {
+				if n != nil && n.Kind == yamltree.String {
+					passages = append(passages, workflow.Passage{File: file, Start: n.Start, End: n.End})
+				}
+			}
+		}
+	}
+	return passages, nil
+}

@@ -1,0 +1,75 @@
+package xmd
+
+import (
+	"io/fs"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
+	"github.com/rehearse/rehearse/internal/workflow"
+)
+
+// Inspect implements [workflow.Inspector].
+func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err error) {
+	compiled, err := l.library.Document(fsys, name)
+	if err != nil {
+		return c, err
+	}
+	doc := compiled.Syntax
+	for node := range syntax.Walk(doc.Nodes) {
+		switch node := node.(type) {
+		case *syntax.Block:
+			for _, modifier := range node.Modifiers {
+				c.RunsCommands = c.RunsCommands || modifier.Name == "exec" || modifier.Name == "daemon"
+			}
+		case *syntax.Element:
+			noteElement(&c, doc.File, node)
+		}
+	}
+	for _, prose := range doc.Prose() {
+		if prose.Name == "Test" || strings.HasPrefix(prose.Name, "Assert") {
+			c.TestsAsText = append(c.TestsAsText, source.Errorf(doc.Pos(prose.Span), "<%s> does not run: it is read as text because %s", prose.Name, prose.Reason))
+		}
+	}
+	return c, nil
+}
+
+func noteElement(c *workflow.Contents, file *source.File, e *syntax.Element) {
+	if condition := e.Attr("condition"); condition != nil {
+		c.Conditions = append(c.Conditions, workflow.Condition{Text: condition.Source, Constants: constants(condition.Source)})
+	}
+	switch e.Name {
+	case "Test":
+		if name := e.Attr("name"); name != nil && name.Form == syntax.Expression {
+			c.ComputesTestNames = true
+		} else if name != nil {
+			c.Tests = append(c.Tests, value.String(name.Literal))
+		}
+	case "TestAgent.Scenario":
+		if src := e.Attr("src"); src != nil && src.Form != syntax.Expression {
+			c.AgentDocuments = append(c.AgentDocuments, path.Join(path.Dir(file.Name), value.String(src.Literal)))
+		}
+	case "WhenPrompt":
+		c.ScriptsAgent = true
+	case "Glob":
+		c.SearchesFiles = true
+	}
+}
+
+var constant = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(-?\b\d+(?:\.\d+)?)\b`)
+
+// constants returns the texts and numbers that an expression spells out.
+func constants(expression string) (all []value.Value) {
+	for _, match := range constant.FindAllStringSubmatch(expression, -1) {
+		if n, err := strconv.ParseFloat(match[3], 64); err == nil {
+			all = append(all, n)
+		} else {
+			all = append(all, match[1]+match[2])
+		}
+	}
+	return all
+}
