@@ -102,6 +102,20 @@ func (p *Proof) logf(format string, args ...any) {
 // Path returns the path of one of the folder's files.
 func (p *Proof) Path(name string) string { return filepath.Join(p.Folder, filepath.FromSlash(name)) }
 
+// A Located is a receipt with the paths of its files, as "prove --json" prints it.
+type Located struct {
+	*Receipt
+	Path   string `json:"receipt"`
+	Report string `json:"report"`
+
+	Proof *Proof `json:"-"`
+}
+
+// Locate returns the receipt with the paths of its files.
+func (p *Proof) Locate() *Located {
+	return &Located{p.Receipt, p.Path(receipt.FileName), p.Path(ReportFile), p}
+}
+
 // Link returns the slash path from the folder to its copy of an input.
 func (p *Proof) Link(input string) string {
 	return source.NewTree(p.Folder).Name(p.Copy.Tree.Path(input))

@@ -130,9 +130,7 @@ func Merge(ctx context.Context, p *project.Project, language workflow.Language, 
 	if err == nil {
 		err = proof.Covers(p)
 	}
-	if err != nil {
-		proof.AddError(err)
-	}
+	proof.AddError(err)
 	proof.setVerdict()
 	return proof, proof.end()
 }
@@ -188,29 +186,4 @@ func union(list, more []string) []string {
 		}
 	}
 	return list
-}
-
-// Differences lists the results and boundaries that differ between two runs of one proof.
-func Differences(then, now *Receipt) []string {
-	results := func(r *Receipt) map[string]string {
-		all := map[string]string{"the verdict": string(r.Status)}
-		for _, item := range r.Items() {
-			key := item.Title()
-			for n := 2; all[key] != ""; n++ {
-				key = fmt.Sprintf("%s (%d)", item.Title(), n)
-			}
-			all[key] = item.Result
-		}
-		return all
-	}
-	before, after, differences := results(then), results(now), []string{}
-	for _, change := range receipt.Changes(before, after) {
-		name := change.Path
-		differences = append(differences, fmt.Sprintf("%s: was %s, is now %s", name, cmp.Or(before[name], "absent"), cmp.Or(after[name], "absent")))
-	}
-	// What is not copied, such as .env, is no input, and another checkout may have other such files.
-	same, here := now.Common, notCopied(now.SkippedInputs)
-	same.UntestedBoundaries = slices.DeleteFunc(slices.Clone(now.UntestedBoundaries), func(b string) bool { return slices.Contains(here, b) })
-	same.UntestedBoundaries = append(same.UntestedBoundaries, notCopied(then.SkippedInputs)...)
-	return append(differences, receipt.Differences(&then.Common, &same)...)
 }

@@ -72,7 +72,7 @@ func situations() []situation {
 		}, receipt.Failed, "nothing is shown"},
 		{"nothing can fail", func(p *prooftest.Project) {
 			p.Remove("testdata")
-			p.Remove(prooftest.Document)
+			p.Write(prooftest.Document, "Only prose.\n")
 			p.Write("a.test.md", "<Test name=\"t\"><Assert expr={true} /></Test>\n")
 			p.Write(project.FileName, "version: 1\n")
 		}, receipt.Incomplete, "nothing shows that the tests can"},
@@ -87,11 +87,11 @@ func situations() []situation {
 			p.Replace(project.FileName, holds, `"String(said('claude/author')).split('').reverse().join('') !== 'xyz'"`)
 			p.Replace(project.FileName, "{scenario: rejected, check: turns}", "{check: ships-if-ok}")
 		}, receipt.Incomplete, "always-ship: undecided"},
-		{"absence of what is not there", replace(prooftest.Rejected, "golden", `expect '!entered("Deploy")'`+"\ngolden"), receipt.Passed, "passed, with 1 warning"},
+		{"absence of what is not there", replace(prooftest.Rejected, "golden", `expect '!entered("Deploy")'`+"\ngolden"), receipt.Failed, `has a component or step "Deploy"`},
 		{"printed error", write("a.test.md", "<File path=\"absent\" />\n<Test name=\"t\"><Assert expr={true} /></Test>\n"), receipt.Passed, "warning: a.test.md:1:1: an error was printed"},
 		{"surviving control", replace(project.FileName, `with: "{true}"`, `with: "{verdict.ok === true}"`), receipt.Failed, "always-ship: survived"},
 		{"claim of no such scenario", replace(project.FileName, "[approved, rejected]", "[approved, rejectd]"), receipt.Failed, `did you mean "rejected"`},
-		{"unproven claim", replace(project.FileName, "claims:", "claims:\n  - {id: hope, says: It works.}"), receipt.Passed, "passed, with 1 claim unproven"},
+		{"unproven claim", replace(project.FileName, "claims:", "claims:\n  - {id: hope, says: It works.}"), receipt.Incomplete, "Add a scenario that shows the claim"},
 		{"known fault", write("testdata/scripts/bug.txtar", knownFault), receipt.Passed, "passed, with 1 known fault reproduced"},
 		{"known fault that is gone", write("testdata/scripts/bug.txtar", strings.Replace(knownFault, "=== 3", "=== 2", 1)), receipt.Failed, "known"},
 		{"authority off", func(p *prooftest.Project) { p.Configure("authority: false") }, "", "the authority check, which is turned off"},

@@ -16,6 +16,7 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/lint"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -56,14 +57,14 @@ func Prove(ctx context.Context, p *project.Project, options Options) (*Proof, er
 	if options.Began != nil {
 		options.Began(proof.Folder)
 	}
-	proof.Shard, proof.MinScore = options.Shard, options.MinScore
+	proof.Shard, proof.MinScore, proof.RequireProven = options.Shard, options.MinScore, true
 	metered, calls := meter.Start(ctx)
 	inputs, err := proof.isolate(ctx, p)
 	if err == nil {
 		err = (&prover{Proof: proof, options: options}).run(metered)
 		proof.checkSources(inputs)
 	}
-	if proof.ModelCalls = calls(); err != nil && ctx.Err() == nil {
+	if proof.ModelCalls = calls(); ctx.Err() == nil {
 		proof.AddError(err)
 	}
 	if proof.setVerdict(); ctx.Err() != nil {
@@ -111,6 +112,13 @@ func (p *prover) run(ctx context.Context) error {
 	if len(s.Units) == 0 {
 		return errors.New("there is no scenario and no *.test.md suite, so nothing is shown; \"rehearse init DOC\" writes some")
 	}
+	documents, err := verdict.DocumentsUnderTest(s)
+	if err != nil {
+		return err
+	}
+	if err := p.lint(documents); err != nil {
+		return err
+	}
 	p.enter("tests")
 	runner, err := controls.NewRunner(ctx, s, controls.Options{
 		Shard: p.Shard.Has, Environ: place.Environ, TempDir: place.Temp, Progress: p.progress,
@@ -118,7 +126,7 @@ func (p *prover) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.Scope, p.UntestedBoundaries = scope(p.Copy, p.Language), boundaries(s, runner.Baseline(), p.SkippedInputs)
+	p.Scope, p.UntestedBoundaries = scope(p.Copy, documents), boundaries(s, runner.Baseline(), p.SkippedInputs)
 	p.recordWarnings(s, runner.Baseline())
 	tests, err := p.recordTests(runner.Baseline())
 	if err != nil {
@@ -132,6 +140,13 @@ func (p *prover) run(ctx context.Context) error {
 		return ctx.Err()
 	}
 	p.BuildMatrix(s, tests)
+	return err
+}
+
+// lint records the problems of the documents under test and of the suites.
+func (p *prover) lint(documents []string) error {
+	suites, err := p.Copy.Suites()
+	p.Lint = lint.Documents(p.Copy, p.Language, slices.Concat(documents, suites))
 	return err
 }
 
@@ -180,16 +195,7 @@ func (p *prover) search(ctx context.Context, runner *controls.Runner) (err error
 	return err
 }
 
-func scope(p *project.Project, language workflow.Language) string {
-	documents, _ := p.Documents(language) // the mutants report a failure
+func scope(p *project.Project, documents []string) string {
 	return fmt.Sprintf("the control flow, prompts and gates of %s in %s, with every reply scripted",
-		words.Count(len(documents), "document"), folders(p.Workflows))
-}
-
-func folders(names []string) string {
-	names = slices.Clone(names)
-	if i := slices.Index(names, "."); i >= 0 {
-		names[i] = "the project's folder"
-	}
-	return words.List(names, "and")
+		words.Count(len(documents), "document"), verdict.WorkflowFolders(p))
 }

@@ -20,22 +20,18 @@ func (r *Receipt) Items() []verdict.Item {
 	if r.ModelCalls > 0 {
 		add(verdict.Failed, "model calls", words.Count(r.ModelCalls, "prompt")+" reached a live agent")
 	}
-	held := func(groups ...verdict.Group) bool {
-		return slices.ContainsFunc(results, func(i verdict.Item) bool {
-			return slices.Contains(groups, i.Group) && (i.State == verdict.Passed || i.Group == verdict.TestGroup)
-		})
-	}
+	caught := slices.ContainsFunc(verdict.In(results, verdict.ControlGroup, verdict.MutantGroup), func(i verdict.Item) bool { return i.State == verdict.Passed })
 	switch {
 	case r.Status == receipt.Interrupted:
 		add(verdict.Failed, "interrupted", "the proof was stopped before its end, so it shows nothing; run it again")
 	case len(r.Errors) > 0:
 	case !r.SourceInputsUnchanged || len(r.SourceHashes) == 0:
 		add(verdict.Failed, "sources", "they are not known to be unchanged")
-	case r.Matrix == nil || r.Shard.IsZero() && !held(verdict.TestGroup):
+	case r.Matrix == nil || r.Shard.IsZero() && len(r.Tests) == 0:
 		add(verdict.Failed, "tests", "none ran, so nothing is shown")
 	case r.Mutation == nil:
 		add(verdict.Incomplete, "mutants", "none ran, since some test fails with no edit at all")
-	case r.Shard.IsZero() && !held(verdict.ControlGroup, verdict.MutantGroup):
+	case r.Shard.IsZero() && !caught:
 		add(verdict.Incomplete, "controls and mutants", "none made a test fail, so nothing shows that the tests can")
 	}
 	return append(items, results...)

@@ -37,7 +37,7 @@ func (r *Receipt) Caveats() (caveats []string) {
 			caveats = append(caveats, words.Count(n, noun)+" "+state)
 		}
 	}
-	if r.Matrix != nil && r.Shard.IsZero() {
+	if r.Matrix != nil && r.Shard.IsZero() { // a receipt without RequireProven can pass with these
 		add(r.Matrix.Count(matrix.Unproven), "claim", "unproven")
 	}
 	add(r.CountTests(scenario.Reproduced), "known fault", "reproduced")

@@ -2,8 +2,6 @@ package proof
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/live/probe"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -37,6 +36,26 @@ type Verification struct {
 
 // Sound reports whether the receipt is whole and true of the sources, whatever it says.
 func (f *Verification) Sound() bool { return len(f.Problems)+len(f.Changes) == 0 }
+
+// Objections lists why the receipt is not [Verification.Sound].
+func (f *Verification) Objections() []string {
+	objections := slices.Clone(f.Problems)
+	for _, change := range f.Changes {
+		objections = append(objections, change.String())
+	}
+	return objections
+}
+
+// State says what the receipt means for the verdict on it.
+func (f *Verification) State() verdict.State {
+	switch {
+	case f.Sound() && f.Status == receipt.Passed:
+		return verdict.Passed
+	case f.Sound() && f.Status == receipt.Incomplete:
+		return verdict.Incomplete
+	}
+	return verdict.Failed
+}
 
 func (f *Verification) refuse(err error) {
 	if err != nil {
@@ -158,21 +177,4 @@ func hashListed(root string, listed map[string]string) map[string]string {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
-}
-
-// RerunProbe repeats a probe, and lists what came out differently.
-func RerunProbe(ctx context.Context, f *Verification, environ []string) ([]string, error) {
-	then := f.Probe
-	if len(then.Adapter) > 0 {
-		return nil, errors.New("--rerun starts no command that a receipt names; run \"rehearse probe --adapter\" yourself")
-	}
-	now, err := probe.Run(ctx, probe.Options{Root: f.Root, Expect: then.Expectation, NoIsolate: then.NoIsolate, Environ: environ})
-	if err != nil {
-		return nil, err
-	}
-	var differences []string
-	if now.Verdict != then.Verdict {
-		differences = append(differences, fmt.Sprintf("the verdict: was %s, is now %s", then.Verdict, now.Verdict))
-	}
-	return append(differences, receipt.Differences(&then.Common, &now.Common)...), nil
 }

@@ -120,7 +120,7 @@ func (r *Runner) try(ctx context.Context, t *trial) {
 		t.reject(verdict, t.declared.Fails.Pos, "%v", err)
 		return
 	}
-	switch verdict, text := t.witness.judge(ctx, edited, t.Check); verdict {
+	switch verdict, text := t.witness.underEdit(ctx, edited, t.Check); verdict {
 	case Caught:
 		t.Failed, t.Failure = true, text
 	default:

@@ -87,19 +87,19 @@ func (w invariantWitness) search(ctx context.Context, tree *source.Tree) (*invar
 }
 
 func (w invariantWitness) baseline(ctx context.Context, _ string) error {
-	if err := w.trouble(w.runner.Search(ctx, w.name)); err != nil {
+	if err := w.whyNotPassed(w.runner.Search(ctx, w.name)); err != nil {
 		return fmt.Errorf("%s is not shown to hold even without the edit; see \"rehearse explore\":\n%w", w, err)
 	}
 	return nil
 }
 
-func (w invariantWitness) judge(ctx context.Context, edited *source.Tree, _ string) (Verdict, string) {
+func (w invariantWitness) underEdit(ctx context.Context, edited *source.Tree, _ string) (Verdict, string) {
 	finding, err := w.search(ctx, edited)
 	if err != nil {
 		return Invalid, onlyBreaks(err)
 	}
 	for _, outcome := range finding.Outcomes {
-		if makesNoSense(outcome.Failure) {
+		if breaksDocument(outcome.Failure) {
 			return Invalid, onlyBreaks(outcome.Failure)
 		}
 	}
@@ -115,11 +115,11 @@ func (w invariantWitness) judge(ctx context.Context, edited *source.Tree, _ stri
 }
 
 func (w invariantWitness) rerun(ctx context.Context) error {
-	return w.trouble(w.search(ctx, w.runner.suite.Project.Tree))
+	return w.whyNotPassed(w.search(ctx, w.runner.suite.Project.Tree))
 }
 
-// trouble says why a search does not prove the invariant, or returns nil.
-func (w invariantWitness) trouble(finding *invariants.Finding, err error) error {
+// whyNotPassed says why a search does not prove the invariant, or returns nil.
+func (w invariantWitness) whyNotPassed(finding *invariants.Finding, err error) error {
 	if err != nil {
 		return err
 	}

@@ -77,6 +77,9 @@ func Open(ctx context.Context, dir string, language workflow.Language, options O
 	return NewRunner(ctx, s, options)
 }
 
+// Options returns the options that choose what is run.
+func (r *Runner) Options() Options { return r.options }
+
 // Suite returns the suite that is run.
 func (r *Runner) Suite() *suite.Suite { return r.suite }
 

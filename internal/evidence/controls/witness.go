@@ -21,9 +21,9 @@ type witness interface {
 	String() string
 	// baseline says why the check is no good even with no edit, or returns nil.
 	baseline(ctx context.Context, check string) error
-	// judge returns Caught and what the check said if it fails for the edit's
+	// underEdit returns Caught and what the check said if it fails for the edit's
 	// sake, and otherwise another verdict and the reason for it.
-	judge(ctx context.Context, edited *source.Tree, check string) (Verdict, string)
+	underEdit(ctx context.Context, edited *source.Tree, check string) (Verdict, string)
 	// rerun says why the witness does not pass with no edit, or returns nil.
 	rerun(ctx context.Context) error
 }
@@ -125,7 +125,7 @@ func (w unitWitness) baseline(ctx context.Context, check string) error {
 	if w.unit.Test != "" { // by itself, as it will run under the edit
 		result = w.run(ctx, w.runner.suite.Project.Tree)
 	}
-	if err := trouble(result); err != nil {
+	if err := whyNotPassed(result); err != nil {
 		return fmt.Errorf("%s does not pass even without the edit; repair it first:\n%w", w, err)
 	}
 	if c := result.Check(check); c == nil || c.Status != scenario.Passed {
@@ -140,9 +140,9 @@ func (w unitWitness) run(ctx context.Context, tree *source.Tree) *suite.Result {
 	return w.runner.lab.RunUnit(ctx, w.unit, options)
 }
 
-func (w unitWitness) judge(ctx context.Context, edited *source.Tree, check string) (Verdict, string) {
+func (w unitWitness) underEdit(ctx context.Context, edited *source.Tree, check string) (Verdict, string) {
 	result := w.run(ctx, edited)
-	if f := senseless(result); f != nil {
+	if f := brokenDocument(result); f != nil {
 		return Invalid, onlyBreaks(f)
 	}
 	c := result.Check(check)
@@ -165,11 +165,11 @@ func (w unitWitness) judge(ctx context.Context, edited *source.Tree, check strin
 }
 
 func (w unitWitness) rerun(ctx context.Context) error {
-	return trouble(w.run(ctx, w.runner.suite.Project.Tree))
+	return whyNotPassed(w.run(ctx, w.runner.suite.Project.Tree))
 }
 
-// trouble says why a unit did not pass, or returns nil.
-func trouble(result *suite.Result) error {
+// whyNotPassed says why a unit did not pass, or returns nil.
+func whyNotPassed(result *suite.Result) error {
 	if result.Passed() {
 		return nil
 	}
@@ -181,22 +181,22 @@ func trouble(result *suite.Result) error {
 	return fmt.Errorf("it did not run in full: %s", cmp.Or(result.Note(), "no test was reached"))
 }
 
-// senseless returns a failure which shows that a unit's documents made no sense,
+// brokenDocument returns a failure which shows that a unit's documents made no sense,
 // as opposed to doing the wrong thing. Any check at all may fail on such a run.
-func senseless(result *suite.Result) *workflow.Failure {
+func brokenDocument(result *suite.Result) *workflow.Failure {
 	for _, o := range result.Outcomes() {
 		failures := append([]*workflow.Failure{o.Failure}, o.Printed...)
 		for _, test := range o.Tests {
 			failures = append(failures, test.Failure)
 		}
-		if i := slices.IndexFunc(failures, makesNoSense); i >= 0 {
+		if i := slices.IndexFunc(failures, breaksDocument); i >= 0 {
 			return failures[i]
 		}
 	}
 	return nil
 }
 
-func makesNoSense(f *workflow.Failure) bool {
+func breaksDocument(f *workflow.Failure) bool {
 	return f != nil && (f.Cause == workflow.Broken || f.Cause == workflow.Unbound)
 }
 

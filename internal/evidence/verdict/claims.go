@@ -28,8 +28,11 @@ func rateClaims(m *matrix.Matrix) {
 func rateClaim(c *matrix.Claim) {
 	c.Standing = matrix.Standing{Status: matrix.Proven}
 	s := &c.Standing
-	for _, reason := range missingEvidence(c) {
-		lower(s, matrix.Unproven, "%s", reason)
+	if len(c.Scenarios) == 0 {
+		lower(s, matrix.Unproven, "it has no scenario")
+	}
+	if len(c.Controls) == 0 {
+		lower(s, matrix.Unproven, "it has no control, so nothing shows that its checks can fail")
 	}
 	for _, t := range c.Scenarios {
 		lower(s, t.Status, "scenario %s: %s", t.Name, t.Result)
@@ -45,15 +48,15 @@ func rateClaim(c *matrix.Claim) {
 	}
 }
 
-// missingEvidence says what a claim does not declare, and how to add it.
-func missingEvidence(c *matrix.Claim) (reasons []string) {
+// whatToAdd says how to declare the evidence that a claim lacks.
+func whatToAdd(c *matrix.Claim) (advice string) {
 	if len(c.Scenarios) == 0 {
-		reasons = append(reasons, "it has no scenario; under its scenarios, name one that shows it")
+		advice += "\nAdd a scenario that shows the claim, and name it under the claim's scenarios in " + project.FileName + "."
 	}
 	if len(c.Controls) == 0 {
-		reasons = append(reasons, "it has no control, so nothing shows that its checks can fail; under its controls, add an edit and the check that must catch it")
+		advice += "\nAdd a control under the claim's controls in " + project.FileName + ": an edit that breaks the claim, and the check that must then fail."
 	}
-	return reasons
+	return advice
 }
 
 // lower records a reason, and worsens the status if need be.
@@ -81,8 +84,8 @@ func (r *Results) claimItems() (items []Item) {
 			item.State = Failed
 		case !r.Shard.IsZero():
 			continue // the other shards hold the rest of its evidence
-		case r.RequireProven && (c.Status == matrix.Unproven || len(missingEvidence(&c)) > 0): // a known fault excuses no lack
-			item.State = Incomplete
+		case r.RequireProven && (c.Status == matrix.Unproven || whatToAdd(&c) != ""): // a known fault excuses no lack
+			item.State, item.Detail = Incomplete, item.Detail+whatToAdd(&c)
 		}
 		items = append(items, item)
 	}

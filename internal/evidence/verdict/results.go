@@ -58,8 +58,12 @@ func NewResults() Results {
 	}
 }
 
-// AddError records a fault that belongs to no test.
-func (r *Results) AddError(err error) { r.addMessage(&r.Errors, err) }
+// AddError records a fault that belongs to no test, unless it is nil.
+func (r *Results) AddError(err error) {
+	if err != nil {
+		r.addMessage(&r.Errors, err)
+	}
+}
 
 // AddWarnings records where a pass may show less than it seems to.
 func (r *Results) AddWarnings(warnings []*source.Error) {
@@ -120,7 +124,7 @@ func (r *Results) messageItems(name string, state State, messages []string) (ite
 
 func lintItem(p lint.Problem) Item {
 	pos := source.Pos{File: p.File, Line: p.Line, Column: p.Column}
-	item := Item{Group: LintGroup, Name: pos.String() + " " + p.Rule, Pos: pos, State: Noted, Result: string(p.Severity), Detail: p.String()}
+	item := Item{Group: LintGroup, Name: pos.String() + " " + p.Rule, Pos: pos, State: Noted, Result: string(p.Severity) + ": " + p.Text()}
 	if p.Severity == workflow.SeverityError {
 		item.State = Failed
 	}

@@ -37,12 +37,16 @@ type Problem struct {
 
 // String returns the problem as compilers print theirs.
 func (p Problem) String() string {
-	message := p.Message
-	if p.Path != "" {
-		message = p.Path + ": " + message
-	}
 	pos := source.Pos{File: p.File, Line: p.Line, Column: p.Column}
-	return source.Printable(fmt.Sprintf("%s: %s: %s [%s]", pos, p.Severity, message, p.Rule))
+	return source.Printable(fmt.Sprintf("%s: %s: %s [%s]", pos, p.Severity, p.Text(), p.Rule))
+}
+
+// Text returns the message, after the path within a graph if there is one.
+func (p Problem) Text() string {
+	if p.Path == "" {
+		return p.Message
+	}
+	return p.Path + ": " + p.Message
 }
 
 // Options says where components resolve, and how files are named in a report.
@@ -90,6 +94,17 @@ func Paths(ctx context.Context, language workflow.Language, paths []string, opti
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
 	return report, nil
+}
+
+// Documents lints some of a project's documents, and names files from its root.
+func Documents(p *project.Project, language workflow.Language, names []string) []Problem {
+	report := &Report{Problems: []Problem{}}
+	for _, name := range names {
+		for _, found := range language.Lint(sources(p, p.Sources().Search, name), name) {
+			report.add(found, cmp.Or(found.Pos.File, name))
+		}
+	}
+	return report.Problems
 }
 
 // sources adds the folders in which a document of tests finds components too.

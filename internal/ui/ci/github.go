@@ -2,8 +2,10 @@ package ci
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
@@ -51,6 +53,16 @@ type Page struct {
 	Items    []verdict.Item
 	// Receipt is set for a proof.
 	Receipt *proof.Receipt
+}
+
+// NewPage returns the summary of a command that gives only some kinds of result.
+func NewPage(command string, part shard.Shard, items []verdict.Item, lines []verdict.Line) Page {
+	if !part.IsZero() {
+		command += ", shard " + part.String() + ","
+	}
+	outcome := map[receipt.Status]string{receipt.Passed: " passed", receipt.Incomplete: " is incomplete", receipt.Failed: " failed"}
+	lines = slices.DeleteFunc(lines, func(l verdict.Line) bool { return l.Total == 0 })
+	return Page{Headline: command + outcome[verdict.Of(items)], Items: items, Lines: lines}
 }
 
 // Markdown returns the page for a pull request.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
@@ -89,25 +87,6 @@ func (a *app) writeOutput(name string, format func() ([]byte, error)) error {
 	return atomicfile.Write(a.abs(name), data, 0o666)
 }
 
-// page returns the summary of a command that gives only some kinds of result.
-func page(command string, part shard.Shard, failed bool, r *verdict.Results) ci.Page {
-	p := ci.Page{Headline: command, Items: r.Items()}
-	if !part.IsZero() {
-		p.Headline += ", shard " + part.String() + ","
-	}
-	if failed {
-		p.Headline += " failed"
-	} else {
-		p.Headline += " passed"
-	}
-	for _, line := range r.Summary() {
-		if line.Total > 0 {
-			p.Lines = append(p.Lines, line)
-		}
-	}
-	return p
-}
-
 func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags) error {
 	if !flags.ci.any() {
 		return nil
@@ -141,37 +120,27 @@ func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags
 	if s.Error != "" {
 		results.Errors = []string{s.Error}
 	}
-	p := page("test", flags.shard, s.Error != "" || s.Failed+s.Untested > 0, &results)
-	for i, item := range p.Items {
-		if item.State == verdict.Incomplete {
-			p.Items[i].State = verdict.Noted // only a proof is incomplete for a skip
+	items := results.Items()
+	for i, item := range items {
+		if item.Group == verdict.TestGroup && item.State == verdict.Incomplete {
+			items[i].State = verdict.Noted // only a proof is incomplete for a skip
 		}
 	}
+	p := ci.NewPage("test", flags.shard, items, results.Summary())
 	if p.Items = slices.Concat(warnings, p.Items); len(warnings) > 0 {
 		p.Headline += ", with " + words.Count(len(warnings), "warning")
 	}
 	return a.publish(&flags.ci, publication{Page: p, root: a.env.Dir})
 }
 
-func (a *app) publishMutations(p *project.Project, s *mutateSummary, flags *mutateFlags) error {
-	results := verdict.Results{MinScore: flags.minScore, Controls: s.Controls, Mutation: s.Report, Matrix: s.Matrix}
-	for _, r := range s.red {
-		results.Tests = append(results.Tests, verdict.TestsOf(r)...)
-	}
-	if s.Error != "" {
-		results.Errors = []string{s.Error}
-	}
-	summary := page("mutate", flags.shard, s.failed() || s.scoresTooLow(), &results)
-	if stem, passed := strings.CutSuffix(summary.Headline, " passed"); passed && s.count(controls.Undecided) > 0 {
-		summary.Headline = stem + " is incomplete"
-	}
-	return a.publish(&flags.ci, publication{Page: summary, root: p.Root, documents: p, mutation: s.Report})
-}
-
 // publishErrors says why a command has no results, so that the files of an
 // earlier run are not taken for its own.
-func (a *app) publishErrors(command string, flags *ciFlags, messages ...string) error {
-	return a.publish(flags, publication{Page: page(command, shard.Shard{}, true, &verdict.Results{Errors: messages}), root: a.env.Dir})
+func (a *app) publishErrors(command string, flags *ciFlags, faults ...error) error {
+	var results verdict.Results
+	for _, fault := range faults {
+		results.AddError(fault)
+	}
+	return a.publish(flags, publication{Page: ci.NewPage(command, shard.Shard{}, results.Items(), nil), root: a.env.Dir})
 }
 
 func (a *app) publishProof(p *proof.Proof, root string, flags *ciFlags) error {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/internal/project/receipt"
 )
 
 // The exit statuses.
@@ -39,6 +41,17 @@ var (
 	errFailed     error = &exitError{status: exitFailed}
 	errUnfinished error = &exitError{status: exitUnfinished}
 )
+
+// statusError ends a command with the exit status of its verdict.
+func statusError(status receipt.Status) error {
+	switch status {
+	case receipt.Passed:
+		return nil
+	case receipt.Incomplete:
+		return errUnfinished
+	}
+	return errFailed
+}
 
 // usage marks err as wrong usage or configuration.
 func usage(err error) error { return &exitError{status: exitUsage, err: err} }

@@ -13,6 +13,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 )
 
@@ -91,7 +92,6 @@ func (a *app) printMutants(s *mutateSummary, flags *mutateFlags) {
 	case s.Missed > 0 && flags.suggest == "":
 		fmt.Fprintf(a.stdout, "\"rehearse mutate --suggest %s\" writes the scenarios that are missing.\n", s.scripts)
 	}
-	a.printScore(s)
 }
 
 func (a *app) printMutant(m *mutants.Mutant) {
@@ -116,7 +116,7 @@ func (a *app) printMutant(m *mutants.Mutant) {
 	a.printIndented(strings.Join(lines, "\n"))
 }
 
-func (a *app) printScore(s *mutateSummary) {
+func (a *app) printScore(s *mutants.Report, state verdict.State, minScore float64) {
 	text := fmt.Sprintf("%s: %d caught", words.Count(len(s.Mutants), "mutant"), s.Caught)
 	if s.GoldenOnly > 0 {
 		text += fmt.Sprintf(" (%d by a golden alone)", s.GoldenOnly)
@@ -130,9 +130,9 @@ func (a *app) printScore(s *mutateSummary) {
 		text += fmt.Sprintf("; score %.1f%%", math.Floor(*s.Score*10)/10)
 	}
 	c := green
-	if s.scoresTooLow() {
-		if c = red; s.minScore < 100 {
-			text += fmt.Sprintf(", below the %g%% of --min-score", s.minScore)
+	if state == verdict.Failed {
+		if c = red; minScore < 100 {
+			text += fmt.Sprintf(", below the %g%% of --min-score", minScore)
 		}
 	}
 	a.stdout.paint(c, text+"\n")

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/ui/ci"
 )
 
 type mutateFlags struct {
@@ -94,42 +94,20 @@ func (a *app) mutate(ctx context.Context, paths []string, flags *mutateFlags) er
 		bar.stop()
 		return a.listMutants(runner, flags.json)
 	}
-	summary := newMutateSummary(runner.Baseline())
-	summary.minScore, summary.scripts = flags.minScore, a.rel(p.Tree.Path(p.Scripts))
-	if summary.Controls, err = runner.Controls(ctx); err != nil {
+	results, err := verdict.Mutate(ctx, runner, verdict.MutateOptions{ControlsOnly: flags.controls, MinScore: flags.minScore, Shard: flags.shard})
+	if bar.stop(); err != nil {
 		return err
 	}
-	// With some controls left out, every claim would look unproven.
-	if options.Match == nil && options.File == nil && flags.shard.Has(0) {
-		results := verdict.Results{Controls: summary.Controls, Searches: verdict.Searches(ctx, runner, shard.Shard{})}
-		results.BuildMatrix(s, runner.Baseline())
-		summary.Matrix = results.Matrix
-		if !flags.shard.IsZero() { // the first shard answers for the claims that fail
-			summary.Matrix.Claims = slices.DeleteFunc(summary.Matrix.Claims, func(c matrix.Claim) bool { return c.Status != matrix.Failed })
-		}
-	}
-	if !flags.controls && len(summary.red) == 0 {
-		if summary.Report, err = runner.Mutants(ctx); err != nil {
-			return err
-		}
-	}
-	if bar.stop(); ctx.Err() != nil {
-		return ctx.Err()
-	}
-	summary.Error = nothingTried(summary, options, flags)
-	if flags.suggest != "" && summary.Report != nil {
-		if err := a.writeSuggestions(summary, a.abs(flags.suggest)); err != nil {
-			summary.Error = err.Error()
-		}
+	summary := newMutateSummary(results, runner.Baseline())
+	summary.scripts = a.rel(p.Tree.Path(p.Scripts))
+	if flags.suggest != "" && results.Mutation != nil {
+		results.AddError(a.writeSuggestions(summary, a.abs(flags.suggest)))
 	}
 	if flags.matrix != "" {
-		if err := writeMatrix(summary.Matrix, p, a.abs(flags.matrix)); err != nil {
-			summary.Error = err.Error()
-		}
+		results.AddError(writeMatrix(results.Matrix, p, a.abs(flags.matrix)))
 	}
-	if err := a.publishMutations(p, summary, flags); err != nil {
-		summary.Error = err.Error()
-	}
+	page := ci.NewPage("mutate", flags.shard, results.Items(), results.Summary())
+	results.AddError(a.publish(&flags.ci, publication{Page: page, root: p.Root, documents: p, mutation: results.Mutation}))
 	return a.reportMutations(summary, flags)
 }
 
@@ -142,31 +120,6 @@ func checkMinScore(minScore float64) error {
 		return nil
 	}
 	return errors.New("--min-score is a percentage, from 0 to 100")
-}
-
-// nothingTried says why a run that broke nothing fails, or returns "".
-func nothingTried(s *mutateSummary, options controls.Options, flags *mutateFlags) string {
-	switch {
-	case !flags.shard.Has(0):
-		return "" // only the first shard is sure of a share
-	case flags.controls && len(s.Controls) == 0:
-		return noControls(options)
-	case s.Report == nil, len(s.Controls)+len(s.Mutants) > 0, flags.base != "":
-		return ""
-	case options.Match != nil:
-		return fmt.Sprintf("no control or mutant matches %q", options.Match)
-	}
-	return "there is nothing to mutate: no document there has a prompt, a question, a call or a condition"
-}
-
-func noControls(options controls.Options) string {
-	switch {
-	case options.Match != nil:
-		return fmt.Sprintf("no control matches %q", options.Match)
-	case options.File != nil:
-		return "no control edits a document there"
-	}
-	return "there is no control to run; declare one under a claim in " + project.FileName
 }
 
 func writeMatrix(m *matrix.Matrix, p *project.Project, file string) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
@@ -19,67 +20,48 @@ type mutateSummary struct {
 	// RedBaseline names the tests that fail with no edit at all.
 	RedBaseline []string           `json:"redBaseline"`
 	Controls    []controls.Control `json:"controls"`
-	// Matrix is left out if only some controls ran.
-	Matrix *matrix.Matrix `json:"matrix,omitempty"`
+	// Searches and Matrix are left out if only some controls ran.
+	Searches []verdict.Search `json:"searches,omitempty"`
+	Matrix   *matrix.Matrix   `json:"matrix,omitempty"`
 	// Report is left out with --controls, and if the baseline is red.
 	*mutants.Report
 	Suggested []string `json:"suggested,omitempty"`
 	Error     string   `json:"error,omitempty"`
 
-	red      []*suite.Result
-	minScore float64
-	scripts  string // the project's folder of scenarios, as the user would type it
+	results *verdict.Results
+	red     []*suite.Result
+	scripts string // the project's folder of scenarios, as the user would type it
 }
 
-func newMutateSummary(baseline *suite.Report) *mutateSummary {
-	s := &mutateSummary{RedBaseline: []string{}}
-	for _, r := range baseline.Results {
-		if slices.ContainsFunc(r.Tests, func(t suite.Test) bool { return t.Status.Bad() }) {
-			s.red, s.RedBaseline = append(s.red, r), append(s.RedBaseline, r.Unit.Name)
-		}
+func newMutateSummary(r *verdict.Results, baseline *suite.Report) *mutateSummary {
+	s := &mutateSummary{
+		RedBaseline: []string{}, Controls: r.Controls, Searches: r.Searches, Matrix: r.Matrix, Report: r.Mutation,
+		results: r, red: verdict.FailingUnits(baseline),
+	}
+	for _, result := range s.red {
+		s.RedBaseline = append(s.RedBaseline, result.Unit.Name)
 	}
 	return s
 }
 
-func (s *mutateSummary) count(verdict controls.Verdict) (n int) {
-	for _, c := range s.Controls {
-		if c.Verdict == verdict {
-			n++
-		}
-	}
-	return n
-}
-
-func (s *mutateSummary) scoresTooLow() bool {
-	return s.Report != nil && s.Score != nil && *s.Score < s.minScore
-}
-
-func (s *mutateSummary) failed() bool {
-	broken := len(s.Controls) - s.count(controls.Caught) - s.count(controls.Undecided)
-	return s.Error != "" || len(s.red) > 0 || broken > 0 || s.Matrix != nil && s.Matrix.Count(matrix.Failed) > 0
-}
-
 func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {
-	if flags.json {
+	items := s.results.Items()
+	if s.Error = strings.Join(s.results.Errors, "\n"); flags.json {
 		if err := a.printJSON(s); err != nil {
 			return err
 		}
 	} else {
 		a.printRedBaseline(s.red)
-		a.printControls(s, flags.verbose)
+		a.printControls(s.Controls, items, flags.verbose)
 		if s.Report != nil {
 			a.printMutants(s, flags)
+			a.printScore(s.Report, verdict.Worst(verdict.In(items, verdict.MutantGroup)), flags.minScore)
 		}
 	}
-	switch {
-	case s.Error != "":
+	if s.Error != "" {
 		return errors.New(s.Error)
-	case s.failed(), s.scoresTooLow():
-		return errFailed
-	case s.count(controls.Undecided) > 0:
-		return errUnfinished
 	}
-	return nil
+	return statusError(verdict.Of(items))
 }
 
 func (a *app) printRedBaseline(results []*suite.Result) {
@@ -97,35 +79,35 @@ func (a *app) printRedBaseline(results []*suite.Result) {
 	}
 }
 
-func (a *app) printControls(s *mutateSummary, verbose bool) {
-	for _, c := range s.Controls {
-		a.printControl(&c, verbose)
-	}
-	if s.Matrix != nil {
-		a.printOpenClaims(s.Matrix)
-	}
-	if len(s.Controls) > 0 {
-		c := green
-		if s.failed() {
-			c = red
-		} else if s.count(controls.Undecided) > 0 {
-			c = yellow
+// printControls prints every control, and the invariants and claims that did not pass.
+func (a *app) printControls(list []controls.Control, items []verdict.Item, verbose bool) {
+	held := 0
+	for _, c := range list {
+		if item := verdict.ControlItem(&c); item.State == verdict.Passed {
+			a.printCaught(&c, verbose)
+			held++
+		} else {
+			a.stdout.paint(stateColour(item.State), fmt.Sprintf("%-6s", item.State))
+			fmt.Fprintf(a.stdout, "%s: %s\n", item.Name, item.Result)
+			a.printIndented(item.Detail)
 		}
-		a.stdout.paint(c, fmt.Sprintf("\n%d of %s held\n", s.count(controls.Caught), words.Count(len(s.Controls), "control")))
+	}
+	for _, item := range verdict.Attention(verdict.In(items, verdict.InvariantGroup)) {
+		a.printItem(item)
+	}
+	for _, item := range verdict.In(items, verdict.ClaimGroup) {
+		if item.State != verdict.Passed {
+			a.stdout.paint(stateColour(item.State), fmt.Sprintf("\n%s: %s\n", item.Title(), item.Result))
+			a.printIndented(item.Detail)
+		}
+	}
+	if len(list) > 0 {
+		declared := slices.DeleteFunc(slices.Clone(items), func(i verdict.Item) bool { return i.Group == verdict.MutantGroup })
+		a.stdout.paint(stateColour(verdict.Worst(declared)), fmt.Sprintf("\n%d of %s held\n", held, words.Count(len(list), "control")))
 	}
 }
 
-func (a *app) printControl(c *controls.Control, verbose bool) {
-	if c.Verdict != controls.Caught {
-		if c.Verdict == controls.Undecided {
-			a.stdout.paint(yellow, "open  ")
-		} else {
-			a.stdout.paint(red, "FAIL  ")
-		}
-		fmt.Fprintf(a.stdout, "%s/%s: %s\n", c.Claim, c.Name, c.Verdict)
-		a.printIndented(c.Message)
-		return
-	}
+func (a *app) printCaught(c *controls.Control, verbose bool) {
 	where := ""
 	if c.Scenario != "" && c.Scenario != c.Check {
 		where = " in " + c.Scenario
@@ -134,21 +116,6 @@ func (a *app) printControl(c *controls.Control, verbose bool) {
 	fmt.Fprintf(a.stdout, "%s/%s: %s failed%s, then recovered\n", c.Claim, c.Name, c.Check, where)
 	if verbose {
 		a.printIndented(c.Failure)
-	}
-}
-
-// printOpenClaims prints the claims that are not proven, and why.
-func (a *app) printOpenClaims(m *matrix.Matrix) {
-	for _, claim := range m.Claims {
-		if claim.Status == matrix.Proven {
-			continue
-		}
-		c := yellow
-		if claim.Status == matrix.Failed {
-			c = red
-		}
-		a.stdout.paint(c, fmt.Sprintf("\nclaim %s: %s\n", claim.ID, claim.Status))
-		a.printIndented(strings.Join(claim.Reasons, "\n"))
 	}
 }
 

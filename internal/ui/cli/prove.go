@@ -37,8 +37,8 @@ func (a *app) proveCommand() *cobra.Command {
 		Long: `Run all the evidence in an isolated copy, and leave a receipt and a report.
 
 The project's documents, scenarios, goldens and declared fixtures are copied to a
-fresh folder under .local/workflow-tests. Tests, sweeps, controls, invariants and
-mutants run there, with no credentials and no model call. The folder keeps
+fresh folder under .local/workflow-tests. Lint, tests, sweeps, controls, invariants
+and mutants run there, with no credentials and no model call. The folder keeps
 report.html for a reviewer, and receipt.json for "rehearse verify".`,
 		Example: `  rehearse prove
   rehearse prove --base origin/main --summary summary.md
@@ -64,10 +64,10 @@ func (a *app) prove(ctx context.Context, dir string, flags *proveFlags) error {
 		result, err = a.runProof(ctx, p, flags.Options, flags.json)
 	}
 	if err != nil {
-		return errors.Join(err, a.publishErrors("prove", &flags.ci, err.Error()))
+		return errors.Join(err, a.publishErrors("prove", &flags.ci, err))
 	}
 	if flags.json {
-		err = a.printJSON(located(result))
+		err = a.printJSON(result.Locate())
 	} else {
 		a.printProof(result)
 	}
@@ -111,27 +111,6 @@ func (a *app) runProof(ctx context.Context, p *project.Project, options proof.Op
 		return nil, err
 	}
 	return result, report.Write(result)
-}
-
-// A locatedReceipt is what "prove --json" prints.
-type locatedReceipt struct {
-	*proof.Receipt
-	Path   string `json:"receipt"`
-	Report string `json:"report"`
-}
-
-func located(p *proof.Proof) *locatedReceipt {
-	return &locatedReceipt{p.Receipt, p.Path(receipt.FileName), p.Path(proof.ReportFile)}
-}
-
-func statusError(status receipt.Status) error {
-	switch status {
-	case receipt.Passed:
-		return nil
-	case receipt.Incomplete:
-		return errUnfinished
-	}
-	return errFailed
 }
 
 // printProof prints what needs attention, and then a summary of ten lines at most.

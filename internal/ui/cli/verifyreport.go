@@ -1,9 +1,8 @@
 package cli
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/words"
@@ -13,19 +12,19 @@ import (
 	"github.com/rehearse/rehearse/internal/proof"
 )
 
-func (a *app) publishVerification(v *verification, flags *ciFlags) error {
+func (a *app) publishVerification(v *proof.Audit, flags *ciFlags) error {
 	if !flags.any() {
 		return nil
 	}
 	first := v.Receipts[0]
-	if objections := v.objections(); len(objections) > 0 || first.Root == "" {
+	if objections := v.Objections(); len(objections) > 0 || first.Root == "" {
 		if len(objections) == 0 {
-			objections = []string{"the proof stopped before it copied its inputs"}
+			objections = append(objections, errors.New("the proof stopped before it copied its inputs"))
 		}
 		return a.publishErrors("verify", flags, objections...)
 	}
-	if v.merged != nil {
-		return a.publishProof(v.merged, first.Root, flags)
+	if v.Merged != nil {
+		return a.publishProof(v.Merged.Proof, first.Root, flags)
 	}
 	p, err := project.Open(first.Root)
 	if err != nil {
@@ -35,9 +34,9 @@ func (a *app) publishVerification(v *verification, flags *ciFlags) error {
 	return a.publishProof(&first.Proof.Proof, first.Root, flags)
 }
 
-func (a *app) printVerification(v *verification) {
+func (a *app) printVerification(v *proof.Audit) {
 	for _, f := range v.Receipts {
-		a.printFinding(f, v.merged == nil)
+		a.printReceipt(f, v.Merged == nil)
 	}
 	for _, problem := range v.Problems {
 		a.printItem(verdict.Item{Group: verdict.ProofGroup, Name: "shards", State: verdict.Failed, Result: problem})
@@ -48,8 +47,8 @@ func (a *app) printVerification(v *verification) {
 	case v.Differences != nil:
 		a.printItem(verdict.Item{Group: verdict.ProofGroup, Name: "rerun", State: verdict.Passed, Result: "every result is the same"})
 	}
-	if fmt.Fprintln(a.stdout); v.merged != nil {
-		a.printProof(v.merged)
+	if fmt.Fprintln(a.stdout); v.Merged != nil {
+		a.printProof(v.Merged.Proof)
 		fmt.Fprintln(a.stdout)
 	}
 	switch v.Status {
@@ -63,13 +62,10 @@ func (a *app) printVerification(v *verification) {
 	fmt.Fprintln(a.stdout, receipt.NotASignature)
 }
 
-// printFinding prints one receipt, and if asked, what went wrong in its proof.
-func (a *app) printFinding(f *proof.Verification, reasons bool) {
-	item := verdict.Item{Group: verdict.ProofGroup, Name: f.Name, State: verdict.Failed}
-	details := slices.Clone(f.Problems)
-	for _, change := range f.Changes {
-		details = append(details, change.String())
-	}
+// printReceipt prints one receipt, and if asked, what went wrong in its proof.
+func (a *app) printReceipt(f *proof.Verification, reasons bool) {
+	item := verdict.Item{Group: verdict.ProofGroup, Name: f.Name, State: f.State()}
+	details := f.Objections()
 	switch {
 	case f.Proof != nil:
 		item.Result = strings.ToLower(f.Proof.Headline())
@@ -86,10 +82,8 @@ func (a *app) printFinding(f *proof.Verification, reasons bool) {
 		item.Result += fmt.Sprintf(", but it is not true of %s now", a.place(f.Root))
 	case !f.Sound():
 		item.Result = "refused"
-	case f.Root == "":
-	default:
+	case f.Root != "":
 		item.Result += fmt.Sprintf("; %s unchanged in %s", words.Count(f.Inputs, "input"), a.place(f.Root))
-		item.State = cmp.Or(map[receipt.Status]verdict.State{receipt.Passed: verdict.Passed, receipt.Incomplete: verdict.Incomplete}[f.Status], verdict.Failed)
 	}
 	item.Detail = strings.Join(details, "\n")
 	a.printItem(item)
