@@ -83,8 +83,8 @@ func In(items []Item, groups ...Group) []Item {
 // Attention returns the items that a reader must see, the worst first. A claim
 // or a control is left out where it only repeats the failure of its evidence.
 func Attention(items []Item) (list []Item) {
-	explained := slices.ContainsFunc(items, func(i Item) bool { return i.State == Failed && i.Group != ClaimGroup && i.Group != MutantGroup })
-	red := slices.ContainsFunc(items, func(i Item) bool { return i.State == Failed && (i.Group == TestGroup || i.Group == InvariantGroup) })
+	explained := Worst(In(items, ProofGroup, TestGroup, ControlGroup, InvariantGroup)) == Failed
+	red := Worst(In(items, TestGroup, InvariantGroup)) == Failed
 	for _, state := range []State{Failed, Incomplete, Noted} {
 		for _, item := range items {
 			repeats := state == Failed && (explained && item.Group == ClaimGroup || red && item.Result == string(controls.RedBaseline))

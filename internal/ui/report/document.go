@@ -37,7 +37,7 @@ type sourceLine struct {
 }
 
 // marks count what is known of a line or a document.
-type marks struct{ Reached, Unreached, Caught, Missed, Moot int }
+type marks struct{ Reached, Unreached, Caught, Missed, Unscored int }
 
 // Gaps reports whether the tests leave something there unchecked.
 func (m marks) Gaps() bool { return m.Unreached+m.Missed > 0 }
@@ -57,7 +57,7 @@ func (m *marks) mutant(outcome mutants.Outcome) {
 	case mutants.Missed:
 		m.Missed++
 	default:
-		m.Moot++
+		m.Unscored++
 	}
 }
 
