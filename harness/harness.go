@@ -14,6 +14,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/lang"
+	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
@@ -27,7 +28,7 @@ func Run(t *testing.T, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := suite.Discover(suite.Target{Path: dir, Start: dir}, lang.New())
+	s, err := suite.Discover(suite.Target{Path: dir, Finder: project.Finder{Dir: dir}}, lang.New())
 	if err != nil {
 		t.Fatal(source.Printable(err.Error()))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -21,15 +22,15 @@ type Workflow struct{ loaded workflow.Workflow }
 // Load reads a document of the project that holds dir. As in a scenario, it is
 // named from the project's root or from one of its workflows folders.
 func Load(dir, document string) (*Workflow, error) {
-	p, err := project.Find(dir)
+	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	name, err := p.Resolve(document)
+	p, name, err := project.Finder{Dir: dir}.Named(document)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := lang.New().Load(p.Sources(), name)
+	loaded, err := lang.New().Load(p.SourcesOf(name), name)
 	if err != nil {
 		return nil, err
 	}

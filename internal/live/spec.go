@@ -29,7 +29,8 @@ type Spec struct {
 	Document string `json:"document"`
 	// Text, if set, is the document, whatever its file holds and if it has none.
 	Text string `json:"text,omitempty"`
-	// Search, if set, replaces the folders in which the project looks for components.
+	// Search, if set, holds the folders in which components resolved at the start,
+	// so that a run resumed from elsewhere finds the same ones.
 	Search []string `json:"search,omitempty"`
 	// WorkDir is the absolute working directory.
 	WorkDir string `json:"workDir"`

@@ -11,11 +11,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // The names that a project uses unless it says otherwise.
@@ -50,6 +48,10 @@ type Project struct {
 	Fixtures []string // further files and folders that a proof needs
 	Untested []string // sentences for a receipt
 	Secrets  []string // names of environment variables
+
+	// componentDirs and workDir are those of the [Finder] that found the project.
+	componentDirs []string
+	workDir       string
 }
 
 // Find returns the project that holds a file or folder: the nearest one above
@@ -109,61 +111,6 @@ func OpenCopy(dir, home string) (*Project, error) {
 		return nil, err
 	}
 	return p, nil
-}
-
-// Sources says where the project's documents come from. Components resolve in
-// the component folders, and then in each workflows folder as they would if xmd
-// were started there.
-func (p *Project) Sources() workflow.Sources {
-	search := slices.Clone(p.Components)
-	for _, dir := range p.Workflows {
-		if nested := path.Join(dir, "components"); p.isDir(nested) && !slices.Contains(search, nested) {
-			search = append(search, nested)
-		}
-		search = append(search, dir)
-	}
-	return workflow.Sources{FS: p.Tree, Search: search}
-}
-
-// Resolve returns the name of a document that is given from the root or from
-// one of the workflows folders. It keeps a "#Section".
-func (p *Project) Resolve(doc string) (string, error) {
-	file, section, hasSection := strings.Cut(doc, "#")
-	var found []string
-	for _, dir := range slices.Concat([]string{"."}, p.Workflows) {
-		if name := p.name(dir, file); p.isFile(name) && !slices.Contains(found, name) {
-			if found = append(found, name); dir == "." {
-				break
-			}
-		}
-	}
-	switch {
-	case len(found) == 0:
-		return "", p.noSuchDocument(file)
-	case len(found) > 1:
-		return "", fmt.Errorf("%q could be %s; name it from the project's root", file, strings.Join(found, " or "))
-	case hasSection:
-		return found[0] + "#" + section, nil
-	}
-	return found[0], nil
-}
-
-func (p *Project) noSuchDocument(file string) error {
-	where := "the project's root"
-	if others := slices.DeleteFunc(slices.Clone(p.Workflows), func(dir string) bool { return dir == "." }); len(others) > 0 {
-		where += " or in " + strings.Join(others, ", ")
-	}
-	var nearby []string
-	for _, dir := range slices.Concat([]string{"."}, p.Workflows) {
-		entries, _ := p.Tree.ReadDir(p.name(dir, path.Dir(file))) // only for a hint
-		for _, entry := range entries {
-			nearby = append(nearby, entry.Name())
-		}
-	}
-	if nearest := source.Nearest(path.Base(file), nearby); nearest != "" {
-		return fmt.Errorf("no document %q in %s; did you mean %q?", file, where, path.Join(path.Dir(file), nearest))
-	}
-	return fmt.Errorf("no document %q in %s", file, where)
 }
 
 // GoldenFile returns the name of the file that holds a golden.

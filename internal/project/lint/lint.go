@@ -51,8 +51,7 @@ func (p Problem) Text() string {
 
 // Options says where components resolve, and how files are named in a report.
 type Options struct {
-	// Search returns the folders in which a project's documents find components.
-	Search func(*project.Project) ([]string, error)
+	Finder project.Finder
 	// Show turns an absolute path into the name to report.
 	Show func(path string) string
 }
@@ -64,15 +63,11 @@ func Paths(ctx context.Context, language workflow.Language, paths []string, opti
 	report := &Report{Problems: []Problem{}}
 	seen := map[string]bool{}
 	for _, path := range paths {
-		p, err := project.Find(path)
+		p, err := options.Finder.Project(path)
 		if err != nil {
 			return nil, err
 		}
 		names, err := documents(p, language, path)
-		if err != nil {
-			return nil, err
-		}
-		search, err := options.Search(p)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +79,7 @@ func Paths(ctx context.Context, language workflow.Language, paths []string, opti
 				continue
 			}
 			seen[p.Tree.Path(name)] = true
-			for _, found := range language.Lint(sources(p, search, name), name) {
+			for _, found := range language.Lint(sources(p, name), name) {
 				report.add(found, filepath.ToSlash(options.Show(p.Tree.Path(cmp.Or(found.Pos.File, name)))))
 			}
 		}
@@ -100,20 +95,20 @@ func Paths(ctx context.Context, language workflow.Language, paths []string, opti
 func Documents(p *project.Project, language workflow.Language, names []string) []Problem {
 	report := &Report{Problems: []Problem{}}
 	for _, name := range names {
-		for _, found := range language.Lint(sources(p, p.Sources().Search, name), name) {
+		for _, found := range language.Lint(sources(p, name), name) {
 			report.add(found, cmp.Or(found.Pos.File, name))
 		}
 	}
 	return report.Problems
 }
 
-// sources adds the folders in which a document of tests finds components too.
-// With no project file, any document may be one.
-func sources(p *project.Project, search []string, name string) workflow.Sources {
-	if !p.Configured || strings.HasSuffix(name, project.SuiteSuffix) {
-		search = slices.Concat(search, []string{filepath.ToSlash(filepath.Dir(name)), "."})
+// sources lets a document with no project file find the components beside it, as
+// it would if it were named by itself.
+func sources(p *project.Project, name string) workflow.Sources {
+	if !p.Configured && strings.Contains(name, "/") {
+		return p.TestSources(name, ".")
 	}
-	return workflow.Sources{FS: p.Tree, Search: search}
+	return p.SourcesOf(name)
 }
 
 func (r *Report) add(p workflow.Problem, file string) {

@@ -1,6 +1,7 @@
 package isolate
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -13,10 +14,11 @@ func loadDocuments(s *suite.Suite) {
 	p, seen := s.Project, map[string]bool{}
 	load := func(search []string, documents ...string) {
 		for pending := slices.Clone(documents); len(pending) > 0; pending = pending[1:] {
-			if seen[pending[0]] {
+			key := fmt.Sprintf("%q %q", pending[0], search) // other folders may give it other components
+			if seen[key] {
 				continue
 			}
-			seen[pending[0]] = true
+			seen[key] = true
 			if w, err := s.Language.Load(workflow.Sources{FS: p.Tree, Search: search}, pending[0]); err == nil {
 				for _, name := range w.Documents() {
 					contents, _ := s.Language.Inspect(p.Tree, name)

@@ -3,9 +3,7 @@
 package suite
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -74,33 +72,24 @@ func New(p *project.Project, language workflow.Language) *Suite {
 // Load returns all of a project's tests. One that is broken fails when it runs.
 func Load(p *project.Project, language workflow.Language) (*Suite, error) {
 	s := New(p, language)
-	return s, s.AddProject(Places{})
-}
-
-// Places says where components resolve, besides the project's own folders. Each
-// is a name in the project's tree.
-type Places struct {
-	// Components are searched in place of xmd's defaults.
-	Components []string
-	// Start is the folder in which xmd would have been started; by default the root.
-	Start string
+	return s, s.AddProject()
 }
 
 // AddProject adds all of the project's tests.
-func (s *Suite) AddProject(places Places) error {
+func (s *Suite) AddProject() error {
 	p := s.Project
 	s.whole = true
 	scenarios, err := p.Scenarios()
 	if err != nil {
 		return err
 	}
-	s.AddScenarios(places, scenarios...)
+	s.AddScenarios(scenarios...)
 	documents, err := p.Suites()
 	if err != nil {
 		return err
 	}
 	for _, file := range documents {
-		s.AddDocument(file, ".", places)
+		s.AddDocument(file, ".")
 	}
 	for i := range p.Claims {
 		if claim := &p.Claims[i]; len(claim.Forbid) > 0 {
@@ -116,8 +105,8 @@ func (s *Suite) add(u *Unit) {
 }
 
 // AddScenarios adds scenario files, which it reads side by side.
-func (s *Suite) AddScenarios(places Places, files ...string) {
-	search := slices.Concat(places.Components, s.Project.Sources().Search)
+func (s *Suite) AddScenarios(files ...string) {
+	search := s.Project.Sources().Search
 	units := make([]*Unit, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -150,27 +139,10 @@ func (s *Suite) loadScenario(file string) (*scenario.Scenario, error) {
 	return loaded, nil
 }
 
-// AddDocument adds a document of <Test> elements. foundIn is the folder that was
-// searched for it, or empty if it was named by itself; as in xmd, that decides
-// where its components resolve.
-func (s *Suite) AddDocument(file, foundIn string, places Places) {
-	p := s.Project
-	search := slices.Clone(p.Components)
-	if foundIn != "" || p.Configured {
-		search = append(search, path.Dir(file), cmp.Or(foundIn, "."))
-	}
-	if search = append(search, places.Components...); p.Configured {
-		search = append(search, p.Sources().Search...)
-	}
-	if len(places.Components) == 0 {
-		search = append(search, path.Join(places.Start, "components"), path.Clean(places.Start))
-	}
-	u := &Unit{Kind: Document, Name: file, File: file}
-	for _, dir := range search {
-		if !slices.Contains(u.Search, dir) {
-			u.Search = append(u.Search, dir)
-		}
-	}
+// AddDocument adds a document of <Test> elements. foundIn is as for
+// [project.Project.TestSources].
+func (s *Suite) AddDocument(file, foundIn string) {
+	u := &Unit{Kind: Document, Name: file, File: file, Search: s.Project.TestSources(file, foundIn).Search}
 	u.contents = sync.OnceValue(func() workflow.Contents { return s.inspect(u) })
 	s.add(u)
 }

@@ -19,15 +19,12 @@ type Target struct {
 	Path string
 	// Patterns, if any, choose among the files of a folder.
 	Patterns []string
-	// Components are further folders in which components resolve.
-	Components []string
-	// Start is the folder in which the user stands.
-	Start string
+	Finder   project.Finder
 }
 
 // Discover returns the tests at a target. A project's root stands for all of its tests.
 func Discover(target Target, language workflow.Language) (*Suite, error) {
-	p, err := project.Find(target.Path)
+	p, err := target.Finder.Project(target.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -38,22 +35,18 @@ func Discover(target Target, language workflow.Language) (*Suite, error) {
 	if !p.Configured {
 		p = target.betterProject(p, files)
 	}
-	places := Places{Start: p.Tree.Name(target.Start)}
-	for _, dir := range target.Components {
-		places.Components = append(places.Components, p.Tree.Name(dir))
-	}
 	s, foundIn := New(p, language), ""
 	if target.IsFolder() {
 		foundIn = p.Tree.Name(target.Path)
 	}
 	if foundIn == "." && len(target.Patterns) == 0 {
-		return s, s.AddProject(places)
+		return s, s.AddProject()
 	}
 	for _, file := range files {
 		if strings.HasSuffix(file, project.ScenarioSuffix) {
-			s.AddScenarios(places, p.Tree.Name(file))
+			s.AddScenarios(p.Tree.Name(file))
 		} else {
-			s.AddDocument(p.Tree.Name(file), foundIn, places)
+			s.AddDocument(p.Tree.Name(file), foundIn)
 		}
 	}
 	return s, nil
@@ -68,7 +61,7 @@ func (t Target) IsFolder() bool {
 // files lists the absolute paths of the target's tests, scenarios first.
 func (t Target) files(p *project.Project) ([]string, error) {
 	if !t.IsFolder() {
-		if strings.HasSuffix(t.Path, ".yaml") || strings.HasSuffix(t.Path, ".golden") {
+		if !strings.HasSuffix(t.Path, project.ScenarioSuffix) && workflow.FormatOf(t.Path) != workflow.Markdown {
 			return nil, fmt.Errorf("%s is neither a scenario (*%s) nor a document of tests", filepath.Base(t.Path), project.ScenarioSuffix)
 		}
 		return []string{t.Path}, nil
@@ -109,7 +102,7 @@ func (t Target) betterProject(bare *project.Project, files []string) *project.Pr
 	if isScenario && loads(bare) {
 		return bare
 	}
-	here, err := project.Find(t.Start)
+	here, err := t.Finder.Project(t.Finder.Dir)
 	switch {
 	case err != nil:
 		return bare

@@ -2,28 +2,36 @@ package cli
 
 import (
 	"os"
-	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/internal/project"
 )
 
-// document returns the project of a DOC argument, and the document's name in it.
-// DOC is a path, or else a name as the working directory's project resolves it,
-// and may end in "#Section".
-func (a *app) document(arg string) (*project.Project, string, error) {
-	file, _, _ := strings.Cut(arg, "#")
-	if info, err := os.Stat(a.abs(file)); err == nil && !info.IsDir() {
-		p, err := project.Find(a.abs(file))
-		if err != nil {
-			return nil, "", usage(err)
+// componentDirFlag declares --component-dir.
+func componentDirFlag(cmd *cobra.Command, dirs *[]string) {
+	cmd.Flags().StringArrayVar(dirs, "component-dir", nil, "look for components in this `folder` (repeatable)")
+}
+
+// finder returns the finder for the folders that --component-dir gave.
+func (a *app) finder(componentDirs []string) (project.Finder, error) {
+	finder := project.Finder{Dir: a.env.Dir}
+	for _, dir := range componentDirs {
+		if info, err := os.Stat(a.abs(dir)); err != nil || !info.IsDir() {
+			return finder, usagef("--component-dir: there is no folder %s", dir)
 		}
-		return p, p.Tree.Name(a.abs(file)) + arg[len(file):], nil
+		finder.ComponentDirs = append(finder.ComponentDirs, a.abs(dir))
 	}
-	p, err := project.Find(a.env.Dir)
+	return finder, nil
+}
+
+// document returns the project of a DOC argument, and the document's name in it.
+func (a *app) document(arg string, componentDirs ...string) (*project.Project, string, error) {
+	finder, err := a.finder(componentDirs)
 	if err != nil {
-		return nil, "", usage(err)
+		return nil, "", err
 	}
-	name, err := p.Resolve(arg)
+	p, name, err := finder.Document(arg)
 	if err != nil {
 		return nil, "", usage(err)
 	}

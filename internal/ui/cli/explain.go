@@ -20,17 +20,11 @@ func (a *app) explainCommand() *cobra.Command {
   rehearse explain --mermaid Planning.md`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			p, name, err := a.document(args[0])
+			p, name, err := a.document(args[0], components...)
 			if err != nil {
 				return err
 			}
-			sources := p.Sources()
-			search, err := a.searchPath(p, components)
-			if err != nil {
-				return err
-			}
-			sources.Search = append(search, sources.Search...)
-			w, err := lang.New().Load(sources, name)
+			w, err := lang.New().Load(p.SourcesOf(name), name)
 			if err != nil {
 				return err
 			}

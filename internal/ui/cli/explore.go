@@ -71,15 +71,11 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 	if flags.options.Budget.Transitions < 1 || flags.options.Budget.Time < 0 {
 		return usagef("--budget and --timeout must be positive")
 	}
-	if err := a.checkComponentDirs(flags.components); err != nil {
-		return err
-	}
-	p, name, err := a.document(args[0])
+	p, name, err := a.document(args[0], flags.components...)
 	if err != nil {
 		return err
 	}
-	searcher := &invariants.Searcher{Project: p, Language: lang.New(), Sources: p.Sources(), Options: flags.options}
-	searcher.Sources.Search = append(a.folders(p, flags.components), searcher.Sources.Search...)
+	searcher := &invariants.Searcher{Project: p, Language: lang.New(), Sources: p.SourcesOf(name), Options: flags.options}
 	jobs, err := a.exploreJobs(searcher, name, flags, args[1:])
 	if err != nil {
 		return err

@@ -51,6 +51,7 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	if p, name, err = author.Rooted(p, name, a.env.Dir); err != nil {
 		return usage(err)
 	}
+	project.Finder{}.Configure(p) // its tests must pass wherever they are run from
 	lang := lang.New()
 	w, err := lang.Load(p.Sources(), name)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/lang"
-	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/lint"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -40,10 +39,11 @@ does a warning under --strict.`,
 			for i, arg := range args {
 				args[i] = a.abs(arg)
 			}
-			report, err := lint.Paths(cmd.Context(), lang.New(), args, lint.Options{
-				Search: func(p *project.Project) ([]string, error) { return a.searchPath(p, components) },
-				Show:   a.rel,
-			})
+			finder, err := a.finder(components)
+			if err != nil {
+				return err
+			}
+			report, err := lint.Paths(cmd.Context(), lang.New(), args, lint.Options{Finder: finder, Show: a.rel})
 			if err != nil {
 				return usage(err)
 			}

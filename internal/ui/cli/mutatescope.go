@@ -76,28 +76,33 @@ func (a *app) testedProject(p *project.Project, test string, named bool, flags *
 
 // mutateSuite returns the tests that are named, or else all of a project's.
 func (a *app) mutateSuite(p *project.Project, tests, components []string) (*suite.Suite, error) {
-	if err := a.checkComponentDirs(components); err != nil {
+	finder, err := a.finder(components)
+	if err != nil {
 		return nil, err
 	}
-	places := suite.Places{Components: a.folders(p, components), Start: p.Tree.Name(a.env.Dir)}
+	finder.Configure(p)
+	var dirs []string
+	for _, dir := range finder.ComponentDirs {
+		dirs = append(dirs, p.Tree.Name(dir))
+	}
 	// With no project file to say otherwise, what the tests call is under test.
 	if p.Configured {
-		p.Components = slices.Concat(places.Components, p.Components)
+		p.Components = slices.Concat(dirs, p.Components)
 	} else {
-		p.Workflows = slices.Concat(places.Components, p.Workflows)
+		p.Workflows = slices.Concat(dirs, p.Workflows)
 	}
 	s := suite.New(p, lang.New())
 	if len(tests) == 0 {
-		return s, s.AddProject(places)
+		return s, s.AddProject()
 	}
 	for _, test := range tests {
 		if _, err := os.Stat(a.abs(test)); err != nil {
 			return nil, usagef("%s: no such file or folder", test)
 		}
 		if name := p.Tree.Name(a.abs(test)); strings.HasSuffix(name, project.ScenarioSuffix) {
-			s.AddScenarios(places, name)
+			s.AddScenarios(name)
 		} else {
-			s.AddDocument(name, "", places)
+			s.AddDocument(name, "")
 		}
 	}
 	return s, nil

@@ -115,24 +115,27 @@ func (a *app) run(cmd *cobra.Command, f *runFlags, args, propFlags []string) err
 
 // locate fills in where the document and its components are, and returns the words after it.
 func (a *app) locate(f *runFlags, args []string) (words []string, err error) {
+	finder, err := a.finder(f.components)
+	if err != nil {
+		return nil, err
+	}
 	var p *project.Project
 	switch {
 	case f.spec.Text != "":
-		if p, err = project.Find(a.env.Dir); err != nil {
+		if p, err = finder.Project(a.env.Dir); err != nil {
 			return nil, usage(err)
 		}
 		f.spec.Document, words = p.Tree.Name(a.abs("<eval>.md")), args
 	case len(args) == 0:
 		return nil, usagef("name the document to run, or give its text with -e")
 	default:
-		if p, f.spec.Document, err = a.document(args[0]); err != nil {
-			return nil, err
+		if p, f.spec.Document, err = finder.Document(args[0]); err != nil {
+			return nil, usage(err)
 		}
 		words = args[1:]
 	}
-	f.spec.Project, f.spec.WorkDir = p.Root, a.env.Dir
-	f.spec.Search, err = a.searchPath(p, f.components)
-	return words, err
+	f.spec.Project, f.spec.WorkDir, f.spec.Search = p.Root, a.env.Dir, p.SourcesOf(f.spec.Document).Search
+	return words, nil
 }
 
 func (a *app) choosePermissions(cmd *cobra.Command, spec *live.Spec) error {

@@ -123,7 +123,6 @@ func (a *app) test(ctx context.Context, paths []string, flags *testFlags) (err e
 }
 
 func (a *app) findTests(paths []string, flags *testFlags) ([]*testGroup, error) {
-	target := suite.Target{Patterns: flags.patterns, Start: a.env.Dir}
 	for _, pattern := range flags.patterns {
 		if pattern == "" {
 			return nil, errors.New("--pattern requires a glob; an empty one matches nothing")
@@ -132,12 +131,11 @@ func (a *app) findTests(paths []string, flags *testFlags) ([]*testGroup, error) 
 			return nil, errPatternValue
 		}
 	}
-	if err := a.checkComponentDirs(flags.components); err != nil {
+	finder, err := a.finder(flags.components)
+	if err != nil {
 		return nil, err
 	}
-	for _, dir := range flags.components {
-		target.Components = append(target.Components, a.abs(dir))
-	}
+	target := suite.Target{Patterns: flags.patterns, Finder: finder}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
