@@ -28,7 +28,7 @@ func (l FrontEnds) Load(sources workflow.Sources, name string) (workflow.Workflo
 	if frontEnd := l.of(name); frontEnd != nil {
 		return frontEnd.Load(sources, name)
 	}
-	return nil, source.Errorf(source.Pos{File: name}, "this is not named like a workflow; a step graph's name must end in .flow.yaml, and a Markdown document's in .md")
+	return nil, workflow.Misnamed(name)
 }
 
 // Lint implements [workflow.Linter]. By default a document need only load.

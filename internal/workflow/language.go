@@ -31,6 +31,11 @@ func FormatOf(name string) Format {
 	return NoWorkflow
 }
 
+// Misnamed returns the error for a file whose format is [NoWorkflow].
+func Misnamed(name string) error {
+	return source.Errorf(source.Pos{File: name}, "this is not named like a workflow; a Markdown document's name must end in .md, and a step graph's must end in .flow.yaml")
+}
+
 // A FrontEnd loads the documents of one format. It remembers what it has parsed
 // by content, so loading an edited workflow parses only the edited document. It
 // is safe for concurrent use.

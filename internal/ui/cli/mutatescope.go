@@ -14,6 +14,7 @@ import (
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // mutateScope returns the project that the paths lie in, and what to run of it.
@@ -119,7 +120,9 @@ func (a *app) oneProject(paths []string) (p *project.Project, names []string, er
 		var found *project.Project
 		var name string
 		if info, statErr := os.Stat(a.abs(path)); statErr != nil || !info.IsDir() {
-			found, name, err = a.document(path)
+			if found, name, err = a.document(path); err == nil && workflow.FormatOf(name) == workflow.NoWorkflow {
+				err = workflow.Misnamed(path)
+			}
 		} else if found, err = project.Find(a.abs(path)); err == nil {
 			name = found.Tree.Name(a.abs(path))
 		}
