@@ -1,6 +1,6 @@
 // Package harness runs rehearse from a Go test.
 //
-// [Run] makes a project's scenarios, suites and sweeps part of go test:
+// [Run] makes a project's scenarios, suites, sweeps and invariants part of go test:
 //
 //	func TestWorkflows(t *testing.T) { harness.Run(t, ".") }
 //
@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/testrun"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -20,7 +22,8 @@ import (
 )
 
 // Run runs what "rehearse test" would in dir, with a subtest for each scenario,
-// each <Test> and each sweep. It fails if there is nothing to test. It writes no
+// each <Test>, each sweep and each invariant of a claim. An invariant fails unless
+// it holds on every path. Run fails if there is nothing to test. It writes no
 // golden: that is for "rehearse test --update".
 func Run(t *testing.T, dir string) {
 	t.Helper()
@@ -28,12 +31,12 @@ func Run(t *testing.T, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := suite.Discover(suite.Target{Path: dir, Finder: project.Finder{Dir: dir}}, lang.New())
+	s, err := testrun.Discover(suite.Target{Path: dir, Finder: project.Finder{Dir: dir}}, lang.New())
 	if err != nil {
 		t.Fatal(source.Printable(err.Error()))
 	}
 	if len(s.Units) == 0 {
-		t.Fatalf("no scenario, *.test.md suite or sweep in %s", dir)
+		t.Fatalf("no scenario, *.test.md suite, sweep or invariant in %s", dir)
 	}
 	warn(t, s.Warnings())
 	options := suite.Options{Testscript: true, RealFilesAndTime: true, Environ: os.Environ()}
@@ -41,27 +44,26 @@ func Run(t *testing.T, dir string) {
 		t.Run(u.Name, func(t *testing.T) {
 			result := s.RunUnit(t.Context(), u, options)
 			warn(t, result.Warnings())
-			if u.Kind != suite.Document {
-				report(t, &result.Tests[0], result.Note())
-				return
-			}
-			for _, test := range result.Tests {
-				t.Run(test.Name, func(t *testing.T) { report(t, &test, "") })
+			for _, test := range verdict.TestsOf(result) {
+				if u.Kind == suite.Document {
+					t.Run(test.Name, func(t *testing.T) { report(t, &test) })
+				} else {
+					report(t, &test)
+				}
 			}
 		})
 	}
 }
 
-func report(t *testing.T, test *suite.Test, note string) {
+func report(t *testing.T, test *verdict.Test) {
 	t.Helper()
-	for _, check := range test.Failures() {
-		t.Error("\n" + source.Printable(suite.Describe(&check)))
-	}
-	switch test.Status {
-	case scenario.Skipped:
-		t.Skip(source.Printable(note))
-	case scenario.Reproduced:
-		t.Log(source.Printable(note))
+	switch item := testrun.Item(test); {
+	case item.State == verdict.Failed, item.State == verdict.Incomplete:
+		t.Error(source.Printable(item.Result + "\n" + item.Detail))
+	case test.Status == scenario.Skipped:
+		t.Skip(source.Printable(test.Note))
+	case test.Note != "":
+		t.Log(source.Printable(test.Note))
 	}
 }
 

@@ -20,6 +20,29 @@ func TestProject(t *testing.T) {
 	harness.Run(t, cmp.Or(os.Getenv("HARNESS_PROJECT"), "testdata/review"))
 }
 
+var claimed = map[string]string{
+	"w.md":    `<Prompt agent="shipper" throwOnError>Ship it.</Prompt>`,
+	"free.md": `<Prompt agent="a" as="r">Go.</Prompt><If condition={r.includes("zq")}><Prompt agent="b">On.</Prompt></If>`,
+	"rehearse.yaml": `version: 1
+claims:
+  - id: never
+    says: Nothing ships.
+    invariants:
+      - {name: none, doc: w.md, holds: "count('shipper') === 0"}
+      - {name: once, doc: w.md, holds: "count('shipper') <= 1"}
+      - {name: idle, doc: w.md, holds: "count('nobody') === 0"}
+      - {name: free-text, doc: free.md, holds: "count('a') <= 1"}
+`,
+}
+
+func TestRunChecksOnlyTheInvariantsThatGoTestSelects(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestProject$/never/once", "-test.v")
+	cmd.Env = append(os.Environ(), "HARNESS_PROJECT="+testkit.WriteTree(t, claimed))
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "PASS: TestProject/never/once") {
+		t.Errorf("got %v:\n%s", err, out)
+	}
+}
+
 func TestRunFails(t *testing.T) {
 	broken := map[string]string{
 		"rehearse.yaml":                  "version: 1\nclaims: [{id: c, says: C., forbid: [Plan]}]",
@@ -29,10 +52,14 @@ func TestRunFails(t *testing.T) {
 		"plan.test.md":                   `<Test name="bad"><Assert expr={false} /></Test><Test name="good"><Assert expr={true} /></Test>`,
 	}
 	for dir, wants := range map[string][]string{
-		t.TempDir(): {"no scenario, *.test.md suite or sweep"},
+		t.TempDir(): {"no scenario, *.test.md suite, sweep or invariant"},
 		testkit.WriteTree(t, broken): {
 			"FAIL: TestProject/wrong", "wrong.txtar:3:1: turns: turn 1 should go to b", "SKIP: TestProject/skipped",
 			"FAIL: TestProject/plan.test.md/bad", "PASS: TestProject/plan.test.md/good", "FAIL: TestProject/c/sweep",
+		},
+		testkit.WriteTree(t, claimed): {
+			"FAIL: TestProject/never/none", "count('shipper') = 1", "PASS: TestProject/never/once",
+			"FAIL: TestProject/never/free-text", "the search is incomplete", "FAIL: TestProject/never/idle", "vacuous",
 		},
 	} {
 		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestProject$", "-test.v")

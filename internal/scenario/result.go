@@ -26,6 +26,8 @@ const (
 	Reproduced Status = "reproduced"
 	// Skipped is the status of a whole scenario that left checks out.
 	Skipped Status = "skipped"
+	// Unknown is the status of a claim's invariant whose search is incomplete.
+	Unknown Status = "unknown"
 )
 
 // Bad reports whether a check with this status fails its test.

@@ -1,12 +1,10 @@
 package controls
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
@@ -15,52 +13,12 @@ import (
 
 var errIncomplete = errors.New("the search is incomplete")
 
-// A search is one of the searches that the claims need, of untouched documents.
-type search struct {
-	job     *invariants.Job
-	once    sync.Once
-	finding *invariants.Finding
-	err     error
-}
-
-func (r *Runner) planSearches() ([]*search, error) {
-	jobs, err := invariants.Jobs(r.suite.Project, nil)
-	searches := make([]*search, len(jobs))
-	for i, job := range jobs {
-		searches[i] = &search{job: job}
-	}
-	return searches, err
-}
-
-// searchFor returns the search that decides an invariant, and that invariant.
-func (r *Runner) searchFor(name string) (*search, []explore.Invariant, error) {
-	searches, err := r.searches()
-	for _, s := range searches {
-		if i := slices.IndexFunc(s.job.Invariants, func(inv explore.Invariant) bool { return inv.Name == name }); i >= 0 {
-			return s, s.job.Invariants[i : i+1], nil
-		}
-	}
-	return nil, nil, cmp.Or(err, fmt.Errorf("there is no invariant %q", name))
-}
-
 // Searches lists the searches that the claims' invariants need.
-func (r *Runner) Searches() (jobs []*invariants.Job, err error) {
-	searches, err := r.searches()
-	for _, s := range searches {
-		jobs = append(jobs, s.job)
-	}
-	return jobs, err
-}
+func (r *Runner) Searches() ([]*invariants.Job, error) { return r.claims.Jobs() }
 
 // Search returns what is found of a claim's invariant in the untouched documents.
-// Invariants that start alike share one search, which runs once.
 func (r *Runner) Search(ctx context.Context, invariant string) (*invariants.Finding, error) {
-	s, _, err := r.searchFor(invariant)
-	if err != nil {
-		return nil, err
-	}
-	s.once.Do(func() { s.finding, s.err = r.searcher(r.suite.Project.Tree).Search(ctx, s.job) })
-	return s.finding, s.err
+	return r.claims.Search(ctx, invariant)
 }
 
 func (r *Runner) searcher(tree *source.Tree) *invariants.Searcher {
@@ -77,12 +35,12 @@ func (w invariantWitness) String() string { return "the invariant " + w.name }
 
 // search searches afresh, for this invariant alone.
 func (w invariantWitness) search(ctx context.Context, tree *source.Tree) (*invariants.Finding, error) {
-	s, only, err := w.runner.searchFor(w.name)
+	shared, err := w.runner.claims.Job(w.name)
 	if err != nil {
 		return nil, err
 	}
-	job := *s.job
-	job.Invariants = only
+	job := *shared
+	job.Invariants = slices.DeleteFunc(slices.Clone(job.Invariants), func(i explore.Invariant) bool { return i.Name != w.name })
 	return w.runner.searcher(tree).Search(ctx, &job)
 }
 

@@ -6,9 +6,9 @@ package controls
 import (
 	"context"
 	"regexp"
-	"sync"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -47,16 +47,16 @@ type Options struct {
 
 // A Runner tries edits against a suite whose untouched results it knows.
 type Runner struct {
-	suite    *suite.Suite
-	options  Options
-	lab      *mutants.Lab
-	searches func() ([]*search, error)
+	suite   *suite.Suite
+	options Options
+	lab     *mutants.Lab
+	claims  *invariants.Claims
 }
 
 // NewRunner runs a suite once, untouched. It fails only if the context ends.
 func NewRunner(ctx context.Context, s *suite.Suite, options Options) (*Runner, error) {
 	r := &Runner{suite: s, options: options}
-	r.searches = sync.OnceValues(r.planSearches)
+	r.claims = invariants.NewClaims(r.searcher(s.Project.Tree))
 	var err error
 	if r.lab, err = mutants.NewLab(ctx, s, suite.Options{Dir: options.Dir, Environ: options.Environ, TempDir: options.TempDir}, options.Workers); err != nil {
 		return nil, err

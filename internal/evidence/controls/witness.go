@@ -178,7 +178,7 @@ func whyNotPassed(result *suite.Result) error {
 			return errors.New(suite.Describe(&c))
 		}
 	}
-	return fmt.Errorf("it did not run in full: %s", cmp.Or(result.Note(), "no test was reached"))
+	return fmt.Errorf("it did not run in full: %s", cmp.Or(result.Tests[0].Note, "no test was reached"))
 }
 
 // brokenDocument returns a failure which shows that a unit's documents made no sense,

@@ -50,7 +50,7 @@ claims:
 	if err != nil {
 		t.Fatal(err)
 	}
-	jobs, err := invariants.Jobs(p, nil)
+	jobs, err := invariants.Jobs(p)
 	if err != nil {
 		t.Fatal(err)
 	}

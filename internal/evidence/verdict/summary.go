@@ -72,6 +72,7 @@ func (r *Results) testLine() Line {
 	l.mention(r.CountTests(scenario.Failed), "failed")
 	l.mention(r.CountTests(scenario.Reproduced), "reproduced a known fault")
 	l.mention(r.CountTests(scenario.Skipped), "skipped")
+	l.mention(r.CountTests(scenario.Unknown), "unknown")
 	return l
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
-// A Test is the verdict of a scenario, a <Test> or a sweep.
+// A Test is the verdict of a scenario, a <Test>, a sweep or, outside a proof, an invariant.
 type Test struct {
 	Name     string          `json:"name"`
 	File     string          `json:"file"`
@@ -50,7 +50,7 @@ type Run struct {
 // TestsOf returns the verdicts of a unit's tests.
 func TestsOf(r *suite.Result) (tests []Test) {
 	for _, t := range r.Tests {
-		test := Test{Name: t.Name, File: r.Unit.File, Kind: r.Unit.Kind, Status: t.Status, Note: r.Note(), Failures: []Failure{}}
+		test := Test{Name: t.Name, File: r.Unit.File, Kind: r.Unit.Kind, Status: t.Status, Note: t.Note, Failures: []Failure{}}
 		if t.Pos.File == test.File {
 			test.Line = t.Pos.Line
 		}
@@ -81,6 +81,9 @@ func (t *Test) Item() Item {
 		item.State, item.Result = Noted, t.Note
 	case t.Status == scenario.Skipped:
 		item.State, item.Result = Incomplete, "skipped: "+t.Note
+	case t.Status == scenario.Unknown:
+		item.State = Incomplete
+		item.Result, item.Detail, _ = strings.Cut(t.Note, "\n")
 	}
 	var checks, details []string
 	for i, f := range t.Failures {

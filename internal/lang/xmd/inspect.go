@@ -5,13 +5,14 @@ import (
 	"path"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
+
+var testOrAssertion = regexp.MustCompile(`^(Test$|Assert($|[A-Z]))`)
 
 // Inspect implements [workflow.Inspector].
 func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err error) {
@@ -31,7 +32,7 @@ func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err er
 		}
 	}
 	for _, prose := range doc.Prose() {
-		if prose.Name == "Test" || strings.HasPrefix(prose.Name, "Assert") {
+		if testOrAssertion.MatchString(prose.Name) {
 			c.TestsAsText = append(c.TestsAsText, source.Errorf(doc.Pos(prose.Span), "<%s> does not run: it is read as text because %s", prose.Name, prose.Reason))
 		}
 	}

@@ -3,7 +3,6 @@ package suite
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -19,6 +18,9 @@ func Describe(c *scenario.Check) string {
 	}
 	return fmt.Sprintf("%s: %s: %s", c.Pos, c.Name, strings.ReplaceAll(message, "\n", "\n    "))
 }
+
+// Whole reports whether the suite has all of its project's tests.
+func (s *Suite) Whole() bool { return s.whole }
 
 // Warnings name the evidence that the project file promises and the suite lacks.
 func (s *Suite) Warnings() (warnings []*source.Error) {
@@ -47,7 +49,7 @@ func (r *Result) Warnings() []*source.Error {
 	case r.Outcome == nil:
 		return nil
 	}
-	warnings := slices.Clone(r.Unit.contents().TestsAsText)
+	var warnings []*source.Error
 	for _, printed := range r.Outcome.Printed {
 		warnings = append(warnings, source.Errorf(printed.Pos, "an error was printed, and fails no test: %s", printed.Message))
 	}
@@ -57,18 +59,15 @@ func (r *Result) Warnings() []*source.Error {
 // Err says why the unit cannot be loaded, or returns nil.
 func (u *Unit) Err() error { return u.err }
 
-// Note says what a pass or a skip means where that is not plain, or returns "".
-func (r *Result) Note() string {
-	if r.Scenario == nil {
-		return ""
-	}
-	switch r.Scenario.Status() {
+// note says why a scenario was skipped or which faults it reproduced, or returns "".
+func note(s *scenario.Scenario, ran *scenario.Result) string {
+	switch ran.Status() {
 	case scenario.Skipped:
-		return r.Scenario.Skipped
+		return ran.Skipped
 	case scenario.Reproduced:
 		var faults []string
-		for _, name := range r.Unit.Scenario.Checks() {
-			if reason, known := r.Unit.Scenario.Known[name]; known {
+		for _, name := range s.Checks() {
+			if reason, known := s.Known[name]; known {
 				faults = append(faults, fmt.Sprintf("%s (%s)", reason, name))
 			}
 		}

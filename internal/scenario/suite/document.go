@@ -30,7 +30,7 @@ func (s *Suite) inspect(u *Unit) (all workflow.Contents) {
 
 func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sources, observer workflow.Observer, options Options) *Result {
 	w, err := s.Language.Load(sources, u.File)
-	if err != nil {
+	if err = cmp.Or(err, u.testsAsText()); err != nil {
 		return u.documentResult(workflow.Unloaded(err), false)
 	}
 	dir := cmp.Or(options.Dir, s.Project.Root)
@@ -53,6 +53,20 @@ func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sourc
 	result := u.documentResult(workflow.Run(ctx, w, input), filtered)
 	result.Stdout, result.Stderr = stdout.String(), stderr.String()
 	return result
+}
+
+// testsAsText returns an error at the first test or assertion that would not
+// run, which lists the others too. The rest of the document would pass without them.
+func (u *Unit) testsAsText() error {
+	faults := u.contents().TestsAsText
+	if len(faults) == 0 {
+		return nil
+	}
+	all := *faults[0]
+	for _, fault := range faults[1:] {
+		all.Msg += "\n" + fault.Error()
+	}
+	return &all
 }
 
 func (u *Unit) documentResult(outcome workflow.Outcome, filtered bool) *Result {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -50,11 +51,13 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// A Test is the verdict of a scenario, a <Test> or a sweep.
+// A Test is the verdict of a scenario, a <Test>, a sweep or an invariant.
 type Test struct {
 	Name   string
 	Pos    source.Pos
 	Status scenario.Status
+	// Note says what a pass, a skip or an unknown means, where that is not plain.
+	Note string
 	// Checks has one check for a <Test>, with the test's name.
 	Checks []scenario.Check
 }
@@ -191,6 +194,8 @@ func (u *Unit) Matches(filter *regexp.Regexp) bool {
 		return true
 	case u.Kind == Orphan:
 		return false
+	case u.Kind == Invariant && filter.MatchString(strings.TrimPrefix(u.Name, u.Claim.ID+"/")):
+		return true
 	case u.Kind == Document:
 		contents := u.contents()
 		return filter.MatchString(u.File) || contents.ComputesTestNames || slices.ContainsFunc(contents.Tests, filter.MatchString)
@@ -215,6 +220,8 @@ func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
 	case u.Kind == Orphan:
 		return u.verdict(failure(scenario.CheckGolden, source.Pos{File: u.File}, scenario.Failed,
 			"no scenario uses this golden; delete it, or add a golden line to its scenario"))
+	case u.Kind == Invariant:
+		return &Result{Unit: u, Tests: []Test{u.Run(ctx)}}
 	case u.Kind == Sweep:
 		return u.verdict(s.sweep(sources.FS, u.Claim)...)
 	case u.Kind == Document:
@@ -225,7 +232,7 @@ func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
 		Testscript: options.Testscript, TempDir: options.TempDir, CheckNames: options.FS == nil,
 	})
 	result := u.verdict(ran.Checks...)
-	result.Scenario, result.Tests[0].Status = ran, ran.Status()
+	result.Scenario, result.Tests[0].Status, result.Tests[0].Note = ran, ran.Status(), note(u.Scenario, ran)
 	return result
 }
 

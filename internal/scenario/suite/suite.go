@@ -3,6 +3,7 @@
 package suite
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -22,21 +23,24 @@ type Kind string
 
 // The kinds of unit.
 const (
-	Scenario Kind = "scenario"
-	Document Kind = "suite" // a document of <Test> elements
-	Sweep    Kind = "sweep"
-	Orphan   Kind = "golden" // a golden that no scenario uses; it always fails
+	Scenario  Kind = "scenario"
+	Document  Kind = "suite" // a document of <Test> elements
+	Sweep     Kind = "sweep"
+	Orphan    Kind = "golden"    // a golden that no scenario uses; it always fails
+	Invariant Kind = "invariant" // a claim's; whoever can search adds it
 )
 
 // A Unit is something that runs as a whole. It is immutable.
 type Unit struct {
 	Kind Kind
-	// Name is a scenario's name, "CLAIM/sweep", or else the file's.
+	// Name is a scenario's name, "CLAIM/sweep", "CLAIM/INVARIANT", or else the file's.
 	Name string
 	File string
-	// Scenario is set for a scenario that parses, and Claim for a sweep.
+	// Scenario is set for a scenario that parses, and Claim for a sweep or an invariant.
 	Scenario *scenario.Scenario
 	Claim    *project.Claim
+	// Run is set for an invariant.
+	Run func(context.Context) Test
 	// Test, if set, is the one <Test> of a document that runs.
 	Test string
 	// Search lists the folders in which the unit's components resolve.

@@ -79,5 +79,6 @@ func (u goldenUse) amend(err error) {
 	default:
 		c.Explain = func() string { return fmt.Sprintf("%s is not updated: %v", c.Golden.File, err) }
 	}
-	u.result.Tests[0].Status = u.result.Scenario.Status()
+	test := &u.result.Tests[0]
+	test.Status, test.Note = u.result.Scenario.Status(), note(u.result.Unit.Scenario, u.result.Scenario)
 }

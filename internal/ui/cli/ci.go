@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
@@ -85,52 +83,6 @@ func (a *app) writeOutput(name string, format func() ([]byte, error)) error {
 		return fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return atomicfile.Write(a.abs(name), data, 0o666)
-}
-
-func (a *app) publishTests(s *testSummary, groups []*testGroup, flags *testFlags) error {
-	if !flags.ci.any() {
-		return nil
-	}
-	results, here := verdict.NewResults(), source.NewTree(a.env.Dir)
-	var warnings []verdict.Item
-	for _, g := range groups {
-		// The paths may lie in several projects, so each file is named from here.
-		rename := func(file *string) {
-			if *file != "" {
-				*file = here.Name(g.suite.Project.Tree.Path(*file))
-			}
-		}
-		var own verdict.Results
-		own.AddWarnings(g.warnings())
-		for _, item := range own.Items() {
-			rename(&item.Pos.File)
-			warnings = append(warnings, item)
-		}
-		for _, r := range g.report.Results {
-			for _, t := range verdict.TestsOf(r) {
-				rename(&t.File)
-				for i := range t.Failures {
-					rename(&t.Failures[i].File)
-					rename(&t.Failures[i].CauseAt.File)
-				}
-				results.Tests = append(results.Tests, t)
-			}
-		}
-	}
-	if s.Error != "" {
-		results.Errors = []string{s.Error}
-	}
-	items := results.Items()
-	for i, item := range items {
-		if item.Group == verdict.TestGroup && item.State == verdict.Incomplete {
-			items[i].State = verdict.Noted // only a proof is incomplete for a skip
-		}
-	}
-	p := ci.NewPage("test", flags.shard, items, results.Summary())
-	if p.Items = slices.Concat(warnings, p.Items); len(warnings) > 0 {
-		p.Headline += ", with " + words.Count(len(warnings), "warning")
-	}
-	return a.publish(&flags.ci, publication{Page: p, root: a.env.Dir})
 }
 
 // publishErrors says why a command has no results, so that the files of an

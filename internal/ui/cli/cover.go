@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/evidence/testrun"
 	"github.com/rehearse/rehearse/internal/scenario/cover"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -19,18 +20,18 @@ type coverage struct {
 }
 
 // measureCoverage adds up what the groups' tests reach, project by project.
-func measureCoverage(groups []*testGroup, recorder *cover.Recorder) (*coverage, error) {
+func measureCoverage(groups []*testrun.Group, recorder *cover.Recorder) (*coverage, error) {
 	c := &coverage{Unreached: []cover.Point{}}
 	done := map[string]bool{}
 	for _, g := range groups {
-		all := *g.suite
+		all := *g.Suite
 		if done[all.Project.Root] {
 			continue
 		}
 		done[all.Project.Root], all.Units = true, nil
 		for _, other := range groups {
-			if other.suite.Project.Root == all.Project.Root {
-				all.Units = append(all.Units, other.suite.Units...)
+			if other.Suite.Project.Root == all.Project.Root {
+				all.Units = append(all.Units, other.Suite.Units...)
 			}
 		}
 		points, err := recorder.Points(&all)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/search/explore"
@@ -76,9 +78,13 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 		return err
 	}
 	searcher := &invariants.Searcher{Project: p, Language: lang.New(), Sources: p.SourcesOf(name), Options: flags.options}
-	jobs, err := a.exploreJobs(searcher, name, flags, args[1:])
+	asked, err := a.jobOfFlags(searcher, name, flags, args[1:])
 	if err != nil {
 		return err
+	}
+	jobs, err := invariants.WithClaims(p, asked)
+	if err != nil {
+		return usage(err)
 	}
 	bar := a.startProgress("states", 0)
 	defer bar.stop()
@@ -86,13 +92,11 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 	report := &exploreReport{classes: flags.classes, files: map[string]string{}}
 	for _, job := range jobs {
 		finding, err := searcher.Search(ctx, job)
-		if err != nil {
-			return err
+		search := verdict.SearchOf(p, job, finding, err)
+		if search.Error != "" {
+			return cmp.Or(err, errors.New(search.Error))
 		}
-		if broken := finding.Broken(); broken != nil && job == jobs[0] {
-			return broken
-		}
-		report.findings = append(report.findings, finding)
+		report.Exploration = append(report.Exploration, search)
 	}
 	bar.stop()
 	written := a.writeCounterexamples(report, p, flags.out)
@@ -101,24 +105,20 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 	} else {
 		a.printExploration(report)
 	}
-	return cmp.Or(written, err, report.status())
+	return cmp.Or(written, err, statusError(report.Status()))
 }
 
-// exploreJobs returns the search that was asked for, and then any that the
-// claims need because they start from other props or files.
-func (a *app) exploreJobs(s *invariants.Searcher, name string, flags *exploreFlags, propWords []string) ([]*invariants.Job, error) {
+// jobOfFlags returns the search that the command line asks for.
+func (a *app) jobOfFlags(s *invariants.Searcher, name string, flags *exploreFlags, propWords []string) (*invariants.Job, error) {
 	w, err := s.Language.Load(s.Sources, name)
 	if err != nil {
 		return nil, err
 	}
-	job := &invariants.Job{Document: name}
+	job := &invariants.Job{Document: name, Dir: a.abs(flags.files)}
 	if flags.files == "" {
 		job.Fixture = invariants.Fixtures(s.Project)[name]
 	} else if info, err := os.Stat(a.abs(flags.files)); err != nil || !info.IsDir() {
 		return nil, usagef("--files must name a folder, and %s is none", flags.files)
-	}
-	if job.Fixture == nil {
-		job.Dir = a.abs(flags.files)
 	}
 	given := props.Given{Env: a.env.Environ, Words: propWords}
 	if given.Object, err = props.Read(a.env.Dir, flags.props); err != nil {
@@ -135,18 +135,7 @@ func (a *app) exploreJobs(s *invariants.Searcher, name string, flags *exploreFla
 		}
 		job.Invariants = append(job.Invariants, explore.Invariant{Name: label, Check: check})
 	}
-	claimed, err := invariants.Jobs(s.Project, func(invariant project.Invariant) bool { return invariant.Doc == name })
-	if err != nil {
-		return nil, usage(err)
-	}
-	jobs := []*invariants.Job{job}
-	for _, claim := range claimed {
-		if claim.Props == nil {
-			claim.Props = job.Props
-		}
-		jobs = invariants.Add(jobs, claim)
-	}
-	return jobs, nil
+	return job, nil
 }
 
 // writeCounterexamples saves each violation's scenario, and notes where.
@@ -155,8 +144,8 @@ func (a *app) writeCounterexamples(report *exploreReport, p *project.Project, ou
 	if out != "" {
 		dir = a.abs(out)
 	}
-	for _, v := range report.verdicts() {
-		text := v.finding.Scenarios[v.Name]
+	for _, v := range report.Verdicts() {
+		text := v.Finding.Scenarios[v.Name]
 		if text == nil {
 			continue
 		}

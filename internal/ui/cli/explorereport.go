@@ -5,79 +5,34 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/search/explore"
-	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/trace"
 )
 
-// An exploreReport holds the search that was asked for, and after it those that
-// only serve claims.
+// An exploreReport is what "explore" prints.
 type exploreReport struct {
-	classes  string
-	findings []*invariants.Finding
-	files    map[string]string // where each counterexample was written
-}
-
-type foundVerdict struct {
-	explore.Verdict
-	finding *invariants.Finding
-}
-
-// verdicts returns one verdict for each invariant, with the worst for authority,
-// which every search checks.
-func (r *exploreReport) verdicts() (all []foundVerdict) {
-	var rule []foundVerdict
-	for _, f := range r.findings {
-		for _, v := range f.Verdicts {
-			switch {
-			case v.Check != nil:
-				all = append(all, foundVerdict{v, f})
-			case rule == nil || rule[0].Status != explore.Violated && v.Status == explore.Violated:
-				rule = []foundVerdict{{v, f}}
-			}
-		}
-	}
-	return append(all, rule...)
-}
-
-func (r *exploreReport) gaps() (all []sample.Gap) {
-	for _, f := range r.findings {
-		for _, gap := range f.Gaps {
-			if !slices.Contains(all, gap) {
-				all = append(all, gap)
-			}
-		}
-	}
-	return all
-}
-
-func (r *exploreReport) status() error {
-	switch {
-	case slices.ContainsFunc(r.verdicts(), func(v foundVerdict) bool { return v.Status != explore.Holds && v.Status != explore.Unknown }):
-		return errFailed
-	case len(r.gaps()) > 0:
-		return errUnfinished
-	}
-	return nil
+	verdict.Exploration
+	classes string
+	files   map[string]string // where each counterexample was written
 }
 
 func (a *app) printExploration(r *exploreReport) {
-	f := r.findings[0]
-	verdict, paths := "complete", words.Large(f.Paths)
+	f := r.Exploration[0].Finding
+	extent, paths := "complete", words.Large(f.Paths)
 	if !f.Complete() {
-		verdict, paths = "incomplete", "at least "+paths
+		extent, paths = "incomplete", "at least "+paths
 	}
 	if f.Paths.Sign() == 0 {
-		fmt.Fprintf(a.stdout, "%s: %s, no path followed to its end in %s\n", f.Job.Document, verdict, words.Count(f.States, "state"))
+		fmt.Fprintf(a.stdout, "%s: %s, no path followed to its end in %s\n", f.Job.Document, extent, words.Count(f.States, "state"))
 	} else {
 		fmt.Fprintf(a.stdout, "%s: %s, %s paths through %s, %d to %d turns a run\n",
-			f.Job.Document, verdict, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
+			f.Job.Document, extent, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
 	}
 	fmt.Fprintf(a.stdout, "  classes: %s\n", r.classes)
 	printSetting(a.stdout, "  ", f)
@@ -89,25 +44,25 @@ func (a *app) printExploration(r *exploreReport) {
 			fmt.Fprintf(a.stdout, "  %s: %s\n", point.Pos, point.Label)
 		}
 	}
-	if gaps := r.gaps(); len(gaps) > 0 {
+	if gaps := r.Gaps(); len(gaps) > 0 {
 		fmt.Fprintln(a.stdout, "\nWhere the search is incomplete")
 		for _, gap := range gaps {
 			fmt.Fprintf(a.stdout, "  %s: %s\n", gap.Pos, gap.Reason)
 		}
 	}
-	if len(r.verdicts()) > 0 {
+	if len(r.Verdicts()) > 0 {
 		fmt.Fprintln(a.stdout, "\nInvariants")
 	}
-	for _, v := range r.verdicts() {
+	for _, v := range r.Verdicts() {
 		a.printInvariant(v, r.files[v.Name])
 	}
-	for _, other := range r.findings[1:] {
+	for _, other := range r.Exploration[1:] {
 		var names []string
-		for _, invariant := range other.Job.Invariants {
+		for _, invariant := range other.Finding.Job.Invariants {
 			names = append(names, invariant.Name)
 		}
-		fmt.Fprintf(a.stdout, "\nSearched apart, for %s\n", words.List(names, "and"))
-		printSetting(a.stdout, "  ", other)
+		fmt.Fprintf(a.stdout, "\nSearched separately, for %s\n", words.List(names, "and"))
+		printSetting(a.stdout, "  ", other.Finding)
 	}
 }
 
@@ -152,12 +107,12 @@ func printOutcomes(out io.Writer, title string, outcomes []explore.Outcome, fail
 	}
 }
 
-func (a *app) printInvariant(v foundVerdict, file string) {
+func (a *app) printInvariant(v verdict.Explored, file string) {
 	shade := red
-	switch v.Status {
-	case explore.Holds:
+	switch v.State {
+	case verdict.Passed:
 		shade = green
-	case explore.Unknown:
+	case verdict.Incomplete:
 		shade = yellow
 	}
 	a.stdout.paint(shade, fmt.Sprintf("  %-8s", v.Status))
@@ -175,38 +130,15 @@ func (a *app) printInvariant(v foundVerdict, file string) {
 	if v.Counterexample == nil {
 		return
 	}
-	printTurns(a.stdout, indent, v.Counterexample)
+	for line := range strings.Lines(invariants.Responses(v.Counterexample)) {
+		fmt.Fprint(a.stdout, indent, line)
+	}
 	for line := range strings.SplitSeq(v.Reason, "\n") {
 		fmt.Fprintf(a.stdout, "%s%s\n", indent, words.Excerpt(line, 160))
 	}
 	if file != "" {
 		fmt.Fprintf(a.stdout, "%swritten to %s\n", indent, file)
 	}
-}
-
-// printTurns prints a run as a table, one line for each response.
-func printTurns(out io.Writer, indent string, run *explore.Run) {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	turn := 0
-	for _, e := range run.Entries {
-		number, who := "", "person"
-		switch {
-		case e.Unanswered:
-			continue
-		case e.Kind == trace.Turn:
-			turn++
-			number, who = fmt.Sprint(turn), e.Conversation()
-		case e.Kind == trace.Command:
-			who, e.Response = "command", fmt.Sprintf("%s: exit %s", e.Request, e.Option("exit"))
-		case e.Kind != trace.Question:
-			continue
-		}
-		if e.Failure != "" {
-			e.Response = "(" + e.Failure + ")"
-		}
-		fmt.Fprintf(table, "%s%2s\t%s\t%s\n", indent, number, words.Excerpt(who, 40), words.Excerpt(e.Response, 80))
-	}
-	_ = table.Flush() // the stream remembers a failure
 }
 
 type placedJSON struct {
@@ -255,14 +187,14 @@ type exploreJSON struct {
 }
 
 func (r *exploreReport) json() exploreJSON {
-	f := r.findings[0]
+	f := r.Exploration[0].Finding
 	out := exploreJSON{
-		Document: f.Job.Document, Complete: len(r.gaps()) == 0, Paths: f.Paths.String(), States: f.States,
+		Document: f.Job.Document, Complete: len(r.Gaps()) == 0, Paths: f.Paths.String(), States: f.States,
 		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
 		Invented: append([]string{}, f.Invented...), Files: append([]string{}, f.Read...),
 		Incomplete: []placedJSON{}, Outcomes: []outcomeJSON{}, Untaken: []placedJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},
 	}
-	for _, gap := range r.gaps() {
+	for _, gap := range r.Gaps() {
 		out.Incomplete = append(out.Incomplete, placed(gap.Pos, gap.Reason))
 	}
 	for _, o := range f.Outcomes {
@@ -275,14 +207,14 @@ func (r *exploreReport) json() exploreJSON {
 	for _, point := range f.Untaken {
 		out.Untaken = append(out.Untaken, placed(point.Pos, point.Label))
 	}
-	for _, v := range r.verdicts() {
-		verdict := verdictJSON{Invariant: v.Name, Status: v.Status, Reason: v.Reason, Paths: v.finding.Paths.String(), Scenario: r.files[v.Name]}
+	for _, v := range r.Verdicts() {
+		entry := verdictJSON{Invariant: v.Name, Status: v.Status, Reason: v.Reason, Paths: v.Finding.Paths.String(), Scenario: r.files[v.Name]}
 		if v.Check != nil {
-			verdict.Expression = v.Check.String()
+			entry.Expression = v.Check.String()
 		}
-		out.Invariants = append(out.Invariants, verdict)
+		out.Invariants = append(out.Invariants, entry)
 		if v.Status == explore.Violated {
-			out.Violations = append(out.Violations, verdict)
+			out.Violations = append(out.Violations, entry)
 		}
 	}
 	return out

@@ -241,7 +241,7 @@ func TestTestAndMutateWriteCIFormats(t *testing.T) {
 	s.Replace(prooftest.Document, "Ship it.", "Ship.")
 	s.run("test --junit j.xml --summary s.md --annotations", exitFailed, "::error file="+prooftest.Approved+",line=7,")
 	s.holds("j.xml", `failures="1"`, "Ship it.")
-	s.holds("s.md", "test failed", "5 of 6 passed")
+	s.holds("s.md", "test failed", "6 of 7 passed")
 }
 
 func TestTheCIFormatsOfTestHoldItsWarnings(t *testing.T) {

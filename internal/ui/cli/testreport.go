@@ -6,64 +6,22 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/testrun"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/ui/ci"
 )
 
 // testSummary is what "test --json" prints.
 type testSummary struct {
-	Passed     int            `json:"passed"`
-	Failed     int            `json:"failed"`
-	Skipped    int            `json:"skipped"`
-	Reproduced int            `json:"reproduced"` // of those that passed
-	Untested   int            `json:"untested"`   // documents that hold no test
-	OK         bool           `json:"ok"`         // the exit status is 0
-	Tests      []verdict.Test `json:"tests"`
-	Updated    []string       `json:"updated"`
-	Warnings   []string       `json:"warnings"`
-	Cover      *coverage      `json:"cover,omitempty"`
-	Error      string         `json:"error,omitempty"`
+	*testrun.Summary
+	Cover *coverage `json:"cover,omitempty"`
 }
 
-func summarize(groups []*testGroup) *testSummary {
-	s := &testSummary{Tests: []verdict.Test{}, Updated: []string{}, Warnings: []string{}}
-	for _, g := range groups {
-		s.Reproduced += g.report.Count(scenario.Reproduced)
-		s.Passed += g.report.Count(scenario.Passed) + g.report.Count(scenario.Reproduced)
-		s.Failed += g.report.Count(scenario.Failed)
-		s.Skipped += g.report.Count(scenario.Skipped)
-		for _, warning := range g.warnings() {
-			s.Warnings = append(s.Warnings, warning.Error())
-		}
-		s.Updated = append(s.Updated, g.report.Updated...)
-		for _, r := range g.report.Results {
-			if r.Untested() {
-				s.Untested, s.Failed = s.Untested+1, s.Failed-1
-			}
-		}
-	}
-	return s
-}
-
-func (g *testGroup) warnings() []*source.Error {
-	warnings := g.suite.Warnings()
-	for _, r := range g.report.Results {
-		warnings = append(warnings, r.Warnings()...)
-	}
-	return warnings
-}
-
-func (a *app) reportTests(summary *testSummary, groups []*testGroup, flags *testFlags) error {
-	summary.Error = emptiness(groups, flags, summary.Passed+summary.Failed+summary.Untested)
-	summary.OK = summary.Error == "" && summary.Failed+summary.Untested == 0
+func (a *app) reportTests(summary *testSummary, groups []*testrun.Group, flags *testFlags) error {
 	if flags.json {
-		for _, g := range groups {
-			for _, r := range g.report.Results {
-				summary.Tests = append(summary.Tests, verdict.TestsOf(r)...)
-			}
-		}
 		if err := a.printJSON(summary); err != nil {
 			return err
 		}
@@ -76,16 +34,17 @@ func (a *app) reportTests(summary *testSummary, groups []*testGroup, flags *test
 		}
 		a.printTotals(summary)
 	}
-	if err := a.publishTests(summary, groups, flags); err != nil {
+	page := ci.NewPage("test", flags.shard, summary.Items, (&verdict.Results{Tests: summary.Tests}).Summary())
+	if len(summary.Warnings) > 0 {
+		page.Headline += ", with " + words.Count(len(summary.Warnings), "warning")
+	}
+	if err := a.publish(&flags.ci, publication{Page: page, root: a.env.Dir}); err != nil {
 		return err
 	}
-	switch {
-	case summary.Error != "":
+	if summary.Error != "" {
 		return errors.New(summary.Error)
-	case !summary.OK:
-		return errFailed
 	}
-	return nil
+	return statusError(verdict.Of(summary.Items))
 }
 
 func (a *app) printTotals(s *testSummary) {
@@ -114,36 +73,38 @@ func (a *app) printTotals(s *testSummary) {
 		a.stdout.paint(red, tally+"\n")
 	case s.Untested > 0:
 		a.stdout.paint(red, tally+"; FAIL: "+untested+"\n")
-	default:
+	case s.Error != "":
 		a.stdout.paint(red, tally+"; FAIL: nothing was tested\n")
+	default:
+		a.stdout.paint(yellow, tally+"; INCOMPLETE: "+words.Count(s.Unknown, "invariant")+" unknown\n")
 	}
 }
 
 // printGroup prints the documents first, since their output is long.
-func (a *app) printGroup(g *testGroup, flags *testFlags, oneOfMany bool) {
+func (a *app) printGroup(g *testrun.Group, flags *testFlags, oneOfMany bool) {
 	documents, failed := 0, 0
-	for _, r := range g.report.Results {
+	for _, r := range g.Report.Results {
 		if r.Unit.Kind != suite.Document {
 			continue
 		}
 		heading := ""
-		if g.target.IsFolder() {
-			heading = strings.TrimPrefix(r.Unit.File, g.suite.Project.Tree.Name(g.target.Path)+"/")
+		if g.Target.IsFolder() {
+			heading = strings.TrimPrefix(r.Unit.File, g.Suite.Project.Tree.Name(g.Target.Path)+"/")
 		} else if oneOfMany {
-			heading = g.typed
+			heading = g.Name
 		}
 		a.printDocument(r, heading, flags.raw)
 		if documents++; !r.Passed() {
 			failed++
 		}
 	}
-	if failed > 0 && g.target.IsFolder() {
+	if failed > 0 && g.Target.IsFolder() {
 		fmt.Fprintf(a.stderr, "\n%d of %d documents failed\n", failed, documents)
 	}
-	if documents > 0 && documents < len(g.report.Results) {
+	if documents > 0 && documents < len(g.Report.Results) {
 		fmt.Fprintln(a.stdout)
 	}
-	for _, r := range g.report.Results {
+	for _, r := range g.Report.Results {
 		if r.Unit.Kind != suite.Document {
 			a.printVerdict(r, flags.verbose)
 		}
@@ -159,10 +120,12 @@ func (a *app) printVerdict(r *suite.Result, verbose bool) {
 		a.stdout.paint(yellow, "known ")
 	case scenario.Skipped:
 		a.stdout.paint(yellow, "skip  ")
+	case scenario.Unknown:
+		a.stdout.paint(yellow, "open  ")
 	default:
 		a.stdout.paint(red, "FAIL  ")
 	}
-	fmt.Fprintln(a.stdout, strings.TrimSuffix(t.Name+": "+r.Note(), ": "))
+	fmt.Fprintln(a.stdout, strings.TrimSuffix(t.Name+": "+strings.ReplaceAll(t.Note, "\n", "\n  "), ": "))
 	for _, c := range t.Failures() {
 		a.printIndented(suite.Describe(&c))
 	}

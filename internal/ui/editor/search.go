@@ -90,11 +90,7 @@ func (s *Server) searches(file *source.File) (*invariants.Searcher, []*invariant
 	if err != nil {
 		return nil, nil, err
 	}
-	claimed, err := invariants.Jobs(p, func(i project.Invariant) bool { return i.Doc == file.Name })
-	jobs := []*invariants.Job{{Document: file.Name, Dir: p.Root}}
-	for _, job := range claimed {
-		jobs = invariants.Add(jobs, job)
-	}
+	jobs, err := invariants.WithClaims(p, &invariants.Job{Document: file.Name, Dir: p.Root})
 	return &invariants.Searcher{
 		// A language remembers all that it parses, so each draft gets its own.
 		Project: p, Language: lang.New(), Sources: workflow.Sources{FS: p.Tree.With(file.Name, file.Text)},

@@ -1,0 +1,71 @@
+package invariants
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// counterexample writes a verdict's run as a scenario, and sees that it fails.
+func (s *Searcher) counterexample(ctx context.Context, f *Finding, v explore.Verdict) ([]byte, error) {
+	recording := Record(v.Counterexample, f.Job.Document, f.Props)
+	recording.Open = true
+	recording.Comment = "The shortest run that breaks the authority rule. It fails until the workflow is fixed."
+	check := scenario.CheckAuthority
+	if v.Check != nil {
+		check = v.Name
+		recording.Comment = "The shortest run that breaks this invariant. It fails until the workflow is fixed."
+		recording.Invariants = []scenario.Expression{{Name: v.Name, Source: v.Check.String()}}
+	}
+	text := recording.Format()
+	parsed, err := scenario.Parse(s.Project, &source.File{Name: "counterexample" + project.ScenarioSuffix, Text: string(text)})
+	if err != nil {
+		return nil, fmt.Errorf("the counterexample to %s cannot be written as a scenario: %w", v.Name, err)
+	}
+	result := parsed.Run(ctx, scenario.Options{Language: s.Language, Sources: s.Sources})
+	if c := result.Check(check); ctx.Err() == nil && (c == nil || !c.Status.Bad()) {
+		return nil, fmt.Errorf("the counterexample to %s does not fail as a scenario:\n%s", v.Name, text)
+	}
+	return text, context.Cause(ctx)
+}
+
+// Record returns a run of the search as the makings of a scenario.
+func Record(run *explore.Run, document string, props *value.Object) *scenario.Recording {
+	return &scenario.Recording{Document: document, Props: props, Trace: run.Trace(), Printed: len(run.Outcome.Printed) > 0}
+}
+
+// Responses returns a run as a table, one line for each response.
+func Responses(run *explore.Run) string {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	turn := 0
+	for _, e := range run.Entries {
+		number, who := "", "person"
+		switch {
+		case e.Unanswered:
+			continue
+		case e.Kind == trace.Turn:
+			turn++
+			number, who = fmt.Sprint(turn), e.Conversation()
+		case e.Kind == trace.Command:
+			who, e.Response = "command", fmt.Sprintf("%s: exit %s", e.Request, e.Option("exit"))
+		case e.Kind != trace.Question:
+			continue
+		}
+		if e.Failure != "" {
+			e.Response = "(" + e.Failure + ")"
+		}
+		fmt.Fprintf(table, "%2s\t%s\t%s\n", number, words.Excerpt(who, 40), words.Excerpt(e.Response, 80))
+	}
+	_ = table.Flush() // a builder cannot fail
+	return out.String()
+}
