@@ -58,7 +58,7 @@ type trial struct {
 	Control
 	claim    *project.Claim
 	declared *project.Control
-	witness  witness
+	target   target
 }
 
 // Controls runs the controls that the options keep, and returns their results
@@ -103,7 +103,7 @@ func (r *Runner) keeps(index int, claim *project.Claim, c *project.Control) bool
 // try takes a control as far as the failure of its check.
 func (r *Runner) try(ctx context.Context, t *trial) {
 	var err error
-	if t.witness, t.Check, err = r.witness(t.claim, t.declared.Fails); err != nil {
+	if t.target, t.Check, err = r.findTarget(t.claim, t.declared.Fails); err != nil {
 		t.reject(Invalid, t.declared.Fails.Pos, "%v", err)
 		return
 	}
@@ -112,7 +112,7 @@ func (r *Runner) try(ctx context.Context, t *trial) {
 		t.reject(Invalid, fault.Pos, "%s", fault.Msg)
 		return
 	}
-	if err := t.witness.baseline(ctx, t.Check); err != nil {
+	if err := t.target.baseline(ctx, t.Check); err != nil {
 		verdict := RedBaseline
 		if errors.Is(err, errIncomplete) {
 			verdict = Undecided
@@ -120,7 +120,7 @@ func (r *Runner) try(ctx context.Context, t *trial) {
 		t.reject(verdict, t.declared.Fails.Pos, "%v", err)
 		return
 	}
-	switch verdict, text := t.witness.underEdit(ctx, edited, t.Check); verdict {
+	switch verdict, text := t.target.underEdit(ctx, edited, t.Check); verdict {
 	case Caught:
 		t.Failed, t.Failure = true, text
 	default:
@@ -128,14 +128,14 @@ func (r *Runner) try(ctx context.Context, t *trial) {
 	}
 }
 
-// confirmRecovery runs each witness that saw a fault once more, after every edit has
+// confirmRecovery runs each target that saw a fault once more, after every edit has
 // been tried and taken away.
 func (r *Runner) confirmRecovery(ctx context.Context, trials []*trial) error {
 	var names []string
 	failed := map[string][]*trial{}
 	for _, t := range trials {
 		if t.Failed {
-			name := t.witness.String()
+			name := t.target.String()
 			if failed[name] = append(failed[name], t); len(failed[name]) == 1 {
 				names = append(names, name)
 			}
@@ -143,7 +143,7 @@ func (r *Runner) confirmRecovery(ctx context.Context, trials []*trial) error {
 	}
 	return r.lab.Each(ctx, len(names), nil, func(i int) {
 		group := failed[names[i]]
-		err := group[0].witness.rerun(ctx)
+		err := group[0].target.rerun(ctx)
 		for _, t := range group {
 			if t.Verdict, t.Recovered = Caught, err == nil; err != nil {
 				t.reject(NotRecovered, t.declared.Pos, "%s does not pass again without the edit, so it may fail for another reason:\n%v", names[i], err)

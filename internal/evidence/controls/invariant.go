@@ -25,34 +25,34 @@ func (r *Runner) searcher(tree *source.Tree) *invariants.Searcher {
 	return &invariants.Searcher{Project: r.suite.Project, Language: r.suite.Language, Sources: r.sources(tree)}
 }
 
-// An invariantWitness is a claim's invariant, on every path of its document.
-type invariantWitness struct {
+// An invariantTarget is a claim's invariant, on every path of its document.
+type invariantTarget struct {
 	runner *Runner
 	name   string
 }
 
-func (w invariantWitness) String() string { return "the invariant " + w.name }
+func (t invariantTarget) String() string { return "the invariant " + t.name }
 
 // search searches afresh, for this invariant alone.
-func (w invariantWitness) search(ctx context.Context, tree *source.Tree) (*invariants.Finding, error) {
-	shared, err := w.runner.claims.Job(w.name)
+func (t invariantTarget) search(ctx context.Context, tree *source.Tree) (*invariants.Finding, error) {
+	shared, err := t.runner.claims.Job(t.name)
 	if err != nil {
 		return nil, err
 	}
 	job := *shared
-	job.Invariants = slices.DeleteFunc(slices.Clone(job.Invariants), func(i explore.Invariant) bool { return i.Name != w.name })
-	return w.runner.searcher(tree).Search(ctx, &job)
+	job.Invariants = slices.DeleteFunc(slices.Clone(job.Invariants), func(i explore.Invariant) bool { return i.Name != t.name })
+	return t.runner.searcher(tree).Search(ctx, &job)
 }
 
-func (w invariantWitness) baseline(ctx context.Context, _ string) error {
-	if err := w.whyNotPassed(w.runner.Search(ctx, w.name)); err != nil {
-		return fmt.Errorf("%s is not shown to hold even without the edit; see \"rehearse explore\":\n%w", w, err)
+func (t invariantTarget) baseline(ctx context.Context, _ string) error {
+	if err := t.whyNotPassed(t.runner.Search(ctx, t.name)); err != nil {
+		return fmt.Errorf("%s is not shown to hold even without the edit; see \"rehearse explore\":\n%w", t, err)
 	}
 	return nil
 }
 
-func (w invariantWitness) underEdit(ctx context.Context, edited *source.Tree, _ string) (Verdict, string) {
-	finding, err := w.search(ctx, edited)
+func (t invariantTarget) underEdit(ctx context.Context, edited *source.Tree, _ string) (Verdict, string) {
+	finding, err := t.search(ctx, edited)
 	if err != nil {
 		return Invalid, onlyBreaks(err)
 	}
@@ -61,30 +61,30 @@ func (w invariantWitness) underEdit(ctx context.Context, edited *source.Tree, _ 
 			return Invalid, onlyBreaks(outcome.Failure)
 		}
 	}
-	switch v := finding.Verdict(w.name); v.Status {
+	switch v := finding.Verdict(t.name); v.Status {
 	case explore.Violated:
 		return Caught, v.Reason
 	case explore.Threw:
-		return Invalid, fmt.Sprintf("%s throws under the edit, which proves nothing; make it false instead:\n%s", w, v.Reason)
+		return Invalid, fmt.Sprintf("%s throws under the edit, which proves nothing; make it false instead:\n%s", t, v.Reason)
 	case explore.Unknown:
-		return Undecided, fmt.Sprintf("under the edit the search is incomplete, and it finds no path that breaks %s", w)
+		return Undecided, fmt.Sprintf("under the edit the search is incomplete, and it finds no path that breaks %s", t)
 	}
-	return Survived, fmt.Sprintf("the search finds no path that breaks %s under the edit", w)
+	return Survived, fmt.Sprintf("the search finds no path that breaks %s under the edit", t)
 }
 
-func (w invariantWitness) rerun(ctx context.Context) error {
-	return w.whyNotPassed(w.search(ctx, w.runner.suite.Project.Tree))
+func (t invariantTarget) rerun(ctx context.Context) error {
+	return t.whyNotPassed(t.search(ctx, t.runner.suite.Project.Tree))
 }
 
 // whyNotPassed says why a search does not prove the invariant, or returns nil.
-func (w invariantWitness) whyNotPassed(finding *invariants.Finding, err error) error {
+func (t invariantTarget) whyNotPassed(finding *invariants.Finding, err error) error {
 	if err != nil {
 		return err
 	}
 	if broken := finding.Broken(); broken != nil {
 		return broken
 	}
-	switch v := finding.Verdict(w.name); v.Status {
+	switch v := finding.Verdict(t.name); v.Status {
 	case explore.Holds:
 		return nil
 	case explore.Unknown:

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/evidence/controls"
@@ -30,11 +29,7 @@ func (a *app) mutateScope(ctx context.Context, paths, tests []string, flags *mut
 	if err != nil {
 		return nil, options, err
 	}
-	if len(names) > 0 && !slices.Contains(names, ".") {
-		options.File = func(file string) bool {
-			return slices.ContainsFunc(names, func(name string) bool { return project.Within(file, name) })
-		}
-	}
+	options.File = controls.Under(names)
 	if flags.run != "" {
 		if options.Match, err = regexp.Compile(flags.run); err != nil {
 			return nil, options, fmt.Errorf("--run: %w", err)
@@ -57,9 +52,8 @@ func isTestFile(path string) bool {
 	return strings.HasSuffix(path, project.ScenarioSuffix) || strings.HasSuffix(path, project.SuiteSuffix)
 }
 
-// testedProject returns the project to mutate when tests are named, less its
-// claims, whose evidence may lie in other tests. That is p if it was named too,
-// or if the test lies in no configured one.
+// testedProject returns the project to mutate when tests are named. That is p if
+// it was named too, or if the test lies in no configured one.
 func (a *app) testedProject(p *project.Project, test string, named bool, flags *mutateFlags) (*project.Project, error) {
 	if flags.controls || flags.matrix != "" {
 		return nil, fmt.Errorf("controls name their own tests; leave out %s", test)
@@ -71,7 +65,6 @@ func (a *app) testedProject(p *project.Project, test string, named bool, flags *
 	if !named && own.Configured {
 		p = own
 	}
-	p.Claims = nil
 	return p, nil
 }
 
@@ -82,31 +75,14 @@ func (a *app) mutateSuite(p *project.Project, tests, components []string) (*suit
 		return nil, err
 	}
 	finder.Configure(p)
-	var dirs []string
-	for _, dir := range finder.ComponentDirs {
-		dirs = append(dirs, p.Tree.Name(dir))
-	}
-	// With no project file to say otherwise, what the tests call is under test.
-	if p.Configured {
-		p.Components = slices.Concat(dirs, p.Components)
-	} else {
-		p.Workflows = slices.Concat(dirs, p.Workflows)
-	}
-	s := suite.New(p, lang.New())
-	if len(tests) == 0 {
-		return s, s.AddProject()
-	}
+	var paths []string
 	for _, test := range tests {
 		if _, err := os.Stat(a.abs(test)); err != nil {
 			return nil, usagef("%s: no such file or folder", test)
 		}
-		if name := p.Tree.Name(a.abs(test)); strings.HasSuffix(name, project.ScenarioSuffix) {
-			s.AddScenarios(name)
-		} else {
-			s.AddDocument(name, "")
-		}
+		paths = append(paths, a.abs(test))
 	}
-	return s, nil
+	return controls.NewSuite(p, lang.New(), finder.ComponentDirs, paths)
 }
 
 // oneProject returns the project of some files and folders, and their names in

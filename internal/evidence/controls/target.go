@@ -15,38 +15,38 @@ import (
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// A witness is what holds a control's check: a unit of the suite, or an invariant.
-type witness interface {
-	// String names the witness, unlike any other.
+// A target is what holds a control's check: a unit of the suite, or an invariant.
+type target interface {
+	// String names the target, unlike any other.
 	String() string
 	// baseline says why the check is no good even with no edit, or returns nil.
 	baseline(ctx context.Context, check string) error
 	// underEdit returns Caught and what the check said if it fails for the edit's
 	// sake, and otherwise another verdict and the reason for it.
 	underEdit(ctx context.Context, edited *source.Tree, check string) (Verdict, string)
-	// rerun says why the witness does not pass with no edit, or returns nil.
+	// rerun says why the target does not pass with no edit, or returns nil.
 	rerun(ctx context.Context) error
 }
 
-// witness finds the check that a control names.
-func (r *Runner) witness(claim *project.Claim, fails project.Target) (w witness, check string, err error) {
+// findTarget finds the check that a control names.
+func (r *Runner) findTarget(claim *project.Claim, fails project.Target) (t target, check string, err error) {
 	check = fails.Check
 	if fails.Scenario == "" {
-		w, err = r.witnessOfCheck(claim, check)
-		return w, check, err
+		t, err = r.targetOfCheck(claim, check)
+		return t, check, err
 	}
 	u, err := r.suite.Find(fails.Scenario)
 	if err != nil {
 		return nil, check, err
 	}
 	check = cmp.Or(check, u.Test)
-	found := unitWitness{r, u}
+	found := unitTarget{r, u}
 	switch checks := found.checks(); {
 	case slices.Contains(checks, check), len(checks) == 0: // with none, its baseline says why
 		return found, check, nil
 	case check == suite.CheckSweep:
-		w, err = r.witnessOfCheck(claim, check)
-		return w, check, err
+		t, err = r.targetOfCheck(claim, check)
+		return t, check, err
 	case check == "":
 		return nil, check, fmt.Errorf("name the check that must fail; %s has %s", found, strings.Join(checks, ", "))
 	default:
@@ -55,12 +55,12 @@ func (r *Runner) witness(claim *project.Claim, fails project.Target) (w witness,
 	}
 }
 
-// witnessOfCheck finds a check that needs no scenario: the claim's sweep, an
+// targetOfCheck finds a check that needs no scenario: the claim's sweep, an
 // invariant or a <Test>.
-func (r *Runner) witnessOfCheck(claim *project.Claim, check string) (witness, error) {
+func (r *Runner) targetOfCheck(claim *project.Claim, check string) (target, error) {
 	if check == suite.CheckSweep {
 		if u := r.suite.Sweep(claim.ID); u != nil {
-			return unitWitness{r, u}, nil
+			return unitTarget{r, u}, nil
 		}
 		return nil, fmt.Errorf("the claim %s has no sweep; list its terms under forbid", claim.ID)
 	}
@@ -68,12 +68,12 @@ func (r *Runner) witnessOfCheck(claim *project.Claim, check string) (witness, er
 	for _, c := range r.suite.Project.Claims {
 		for _, invariant := range c.Invariants {
 			if names = append(names, invariant.Name); invariant.Name == check {
-				return invariantWitness{r, check}, nil
+				return invariantTarget{r, check}, nil
 			}
 		}
 	}
 	if u, err := r.suite.Find(check); err == nil && u.Test == check {
-		return unitWitness{r, u}, nil
+		return unitTarget{r, u}, nil
 	}
 	if nearest := source.Nearest(check, names); nearest != "" {
 		return nil, fmt.Errorf("there is no invariant or <Test> %q; did you mean %q?", check, nearest)
@@ -81,67 +81,67 @@ func (r *Runner) witnessOfCheck(claim *project.Claim, check string) (witness, er
 	return nil, fmt.Errorf("no invariant and no single <Test> is named %q; name the scenario or file that holds the check", check)
 }
 
-// A unitWitness is a scenario, a sweep, a document of tests or one <Test>.
-type unitWitness struct {
+// A unitTarget is a scenario, a sweep, a document of tests or one <Test>.
+type unitTarget struct {
 	runner *Runner
 	unit   *suite.Unit
 }
 
-func (w unitWitness) String() string {
-	if w.unit.Test != "" {
-		return w.unit.Name + "#" + w.unit.Test
+func (t unitTarget) String() string {
+	if t.unit.Test != "" {
+		return t.unit.Name + "#" + t.unit.Test
 	}
-	return w.unit.Name
+	return t.unit.Name
 }
 
 // untouched returns the unit's result in the baseline.
-func (w unitWitness) untouched() *suite.Result {
-	for _, result := range w.runner.lab.Baseline.Results {
-		if result.Unit.Name == w.unit.Name && result.Unit.File == w.unit.File {
+func (t unitTarget) untouched() *suite.Result {
+	for _, result := range t.runner.lab.Baseline.Results {
+		if result.Unit.Name == t.unit.Name && result.Unit.File == t.unit.File {
 			return result
 		}
 	}
-	return &suite.Result{Unit: w.unit}
+	return &suite.Result{Unit: t.unit}
 }
 
 // checks lists the unit's checks. One that does not load has none.
-func (w unitWitness) checks() (names []string) {
-	switch u := w.unit; {
+func (t unitTarget) checks() (names []string) {
+	switch u := t.unit; {
 	case u.Test != "":
 		return []string{u.Test}
 	case u.Scenario != nil:
 		return u.Scenario.Checks()
-	case u.Kind == suite.Scenario, !w.untouched().Passed():
+	case u.Kind == suite.Scenario, !t.untouched().Passed():
 		return nil
 	}
-	for _, c := range w.untouched().Checks() {
+	for _, c := range t.untouched().Checks() {
 		names = append(names, c.Name)
 	}
 	return names
 }
 
-func (w unitWitness) baseline(ctx context.Context, check string) error {
-	result := w.untouched()
-	if w.unit.Test != "" { // by itself, as it will run under the edit
-		result = w.run(ctx, w.runner.suite.Project.Tree)
+func (t unitTarget) baseline(ctx context.Context, check string) error {
+	result := t.untouched()
+	if t.unit.Test != "" { // by itself, as it will run under the edit
+		result = t.run(ctx, t.runner.suite.Project.Tree)
 	}
 	if err := whyNotPassed(result); err != nil {
-		return fmt.Errorf("%s does not pass even without the edit; repair it first:\n%w", w, err)
+		return fmt.Errorf("%s does not pass even without the edit; repair it first:\n%w", t, err)
 	}
 	if c := result.Check(check); c == nil || c.Status != scenario.Passed {
-		return fmt.Errorf("the check %q of %s does not pass even without the edit; name one that does", check, w)
+		return fmt.Errorf("the check %q of %s does not pass even without the edit; name one that does", check, t)
 	}
 	return nil
 }
 
-func (w unitWitness) run(ctx context.Context, tree *source.Tree) *suite.Result {
-	options := w.runner.lab.Options
+func (t unitTarget) run(ctx context.Context, tree *source.Tree) *suite.Result {
+	options := t.runner.lab.Options
 	options.FS = tree
-	return w.runner.lab.RunUnit(ctx, w.unit, options)
+	return t.runner.lab.RunUnit(ctx, t.unit, options)
 }
 
-func (w unitWitness) underEdit(ctx context.Context, edited *source.Tree, check string) (Verdict, string) {
-	result := w.run(ctx, edited)
+func (t unitTarget) underEdit(ctx context.Context, edited *source.Tree, check string) (Verdict, string) {
+	result := t.run(ctx, edited)
 	if f := brokenDocument(result); f != nil {
 		return Invalid, onlyBreaks(f)
 	}
@@ -159,13 +159,13 @@ func (w unitWitness) underEdit(ctx context.Context, edited *source.Tree, check s
 		}
 	}
 	if len(others) == 0 {
-		return Survived, fmt.Sprintf("%s still passes under the edit; make the check %q see the fault", w, check)
+		return Survived, fmt.Sprintf("%s still passes under the edit; make the check %q see the fault", t, check)
 	}
-	return Survived, fmt.Sprintf("the check %q of %s does not fail under the edit. Others do, but they do not count: %s", check, w, strings.Join(others, ", "))
+	return Survived, fmt.Sprintf("the check %q of %s does not fail under the edit. Others do, but they do not count: %s", check, t, strings.Join(others, ", "))
 }
 
-func (w unitWitness) rerun(ctx context.Context) error {
-	return whyNotPassed(w.run(ctx, w.runner.suite.Project.Tree))
+func (t unitTarget) rerun(ctx context.Context) error {
+	return whyNotPassed(t.run(ctx, t.runner.suite.Project.Tree))
 }
 
 // whyNotPassed says why a unit did not pass, or returns nil.
