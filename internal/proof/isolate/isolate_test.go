@@ -37,7 +37,7 @@ func TestOnlyWhatAProofNeedsIsAnInput(t *testing.T) {
 		"rehearse.yaml": input, "flows/a.md": input, "flows/secrets.md": input, "flows/queue.flow.yaml": input, "flows/auth/b.md": input,
 		"testdata/scripts/a.txtar": input, "testdata/scripts/queue/b.txtar": input, "testdata/golden/a.golden": input,
 		"testdata/shared/reply.json": input, "other/Driver.md": input, "agents/bot.md": input, "Helper.md": input,
-		"t/a.test.md": input, "t/bots/a.md": input, "flows/drafts/a.md": input, "data/rows.csv": input, "data/wanted.db": input,
+		"t/a.test.md": input, "t/bots/a.md": input, "t/bots/Sign.md": input, "flows/drafts/a.md": input, "data/rows.csv": input, "data/wanted.db": input,
 
 		"main.go": left, "docs/guide.md": left, ".env": left, "flows/notes.txt": left, "flows/node_modules/x.md": left, "testdata/shared/.#reply.json": left,
 
@@ -53,6 +53,7 @@ func TestOnlyWhatAProofNeedsIsAnInput(t *testing.T) {
 	texts["rehearse.yaml"] = "version: 1\nworkflows: [flows]\nexclude: [flows/drafts]\nfixtures: [data, data/wanted.db]\n"
 	texts["testdata/scripts/a.txtar"] = "agent claude agents/bot.md\nrun other/Driver.md\n"
 	texts["agents/bot.md"] = "<WhenPrompt template=\"Hi\" />\nHello\n"
+	texts["t/bots/a.md"] = "<WhenPrompt template=\"Hi\" />\n<Sign />\n"
 	texts["t/a.test.md"] = "<Test name=\"t\"><Helper /><TestAgent><TestAgent.Scenario src=\"./bots/a.md\" /></TestAgent></Test>"
 	texts["data/store"], texts["data/plain.txt"] = "SQLite format 3\x00", "-----BEGIN OPENSSH "+"PRIVATE KEY-----"
 

@@ -2,7 +2,6 @@ package isolate
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -13,17 +12,11 @@ import (
 func loadDocuments(s *suite.Suite) {
 	p, seen := s.Project, map[string]bool{}
 	load := func(search []string, documents ...string) {
-		for pending := slices.Clone(documents); len(pending) > 0; pending = pending[1:] {
-			key := fmt.Sprintf("%q %q", pending[0], search) // other folders may give it other components
-			if seen[key] {
-				continue
-			}
-			seen[key] = true
-			if w, err := s.Language.Load(workflow.Sources{FS: p.Tree, Search: search}, pending[0]); err == nil {
-				for _, name := range w.Documents() {
-					contents, _ := s.Language.Inspect(p.Tree, name)
-					pending = append(pending, contents.AgentDocuments...) // only a run would load these
-				}
+		for _, document := range documents {
+			key := fmt.Sprintf("%q %q", document, search) // other folders may give it other components
+			if !seen[key] {
+				seen[key] = true
+				loadWithAgents(s.Language, workflow.Sources{FS: p.Tree, Search: search}, document)
 			}
 		}
 	}
@@ -47,5 +40,20 @@ func loadDocuments(s *suite.Suite) {
 	}
 	for _, ignore := range p.Ignore {
 		load(search, ignore.File)
+	}
+}
+
+// loadWithAgents also loads the behaviours of a workflow's scripted agents, which
+// otherwise only a run would read.
+func loadWithAgents(language workflow.Language, sources workflow.Sources, document string) {
+	w, err := language.Load(sources, document)
+	if err != nil {
+		return
+	}
+	for _, name := range w.Documents() {
+		contents, _ := language.Inspect(sources.FS, name)
+		for _, agent := range contents.AgentDocuments {
+			_, _ = language.Behavior(sources.FS, agent)
+		}
 	}
 }
