@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // ErrScript is wrapped by every error which says that a [Script] and a run do
@@ -53,11 +55,7 @@ func (r request) usedUp(given int, conversations []*queue) error {
 	return &Halt{Err: scriptError(func() string {
 		counts := fmt.Sprintf("%d scripted, %d used", given, given)
 		if given == 0 && len(conversations) > 0 {
-			names := make([]string, len(conversations))
-			for i, q := range conversations {
-				names[i] = q.name
-			}
-			counts += "; the script has " + strings.Join(names, ", ")
+			counts += "; the script has " + strings.Join(lists.Map(conversations, func(q *queue) string { return q.name }), ", ")
 		}
 		return fmt.Sprintf("no %s for %s (%s). The %s was:\n%s", r.kind.cue, r.name(given), counts, r.kind.request, excerpt(r.text))
 	})}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/pmezard/go-difflib/difflib"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // A Change is one place at which two traces differ.
@@ -73,7 +75,7 @@ func align(want, got []*step) (pairs [][2]*step) {
 	}
 	stretches := []difflib.OpCode{{I2: len(want), J2: len(got)}}
 	if max(len(want), len(got)) <= maxCompared {
-		stretches = difflib.NewMatcherWithJunk(roles(want), roles(got), false, nil).GetOpCodes()
+		stretches = difflib.NewMatcherWithJunk(lists.Map(want, (*step).name), lists.Map(got, (*step).name), false, nil).GetOpCodes()
 	}
 	for _, op := range stretches {
 		for w, g := want[op.I1:op.I2], got[op.J1:op.J2]; len(w)+len(g) > 0; {
@@ -88,14 +90,6 @@ func align(want, got []*step) (pairs [][2]*step) {
 		}
 	}
 	return pairs
-}
-
-func roles(list []*step) []string {
-	names := make([]string, len(list))
-	for i, s := range list {
-		names[i] = s.name()
-	}
-	return names
 }
 
 func (s *step) name() string { return remainder{entries: []Entry{*s.Entry}}.String() }

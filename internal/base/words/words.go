@@ -1,4 +1,5 @@
-// Package words builds the small parts of English sentences.
+// Package words builds the small parts of English sentences, and sets users' text
+// safely in Markdown.
 package words
 
 import (

@@ -9,6 +9,7 @@ import (
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/unistring"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -80,11 +81,7 @@ func (js *bridge) twin(v value.Value) goja.Value {
 func (js *bridge) newTwin(v value.Value) *goja.Object {
 	switch v := v.(type) {
 	case *value.Array:
-		items := make([]any, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = js.twin(item)
-		}
-		return js.vm.NewArray(items...)
+		return js.vm.NewArray(lists.Map(v.Items, func(item value.Value) any { return js.twin(item) })...)
 	case *value.Regexp:
 		twin, err := js.vm.New(js.vm.Get("RegExp"), js.twin(v.Source), js.twin(v.Flags))
 		if err != nil {
@@ -106,10 +103,7 @@ func (js *bridge) newTwin(v value.Value) *goja.Object {
 
 func (js *bridge) function(f *Func) *goja.Object {
 	return js.vm.ToValue(func(call goja.FunctionCall) goja.Value {
-		args := make([]value.Value, len(call.Arguments))
-		for i, arg := range call.Arguments {
-			args[i] = js.export(arg)
-		}
+		args := lists.Map(call.Arguments, js.export)
 		clear(js.viewed)
 		v, taint, err := f.Call(args, nil)
 		if err != nil {

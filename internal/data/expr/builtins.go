@@ -5,6 +5,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -171,11 +172,7 @@ func (js *bridge) addStructuredClone() {
 	clone = func(v value.Value) goja.Value {
 		switch v := v.(type) {
 		case *value.Array:
-			items := make([]any, len(v.Items))
-			for i, item := range v.Items {
-				items[i] = clone(item)
-			}
-			return js.vm.NewArray(items...)
+			return js.vm.NewArray(lists.Map(v.Items, func(item value.Value) any { return clone(item) })...)
 		case *value.Object:
 			o := js.vm.NewObject()
 			for key, field := range v.All() {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -113,11 +114,7 @@ func (w *walk) callHelper(c callee, arguments []*Node) result {
 	if slices.ContainsFunc(arguments, func(n *Node) bool { return n.Kind == Spread }) {
 		return w.opaque(w.tracker.Derive(w.everything(c, nil)...), arguments)
 	}
-	args := make([]result, len(arguments))
-	for i, n := range arguments {
-		args[i] = w.eval(n)
-	}
-	return w.apply(c, args...)
+	return w.apply(c, lists.Map(arguments, w.eval)...)
 }
 
 // iterate follows a list's method that takes a function of one item.

@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -42,8 +43,8 @@ type scope struct {
 	tentative bool            // it may fail without the whole failing, so it fills no defaults
 }
 
-func (s *scope) get(keyword string) value.Value { return member(s.schema, keyword) }
-func (s *scope) has(keyword string) bool        { return has(asObject(s.schema), keyword) }
+func (s *scope) get(keyword string) value.Value { return value.At(s.schema, keyword) }
+func (s *scope) has(keyword string) bool        { return has(value.ObjectAt(s.schema), keyword) }
 
 // at returns the scope of the sub-schema under a keyword and an optional key.
 func (s *scope) at(keyword string, key ...string) *scope {
@@ -86,7 +87,7 @@ func (c *compiler) fail(err error) {
 }
 
 func (c *compiler) unit(t target) *node {
-	o := asObject(t.schema)
+	o := value.ObjectAt(t.schema)
 	if n, ok := c.units[o]; ok {
 		return n
 	}
@@ -108,12 +109,12 @@ func (c *compiler) vacuous(v value.Value) bool {
 	if !isSchema(v) {
 		c.fail(errNotSchema)
 	}
-	c.checkKeywordsKnown(asObject(v))
-	return v != false && countRules(asObject(v)) == 0
+	c.checkKeywordsKnown(value.ObjectAt(v))
+	return v != false && countRules(value.ObjectAt(v)) == 0
 }
 
 func (c *compiler) node(s *scope) *node {
-	if n := c.known[asObject(s.schema)]; n != nil {
+	if n := c.known[value.ObjectAt(s.schema)]; n != nil {
 		return n
 	}
 	if c.err != nil || c.vacuous(s.schema) {
@@ -143,7 +144,7 @@ func (c *compiler) fill(n *node, s *scope) {
 	if c.size++; c.size > maxSize {
 		c.fail(errTooLarge)
 	}
-	n.source, n.path, n.pointer = asObject(s.schema), s.path, s.pointer
+	n.source, n.path, n.pointer = value.ObjectAt(s.schema), s.path, s.pointer
 	n.groups = groupsOf(n.source)
 	c.nodes[n.source] = n
 	c.types(n, s)
@@ -165,7 +166,7 @@ func (c *compiler) fill(n *node, s *scope) {
 func (c *compiler) types(n *node, s *scope) {
 	names := c.typeNames(n.source)
 	n.kinds, n.typeName = kindsNamed(names), s.get("type")
-	if listed := asList(n.typeName); listed != nil && len(listed) < len(names) {
+	if listed := value.ItemsAt(n.typeName); listed != nil && len(listed) < len(names) {
 		n.typeName = value.NewArray(append(listed[:len(listed):len(listed)], "null")...)
 	}
 	if len(names) == 1 && n.kinds != kindInteger && n.kinds&n.groups != 0 {
@@ -189,7 +190,7 @@ func (c *compiler) general(n *node, s *scope) {
 	if n.hasNot = s.has("not"); n.hasNot {
 		n.not = c.node(s.at("not").tentatively())
 	}
-	if !c.anyVacuous(asList(s.get("anyOf"))) {
+	if !c.anyVacuous(value.ItemsAt(s.get("anyOf"))) {
 		n.anyOf = c.branches(s, "anyOf")
 	}
 	n.oneOf = c.branches(s, "oneOf")
@@ -197,12 +198,7 @@ func (c *compiler) general(n *node, s *scope) {
 }
 
 func (c *compiler) anyVacuous(schemas []value.Value) bool {
-	for _, schema := range schemas {
-		if c.vacuous(schema) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(schemas, c.vacuous)
 }
 
 func (c *compiler) branches(s *scope, keyword string) []*node {
@@ -210,7 +206,7 @@ func (c *compiler) branches(s *scope, keyword string) []*node {
 		return nil
 	}
 	branches := []*node{}
-	for i := range asList(s.get(keyword)) {
+	for i := range value.ItemsAt(s.get(keyword)) {
 		sub := s.at(keyword, strconv.Itoa(i))
 		sub.tentative = sub.tentative || keyword != "allOf"
 		branches = append(branches, c.node(sub))
@@ -271,7 +267,7 @@ func (c *compiler) pattern(source string) *pattern {
 }
 
 func (c *compiler) reference(s *scope) *node {
-	from := asObject(s.schema)
+	from := value.ObjectAt(s.schema)
 	ref := value.String(s.get("$ref"))
 	to, ok := c.document.follow(from)
 	// Upstream does not register a schema with Ajv, which then finds the root only
@@ -287,7 +283,7 @@ func (c *compiler) reference(s *scope) *node {
 		c.fail(fmt.Errorf("can't resolve reference %s from id %s", ref, base))
 		return nil
 	}
-	if to = c.skipAliases(to); to.pointer == "" || c.units[asObject(to.schema)] != nil || holdsKey(to.schema, "$ref") {
+	if to = c.skipAliases(to); to.pointer == "" || c.units[value.ObjectAt(to.schema)] != nil || holdsKey(to.schema, "$ref") {
 		return c.unit(to)
 	}
 	inlined := *s
@@ -299,7 +295,7 @@ func (c *compiler) reference(s *scope) *node {
 func (c *compiler) skipAliases(t target) target {
 	const longestChain = 100 // what is left is compiled link by link, cycles included
 	for range longestChain {
-		o := asObject(t.schema)
+		o := value.ObjectAt(t.schema)
 		if t.pointer == "" || !has(o, "$ref") || countRules(o) > 1 {
 			break
 		}

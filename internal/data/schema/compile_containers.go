@@ -9,7 +9,7 @@ import (
 
 func (c *compiler) array(n *node, s *scope) {
 	positions, isTuple := s.get("items").(*value.Array)
-	for i, schema := range asList(s.get("items")) {
+	for i, schema := range value.ItemsAt(s.get("items")) {
 		n.tuple = append(n.tuple, c.property(s, strconv.Itoa(i), schema, true))
 	}
 	switch {
@@ -27,14 +27,14 @@ func (c *compiler) array(n *node, s *scope) {
 		n.contains = c.inner(s, s.at("contains").tentatively())
 	}
 	if n.unique = s.get("uniqueItems") == true; n.unique {
-		if kinds := kindsNamed(c.typeNames(asObject(s.get("items")))); kinds&(kindArray|kindObject) == 0 {
+		if kinds := kindsNamed(c.typeNames(value.ObjectAt(s.get("items")))); kinds&(kindArray|kindObject) == 0 {
 			n.uniqueAmong = kinds
 		}
 	}
 }
 
 func (c *compiler) object(n *node, s *scope) {
-	n.declared = asObject(s.get("properties"))
+	n.declared = value.ObjectAt(s.get("properties"))
 	for name, schema := range n.declared.All() {
 		if name != "__proto__" {
 			n.properties = append(n.properties, c.property(s, name, schema, false))
@@ -52,7 +52,7 @@ func (c *compiler) object(n *node, s *scope) {
 		names.types, names.variable = []string{"string"}, "key0"
 		n.propertyNames = c.node(names)
 	}
-	patterns := asObject(s.get("patternProperties"))
+	patterns := value.ObjectAt(s.get("patternProperties"))
 	closed := c.says(s, "additionalProperties")
 	if closed {
 		for source := range patterns.All() {
@@ -71,7 +71,7 @@ func (c *compiler) object(n *node, s *scope) {
 // property reads a member's default; members compiles its schema later.
 func (c *compiler) property(s *scope, name string, schema value.Value, positional bool) property {
 	p := property{name: name}
-	fallback, ok := asObject(schema).Get("default")
+	fallback, ok := value.ObjectAt(schema).Get("default")
 	switch {
 	case ok && !s.tentative:
 		p.fallback, p.hasDefault, c.defaults = fallback, true, true
@@ -104,7 +104,7 @@ func isIdentifier(name string) bool {
 func (c *compiler) members(s *scope, keyword string, members []property) {
 	named := keyword == "properties"
 	if named { // Ajv looks for unknown keywords in all of them first
-		for _, schema := range asObject(s.get(keyword)).All() {
+		for _, schema := range value.ObjectAt(s.get(keyword)).All() {
 			c.vacuous(schema)
 		}
 	}
@@ -131,7 +131,7 @@ func (c *compiler) extra(s *scope, keyword string) *node {
 
 // dependencies puts those that name properties before those that give a schema.
 func (c *compiler) dependencies(n *node, s *scope) {
-	all := asObject(s.get("dependencies")).Without("__proto__")
+	all := value.ObjectAt(s.get("dependencies")).Without("__proto__")
 	for name, v := range all.All() {
 		if kindOf(v) == kindArray {
 			n.dependencies = append(n.dependencies, dependency{name: name, needs: asNames(v)})
@@ -145,7 +145,7 @@ func (c *compiler) dependencies(n *node, s *scope) {
 }
 
 func (c *compiler) patternProperties(n *node, s *scope, closed bool) {
-	patterns, checked := asObject(s.get("patternProperties")).Without("__proto__"), false
+	patterns, checked := value.ObjectAt(s.get("patternProperties")).Without("__proto__"), false
 	for _, schema := range patterns.All() {
 		checked = !c.vacuous(schema) || checked
 	}

@@ -12,7 +12,6 @@ import (
 // A Constraint is one demand that a schema makes and could do without.
 type Constraint struct {
 	Pointer     string // where it is written in the schema; see [Schema.Without]
-	Keyword     string
 	Description string // the demand in words, such as "review must be present"
 	// Implied says that an enum or const beside it demands as much, so that no
 	// value can show whether it is there.
@@ -74,14 +73,13 @@ func (l *lister) add(n *node, path, subject, demand string) *Constraint {
 	if subject == "" {
 		subject = "the value"
 	}
-	keyword, _, _ := strings.Cut(path, "/")
-	l.found = append(l.found, Constraint{Pointer: n.pointer + "/" + path, Keyword: keyword, Description: subject + " " + demand})
+	l.found = append(l.found, Constraint{Pointer: n.pointer + "/" + path, Description: subject + " " + demand})
 	return &l.found[len(l.found)-1]
 }
 
 func (l *lister) listShape(n *node, subject string) {
 	if n.kinds != 0 && subject != "" {
-		choices := asList(member(n.source, "enum"))
+		choices := value.ItemsAt(n.source, "enum")
 		if n.hasConst {
 			choices = []value.Value{n.constant}
 		}
@@ -147,7 +145,7 @@ func remove(v value.Value, path []string) (value.Value, bool) {
 	if !ok {
 		return nil, false
 	}
-	if o := asObject(v); o != nil {
+	if o := value.ObjectAt(v); o != nil {
 		if last {
 			return o.Without(key), true
 		}
@@ -156,7 +154,7 @@ func remove(v value.Value, path []string) (value.Value, bool) {
 		return o, true
 	}
 	i, _ := strconv.Atoi(key)
-	items := slices.Clone(asList(v))
+	items := slices.Clone(value.ItemsAt(v))
 	if items[i] = inner; last {
 		items = slices.Delete(items, i, i+1)
 	}

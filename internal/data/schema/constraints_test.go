@@ -58,14 +58,14 @@ func TestEachConstraintAloneRefusesSomething(t *testing.T) {
 
 func TestConstraintsLeaveOutWhatWouldNotLoosen(t *testing.T) {
 	s := mustCompile(t, `{"type":"string","minLength":0,"not":{"const":"a"},"if":{"pattern":"^b"},"then":{"maxLength":3}}`)
-	if got, want := s.Constraints(), []Constraint{{"/then/maxLength", "maxLength", "the value must not have more than 3 characters", false}}; !slices.Equal(got, want) {
+	if got, want := s.Constraints(), []Constraint{{"/then/maxLength", "the value must not have more than 3 characters", false}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestWithoutNeedsSomethingToRemove(t *testing.T) {
 	s := mustCompile(t, verdictSchema)
-	for _, pointer := range []string{"", "type", "/absent", "/required/2", "/type/0"} {
+	for _, pointer := range []string{"", "/absent", "/required/2", "/type/0"} {
 		if _, err := s.Without(pointer); err == nil {
 			t.Errorf("%q was removed", pointer)
 		}

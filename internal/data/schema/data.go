@@ -3,31 +3,13 @@ package schema
 import (
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
-
-// member returns v[key], or nil if v is no object or lacks the key.
-func member(v value.Value, key string) value.Value {
-	item, _ := asObject(v).Get(key)
-	return item
-}
 
 func has(o *value.Object, key string) bool {
 	_, ok := o.Get(key)
 	return ok
-}
-
-// asObject returns nil, which reads as empty, for anything but an object.
-func asObject(v value.Value) *value.Object {
-	o, _ := v.(*value.Object)
-	return o
-}
-
-func asList(v value.Value) []value.Value {
-	if a, ok := v.(*value.Array); ok {
-		return a.Items
-	}
-	return nil
 }
 
 // asNames reads a list of strings, or one string.
@@ -35,19 +17,11 @@ func asNames(v value.Value) []string {
 	if name, ok := v.(string); ok {
 		return []string{name}
 	}
-	var names []string
-	for _, item := range asList(v) {
-		names = append(names, value.String(item))
-	}
-	return names
+	return lists.Map(value.ItemsAt(v), value.String)
 }
 
 func listOf(names []string) *value.Array {
-	items := make([]value.Value, len(names))
-	for i, name := range names {
-		items[i] = name
-	}
-	return value.NewArray(items...)
+	return value.NewArray(lists.Map(names, func(name string) value.Value { return name })...)
 }
 
 func isSchema(v value.Value) bool { return kindOf(v)&(kindObject|kindBoolean) != 0 }
@@ -55,12 +29,12 @@ func isSchema(v value.Value) bool { return kindOf(v)&(kindObject|kindBoolean) !=
 // countValues counts v and all that it holds, and gives up once past limit.
 func countValues(v value.Value, limit int) int {
 	n := 1
-	for _, item := range asList(v) {
+	for _, item := range value.ItemsAt(v) {
 		if n += countValues(item, limit-n); n > limit {
 			return n
 		}
 	}
-	for _, item := range asObject(v).All() {
+	for _, item := range value.ObjectAt(v).All() {
 		if n += countValues(item, limit-n); n > limit {
 			return n
 		}

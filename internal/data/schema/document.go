@@ -24,7 +24,7 @@ type target struct {
 }
 
 func newDocument(root value.Value) (*document, error) {
-	id, _ := member(root, "$id").(string)
+	id, _ := value.At(root, "$id").(string)
 	d := &document{root: root, id: normalizeID(id)}
 	if !holdsKey(root, "$id") {
 		return d, nil
@@ -35,12 +35,12 @@ func newDocument(root value.Value) (*document, error) {
 
 // holdsKey reports whether any object within v has the key.
 func holdsKey(v value.Value, key string) bool {
-	for _, item := range asList(v) {
+	for _, item := range value.ItemsAt(v) {
 		if holdsKey(item, key) {
 			return true
 		}
 	}
-	for name, item := range asObject(v).All() {
+	for name, item := range value.ObjectAt(v).All() {
 		if name == key || holdsKey(item, key) {
 			return true
 		}
@@ -49,8 +49,8 @@ func holdsKey(v value.Value, key string) bool {
 }
 
 func (d *document) index(at target, base string) error {
-	o := asObject(at.schema)
-	if id, ok := member(o, "$id").(string); ok && at.pointer != "" {
+	o := value.ObjectAt(at.schema)
+	if id, ok := value.At(o, "$id").(string); ok && at.pointer != "" {
 		base = resolveURL(base, id)
 		if earlier, taken := d.named[base]; taken && earlier.schema != at.schema {
 			return fmt.Errorf(`reference "%s" resolves to more than one schema`, base)
@@ -76,12 +76,12 @@ func subschemas(keyword string, v value.Value, pointer string) []target {
 	switch keyword {
 	case "const", "default", "enum", "examples":
 	case "$defs", "definitions", "dependencies", "patternProperties", "properties":
-		for name, sub := range asObject(v).All() {
+		for name, sub := range value.ObjectAt(v).All() {
 			subs = append(subs, target{sub, pointer + "/" + value.EscapeToken(name)})
 		}
 	default:
 		subs = append(subs, target{v, pointer})
-		for i, sub := range asList(v) {
+		for i, sub := range value.ItemsAt(v) {
 			subs = append(subs, target{sub, pointer + "/" + strconv.Itoa(i)})
 		}
 	}
@@ -97,7 +97,7 @@ func (d *document) baseOf(o *value.Object) string {
 
 // address returns the absolute form of the $ref in from.
 func (d *document) address(from *value.Object) string {
-	return resolveURL(d.baseOf(from), value.String(member(from, "$ref")))
+	return resolveURL(d.baseOf(from), value.String(value.At(from, "$ref")))
 }
 
 // follow finds what the $ref in from names.
@@ -129,10 +129,10 @@ func (d *document) follow(from *value.Object) (target, bool) {
 
 // child takes one step of a JSON Pointer.
 func child(v value.Value, key string) (value.Value, bool) {
-	if i, ok := value.ArrayIndex(key); ok && i < int64(len(asList(v))) {
-		return asList(v)[i], true
+	if i, ok := value.ArrayIndex(key); ok && i < int64(len(value.ItemsAt(v))) {
+		return value.ItemsAt(v)[i], true
 	}
-	return asObject(v).Get(key)
+	return value.ObjectAt(v).Get(key)
 }
 
 func normalizeID(id string) string {

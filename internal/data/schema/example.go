@@ -61,7 +61,7 @@ func take(values candidates, n int) []value.Value {
 // valid yields distinct values that sub accepts, the plainest first.
 func (e *exampleMaker) valid(sub value.Value) candidates {
 	return func(yield func(value.Value) bool) {
-		o := asObject(sub)
+		o := value.ObjectAt(sub)
 		if sub == false || e.depth > maxExampleDepth || o != nil && e.open[o] > 1 {
 			return
 		}
@@ -98,7 +98,7 @@ func (e *exampleMaker) sources(sub value.Value, splits int) iter.Seq[candidates]
 		if e.guesses++; resolved == false || splits > maxExampleDepth || e.guesses > maxGuesses {
 			return
 		}
-		o := asObject(resolved)
+		o := value.ObjectAt(resolved)
 		cases := splitCases(o)
 		for _, narrower := range cases {
 			for source := range e.sources(narrower, splits+1) {
@@ -121,7 +121,7 @@ func (e *exampleMaker) sources(sub value.Value, splits int) iter.Seq[candidates]
 func splitCases(o *value.Object) []value.Value {
 	var cases []value.Value
 	for _, keyword := range []string{"oneOf", "anyOf"} {
-		for _, branch := range asList(member(o, keyword)) {
+		for _, branch := range value.ItemsAt(o, keyword) {
 			cases = append(cases, both(o.Without(keyword), branch))
 		}
 		if cases != nil {
@@ -130,7 +130,7 @@ func splitCases(o *value.Object) []value.Value {
 	}
 	if has(o, "if") {
 		rest := o.Without("if", "then", "else")
-		return append(cases, both(rest, schemaUnder(o, "else")), both(rest, both(member(o, "if"), schemaUnder(o, "then"))))
+		return append(cases, both(rest, schemaUnder(o, "else")), both(rest, both(value.At(o, "if"), schemaUnder(o, "then"))))
 	}
 	return nil
 }
@@ -139,7 +139,7 @@ func (e *exampleMaker) direct(o *value.Object) []candidates {
 	if constant, ok := o.Get("const"); ok {
 		return []candidates{slices.Values([]value.Value{constant})}
 	}
-	if choices := asList(member(o, "enum")); choices != nil {
+	if choices := value.ItemsAt(o, "enum"); choices != nil {
 		if includes(choices, e.text) {
 			choices = append([]value.Value{e.text}, choices...)
 		}
@@ -162,7 +162,7 @@ func (e *exampleMaker) direct(o *value.Object) []candidates {
 			sources = append(sources, of.guesses)
 		}
 	}
-	suggested := slices.Clone(asList(member(o, "examples")))
+	suggested := slices.Clone(value.ItemsAt(o, "examples"))
 	if fallback, ok := o.Get("default"); ok {
 		suggested = append(suggested, fallback)
 	}
@@ -171,7 +171,7 @@ func (e *exampleMaker) direct(o *value.Object) []candidates {
 
 // sizeAt reads a bound on a size, capped so that it is safe to count up to.
 func sizeAt(o *value.Object, keyword string, otherwise int) int {
-	if limit, ok := member(o, keyword).(float64); ok {
+	if limit, ok := value.At(o, keyword).(float64); ok {
 		return int(max(0, min(limit, maxExampleSize+1)))
 	}
 	return otherwise
@@ -207,20 +207,20 @@ func (e *exampleMaker) arrays(o *value.Object) candidates {
 }
 
 func (e *exampleMaker) isRecursive(sub value.Value) bool {
-	o := asObject(sub)
+	o := value.ObjectAt(sub)
 	return o != nil && e.open[o] > 0
 }
 
 // items fills an array. Each shift gives the first item another value.
 func (e *exampleMaker) items(o *value.Object, size, shift int) ([]value.Value, bool) {
-	tuple, rest := asList(member(o, "items")), schemaUnder(o, "items")
+	tuple, rest := value.ItemsAt(o, "items"), schemaUnder(o, "items")
 	if tuple != nil {
 		rest = schemaUnder(o, "additionalItems")
 	}
 	if e.isRecursive(rest) && size > sizeAt(o, "minItems", 0) {
 		return nil, false
 	}
-	unique := member(o, "uniqueItems") == true
+	unique := value.At(o, "uniqueItems") == true
 	var items []value.Value
 	for i := 0; i == 0 || i < min(size, len(tuple)); i++ {
 		schema := rest
@@ -271,7 +271,7 @@ func (e *exampleMaker) objects(o *value.Object) candidates {
 		if !ok || !yield(least) {
 			return
 		}
-		names := append(least.Keys(), asObject(member(o, "properties")).Keys()...)
+		names := append(least.Keys(), value.ObjectAt(o, "properties").Keys()...)
 		for _, count := range []int{variants, patience} {
 			for _, name := range append(names, "key") {
 				for _, v := range take(e.valid(e.schemaOf(o, name)), count) {
@@ -289,8 +289,8 @@ func (e *exampleMaker) objects(o *value.Object) candidates {
 }
 
 func (e *exampleMaker) leastObject(o *value.Object) (*value.Object, bool) {
-	object, required := value.NewObject(0), asNames(member(o, "required"))
-	declared := asObject(member(o, "properties")).Keys()
+	object, required := value.NewObject(0), asNames(value.At(o, "required"))
+	declared := value.ObjectAt(o, "properties").Keys()
 	for _, name := range append(slices.Clone(declared), required...) { // in the author's order
 		if slices.Contains(required, name) && !e.demand(o, object, name) {
 			return nil, false
@@ -313,7 +313,7 @@ func (e *exampleMaker) spareNames(o *value.Object, count int) []string {
 	var names []string
 	count = min(count, maxGuesses)
 	allowed := both(value.ObjectOf("type", "string"), schemaUnder(o, "propertyNames"))
-	for source := range asObject(member(o, "patternProperties")).All() {
+	for source := range value.ObjectAt(o, "patternProperties").All() {
 		names = append(names, asNames(value.NewArray(take(e.valid(both(allowed, value.ObjectOf("pattern", source))), count)...))...)
 	}
 	if has(o, "propertyNames") {
@@ -334,9 +334,9 @@ func (e *exampleMaker) demand(o, object *value.Object, name string) bool {
 		}
 		object.Set(name, v)
 	}
-	needs := member(member(o, "dependencies"), name)
+	needs := value.At(value.At(o, "dependencies"), name)
 	if isSchema(needs) {
-		needs = member(needs, "required")
+		needs = value.At(needs, "required")
 	}
 	return !slices.ContainsFunc(asNames(needs), func(other string) bool {
 		return !has(object, other) && !e.demand(o, object, other)
@@ -345,11 +345,11 @@ func (e *exampleMaker) demand(o, object *value.Object, name string) bool {
 
 // schemaOf returns all that o asks of a property.
 func (e *exampleMaker) schemaOf(o *value.Object, name string) value.Value {
-	schema, described := asObject(member(o, "properties")).Get(name)
+	schema, described := value.ObjectAt(o, "properties").Get(name)
 	if !described {
 		schema = true
 	}
-	for source, sub := range asObject(member(o, "patternProperties")).All() {
+	for source, sub := range value.ObjectAt(o, "patternProperties").All() {
 		if e.schema.Accepts(value.ObjectOf("pattern", source), name) {
 			schema, described = both(schema, sub), true
 		}

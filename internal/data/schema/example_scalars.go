@@ -15,7 +15,7 @@ func (e *exampleMaker) strings(o *value.Object) candidates {
 		if least > min(most, maxExampleSize) || !yield(fit(e.text, "", least, most)) {
 			return
 		}
-		if source, ok := member(o, "pattern").(string); ok {
+		if source, ok := value.At(o, "pattern").(string); ok {
 			e.matching(source, least, most)(yield)
 			return
 		}
@@ -58,7 +58,7 @@ func fit(text, suffix string, least, most int) string {
 func numbers(o *value.Object) candidates {
 	return func(yield func(value.Value) bool) {
 		low, high := numericRange(o)
-		step, ok := member(o, "multipleOf").(float64)
+		step, ok := value.At(o, "multipleOf").(float64)
 		if !ok || step <= 0 {
 			step = 1
 		}
@@ -97,7 +97,7 @@ func tidy(x, step float64) float64 {
 func numericRange(o *value.Object) (low, high float64) {
 	low, high = math.Inf(-1), math.Inf(1)
 	for _, rule := range &boundRules {
-		switch limit, ok := member(o, rule.keyword).(float64); {
+		switch limit, ok := value.At(o, rule.keyword).(float64); {
 		case !ok || rule.applies != kindNumber:
 		case rule.upper():
 			high = min(high, limit)

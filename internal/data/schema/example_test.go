@@ -35,7 +35,7 @@ func TestResolve(t *testing.T) {
 
 func TestAccepts(t *testing.T) {
 	s := mustCompile(t, verdictSchema)
-	review := member(member(s.Value(), "properties"), "review")
+	review := value.At(value.At(s.Value(), "properties"), "review")
 	for _, sub := range []value.Value{review, parse(t, `{"allOf":[{"$ref":"#/definitions/text"}]}`), parse(t, `{"minLength":1}`)} {
 		if !s.Accepts(sub, "a") || s.Accepts(sub, "") {
 			t.Errorf("%s does not tell an empty string from another", value.JSON(sub))

@@ -3,6 +3,7 @@ package schema
 import (
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -56,9 +57,5 @@ func (i Issue) String() string {
 
 // Summary returns issues on one line.
 func Summary(issues []Issue) string {
-	texts := make([]string, len(issues))
-	for i, issue := range issues {
-		texts[i] = issue.String()
-	}
-	return strings.Join(texts, "; ")
+	return strings.Join(lists.Map(issues, Issue.String), "; ")
 }

@@ -73,7 +73,7 @@ var meta = sync.OnceValues(func() (*Schema, error) {
 })
 
 func checkAgainstMeta(v value.Value) error {
-	if dialect, given := asObject(v).Get("$schema"); given {
+	if dialect, given := value.ObjectAt(v).Get("$schema"); given {
 		name, ok := dialect.(string)
 		if !ok {
 			return errors.New("$schema must be a string")

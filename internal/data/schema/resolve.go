@@ -11,7 +11,7 @@ import (
 // be merged, such as a second pattern, stays under allOf: the result accepts the
 // same values as sub. Schemas nested in it are resolved only on request.
 func (s *Schema) Resolve(sub value.Value) value.Value {
-	if o := asObject(sub); !has(o, "$ref") && !has(o, "allOf") {
+	if o := value.ObjectAt(sub); !has(o, "$ref") && !has(o, "allOf") {
 		return sub
 	}
 	m := merger{document: s.document, seen: map[*value.Object]bool{}}
@@ -43,7 +43,7 @@ type merger struct {
 
 // gather collects the parts of a schema, and reports whether it can be met.
 func (m *merger) gather(schema value.Value) bool {
-	o := asObject(schema)
+	o := value.ObjectAt(schema)
 	if o == nil || m.seen[o] {
 		return schema != false
 	}
@@ -60,7 +60,7 @@ func (m *merger) gather(schema value.Value) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(asList(member(o, "allOf")), func(part value.Value) bool { return !m.gather(part) })
+	return !slices.ContainsFunc(value.ItemsAt(o, "allOf"), func(part value.Value) bool { return !m.gather(part) })
 }
 
 // merge adds a part, and reports whether some value may still be valid.
@@ -70,7 +70,7 @@ func (m *merger) merge(part *value.Object) bool {
 	}
 	m.mergeProperties(part)
 	m.mergeTogether(part, "if", "then", "else")
-	if kindOf(member(part, "items")) == kindArray || kindOf(member(m.merged, "items")) == kindArray {
+	if kindOf(value.At(part, "items")) == kindArray || kindOf(value.At(m.merged, "items")) == kindArray {
 		m.mergeTogether(part, "items", "additionalItems")
 		part = part.Without("items")
 	}
@@ -79,13 +79,13 @@ func (m *merger) merge(part *value.Object) bool {
 	for keyword, v := range rest.All() {
 		m.mergeKeyword(keyword, v)
 	}
-	return !has(m.merged, "enum") || len(asList(member(m.merged, "enum"))) > 0
+	return !has(m.merged, "enum") || len(value.ItemsAt(m.merged, "enum")) > 0
 }
 
 // kindsOf returns the types that a schema allows, or 0 if it does not say.
 func kindsOf(o *value.Object) kind {
-	kinds := kindsNamed(asNames(member(o, "type")))
-	if kinds != 0 && member(o, "nullable") == true {
+	kinds := kindsNamed(asNames(value.At(o, "type")))
+	if kinds != 0 && value.At(o, "nullable") == true {
 		kinds |= kindNull
 	}
 	return kinds
@@ -130,19 +130,19 @@ func (m *merger) mergeProperties(part *value.Object) {
 	}
 	if has(part, "properties") || has(m.merged, "properties") {
 		properties := value.NewObject(0)
-		for _, name := range append(asObject(member(m.merged, "properties")).Keys(), asObject(member(part, "properties")).Keys()...) {
+		for _, name := range append(value.ObjectAt(m.merged, "properties").Keys(), value.ObjectAt(part, "properties").Keys()...) {
 			properties.Set(name, both(propertySchema(m.merged, name), propertySchema(part, name)))
 		}
 		m.merged.Set("properties", properties)
 	}
 	if has(part, "additionalProperties") {
-		m.merged.Set("additionalProperties", both(schemaUnder(m.merged, "additionalProperties"), member(part, "additionalProperties")))
+		m.merged.Set("additionalProperties", both(schemaUnder(m.merged, "additionalProperties"), value.At(part, "additionalProperties")))
 	}
 }
 
 // schemaUnder returns the schema that a keyword holds, or else true.
 func schemaUnder(o *value.Object, keyword string) value.Value {
-	if v := member(o, keyword); isSchema(v) {
+	if v := value.At(o, keyword); isSchema(v) {
 		return v
 	}
 	return true
@@ -150,7 +150,7 @@ func schemaUnder(o *value.Object, keyword string) value.Value {
 
 // propertySchema returns what o asks of a property, patterns aside.
 func propertySchema(o *value.Object, name string) value.Value {
-	if v, ok := asObject(member(o, "properties")).Get(name); ok {
+	if v, ok := value.ObjectAt(o, "properties").Get(name); ok {
 		return v
 	}
 	return schemaUnder(o, "additionalProperties")
@@ -180,10 +180,10 @@ func (m *merger) mergeKeyword(keyword string, v value.Value) {
 			return
 		}
 	case keyword == "required":
-		added := slices.DeleteFunc(slices.Clone(asList(v)), func(name value.Value) bool { return includes(asList(earlier), name) })
-		v = value.NewArray(slices.Concat(asList(earlier), added)...)
+		added := slices.DeleteFunc(slices.Clone(value.ItemsAt(v)), func(name value.Value) bool { return includes(value.ItemsAt(earlier), name) })
+		v = value.NewArray(slices.Concat(value.ItemsAt(earlier), added)...)
 	case keyword == "enum":
-		v = value.NewArray(slices.DeleteFunc(slices.Clone(asList(earlier)), func(choice value.Value) bool { return !includes(asList(v), choice) })...)
+		v = value.NewArray(slices.DeleteFunc(slices.Clone(value.ItemsAt(earlier)), func(choice value.Value) bool { return !includes(value.ItemsAt(v), choice) })...)
 	case keyword == "items" || keyword == "propertyNames":
 		v = both(earlier, v)
 	case keyword == "uniqueItems":

@@ -46,7 +46,7 @@ func compileChecked(v value.Value, level strictness) (*Schema, error) {
 	if err := checkAgainstMeta(v); err != nil {
 		return nil, err
 	}
-	if value.Truthy(member(v, "$async")) {
+	if value.Truthy(value.At(v, "$async")) {
 		return nil, errors.New("asynchronous schemas ($async: true) are not supported")
 	}
 	return build(v, level)
@@ -137,7 +137,7 @@ type part struct {
 }
 
 func (s *Schema) part(sub value.Value) part {
-	if n := s.nodes[asObject(sub)]; n != nil {
+	if n := s.nodes[value.ObjectAt(sub)]; n != nil {
 		return part{n, s.size}
 	}
 	c := newCompiler(s.document, lenient)

@@ -35,32 +35,32 @@ func ajvCases(t testing.TB) []value.Value {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return asList(parse(t, string(data)))
+	return value.ItemsAt(parse(t, string(data)))
 }
 
 func TestAgreesWithAjv(t *testing.T) {
 	for _, test := range ajvCases(t) {
-		t.Run(value.String(member(test, "name")), func(t *testing.T) {
+		t.Run(value.String(value.At(test, "name")), func(t *testing.T) {
 			compile := Compile
-			if member(test, "useDefaults") == true {
+			if value.At(test, "useDefaults") == true {
 				compile = CompileWithDefaults
 			}
-			s, err := compile(member(test, "schema"))
-			if want := member(test, "error"); (err != nil || want != nil) && fmt.Sprint(err) != want {
+			s, err := compile(value.At(test, "schema"))
+			if want := value.At(test, "error"); (err != nil || want != nil) && fmt.Sprint(err) != want {
 				t.Fatalf("got error %v\nwant %v", err, want)
 			}
-			for _, check := range asList(member(test, "checks")) {
-				given := member(check, "value")
+			for _, check := range value.ItemsAt(test, "checks") {
+				given := value.At(check, "value")
 				before := value.JSON(given)
 				filled, issues := s.Complete(given)
 				got := value.NewArray()
 				for _, issue := range issues {
 					got.Items = append(got.Items, issue.Value())
 				}
-				if got, want := value.JSON(got), value.JSON(member(check, "issues")); got != want {
+				if got, want := value.JSON(got), value.JSON(value.At(check, "issues")); got != want {
 					t.Errorf("%s:\n got %s\nwant %s", before, got, want)
 				}
-				if want, ok := asObject(check).Get("filled"); ok && value.JSON(filled) != value.JSON(want) || value.JSON(given) != before {
+				if want, ok := value.ObjectAt(check).Get("filled"); ok && value.JSON(filled) != value.JSON(want) || value.JSON(given) != before {
 					t.Errorf("%s is filled to %s, and is now %s", before, value.JSON(filled), value.JSON(given))
 				}
 			}
@@ -69,7 +69,7 @@ func TestAgreesWithAjv(t *testing.T) {
 }
 
 func TestIssueLines(t *testing.T) {
-	props := asObject(parse(t, `{"a/b":{"type":"string"},"n":{"type":"number"}}`))
+	props := value.ObjectAt(parse(t, `{"a/b":{"type":"string"},"n":{"type":"number"}}`))
 	s := mustCompile(t, value.JSON(Concise(props, []string{"a/b"})))
 	got := fmt.Sprint(s.Validate(parse(t, `{"x":1,"n":""}`)), s.Validate(nil))
 	want := `["/a~1b" must have required property 'a/b' "/x" must NOT have additional properties "/n" must be number] [(root) must be object]`
@@ -214,7 +214,7 @@ func TestPatternsAreJavaScripts(t *testing.T) {
 func FuzzSchema(f *testing.F) {
 	f.Add(verdictSchema, verdict)
 	for _, test := range ajvCases(f) {
-		f.Add(value.JSON(member(test, "schema")), `{"a":[1,"b",{}]}`)
+		f.Add(value.JSON(value.At(test, "schema")), `{"a":[1,"b",{}]}`)
 	}
 	f.Fuzz(func(t *testing.T, schemaText, valueText string) {
 		written, _ := value.Parse(schemaText)

@@ -47,7 +47,7 @@ func (c *compiler) checkKeywordValues(o *value.Object) {
 
 // typeNames returns the types that a schema allows, null by `nullable` included.
 func (c *compiler) typeNames(o *value.Object) []string {
-	written := member(o, "type")
+	written := value.At(o, "type")
 	names := asNames(written)
 	malformed := slices.ContainsFunc(names, func(name string) bool { return kindNamed(name) == 0 })
 	if malformed || value.Truthy(written) && kindOf(written)&(kindString|kindArray) == 0 {

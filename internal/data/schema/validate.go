@@ -143,7 +143,7 @@ func (r *run) checkGroup(n *node, v value.Value) bool {
 	case *value.Array:
 		return r.checkArray(n, v)
 	}
-	return r.checkObject(n, asObject(v))
+	return r.checkObject(n, value.ObjectAt(v))
 }
 
 func (r *run) checkBounds(n *node, k kind, x float64) bool {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -155,12 +156,7 @@ func (r *run) isDescribed(n *node, name string) bool {
 	if has(n.declared, name) && name != "__proto__" {
 		return true
 	}
-	for _, p := range n.patternedFields {
-		if r.matches(p.pattern, name) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(n.patternedFields, func(p patterned) bool { return r.matches(p.pattern, name) })
 }
 
 func (r *run) checkDependency(n *node, d dependency, o *value.Object) bool {

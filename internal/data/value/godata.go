@@ -3,6 +3,8 @@ package value
 import (
 	"encoding/json"
 	"fmt"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // FromGo converts whatever encoding/json can write. A struct keeps the order of
@@ -32,11 +34,7 @@ func ToGo(v Value) any {
 func plainToGo(v Value) any {
 	switch v := v.(type) {
 	case *Array:
-		items := make([]any, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = plainToGo(item)
-		}
-		return items
+		return lists.Map(v.Items, plainToGo)
 	case *Object:
 		fields := make(map[string]any, v.Len())
 		for key, item := range v.All() {

@@ -1,8 +1,6 @@
 package value
 
-import (
-	"slices"
-)
+import "slices"
 
 // At follows keys through nested objects, and returns nil where one is missing.
 func At(v Value, keys ...string) Value {

@@ -12,6 +12,8 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // A Value is nil (null), [Undefined], a bool, a float64, a string, an [*Array],
@@ -154,11 +156,7 @@ func (o *Object) Without(keys ...string) *Object {
 func Clone(v Value) Value {
 	switch v := v.(type) {
 	case *Array:
-		items := make([]Value, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = Clone(item)
-		}
-		return NewArray(items...)
+		return NewArray(lists.Map(v.Items, Clone)...)
 	case *Object:
 		o := NewObject(v.Len())
 		for key, item := range v.All() {

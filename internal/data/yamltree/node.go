@@ -7,6 +7,7 @@ import (
 	"iter"
 	"strconv"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -104,11 +105,7 @@ func (n *Node) Value() value.Value {
 	case n == nil:
 		return nil
 	case n.Kind == List:
-		items := make([]value.Value, len(n.Items))
-		for i, item := range n.Items {
-			items[i] = item.Value()
-		}
-		return value.NewArray(items...)
+		return value.NewArray(lists.Map(n.Items, (*Node).Value)...)
 	case n.Kind == Map:
 		object := value.NewObject(len(n.Fields))
 		for _, f := range n.Fields {

@@ -1,4 +1,5 @@
-// Package testkit holds the small helpers that tests and benchmarks share.
+// Package testkit holds the small helpers that tests and benchmarks share. Its Need
+// functions skip a test for want of a program, but fail it under REHEARSE_CI=1.
 package testkit
 
 import "testing"

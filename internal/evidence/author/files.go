@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/project"
@@ -41,11 +42,7 @@ func projectFile(p *project.Project, document string) []byte {
 
 // flowList writes names as JSON, which YAML reads alike whatever is in them.
 func flowList(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = value.JSON(name)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return "[" + strings.Join(lists.Map(names, func(name string) string { return value.JSON(name) }), ", ") + "]"
 }
 
 const goTestFile = `package %s_test

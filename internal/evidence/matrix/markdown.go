@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 )
 
@@ -30,7 +31,7 @@ fails under the fault, and passes again without it.
 		fmt.Fprintf(p, "\n## %d. %s\n\n%s\n", i+1, words.MarkdownText(c.ID), words.MarkdownText(c.Says))
 		p.scenarios(c.Scenarios)
 		if c.Sweep != nil {
-			fmt.Fprintf(p, "\nSweep for %s: %s.\n", strings.Join(each(c.Forbid, words.MarkdownCode), ", "), words.MarkdownText(c.Sweep.Result))
+			fmt.Fprintf(p, "\nSweep for %s: %s.\n", strings.Join(lists.Map(c.Forbid, words.MarkdownCode), ", "), words.MarkdownText(c.Sweep.Result))
 		}
 		p.invariants(c.Invariants)
 		p.controls(c.Controls)
@@ -63,7 +64,7 @@ func (p *page) lastRow(m *Matrix) {
 }
 
 func (p *page) evidence(c *Claim) string {
-	items := each(c.Scenarios, func(t Test) string { return p.linked(t.Name, t.File) })
+	items := lists.Map(c.Scenarios, func(t Test) string { return p.linked(t.Name, t.File) })
 	if c.Sweep != nil {
 		items = append(items, "a sweep for "+words.Count(len(c.Forbid), "term"))
 	}
@@ -81,7 +82,7 @@ func (p *page) scenarios(tests []Test) {
 	p.header("Scenario", "Shows", "Checks", "Golden", "Result")
 	for _, t := range tests {
 		goldens := lines(t.Goldens, func(file string) string { return p.linked("trace", file) })
-		p.row(p.linked(t.Name, t.File), words.MarkdownText(t.Shows), strings.Join(each(t.Checks, words.MarkdownCode), " "), goldens, words.MarkdownText(t.Result))
+		p.row(p.linked(t.Name, t.File), words.MarkdownText(t.Shows), strings.Join(lists.Map(t.Checks, words.MarkdownCode), " "), goldens, words.MarkdownText(t.Result))
 	}
 }
 
@@ -141,14 +142,6 @@ func standing(s Standing) string {
 	return "**" + string(s.Status) + "**<br>" + lines(s.Reasons, words.MarkdownText)
 }
 
-func each[T any](items []T, render func(T) string) []string {
-	rendered := make([]string, len(items))
-	for i, item := range items {
-		rendered[i] = render(item)
-	}
-	return rendered
-}
-
 func lines[T any](items []T, render func(T) string) string {
-	return strings.Join(each(items, render), "<br>")
+	return strings.Join(lists.Map(items, render), "<br>")
 }

@@ -3,6 +3,7 @@ package flow
 import (
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -93,11 +94,7 @@ func (op Op) opposite() Op {
 // yaml writes a condition in flow style, which fits wherever a map does.
 func (c *Condition) yaml() string {
 	if c.Group != "" {
-		members := make([]string, len(c.Members))
-		for i, member := range c.Members {
-			members[i] = member.yaml()
-		}
-		return "{" + string(c.Group) + ": [" + strings.Join(members, ", ") + "]}"
+		return "{" + string(c.Group) + ": [" + strings.Join(lists.Map(c.Members, (*Condition).yaml), ", ") + "]}"
 	}
 	text := "{field: " + scalar(c.FieldName) + ", op: " + string(c.Op)
 	if c.Value != nil {

@@ -1,6 +1,9 @@
 package flow
 
-import "github.com/rehearse/rehearse/internal/data/yamltree"
+import (
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/data/yamltree"
+)
 
 func (p *parser) newRoute(at Place, from *Step, label string) *Route {
 	p.routesRead++
@@ -61,11 +64,7 @@ func (p *parser) term(c *Condition) {
 	}
 	c.FieldName = p.text(c.get("field"))
 	c.Op = Op(read(p, c.part("op"), func(r *yamltree.Reader, n *yamltree.Node) string {
-		var names []string
-		for _, op := range operators() {
-			names = append(names, string(op))
-		}
-		return r.OneOf(n, names...)
+		return r.OneOf(n, lists.Map(operators(), func(op Op) string { return string(op) })...)
 	}))
 	if n := c.node.Get("value"); n != nil {
 		c.Value = n.Value()

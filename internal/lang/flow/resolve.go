@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -34,11 +35,7 @@ func (p *parser) resolve() {
 }
 
 func (p *parser) stepNames() []string {
-	names := make([]string, len(p.Steps))
-	for i, s := range p.Steps {
-		names[i] = s.Name
-	}
-	return names
+	return lists.Map(p.Steps, func(s *Step) string { return s.Name })
 }
 
 func (p *parser) resolveTarget(t *Target) {
@@ -94,11 +91,7 @@ func (p *parser) unknownField(at Place, name, fallback string) {
 }
 
 func fieldNames(fields []*Field) []string {
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.Name
-	}
-	return names
+	return lists.Map(fields, func(f *Field) string { return f.Name })
 }
 
 func (p *parser) resolveTerm(c *Condition) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/truth"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -73,15 +74,7 @@ func (c *Condition) termWords() string {
 	case c.Value == nil:
 		return clause + " " + unset
 	}
-	return clause + " " + orUnset(strings.Join(quoted(c.constants()), ", "))
-}
-
-func quoted(values []value.Value) []string {
-	texts := make([]string, len(values))
-	for i, v := range values {
-		texts[i] = value.JSON(v)
-	}
-	return texts
+	return clause + " " + orUnset(strings.Join(lists.Map(c.constants(), value.JSON), ", "))
 }
 
 // ReadsAs returns the rule in plain sentences, with what each field's absence
@@ -162,7 +155,7 @@ func (g *Graph) note(s routePlan) string {
 // words says what a field can hold, as in "a whole number".
 func (f *Field) words() string {
 	if f.Values != nil {
-		return words.List(quoted(f.Values), "or")
+		return words.List(lists.Map(f.Values, value.JSON), "or")
 	}
 	return words.Type(string(f.Type))
 }

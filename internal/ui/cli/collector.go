@@ -13,7 +13,7 @@ const extraGarbage = 32 << 20
 // little, so at Go's usual pace the collector takes up to half of their time.
 //
 // Go has no setting for that: a larger GOGC multiplies a large heap too, and one
-// that is adjusted after each collection comes too late on busy cores. So Pace
+// that is adjusted after each collection comes too late on busy cores. So it
 // holds a ballast, which counts as live but is never touched, and is not resident.
 func PaceCollector() (done func()) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {

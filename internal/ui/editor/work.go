@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/data/yamledit"
@@ -99,9 +100,6 @@ func ordered(o *value.Object, first []string) *value.Object {
 	return sorted
 }
 
-func names(options []flow.Option) (all []string) {
-	for _, o := range options {
-		all = append(all, o.Name)
-	}
-	return all
+func names(options []flow.Option) []string {
+	return lists.Map(options, func(o flow.Option) string { return o.Name })
 }

@@ -88,14 +88,6 @@ type compiler struct {
 	loops, tests int
 }
 
-func (c *compiler) nodes(children []syntax.Node) []*node {
-	nodes := make([]*node, len(children))
-	for i, child := range children {
-		nodes[i] = c.node(child)
-	}
-	return nodes
-}
-
 func (c *compiler) node(s syntax.Node) *node {
 	switch s := s.(type) {
 	case *syntax.Element:

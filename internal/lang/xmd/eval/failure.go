@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -100,11 +101,7 @@ func wholeIssue(keyword, message string) []schema.Issue {
 
 // issueList returns issues as a document sees them.
 func issueList(issues []schema.Issue) *value.Array {
-	items := make([]value.Value, len(issues))
-	for i, issue := range issues {
-		items[i] = issue.Value()
-	}
-	return value.NewArray(items...)
+	return value.NewArray(lists.Map(issues, schema.Issue.Value)...)
 }
 
 func halted(n *node, halt *providers.Halt) *failure {

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/rehearse/rehearse/internal/base/glob"
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/providers"
@@ -125,11 +126,7 @@ func isAbsolute(name string) bool {
 func leaves(name string) bool { return name == ".." || strings.HasPrefix(name, "../") }
 
 func notWritten(n *node, name string, errs []*failure) *failure {
-	messages := make([]string, len(errs))
-	for i, e := range errs {
-		messages[i] = e.text()
-	}
-	e := n.errorf(`did not write "%s": its content failed to expand. %s`, name, strings.Join(messages, " "))
+	e := n.errorf(`did not write "%s": its content failed to expand. %s`, name, strings.Join(lists.Map(errs, (*failure).text), " "))
 	e.Cause = errs[0].Cause
 	return e
 }
@@ -198,11 +195,7 @@ func (m *machine) patterns(f *frame, name string) []string {
 	}
 	m.steer(f.node, given.taint)
 	list, _ := given.value.(*value.Array)
-	patterns := make([]string, len(list.Items))
-	for i, item := range list.Items {
-		patterns[i] = value.String(item)
-	}
-	return patterns
+	return lists.Map(list.Items, value.String)
 }
 
 func stepTempDir(m *machine, f *frame) *failure {

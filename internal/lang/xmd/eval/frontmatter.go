@@ -30,7 +30,7 @@ func (l *Library) readFrontMatter(doc *Document) error {
 	if fault := dataFault(root.Value()); fault != "" {
 		return source.Errorf(root.Pos, "front matter must be JSON data: %s", fault)
 	}
-	doc.FrontMatter, doc.meta = root, readMeta(root)
+	doc.meta = readMeta(root)
 	if doc.Props, err = l.readProps(root.Get("props"), root.Get("required")); err != nil {
 		return err
 	}

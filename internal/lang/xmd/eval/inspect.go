@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -45,11 +46,7 @@ func (d *Document) Malformed() *source.Error {
 
 // Misuses lists the misplaced or misused structural elements, and the wrong modifiers.
 func (d *Document) Misuses() []*source.Error {
-	faults := make([]*source.Error, len(d.faults))
-	for i, e := range d.faults {
-		faults[i] = e.fault()
-	}
-	return faults
+	return lists.Map(d.faults, (*failure).fault)
 }
 
 // SettingFault says why a built-in would refuse a text that its props' schema

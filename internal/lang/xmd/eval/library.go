@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/data/yamltree"
 	"github.com/rehearse/rehearse/internal/lang/xmd/markdown"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -62,10 +62,9 @@ func NewLibrary() *Library {
 
 // A Document is a compiled file. It is immutable.
 type Document struct {
-	Syntax      *syntax.Document
-	FrontMatter *yamltree.Node
-	Props       *schema.Schema
-	Returns     *schema.Schema // nil unless it is a value component
+	Syntax  *syntax.Document
+	Props   *schema.Schema
+	Returns *schema.Schema // nil unless it is a value component
 
 	title     string // its name as a root
 	meta      *value.Object
@@ -142,7 +141,7 @@ func (l *Library) compile(tree *syntax.Document) (*Document, error) {
 	}
 	c := &compiler{doc: doc, kinds: l.kinds, block: l.block, fileID: origin.HashText(name)}
 	doc.self = &node{id: c.fileID, pos: source.Pos{File: name, Line: 1, Column: 1}, name: "__root__"}
-	doc.self.content = c.nodes(tree.Nodes)
+	doc.self.content = lists.Map(tree.Nodes, c.node)
 	doc.malformed = checkBody(doc)
 	doc.selective = doc.Returns != nil || slices.ContainsFunc(doc.self.content, func(n *node) bool { return n.name == "Output" })
 	if doc.selective {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -34,7 +35,7 @@ func structuralKinds() map[string]*kind {
 	}
 }
 
-func compileChildren(c *compiler, n *node) { n.content = c.nodes(c.element.Children) }
+func compileChildren(c *compiler, n *node) { n.content = lists.Map(c.element.Children, c.node) }
 
 // fault notes a misuse whose message ends in its position.
 func (n *node) fault(format string, args ...any) {
@@ -120,13 +121,13 @@ func checkIf(c *compiler, n *node) {
 	n.exits = []*workflow.Point{c.point(n.pos, workflow.BranchPoint, ThenBranchOf+n.point.Label), nil}
 	split := slices.IndexFunc(s.Children, func(child syntax.Node) bool { return asElement(child, "Else") != nil })
 	if split < 0 {
-		n.content = c.nodes(s.Children)
+		n.content = lists.Map(s.Children, c.node)
 		n.exits[1] = c.point(n.pos, workflow.BranchPoint, "the else branch of "+n.point.Label)
 	} else {
-		n.content = c.nodes(s.Children[:split])
+		n.content = lists.Map(s.Children[:split], c.node)
 		other := asElement(s.Children[split], "Else")
 		n.exits[1] = c.point(other.Pos, workflow.BranchPoint, "the else branch of "+n.point.Label)
-		n.aside = c.nodes(other.Children)
+		n.aside = lists.Map(other.Children, c.node)
 		checkElse(n, other, s.Children[split+1:])
 	}
 	for _, child := range s.Children {

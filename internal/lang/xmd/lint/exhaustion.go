@@ -15,8 +15,7 @@ import (
 // A tracer follows trails through one document.
 type tracer struct {
 	*tracing
-	doc *eval.Document
-	// reached is told of each effect, with the element of doc that leads to it.
+	// reached is told of each effect, with the element of the document that leads to it.
 	reached func(t trail, at syntax.Node, effect string)
 	starts  bool     // the document's own loops start trails
 	breaks  *[]trail // those that leave the nearest loop
@@ -33,7 +32,7 @@ type tracing struct {
 
 func ungatedExhaustion(p *pass) {
 	reported := map[*syntax.Element]bool{}
-	t := &tracer{doc: p.doc, starts: true, tracing: &tracing{p.workflow, map[*eval.Document][]trail{}, map[string]string{}}}
+	t := &tracer{starts: true, tracing: &tracing{p.workflow, map[*eval.Document][]trail{}, map[string]string{}}}
 	t.reached = func(tr trail, at syntax.Node, effect string) {
 		if reported[tr.loop] {
 			return
@@ -257,7 +256,7 @@ func (t *tracing) firstEffect(doc *eval.Document, tr trail) string {
 	key := fmt.Sprint(doc.Syntax.File.Name, tr.both, tr.differ)
 	if _, known := t.effects[key]; !known {
 		t.effects[key] = "" // a component that calls itself finds this
-		inner := &tracer{tracing: t, doc: doc, reached: func(_ trail, at syntax.Node, _ string) {
+		inner := &tracer{tracing: t, reached: func(_ trail, at syntax.Node, _ string) {
 			if t.effects[key] == "" {
 				t.effects[key] = fmt.Sprintf("reaches an effect on its line %d", doc.Syntax.Pos(at.Bytes()).Line)
 			}
@@ -274,7 +273,7 @@ func (t *tracer) escaping(doc *eval.Document) []trail {
 	}
 	if _, known := t.escapes[doc]; !known {
 		t.escapes[doc] = nil
-		inner := &tracer{tracing: t.tracing, doc: doc, starts: true, reached: func(trail, syntax.Node, string) {}}
+		inner := &tracer{tracing: t.tracing, starts: true, reached: func(trail, syntax.Node, string) {}}
 		t.escapes[doc] = advance(inner.nodes(doc.Syntax.Nodes, nil), func(tr trail) (trail, bool) {
 			tr.both = nil
 			if i := slices.IndexFunc(inner.returns, tr.same); i >= 0 {

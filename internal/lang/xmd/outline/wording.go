@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
@@ -140,11 +141,7 @@ func propSentences(doc *eval.Document) []string {
 // holds says what a schema accepts, as in "a whole number".
 func holds(schema value.Value) string {
 	if choices, ok := value.At(schema, "enum").(*value.Array); ok {
-		var each []string
-		for _, choice := range choices.Items {
-			each = append(each, value.JSON(choice))
-		}
-		return words.List(each, "or")
+		return words.List(lists.Map(choices.Items, value.JSON), "or")
 	}
 	kind, named := value.At(schema, "type").(string)
 	if !named {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -54,15 +55,12 @@ func (s *scanner) block(f fence) *Block {
 	if len(words) < 2 {
 		return nil
 	}
-	modifiers := make([]Modifier, len(words)-1)
-	for i, word := range words[1:] {
-		modifiers[i] = modifier(word)
-	}
+	modifiers := lists.Map(words[1:], modifier)
 	if !slices.ContainsFunc(modifiers, func(m Modifier) bool { return m.Name == "exec" || m.Name == "eval" }) {
 		return nil
 	}
 	return &Block{
-		Span: f.Span, Pos: s.file.Pos(f.Start), Info: f.info, Language: words[0], Modifiers: modifiers,
+		Span: f.Span, Pos: s.file.Pos(f.Start), Language: words[0], Modifiers: modifiers,
 		Code: f.code, Source: s.text[f.code.Start:f.code.End],
 	}
 }

@@ -165,7 +165,6 @@ const (
 type Block struct {
 	Span
 	Pos       source.Pos
-	Info      Span
 	Language  string
 	Modifiers []Modifier
 	Code      Span
