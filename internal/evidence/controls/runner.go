@@ -1,6 +1,6 @@
 // Package controls tries a project's declared controls, its generated mutants
 // and its claims' invariants against one untouched run of its suite. The public
-// package of the same name is the part of it that other modules may rely on.
+// package mutations is the part of it that other modules may rely on.
 package controls
 
 import (
