@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
@@ -42,7 +43,7 @@ func TestOnlyWhatAProofNeedsIsAnInput(t *testing.T) {
 		"main.go": left, "docs/guide.md": left, ".env": left, "flows/notes.txt": left, "flows/node_modules/x.md": left, "testdata/shared/.#reply.json": left,
 
 		"flows/.env": "an environment file", "data/prod.ENV": "an environment file", "flows/a.md.bak": "a backup", "flows/backups/a.md": "a backup",
-		"data/id_rsa": "a secret", "data/credentials.json": "a secret", "data/plain.txt": "a secret", "testdata/scripts/.ssh/config": "a secret",
+		"data/id_rsa": "a secret", "data/credentials.json": "a secret", "data/plain.txt": "a secret", "data/wide.txt": "a secret", "testdata/scripts/.ssh/config": "a secret",
 		"data/app.sqlite3": "a database", "data/store": "a database", "data/p1/Cookies": "a browser profile",
 		"data/conversations/1.md": "a conversation", "data/queue/job": "a queue",
 	}
@@ -56,6 +57,7 @@ func TestOnlyWhatAProofNeedsIsAnInput(t *testing.T) {
 	texts["t/bots/a.md"] = "<WhenPrompt template=\"Hi\" />\n<Sign />\n"
 	texts["t/a.test.md"] = "<Test name=\"t\"><Helper /><TestAgent><TestAgent.Scenario src=\"./bots/a.md\" /></TestAgent></Test>"
 	texts["data/store"], texts["data/plain.txt"] = "SQLite format 3\x00", "-----BEGIN OPENSSH "+"PRIVATE KEY-----"
+	texts["data/wide.txt"] = source.EncodeLike("\xFF\xFE", texts["data/plain.txt"])
 
 	inputs, err := survey(t, testkit.WriteTree(t, texts))
 	if err != nil {

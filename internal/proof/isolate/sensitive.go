@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 )
 
@@ -120,7 +121,7 @@ func sensitiveContent(file string) string {
 	return ""
 }
 
-// head returns the first bytes of a regular file. Opening a pipe could block.
+// head returns the start of a regular file's text. Opening a pipe could block.
 func head(file string) []byte {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return nil
@@ -131,5 +132,5 @@ func head(file string) []byte {
 	}
 	defer func() { _ = f.Close() }()
 	start, _ := io.ReadAll(io.LimitReader(f, 512))
-	return start
+	return []byte(source.Text(string(start)))
 }
