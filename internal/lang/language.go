@@ -2,6 +2,7 @@
 package lang
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"slices"
@@ -25,7 +26,7 @@ func (l FrontEnds) of(name string) workflow.FrontEnd { return l[workflow.FormatO
 // Load implements [workflow.FrontEnd]. It refuses a file of no known format: as
 // Markdown it would be prose, which runs without fault and proves nothing.
 func (l FrontEnds) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
-	if frontEnd := l.of(name); frontEnd != nil {
+	if frontEnd := l[cmp.Or(workflow.FormatOf(name), sources.DefaultFormat)]; frontEnd != nil {
 		return frontEnd.Load(sources, name)
 	}
 	return nil, workflow.Misnamed(name)

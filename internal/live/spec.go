@@ -51,6 +51,8 @@ type Spec struct {
 	NoIsolate bool `json:"noIsolate,omitempty"`
 	// Secrets, which Create fills in, names the declared secrets that had a value.
 	Secrets []string `json:"secrets,omitempty"`
+
+	stored bool // it was read from a journal
 }
 
 func (s *Spec) file() string {
@@ -86,6 +88,9 @@ func (s *Store) load(spec *Spec) (*loaded, error) {
 	}
 	if spec.Text != "" {
 		sources.FS = p.Tree.With(spec.file(), spec.Text)
+	}
+	if spec.stored { // a journal of version 1 may name Markdown with any ending
+		sources.DefaultFormat = workflow.Markdown
 	}
 	w, err := s.Language.Load(sources, spec.Document)
 	if err != nil {

@@ -120,7 +120,7 @@ func specOf(id string, h *journal.History) (*Spec, error) {
 	if err := json.Unmarshal(h.Start.Spec, spec); err != nil {
 		return nil, fmt.Errorf("run %s: the first line of its journal is damaged: %w", id, err)
 	}
-	spec.ID = id
+	spec.ID, spec.stored = id, true
 	return spec, nil
 }
 

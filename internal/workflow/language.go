@@ -61,6 +61,8 @@ type Sources struct {
 	FS fs.FS
 	// Search lists the folders of FS in which components resolve, in order.
 	Search []string
+	// DefaultFormat, if set, is the format of a root document whose name tells none.
+	DefaultFormat Format
 	// Loosened, if set, weakens one validation.
 	Loosened *Loosening
 	// Contracts, if set, is told by runs of the schemas that they validate with,

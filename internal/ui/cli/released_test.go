@@ -22,7 +22,7 @@ func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 		release := filepath.Dir(project)
 		t.Run(filepath.Base(release), func(t *testing.T) {
 			testscript.Run(t, testscript.Params{
-				Files: []string{"testdata/released/open.txtar"},
+				Files: []string{"testdata/released/open.txtar", "testdata/released/any-name.txtar"},
 				Setup: func(env *testscript.Env) error { return restoreRelease(env, release) },
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"status": demandStatus,
