@@ -27,7 +27,7 @@ func (r *Receipt) Items() []verdict.Item {
 	case len(r.Errors) > 0:
 	case !r.SourceInputsUnchanged || len(r.SourceHashes) == 0:
 		add(verdict.Failed, "sources", "they are not known to be unchanged")
-	case r.Matrix == nil || r.Shard.IsZero() && len(r.Tests) == 0:
+	case r.Matrix == nil || r.Shard.IsZero() && len(r.Tests)+len(r.Searches) == 0:
 		add(verdict.Failed, "tests", "none ran, so nothing is shown")
 	case r.Mutation == nil:
 		add(verdict.Incomplete, "mutants", "none ran, since some test fails with no edit at all")
