@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -36,8 +37,9 @@ func (a *app) explainCommand() *cobra.Command {
 			if mermaid {
 				write = explain.Mermaid
 			}
-			fmt.Fprint(a.stdout, write(outlined.Outline()))
-			return nil
+			outline := outlined.Outline()
+			fmt.Fprint(a.stdout, write(outline))
+			return errors.Join(outline.Gaps...)
 		},
 	}
 	cmd.Flags().BoolVar(&mermaid, "mermaid", false, "print a Mermaid flowchart")

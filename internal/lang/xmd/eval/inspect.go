@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
@@ -91,13 +92,19 @@ func (w *Workflow) Resolution(name string) Resolution {
 	return w.library.Resolve(w.sources, name)
 }
 
-// LoadError says why the component of that name cannot run, or returns nil.
-func (w *Workflow) LoadError(name string) error {
-	t := w.targets[name]
-	if t.doc != nil && t.doc.malformed != nil {
-		return source.Errorf(t.doc.malformed.Pos, "its <Output> or <Return> is misplaced")
+// Unusable says why no element of that name can run, or returns nil.
+func (w *Workflow) Unusable(name string) error {
+	switch r, t := w.Resolution(name), w.targets[name]; {
+	case r.Kind == Missing:
+		return fmt.Errorf("there is no component <%s> in the folders that are searched (see --component-dir); %s", name, r.Advice)
+	case r.Kind == Unsupported:
+		return fmt.Errorf("<%s> is not supported: %s", name, r.Advice)
+	case t.err != nil:
+		return fmt.Errorf("<%s> does not load: %w", name, t.err)
+	case t.doc != nil && t.doc.malformed != nil:
+		return fmt.Errorf("<%s> does not load: %w", name, source.Errorf(t.doc.malformed.Pos, "its <Output> or <Return> is misplaced"))
 	}
-	return t.err
+	return nil
 }
 
 // A Signature says how a component or a built-in is called.

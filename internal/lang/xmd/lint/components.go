@@ -14,18 +14,13 @@ import (
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 )
 
-func unknownComponents(p *pass) {
-	for _, e := range p.elements {
-		if r := p.workflow.Resolution(e.node.Name); r.Kind == eval.Missing {
-			p.report(e.place, e.node.Start, "there is no component <%s> in the folders that are searched (see --component-dir); %s", e.node.Name, r.Advice)
-		}
-	}
-}
+func unknownComponents(p *pass)     { p.reportUnusable(eval.Missing) }
+func unsupportedComponents(p *pass) { p.reportUnusable(eval.Unsupported) }
 
-func unsupportedComponents(p *pass) {
+func (p *pass) reportUnusable(kind eval.ResolutionKind) {
 	for _, e := range p.elements {
-		if r := p.workflow.Resolution(e.node.Name); r.Kind == eval.Unsupported {
-			p.report(e.place, e.node.Start, "<%s> is not supported: %s", e.node.Name, r.Advice)
+		if p.workflow.Resolution(e.node.Name).Kind == kind {
+			p.report(e.place, e.node.Start, "%v", p.workflow.Unusable(e.node.Name))
 		}
 	}
 }
@@ -34,12 +29,15 @@ func brokenComponents(p *pass) {
 	cycles := map[string]bool{}
 	for _, e := range p.elements {
 		name := e.node.Name
+		if p.workflow.Resolution(name).Kind != eval.Component {
+			continue
+		}
 		if _, known := cycles[name]; !known {
 			cycles[name] = p.leadsBack(p.workflow.Component(name), map[*eval.Document]bool{})
 		}
-		switch err := p.workflow.LoadError(name); {
+		switch err := p.workflow.Unusable(name); {
 		case err != nil:
-			p.report(e.place, e.node.Start, "<%s> does not load: %s", name, err)
+			p.report(e.place, e.node.Start, "%v", err)
 		case cycles[name]:
 			// A document that is only ever the root may call itself once.
 			at := e.place
