@@ -23,6 +23,10 @@ func Parse(file *source.File) (*Document, error) {
 	if len(file.Text) > MaxSize {
 		return nil, source.Errorf(source.Pos{File: file.Name}, "the document is larger than %d MiB; split it into components, or read the data with <File>", MaxSize>>20)
 	}
+	// Any text is Markdown, so nothing later would notice that this is none.
+	if i := strings.IndexByte(file.Text, 0); i >= 0 {
+		return nil, source.Errorf(file.Pos(i), "this is not text, since it holds a NUL character; if it is a document, save it as UTF-8")
+	}
 	whole := &Document{File: file}
 	whole.FrontMatter, whole.Body = splitFrontMatter(file.Text)
 	return whole.Only([]Span{whole.Body})

@@ -1,0 +1,23 @@
+package cli
+
+import "testing"
+
+func TestAFileThatIsNoTextPassesNowhere(t *testing.T) {
+	for name, data := range map[string]string{
+		"UTF-16 with no mark": "<\x00H\x00i\x00 \x00/\x00>\x00\r\x00\n\x00",
+		"UTF-32":              "\xFF\xFE\x00\x00H\x00\x00\x00",
+		"an archive":          "PK\x03\x04\x14\x00\x00\x00",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSession(t)
+			s.Write("flows/Odd.md", data)
+			s.Write("flows/calls.md", "<Odd />\n")
+			s.Write("odd.test.md", data)
+			for _, line := range []string{"lint", "explain", "explore", "run"} {
+				s.run(line+" flows/Odd.md", exitFailed, "NUL character")
+				s.run(line+" flows/calls.md", exitFailed, "NUL character")
+			}
+			s.run("test odd.test.md", exitFailed, "NUL character")
+		})
+	}
+}
