@@ -53,9 +53,7 @@ func (r *Recorder) record(entry trace.Entry, do func(*trace.Entry) error) error 
 			e.Unanswered = true
 			return err
 		}
-		if e.Failure = err.Error(); e.Failure == "" {
-			e.Failure = "failed"
-		}
+		e.Failure = cmp.Or(err.Error(), "failed")
 	}
 	if r.After != nil {
 		r.After(e)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -137,8 +138,8 @@ func (p *parser) readLine(pos source.Pos, text string, getenv func(string) strin
 		tokens = tokens[1:]
 	}
 	l.word, s.word = tokens[0], tokens[0].text
-	if w, ok := findWord(s.word); ok {
-		p.readWord(w, l, tokens[1:], s)
+	if i := slices.IndexFunc(scriptWords(), func(w word) bool { return w.name() == s.word }); i >= 0 {
+		p.readWord(scriptWords()[i], l, tokens[1:], s)
 	} else {
 		p.readBuiltin(l, tokens[1:], s)
 	}
@@ -174,9 +175,7 @@ const (
 func (p *parser) readBuiltin(l *line, args []token, s *step) {
 	names := strings.Fields(builtinChecks + " " + builtinSetup)
 	if !slices.Contains(names, s.word) {
-		for _, w := range scriptWords() {
-			names = append(names, w.name())
-		}
+		names = append(names, lists.Map(scriptWords(), word.name)...)
 		if rest, ok := strings.CutPrefix(s.word, "!"); ok && slices.Contains(names, rest) {
 			l.fail(l.word, "put a space between ! and %s", rest)
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -61,15 +62,6 @@ var scriptWords = sync.OnceValue(func() []word {
 func (w word) name() string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(w.usage, "[!] "), " ")
 	return name
-}
-
-func findWord(name string) (word, bool) {
-	for _, w := range scriptWords() {
-		if w.name() == name {
-			return w, true
-		}
-	}
-	return word{}, false
 }
 
 // file returns the text of a file in the archive, or else among the shared ones.
@@ -194,10 +186,7 @@ func (p *parser) expect(l *line, s *step) {
 }
 
 func (p *parser) turns(l *line, s *step) {
-	this := turnsLine{times: max(l.number("times", 1), 1)}
-	for _, operand := range l.operands {
-		this.conversations = append(this.conversations, l.conversation(operand))
-	}
+	this := turnsLine{times: max(l.number("times", 1), 1), conversations: lists.Map(l.operands, l.conversation)}
 	s.check, s.demands, s.turns = CheckTurns, true, &[]turnsLine{this}
 	s.do = afterRun(func(x *execution, c *Check) {
 		if checkTurns(c, *s.turns, x.last.Trace); c.Status == Failed {
@@ -264,10 +253,7 @@ func (p *parser) match(l *line, s *step) {
 
 func (p *parser) knownFault(l *line, s *step) {
 	operands := l.want(2, max(2, len(l.operands)))
-	var reason []string
-	for _, operand := range operands[1:] {
-		reason = append(reason, operand.text)
-	}
+	reason := lists.Map(operands[1:], func(t token) string { return t.text })
 	name := operands[0].text
 	if _, twice := p.Known[name]; twice {
 		l.fail(operands[0], "%s is already known to fail", name)

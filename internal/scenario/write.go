@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/trace"
@@ -248,10 +249,7 @@ func (w *writer) run(r *Recording) {
 // turns writes the sequence, folding what repeats.
 func (w *writer) turns(turns []trace.Entry) {
 	const perLine = 4
-	names := make([]string, len(turns))
-	for i, turn := range turns {
-		names[i] = quote(turn.Conversation())
-	}
+	names := lists.Map(turns, func(turn trace.Entry) string { return quote(turn.Conversation()) })
 	var pending []string
 	flush := func() {
 		for chunk := range slices.Chunk(pending, perLine) {

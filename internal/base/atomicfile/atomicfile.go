@@ -129,10 +129,7 @@ func writeNew(path string, data []byte, perm fs.FileMode) error {
 	if _, err = f.Write(data); err == nil {
 		err = f.Sync()
 	}
-	if closeErr := f.Close(); err == nil {
-		err = closeErr
-	}
-	return err
+	return cmp.Or(err, f.Close())
 }
 
 // failure names the file that the user asked for, and not the temporary one.

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -147,23 +148,19 @@ func (c *conversation) promptRequest(turn Turn) sdk.PromptRequest {
 	return request
 }
 
+// stopMeanings words the ways in which a turn can end badly.
+var stopMeanings = map[sdk.StopReason]string{
+	sdk.StopReasonMaxTokens:       "its reply was cut off at its token limit",
+	sdk.StopReasonMaxTurnRequests: "it used up its model requests for one turn",
+	sdk.StopReasonRefusal:         "it refused the prompt",
+	sdk.StopReasonCancelled:       "it cancelled the turn",
+}
+
 func stopError(reason sdk.StopReason) error {
-	var meaning string
-	switch reason {
-	case sdk.StopReasonEndTurn:
+	if reason == sdk.StopReasonEndTurn {
 		return nil
-	case sdk.StopReasonMaxTokens:
-		meaning = "its reply was cut off at its token limit"
-	case sdk.StopReasonMaxTurnRequests:
-		meaning = "it used up its model requests for one turn"
-	case sdk.StopReasonRefusal:
-		meaning = "it refused the prompt"
-	case sdk.StopReasonCancelled:
-		meaning = "it cancelled the turn"
-	default:
-		meaning = "it ended the turn in a way that ACP does not define"
 	}
-	return fmt.Errorf("%s (stop reason %q)", meaning, reason)
+	return fmt.Errorf("%s (stop reason %q)", cmp.Or(stopMeanings[reason], "it ended the turn in a way that ACP does not define"), reason)
 }
 
 // An agentError is the agent's own response to a request.

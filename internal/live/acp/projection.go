@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
@@ -85,10 +86,8 @@ func (p *Projection) addSkill(dir string) error {
 		return fmt.Errorf("a skill is a folder that holds %s", SkillFile)
 	}
 	name := filepath.Base(dir)
-	for _, f := range p.files {
-		if f.name == path.Join(name, projectedMark) {
-			return fmt.Errorf("another skill is also named %s; rename one", name)
-		}
+	if slices.ContainsFunc(p.files, func(f skillFile) bool { return f.name == path.Join(name, projectedMark) }) {
+		return fmt.Errorf("another skill is also named %s; rename one", name)
 	}
 	p.files = append(p.files, skillFile{name: path.Join(name, projectedMark), perm: 0o600})
 	root, err := os.OpenRoot(dir) // so that no symlink brings in a file from elsewhere

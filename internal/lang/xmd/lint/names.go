@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -152,11 +153,7 @@ func unboundNames(p *pass) {
 		if global[u.name] {
 			continue
 		}
-		why := names.explain(u)
-		if why == "" {
-			why = bindAdvice
-		}
-		p.report(u.place, u.offset, "%s is not bound here; %s", u.name, why)
+		p.report(u.place, u.offset, "%s is not bound here; %s", u.name, cmp.Or(names.explain(u), bindAdvice))
 	}
 }
 

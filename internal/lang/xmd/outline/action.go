@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
@@ -43,14 +44,10 @@ func (b *builder) action(e *syntax.Element, at place) {
 }
 
 func operands(e *syntax.Element) string {
-	var parts []string
-	for _, a := range e.Attrs {
-		parts = append(parts, a.Name+" is "+describe(a))
-	}
-	if parts == nil {
+	if len(e.Attrs) == 0 {
 		return ""
 	}
-	return ", where " + words.List(parts, "and")
+	return ", where " + words.List(lists.Map(e.Attrs, func(a *syntax.Attr) string { return a.Name + " is " + describe(a) }), "and")
 }
 
 func (b *builder) prompt(e *syntax.Element, at place) {

@@ -43,10 +43,10 @@ func (b *builder) clause(p *expr.Program, n *expr.Node, holds bool) string {
 			}
 		}
 		return strings.Join(parts, either((n.Op == "&&") == holds, " and ", " or "))
-	case n.Kind == expr.Binary && comparison(n.Op, holds) != "":
-		return operand(p, n.Kids[0]) + " " + comparison(n.Op, holds) + " " + operand(p, n.Kids[1])
-	case n.Kind == expr.Call && len(n.Kids) == 2 && n.Kids[0].Kind == expr.Member && method(n.Kids[0].Op, holds) != "":
-		return operand(p, n.Kids[0].Kids[0]) + " " + method(n.Kids[0].Op, holds) + " " + operand(p, n.Kids[1])
+	case n.Kind == expr.Binary && verbs[n.Op] != nil:
+		return operand(p, n.Kids[0]) + " " + verbs[n.Op][holds] + " " + operand(p, n.Kids[1])
+	case n.Kind == expr.Call && len(n.Kids) == 2 && n.Kids[0].Kind == expr.Member && verbs["."+n.Kids[0].Op] != nil:
+		return operand(p, n.Kids[0].Kids[0]) + " " + verbs["."+n.Kids[0].Op][holds] + " " + operand(p, n.Kids[1])
 	case n.Kind == expr.Member && n.Op == "length":
 		return operand(p, n.Kids[0]) + either(holds, " is not empty", " is empty")
 	case static.Path(n) != nil && b.isText(static.Path(n)):
@@ -71,34 +71,19 @@ func either(first bool, a, b string) string {
 	return b
 }
 
-func comparison(op string, holds bool) string {
-	switch op {
-	case "===", "==":
-		return either(holds, "is", "is not")
-	case "!==", "!=":
-		return either(holds, "is not", "is")
-	case "<":
-		return either(holds, "is less than", "is not less than")
-	case ">":
-		return either(holds, "is more than", "is not more than")
-	case "<=":
-		return either(holds, "is at most", "is not at most")
-	case ">=":
-		return either(holds, "is at least", "is not at least")
-	}
-	return ""
-}
-
-func method(name string, holds bool) string {
-	switch name {
-	case "includes":
-		return either(holds, "contains", "does not contain")
-	case "startsWith":
-		return either(holds, "starts with", "does not start with")
-	case "endsWith":
-		return either(holds, "ends with", "does not end with")
-	}
-	return ""
+// verbs words each comparison and method, where it holds and where it does not.
+var verbs = map[string]map[bool]string{
+	"===":         {true: "is", false: "is not"},
+	"==":          {true: "is", false: "is not"},
+	"!==":         {true: "is not", false: "is"},
+	"!=":          {true: "is not", false: "is"},
+	"<":           {true: "is less than", false: "is not less than"},
+	">":           {true: "is more than", false: "is not more than"},
+	"<=":          {true: "is at most", false: "is not at most"},
+	">=":          {true: "is at least", false: "is not at least"},
+	".includes":   {true: "contains", false: "does not contain"},
+	".startsWith": {true: "starts with", false: "does not start with"},
+	".endsWith":   {true: "ends with", false: "does not end with"},
 }
 
 func operand(p *expr.Program, n *expr.Node) string {
@@ -152,7 +137,7 @@ func without(field string, n *expr.Node) truth.Value {
 	switch {
 	case isField(n):
 		return truth.No
-	case n.Kind == expr.Binary && comparison(n.Op, true) != "" && isField(n.Kids[0]) && n.Kids[1].Value != nil:
+	case n.Kind == expr.Binary && verbs[n.Op] != nil && isField(n.Kids[0]) && n.Kids[1].Value != nil:
 		return truth.Of(strings.HasPrefix(n.Op, "!"))
 	}
 	return truth.Unknown

@@ -1,9 +1,11 @@
 package outline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
@@ -61,10 +63,10 @@ func (b *builder) element(e *syntax.Element, at place) {
 	case "Break":
 		b.leave(at)
 	case "Agent":
-		at.agent = nameOr(e, at.agent)
+		at.agent = cmp.Or(e.Attr("name"), at.agent)
 		b.nodes(e.Children, at)
 	case "Session":
-		at.session = nameOr(e, at.session)
+		at.session = cmp.Or(e.Attr("name"), at.session)
 		b.nodes(e.Children, at)
 	case "Answers":
 		at.answered = true
@@ -72,13 +74,6 @@ func (b *builder) element(e *syntax.Element, at place) {
 	default:
 		b.action(e, at)
 	}
-}
-
-func nameOr(e *syntax.Element, outer *syntax.Attr) *syntax.Attr {
-	if name := e.Attr("name"); name != nil {
-		return name
-	}
-	return outer
 }
 
 func onlyShapesText(e *syntax.Element) bool {
@@ -143,11 +138,7 @@ func (b *builder) loop(e *syntax.Element, at place) {
 	b.open = append(slices.Clip(breaks), exhausted)
 	s.finish = func() []string {
 		says := []string{fmt.Sprintf("%s and come back here, for at most %s%s.", body, bound, inAll)}
-		var early []string
-		for _, x := range breaks {
-			early = append(early, x.from.String())
-		}
-		if early != nil {
+		if early := lists.Map(breaks, func(x *exit) string { return x.from.String() }); len(early) > 0 {
 			says = append(says, "It can end early at "+words.List(slices.Compact(early), "or")+".")
 		}
 		return append(says, "Using up the rounds is no error: at the limit, "+exhausted.String()+".")

@@ -65,15 +65,13 @@ func describeValue(v value.Value) string {
 	var parts []string
 	switch v := v.(type) {
 	case *value.Array:
-		for _, item := range v.Items {
-			parts = append(parts, value.JSON(item))
-		}
+		parts = lists.Map(v.Items, value.JSON)
 	case *value.Object:
 		for key, field := range v.All() {
 			parts = append(parts, key+" "+value.JSON(field))
 		}
 	}
-	if parts == nil {
+	if len(parts) == 0 {
 		return words.Excerpt(value.JSON(v), maxGist)
 	}
 	return words.Excerpt(words.List(parts, "and"), 2*maxGist)
