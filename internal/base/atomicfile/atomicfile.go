@@ -113,12 +113,15 @@ func viaTemp(path string, data []byte, perm fs.FileMode, publish func(temp strin
 	if err := publish(temp); err != nil {
 		return err
 	}
-	// Syncing the folder makes the name outlast a power cut, where the system can.
-	if f, err := os.Open(dir); err == nil {
-		_ = f.Sync()
-		_ = f.Close()
-	}
+	SyncDir(dir)
 	return nil
+}
+
+// SyncDir makes a new name outlast a power cut, on the systems that can sync a folder.
+func SyncDir(dir string) {
+	if f, err := os.Open(dir); err == nil {
+		_, _ = f.Sync(), f.Close()
+	}
 }
 
 func writeNew(path string, data []byte, perm fs.FileMode) error {

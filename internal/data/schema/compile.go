@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -80,11 +81,7 @@ func (c *compiler) compile(v value.Value) (*node, error) {
 	return root, c.err
 }
 
-func (c *compiler) fail(err error) {
-	if c.err == nil {
-		c.err = err
-	}
-}
+func (c *compiler) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 func (c *compiler) unit(t target) *node {
 	o := value.ObjectAt(t.schema)
@@ -190,15 +187,11 @@ func (c *compiler) general(n *node, s *scope) {
 	if n.hasNot = s.has("not"); n.hasNot {
 		n.not = c.node(s.at("not").tentatively())
 	}
-	if !c.anyVacuous(value.ItemsAt(s.get("anyOf"))) {
+	if !slices.ContainsFunc(value.ItemsAt(s.get("anyOf")), c.vacuous) {
 		n.anyOf = c.branches(s, "anyOf")
 	}
 	n.oneOf = c.branches(s, "oneOf")
 	n.allOf = c.branches(s, "allOf")
-}
-
-func (c *compiler) anyVacuous(schemas []value.Value) bool {
-	return slices.ContainsFunc(schemas, c.vacuous)
 }
 
 func (c *compiler) branches(s *scope, keyword string) []*node {
@@ -276,11 +269,7 @@ func (c *compiler) reference(s *scope) *node {
 		ok = c.document.id != "" && normalizeID(ref) == ""
 	}
 	if !ok {
-		base := c.document.baseOf(from)
-		if base == "" {
-			base = "#"
-		}
-		c.fail(fmt.Errorf("can't resolve reference %s from id %s", ref, base))
+		c.fail(fmt.Errorf("can't resolve reference %s from id %s", ref, cmp.Or(c.document.baseOf(from), "#")))
 		return nil
 	}
 	if to = c.skipAliases(to); to.pointer == "" || c.units[value.ObjectAt(to.schema)] != nil || holdsKey(to.schema, "$ref") {

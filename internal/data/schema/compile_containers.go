@@ -41,10 +41,7 @@ func (c *compiler) object(n *node, s *scope) {
 		}
 	}
 	n.required = asNames(s.get("required"))
-	n.requiresDeclared = len(n.properties) == n.declared.Len() && !slices.ContainsFunc(n.required, func(name string) bool {
-		_, declared := n.declared.Get(name)
-		return !declared
-	})
+	n.requiresDeclared = len(n.properties) == n.declared.Len() && !slices.ContainsFunc(n.required, func(name string) bool { return !has(n.declared, name) })
 	c.checkRequired(s, n)
 	if c.says(s, "propertyNames") {
 		s.defined = map[string]bool{}

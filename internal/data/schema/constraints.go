@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -70,10 +71,7 @@ func dotted(subject, name string) string {
 
 // add records the constraint at a path below n, and returns it to be amended.
 func (l *lister) add(n *node, path, subject, demand string) *Constraint {
-	if subject == "" {
-		subject = "the value"
-	}
-	l.found = append(l.found, Constraint{Pointer: n.pointer + "/" + path, Description: subject + " " + demand})
+	l.found = append(l.found, Constraint{Pointer: n.pointer + "/" + path, Description: cmp.Or(subject, "the value") + " " + demand})
 	return &l.found[len(l.found)-1]
 }
 

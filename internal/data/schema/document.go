@@ -24,8 +24,7 @@ type target struct {
 }
 
 func newDocument(root value.Value) (*document, error) {
-	id, _ := value.At(root, "$id").(string)
-	d := &document{root: root, id: normalizeID(id)}
+	d := &document{root: root, id: normalizeID(value.As[string](root, "$id"))}
 	if !holdsKey(root, "$id") {
 		return d, nil
 	}
@@ -95,14 +94,9 @@ func (d *document) baseOf(o *value.Object) string {
 	return d.id
 }
 
-// address returns the absolute form of the $ref in from.
-func (d *document) address(from *value.Object) string {
-	return resolveURL(d.baseOf(from), value.String(value.At(from, "$ref")))
-}
-
 // follow finds what the $ref in from names.
 func (d *document) follow(from *value.Object) (target, bool) {
-	address := d.address(from)
+	address := resolveURL(d.baseOf(from), value.String(value.At(from, "$ref")))
 	if named, ok := d.named[address]; ok {
 		return named, true
 	}

@@ -140,7 +140,7 @@ func (e *exampleMaker) direct(o *value.Object) []candidates {
 		return []candidates{slices.Values([]value.Value{constant})}
 	}
 	if choices := value.ItemsAt(o, "enum"); choices != nil {
-		if includes(choices, e.text) {
+		if value.Contains(choices, e.text) {
 			choices = append([]value.Value{e.text}, choices...)
 		}
 		return []candidates{slices.Values(choices)}
@@ -232,7 +232,7 @@ func (e *exampleMaker) items(o *value.Object, size, shift int) ([]value.Value, b
 			schema, skip = both(schema, schemaUnder(o, "contains")), shift
 		}
 		for v := range e.valid(schema) {
-			if skip--; skip < 0 && (!unique || !includes(items, v)) {
+			if skip--; skip < 0 && (!unique || !value.Contains(items, v)) {
 				items = append(items, v)
 				break
 			}
@@ -250,7 +250,7 @@ func (e *exampleMaker) items(o *value.Object, size, shift int) ([]value.Value, b
 func (e *exampleMaker) extend(items []value.Value, schema value.Value, size int, unique bool) []value.Value {
 	chosen := len(items)
 	for v := range e.valid(schema) {
-		if !includes(items[:chosen], v) || !unique {
+		if !value.Contains(items[:chosen], v) || !unique {
 			items = append(items, v)
 		}
 		for !unique && len(items) < size {

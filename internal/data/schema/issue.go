@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
@@ -22,12 +23,8 @@ const KeywordLimit = "limit"
 
 // Value returns the issue as the object that a document sees.
 func (i Issue) Value() value.Value {
-	params := i.Params
-	if params == nil {
-		params = value.NewObject(0)
-	}
 	return value.ObjectOf("instancePath", i.InstancePath, "schemaPath", i.SchemaPath,
-		"keyword", i.Keyword, "params", params, "message", i.Message)
+		"keyword", i.Keyword, "params", cmp.Or(i.Params, value.NewObject(0)), "message", i.Message)
 }
 
 // Pointer returns InstancePath, extended to the property that is missing or

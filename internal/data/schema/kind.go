@@ -21,31 +21,21 @@ const (
 	kindNumber = kindInteger | kindFraction
 )
 
-// kindNamed returns 0 for a name that is not a type's.
-func kindNamed(name string) kind {
-	switch name {
-	case "null":
-		return kindNull
-	case "boolean":
-		return kindBoolean
-	case "integer":
-		return kindInteger
-	case "number":
-		return kindNumber
-	case "string":
-		return kindString
-	case "array":
-		return kindArray
-	case "object":
-		return kindObject
-	}
-	return 0
+// kindNamed gives 0 for a name that is not a type's.
+var kindNamed = map[string]kind{
+	"null":    kindNull,
+	"boolean": kindBoolean,
+	"integer": kindInteger,
+	"number":  kindNumber,
+	"string":  kindString,
+	"array":   kindArray,
+	"object":  kindObject,
 }
 
 func kindsNamed(names []string) kind {
 	var kinds kind
 	for _, name := range names {
-		kinds |= kindNamed(name)
+		kinds |= kindNamed[name]
 	}
 	return kinds
 }

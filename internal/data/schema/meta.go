@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -86,11 +87,8 @@ func checkAgainstMeta(v value.Value) error {
 	if err != nil {
 		return err
 	}
-	var complaints []string
-	for _, issue := range s.Validate(v) {
-		complaints = append(complaints, "data"+issue.InstancePath+" "+issue.Message)
-	}
-	if complaints != nil {
+	complaints := lists.Map(s.Validate(v), func(issue Issue) string { return "data" + issue.InstancePath + " " + issue.Message })
+	if len(complaints) > 0 {
 		return errors.New("schema is invalid: " + strings.Join(complaints, ", "))
 	}
 	return nil

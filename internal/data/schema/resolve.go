@@ -180,10 +180,10 @@ func (m *merger) mergeKeyword(keyword string, v value.Value) {
 			return
 		}
 	case keyword == "required":
-		added := slices.DeleteFunc(slices.Clone(value.ItemsAt(v)), func(name value.Value) bool { return includes(value.ItemsAt(earlier), name) })
+		added := slices.DeleteFunc(slices.Clone(value.ItemsAt(v)), func(name value.Value) bool { return value.Contains(value.ItemsAt(earlier), name) })
 		v = value.NewArray(slices.Concat(value.ItemsAt(earlier), added)...)
 	case keyword == "enum":
-		v = value.NewArray(slices.DeleteFunc(slices.Clone(value.ItemsAt(earlier)), func(choice value.Value) bool { return !includes(value.ItemsAt(v), choice) })...)
+		v = value.NewArray(slices.DeleteFunc(slices.Clone(value.ItemsAt(earlier)), func(choice value.Value) bool { return !value.Contains(value.ItemsAt(v), choice) })...)
 	case keyword == "items" || keyword == "propertyNames":
 		v = both(earlier, v)
 	case keyword == "uniqueItems":

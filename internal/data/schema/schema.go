@@ -8,6 +8,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -68,10 +69,7 @@ func build(v value.Value, level strictness) (*Schema, error) {
 // Concise returns the schema that the concise form of front matter stands for:
 // an object with these properties and no others. A nil required is left out.
 func Concise(props *value.Object, required []string) *value.Object {
-	if props == nil {
-		props = value.NewObject(0)
-	}
-	closed := value.ObjectOf("type", "object", "properties", props)
+	closed := value.ObjectOf("type", "object", "properties", cmp.Or(props, value.NewObject(0)))
 	if required != nil {
 		closed.Set("required", listOf(required))
 	}

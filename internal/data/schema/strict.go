@@ -49,7 +49,7 @@ func (c *compiler) checkKeywordValues(o *value.Object) {
 func (c *compiler) typeNames(o *value.Object) []string {
 	written := value.At(o, "type")
 	names := asNames(written)
-	malformed := slices.ContainsFunc(names, func(name string) bool { return kindNamed(name) == 0 })
+	malformed := slices.ContainsFunc(names, func(name string) bool { return kindNamed[name] == 0 })
 	if malformed || value.Truthy(written) && kindOf(written)&(kindString|kindArray) == 0 {
 		c.fail(errors.New("type must be JSONType or JSONType[]: " + value.String(written)))
 	}
@@ -92,7 +92,7 @@ func (c *compiler) checkTypes(s *scope, names []string) {
 	}
 }
 
-func allowsType(types []string, name string) bool { return kindNamed(name)&^kindsNamed(types) == 0 }
+func allowsType(types []string, name string) bool { return kindNamed[name]&^kindsNamed(types) == 0 }
 
 func narrowTypes(types, with []string) []string {
 	var narrowed []string
@@ -110,7 +110,7 @@ func narrowTypes(types, with []string) []string {
 func namesOf(kinds kind) []string {
 	var names []string
 	for _, name := range []string{"number", "integer", "string", "boolean", "object", "array", "null"} {
-		if k := kindNamed(name); k&^kinds == 0 {
+		if k := kindNamed[name]; k&^kinds == 0 {
 			names, kinds = append(names, name), kinds&^k
 		}
 	}

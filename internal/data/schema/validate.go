@@ -2,7 +2,6 @@ package schema
 
 import (
 	"math"
-	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -59,7 +58,7 @@ func (r *run) checkGeneral(n *node, v value.Value) bool {
 		r.report(n, "const", "must be equal to constant", "allowedValue", n.constant)
 		valid = false
 	}
-	if n.enum != nil && !includes(n.enum.Items, v) {
+	if n.enum != nil && !value.Contains(n.enum.Items, v) {
 		r.report(n, "enum", "must be equal to one of the allowed values", "allowedValues", n.enum)
 		valid = false
 	}
@@ -80,10 +79,6 @@ func (r *run) checkGeneral(n *node, v value.Value) bool {
 		valid = r.checkConditional(n, v) && valid
 	}
 	return valid
-}
-
-func includes(list []value.Value, v value.Value) bool {
-	return slices.ContainsFunc(list, func(item value.Value) bool { return value.Equal(item, v) })
 }
 
 func (r *run) checkAnyOf(n *node, v value.Value) bool {

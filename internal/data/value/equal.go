@@ -22,6 +22,11 @@ func Same(a, b Value) bool {
 // coercion. The order of keys does not count, NaN equals itself and 0 equals -0.
 func Equal(a, b Value) bool { return comparison{}.equal(a, b) }
 
+// Contains reports whether some item of a list is [Equal] to v.
+func Contains(list []Value, v Value) bool {
+	return slices.ContainsFunc(list, func(item Value) bool { return Equal(item, v) })
+}
+
 // StrictlyEqual is [Equal] as Node's assertions have it, where 0 differs from -0.
 func StrictlyEqual(a, b Value) bool { return comparison{signedZero: true}.equal(a, b) }
 

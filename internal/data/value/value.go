@@ -9,6 +9,7 @@
 package value
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -200,7 +201,7 @@ func (o *Object) ordered() []field {
 		return 1 << 32
 	}
 	sorted := slices.Clone(o.fields)
-	slices.SortStableFunc(sorted, func(a, b field) int { return int(min(1, max(-1, rank(a)-rank(b)))) })
+	slices.SortStableFunc(sorted, func(a, b field) int { return cmp.Compare(rank(a), rank(b)) })
 	return sorted
 }
 

@@ -73,7 +73,7 @@ func (f *Field) binding() string {
 // holds reports whether the field can ever equal v.
 func (f *Field) holds(v value.Value) bool {
 	if f.Values != nil {
-		return containsValue(f.Values, v)
+		return value.Contains(f.Values, v)
 	}
 	switch v := v.(type) {
 	case string:
@@ -84,10 +84,6 @@ func (f *Field) holds(v value.Value) bool {
 		return f.Type == Number || f.Type == Mixed || f.Type == Integer && v == math.Trunc(v)
 	}
 	return false
-}
-
-func containsValue(values []value.Value, v value.Value) bool {
-	return slices.ContainsFunc(values, func(w value.Value) bool { return value.Equal(v, w) })
 }
 
 // declareFields gives a step the fields of its kind and of its report.
@@ -139,7 +135,7 @@ func typed(node value.Value) *Field {
 	f.Optional = slices.Contains(values, nil) || slices.Contains(types, "null")
 	types = without(types, "null")
 	switch f.Values = without(values, nil); {
-	case f.Values != nil && !slices.ContainsFunc(f.Values, func(v value.Value) bool { return !isNumber(v) }):
+	case f.Values != nil && !slices.ContainsFunc(f.Values, func(v value.Value) bool { return value.TypeOf(v) != "number" }):
 		f.Type = Number
 	case f.Values != nil:
 		f.Type = Enum
@@ -158,11 +154,6 @@ func without(values []value.Value, unwanted value.Value) (kept []value.Value) {
 		}
 	}
 	return kept
-}
-
-func isNumber(v value.Value) bool {
-	_, ok := v.(float64)
-	return ok
 }
 
 // Upstream returns the fields that a step may read: the props, and those of

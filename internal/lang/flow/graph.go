@@ -7,6 +7,7 @@
 package flow
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -102,19 +103,11 @@ type Step struct {
 // Routes returns the ways out of a step, in the order in which they are explained.
 func (s *Step) Routes() []*Route {
 	var routes []*Route
-	add := func(more ...*Route) {
-		for _, r := range more {
-			if r != nil {
-				routes = append(routes, r)
-			}
-		}
-	}
 	for _, rule := range s.Rules {
-		add(rule.To)
+		routes = append(routes, rule.To)
 	}
-	add(s.Otherwise, s.Next, s.Unresolved)
-	add(s.Decisions...)
-	return routes
+	routes = slices.Concat(routes, []*Route{s.Otherwise, s.Next, s.Unresolved}, s.Decisions)
+	return slices.DeleteFunc(routes, func(r *Route) bool { return r == nil })
 }
 
 // A Route leads to a step, or is a bounded repeat. Its Path is its name in traces.

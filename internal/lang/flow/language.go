@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -46,10 +47,7 @@ func (l *Language) keep(key content, parsed *Graph) *Graph {
 	if g := l.recent[key]; g != nil {
 		return g
 	}
-	if g := l.old[key]; g != nil {
-		parsed = g
-	}
-	if parsed != nil {
+	if parsed = cmp.Or(l.old[key], parsed); parsed != nil {
 		if l.size > cacheSize {
 			l.old, l.recent, l.size = l.recent, map[content]*Graph{}, 0
 		}

@@ -3,6 +3,8 @@ package flow
 import (
 	"slices"
 	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // cycleShown is the most steps of a cycle that a message names.
@@ -28,10 +30,7 @@ func (p *parser) lintCycles() {
 			continue
 		}
 		cycle := shortestCycle(next, component, first)
-		var names []string
-		for _, v := range append(cycle, first) {
-			names = append(names, p.Steps[v].Name)
-		}
+		names := lists.Map(append(cycle, first), func(v int) string { return p.Steps[v].Name })
 		if len(names) > cycleShown {
 			names = slices.Replace(names, cycleShown/2, len(names)-cycleShown/2, "…")
 		}

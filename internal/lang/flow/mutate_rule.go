@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
@@ -10,11 +11,7 @@ import (
 func (m *mutator) rule(rule *Rule) {
 	// There is no constant condition, but every field is either present or absent.
 	var field string
-	rule.When.walk(func(c *Condition) {
-		if field == "" {
-			field = c.FieldName
-		}
-	})
+	rule.When.walk(func(c *Condition) { field = cmp.Or(field, c.FieldName) })
 	cases := []*Condition{{FieldName: field, Op: Present}, {FieldName: field, Op: Absent}}
 	m.add("force-branch", rule.When.Place, rule.When.Words(), "always", replacing(rule.When.Place, (&Condition{Group: Any, Members: cases}).yaml()))
 	m.add("force-branch", rule.When.Place, rule.When.Words(), "never", replacing(rule.When.Place, (&Condition{Group: All, Members: cases}).yaml()))
@@ -46,7 +43,7 @@ func (m *mutator) group(c *Condition) {
 
 func (m *mutator) term(c *Condition) {
 	op, operand := c.get("op"), c.get("value")
-	if opposite := c.Op.opposite(); opposite != "" {
+	if opposite := opposites[c.Op]; opposite != "" {
 		m.replace("negate-operand", op, string(opposite))
 	}
 	if n, ok := c.Value.(float64); ok && c.Op != Contains {
@@ -79,17 +76,8 @@ func (m *mutator) term(c *Condition) {
 	}
 }
 
-func (op Op) opposite() Op {
-	for _, pair := range [][2]Op{{Eq, Ne}, {Lt, Ge}, {Le, Gt}, {Present, Absent}} {
-		switch op {
-		case pair[0]:
-			return pair[1]
-		case pair[1]:
-			return pair[0]
-		}
-	}
-	return ""
-}
+// opposites leaves out in and contains, which have none.
+var opposites = map[Op]Op{Eq: Ne, Ne: Eq, Lt: Ge, Ge: Lt, Le: Gt, Gt: Le, Present: Absent, Absent: Present}
 
 // yaml writes a condition in flow style, which fits wherever a map does.
 func (c *Condition) yaml() string {

@@ -59,13 +59,13 @@ func (op Op) matches(field, operand value.Value) bool {
 	case Ne:
 		return !value.Equal(field, operand)
 	case In:
-		return containsValue(value.ItemsAt(operand), field)
+		return value.Contains(value.ItemsAt(operand), field)
 	case Contains:
 		if text, ok := field.(string); ok {
 			part, ok := operand.(string)
 			return ok && strings.Contains(text, part)
 		}
-		return containsValue(value.ItemsAt(field), operand)
+		return value.Contains(value.ItemsAt(field), operand)
 	case Present, Absent:
 		return op == Present
 	}

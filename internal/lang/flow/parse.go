@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/schema"
@@ -82,8 +83,7 @@ func (p *parser) readProps(at Place) {
 	properties := p.properties(at)
 	var required []string
 	for name, sub := range properties.All() {
-		keywords, _ := sub.(*value.Object)
-		if _, ok := keywords.Get("default"); !ok {
+		if _, ok := value.ObjectAt(sub).Get("default"); !ok {
 			required = append(required, name)
 		}
 	}
@@ -103,10 +103,7 @@ func (p *parser) step(s *Step, catalog []KindInfo) {
 	if s.Name == propsName || s.Name == "" {
 		p.errorf(s.Place, ruleBadValue, "a step cannot be named %q; rename it", s.Name)
 	}
-	var names []string
-	for _, info := range catalog {
-		names = append(names, string(info.Kind))
-	}
+	names := lists.Map(catalog, func(info KindInfo) string { return string(info.Kind) })
 	kind := s.get("kind")
 	if kind.blank() {
 		p.errorf(kind, ruleMissingKey, `a step is a map with a "kind": %s`, words.List(names, "or"))

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"cmp"
+
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/yamltree"
 )
@@ -59,14 +61,8 @@ func (p *parser) options(at Place, owner string, options []Option) bool {
 	}
 	for _, o := range options {
 		if o.Required && at.get(o.Name).blank() {
-			rule := ruleMissingKey
-			switch o.Name {
-			case "otherwise":
-				rule = ruleMissingOtherwise
-			case "atLimit":
-				rule = ruleMissingAtLimit
-			}
-			p.errorf(at.get(o.Name), rule, "%s needs %q: %s", owner, o.Name, o.Help)
+			ownRule := map[string]string{"otherwise": ruleMissingOtherwise, "atLimit": ruleMissingAtLimit}[o.Name]
+			p.errorf(at.get(o.Name), cmp.Or(ownRule, ruleMissingKey), "%s needs %q: %s", owner, o.Name, o.Help)
 		}
 	}
 	return true

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -115,7 +116,7 @@ func samples(f *Field, terms []*Condition) []value.Value {
 	}
 	var found, parts []value.Value
 	for _, c := range terms {
-		if c.Op == Contains && !containsValue(parts, c.Value) {
+		if c.Op == Contains && !value.Contains(parts, c.Value) {
 			if parts = append(parts, c.Value); len(parts) > maxParts {
 				return nil
 			}
@@ -185,9 +186,7 @@ func (w *witness) term(c *Condition) truth.Value {
 	f := subject(c)
 	v, chosen := w.chosen[f]
 	if !chosen {
-		if w.open == nil {
-			w.open = f
-		}
+		w.open = cmp.Or(w.open, f)
 		return truth.Unknown
 	}
 	if f != c.Field && v != nil {

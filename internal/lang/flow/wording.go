@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,36 +15,22 @@ import (
 // unset stands in a sentence for a part that has yet to be written.
 const unset = "(not set)"
 
-func orUnset(text string) string {
-	if text == "" {
-		return unset
-	}
-	return text
+func orUnset(text string) string { return cmp.Or(text, unset) }
+
+var opWords = map[Op]string{
+	Eq:       "is",
+	Ne:       "is not",
+	Lt:       "is less than",
+	Le:       "is at most",
+	Gt:       "is more than",
+	Ge:       "is at least",
+	In:       "is one of",
+	Contains: "contains",
+	Present:  "is present",
+	Absent:   "is absent",
 }
 
-func (op Op) words() string {
-	switch op {
-	case Eq:
-		return "is"
-	case Ne:
-		return "is not"
-	case Lt:
-		return "is less than"
-	case Le:
-		return "is at most"
-	case Gt:
-		return "is more than"
-	case Ge:
-		return "is at least"
-	case In:
-		return "is one of"
-	case Contains:
-		return "contains"
-	case Present, Absent:
-		return "is " + string(op)
-	}
-	return unset
-}
+func (op Op) words() string { return orUnset(opWords[op]) }
 
 // Words returns the condition as a clause, such as `test.passed is true and
 // plan.risk is "low"`.

@@ -3,10 +3,10 @@ package xmd
 import (
 	"io/fs"
 	"regexp"
-	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
+	"github.com/rehearse/rehearse/internal/lang/xmd/static"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -61,11 +61,9 @@ func tagsAsText(doc, original *syntax.Document) (faults []*source.Error) {
 	for _, prose := range doc.Prose() {
 		faults = append(faults, source.Errorf(doc.Pos(prose.Span), "<%s> is read as text because %s", prose.Name, prose.Reason))
 	}
-	var elements []string
-	for node := range syntax.Walk(original.Nodes) {
-		if e, ok := node.(*syntax.Element); ok && !slices.Contains(elements, e.Name) {
-			elements = append(elements, e.Name)
-		}
+	elements := map[string]bool{}
+	for e := range static.Elements(original.Nodes) {
+		elements[e.Name] = true
 	}
 	for node := range syntax.Walk(doc.Nodes) {
 		text, ok := node.(*syntax.Text)
@@ -73,7 +71,7 @@ func tagsAsText(doc, original *syntax.Document) (faults []*source.Error) {
 			continue
 		}
 		for _, m := range tagName.FindAllStringSubmatchIndex(text.Text, -1) {
-			if slices.Contains(elements, text.Text[m[2]:m[3]]) {
+			if elements[text.Text[m[2]:m[3]]] {
 				faults = append(faults, source.Errorf(doc.File.Pos(text.Start+m[0]), "%s> is read as text", text.Text[m[0]:m[1]]))
 			}
 		}

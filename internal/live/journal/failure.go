@@ -21,25 +21,21 @@ type Failure struct {
 	Causes []string `json:"causes,omitempty"`
 }
 
-type cause struct {
+var causes = []struct {
 	name string
 	err  error
-}
-
-func causes() []cause {
-	return []cause{
-		{"not-exist", fs.ErrNotExist},
-		{"exist", fs.ErrExist},
-		{"permission", fs.ErrPermission},
-		{"invalid", fs.ErrInvalid},
-		{"is-directory", syscall.EISDIR},
-		{"not-directory", fserr.NotDirectory},
-		{"read-only", syscall.EROFS},
-		{"no-space", syscall.ENOSPC},
-		{"outside", providers.ErrOutside},
-		{"symlink-outside", providers.ErrSymlinkOutside},
-		{"timed-out", providers.ErrTimedOut},
-	}
+}{
+	{"not-exist", fs.ErrNotExist},
+	{"exist", fs.ErrExist},
+	{"permission", fs.ErrPermission},
+	{"invalid", fs.ErrInvalid},
+	{"is-directory", syscall.EISDIR},
+	{"not-directory", fserr.NotDirectory},
+	{"read-only", syscall.EROFS},
+	{"no-space", syscall.ENOSPC},
+	{"outside", providers.ErrOutside},
+	{"symlink-outside", providers.ErrSymlinkOutside},
+	{"timed-out", providers.ErrTimedOut},
 }
 
 func failureOf(err error) *Failure {
@@ -50,7 +46,7 @@ func failureOf(err error) *Failure {
 	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Op != "" && e.Error() == err.Error() {
 		f = &Failure{Message: Text(e.Err.Error()), Op: e.Op, Path: Text(e.Path)}
 	}
-	for _, c := range causes() {
+	for _, c := range causes {
 		if errors.Is(err, c.err) {
 			f.Causes = append(f.Causes, c.name)
 		}
@@ -63,7 +59,7 @@ func (f *Failure) Error() string { return string(f.Message) }
 // Unwrap returns the well-known errors that the original wrapped.
 func (f *Failure) Unwrap() []error {
 	var errs []error
-	for _, c := range causes() {
+	for _, c := range causes {
 		if slices.Contains(f.Causes, c.name) {
 			errs = append(errs, c.err)
 		}

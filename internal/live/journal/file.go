@@ -146,8 +146,8 @@ func (j *Journal) Keep() error {
 	if j.file, err = os.OpenFile(filepath.Join(dir, FileName), os.O_WRONLY|os.O_APPEND|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
 		return err
 	}
-	syncDir(dir)
-	syncDir(filepath.Dir(dir))
+	atomicfile.SyncDir(dir)
+	atomicfile.SyncDir(filepath.Dir(dir))
 	if err = j.flush(true); err != nil {
 		j.discardIfEmpty(dir)
 	}
@@ -164,13 +164,6 @@ func (j *Journal) discardIfEmpty(dir string) {
 	j.file, j.lock = nil, nil
 	for _, name := range []string{FileName, lockName, "."} {
 		_ = os.Remove(filepath.Join(dir, name))
-	}
-}
-
-// syncDir makes a new name outlast a power cut, on the systems that can sync a folder.
-func syncDir(dir string) {
-	if f, err := os.Open(dir); err == nil {
-		_, _ = f.Sync(), f.Close()
 	}
 }
 

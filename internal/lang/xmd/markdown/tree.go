@@ -5,7 +5,6 @@
 package markdown
 
 import (
-	"iter"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -32,11 +31,10 @@ type rank struct{ fromStart, fromEnd int }
 type tree []*node
 
 func newTree(root *node) tree {
-	var t tree
-	for n := range root.all() {
-		n.id = len(t)
+	t := root.appendTo(nil)
+	for i, n := range t {
+		n.id = i
 		n.linkChildren()
-		t = append(t, n)
 	}
 	return t
 }
@@ -56,21 +54,13 @@ func (n *node) linkChildren() {
 	}
 }
 
-// all yields n and its descendants in order.
-func (n *node) all() iter.Seq[*node] {
-	return func(yield func(*node) bool) { n.walk(yield) }
-}
-
-func (n *node) walk(yield func(*node) bool) bool {
-	if !yield(n) {
-		return false
-	}
+// appendTo appends n and its descendants in order.
+func (n *node) appendTo(t tree) tree {
+	t = append(t, n)
 	for _, child := range n.children {
-		if !child.walk(yield) {
-			return false
-		}
+		t = child.appendTo(t)
 	}
-	return true
+	return t
 }
 
 func (n *node) attribute(name string) value.Value {
@@ -84,7 +74,7 @@ func (n *node) attribute(name string) value.Value {
 // text joins the literal values and the images' descriptions in n.
 func (n *node) text(withHTML bool) string {
 	var b strings.Builder
-	for n := range n.all() {
+	for _, n := range n.appendTo(nil) {
 		if withHTML || n.kind != "html" {
 			literal, _ := n.attribute("value").(string)
 			description, _ := n.attribute("alt").(string)

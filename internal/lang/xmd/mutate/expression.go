@@ -106,7 +106,7 @@ func (s *script) logic(root *expr.Node) {
 			s.condition(n.Kids[0])
 		case isLogical(n):
 			s.junction(n)
-		case n.Kind == expr.Binary && opposite(n.Op) != "":
+		case n.Kind == expr.Binary && opposites[n.Op] != "":
 			s.negate(n)
 			s.comparison(n)
 		}
@@ -155,8 +155,8 @@ func (s *script) negate(n *expr.Node) {
 	switch {
 	case n.Kind == expr.Unary && n.Op == "!":
 		s.replace("negate-operand", n, s.enclosed(n.Kids[0]))
-	case n.Kind == expr.Binary && opposite(n.Op) != "":
-		s.replace("negate-operand", n, s.compared(n.Kids[0], opposite(n.Op), n.Kids[1]))
+	case n.Kind == expr.Binary && opposites[n.Op] != "":
+		s.replace("negate-operand", n, s.compared(n.Kids[0], opposites[n.Op], n.Kids[1]))
 	default:
 		s.replace("negate-operand", n, "!"+s.tight(n))
 	}
@@ -166,19 +166,12 @@ func (s *script) compared(left *expr.Node, op string, right *expr.Node) string {
 	return s.enclosed(left) + " " + op + " " + s.enclosed(right)
 }
 
-func opposite(op string) string {
-	return partner(op, "===", "!==", "==", "!=", "<", ">=", "<=", ">")
-}
-
-// partner returns the other one of the pair that holds op, or "".
-func partner(op string, pairs ...string) string {
-	for i, candidate := range pairs {
-		if candidate == op {
-			return pairs[i^1]
-		}
-	}
-	return ""
-}
+var (
+	// opposites gives each comparison's negation.
+	opposites = map[string]string{"===": "!==", "!==": "===", "==": "!=", "!=": "==", "<": ">=", ">=": "<", "<=": ">", ">": "<="}
+	// edges gives the ordering that differs from each only where the sides are equal.
+	edges = map[string]string{"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+)
 
 // comparison moves a comparison by one, and swaps the sides of an ordering.
 func (s *script) comparison(n *expr.Node) {
@@ -196,7 +189,7 @@ func (s *script) comparison(n *expr.Node) {
 			s.replace("move-comparison", n, sides[0]+" "+n.Op+" "+sides[1])
 		}
 	}
-	edge := partner(n.Op, "<", "<=", ">", ">=")
+	edge := edges[n.Op]
 	if edge == "" {
 		return
 	}

@@ -120,7 +120,7 @@ func (s *scope) typeOf(n *expr.Node) *valueType {
 
 func (s *scope) typeOfOperation(n *expr.Node) *valueType {
 	switch first, last := s.typeOf(n.Kids[0]), s.typeOf(n.Kids[len(n.Kids)-1]); {
-	case n.Op == "!", opposite(n.Op) != "":
+	case n.Op == "!", opposites[n.Op] != "":
 		return &valueType{kind: "boolean"}
 	case n.Op == "+" && (first.signature() == "string" || last.signature() == "string"):
 		return textType()

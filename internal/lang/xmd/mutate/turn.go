@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -96,12 +97,8 @@ func (m *mutator) needs(e *syntax.Element, nodes []syntax.Node, first *syntax.El
 	between.Nodes = nodes[slices.Index(nodes, syntax.Node(first)):slices.Index(nodes, syntax.Node(e))]
 	bound := static.Bind(&between)
 	for _, a := range e.Attrs {
-		if s := m.script(a, place{}); s != nil {
-			for _, name := range s.Names() {
-				if bound[name.Op] != nil {
-					return true
-				}
-			}
+		if s := m.script(a, place{}); s != nil && slices.ContainsFunc(s.Names(), func(name *expr.Node) bool { return bound[name.Op] != nil }) {
+			return true
 		}
 	}
 	return false

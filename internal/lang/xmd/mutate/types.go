@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -83,10 +84,7 @@ func (t *valueType) signature() string {
 	case t.kind == "array" && t.items.signature() != "":
 		return t.items.signature() + "[]"
 	case t.kind == "object" && len(t.fields) > 0:
-		var fields []string
-		for _, f := range t.fields {
-			fields = append(fields, f.name+":"+f.signature())
-		}
+		fields := lists.Map(t.fields, func(f member) string { return f.name + ":" + f.signature() })
 		slices.Sort(fields)
 		return "{" + strings.Join(fields, ",") + "}"
 	case t.kind == "array", t.kind == "object":

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
@@ -41,10 +42,7 @@ func (m *mutator) wrongFields(e *syntax.Element, at place) {
 
 func (s *script) wrongFields(object *expr.Node, declared *valueType) {
 	fields := slices.DeleteFunc(slices.Clone(object.Kids), func(n *expr.Node) bool { return n.Kind != expr.Property })
-	var given []reference
-	for _, field := range fields {
-		given = append(given, s.reference(field.Kids[0]))
-	}
+	given := lists.Map(fields, func(field *expr.Node) reference { return s.reference(field.Kids[0]) })
 	for i, field := range fields {
 		v := field.Kids[0]
 		if v.Kind == expr.Object {
