@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 )
 
@@ -31,10 +32,7 @@ func (f Finder) Project(name string) (*Project, error) {
 
 // Configure has a project look for components as the finder's own would.
 func (f Finder) Configure(p *Project) {
-	p.componentDirs, p.workDir = nil, ""
-	for _, dir := range f.ComponentDirs {
-		p.componentDirs = append(p.componentDirs, p.Tree.Name(dir))
-	}
+	p.componentDirs, p.workDir = lists.Map(f.ComponentDirs, p.Tree.Name), ""
 	if f.Dir != "" {
 		p.workDir = p.Tree.Name(f.Dir)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -39,9 +40,7 @@ func (c *Verifier) Audit(ctx context.Context, receipts []*Verification) (_ *Audi
 
 // Objections lists why the receipts cannot be believed, whatever they say.
 func (a *Audit) Objections() (objections []error) {
-	for _, problem := range slices.Concat(a.Problems, a.Differences) {
-		objections = append(objections, errors.New(problem))
-	}
+	objections = lists.Map(slices.Concat(a.Problems, a.Differences), errors.New)
 	for _, f := range a.Receipts {
 		for _, objection := range f.Objections() {
 			objections = append(objections, errors.New(f.Name+": "+objection))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/project"
@@ -42,10 +43,7 @@ func notCopied(skipped []isolate.Skip) []string {
 	if len(skipped) == 0 {
 		return nil
 	}
-	var paths []string
-	for _, skip := range skipped {
-		paths = append(paths, fmt.Sprintf("%s (%s)", skip.Path, skip.Reason))
-	}
+	paths := lists.Map(skipped, func(s isolate.Skip) string { return fmt.Sprintf("%s (%s)", s.Path, s.Reason) })
 	return []string{"what was not copied: " + some(paths)}
 }
 

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -72,14 +71,11 @@ func Together(shards []*Stored) error {
 			}
 		}
 	}
-	var missing []string
-	for i := 1; i <= first.Shard.Count && len(missing) < 10; i++ {
+	for i, missing := 1, 0; i <= first.Shard.Count && missing < 10; i++ {
 		if have[i] == nil {
-			missing = append(missing, strconv.Itoa(i)+"/"+strconv.Itoa(first.Shard.Count))
+			missing++
+			problems = append(problems, fmt.Errorf("shard %d/%d is missing; give the receipts of all shards at once", i, first.Shard.Count))
 		}
-	}
-	for _, name := range missing {
-		problems = append(problems, fmt.Errorf("shard %s is missing; give the receipts of all shards at once", name))
 	}
 	return errors.Join(problems...)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/live/probe"
@@ -39,11 +40,7 @@ func (f *Verification) Sound() bool { return len(f.Problems)+len(f.Changes) == 0
 
 // Objections lists why the receipt is not [Verification.Sound].
 func (f *Verification) Objections() []string {
-	objections := slices.Clone(f.Problems)
-	for _, change := range f.Changes {
-		objections = append(objections, change.String())
-	}
-	return objections
+	return slices.Concat(f.Problems, lists.Map(f.Changes, receipt.Change.String))
 }
 
 // State says what the receipt means for the verdict on it.

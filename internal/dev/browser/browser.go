@@ -60,7 +60,7 @@ func Start(t testing.TB) *Page {
 			}
 		}
 	})
-	p.check(chromedp.Do(ctx))
+	testkit.Check(p.t, chromedp.Do(ctx))
 	p.watch(&watchers)
 	p.Resize(1366, 860)
 	return p
@@ -113,13 +113,6 @@ func (p *Page) fault(format string, args ...any) {
 	p.faults = append(p.faults, fmt.Sprintf(format, args...))
 }
 
-func (p *Page) check(err error) {
-	p.t.Helper()
-	if err != nil {
-		p.t.Fatal(err)
-	}
-}
-
 // Tolerate accepts logged errors that contain the text, for a test that causes them.
 func (p *Page) Tolerate(text string) { p.tolerated = append(p.tolerated, text) }
 
@@ -128,7 +121,7 @@ func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, patience)
 	defer cancel()
-	p.check(chromedp.Do(ctx, actions...))
+	testkit.Check(p.t, chromedp.Do(ctx, actions...))
 }
 
 // Open loads an address, and waits for its load event.
@@ -155,7 +148,7 @@ func (p *Page) Scheme(name string) {
 	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: name}},
 	})
-	p.check(err)
+	testkit.Check(p.t, err)
 }
 
 // Press sends keys to whatever has the focus: text, or the names in chromedp's package kb.
@@ -211,7 +204,7 @@ func (p *Page) Screenshot(name string) {
 		return
 	}
 	png, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-	p.check(err)
-	p.check(os.MkdirAll(folder, 0o755))
-	p.check(os.WriteFile(filepath.Join(folder, name+".png"), png, 0o644))
+	testkit.Check(p.t, err)
+	testkit.Check(p.t, os.MkdirAll(folder, 0o755))
+	testkit.Check(p.t, os.WriteFile(filepath.Join(folder, name+".png"), png, 0o644))
 }

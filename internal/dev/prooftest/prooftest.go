@@ -113,32 +113,23 @@ func New(t testing.TB) *Project {
 	return p
 }
 
-func (p *Project) check(err error) {
-	p.t.Helper()
-	if err != nil {
-		p.t.Fatal(err)
-	}
-}
-
 // Path returns the path of a file.
 func (p *Project) Path(name string) string { return filepath.Join(p.Root, filepath.FromSlash(name)) }
 
 // Write writes a file.
 func (p *Project) Write(name, text string) {
 	p.t.Helper()
-	p.check(errors.Join(os.MkdirAll(filepath.Dir(p.Path(name)), 0o777), os.WriteFile(p.Path(name), []byte(text), 0o666)))
+	testkit.Check(p.t, errors.Join(os.MkdirAll(filepath.Dir(p.Path(name)), 0o777), os.WriteFile(p.Path(name), []byte(text), 0o666)))
 }
 
 // Read returns a file's text.
 func (p *Project) Read(name string) string {
 	p.t.Helper()
-	data, err := os.ReadFile(p.Path(name))
-	p.check(err)
-	return string(data)
+	return string(testkit.Must(os.ReadFile(p.Path(name)))(p.t))
 }
 
 // Remove removes a file or a folder.
-func (p *Project) Remove(name string) { p.check(os.RemoveAll(p.Path(name))) }
+func (p *Project) Remove(name string) { testkit.Check(p.t, os.RemoveAll(p.Path(name))) }
 
 // Replace edits a file, which must hold the old text.
 func (p *Project) Replace(name, old, with string) {
@@ -156,18 +147,14 @@ func (p *Project) Configure(lines string) { p.Replace(project.FileName, "claims:
 // Open opens the project afresh.
 func (p *Project) Open() *project.Project {
 	p.t.Helper()
-	opened, err := project.Open(p.Root)
-	p.check(err)
-	return opened
+	return testkit.Must(project.Open(p.Root))(p.t)
 }
 
 // Update writes the goldens.
 func (p *Project) Update() {
 	p.t.Helper()
-	s, err := suite.Load(p.Open(), lang.New())
-	p.check(err)
-	_, err = s.Run(p.t.Context(), suite.Options{Update: true})
-	p.check(err)
+	s := testkit.Must(suite.Load(p.Open(), lang.New()))(p.t)
+	testkit.Must(s.Run(p.t.Context(), suite.Options{Update: true}))(p.t)
 }
 
 // Commit puts everything in a new git repository.
@@ -189,9 +176,7 @@ func (p *Project) Prove(ctx context.Context, tweaks ...func(*proof.Options)) *pr
 	for _, tweak := range tweaks {
 		tweak(&options)
 	}
-	result, err := proof.Prove(ctx, p.Open(), options)
-	p.check(err)
-	return result
+	return testkit.Must(proof.Prove(ctx, p.Open(), options))(p.t)
 }
 
 // Search lists the files under a folder that hold some text.
@@ -207,8 +192,6 @@ func Search(t testing.TB, dir, text string) (found []string) {
 		}
 		return err
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	return found
 }

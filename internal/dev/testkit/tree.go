@@ -12,12 +12,8 @@ func WriteTree(t testing.TB, files map[string]string) string {
 	dir := t.TempDir()
 	for name, text := range files {
 		file := filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		Check(t, os.MkdirAll(filepath.Dir(file), 0o777))
+		Check(t, os.WriteFile(file, []byte(text), 0o666))
 	}
 	return dir
 }

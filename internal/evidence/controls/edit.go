@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/project"
@@ -99,10 +100,7 @@ func places(file *source.File, starts []int) string {
 	if len(starts) == 1 {
 		return fmt.Sprintf("once in %s, on line %d", file.Name, file.Pos(starts[0]).Line)
 	}
-	var lines []string
-	for _, start := range starts[:min(most, len(starts))] {
-		lines = append(lines, strconv.Itoa(file.Pos(start).Line))
-	}
+	lines := lists.Map(starts[:min(most, len(starts))], func(start int) string { return strconv.Itoa(file.Pos(start).Line) })
 	if len(starts) > most {
 		lines = append(lines, "...")
 	}

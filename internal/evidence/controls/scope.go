@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -13,10 +14,7 @@ import (
 // paths, or else all of the project's. It adds componentDirs to the project, and
 // takes away its claims if tests are named, since their evidence may lie in others.
 func NewSuite(p *project.Project, language workflow.Language, componentDirs, tests []string) (*suite.Suite, error) {
-	var dirs []string
-	for _, dir := range componentDirs {
-		dirs = append(dirs, p.Tree.Name(dir))
-	}
+	dirs := lists.Map(componentDirs, p.Tree.Name)
 	// With no project file to say otherwise, what the tests call is under test.
 	if p.Configured {
 		p.Components = slices.Concat(dirs, p.Components)

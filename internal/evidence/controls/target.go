@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -105,7 +106,7 @@ func (t unitTarget) untouched() *suite.Result {
 }
 
 // checks lists the unit's checks. One that does not load has none.
-func (t unitTarget) checks() (names []string) {
+func (t unitTarget) checks() []string {
 	switch u := t.unit; {
 	case u.Test != "":
 		return []string{u.Test}
@@ -114,10 +115,7 @@ func (t unitTarget) checks() (names []string) {
 	case u.Kind == suite.Scenario, !t.untouched().Passed():
 		return nil
 	}
-	for _, c := range t.untouched().Checks() {
-		names = append(names, c.Name)
-	}
-	return names
+	return lists.Map(t.untouched().Checks(), func(c scenario.Check) string { return c.Name })
 }
 
 func (t unitTarget) baseline(ctx context.Context, check string) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
@@ -79,7 +80,9 @@ func (p Page) Markdown() []byte {
 	writeAttention(out, verdict.Attention(p.Items))
 	if r := p.Receipt; r != nil {
 		writeList(out, "Not tested", r.UntestedBoundaries)
-		writeBase(out, r.Base)
+		if r.Base != nil {
+			writeList(out, r.Base.Summary(), lists.Map(r.Base.Goldens, proof.Golden.String))
+		}
 		writeClaims(out, r)
 		fmt.Fprintf(out, "\n%s, %s, rehearse %s.\n", words.Count(len(r.SourceHashes), "input"), words.Count(r.ModelCalls, "model call"), words.MarkdownText(r.ToolVersion))
 	}
@@ -111,17 +114,6 @@ func writeList(out *strings.Builder, heading string, lines []string) {
 		fmt.Fprintf(out, "- %s\n", words.MarkdownText(words.Excerpt(line, 400)))
 	}
 	writeRest(out, len(lines)-maxRows)
-}
-
-func writeBase(out *strings.Builder, base *proof.Base) {
-	if base == nil {
-		return
-	}
-	var changes []string
-	for _, g := range base.Goldens {
-		changes = append(changes, g.String())
-	}
-	writeList(out, base.Summary(), changes)
 }
 
 func writeClaims(out *strings.Builder, r *proof.Receipt) {

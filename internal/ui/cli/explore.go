@@ -149,14 +149,20 @@ func (a *app) writeCounterexamples(report *exploreReport, p *project.Project, ou
 		if text == nil {
 			continue
 		}
-		if err := os.MkdirAll(dir, 0o777); err != nil {
-			return fmt.Errorf("cannot write a counterexample: %w; name another folder with --out", err)
-		}
-		path, err := atomicfile.CreateFree(filepath.Join(dir, "breaks-"+words.Slug(v.Name)), project.ScenarioSuffix, text, 0o666)
+		path, err := a.saveScenario(dir, "breaks-"+words.Slug(v.Name), text)
 		if err != nil {
 			return fmt.Errorf("cannot write a counterexample: %w; name another folder with --out", err)
 		}
-		report.files[v.Name] = a.rel(path)
+		report.files[v.Name] = path
 	}
 	return nil
+}
+
+// saveScenario writes a scenario under a name that is free, and returns its path as the user would type it.
+func (a *app) saveScenario(dir, stem string, text []byte) (string, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	path, err := atomicfile.CreateFree(filepath.Join(dir, stem), project.ScenarioSuffix, text, 0o666)
+	return a.rel(path), err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -57,10 +58,7 @@ func (a *app) printExploration(r *exploreReport) {
 		a.printInvariant(v, r.files[v.Name])
 	}
 	for _, other := range r.Exploration[1:] {
-		var names []string
-		for _, invariant := range other.Finding.Job.Invariants {
-			names = append(names, invariant.Name)
-		}
+		names := lists.Map(other.Finding.Job.Invariants, func(i explore.Invariant) string { return i.Name })
 		fmt.Fprintf(a.stdout, "\nSearched separately, for %s\n", words.List(names, "and"))
 		printSetting(a.stdout, "  ", other.Finding)
 	}
@@ -108,14 +106,7 @@ func printOutcomes(out io.Writer, title string, outcomes []explore.Outcome, fail
 }
 
 func (a *app) printInvariant(v verdict.Explored, file string) {
-	shade := red
-	switch v.State {
-	case verdict.Passed:
-		shade = green
-	case verdict.Incomplete:
-		shade = yellow
-	}
-	a.stdout.paint(shade, fmt.Sprintf("  %-8s", v.Status))
+	a.stdout.paint(stateColour(v.State), fmt.Sprintf("  %-8s", v.Status))
 	fmt.Fprintf(a.stdout, "  %s", v.Name)
 	if v.Check != nil {
 		fmt.Fprintf(a.stdout, ": %s", words.Excerpt(v.Check.String(), 160))

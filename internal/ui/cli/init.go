@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/author"
@@ -84,10 +85,7 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 }
 
 func initSummary(plan *author.Plan) any {
-	var files []string
-	for _, file := range plan.Files {
-		files = append(files, file.Name)
-	}
+	files := lists.Map(plan.Files, func(f author.File) string { return f.Name })
 	return map[string]any{
 		"root": plan.Project.Root, "files": files, "scenarios": len(plan.Scenarios), "props": plan.Props,
 		"inventedProps": orEmpty(plan.InventedProps), "inventedFiles": orEmpty(plan.InventedFiles), "excluded": orEmpty(plan.Excluded),

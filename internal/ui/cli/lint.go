@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project/lint"
@@ -36,14 +37,11 @@ does a warning under --strict.`,
 			if len(args) == 0 {
 				args = []string{"."}
 			}
-			for i, arg := range args {
-				args[i] = a.abs(arg)
-			}
 			finder, err := a.finder(components)
 			if err != nil {
 				return err
 			}
-			report, err := lint.Paths(cmd.Context(), lang.New(), args, lint.Options{Finder: finder, Show: a.rel})
+			report, err := lint.Paths(cmd.Context(), lang.New(), lists.Map(args, a.abs), lint.Options{Finder: finder, Show: a.rel})
 			if err != nil {
 				return usage(err)
 			}

@@ -162,7 +162,7 @@ func (a *app) report(cmd *cobra.Command, state *live.State, err error, f *execut
 	case state.Ended && state.Result != nil:
 		fmt.Fprintf(a.stdout, "%s\n", state.Result)
 	case state.Ended:
-		a.printRendering(state.Output, f.raw)
+		fmt.Fprint(a.stdout, a.tidied(state.Output, f.raw))
 	case err == nil:
 		printWaiting(a.stderr, state, !questionSeen)
 	}
@@ -183,13 +183,6 @@ func (a *app) report(cmd *cobra.Command, state *live.State, err error, f *execut
 		return errors.New(state.Reason)
 	}
 	return nil
-}
-
-func (a *app) printRendering(text string, raw bool) {
-	if a.stdout.terminal && !raw {
-		text = tidy(text)
-	}
-	fmt.Fprint(a.stdout, text)
 }
 
 // printWaiting says why a run is suspended, with the material for an answer.

@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/atomicfile"
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
-	"github.com/rehearse/rehearse/internal/project"
 )
 
 // listMutants prints each mutant as a diff, and tries none.
@@ -28,10 +25,7 @@ func (a *app) listMutants(runner *controls.Runner, asJSON bool) error {
 			*mutants.Mutant
 			Diff string `json:"diff"`
 		}
-		all := make([]listed, len(list))
-		for i, m := range list {
-			all[i] = listed{m, m.Diff()}
-		}
+		all := orEmpty(lists.Map(list, func(m *mutants.Mutant) listed { return listed{m, m.Diff()} }))
 		return a.printJSON(map[string]any{"mutants": all})
 	}
 	for _, m := range list {
@@ -50,14 +44,11 @@ func (a *app) listMutants(runner *controls.Runner, asJSON bool) error {
 func (a *app) writeSuggestions(s *mutateSummary, dir string) error {
 	files := map[string]string{}
 	for _, suggestion := range s.Suggestions {
-		if err := os.MkdirAll(dir, 0o777); err != nil {
-			return fmt.Errorf("--suggest: %w", err)
-		}
-		path, err := atomicfile.CreateFree(filepath.Join(dir, suggestion.Name), project.ScenarioSuffix, suggestion.Text, 0o666)
+		path, err := a.saveScenario(dir, suggestion.Name, suggestion.Text)
 		if err != nil {
 			return fmt.Errorf("--suggest: %w", err)
 		}
-		files[suggestion.Name], s.Suggested = a.rel(path), append(s.Suggested, a.rel(path))
+		files[suggestion.Name], s.Suggested = path, append(s.Suggested, path)
 	}
 	for _, m := range s.Mutants {
 		m.Suggestion = files[m.Suggestion]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
@@ -34,14 +35,9 @@ type mutateSummary struct {
 }
 
 func newMutateSummary(r *verdict.Results, baseline *suite.Report) *mutateSummary {
-	s := &mutateSummary{
-		RedBaseline: []string{}, Controls: r.Controls, Searches: r.Searches, Matrix: r.Matrix, Report: r.Mutation,
-		results: r, red: verdict.FailingUnits(baseline),
-	}
-	for _, result := range s.red {
-		s.RedBaseline = append(s.RedBaseline, result.Unit.Name)
-	}
-	return s
+	red := verdict.FailingUnits(baseline)
+	names := orEmpty(lists.Map(red, func(r *suite.Result) string { return r.Unit.Name }))
+	return &mutateSummary{RedBaseline: names, Controls: r.Controls, Searches: r.Searches, Matrix: r.Matrix, Report: r.Mutation, results: r, red: red}
 }
 
 func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/lang"
@@ -75,14 +76,12 @@ func (a *app) mutateSuite(p *project.Project, tests, components []string) (*suit
 		return nil, err
 	}
 	finder.Configure(p)
-	var paths []string
 	for _, test := range tests {
 		if _, err := os.Stat(a.abs(test)); err != nil {
 			return nil, usagef("%s: no such file or folder", test)
 		}
-		paths = append(paths, a.abs(test))
 	}
-	return controls.NewSuite(p, lang.New(), finder.ComponentDirs, paths)
+	return controls.NewSuite(p, lang.New(), finder.ComponentDirs, lists.Map(tests, a.abs))
 }
 
 // oneProject returns the project of some files and folders, and their names in

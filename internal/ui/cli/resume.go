@@ -22,14 +22,10 @@ that began and has no result is repeated only on the answer retry.`,
 		Example: `  rehearse resume 20260102-150405-k3vq7d --answer '{"decision":"approve"}'
   rehearse resume 20260102-150405-k3vq7d --answer retry`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			store, err := a.store(cmd)
-			if err != nil {
-				return err
-			}
+		RunE: a.withStore(func(cmd *cobra.Command, store *live.Store, args []string) error {
 			run, err := store.Acquire(args[0])
 			if err != nil {
-				return liveError(err)
+				return err
 			}
 			if err := a.addAgents(run.Spec, &f); err != nil {
 				return errors.Join(err, run.Close())
@@ -41,7 +37,7 @@ that began and has no result is repeated only on the answer retry.`,
 				return errors.Join(usagef("run %s has ended (%s), and waits for no answer", state.ID, state.Status), run.Close())
 			}
 			return a.execute(cmd, run, &f, &answer)
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&answer.Text, "answer", "", "the answer as `JSON`, or the word retry")
 	cmd.Flags().IntVar(&answer.Seq, "seq", 0, "take the answer only if the waiting question has this `NUMBER`")

@@ -143,11 +143,7 @@ func (a *app) printDocument(r *suite.Result, heading string, raw bool) {
 		fmt.Fprintf(a.stdout, "\n# %s\n\n", heading)
 		label = heading + ": "
 	}
-	text := r.Outcome.Output
-	if a.stdout.terminal && !raw {
-		text = tidy(text)
-	}
-	if text = r.Stdout + text; text != "" {
+	if text := r.Stdout + a.tidied(r.Outcome.Output, raw); text != "" {
 		fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n"))
 	}
 	fmt.Fprint(a.stderr, r.Stderr)
@@ -168,8 +164,11 @@ func (a *app) printDocument(r *suite.Result, heading string, raw bool) {
 	}
 }
 
-// tidy drops trailing blanks and runs of blank lines, as xmd does on a terminal.
-func tidy(text string) string {
+// tidied drops trailing blanks and runs of blank lines, as xmd does on a terminal.
+func (a *app) tidied(text string, raw bool) string {
+	if raw || !a.stdout.terminal {
+		return text
+	}
 	text = regexp.MustCompile(`(?m)[ \t]+$`).ReplaceAllString(text, "")
 	return regexp.MustCompile(`\n{3,}`).ReplaceAllString(text, "\n\n")
 }

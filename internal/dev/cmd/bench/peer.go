@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -29,7 +30,7 @@ func (b *bench) vitest() job {
 	return job{
 		dir:    b.peerPath("."),
 		args:   []string{b.peerPath("node_modules/.bin/vitest"), "run", "--reporter=json", "--outputFile=" + b.peerPath("reports/vitest.json")},
-		before: func() error { return b.removeFromPeer("node_modules/.vite", "reports") },
+		before: b.clearPeer,
 		check: func([]byte) error {
 			var r struct{ NumPassedTests int }
 			if err := readJSON(b.peerPath("reports/vitest.json"), &r); err != nil {
@@ -45,7 +46,7 @@ func (b *bench) stryker(mutants *int) job {
 	return job{
 		dir:    b.peerPath("."),
 		args:   []string{b.peerPath("node_modules/.bin/stryker"), "run"},
-		before: func() error { return b.removeFromPeer("node_modules/.vite", "reports") },
+		before: b.clearPeer,
 		check: func([]byte) error {
 			var r struct {
 				Files map[string]struct{ Mutants []struct{ Status string } }
@@ -63,11 +64,6 @@ func (b *bench) stryker(mutants *int) job {
 	}
 }
 
-func (b *bench) removeFromPeer(names ...string) error {
-	for _, name := range names {
-		if err := os.RemoveAll(b.peerPath(name)); err != nil {
-			return err
-		}
-	}
-	return nil
+func (b *bench) clearPeer() error {
+	return errors.Join(os.RemoveAll(b.peerPath("node_modules/.vite")), os.RemoveAll(b.peerPath("reports")))
 }

@@ -35,7 +35,7 @@ type turnTimes struct{ engine, floor []time.Duration }
 
 func (b *bench) twentyTurns(times *turnTimes, env ...string) job {
 	return job{
-		dir: filepath.Join(b.root, "internal", "bench"), env: env,
+		dir: filepath.Join(b.root, "internal", "dev", "bench"), env: env,
 		args: []string{b.inProcess, "-test.run=FloorDoesTheSameJob", "-test.bench=TwentyTurns", "-test.benchtime=100x"},
 		check: func(out []byte) error {
 			return errors.Join(addMetric(&times.engine, out, "engine-cpu-ns/run"), addMetric(&times.floor, out, "floor-cpu-ns/run"))
