@@ -4,7 +4,6 @@ package cover
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -111,7 +110,7 @@ type Document struct {
 }
 
 // Load returns the documents under test, those that keep accepts if it is set.
-// One that does not load is an error, unless it is only prose.
+// One that does not load is an error.
 func Load(p *project.Project, language workflow.Language, keep func(name string) bool) ([]Document, error) {
 	names, err := p.Documents(language)
 	if err != nil {
@@ -123,17 +122,10 @@ func Load(p *project.Project, language workflow.Language, keep func(name string)
 			continue
 		}
 		w, err := language.Load(p.Sources(), name)
-		switch {
-		case err == nil:
-			documents = append(documents, Document{name, w})
-		case !isProse(p, name):
+		if err != nil {
 			return nil, fmt.Errorf("%w\nRepair the document, or list it under exclude in %s.", err, project.FileName)
 		}
+		documents = append(documents, Document{name, w})
 	}
 	return documents, nil
-}
-
-func isProse(p *project.Project, name string) bool {
-	file, err := source.Read(p.Tree, name)
-	return err == nil && strings.HasSuffix(name, ".md") && !strings.Contains(file.Text, "</") && !strings.Contains(file.Text, "/>")
 }
