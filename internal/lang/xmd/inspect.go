@@ -8,6 +8,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/lang/xmd/lint"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -36,6 +37,7 @@ func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err er
 			c.TestsAsText = append(c.TestsAsText, source.Errorf(doc.Pos(prose.Span), "<%s> does not run: it is read as text because %s", prose.Name, prose.Reason))
 		}
 	}
+	c.TestsAsText = append(c.TestsAsText, lint.MistypedAssertions(doc)...)
 	return c, nil
 }
 

@@ -21,3 +21,21 @@ func TestAFileThatIsNoTextPassesNowhere(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAssertionThatIsNoTagFailsItsSuite(t *testing.T) {
+	s := newSession(t)
+	for text, status := range map[string]int{
+		`<assert expr={false} />`:                   exitFailed,
+		`<assertEquals actual="1" expected="2" />`:  exitFailed,
+		`< Assert expr={false} />`:                  exitFailed,
+		"`<assert expr={false} />`":                 exitOK,
+		`<assert test="@id">An XML schema</assert>`: exitOK,
+	} {
+		s.Write("a.test.md", "<Test name=\"t\">\n<Assert expr={true} />\n"+text+"\n</Test>\n")
+		if status == exitOK {
+			s.run("test a.test.md", status)
+		} else {
+			s.run("test a.test.md", status, "a.test.md:3:1: this assertion does not run")
+		}
+	}
+}

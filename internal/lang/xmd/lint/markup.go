@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 )
@@ -42,6 +43,23 @@ func tagsAsText(p *pass) {
 			}
 		}
 	}
+}
+
+// mistypedAssertion matches an assertion's name, in lower case or after a space,
+// with one of its own attributes.
+var mistypedAssertion = regexp.MustCompile(`<(\s*assert|\s+Assert)(\w*)\s[^<>]*?\b(?:expr|actual|expected)=`)
+
+// MistypedAssertions finds the assertions that the scanner does not see as tags at all.
+func MistypedAssertions(doc *syntax.Document) (faults []*source.Error) {
+	for node := range syntax.Walk(doc.Nodes) {
+		if text, ok := node.(*syntax.Text); ok {
+			for _, m := range mistypedAssertion.FindAllStringSubmatchIndex(withoutCode(text.Text), -1) {
+				faults = append(faults, source.Errorf(doc.File.Pos(text.Start+m[0]),
+					"this assertion does not run: it is read as text because it does not start with exactly <Assert%s", text.Text[m[4]:m[5]]))
+			}
+		}
+	}
+	return faults
 }
 
 func capitalised(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
