@@ -8,8 +8,6 @@ type Outline struct {
 	Says  []string // sentences about the workflow as a whole
 	Nodes []Node
 	Edges []Edge
-	// Gaps has an error for each component that cannot be used, and so is not shown.
-	Gaps []error
 }
 
 // A Node is a step of an outline. Nodes are listed in reading order.

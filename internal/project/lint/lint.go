@@ -5,6 +5,7 @@ package lint
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -100,6 +101,17 @@ func Documents(p *project.Project, language workflow.Language, names []string) [
 		}
 	}
 	return report.Problems
+}
+
+// Errors returns the problems of one document that fail a run, or nil.
+func Errors(p *project.Project, language workflow.Language, name string) error {
+	var all []error
+	for _, found := range language.Lint(p.SourcesOf(name), name) {
+		if found.Severity == workflow.SeverityError {
+			all = append(all, source.Errorf(found.Pos, "%s", found.Message))
+		}
+	}
+	return errors.Join(all...)
 }
 
 // sources lets a document with no project file find the components beside it, as

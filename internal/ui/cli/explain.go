@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/internal/lang"
+	"github.com/rehearse/rehearse/internal/project/lint"
 	"github.com/rehearse/rehearse/internal/ui/explain"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -25,7 +25,8 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			w, err := lang.New().Load(p.SourcesOf(name), name)
+			language := lang.New()
+			w, err := language.Load(p.SourcesOf(name), name)
 			if err != nil {
 				return err
 			}
@@ -37,9 +38,8 @@ func (a *app) explainCommand() *cobra.Command {
 			if mermaid {
 				write = explain.Mermaid
 			}
-			outline := outlined.Outline()
-			fmt.Fprint(a.stdout, write(outline))
-			return errors.Join(outline.Gaps...)
+			fmt.Fprint(a.stdout, write(outlined.Outline()))
+			return lint.Errors(p, language, name)
 		},
 	}
 	cmd.Flags().BoolVar(&mermaid, "mermaid", false, "print a Mermaid flowchart")

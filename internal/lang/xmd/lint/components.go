@@ -26,7 +26,7 @@ func (p *pass) reportUnusable(kind eval.ResolutionKind) {
 }
 
 func brokenComponents(p *pass) {
-	cycles := map[string]bool{}
+	cycles, lacks := map[string]bool{}, map[*eval.Document]error{p.doc: nil}
 	for _, e := range p.elements {
 		name := e.node.Name
 		if p.workflow.Resolution(name).Kind != eval.Component {
@@ -35,9 +35,11 @@ func brokenComponents(p *pass) {
 		if _, known := cycles[name]; !known {
 			cycles[name] = p.leadsBack(p.workflow.Component(name), map[*eval.Document]bool{})
 		}
-		switch err := p.workflow.Unusable(name); {
+		switch err, lack := p.workflow.Unusable(name), p.lack(p.workflow.Component(name), lacks); {
 		case err != nil:
 			p.report(e.place, e.node.Start, "%v", err)
+		case lack != nil:
+			p.report(e.place, e.node.Start, "<%s> cannot run: %v", name, lack)
 		case cycles[name]:
 			// A document that is only ever the root may call itself once.
 			at := e.place
@@ -45,6 +47,29 @@ func brokenComponents(p *pass) {
 			p.report(at, e.node.Start, "<%s> leads back to this document, and a component cannot run inside itself; repeat with <Loop> instead", name)
 		}
 	}
+}
+
+// lack returns the first call of an unusable component that would fail a
+// document, however deep it lies. known remembers the answers, and ends cycles.
+func (p *pass) lack(doc *eval.Document, known map[*eval.Document]error) error {
+	if err, seen := known[doc]; seen || doc == nil {
+		return err
+	}
+	known[doc] = nil
+	for _, e := range newPass(p.workflow, doc).elements {
+		if e.harmless || e.expected {
+			continue
+		}
+		if err := p.workflow.Unusable(e.node.Name); err != nil {
+			known[doc] = source.Errorf(e.node.Pos, "%v", err)
+		} else {
+			known[doc] = p.lack(p.workflow.Component(e.node.Name), known)
+		}
+		if known[doc] != nil {
+			break
+		}
+	}
+	return known[doc]
 }
 
 // leadsBack reports whether a document is, or uses, the one being linted.

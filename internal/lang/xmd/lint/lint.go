@@ -29,7 +29,7 @@ func Analyzers() []Analyzer {
 	return []Analyzer{
 		{"unknown-component", fails, "a tag that names no component", unknownComponents},
 		{"unsupported", fails, "a component that needs xmd's own runtime, and has no stand-in", unsupportedComponents},
-		{"broken-component", fails, "a component that does not load, or that leads back to itself", brokenComponents},
+		{"broken-component", fails, "a component that does not load, needs one that cannot be used, or leads back to itself", brokenComponents},
 		{"unknown-prop", fails, "a prop that its component does not declare", unknownProps},
 		{"missing-prop", fails, "a required prop that is not given, `as` included", missingProps},
 		{"wrong-prop", fails, "a constant prop that its schema refuses", wrongProps},
@@ -55,8 +55,7 @@ func Document(library *eval.Library, sources workflow.Sources, name string) []wo
 	if err != nil {
 		return []workflow.Problem{workflow.Unreadable(name, "load", err)}
 	}
-	p := &pass{workflow: w, doc: w.Root(), syntax: w.Root().Syntax, bindings: static.Bind(w.Root().Syntax)}
-	p.survey()
+	p := newPass(w, w.Root())
 	for _, p.analyzer = range Analyzers() {
 		p.analyzer.run(p)
 	}
@@ -77,6 +76,12 @@ type pass struct {
 
 	analyzer Analyzer
 	problems []workflow.Problem
+}
+
+func newPass(w *eval.Workflow, doc *eval.Document) *pass {
+	p := &pass{workflow: w, doc: doc, syntax: doc.Syntax, bindings: static.Bind(doc.Syntax)}
+	p.survey()
+	return p
 }
 
 // report notes a problem at an offset. A fault on which a test depends is left

@@ -23,7 +23,7 @@ func Of(w *eval.Workflow) workflow.Outline {
 	for i := 0; i < len(b.groups); i++ { // describing one may add more
 		b.describe(b.groups[i])
 	}
-	o := workflow.Outline{Title: path.Base(root.Syntax.File.Name), Says: propSentences(root), Gaps: b.gaps()}
+	o := workflow.Outline{Title: path.Base(root.Syntax.File.Name), Says: propSentences(root)}
 	for _, s := range b.steps {
 		if s.finish != nil {
 			s.Says = append(s.Says, s.finish()...)
@@ -36,19 +36,6 @@ func Of(w *eval.Workflow) workflow.Outline {
 		}
 	}
 	return o
-}
-
-// gaps reports each component that cannot be used, where it is first called.
-func (b *builder) gaps() (gaps []error) {
-	seen := map[string]bool{}
-	for _, g := range b.groups {
-		for e := range static.Elements(g.doc.Syntax.Nodes) {
-			if err := b.workflow.Unusable(e.Name); err != nil && !seen[e.Name] {
-				seen[e.Name], gaps = true, append(gaps, source.Errorf(e.Pos, "%v", err))
-			}
-		}
-	}
-	return gaps
 }
 
 // A step is a node, with the ways out of it.
