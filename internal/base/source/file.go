@@ -36,11 +36,11 @@ func Decode(name, data string) (*File, error) {
 	if f.CRLF {
 		f.Text = strings.ReplaceAll(f.Text, "\r\n", "\n")
 	}
-	if !strings.Contains(f.Text, "\n") && strings.Count(f.Text, "\r") > 1 {
-		return nil, Errorf(f.Pos(strings.IndexByte(f.Text, '\r')), "the file's lines end in a carriage return alone; save it with LF or CRLF line ends")
-	}
 	if i := invalidAt(f.Text); i >= 0 {
 		return nil, Errorf(f.Pos(i), "invalid UTF-8 (byte 0x%02X); save the file as UTF-8", f.Text[i])
+	}
+	if !strings.Contains(f.Text, "\n") && strings.Count(f.Text, "\r") > 1 {
+		return nil, Errorf(f.Pos(strings.IndexByte(f.Text, '\r')), "the file's lines end in a carriage return alone; save it with LF or CRLF line ends")
 	}
 	return f, nil
 }

@@ -42,6 +42,7 @@ func TestDecodeRefuses(t *testing.T) {
 	for data, want := range map[string]string{
 		"a\rb\r":                    "f:1:2: the file's lines end in a carriage return alone; save it with LF or CRLF line ends",
 		"\uFEFF\uFFFD\r\né caf\xE9": "f:2:6: invalid UTF-8 (byte 0xE9); save the file as UTF-8",
+		"\x89\r\x01\r":              "f:1:1: invalid UTF-8 (byte 0x89); save the file as UTF-8",
 
 		strings.Repeat("a", source.MaxSize+1): "f: the file is larger than the limit of 16 MiB; split it",
 	} {
