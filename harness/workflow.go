@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
@@ -47,12 +47,7 @@ func (w *Workflow) Run(ctx context.Context, host providers.Host, props any) (*tr
 	seam := &providers.Recorder{Host: host}
 	outcome := w.run(ctx, seam, props)
 	t := &trace.Trace{Entries: seam.Entries, Outcome: outcome.Trace()}
-	var errs []error
-	for _, failure := range append(slices.Clip(outcome.Printed), outcome.Failure) {
-		if failure != nil {
-			errs = append(errs, failure)
-		}
-	}
+	errs := lists.Map(outcome.Failures(), func(f *workflow.Failure) error { return f })
 	return t, errors.Join(errs...)
 }
 

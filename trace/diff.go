@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // Equal reports whether two traces are the same in every part.
@@ -80,13 +82,8 @@ func (r remainder) String() string {
 	return "a " + string(r.entries[0].appendHeading(nil, 0))
 }
 
-func (r remainder) conversations() (names []string) {
-	for _, e := range r.entries {
-		if e.Kind == Turn {
-			names = append(names, e.Conversation())
-		}
-	}
-	return names
+func (r remainder) conversations() []string {
+	return lists.Map((&Trace{Entries: r.entries}).Turns(), Entry.Conversation)
 }
 
 // hasOneMoreTurn reports whether r's first turn is one that the other side lacks.

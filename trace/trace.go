@@ -3,6 +3,8 @@
 // holds, and the difference between two records.
 package trace
 
+import "github.com/rehearse/rehearse/internal/base/lists"
+
 // A Trace is everything that crossed the seam during one run.
 type Trace struct {
 	Entries []Entry
@@ -16,13 +18,7 @@ func (t *Trace) Turns() []Entry { return t.only(Turn) }
 func (t *Trace) Questions() []Entry { return t.only(Question) }
 
 func (t *Trace) only(kind Kind) []Entry {
-	var entries []Entry
-	for _, e := range t.Entries {
-		if e.Kind == kind {
-			entries = append(entries, e)
-		}
-	}
-	return entries
+	return lists.Filter(t.Entries, func(e Entry) bool { return e.Kind == kind })
 }
 
 // A Kind says what sort of effect an entry records.
@@ -70,12 +66,7 @@ func (e Entry) Conversation() string {
 
 // Option returns the value of the first option with that name, or "".
 func (e Entry) Option(name string) string {
-	for _, o := range e.Options {
-		if o.Name == name {
-			return o.Value
-		}
-	}
-	return ""
+	return lists.Find(e.Options, func(o Option) bool { return o.Name == name }).Value
 }
 
 // A Status says how a run ended.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/live/journal"
@@ -132,9 +133,7 @@ func (l *loaded) agents() map[string]acp.Agent {
 		if a.Instructions != "" {
 			agent.Instructions = l.project.Tree.Path(a.Instructions)
 		}
-		for _, skill := range a.Skills {
-			agent.Skills = append(agent.Skills, l.project.Tree.Path(skill))
-		}
+		agent.Skills = lists.Map(a.Skills, l.project.Tree.Path)
 		agents[name] = agent
 	}
 	for name, command := range l.Commands {

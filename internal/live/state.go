@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -145,12 +146,9 @@ func decisions(entry trace.Entry, option string) []Decision {
 
 // QuestionOf returns a question as a suspended run would show it.
 func QuestionOf(q providers.Question) *Question {
-	shown := &Question{Kind: Asked, Message: q.Message, Schema: json.RawMessage(q.Schema)}
-	for _, d := range q.Offered {
-		shown.Offered = append(shown.Offered, Decision(d))
+	shown := func(d providers.Decision) Decision { return Decision(d) }
+	return &Question{
+		Kind: Asked, Message: q.Message, Schema: json.RawMessage(q.Schema),
+		Offered: lists.Map(q.Offered, shown), Withheld: lists.Map(q.Withheld, shown),
 	}
-	for _, d := range q.Withheld {
-		shown.Withheld = append(shown.Withheld, Decision(d))
-	}
-	return shown
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -46,14 +47,5 @@ func (p *Project) sources(test, foundIn string) workflow.Sources {
 	case !p.Configured && p.workDir != "" && len(p.componentDirs) == 0:
 		search = append(search, path.Join(p.workDir, "components"), p.workDir)
 	}
-	return workflow.Sources{FS: p.Tree, Search: withoutRepeats(search)}
-}
-
-func withoutRepeats(names []string) (unique []string) {
-	for _, name := range names {
-		if !slices.Contains(unique, name) {
-			unique = append(unique, name)
-		}
-	}
-	return unique
+	return workflow.Sources{FS: p.Tree, Search: lists.Unique(search)}
 }

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/trace"
 )
 
 // recordTests keeps the shard's share of the results, and returns that share.
@@ -66,11 +68,7 @@ func (p *prover) recordScenario(t *verdict.Test, result *suite.Result) error {
 				run.Differs = g.File
 			}
 		}
-		for _, turn := range ran.Trace.Turns() {
-			if !turn.Unanswered {
-				p.ScriptedTurns++
-			}
-		}
+		p.ScriptedTurns += lists.Count(ran.Trace.Turns(), func(turn trace.Entry) bool { return !turn.Unanswered })
 		if err := p.write(run.Trace, ran.Trace.Append(nil)); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/trace"
@@ -46,11 +47,6 @@ func (x *execution) warnOfEarlyStops() {
 
 // stalled reports whether the script stopped the run at its first prompt or command.
 func (r *finishedRun) stalled() bool {
-	asked := 0
-	for i := range r.moment.Entries {
-		if kind := r.moment.Entries[i].Kind; kind == trace.Turn || kind == trace.Question || kind == trace.Command {
-			asked++
-		}
-	}
+	asked := lists.Count(r.moment.Entries, func(e trace.Entry) bool { return takesCue(e.Kind) })
 	return r.unscripted() && asked <= 1
 }

@@ -3,6 +3,7 @@ package scenario
 import (
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -103,13 +104,8 @@ func (r *Result) Passed() bool {
 }
 
 // Failures returns the checks that failed or errored.
-func (r *Result) Failures() (failures []Check) {
-	for _, c := range r.Checks {
-		if c.Status.Bad() {
-			failures = append(failures, c)
-		}
-	}
-	return failures
+func (r *Result) Failures() []Check {
+	return lists.Filter(r.Checks, func(c Check) bool { return c.Status.Bad() })
 }
 
 // Check returns the worst of the checks with a name, or nil if there is none.

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"context"
-	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/origin"
@@ -38,10 +37,8 @@ func (r *finishedRun) text(stream string) string {
 		return r.commandOut.String() + o.Output
 	}
 	text := r.commandErr.String()
-	for _, failure := range append(slices.Clip(o.Printed), o.Failure) {
-		if failure != nil {
-			text += failure.Error() + "\n"
-		}
+	for _, failure := range o.Failures() {
+		text += failure.Error() + "\n"
 	}
 	return text
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -79,11 +80,11 @@ func (s *Scenario) Checks() []string {
 		names = append(names, CheckAuthority)
 	}
 	for _, step := range s.steps {
-		if step.check != "" && !slices.Contains(names, step.check) {
+		if step.check != "" {
 			names = append(names, step.check)
 		}
 	}
-	return names
+	return lists.Unique(names)
 }
 
 // ScriptsCommands reports whether the scenario gives the result of some command.

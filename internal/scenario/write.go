@@ -153,7 +153,7 @@ func (w *writer) responses(entries []trace.Entry) {
 	var lines []response
 	numbers := map[trace.Kind]int{}
 	for i := range entries {
-		if e := &entries[i]; !e.Unanswered && (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command) {
+		if e := &entries[i]; !e.Unanswered && takesCue(e.Kind) {
 			numbers[e.Kind]++
 			lines = append(lines, w.response(e, numbers[e.Kind]))
 		}
@@ -167,6 +167,11 @@ func (w *writer) responses(entries []trace.Entry) {
 		w.line(slices.Concat([]string{first.word}, timesFlag(times), first.flags, first.operands)...)
 		lines = lines[times:]
 	}
+}
+
+// takesCue reports whether a script has to give the response to such an entry.
+func takesCue(kind trace.Kind) bool {
+	return kind == trace.Turn || kind == trace.Question || kind == trace.Command
 }
 
 func timesFlag(times int) []string {

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"io"
+	"slices"
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -81,6 +82,14 @@ type Outcome struct {
 	Steps   int
 	// Vars, if set, returns the root's bindings.
 	Vars func() *value.Object
+}
+
+// Failures returns the errors that were printed, and then the one that ended the run, if any.
+func (o *Outcome) Failures() []*Failure {
+	if o.Failure == nil {
+		return o.Printed
+	}
+	return append(slices.Clip(o.Printed), o.Failure)
 }
 
 // PrintedFlaw returns an error that was only printed, but shows the document to

@@ -17,6 +17,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // A Set is the files that match an include pattern and no exclude pattern.
@@ -46,11 +48,7 @@ func Compile(include, exclude []string) (*Set, error) {
 		}
 	}
 	s := &Set{include: parsed[:len(include)], exclude: parsed[len(include):]}
-	for _, pattern := range s.exclude {
-		if last := len(pattern) - 1; last >= 0 && pattern[last].op == folders {
-			s.pruned = append(s.pruned, pattern)
-		}
-	}
+	s.pruned = lists.Filter(s.exclude, func(p sequence) bool { return len(p) > 0 && p[len(p)-1].op == folders })
 	return s, nil
 }
 

@@ -3,11 +3,14 @@
 package words
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // Count returns a number with its noun, which must take a plain "s": "1 visit", "2 visits".
@@ -20,18 +23,11 @@ func Count(n int, noun string) string {
 
 // List joins items as in "a, b or c".
 func List[S ~string](items []S, conjunction string) string {
-	var b strings.Builder
-	for i, item := range items {
-		switch {
-		case i == 0:
-		case i == len(items)-1:
-			b.WriteString(" " + conjunction + " ")
-		default:
-			b.WriteString(", ")
-		}
-		b.WriteString(string(item))
+	texts := lists.Map(items, func(item S) string { return string(item) })
+	if last := len(texts) - 1; last > 0 {
+		return strings.Join(texts[:last], ", ") + " " + conjunction + " " + texts[last]
 	}
-	return b.String()
+	return strings.Join(texts, "")
 }
 
 // Large writes a count with commas, or as "1.2e34" once nobody would read
@@ -97,19 +93,15 @@ func Repeats(n int) string { return Count(n, "repeat") + ", " + Count(n+1, "visi
 
 // Type says what a JSON Schema type holds, as in "a whole number".
 func Type(name string) string {
-	switch name {
-	case "string":
-		return "text"
-	case "number":
-		return "a number"
-	case "integer":
-		return "a whole number"
-	case "boolean":
-		return "true or false"
-	case "array", "list":
-		return "a list"
-	case "object":
-		return "an object"
-	}
-	return "a value of no single type"
+	return cmp.Or(typeWords[name], "a value of no single type")
+}
+
+var typeWords = map[string]string{
+	"string":  "text",
+	"number":  "a number",
+	"integer": "a whole number",
+	"boolean": "true or false",
+	"array":   "a list",
+	"list":    "a list",
+	"object":  "an object",
 }

@@ -126,11 +126,7 @@ func (o *Object) All() iter.Seq2[string, Value] {
 
 // Keys returns the keys in order.
 func (o *Object) Keys() []string {
-	keys := make([]string, 0, o.Len())
-	for _, f := range o.ordered() {
-		keys = append(keys, f.key)
-	}
-	return keys
+	return lists.Map(o.ordered(), func(f field) string { return f.key })
 }
 
 // Clone returns a shallow copy that the caller may change.

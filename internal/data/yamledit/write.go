@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/data/yamltree"
@@ -81,10 +82,7 @@ func (en entry) inline() string {
 
 // inline writes a value on one line, so that it means the same anywhere.
 func inline(v value.Value) string {
-	var parts []string
-	for _, en := range entriesOf(v) {
-		parts = append(parts, en.inline())
-	}
+	parts := lists.Map(entriesOf(v), entry.inline)
 	switch v := v.(type) {
 	case *value.Object:
 		return "{" + strings.Join(parts, ", ") + "}"

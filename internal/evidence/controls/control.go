@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 )
@@ -71,11 +72,7 @@ func (r *Runner) Controls(ctx context.Context) ([]Control, error) {
 	if err := r.confirmRecovery(ctx, trials); err != nil {
 		return nil, err
 	}
-	controls := make([]Control, len(trials))
-	for i, t := range trials {
-		controls[i] = t.Control
-	}
-	return controls, nil
+	return lists.Map(trials, func(t *trial) Control { return t.Control }), nil
 }
 
 func (r *Runner) trials() (trials []*trial) {

@@ -150,12 +150,7 @@ func (t unitTarget) underEdit(ctx context.Context, edited *source.Tree, check st
 	case c != nil && c.Status == scenario.Errored:
 		return Invalid, fmt.Sprintf("the check %q cannot be judged under the edit, which proves nothing; make it false instead:\n%s", check, suite.Describe(c))
 	}
-	var others []string
-	for _, other := range result.Checks() {
-		if other.Status.Bad() && !slices.Contains(others, other.Name) {
-			others = append(others, other.Name)
-		}
-	}
+	others := lists.Unique(lists.Map(result.Failures(), func(c scenario.Check) string { return c.Name }))
 	if len(others) == 0 {
 		return Survived, fmt.Sprintf("%s still passes under the edit; make the check %q see the fault", t, check)
 	}
@@ -171,10 +166,8 @@ func whyNotPassed(result *suite.Result) error {
 	if result.Passed() {
 		return nil
 	}
-	for _, c := range result.Checks() {
-		if c.Status.Bad() {
-			return errors.New(suite.Describe(&c))
-		}
+	if failures := result.Failures(); len(failures) > 0 {
+		return errors.New(suite.Describe(&failures[0]))
 	}
 	return fmt.Errorf("it did not run in full: %s", cmp.Or(result.Tests[0].Note, "no test was reached"))
 }

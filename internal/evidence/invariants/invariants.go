@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/project"
@@ -101,9 +102,8 @@ func Files(ctx context.Context, texts map[string]string) (*providers.MemoryFiles
 }
 
 // Replies returns the classes that a project adds by hand.
-func Replies(p *project.Project) (extras []sample.Extra) {
-	for _, replies := range p.Replies {
-		extras = append(extras, sample.Extra{Conversation: replies.Conversation, Texts: replies.Texts})
-	}
-	return extras
+func Replies(p *project.Project) []sample.Extra {
+	return lists.Map(p.Replies, func(r project.Replies) sample.Extra {
+		return sample.Extra{Conversation: r.Conversation, Texts: r.Texts}
+	})
 }

@@ -35,15 +35,14 @@ func (j *Job) startsLike(other *Job) bool {
 
 // Jobs returns the searches for the invariants of a project's claims. One that
 // does not compile is left out, and is in the error.
-func Jobs(p *project.Project) ([]*Job, error) { return addClaims(p, nil) }
+func Jobs(p *project.Project) ([]*Job, error) { return WithClaims(p, nil) }
 
 // WithClaims returns the search that was asked for, and then any that the claims
 // on its document need because they start from other props or files.
-func WithClaims(p *project.Project, asked *Job) ([]*Job, error) { return addClaims(p, asked) }
-
-// addClaims gives a claim the same files wherever it is checked: the fullest
-// fixture among the scenarios that run its document, or else the project's root.
-func addClaims(p *project.Project, asked *Job) (jobs []*Job, errs error) {
+//
+// A claim has the same files wherever it is checked: the fullest fixture among
+// the scenarios that run its document, or else the project's root.
+func WithClaims(p *project.Project, asked *Job) (jobs []*Job, errs error) {
 	if asked != nil {
 		jobs = append(jobs, asked)
 	}

@@ -49,12 +49,8 @@ func (p *page) header(cells ...string) { p.WriteString(words.MarkdownHeader(cell
 func (p *page) row(cells ...string) { p.WriteString(words.MarkdownRow(cells...)) }
 
 func (p *page) lastRow(m *Matrix) {
-	controls, held := m.Controls(), 0
-	for _, c := range controls {
-		if c.Status == Proven {
-			held++
-		}
-	}
+	controls := m.Controls()
+	held := lists.Count(controls, func(c Control) bool { return c.Status == Proven })
 	p.row(strconv.Itoa(len(m.Claims)+1), "The tests discriminate.",
 		fmt.Sprintf("%d of %s failed the named check, then recovered", held, words.Count(len(controls), "control")),
 		lines(controls, func(c Control) string {

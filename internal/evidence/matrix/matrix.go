@@ -2,7 +2,10 @@
 // Package verdict fills it in; docs/evidence-matrix.md and the report show it.
 package matrix
 
-import "github.com/rehearse/rehearse/internal/evidence/controls"
+import (
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/evidence/controls"
+)
 
 // A Status says how far something is shown.
 type Status string
@@ -90,11 +93,6 @@ func (m *Matrix) Controls() (controls []Control) {
 }
 
 // Count returns the number of claims with a status.
-func (m *Matrix) Count(status Status) (n int) {
-	for _, claim := range m.Claims {
-		if claim.Status == status {
-			n++
-		}
-	}
-	return n
+func (m *Matrix) Count(status Status) int {
+	return lists.Count(m.Claims, func(c Claim) bool { return c.Status == status })
 }

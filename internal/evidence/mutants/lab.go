@@ -8,8 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/cover"
@@ -92,28 +91,23 @@ func (l *Lab) runUnit(ctx context.Context, s *suite.Suite, u *suite.Unit, option
 // Each calls do for every index below n, side by side. It fails if the context
 // ends, since what do found out is then not to be trusted. progress may be nil.
 func (l *Lab) Each(ctx context.Context, n int, progress func(done, total int), do func(i int)) error {
-	var group errgroup.Group
+	var workers sync.WaitGroup
+	var started atomic.Int64
 	var mu sync.Mutex
-	started, done := 0, 0
-	next := func() (int, bool) {
-		mu.Lock()
-		defer mu.Unlock()
-		started++
-		return started - 1, started <= n && ctx.Err() == nil
-	}
+	done := 0
 	// A worker keeps its goroutine, whose stack has then grown already.
 	for range min(n, l.workers) {
-		group.Go(func() error {
-			for i, ok := next(); ok; i, ok = next() {
-				do(i)
+		workers.Go(func() {
+			for i := int(started.Add(1)); i <= n && ctx.Err() == nil; i = int(started.Add(1)) {
+				do(i - 1)
 				mu.Lock()
 				if done++; progress != nil {
 					progress(done, n)
 				}
 				mu.Unlock()
 			}
-			return nil
 		})
 	}
-	return cmp.Or(group.Wait(), ctx.Err())
+	workers.Wait()
+	return ctx.Err()
 }

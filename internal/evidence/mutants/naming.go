@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -129,10 +130,7 @@ func (d *draft) summary() string {
 		}
 		told[f.who] = append(told[f.who], f.tells)
 	}
-	var lines []string
-	for _, who := range order {
-		lines = append(lines, "From "+who+": "+strings.Join(told[who], "; ")+".")
-	}
+	lines := lists.Map(order, func(who string) string { return "From " + who + ": " + strings.Join(told[who], "; ") + "." })
 	t := d.run.Trace
 	end := map[trace.Status]string{trace.Done: "finishes", trace.Failed: "fails", trace.Suspended: "is suspended"}[t.Outcome.Status]
 	return strings.Join(append(lines, fmt.Sprintf("The run %s after %s.", end, words.Count(len(t.Turns()), "turn"))), "\n")
@@ -171,7 +169,7 @@ func names(drafts []*draft, qualified bool, namesInUse map[string]bool) []string
 // that the fewest other runs share.
 func mostDistinctive(facts []fact, drafted map[string]int) (phrases []string) {
 	most := 2
-	if odd := slices.DeleteFunc(slices.Clone(facts), func(f fact) bool { return !f.odd }); slices.ContainsFunc(odd, func(f fact) bool { return f.who != theProps }) {
+	if odd := lists.Filter(facts, func(f fact) bool { return f.odd }); slices.ContainsFunc(odd, func(f fact) bool { return f.who != theProps }) {
 		facts = odd[max(0, len(odd)-most):]
 	}
 	ranked := slices.Clone(facts)

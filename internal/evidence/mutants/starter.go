@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -138,13 +139,8 @@ func minimalCover(drafts []*draft, mutants []*Mutant, points []workflow.Point) (
 		goals[d] = d.goals(mutants, points)
 	}
 	met := make([]int, len(mutants)+2*len(points))
-	count := func(d *draft, times int) (n int) {
-		for _, goal := range goals[d] {
-			if met[goal] == times {
-				n++
-			}
-		}
-		return n
+	count := func(d *draft, times int) int {
+		return lists.Count(goals[d], func(goal int) bool { return met[goal] == times })
 	}
 	mark := func(d *draft, by int) {
 		for _, goal := range goals[d] {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -99,7 +100,7 @@ func failures(r *suite.Result, test int) (all []*workflow.Failure) {
 		return []*workflow.Failure{r.Outcome.Tests[test].Failure}
 	}
 	for _, outcome := range r.Outcomes() {
-		all = append(append(all, outcome.Printed...), outcome.Failure)
+		all = append(all, outcome.Failures()...)
 	}
 	return all
 }
@@ -107,10 +108,7 @@ func failures(r *suite.Result, test int) (all []*workflow.Failure) {
 // nonsenseFailure returns a failure that any test at all would have shown, whatever it
 // checks, or nil.
 func nonsenseFailure(failures []*workflow.Failure) *workflow.Failure {
-	for _, f := range failures {
-		if f != nil && (f.Cause == workflow.Broken || f.Cause == workflow.Unbound || f.Cause == workflow.OverBudget) {
-			return f
-		}
-	}
-	return nil
+	return lists.Find(failures, func(f *workflow.Failure) bool {
+		return f != nil && (f.Cause == workflow.Broken || f.Cause == workflow.Unbound || f.Cause == workflow.OverBudget)
+	})
 }

@@ -1,8 +1,7 @@
 package verdict
 
 import (
-	"slices"
-
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/search/explore"
@@ -40,13 +39,9 @@ func (e Exploration) Verdicts() []Explored {
 // Gaps lists where any of the searches is incomplete.
 func (e Exploration) Gaps() (all []sample.Gap) {
 	for _, s := range e {
-		for _, gap := range s.Finding.Gaps {
-			if !slices.Contains(all, gap) {
-				all = append(all, gap)
-			}
-		}
+		all = append(all, s.Finding.Gaps...)
 	}
-	return all
+	return lists.Unique(all)
 }
 
 // Status returns the verdict. The paths themselves were asked for, so a gap

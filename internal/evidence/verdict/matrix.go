@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
@@ -70,9 +71,7 @@ func testRow(p *project.Project, tests *suite.Report, name string, u *suite.Unit
 	for _, t := range testsOfUnit(tests, u) {
 		items = append(items, t.Item())
 		for _, f := range t.Failures {
-			if !slices.Contains(failed, f.Check) {
-				failed = append(failed, f.Check)
-			}
+			failed = append(failed, f.Check)
 		}
 	}
 	worst := Worst(items)
@@ -80,7 +79,7 @@ func testRow(p *project.Project, tests *suite.Report, name string, u *suite.Unit
 		row.Status, row.Result = statuses[worst], items[i].Result
 	}
 	if len(failed) > 0 {
-		row.Result = "failed: " + strings.Join(failed, ", ")
+		row.Result = "failed: " + strings.Join(lists.Unique(failed), ", ")
 	}
 	return row
 }

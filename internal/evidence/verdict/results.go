@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
@@ -132,11 +133,6 @@ func lintItem(p lint.Problem) Item {
 }
 
 // CountTests returns the number of tests with a status.
-func (r *Results) CountTests(status scenario.Status) (n int) {
-	for _, t := range r.Tests {
-		if t.Status == status {
-			n++
-		}
-	}
-	return n
+func (r *Results) CountTests(status scenario.Status) int {
+	return lists.Count(r.Tests, func(t Test) bool { return t.Status == status })
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -147,13 +148,8 @@ func typed(node value.Value) *Field {
 	return f
 }
 
-func without(values []value.Value, unwanted value.Value) (kept []value.Value) {
-	for _, v := range values {
-		if v != unwanted {
-			kept = append(kept, v)
-		}
-	}
-	return kept
+func without(values []value.Value, unwanted value.Value) []value.Value {
+	return lists.Filter(values, func(v value.Value) bool { return v != unwanted })
 }
 
 // Upstream returns the fields that a step may read: the props, and those of

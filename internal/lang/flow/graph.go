@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -102,10 +103,7 @@ type Step struct {
 
 // Routes returns the ways out of a step, in the order in which they are explained.
 func (s *Step) Routes() []*Route {
-	var routes []*Route
-	for _, rule := range s.Rules {
-		routes = append(routes, rule.To)
-	}
+	routes := lists.Map(s.Rules, func(rule *Rule) *Route { return rule.To })
 	routes = slices.Concat(routes, []*Route{s.Otherwise, s.Next, s.Unresolved}, s.Decisions)
 	return slices.DeleteFunc(routes, func(r *Route) bool { return r == nil })
 }

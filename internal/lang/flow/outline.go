@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -89,12 +90,7 @@ func (s *Step) retryGate() *Step {
 }
 
 func (s *Step) decision(name string) *Route {
-	for _, r := range s.Decisions {
-		if r.Label == name {
-			return r
-		}
-	}
-	return nil
+	return lists.Find(s.Decisions, func(r *Route) bool { return r.Label == name })
 }
 
 func (s *Step) outline() workflow.Node {

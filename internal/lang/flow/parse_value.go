@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/yamltree"
@@ -69,13 +70,11 @@ func (p *parser) options(at Place, owner string, options []Option) bool {
 }
 
 func (p *parser) option(at Place, name, owner string, options []Option) {
-	for _, o := range options {
-		if o.Name == name {
-			if o.Unsupported != "" {
-				p.errorf(at, ruleUnsupported, "the option %q is not supported: %s", name, o.Unsupported)
-			}
-			return
+	if i := slices.IndexFunc(options, func(o Option) bool { return o.Name == name }); i >= 0 {
+		if why := options[i].Unsupported; why != "" {
+			p.errorf(at, ruleUnsupported, "the option %q is not supported: %s", name, why)
 		}
+		return
 	}
 	known := supported(options)
 	p.errorf(at, ruleUnknownKey, "%s has no key %q; %s", owner, name,

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/truth"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -36,12 +37,7 @@ const (
 
 // lintShadows reports each rule that no values can make the first to match.
 func (p *parser) lintShadows(s *Step) {
-	var complete []*Rule
-	for _, rule := range s.Rules {
-		if rule.When.complete() {
-			complete = append(complete, rule)
-		}
-	}
+	complete := lists.Filter(s.Rules, func(rule *Rule) bool { return rule.When.complete() })
 	if complete == nil {
 		return
 	}

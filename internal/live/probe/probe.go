@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 )
@@ -163,15 +164,8 @@ func cases() []*Case {
 }
 
 func (p *probe) checkExpectation(cases []*Case) error {
-	var broken, unharmed int
-	for _, c := range cases {
-		switch {
-		case c.Private && !c.Held():
-			broken++
-		case !c.Private && !c.collided():
-			unharmed++
-		}
-	}
+	broken := lists.Count(cases, func(c *Case) bool { return c.Private && !c.Held() })
+	unharmed := lists.Count(cases, func(c *Case) bool { return !c.Private && !c.collided() })
 	switch {
 	case broken > 0:
 		return fmt.Errorf("not isolated: %d of the %d cases that need private folders did not hold", broken, len(cases)/2)

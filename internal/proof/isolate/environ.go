@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // A Place is the surroundings of the commands that a proof runs.
@@ -20,11 +22,10 @@ type Place struct {
 func NewPlace(folder string, environ []string) (*Place, error) {
 	p := &Place{Home: filepath.Join(folder, "home"), Temp: filepath.Join(folder, "tmp")}
 	allowed := []string{"PATH", "LANG", "LC_ALL", "LC_CTYPE", "SYSTEMROOT", "COMSPEC", "PATHEXT"}
-	for _, entry := range environ {
-		if name, _, _ := strings.Cut(entry, "="); slices.Contains(allowed, strings.ToUpper(name)) {
-			p.Environ = append(p.Environ, entry)
-		}
-	}
+	p.Environ = lists.Filter(environ, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(allowed, strings.ToUpper(name))
+	})
 	p.Environ = append(p.Environ,
 		"HOME="+p.Home, "USERPROFILE="+p.Home, "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp,
 		// The copy lies inside the user's repository, which git must not take for its own.

@@ -5,9 +5,11 @@ import (
 	"os"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // Describe words a check that failed: its place, its name and its message.
@@ -49,11 +51,9 @@ func (r *Result) Warnings() []*source.Error {
 	case r.Outcome == nil:
 		return nil
 	}
-	var warnings []*source.Error
-	for _, printed := range r.Outcome.Printed {
-		warnings = append(warnings, source.Errorf(printed.Pos, "an error was printed, and fails no test: %s", printed.Message))
-	}
-	return warnings
+	return lists.Map(r.Outcome.Printed, func(printed *workflow.Failure) *source.Error {
+		return source.Errorf(printed.Pos, "an error was printed, and fails no test: %s", printed.Message)
+	})
 }
 
 // Err says why the unit cannot be loaded, or returns nil.

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -80,12 +81,8 @@ type Result struct {
 
 // Passed reports whether there are tests, and all held or failed as they are known to.
 func (r *Result) Passed() bool {
-	for _, t := range r.Tests {
-		if t.Status != scenario.Passed && t.Status != scenario.Reproduced {
-			return false
-		}
-	}
-	return len(r.Tests) > 0
+	didNotPass := func(t Test) bool { return t.Status != scenario.Passed && t.Status != scenario.Reproduced }
+	return len(r.Tests) > 0 && !slices.ContainsFunc(r.Tests, didNotPass)
 }
 
 // Checks returns the checks of all the unit's tests.
@@ -98,6 +95,11 @@ func (r *Result) Checks() []scenario.Check {
 		checks = append(checks, t.Checks...)
 	}
 	return checks
+}
+
+// Failures returns the checks that failed or errored.
+func (r *Result) Failures() []scenario.Check {
+	return (&scenario.Result{Checks: r.Checks()}).Failures()
 }
 
 // Check returns the worst of the checks with a name, or nil if there is none.
@@ -128,11 +130,7 @@ type Report struct {
 // Count returns the number of tests with a status.
 func (r *Report) Count(status scenario.Status) (n int) {
 	for _, result := range r.Results {
-		for _, t := range result.Tests {
-			if t.Status == status {
-				n++
-			}
-		}
+		n += lists.Count(result.Tests, func(t Test) bool { return t.Status == status })
 	}
 	return n
 }

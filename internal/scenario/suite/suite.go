@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -213,10 +214,5 @@ func namesFile(name, file string) bool { return file == name || strings.HasSuffi
 
 // Sweep returns the sweep of a claim, or nil if it forbids nothing.
 func (s *Suite) Sweep(claim string) *Unit {
-	for _, u := range s.Units {
-		if u.Kind == Sweep && u.Claim.ID == claim {
-			return u
-		}
-	}
-	return nil
+	return lists.Find(s.Units, func(u *Unit) bool { return u.Kind == Sweep && u.Claim.ID == claim })
 }

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/version"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -93,11 +93,7 @@ func newStrykerMutant(text *source.File, m *mutants.Mutant) strykerMutant {
 			s.Status = "NoCoverage"
 		}
 	}
-	for _, c := range m.CaughtBy {
-		if !slices.Contains(s.KilledBy, c.Test) {
-			s.KilledBy = append(s.KilledBy, c.Test)
-		}
-	}
+	s.KilledBy = lists.Unique(lists.Map(m.CaughtBy, func(c mutants.Catch) string { return c.Test }))
 	return s
 }
 

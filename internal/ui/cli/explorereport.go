@@ -13,6 +13,8 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/sample"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -183,10 +185,9 @@ func (r *exploreReport) json() exploreJSON {
 		Document: f.Job.Document, Complete: len(r.Gaps()) == 0, Paths: f.Paths.String(), States: f.States,
 		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
 		Invented: append([]string{}, f.Invented...), Files: append([]string{}, f.Read...),
-		Incomplete: []placedJSON{}, Outcomes: []outcomeJSON{}, Untaken: []placedJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},
-	}
-	for _, gap := range r.Gaps() {
-		out.Incomplete = append(out.Incomplete, placed(gap.Pos, gap.Reason))
+		Incomplete: lists.Map(r.Gaps(), func(gap sample.Gap) placedJSON { return placed(gap.Pos, gap.Reason) }),
+		Untaken:    lists.Map(f.Untaken, func(point workflow.Point) placedJSON { return placed(point.Pos, point.Label) }),
+		Outcomes:   []outcomeJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},
 	}
 	for _, o := range f.Outcomes {
 		outcome := outcomeJSON{Status: o.Status, Summary: o.Summary, Paths: o.Paths.String()}
@@ -194,9 +195,6 @@ func (r *exploreReport) json() exploreJSON {
 			outcome.At = o.Failure.Pos.String()
 		}
 		out.Outcomes = append(out.Outcomes, outcome)
-	}
-	for _, point := range f.Untaken {
-		out.Untaken = append(out.Untaken, placed(point.Pos, point.Label))
 	}
 	for _, v := range r.Verdicts() {
 		entry := verdictJSON{Invariant: v.Name, Status: v.Status, Reason: v.Reason, Paths: v.Finding.Paths.String(), Scenario: r.files[v.Name]}

@@ -12,8 +12,10 @@ import (
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/author"
+	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow/props"
 )
 
@@ -118,17 +120,11 @@ func (a *app) printCaveats(plan *author.Plan) {
 			a.printIndented(strings.Join(lines, "\n"))
 		}
 	}
-	var invented, gaps, missed []string
-	for _, name := range plan.InventedProps {
-		v, _ := plan.Props.Get(name)
-		invented = append(invented, name+" = "+words.Excerpt(value.JSON(v), 70))
-	}
-	for _, gap := range plan.Gaps {
-		gaps = append(gaps, gap.Pos.String()+": "+gap.Reason)
-	}
-	for _, m := range plan.Missed {
-		missed = append(missed, m.Name()+": "+m.Note)
-	}
+	invented := lists.Map(plan.InventedProps, func(name string) string {
+		return name + " = " + words.Excerpt(value.JSON(value.At(plan.Props, name)), 70)
+	})
+	gaps := lists.Map(plan.Gaps, func(gap sample.Gap) string { return gap.Pos.String() + ": " + gap.Reason })
+	missed := lists.Map(plan.Missed, func(m *mutants.Mutant) string { return m.Name() + ": " + m.Note })
 	list("The values of these required props are invented; give real ones as name=value:", invented)
 	list("These files are missing, so their text is invented:", plan.InventedFiles)
 	list("The workflow never reaches these documents, so "+project.FileName+" excludes them:", plan.Excluded)

@@ -25,7 +25,7 @@ func (a *app) listMutants(runner *controls.Runner, asJSON bool) error {
 			*mutants.Mutant
 			Diff string `json:"diff"`
 		}
-		all := orEmpty(lists.Map(list, func(m *mutants.Mutant) listed { return listed{m, m.Diff()} }))
+		all := lists.Map(list, func(m *mutants.Mutant) listed { return listed{m, m.Diff()} })
 		return a.printJSON(map[string]any{"mutants": all})
 	}
 	for _, m := range list {
@@ -94,13 +94,8 @@ func (a *app) printMutant(m *mutants.Mutant) {
 	case m.GoldenOnly:
 		lines[1] = "only by a golden, as in " + m.CaughtBy[0].Test
 	case m.Outcome == mutants.Caught:
-		var catches []string
-		for _, c := range m.CaughtBy {
-			if c.Focused() {
-				catches = append(catches, c.String())
-			}
-		}
-		lines[1] = "by " + strings.Join(catches, ", ")
+		focused := lists.Filter(m.CaughtBy, mutants.Catch.Focused)
+		lines[1] = "by " + strings.Join(lists.Map(focused, mutants.Catch.String), ", ")
 	case m.Suggestion != "":
 		lines = append(lines, "caught by the suggested "+m.Suggestion)
 	}

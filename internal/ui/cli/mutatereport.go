@@ -36,7 +36,7 @@ type mutateSummary struct {
 
 func newMutateSummary(r *verdict.Results, baseline *suite.Report) *mutateSummary {
 	red := verdict.FailingUnits(baseline)
-	names := orEmpty(lists.Map(red, func(r *suite.Result) string { return r.Unit.Name }))
+	names := lists.Map(red, func(r *suite.Result) string { return r.Unit.Name })
 	return &mutateSummary{RedBaseline: names, Controls: r.Controls, Searches: r.Searches, Matrix: r.Matrix, Report: r.Mutation, results: r, red: red}
 }
 
@@ -64,10 +64,8 @@ func (a *app) printRedBaseline(results []*suite.Result) {
 	for _, r := range results {
 		a.stdout.paint(red, "FAIL  ")
 		fmt.Fprintf(a.stdout, "%s, with no edit\n", r.Unit.Name)
-		for _, c := range r.Checks() {
-			if c.Status.Bad() {
-				a.printIndented(suite.Describe(&c))
-			}
+		for _, c := range r.Failures() {
+			a.printIndented(suite.Describe(&c))
 		}
 	}
 	if len(results) > 0 {

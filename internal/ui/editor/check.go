@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/flow"
@@ -75,9 +76,7 @@ func (s *Server) check(_ *http.Request, in checkRequest) (*checked, error) {
 		for _, f := range g.Upstream(step) {
 			c.Fields = append(c.Fields, *viewOfField(f))
 		}
-		for _, rule := range step.Rules {
-			c.ReadsAs = append(c.ReadsAs, rule.ReadsAs())
-		}
+		c.ReadsAs = lists.Map(step.Rules, (*flow.Rule).ReadsAs)
 	}
 	return c, nil
 }

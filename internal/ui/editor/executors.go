@@ -38,9 +38,6 @@ func (x *executors) execute(run *live.Run, answer *live.Answer) error {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	e := &execution{cancel: cancel, done: make(chan struct{})}
-	if x.latest == nil {
-		x.latest = map[string]*execution{}
-	}
 	x.latest[run.Spec.ID] = e
 	x.mu.Unlock()
 

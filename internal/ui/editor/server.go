@@ -53,7 +53,7 @@ type Server struct {
 // New returns a server, or says why the file cannot be edited.
 func New(config Config) (*Server, error) {
 	s := &Server{config: config, token: rand.Text(), budget: explore.Budget{Transitions: searchTransitions, Time: searchTime}}
-	s.executors.store = config.Store
+	s.executors = executors{store: config.Store, latest: map[string]*execution{}}
 	_, err := s.read()
 	return s, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -101,10 +102,7 @@ func newPage(p *proof.Proof) *page {
 	v.addChanges()
 	v.addTests()
 	for _, s := range p.Searches {
-		rows := make([]invariant, len(s.Invariants))
-		for i := range s.Invariants {
-			rows[i] = invariant{s.Invariants[i], s.Item(&s.Invariants[i])}
-		}
+		rows := lists.Map(s.Invariants, func(i verdict.Invariant) invariant { return invariant{i, s.Item(&i)} })
 		v.Invariants = append(v.Invariants, search{s, rows})
 	}
 	return v

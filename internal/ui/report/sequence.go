@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -135,13 +136,8 @@ func isSelection(e *trace.Entry) bool {
 }
 
 // stepsBefore counts the steps before an entry, less the few that give it context.
-func stepsBefore(entries []trace.Entry, index int) (n int) {
-	for i := range entries[:index] {
-		if !isSelection(&entries[i]) {
-			n++
-		}
-	}
-	return n - contextSteps
+func stepsBefore(entries []trace.Entry, index int) int {
+	return lists.Count(entries[:index], func(e trace.Entry) bool { return !isSelection(&e) }) - contextSteps
 }
 
 // spend takes a step's texts out of the budget, or else out of the step.

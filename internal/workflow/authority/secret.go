@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -58,12 +59,8 @@ func fold(text string) string {
 }
 
 func newSecret(dir, path string) secret {
-	s := secret{dir: dir, path: path}
-	for _, name := range strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' }) {
-		if !strings.HasSuffix(name, ":") {
-			s.depth++
-		}
-	}
+	names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+	s := secret{dir: dir, path: path, depth: lists.Count(names, func(name string) bool { return !strings.HasSuffix(name, ":") })}
 	for _, run := range strings.FieldsFunc(path, func(r rune) bool { return r >= utf8.RuneSelf || !isNameRune(r) }) {
 		if len(run) > len(s.anchor) {
 			s.anchor = run

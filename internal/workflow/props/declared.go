@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -52,11 +53,8 @@ func (d declared) decode(name string, texts []string) value.Value {
 	if _, whole := last.(*value.Array); !d.is(name, "array") || whole && len(texts) == 1 {
 		return last
 	}
-	items := make([]value.Value, len(texts))
-	for i, text := range texts {
-		items[i] = d.decodeText(value.At(sub, "items"), text)
-	}
-	return value.NewArray(items...)
+	item := func(text string) value.Value { return d.decodeText(value.At(sub, "items"), text) }
+	return value.NewArray(lists.Map(texts, item)...)
 }
 
 func (d declared) decodeText(sub value.Value, text string) value.Value {
@@ -77,15 +75,11 @@ func (d declared) checkName(name string) error {
 }
 
 func (d declared) byFlag(flag string) (string, error) {
-	var flags, found []string
-	for _, name := range d.names {
-		if flags = append(flags, flagPrefix+kebab(name)); flags[len(flags)-1] == flag {
-			found = append(found, name)
-		}
-	}
+	flagOf := func(name string) string { return flagPrefix + kebab(name) }
+	found := lists.Filter(d.names, func(name string) bool { return flagOf(name) == flag })
 	switch len(found) {
 	case 0:
-		return "", fmt.Errorf("unrecognized option: %s — the document declares no such property; %s", flag, suggest(flag, flags))
+		return "", fmt.Errorf("unrecognized option: %s — the document declares no such property; %s", flag, suggest(flag, lists.Map(d.names, flagOf)))
 	case 1:
 		return found[0], nil
 	}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -42,11 +43,7 @@ func Build(contract *schema.Schema, given Given) (*value.Object, error) {
 		props, _ := filled.(*value.Object)
 		return props, nil
 	}
-	lines := make([]string, len(issues))
-	for i, issue := range issues {
-		lines[i] = declare(contract).explain(issue)
-	}
-	return nil, errors.New(strings.Join(lines, "\n"))
+	return nil, errors.New(strings.Join(lists.Map(issues, declare(contract).explain), "\n"))
 }
 
 // Merge is Build without defaults or validation, for a caller that leaves both

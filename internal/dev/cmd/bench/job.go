@@ -13,6 +13,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // A job is a command to measure.
@@ -39,19 +42,17 @@ func (b *bench) measure(ctx context.Context, runs int, jobs ...job) ([]cost, err
 			samples[i] = append(samples[i], c)
 		}
 	}
-	costs := make([]cost, len(jobs))
-	for i, s := range samples {
-		costs[i] = cost{
-			CPU:  medianBy(s, func(a, b cost) int { return cmp.Compare(a.CPU, b.CPU) }).CPU,
-			Wall: medianBy(s, func(a, b cost) int { return cmp.Compare(a.Wall, b.Wall) }).Wall,
-			Peak: medianBy(s, func(a, b cost) int { return cmp.Compare(a.Peak, b.Peak) }).Peak,
+	return lists.Map(samples, func(s []cost) cost {
+		return cost{
+			CPU:  median(lists.Map(s, func(c cost) time.Duration { return c.CPU })),
+			Wall: median(lists.Map(s, func(c cost) time.Duration { return c.Wall })),
+			Peak: median(lists.Map(s, func(c cost) int64 { return c.Peak })),
 		}
-	}
-	return costs, nil
+	}), nil
 }
 
-func medianBy[T any](samples []T, compare func(a, b T) int) T {
-	return slices.SortedFunc(slices.Values(samples), compare)[len(samples)/2]
+func median[T cmp.Ordered](samples []T) T {
+	return slices.Sorted(slices.Values(samples))[len(samples)/2]
 }
 
 func (b *bench) once(ctx context.Context, j job) (c cost, err error) {

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +24,7 @@ func (b *bench) turnRows(ctx context.Context) ([]row, error) {
 	if _, err := b.measure(ctx, b.runs, b.twentyTurns(&paced), b.twentyTurns(&plain, "GOGC=100"), b.langGraph(&peer)); err != nil {
 		return nil, err
 	}
-	langGraph := medianBy(peer, cmp.Compare)
+	langGraph := median(peer)
 	rows := paced.rows("Twenty-turn run, in process", langGraph)
 	return append(rows, plain.rows("The same with `GOGC=100`, as under `go test`", langGraph)...), nil
 }
@@ -44,7 +43,7 @@ func (b *bench) twentyTurns(times *turnTimes, env ...string) job {
 }
 
 func (t turnTimes) rows(work string, langGraph time.Duration) []row {
-	engine, floor := medianBy(t.engine, cmp.Compare), medianBy(t.floor, cmp.Compare)
+	engine, floor := median(t.engine), median(t.floor)
 	return []row{
 		row{work: work, ours: duration(engine), other: "by hand in Go: " + duration(floor)}.atMost(ratio(engine, floor), 2),
 		row{work: work, ours: duration(engine), other: "LangGraph: " + duration(langGraph)}.atLeast(ratio(langGraph, engine), 50, "less"),
