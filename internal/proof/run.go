@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/meter"
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/words"
@@ -86,11 +88,8 @@ func (p *Proof) checkSources(inputs *isolate.Inputs) {
 	}
 	changes := receipt.Changes(p.SourceHashes, now)
 	if p.SourceInputsUnchanged = len(changes) == 0; !p.SourceInputsUnchanged {
-		message := "the sources changed while the proof ran, so it is not true of them; prove them again"
-		for _, change := range changes {
-			message += "\n" + change.String()
-		}
-		p.Errors = append(p.Errors, message)
+		const message = "the sources changed while the proof ran, so it is not true of them; prove them again\n"
+		p.Errors = append(p.Errors, message+strings.Join(lists.Map(changes, receipt.Change.String), "\n"))
 	}
 }
 

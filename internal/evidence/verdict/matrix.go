@@ -33,7 +33,10 @@ func (r *Results) BuildMatrix(s *suite.Suite, tests *suite.Report) {
 func (r *Results) claimRow(s *suite.Suite, tests *suite.Report, declared *project.Claim) matrix.Claim {
 	c := matrix.Claim{
 		ID: declared.ID, Says: declared.Says, Line: declared.Pos.Line,
-		Scenarios: []matrix.Test{}, Invariants: []matrix.Invariant{}, Controls: []matrix.Control{},
+		Scenarios:  []matrix.Test{},
+		Forbid:     lists.Map(declared.Forbid, func(term project.Text) string { return term.Value }),
+		Invariants: lists.Map(declared.Invariants, r.invariantRow),
+		Controls:   lists.Map(declared.Controls, func(c project.Control) matrix.Control { return r.controlRow(declared.ID, c) }),
 	}
 	for _, name := range declared.Scenarios {
 		if u, err := s.Find(name.Value); err != nil {
@@ -45,15 +48,6 @@ func (r *Results) claimRow(s *suite.Suite, tests *suite.Report, declared *projec
 	if u := s.Sweep(declared.ID); u != nil {
 		c.Sweep = new(testRow(s.Project, tests, suite.CheckSweep, u))
 	}
-	for _, term := range declared.Forbid {
-		c.Forbid = append(c.Forbid, term.Value)
-	}
-	for _, invariant := range declared.Invariants {
-		c.Invariants = append(c.Invariants, r.invariantRow(invariant))
-	}
-	for _, control := range declared.Controls {
-		c.Controls = append(c.Controls, r.controlRow(declared.ID, control))
-	}
 	return c
 }
 
@@ -62,9 +56,7 @@ func testRow(p *project.Project, tests *suite.Report, name string, u *suite.Unit
 	row := matrix.Test{Name: name, File: u.File, Status: matrix.Unproven, Result: notRun}
 	if s := u.Scenario; s != nil {
 		row.Shows, row.Checks = words.OneLine(s.Comment), s.Checks()
-		for _, golden := range s.Goldens {
-			row.Goldens = append(row.Goldens, p.GoldenFile(golden))
-		}
+		row.Goldens = lists.Map(s.Goldens, p.GoldenFile)
 	}
 	var items []Item
 	var failed []string

@@ -99,9 +99,7 @@ func placeOf(err error) source.Pos {
 // Items lists every result.
 func (r *Results) Items() []Item {
 	items := slices.Concat(r.messageItems("error", Failed, r.Errors), r.messageItems("warning", Noted, r.Warnings))
-	for _, problem := range r.Lint {
-		items = append(items, lintItem(problem))
-	}
+	items = append(items, lists.Map(r.Lint, lintItem)...)
 	// A broken invariant says more than the many tests that fail with it.
 	for i := range r.Searches {
 		items = append(items, r.Searches[i].Items()...)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -91,12 +92,7 @@ func (m *mutator) step(s *Step) {
 }
 
 func other(names []string, name string) string {
-	for _, n := range names {
-		if n != name {
-			return n
-		}
-	}
-	return "other-" + name
+	return cmp.Or(lists.Find(names, func(n string) bool { return n != name }), "other-"+name)
 }
 
 func (m *mutator) agent(s *Step) {

@@ -130,10 +130,8 @@ func (s *Step) agentSays() []string {
 }
 
 func (s *Step) checkSays() []string {
-	command := providers.Command{Args: []string{s.Command}}
-	for _, arg := range s.Args {
-		command.Args = append(command.Args, arg.Text)
-	}
+	args := lists.Map(s.Args, func(arg Template) string { return arg.Text })
+	command := providers.Command{Args: append([]string{s.Command}, args...)}
 	unresolved := "wait for a person to retry it"
 	if s.Unresolved != nil {
 		unresolved = s.Unresolved.Words()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/testrun"
 	"github.com/rehearse/rehearse/internal/scenario/cover"
@@ -40,11 +41,7 @@ func measureCoverage(groups []*testrun.Group, recorder *cover.Recorder) (*covera
 		}
 		c.points = append(c.points, points...)
 	}
-	for _, point := range c.points {
-		if len(point.Tests) == 0 {
-			c.Unreached = append(c.Unreached, point)
-		}
-	}
+	c.Unreached = append(c.Unreached, lists.Filter(c.points, func(p cover.Point) bool { return len(p.Tests) == 0 })...)
 	c.Total, c.Reached = len(c.points), len(c.points)-len(c.Unreached)
 	return c, nil
 }

@@ -135,14 +135,8 @@ func (a *app) printInvariant(v verdict.Explored, file string) {
 }
 
 type placedJSON struct {
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
-	Text   string `json:"message"`
-}
-
-func placed(pos source.Pos, text string) placedJSON {
-	return placedJSON{pos.File, pos.Line, pos.Column, text}
+	source.Pos
+	Text string `json:"message"`
 }
 
 type outcomeJSON struct {
@@ -185,8 +179,8 @@ func (r *exploreReport) json() exploreJSON {
 		Document: f.Job.Document, Complete: len(r.Gaps()) == 0, Paths: f.Paths.String(), States: f.States,
 		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
 		Invented: append([]string{}, f.Invented...), Files: append([]string{}, f.Read...),
-		Incomplete: lists.Map(r.Gaps(), func(gap sample.Gap) placedJSON { return placed(gap.Pos, gap.Reason) }),
-		Untaken:    lists.Map(f.Untaken, func(point workflow.Point) placedJSON { return placed(point.Pos, point.Label) }),
+		Incomplete: lists.Map(r.Gaps(), func(gap sample.Gap) placedJSON { return placedJSON{gap.Pos, gap.Reason} }),
+		Untaken:    lists.Map(f.Untaken, func(point workflow.Point) placedJSON { return placedJSON{point.Pos, point.Label} }),
 		Outcomes:   []outcomeJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},
 	}
 	for _, o := range f.Outcomes {

@@ -26,8 +26,8 @@ type checked struct {
 	Routes   []routeView `json:"routes,omitempty"`
 	// Fields are those that Step may read. For all steps together, they would
 	// grow with the square of the graph.
-	Step   string      `json:"step"`
-	Fields []fieldView `json:"fields,omitempty"`
+	Step   string       `json:"step"`
+	Fields []*fieldView `json:"fields,omitempty"`
 	// ReadsAs has the sentences for each of Step's rules.
 	ReadsAs []string `json:"readsAs,omitempty"`
 }
@@ -73,9 +73,7 @@ func (s *Server) check(_ *http.Request, in checkRequest) (*checked, error) {
 		}
 	}
 	if step := g.Step(in.Step); step != nil {
-		for _, f := range g.Upstream(step) {
-			c.Fields = append(c.Fields, *viewOfField(f))
-		}
+		c.Fields = lists.Map(g.Upstream(step), viewOfField)
 		c.ReadsAs = lists.Map(step.Rules, (*flow.Rule).ReadsAs)
 	}
 	return c, nil

@@ -51,7 +51,7 @@ func (f facts) assuming(n *expr.Node, answer truth.Value) facts {
 	switch {
 	case n.Kind == expr.Unary && n.Op == "!":
 		return f.assuming(n.Kids[0], -answer)
-	case n.Kind == expr.Binary && (n.Op == "&&" || n.Op == "||"):
+	case n.IsLogical():
 		// One side settles the answer only if the other is known not to.
 		both := answer == truth.Of(n.Op == "&&")
 		for i, side := range n.Kids {

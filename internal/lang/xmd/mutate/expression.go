@@ -91,12 +91,10 @@ func (s *script) condition(n *expr.Node) {
 			s.replace("force-branch", n, value.String(forced))
 		}
 	}
-	if n.Kind != expr.Literal && !isLogical(n) {
+	if n.Kind != expr.Literal && !n.IsLogical() {
 		s.negate(n)
 	}
 }
-
-func isLogical(n *expr.Node) bool { return n.Kind == expr.Binary && (n.Op == "&&" || n.Op == "||") }
 
 // logic mutates every logical operator, comparison and choice under a node.
 func (s *script) logic(root *expr.Node) {
@@ -104,7 +102,7 @@ func (s *script) logic(root *expr.Node) {
 		switch {
 		case n.Kind == expr.Conditional:
 			s.condition(n.Kids[0])
-		case isLogical(n):
+		case n.IsLogical():
 			s.junction(n)
 		case n.Kind == expr.Binary && opposites[n.Op] != "":
 			s.negate(n)
@@ -128,7 +126,7 @@ func (s *script) junction(n *expr.Node) {
 	}
 	s.replace("swap-operator", n, swapped)
 	for _, operand := range n.Kids {
-		if !isLogical(operand) {
+		if !operand.IsLogical() {
 			s.negate(operand)
 		}
 	}
@@ -136,7 +134,7 @@ func (s *script) junction(n *expr.Node) {
 
 // operand returns a node's source in a form that any logical operator may take.
 func (s *script) operand(n *expr.Node) string {
-	if isLogical(n) {
+	if n.IsLogical() {
 		return "(" + s.Text(n) + ")"
 	}
 	return s.enclosed(n)

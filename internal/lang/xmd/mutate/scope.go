@@ -126,7 +126,7 @@ func (s *scope) typeOfOperation(n *expr.Node) *valueType {
 		return textType()
 	case first.isInteger() && last.isInteger() && (n.Op == "+" || n.Op == "-" || n.Op == "*"):
 		return &valueType{kind: "integer"}
-	case isLogical(n):
+	case n.IsLogical():
 		return either(first, last)
 	}
 	return nil

@@ -96,12 +96,10 @@ func (m *mutator) needs(e *syntax.Element, nodes []syntax.Node, first *syntax.El
 	between := *m.doc
 	between.Nodes = nodes[slices.Index(nodes, syntax.Node(first)):slices.Index(nodes, syntax.Node(e))]
 	bound := static.Bind(&between)
-	for _, a := range e.Attrs {
-		if s := m.script(a, place{}); s != nil && slices.ContainsFunc(s.Names(), func(name *expr.Node) bool { return bound[name.Op] != nil }) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(e.Attrs, func(a *syntax.Attr) bool {
+		s := m.script(a, place{})
+		return s != nil && slices.ContainsFunc(s.Names(), func(name *expr.Node) bool { return bound[name.Op] != nil })
+	})
 }
 
 // isFixed reports whether an element's content is the same on every run.

@@ -12,13 +12,10 @@ import (
 
 // wrongProps passes another value of the same type for each prop of a call.
 func (m *mutator) wrongProps(e *syntax.Element, callee *eval.Document, at place) {
-	var attrs []*syntax.Attr
-	var given []reference
-	for _, a := range e.Attrs {
-		if a.Name != "as" && a.Name != "slot" && a.Form != syntax.Flag && e.Attr(a.Name) == a {
-			attrs, given = append(attrs, a), append(given, reference{a.Source, m.typeOfAttr(a, at.scope)})
-		}
-	}
+	attrs := lists.Filter(e.Attrs, func(a *syntax.Attr) bool {
+		return a.Name != "as" && a.Name != "slot" && a.Form != syntax.Flag && e.Attr(a.Name) == a
+	})
+	given := lists.Map(attrs, func(a *syntax.Attr) reference { return reference{a.Source, m.typeOfAttr(a, at.scope)} })
 	declared := typeOfSchema(callee.Props)
 	for i, a := range attrs {
 		if wrong, ok := wrongReference(given, i, declared.field(a.Name), at.scope); ok {
@@ -41,7 +38,7 @@ func (m *mutator) wrongFields(e *syntax.Element, at place) {
 }
 
 func (s *script) wrongFields(object *expr.Node, declared *valueType) {
-	fields := slices.DeleteFunc(slices.Clone(object.Kids), func(n *expr.Node) bool { return n.Kind != expr.Property })
+	fields := lists.Filter(object.Kids, func(n *expr.Node) bool { return n.Kind == expr.Property })
 	given := lists.Map(fields, func(field *expr.Node) reference { return s.reference(field.Kids[0]) })
 	for i, field := range fields {
 		v := field.Kids[0]
@@ -74,7 +71,7 @@ func wrongReference(given []reference, i int, declared *valueType, in *scope) (s
 	}
 	all := in.references()
 	owner := right.source[:strings.LastIndexByte(right.source, '.')+1]
-	beside := slices.DeleteFunc(slices.Clone(all), func(r reference) bool { return owner == "" || !strings.HasPrefix(r.source, owner) })
+	beside := lists.Filter(all, func(r reference) bool { return owner != "" && strings.HasPrefix(r.source, owner) })
 	for _, r := range slices.Concat(after(beside, right), after(given, right), all) {
 		named := slices.ContainsFunc(all, func(known reference) bool { return known.source == r.source && known.valueType == r.valueType })
 		if named && r.source != right.source && r.signature() == want.signature() && !r.sameValue(right.valueType) {
