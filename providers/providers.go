@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path"
 	"time"
 )
 
@@ -144,6 +145,9 @@ type File struct {
 	Dir  string // empty for the working directory, else a result of MakeTemp
 	Path string // relative, with slashes
 }
+
+// Clean returns the file under the shortest of its names.
+func (f File) Clean() File { return File{f.Dir, path.Clean(f.Path)} }
 
 // A Glob asks for the files under a directory that match.
 type Glob struct {

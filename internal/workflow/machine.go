@@ -3,7 +3,7 @@ package workflow
 import (
 	"context"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -19,9 +19,6 @@ type Machine interface {
 	// Close stops the run's daemons and removes its temporary directories.
 	Close() error
 
-	// Waiting identifies the effect at which a tracked run halted, and gives the
-	// taint of its request.
-	Waiting() (origin.Site, *origin.Taint)
 	// Fork copies a halted run. The copy shares the Input, so the two must take
 	// turns. It may take over the memory of spare, a run that is done with, or nil.
 	// It returns nil when JavaScript holds state that cannot be copied; the key is
@@ -29,18 +26,10 @@ type Machine interface {
 	Fork(spare Machine) Machine
 	// Key writes all of a halted run's state that can affect its future, except
 	// its bindings, its step count and the text of the pending request.
-	Key(key Key)
+	Key(key *sym.Key)
 	// Binding returns what one scope holds under a name, or false. Equal keys
 	// mean that two runs have the same scopes.
-	Binding(scope int, name string) (value.Value, *origin.Taint, bool)
-}
-
-// A Key takes a run's state, piece by piece.
-type Key interface {
-	Int(n uint64)
-	Text(s string)
-	Value(v value.Value)
-	Taint(t *origin.Taint)
+	Binding(scope int, name string) (sym.Value, bool)
 }
 
 // Liveness is told of every use of a binding, so that the search can merge

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -38,12 +39,26 @@ type Input struct {
 	PromptTimeout, ExecTimeout time.Duration
 
 	Observer Observer // may be nil
-	// Tracker and Liveness are set by the search alone.
-	Tracker  *origin.Tracker
+	// FollowSources makes each value keep where its parts came from, at some cost.
+	FollowSources bool
+	// World, if set, stands in for [Direct].
+	World World
+	// Path and Liveness are set by the search alone.
+	Path     *sym.Path
 	Liveness Liveness
 	// FailuresOnly says that of a run that fails, only the failure is of interest,
 	// so its key may leave out its output.
 	FailuresOnly bool
+
+	written map[providers.File]sym.Value // so that text keeps its sources through a file
+}
+
+// Outside returns the world through which the run takes text in and gives it out.
+func (in *Input) Outside() World {
+	if in.World != nil {
+		return in.World
+	}
+	return Direct(in)
 }
 
 // Reach tells the observer of a point, if there is an observer and a point.
@@ -61,7 +76,11 @@ type Observer interface {
 	// Enter reports that a component or step begins, and Return its value, or
 	// its text if it has none.
 	Enter(name string)
-	Return(name string, v value.Value, taint *origin.Taint)
+	Return(name string, v sym.Value)
+	// Prompting reports the text of the turn that is about to go out.
+	Prompting(text sym.Value)
+	// Parsed reports that a text has been parsed, and has met a schema.
+	Parsed(text sym.Value, contract *schema.Schema)
 }
 
 // An Outcome is how a run ended, or where it halted.
@@ -71,9 +90,9 @@ type Outcome struct {
 	// Result is a value root's value, if HasResult is set.
 	Result    value.Value
 	HasResult bool
-	// ResultTaint and OutputTaint are set in a tracked run. OutputTaint also
-	// covers the failure's message.
-	ResultTaint, OutputTaint *origin.Taint
+	// Symbolic is set in the search. The output and the failure's message are then
+	// only sketches, and the result is nil; see [Outcome.Ending].
+	Symbolic *Ending
 	// Failure is set unless the run is done.
 	Failure *Failure
 	// Printed lists the errors that were rendered outside <PrintErrors>.
@@ -90,6 +109,21 @@ func (o *Outcome) Failures() []*Failure {
 		return o.Printed
 	}
 	return append(slices.Clip(o.Printed), o.Failure)
+}
+
+// An Ending is what a run ends with. Error is null unless it has a failure.
+type Ending struct{ Output, Result, Error sym.Value }
+
+// Ending returns the output, the result and the failure's message, known or not.
+func (o *Outcome) Ending() Ending {
+	if o.Symbolic != nil {
+		return *o.Symbolic
+	}
+	end := Ending{Output: sym.Of(o.Output), Result: sym.Of(o.Result)}
+	if o.Failure != nil {
+		end.Error = sym.Of(o.Failure.Message)
+	}
+	return end
 }
 
 // PrintedFlaw returns an error that was only printed, but shows the document to

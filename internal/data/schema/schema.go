@@ -116,6 +116,9 @@ func (s *Schema) Complete(v value.Value) (value.Value, []Issue) {
 	return filled, full.result()
 }
 
+// HasDefaults reports whether [Schema.Complete] can change a value.
+func (s *Schema) HasDefaults() bool { return s.defaults }
+
 // FillDefaults returns the value that [Schema.Complete] does.
 func (s *Schema) FillDefaults(v value.Value) value.Value {
 	if s.defaults {

@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
-	"github.com/rehearse/rehearse/internal/data/truth"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
 // evaluate is [Condition.matches] in three-valued logic.
-func (c *Condition) evaluate(term func(*Condition) truth.Value) truth.Value {
+func (c *Condition) evaluate(term func(*Condition) sym.Truth) sym.Truth {
 	if c.Group == "" {
 		return term(c)
 	}
-	result := truth.Of(c.Group == All)
+	result := sym.TruthOf(c.Group == All)
 	for _, member := range c.Members {
 		if c.Group == All {
 			result = min(result, member.evaluate(term))
@@ -163,11 +163,11 @@ func (w *witness) mayExist(rule *Rule, earlier []*Rule) bool {
 func (w *witness) search(rule *Rule, earlier []*Rule) bool {
 	w.open = nil
 	first := rule.When.evaluate(w.term)
-	for i := 0; i < len(earlier) && first != truth.No && w.budget > 0; i++ {
+	for i := 0; i < len(earlier) && first != sym.No && w.budget > 0; i++ {
 		first = min(first, -earlier[i].When.evaluate(w.term))
 	}
-	if w.budget <= 0 || first != truth.Unknown {
-		return w.budget <= 0 || first == truth.Yes
+	if w.budget <= 0 || first != sym.Maybe {
+		return w.budget <= 0 || first == sym.Yes
 	}
 	f := w.open
 	defer delete(w.chosen, f)
@@ -177,16 +177,16 @@ func (w *witness) search(rule *Rule, earlier []*Rule) bool {
 	})
 }
 
-func (w *witness) term(c *Condition) truth.Value {
+func (w *witness) term(c *Condition) sym.Truth {
 	w.budget -= 1 + len(value.ItemsAt(c.Value))
 	f := subject(c)
 	v, chosen := w.chosen[f]
 	if !chosen {
 		w.open = cmp.Or(w.open, f)
-		return truth.Unknown
+		return sym.Maybe
 	}
 	if f != c.Field && v != nil {
 		v = v == 0.0
 	}
-	return truth.Of(c.Op.matches(v, c.Value))
+	return sym.TruthOf(c.Op.matches(v, c.Value))
 }

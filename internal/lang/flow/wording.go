@@ -8,7 +8,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/truth"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -79,22 +79,22 @@ func (r *Rule) ReadsAs() string {
 	if !complete {
 		return sentences[0]
 	}
-	byEffect := map[truth.Value][]string{}
+	byEffect := map[sym.Truth][]string{}
 	for _, name := range names {
-		effect := r.When.evaluate(func(c *Condition) truth.Value {
+		effect := r.When.evaluate(func(c *Condition) sym.Truth {
 			if c.FieldName != name {
-				return truth.Unknown
+				return sym.Maybe
 			}
-			return truth.Of(c.Op.matches(nil, c.Value))
+			return sym.TruthOf(c.Op.matches(nil, c.Value))
 		})
 		byEffect[effect] = append(byEffect[effect], name)
 	}
-	clauses := map[truth.Value]string{
-		truth.No:      "the rule does not match",
-		truth.Unknown: "the rule's other fields decide",
-		truth.Yes:     "the rule matches",
+	clauses := map[sym.Truth]string{
+		sym.No:    "the rule does not match",
+		sym.Maybe: "the rule's other fields decide",
+		sym.Yes:   "the rule matches",
 	}
-	for effect := truth.No; effect <= truth.Yes; effect++ {
+	for effect := sym.No; effect <= sym.Yes; effect++ {
 		if names := byEffect[effect]; names != nil {
 			sentences = append(sentences, fmt.Sprintf("If %s is absent, %s.", words.List(names, "or"), clauses[effect]))
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/truth"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
@@ -121,20 +121,20 @@ func (t *tracer) fork(e *syntax.Element, on *syntax.Attr, live []trail) []trail 
 	var toThen, toOtherwise, parted []trail
 	program := static.Program(on)
 	for _, tr := range live {
-		answer := truth.Unknown
+		answer := sym.Maybe
 		if program != nil && e.Name == "If" {
 			answer = tr.both.decide(program.Root)
 		}
-		if answer == truth.Unknown && tr.readsAny(program) {
+		if answer == sym.Maybe && tr.readsAny(program) {
 			if !mayStop(e) {
 				parted = append(parted, tr.bindingAll(e))
 			}
 			continue
 		}
-		if answer != truth.No {
+		if answer != sym.No {
 			toThen = append(toThen, tr)
 		}
-		if answer != truth.Yes {
+		if answer != sym.Yes {
 			toOtherwise = append(toOtherwise, tr)
 		}
 	}
@@ -210,7 +210,7 @@ func round(nodes []syntax.Node, known facts, exits *[]facts) (facts, bool) {
 func roundBranches(e *syntax.Element, known facts, exits *[]facts) (facts, bool) {
 	ifYes, ifNo := known, known
 	if program := static.Condition(e.Attr("condition")); program != nil {
-		ifYes, ifNo = known.assuming(program.Root, truth.Yes), known.assuming(program.Root, truth.No)
+		ifYes, ifNo = known.assuming(program.Root, sym.Yes), known.assuming(program.Root, sym.No)
 	}
 	then, otherwise := static.Branches(e)
 	afterThen, thenEnds := round(then, ifYes, exits)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/data/expr"
-	"github.com/rehearse/rehearse/internal/data/truth"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
 )
@@ -16,44 +16,44 @@ type atom struct{ path, comparison string }
 
 // facts holds the answers that are known along some way through a document. It
 // is never changed once shared.
-type facts map[atom]truth.Value
+type facts map[atom]sym.Truth
 
 // atomOf returns the atom that a node tests, and No if the node is its negation.
 // Unknown means that the node is no atom.
-func atomOf(n *expr.Node) (atom, truth.Value) {
+func atomOf(n *expr.Node) (atom, sym.Truth) {
 	if path := static.Path(n); path != nil {
-		return atom{path: strings.Join(path, ".")}, truth.Yes
+		return atom{path: strings.Join(path, ".")}, sym.Yes
 	}
 	if n.Kind != expr.Binary || static.Path(n.Kids[0]) == nil || n.Kids[1].Kind != expr.Literal {
-		return atom{}, truth.Unknown
+		return atom{}, sym.Maybe
 	}
-	op, sign := n.Op, truth.Yes
+	op, sign := n.Op, sym.Yes
 	if opposite, ok := map[string]string{"!==": "===", "!=": "==", ">=": "<", "<=": ">"}[op]; ok {
-		op, sign = opposite, truth.No
+		op, sign = opposite, sym.No
 	}
 	a := atom{path: strings.Join(static.Path(n.Kids[0]), ".")}
 	if flag, ok := n.Kids[1].Value.(bool); ok && strings.HasPrefix(op, "==") {
-		return a, sign * truth.Of(flag)
+		return a, sign * sym.TruthOf(flag)
 	}
 	a.comparison = op + value.JSON(n.Kids[1].Value)
 	return a, sign
 }
 
-func (f facts) decide(condition *expr.Node) truth.Value {
-	return static.Decide(condition, func(n *expr.Node) truth.Value {
+func (f facts) decide(condition *expr.Node) sym.Truth {
+	return static.Decide(condition, func(n *expr.Node) sym.Truth {
 		a, sign := atomOf(n)
 		return sign * f[a]
 	})
 }
 
 // assuming adds what follows from a condition's answer.
-func (f facts) assuming(n *expr.Node, answer truth.Value) facts {
+func (f facts) assuming(n *expr.Node, answer sym.Truth) facts {
 	switch {
 	case n.Kind == expr.Unary && n.Op == "!":
 		return f.assuming(n.Kids[0], -answer)
 	case n.IsLogical():
 		// One side settles the answer only if the other is known not to.
-		both := answer == truth.Of(n.Op == "&&")
+		both := answer == sym.TruthOf(n.Op == "&&")
 		for i, side := range n.Kids {
 			if both || f.decide(n.Kids[1-i]) == -answer {
 				f = f.assuming(side, answer)
@@ -62,7 +62,7 @@ func (f facts) assuming(n *expr.Node, answer truth.Value) facts {
 		return f
 	}
 	a, sign := atomOf(n)
-	if sign == truth.Unknown {
+	if sign == sym.Maybe {
 		return f
 	}
 	return f.with(facts{a: sign * answer})
@@ -123,7 +123,7 @@ func (f facts) carried(n *expr.Node, to string) facts {
 				maps.Copy(carried, f.carried(property.Kids[0], to+"."+property.Op))
 			}
 		}
-	} else if answer := f.decide(n); answer != truth.Unknown {
+	} else if answer := f.decide(n); answer != sym.Maybe {
 		carried[atom{path: to}] = answer
 	}
 	return carried

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/expr"
-	"github.com/rehearse/rehearse/internal/data/truth"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
@@ -147,9 +147,9 @@ func (p *pass) visitBranches(e *syntax.Element, at place) {
 	at.conditional = true
 	answer, thenAt, elseAt := p.decide(e.Attr("condition")), at, at
 	switch answer {
-	case truth.No:
+	case sym.No:
 		thenAt = at.errorTolerant()
-	case truth.Yes:
+	case sym.Yes:
 		elseAt = at.errorTolerant()
 	}
 	then, otherwise := static.Branches(e)
@@ -158,15 +158,15 @@ func (p *pass) visitBranches(e *syntax.Element, at place) {
 }
 
 // decide returns a condition's answer where that is the same on every run.
-func (p *pass) decide(condition *syntax.Attr) truth.Value {
+func (p *pass) decide(condition *syntax.Attr) sym.Truth {
 	if v, known := p.bindings.Constant(condition); known {
-		return truth.Of(value.Truthy(v))
+		return sym.TruthOf(value.Truthy(v))
 	}
 	program := static.Program(condition)
 	if program == nil {
-		return truth.Unknown
+		return sym.Maybe
 	}
-	return static.Decide(program.Root, func(*expr.Node) truth.Value { return truth.Unknown })
+	return static.Decide(program.Root, func(*expr.Node) sym.Truth { return sym.Maybe })
 }
 
 // placeOf returns the place of the element or block that starts at or last

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/expr"
-	"github.com/rehearse/rehearse/internal/data/truth"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
@@ -120,25 +120,25 @@ func absence(root *expr.Node) string {
 		}
 	}
 	var sentences strings.Builder
-	for _, answer := range []truth.Value{truth.No, truth.Yes} {
+	for _, answer := range []sym.Truth{sym.No, sym.Yes} {
 		deciding := slices.DeleteFunc(slices.Clone(fields), func(field string) bool {
-			return strings.HasSuffix(field, ".length") || answer != static.Decide(root, func(n *expr.Node) truth.Value { return without(field, n) })
+			return strings.HasSuffix(field, ".length") || answer != static.Decide(root, func(n *expr.Node) sym.Truth { return without(field, n) })
 		})
 		if len(deciding) > 0 {
-			fmt.Fprintf(&sentences, " If %s is absent, the condition %s.", words.List(deciding, "or"), either(answer == truth.Yes, "holds", "does not hold"))
+			fmt.Fprintf(&sentences, " If %s is absent, the condition %s.", words.List(deciding, "or"), either(answer == sym.Yes, "holds", "does not hold"))
 		}
 	}
 	return sentences.String()
 }
 
 // without answers a simple condition, given only that a field is absent.
-func without(field string, n *expr.Node) truth.Value {
+func without(field string, n *expr.Node) sym.Truth {
 	isField := func(n *expr.Node) bool { return strings.Join(static.Path(n), ".") == field }
 	switch {
 	case isField(n):
-		return truth.No
+		return sym.No
 	case n.Kind == expr.Binary && verbs[n.Op] != nil && isField(n.Kids[0]) && n.Kids[1].Value != nil:
-		return truth.Of(strings.HasPrefix(n.Op, "!"))
+		return sym.TruthOf(strings.HasPrefix(n.Op, "!"))
 	}
-	return truth.Unknown
+	return sym.Maybe
 }

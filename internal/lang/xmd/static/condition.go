@@ -2,7 +2,7 @@ package static
 
 import (
 	"github.com/rehearse/rehearse/internal/data/expr"
-	"github.com/rehearse/rehearse/internal/data/truth"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 )
@@ -19,10 +19,10 @@ func Condition(a *syntax.Attr) *expr.Program {
 
 // Decide works out a condition's logic. leaf answers for each part that has none
 // and is no literal.
-func Decide(n *expr.Node, leaf func(*expr.Node) truth.Value) truth.Value {
+func Decide(n *expr.Node, leaf func(*expr.Node) sym.Truth) sym.Truth {
 	switch {
 	case n.Kind == expr.Literal:
-		return truth.Of(value.Truthy(n.Value))
+		return sym.TruthOf(value.Truthy(n.Value))
 	case n.Kind == expr.Unary && n.Op == "!":
 		return -Decide(n.Kids[0], leaf)
 	case n.Kind == expr.Binary && n.Op == "&&":

@@ -1,0 +1,98 @@
+package sym
+
+import (
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/value"
+)
+
+// Parse returns JSON.parse(text), and decides whether that throws. The error is
+// that of [value.Parse] if the text is known, and otherwise an [*Error].
+func (p *Path) Parse(text Value, at source.Pos) (Value, error) {
+	if known, ok := text.text(); ok {
+		parsed, err := value.Parse(known)
+		if text.Kind() == ConcatKind {
+			text = p.Trim(text) // a quote with blanks around it is still one
+		}
+		return text.with(parsed), err
+	}
+	core := withoutBlanks(text)
+	trimmed := p.Trim(core)
+	parsed, strict := p.Apply(parseOp, trimmed), p.Apply(parseOp, core)
+	expect := expectationOf(parsed)
+	if expect == Fitting {
+		p.prefer(strict, OfType(JSON))
+	}
+	// JavaScript trims more than JSON does, so whatever parses as it is parses trimmed.
+	if p.Types(parsed) != Thrown && !p.Is(strict, Thrown, at) {
+		if !p.Assume(parsed, OfType(JSON)) {
+			p.fail(ErrImpossible)
+		}
+		return parsed, nil
+	}
+	if expect != Anything {
+		p.prefer(parsed, OfType(Thrown))
+	}
+	return Value{}, &Error{p.Apply(messageOp, p.Apply(parseOp, text))}
+}
+
+// Reading returns a response as checks see it: parsed if it is JSON once it is
+// trimmed, and otherwise as it is. A parsed one is the term that [Path.Parse] gives.
+func (p *Path) Reading(text Value, at source.Pos) Value {
+	if parsed, err := p.Try(parseOp, at, p.Trim(text)); err == nil {
+		return parsed
+	}
+	return text
+}
+
+const parseName = "JSON.parse"
+
+var parseOp = &Op{
+	Name: parseName, What: "text that is parsed as JSON", Result: JSON | Thrown, Quotes: true, Exact: true,
+	Apply: func(args []value.Value) (value.Value, error) { return value.Parse(value.String(args[0])) },
+	Bound: func(*Path, []Value) Domain {
+		d := OfType(JSON | Thrown)
+		d.Data = true
+		return d
+	},
+	Back: func(p *Path, args []Value, result Domain) bool {
+		return result.Types&Thrown != 0 || p.Assume(args[0], truthy)
+	},
+}
+
+// Parsed returns the text that a value was parsed from, if it was.
+func (v Value) Parsed() (text Value, ok bool) {
+	if v.Kind() != OpKind || v.Op().Name != parseName {
+		return Value{}, false
+	}
+	return v.Parts()[0], true
+}
+
+// withoutBlanks drops the pieces at either end that JSON would skip.
+func withoutBlanks(text Value) Value {
+	blank := func(piece Value) bool {
+		known, ok := piece.text()
+		return ok && strings.Trim(known, " \t\r\n") == ""
+	}
+	pieces := Pieces(text)
+	for blank(pieces[0]) {
+		pieces = pieces[1:]
+	}
+	for blank(pieces[len(pieces)-1]) {
+		pieces = pieces[:len(pieces)-1]
+	}
+	return Concat(pieces...)
+}
+
+// expectationOf returns what is assumed of a value that is a whole response, parsed.
+func expectationOf(parsed Value) Expect {
+	text, ok := parsed.Parsed()
+	if ok && text.Kind() == OpKind && text.Op().trims {
+		text = text.Parts()[0]
+	}
+	if !ok || text.Kind() != InputKind {
+		return Anything
+	}
+	return text.Input().Expect
+}

@@ -1,0 +1,104 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/providers"
+)
+
+// A World is the seam as a front end uses it for whatever carries text in or out.
+// [Direct] passes each call on to the recorder; the search answers with unknowns.
+//
+// A request's text comes as a value beside it, and at is the place that asks. An
+// error means what it does for the same method of [providers.Recorder]; read its
+// text with [sym.Message].
+type World interface {
+	// Props returns the root's props with their defaults, or what is wrong with them.
+	Props(contract *schema.Schema) (sym.Value, []schema.Issue)
+	Prompt(ctx context.Context, at source.Pos, prompt providers.Prompt, text sym.Value) (reply sym.Value, err error)
+	// Ask returns the text of the answer, which should be JSON.
+	Ask(ctx context.Context, at source.Pos, question providers.Question, message sym.Value) (answer sym.Value, err error)
+	Run(ctx context.Context, at source.Pos, command providers.Command, args []sym.Value) (CommandResult, error)
+	Start(ctx context.Context, at source.Pos, command providers.Command, args []sym.Value) (stop func() error, err error)
+	Read(ctx context.Context, at source.Pos, file providers.File) (text sym.Value, err error)
+	Write(ctx context.Context, at source.Pos, file providers.File, text sym.Value) error
+	// Glob returns a list of paths.
+	Glob(ctx context.Context, at source.Pos, glob providers.Glob) (paths sym.Value, err error)
+}
+
+// A CommandResult is how a command exited. Both outputs are texts, even with an error.
+type CommandResult struct{ ExitCode, Stdout, Stderr sym.Value }
+
+// Direct returns the world of an ordinary run, in which every value is known.
+func Direct(input *Input) World { return direct{input} }
+
+type direct struct{ *Input }
+
+// quote marks a value with its source, if the run follows sources.
+func (d direct) quote(v value.Value, source sym.Source) sym.Value {
+	if !d.FollowSources {
+		return sym.Of(v)
+	}
+	return sym.Quote(v, source)
+}
+
+func (d direct) Props(contract *schema.Schema) (sym.Value, []schema.Issue) {
+	props, issues := contract.Complete(cmp.Or(d.Input.Props, value.NewObject(0)))
+	return d.quote(props, sym.Prop), issues
+}
+
+func (d direct) Prompt(ctx context.Context, _ source.Pos, prompt providers.Prompt, text sym.Value) (sym.Value, error) {
+	if d.Observer != nil {
+		d.Observer.Prompting(text)
+	}
+	prompt.Text = sym.Sketch(text)
+	reply, err := d.Seam.Prompt(ctx, prompt)
+	return d.quote(reply.Text, sym.Reply), err
+}
+
+func (d direct) Ask(ctx context.Context, _ source.Pos, question providers.Question, message sym.Value) (sym.Value, error) {
+	question.Message = sym.Sketch(message)
+	answer, err := d.Seam.Ask(ctx, question)
+	return d.quote(answer.JSON, sym.Answer), err
+}
+
+func (d direct) Run(ctx context.Context, _ source.Pos, command providers.Command, args []sym.Value) (CommandResult, error) {
+	command.Args = lists.Map(args, sym.Sketch)
+	result, err := d.Seam.Run(ctx, command)
+	return CommandResult{d.quote(float64(result.ExitCode), sym.Output), d.quote(result.Stdout, sym.Output), d.quote(result.Stderr, sym.Output)}, err
+}
+
+func (d direct) Start(ctx context.Context, _ source.Pos, command providers.Command, args []sym.Value) (func() error, error) {
+	command.Args = lists.Map(args, sym.Sketch)
+	return d.Seam.Start(ctx, command)
+}
+
+func (d direct) Read(ctx context.Context, _ source.Pos, file providers.File) (sym.Value, error) {
+	text, err := d.Seam.Read(ctx, file)
+	if written, ok := d.written[file.Clean()]; ok && err == nil && sym.Sketch(written) == text {
+		return written, nil
+	}
+	return d.quote(text, sym.File), err
+}
+
+func (d direct) Write(ctx context.Context, _ source.Pos, file providers.File, text sym.Value) error {
+	err := d.Seam.Write(ctx, file, sym.Sketch(text))
+	if d.FollowSources && err == nil {
+		if d.written == nil {
+			d.written = map[providers.File]sym.Value{}
+		}
+		d.written[file.Clean()] = text
+	}
+	return err
+}
+
+func (d direct) Glob(ctx context.Context, _ source.Pos, glob providers.Glob) (sym.Value, error) {
+	paths, err := d.Seam.Glob(ctx, glob)
+	return d.quote(value.NewArray(lists.Map(paths, func(path string) value.Value { return path })...), sym.File), err
+}
