@@ -69,6 +69,7 @@ func (x *execution) finishInvariants() {
 			c.Status = Passed
 		}
 		x.checkNames(c, x.mentions(inv.check))
+		x.checkConstants(c, inv.check)
 	}
 	x.invariants = nil
 }

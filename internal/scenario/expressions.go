@@ -79,6 +79,7 @@ func (x *execution) expect(c *Check, check *check.Check) {
 		}
 	}
 	x.checkNames(c, x.mentions(check))
+	x.checkConstants(c, check)
 }
 
 // failExpression records that an expression was false, or threw.

@@ -29,6 +29,21 @@ func (x *execution) checkNames(c *Check, mentions []check.Mention) {
 	}
 }
 
+// checkConstants makes an error of a check that compares a field with a value
+// which its schema rules out. A run meets only some of the workflow's schemas, so
+// a value that the workflow spells anywhere may belong to another.
+func (x *execution) checkConstants(c *Check, expression *check.Check) {
+	if !x.options.CheckNames || x.last.broke || c.Status != Passed {
+		return
+	}
+	for _, comparison := range expression.Comparisons() {
+		if err := x.last.moment.State.Contracts.Mismatch(comparison); err != nil && !hasWord(x.documentTexts(), value.String(comparison.With)) {
+			c.fail(Errored, "%v", err)
+			return
+		}
+	}
+}
+
 // names returns those of the workflow, the script and the last run.
 func (x *execution) names() workflow.Names {
 	r, names := x.last, workflow.Names{Computed: true}
@@ -98,11 +113,19 @@ func (x *execution) couldCompute(name string, known []string) bool {
 	for _, e := range x.last.moment.Entries {
 		texts = append(texts, e.Response)
 	}
+	return hasWord(append(texts, x.documentTexts()...), name)
+}
+
+func (x *execution) documentTexts() (texts []string) {
 	for _, document := range x.last.workflow.Documents() {
 		if file, err := source.Read(x.options.Sources.FS, document); err == nil {
 			texts = append(texts, file.Text)
 		}
 	}
-	word, err := regexp.Compile(`(^|[^\w-])` + regexp.QuoteMeta(name) + `($|[^\w-])`)
-	return err == nil && slices.ContainsFunc(texts, word.MatchString)
+	return texts
+}
+
+func hasWord(texts []string, word string) bool {
+	pattern, err := regexp.Compile(`(^|[^\w-])` + regexp.QuoteMeta(word) + `($|[^\w-])`)
+	return err == nil && slices.ContainsFunc(texts, pattern.MatchString)
 }

@@ -2,9 +2,10 @@ package scenario
 
 import (
 	"context"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/check"
@@ -46,6 +47,9 @@ func (r *finishedRun) text(stream string) string {
 func (x *execution) run(c *Check, line *runLine) {
 	r := &finishedRun{Run: Run{Document: line.document, Props: line.props, StopAfter: line.stopAfter, DefaultAgent: line.defaultAgent}, pos: c.Pos}
 	x.last, r.moment.State, r.asked = r, new(check.State), map[*check.Check][]check.Query{}
+	if x.options.CheckNames {
+		r.moment.State.Contracts = new(check.Contracts)
+	}
 	if w, err := x.load(r, line); err != nil {
 		r.Outcome = workflow.Unloaded(err)
 	} else {
@@ -123,6 +127,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, config provider
 	r.Outcome = workflow.Run(x.ctx, w, workflow.Input{
 		Seam: seam, Props: r.Props, Config: config, MaxSteps: x.options.MaxSteps, Observer: observer,
 		Stdout: &r.commandOut, Stderr: &r.commandErr,
+		FollowSources: slices.ContainsFunc(x.invariants, func(inv invariant) bool { return inv.check.ReadsWording() }),
 	})
 	r.moment.Next, r.moment.Entries, r.moment.Vars = nil, seam.Entries, r.Outcome.Vars
 	r.moment.File = func(path string) (string, bool) {
@@ -140,20 +145,20 @@ func (n stopAfter) Stopped(_ context.Context, progress providers.Progress) (bool
 
 // observers tells the vocabulary, and the caller, of a run's progress.
 type observers struct {
-	state  *check.State
+	*check.State
 	caller workflow.Observer
 }
 
 func (o observers) Reach(point *workflow.Point) { o.caller.Reach(point) }
 
 func (o observers) Enter(name string) {
-	o.state.Enter(name)
+	o.State.Enter(name)
 	o.caller.Enter(name)
 }
 
-func (o observers) Return(name string, v value.Value, taint *origin.Taint) {
-	o.state.Return(name, v, taint)
-	o.caller.Return(name, v, taint)
+func (o observers) Return(name string, v sym.Value) {
+	o.State.Return(name, v)
+	o.caller.Return(name, v)
 }
 
 // portable returns a run's trace with nothing in it that belongs to this machine

@@ -80,14 +80,8 @@ func (d Domain) fieldCombinations(depth int) *big.Int {
 			return cache[depth]
 		}
 	}
-	var names distinct[string]
-	for _, s := range d.shapes {
-		for _, name := range s.declared() {
-			names.add(name)
-		}
-	}
 	product := big.NewInt(1)
-	for _, name := range names.items {
+	for _, name := range d.Declared() {
 		product.Mul(product, d.field(name).combinations(depth-1))
 	}
 	if cache != nil {

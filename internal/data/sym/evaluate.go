@@ -112,7 +112,9 @@ func (e *evaluation) combine(t *term, parts []value.Value) (value.Value, error) 
 			o = value.ObjectAt(parts[len(t.keys)]).Clone()
 		}
 		for i, key := range t.keys {
-			o.Set(key, parts[i])
+			if !t.sparse || TypeOf(parts[i]) != Undefined {
+				o.Set(key, parts[i])
+			}
 		}
 		return o, nil
 	}

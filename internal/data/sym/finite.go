@@ -221,6 +221,8 @@ func (p *Path) rebuild(v Value, parts []Value) Value {
 		return Concat(parts...)
 	case t.kind == ListKind:
 		return List(parts...)
+	case t.sparse:
+		return Sparse(t.keys, parts[:len(t.keys)])
 	case t.kind == RecordKind && len(parts) > len(t.keys):
 		return Overlay(parts[len(t.keys)], t.keys, parts[:len(t.keys)])
 	case t.kind == RecordKind:

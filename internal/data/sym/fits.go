@@ -29,14 +29,14 @@ func (p *Path) Fits(s *schema.Schema, v Value, at source.Pos) bool {
 // Meeting returns a domain with every value that meets a schema.
 func (p *Path) Meeting(s *schema.Schema) Domain { return p.shapeOf(s).values() }
 
-// Allows reports whether a value that meets a schema can have x at a path of fields.
-func Allows(s *schema.Schema, fields []string, x value.Value) bool {
-	d := newDocument(s).shape(s.Value()).values().Without(Other)
+// FieldOf returns what JSON that meets a schema can have at a path of fields.
+func FieldOf(s *schema.Schema, fields []string) Domain {
+	d := newDocument(s).shape(s.Value()).values().Only(JSON)
 	d.Data = true
 	for _, name := range fields {
 		d = d.field(name)
 	}
-	return d.Has(x)
+	return d
 }
 
 func (s *shape) fitsOp() *Op {

@@ -45,6 +45,22 @@ func Overlay(beneath Value, keys []string, values []Value) Value {
 	return Value{term: &term{kind: RecordKind, unknown: true, keys: keys, parts: parts, source: sourceOf(parts)}}
 }
 
+// Sparse is [Record] less each key whose value is undefined. It does not decide
+// which those are, and is an overlay on nothing while that is unknown.
+func Sparse(keys []string, values []Value) Value {
+	t := &term{kind: RecordKind, unknown: true, source: sourceOf(values)}
+	for i, v := range values {
+		if v.unknown() || TypeOf(v.known) != Undefined {
+			t.keys, t.parts, t.sparse = append(t.keys, keys[i]), append(t.parts, v), t.sparse || v.unknown()
+		}
+	}
+	if !t.sparse {
+		return Record(t.keys, t.parts)
+	}
+	t.parts = append(t.parts, Of(value.NewObject(0)))
+	return Value{term: t}
+}
+
 // List returns an array of items, which it owns from then on.
 func List(items ...Value) Value {
 	t := &term{kind: ListKind, parts: items, source: sourceOf(items), unknown: slices.ContainsFunc(items, Value.unknown)}

@@ -24,6 +24,9 @@ func (r Range) within(o Range) bool {
 	return o.Min <= r.Min && r.Max <= o.Max
 }
 
+// Finite reports whether the range leaves out both infinities.
+func (r Range) Finite() bool { return r.within(finite) }
+
 // A Set holds numbers or texts. 0 and -0 are different members.
 type Set struct {
 	// Range bounds a number, or the length of a text.

@@ -276,6 +276,17 @@ func (s *shape) inBranches(sort Types, part func(*shape) Domain) Domain {
 // declared lists the properties that the shape itself describes.
 func (s *shape) declared() []string { return value.SchemaProperties(s.node).Keys() }
 
+// Declared lists the fields that the domain's schemas describe.
+func (d Domain) Declared() []string {
+	var names distinct[string]
+	for _, s := range d.shapes {
+		for _, name := range s.declared() {
+			names.add(name)
+		}
+	}
+	return names.items
+}
+
 func hasShape(shapes []*shape, s *shape) bool {
 	return slices.ContainsFunc(shapes, func(other *shape) bool { return other.id == s.id })
 }

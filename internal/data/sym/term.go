@@ -18,6 +18,8 @@ type term struct {
 	name  string
 	op    *Op
 	keys  []string
+	// sparse says that a record lacks each key whose value is undefined.
+	sparse bool
 
 	index  *index
 	layout *Hash
@@ -91,6 +93,7 @@ func (t *term) indexed() *index {
 	case OpKind:
 		d.text(t.op.Name)
 	}
+	d.flag(t.sparse)
 	d.int(uint64(len(t.keys)))
 	for _, key := range t.keys {
 		d.text(key)

@@ -3,11 +3,10 @@ package flow
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -16,10 +15,10 @@ import (
 // keep a contract that it has not seen.
 const contractNote = "\n\nReply with one JSON object and nothing else. It must match this JSON Schema:\n"
 
-func (m *machine) promptText() string {
+func (m *machine) promptText() sym.Value {
 	text := m.fill(&m.step.Prompt)
 	if m.step.Report != nil {
-		text = value.TrimEnd(text) + contractNote + m.step.Report.JSON()
+		text = sym.Concat(m.in.Path.TrimEnd(text), sym.Of(contractNote), sym.Of(m.step.Report.JSON()))
 	}
 	return text
 }
@@ -42,19 +41,16 @@ func (m *machine) selectSession(ctx context.Context) error {
 
 func (m *machine) prompt(ctx context.Context) error {
 	s := m.step
-	m.site = m.siteOf("turn")
-	reply, err := m.in.Seam.Prompt(ctx, providers.Prompt{Agent: m.agent, Session: m.session, Text: m.text, Timeout: cmp.Or(s.Timeout, m.in.PromptTimeout)})
+	reply, err := m.world.Prompt(ctx, s.Pos, providers.Prompt{Agent: m.agent, Session: m.session, Timeout: cmp.Or(s.Timeout, m.in.PromptTimeout)}, m.text)
 	if err != nil {
 		if !halted(ctx, err) {
-			err = fmt.Errorf("the turn of %s failed: %w", s.Name, err)
+			err = explained("the turn of "+s.Name+" failed: ", sym.Message(err))
 		}
 		return err
 	}
-	fields := binding{value: value.NewObject(len(s.Fields))}
-	taint := m.in.Tracker.Reply(m.site, reply.Text)
-	fields.set(textField, reply.Text, taint)
+	fields := sym.Record([]string{textField}, []sym.Value{reply})
 	if s.Report != nil {
-		if err := m.readReport(&fields, reply.Text, taint); err != nil {
+		if fields, err = m.readReport(reply); err != nil {
 			return err
 		}
 	}
@@ -62,54 +58,64 @@ func (m *machine) prompt(ctx context.Context) error {
 	return nil
 }
 
+// explained returns an error whose message ends in text that may be unknown.
+func explained(words string, cause sym.Value) error {
+	return &sym.Error{Message: sym.Concat(sym.Of(words), cause)}
+}
+
 // CheckReply returns the error with which a reply to the step would fail the run.
 func (s *Step) CheckReply(text string) (err error) {
 	if s.Report != nil {
-		_, err = s.parseReport(text, s.Report)
+		_, err = s.parseReport(nil, sym.Of(text), s.Report)
 	}
 	return err
 }
 
-func (s *Step) parseReport(text string, contract *schema.Schema) (*value.Object, error) {
-	report, err := value.Parse(text)
+func (s *Step) parseReport(path *sym.Path, text sym.Value, contract *schema.Schema) (sym.Value, error) {
+	report, err := path.Parse(text, s.Pos)
 	if err != nil {
-		return nil, fmt.Errorf("the reply to %s breaks its report contract: it is not JSON: %w", s.Name, err)
+		return report, explained("the reply to "+s.Name+" breaks its report contract: it is not JSON: ", sym.Message(err))
 	}
-	if issues := contract.Validate(report); len(issues) > 0 {
-		return nil, fmt.Errorf("the reply to %s breaks its report contract: %s", s.Name, schema.Summary(issues))
+	if !path.Fits(contract, report, s.Pos) {
+		summary := sym.Func("summary of "+contract.JSON(), "the ways in which a reply breaks its contract", sym.String, func(v value.Value) value.Value {
+			return schema.Summary(contract.Validate(v))
+		})
+		return report, explained("the reply to "+s.Name+" breaks its report contract: ", path.Apply(summary, report))
 	}
-	object, _ := report.(*value.Object)
-	return object, nil
+	return report, nil
 }
 
-// readReport adds the declared fields of a reply that keeps its contract.
-func (m *machine) readReport(fields *binding, text string, taint *origin.Taint) error {
-	s := m.step
-	taint = m.in.Tracker.Parse(m.siteOf("report"), text, taint, s.Report)
-	contract := s.Report
+// readReport returns the text and the declared fields of a reply that keeps its contract.
+func (m *machine) readReport(reply sym.Value) (sym.Value, error) {
+	s, contract := m.step, m.step.Report
 	if s == m.loosened {
 		contract = m.looseReport
 	}
-	object, err := s.parseReport(text, contract)
+	report, err := s.parseReport(m.in.Path, reply, contract)
 	if err != nil {
-		return err
+		return report, err
 	}
+	m.parsed(reply, contract)
+	if !m.in.Path.Is(report, sym.Object, s.Pos) {
+		report = sym.Value{}
+	}
+	names, values := []string{textField}, []sym.Value{reply}
 	for _, f := range s.Fields[1:] {
-		if len(f.Path) > 1 {
-			continue
+		if len(f.Path) == 1 {
+			names, values = append(names, f.Path[0]), append(values, sym.Field(report, f.Path[0]))
 		}
-		name := f.Path[0]
-		if v, ok := object.Get(name); ok {
-			fields.value.Set(name, v)
-		}
-		// That a field is absent is the reply's doing too.
-		fields.taint = fields.taint.With(name, taint.Field(name))
 	}
-	return nil
+	return sym.Sparse(names, values), nil
 }
 
-func (m *machine) commandLine() []string {
-	args := append(make([]string, 0, 1+len(m.step.Args)), m.step.Command)
+func (m *machine) parsed(text sym.Value, contract *schema.Schema) {
+	if m.in.Observer != nil {
+		m.in.Observer.Parsed(text, contract)
+	}
+}
+
+func (m *machine) commandLine() []sym.Value {
+	args := append(make([]sym.Value, 0, 1+len(m.step.Args)), sym.Of(m.step.Command))
 	for i := range m.step.Args {
 		args = append(args, m.fill(&m.step.Args[i]))
 	}
@@ -118,8 +124,7 @@ func (m *machine) commandLine() []string {
 
 func (m *machine) check(ctx context.Context) error {
 	s := m.step
-	m.site = m.siteOf("command")
-	result, err := m.in.Seam.Run(ctx, providers.Command{Args: m.args, Timeout: cmp.Or(s.Timeout, m.in.ExecTimeout)})
+	result, err := m.world.Run(ctx, s.Pos, providers.Command{Timeout: cmp.Or(s.Timeout, m.in.ExecTimeout)}, m.args)
 	if err != nil {
 		if halted(ctx, err) {
 			return err
@@ -127,17 +132,8 @@ func (m *machine) check(ctx context.Context) error {
 		m.unresolved()
 		return nil
 	}
-	taint := m.in.Tracker.Result(m.site, result.Stdout)
-	code := taint.Field("exitCode")
-	fields := binding{value: value.NewObject(len(s.Fields))}
-	fields.set(exitCodeField, float64(result.ExitCode), code)
-	fields.set(passedField, result.ExitCode == 0, m.in.Tracker.Compare(code, 0.0, false, s.Pos))
-	if result.Stderr == "" {
-		fields.set(outputField, result.Stdout, taint.Field("stdout"))
-	} else {
-		fields.set(outputField, result.Stdout+result.Stderr, origin.Join(taint.Field("stdout"), taint.Field("stderr")))
-	}
-	m.leave(fields, s.Next)
+	passed, output := m.in.Path.Equals(result.ExitCode, sym.Of(0.0)), sym.Concat(result.Stdout, result.Stderr)
+	m.leave(sym.Record([]string{exitCodeField, passedField, outputField}, []sym.Value{result.ExitCode, passed, output}), s.Next)
 	return nil
 }
 
@@ -148,7 +144,7 @@ func (m *machine) unresolved() {
 		m.held = append(m.held, s)
 	}
 	m.retry = s.retry
-	m.leave(binding{}, s.Unresolved)
+	m.leave(sym.Value{}, s.Unresolved)
 	if s.Unresolved == nil {
 		m.askForRetry(s, s.retry)
 	}
@@ -164,33 +160,4 @@ func (m *machine) decide() *Route {
 	return m.step.Otherwise
 }
 
-func (m *machine) term(c *Condition) bool {
-	v, taint := m.read(c.Field)
-	if taint != nil {
-		m.track(c, taint)
-	}
-	return c.Op.matches(v, c.Value)
-}
-
-// track tells the search which values of a reply would sway a term.
-func (m *machine) track(c *Condition, taint *origin.Taint) {
-	tracker := m.in.Tracker
-	if c.Field.Optional {
-		tracker.Compare(taint, value.Undefined{}, false, c.Pos)
-	}
-	if c.Field.Type == List && c.Op == Contains && primitive(c.Value) {
-		tracker.Steer(tracker.Includes(taint, c.Value, c.Pos), c.Pos)
-		return
-	}
-	for _, constant := range c.constants() {
-		if !primitive(constant) {
-			tracker.Steer(taint, c.Pos) // only primitives are tried for being compared
-		}
-		tracker.Steer(tracker.Compare(taint, constant, c.Op.ordered(), c.Pos), c.Pos)
-	}
-	if c.Op == Contains {
-		tracker.Steer(taint, c.Pos)
-	}
-}
-
-func primitive(v value.Value) bool { return v == nil || value.TypeOf(v) != "object" }
+func (m *machine) term(c *Condition) bool { return c.decide(m.in.Path, m.read(c.Field)) }

@@ -1,26 +1,13 @@
 package flow
 
 import (
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-// A binding holds the fields of a step, or the props. Its value is nil until
-// the step has finished.
-type binding struct {
-	value *value.Object
-	taint *origin.Taint
-}
-
-// set adds a field to a binding that is still being built.
-func (b *binding) set(name string, v value.Value, taint *origin.Taint) {
-	b.value.Set(name, v)
-	b.taint = b.taint.With(name, taint)
-}
-
-// bind replaces the current step's fields.
-func (m *machine) bind(b binding) {
-	m.bindings[m.step.index] = b
+// bind replaces the current step's fields. They are null until it has finished.
+func (m *machine) bind(fields sym.Value) {
+	m.bindings[m.step.index] = fields
 	m.wrote(m.step.Name)
 }
 
@@ -30,64 +17,66 @@ func (m *machine) wrote(name string) {
 	}
 }
 
-func (m *machine) bindingOf(s *Step) binding {
+func (m *machine) bindingOf(s *Step) sym.Value {
 	if s == nil {
 		return m.given
 	}
 	return m.bindings[s.index]
 }
 
-// read returns a field's value, which is nil if it is absent or null.
-func (m *machine) read(f *Field) (v value.Value, taint *origin.Taint) {
+// read returns a field's value, which is null or undefined if it is absent.
+func (m *machine) read(f *Field) sym.Value {
 	if m.in.Liveness != nil {
 		m.in.Liveness.Read(0, f.binding(), f.Path)
 	}
-	b := m.bindingOf(f.Step)
-	v, taint = b.value, b.taint
+	v := m.bindingOf(f.Step)
 	for _, key := range f.Path {
-		v, taint = value.At(v, key), taint.Field(key)
+		if !m.in.Path.Is(v, sym.Object, m.step.Pos) {
+			return sym.Value{}
+		}
+		v = sym.Field(v, key)
 	}
-	return v, taint
+	return v
 }
 
-// fill returns a template's text. A field that is absent leaves nothing, and one
-// that is not text is written as JSON.
-func (m *machine) fill(t *Template) string {
-	m.quoted = nil
-	return t.fill(func(f *Field) string {
-		v, taint := m.read(f)
-		m.quoted = origin.Join(m.quoted, taint)
-		switch v := v.(type) {
-		case nil:
-			return ""
-		case string:
-			return v
-		default:
-			return value.JSON(v)
+// fill returns a template's text.
+func (m *machine) fill(t *Template) sym.Value {
+	return t.fill(func(f *Field) sym.Value {
+		v, path := m.read(f), m.in.Path
+		if types := path.Types(v); types.Within(sym.String|sym.Boolean) || types == sym.Number && path.Domain(v).Numbers.Finite() {
+			return path.Text(v) // as an invariant would write it
 		}
+		return path.Apply(fieldText, v)
 	})
 }
 
-func (m *machine) Binding(scope int, name string) (value.Value, *origin.Taint, bool) {
+// fieldText leaves nothing for a field that is absent, and writes one that is not
+// text as JSON.
+var fieldText = sym.Format("a graph's field", func(v value.Value) string {
+	if text, ok := v.(string); ok || value.Nullish(v) {
+		return text
+	}
+	return value.JSON(v)
+})
+
+func (m *machine) Binding(scope int, name string) (sym.Value, bool) {
 	s := m.byName[name]
 	if scope != 0 || s == nil && name != propsName {
-		return nil, nil, false
+		return sym.Value{}, false
 	}
-	if b := m.bindingOf(s); b.value != nil {
-		return b.value, b.taint, true
-	}
-	return nil, nil, false
+	return m.bindingOf(s), true
 }
 
 func (m *machine) Vars() *value.Object {
 	vars := value.NewObject(len(m.Steps) + 1)
-	if m.given.value != nil {
-		vars.Set(propsName, m.given.value)
-	}
-	for i, b := range m.bindings {
-		if b.value != nil {
-			vars.Set(m.Steps[i].Name, b.value)
+	add := func(name string, fields sym.Value) {
+		if known, _ := fields.Known(); known != nil {
+			vars.Set(name, known)
 		}
+	}
+	add(propsName, m.given)
+	for i, fields := range m.bindings {
+		add(m.Steps[i].Name, fields)
 	}
 	return vars
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -22,7 +24,7 @@ type choice struct {
 // again, where no gate is there to offer that.
 func (m *machine) askForRetry(check *Step, route *Route) {
 	m.phase, m.route = asking, route
-	m.text = fmt.Sprintf("The check %s is unresolved: it ended with no result. Run it again?", check.Name)
+	m.text = sym.Of(fmt.Sprintf("The check %s is unresolved: it ended with no result. Run it again?", check.Name))
 }
 
 // atGate tells a gate's own question from one that askForRetry put.
@@ -51,7 +53,7 @@ func (m *machine) choices(ctx context.Context) ([]choice, error) {
 }
 
 func (m *machine) question(choices []choice) providers.Question {
-	q := providers.Question{Message: m.text}
+	var q providers.Question
 	names := value.NewArray()
 	for _, c := range choices {
 		decision := providers.Decision{Name: c.name, Note: m.note(c.routePlan)}
@@ -74,23 +76,21 @@ func (m *machine) ask(ctx context.Context) error {
 	if q.Offered == nil {
 		return m.giveUp(choices)
 	}
-	m.site = m.siteOf(q.Schema)
-	answer, err := m.in.Seam.Ask(ctx, q)
+	answer, err := m.world.Ask(ctx, m.step.Pos, q, m.text)
 	if err != nil {
 		return err
 	}
-	taint := m.in.Tracker.Response(m.site).Field(decisionField)
-	for _, d := range q.Offered {
-		m.in.Tracker.Compare(taint, d.Name, false, m.step.Pos)
+	text, err := m.readAnswer(answer, q.Schema)
+	if err != nil {
+		return err
 	}
-	chosen, err := m.accept(ctx, answer, choices)
+	chosen, err := m.accept(ctx, text, choices)
 	if err != nil {
 		return err
 	}
 	m.held, m.retry = nil, nil
 	if m.atGate() {
-		fields := binding{value: value.NewObject(1)}
-		fields.set(decisionField, chosen.name, taint)
+		fields := sym.Of(value.ObjectOf(decisionField, chosen.name))
 		m.leave(fields, chosen.route)
 	} else {
 		m.choose(chosen.route)
@@ -98,10 +98,41 @@ func (m *machine) ask(ctx context.Context) error {
 	return m.take(chosen.routePlan)
 }
 
+// readAnswer returns the text of an answer. For an unknown one that is either of
+// those on offer, or one that stands for all that are refused.
+func (m *machine) readAnswer(answer sym.Value, schemaText string) (string, error) {
+	path, at := m.in.Path, m.step.Pos
+	contract, err := m.answerSchema(schemaText)
+	if err != nil {
+		return "", err
+	}
+	parsed, err := path.Parse(answer, at)
+	if err != nil || !path.Fits(contract, parsed, at) {
+		return sym.Sketch(answer), nil
+	}
+	m.parsed(answer, contract)
+	name, err := path.Require(sym.Field(parsed, decisionField), "the decision", at)
+	return value.JSON(value.ObjectOf(decisionField, name)), err
+}
+
+// answerSchema compiles each gate's schema once for all runs.
+func (w *loaded) answerSchema(text string) (*schema.Schema, error) {
+	if compiled, ok := w.answerSchemas.Load(text); ok {
+		contract, _ := compiled.(*schema.Schema)
+		return contract, nil
+	}
+	described, _ := value.Parse(text) // which question has written
+	contract, err := schema.Compile(described)
+	if err == nil {
+		w.answerSchemas.Store(text, contract)
+	}
+	return contract, err
+}
+
 // accept returns the choice that an answer names. It refuses any other answer
 // with a suspension, which leaves the run at its question.
-func (m *machine) accept(ctx context.Context, answer providers.Answer, choices []choice) (choice, error) {
-	parsed, _ := value.Parse(answer.JSON) // what is no JSON has no decision either
+func (m *machine) accept(ctx context.Context, answer string, choices []choice) (choice, error) {
+	parsed, _ := value.Parse(answer) // what is no JSON has no decision either
 	object, _ := parsed.(*value.Object)
 	name, named := value.At(object, decisionField).(string)
 	why := fmt.Sprintf("there is no decision %q", name)

@@ -108,6 +108,8 @@ type loaded struct {
 	*Graph
 	loosened    *Step // whose reply need only meet looseReport
 	looseReport *schema.Schema
+
+	answerSchemas sync.Map // compiled, by their text
 }
 
 var _ workflow.Forkable = (*loaded)(nil)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
@@ -36,7 +36,8 @@ const (
 // A machine is one run of a graph.
 type machine struct {
 	*loaded
-	in *workflow.Input
+	in    *workflow.Input
+	world workflow.World
 
 	phase phase
 	step  *Step  // the step entered last
@@ -48,23 +49,21 @@ type machine struct {
 	held  []*Step
 	tally tally
 
-	given    binding   // the props
-	bindings []binding // by step
+	given    sym.Value   // the props
+	bindings []sym.Value // by step
 
 	// The pending request.
 	agent   string
 	session providers.Session
-	text    string
-	args    []string
-	site    origin.Site
-	quoted  *origin.Taint // by the text of the pending request
+	text    sym.Value
+	args    []sym.Value
 
 	steps   int
 	outcome workflow.Outcome // once finished
 }
 
 func (w *loaded) Start(input workflow.Input) workflow.Machine {
-	return &machine{loaded: w, in: &input, bindings: make([]binding, len(w.Steps)), tally: tally{repeats: make([]int, w.counters)}}
+	return &machine{loaded: w, in: &input, world: input.Outside(), bindings: make([]sym.Value, len(w.Steps)), tally: tally{repeats: make([]int, w.counters)}}
 }
 
 func (m *machine) Run(ctx context.Context) workflow.Outcome {
@@ -117,6 +116,9 @@ func (m *machine) stoppedBy(ctx context.Context, err error) workflow.Outcome {
 		return outcome
 	}
 	outcome.Failure = &workflow.Failure{Pos: m.pos(), Message: err.Error()}
+	if m.in.Path != nil {
+		outcome.Symbolic = &workflow.Ending{Output: sym.Of(""), Error: sym.Message(err)}
+	}
 	if halted(ctx, err) {
 		halt, ok := errors.AsType[*providers.Halt](err)
 		if !ok {
@@ -142,7 +144,7 @@ func (m *machine) pos() source.Pos {
 func (g *Graph) file() Place { return Place{Pos: g.File.Pos(g.root.Start), node: g.root} }
 
 func (m *machine) open(ctx context.Context) error {
-	props, issues := m.props.Complete(cmp.Or(m.in.Props, value.NewObject(0)))
+	props, issues := m.world.Props(m.props)
 	if len(issues) > 0 {
 		return fmt.Errorf("the props do not suit the graph: %s", schema.Summary(issues))
 	}
@@ -154,7 +156,7 @@ func (m *machine) open(ctx context.Context) error {
 	if m.in.Liveness != nil {
 		m.in.Liveness.Open(0)
 	}
-	m.given.value, _ = props.(*value.Object)
+	m.given = props
 	m.wrote(propsName)
 	m.choose(m.Graph.Start)
 	return nil
@@ -214,7 +216,7 @@ func (m *machine) enter(s *Step) {
 	if s.Kind != Gate || s.decision(retryDecision) != nil {
 		m.retry = nil
 	}
-	m.bind(binding{})
+	m.bind(sym.Value{})
 	if m.in.Observer != nil {
 		m.in.Observer.Reach(s.point)
 		m.in.Observer.Enter(s.Name)
@@ -225,7 +227,7 @@ func (m *machine) enter(s *Step) {
 	case Check:
 		m.phase, m.args = checking, m.commandLine()
 	case Decision:
-		m.leave(binding{}, m.decide())
+		m.leave(sym.Value{}, m.decide())
 	case Gate:
 		m.phase, m.text = asking, m.fill(&s.Question)
 	case End:
@@ -234,25 +236,27 @@ func (m *machine) enter(s *Step) {
 }
 
 // leave ends the current step with its fields, if it has any.
-func (m *machine) leave(fields binding, next *Route) {
-	if fields.value != nil {
+func (m *machine) leave(fields sym.Value, next *Route) {
+	if m.in.Path.Types(fields) == sym.Null {
+		m.returned(sym.Of(value.NewObject(0)))
+	} else {
 		m.bind(fields)
+		m.returned(fields)
 	}
-	m.returned(cmp.Or(fields.value, value.NewObject(0)), fields.taint)
-	m.agent, m.session, m.text, m.args = "", providers.Session{}, "", nil
+	m.agent, m.session, m.text, m.args = "", providers.Session{}, sym.Value{}, nil
 	m.choose(next)
 }
 
-func (m *machine) returned(v *value.Object, taint *origin.Taint) {
+func (m *machine) returned(v sym.Value) {
 	if m.in.Observer != nil {
-		m.in.Observer.Return(m.step.Name, v, taint)
+		m.in.Observer.Return(m.step.Name, v)
 	}
 }
 
 func (m *machine) finish(outcome string) {
 	result := value.ObjectOf("end", m.step.Name, "outcome", outcome)
 	if m.step.Kind == End {
-		m.returned(result, nil)
+		m.returned(sym.Of(result))
 	}
 	m.phase = finished
 	m.outcome = workflow.Outcome{Status: trace.Done, Result: result, HasResult: true, Steps: m.steps}
@@ -260,23 +264,13 @@ func (m *machine) finish(outcome string) {
 
 func (m *machine) Close() error { return nil }
 
-func (m *machine) Waiting() (origin.Site, *origin.Taint) { return m.site, m.quoted }
-
-// siteOf identifies one effect of the current step.
-func (m *machine) siteOf(effect string) origin.Site {
-	if m.in.Tracker == nil {
-		return origin.Site{}
-	}
-	return origin.Site{ID: origin.Mix(origin.HashText(m.step.Name), origin.HashText(effect)), Pos: m.step.Pos}
-}
-
 func (m *machine) Fork(workflow.Machine) workflow.Machine {
 	fork := *m
 	fork.held, fork.bindings, fork.tally.repeats = slices.Clone(m.held), slices.Clone(m.bindings), slices.Clone(m.tally.repeats)
 	return &fork
 }
 
-func (m *machine) Key(key workflow.Key) {
+func (m *machine) Key(key *sym.Key) {
 	number := func(n int) { key.Int(uint64(n)) }
 	number(int(m.phase))
 	if m.step != nil {

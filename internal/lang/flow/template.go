@@ -3,6 +3,8 @@ package flow
 import (
 	"strings"
 	"unicode"
+
+	"github.com/rehearse/rehearse/internal/data/sym"
 )
 
 // A Template is text in which {step.field} stands for that field's value.
@@ -68,21 +70,21 @@ func looksOwned(name string, steps map[string]*Step) bool {
 }
 
 // fill returns the text with each field's value in place.
-func (t *Template) fill(text func(*Field) string) string {
+func (t *Template) fill(text func(*Field) sym.Value) sym.Value {
 	if len(t.slots) == 0 {
-		return t.Text
+		return sym.Of(t.Text)
 	}
-	var b strings.Builder
+	var b sym.Builder
 	from := 0
 	for _, s := range t.slots {
 		b.WriteString(t.Text[from:s.start])
 		if s.field != nil {
-			b.WriteString(text(s.field))
+			b.Write(text(s.field))
 		}
 		from = s.end
 	}
 	b.WriteString(t.Text[from:])
-	return b.String()
+	return b.Text()
 }
 
 // templates returns every text of a step that can read fields.

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/origin"
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -34,7 +34,13 @@ func (t *Trail) Reach(point *workflow.Point) {
 func (*Trail) Enter(string) {}
 
 // Return implements [workflow.Observer].
-func (*Trail) Return(string, value.Value, *origin.Taint) {}
+func (*Trail) Return(string, sym.Value) {}
+
+// Prompting implements [workflow.Observer].
+func (*Trail) Prompting(sym.Value) {}
+
+// Parsed implements [workflow.Observer].
+func (*Trail) Parsed(sym.Value, *schema.Schema) {}
 
 // Passes reports whether the trail has a point.
 func (t *Trail) Passes(point workflow.Point) bool {

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -33,16 +34,16 @@ func (s *search) ending(st *state, outcome *workflow.Outcome) *node {
 	if flaw := outcome.PrintedFlaw(); flaw != nil && flaw.Cause == workflow.Broken && (e.failure.Cause == workflow.Raised || e.failure.Cause == workflow.Unbound) {
 		e.status, e.failure = trace.Failed, flaw
 	}
-	switch {
+	switch end := outcome.Ending(); {
 	case e.failure != nil:
 		firstLine, _, _ := strings.Cut(e.failure.Message, "\n")
 		e.pos, e.summary = e.failure.Pos, strings.TrimSuffix(squeeze(firstLine), ":")
-	case len(s.runners) > 1: // a comparison reports no outcomes
+	case s.comparing(): // a comparison reports no outcomes
 	case outcome.HasResult:
-		v, _ := skeleton(outcome.Result)
+		v, _ := s.skeleton(end.Result)
 		e.summary = value.JSON(v)
 	default:
-		e.summary = squeeze(outcome.Output)
+		e.summary = squeeze(s.sketch(end.Output))
 	}
 	n := s.endings[e.ending]
 	if n == nil {
@@ -50,40 +51,61 @@ func (s *search) ending(st *state, outcome *workflow.Outcome) *node {
 		s.endings[e.ending] = n
 		s.add(n)
 		if e.failure != nil && e.failure.Cause == workflow.OverBudget {
-			s.gaps = append(s.gaps, sample.Gap{Pos: e.pos, Reason: e.summary})
+			s.noteGap(sym.Gap{Pos: e.pos, Reason: e.summary})
 		}
 	}
 	return n
 }
 
-// squeeze returns text less its free text, its layout and its emptied bullets.
-func squeeze(text string) string {
-	words := strings.Fields(sample.Strip(text))
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "-" }), " ")
+// sketch returns what is sure of a text on this path.
+func (s *search) sketch(text sym.Value) string {
+	var b strings.Builder
+	for _, piece := range sym.Pieces(text) {
+		// To ask about a whole reply would keep apart all states that have tested it.
+		if piece.Kind() == sym.FieldKind || piece.Kind() == sym.OpKind && piece.IsQuote() {
+			piece = s.path.Settle(piece)
+		}
+		b.WriteString(sym.Sketch(piece))
+	}
+	return b.String()
 }
 
-// skeleton returns a value less its free text, and whether anything is left.
-func skeleton(v value.Value) (value.Value, bool) {
-	switch v := v.(type) {
-	case string:
-		text := squeeze(v)
-		return text, text != ""
-	case *value.Array:
+// squeeze returns text less its layout and its emptied bullets.
+func squeeze(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Fields(text), func(word string) bool { return word == "-" }), " ")
+}
+
+// skeleton returns what is sure of a value, and whether that is anything.
+func (s *search) skeleton(v sym.Value) (value.Value, bool) {
+	if items, ok := v.Items(); ok {
 		kept := value.NewArray()
-		for _, item := range v.Items {
-			if item, ok := skeleton(item); ok {
+		for _, item := range items {
+			if item, ok := s.skeleton(item); ok {
 				kept.Items = append(kept.Items, item)
 			}
 		}
 		return kept, len(kept.Items) > 0
-	case *value.Object:
-		kept := value.NewObject(v.Len())
-		for key, field := range v.All() {
-			if field, ok := skeleton(field); ok {
-				kept.Set(key, field)
-			}
-		}
-		return kept, kept.Len() > 0
 	}
-	return v, true
+	if keys, fields, ok := v.Fields(); ok {
+		return s.skeletonOf(keys, fields)
+	}
+	switch types := s.path.Types(v); types {
+	case sym.String:
+		text := squeeze(s.sketch(v))
+		return text, text != ""
+	case sym.Object:
+		keys := s.path.Domain(v).Declared()
+		return s.skeletonOf(keys, lists.Map(keys, func(key string) sym.Value { return sym.Field(v, key) }))
+	}
+	return s.path.Domain(v).Single()
+}
+
+func (s *search) skeletonOf(keys []string, fields []sym.Value) (value.Value, bool) {
+	kept := value.NewObject(len(keys))
+	for i, key := range keys {
+		if field, ok := s.skeleton(fields[i]); ok && field != (value.Undefined{}) {
+			kept.Set(key, field)
+		}
+	}
+	return kept, kept.Len() > 0
 }

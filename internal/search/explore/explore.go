@@ -1,10 +1,10 @@
 // Package explore searches every path of a workflow.
 //
-// The search runs the real engine behind a seam that halts at each turn,
-// question and command. There it forks the run once for each class of response,
-// and merges the runs that reach the same state, so that millions of paths take
-// thousands of states. What it finds out about the responses on the way can add
-// classes, and it then starts over, until a pass teaches it nothing.
+// The search runs the real engine on unknown responses, behind a seam that halts
+// at each turn, question and command. It takes every way that the run's decisions
+// can go, and merges the runs that reach the same state, so that millions of paths
+// take thousands of states. That proves what no path can break. A path that may
+// break something is only a suspect, until an ordinary run on real responses does.
 package explore
 
 import (
@@ -13,6 +13,7 @@ import (
 	"math/big"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -25,7 +26,8 @@ import (
 // A Subject is a workflow, and what its runs start from.
 type Subject struct {
 	Workflow workflow.Workflow
-	Props    *value.Object
+	// Props are those that are given. Any other is unknown.
+	Props *value.Object
 	// Files is the working directory. The search changes only copies of it.
 	Files *providers.MemoryFiles
 	// StopAfter, if set, stops a step graph's automation after so many visits.
@@ -63,6 +65,8 @@ type Options struct {
 	Budget Budget
 	// Progress, if set, is called now and then with the number of states so far.
 	Progress func(states int)
+	// Tamper is as in [sym.Path].
+	Tamper func(*sym.Op) *sym.Op
 }
 
 // A Budget bounds a search, which is incomplete once it runs out.
@@ -74,6 +78,14 @@ type Budget struct {
 	Horizon int
 	// Time is not bounded if it is zero.
 	Time time.Duration
+}
+
+// within returns a context that ends when the budget's time is up.
+func (b Budget) within(ctx context.Context) (context.Context, context.CancelFunc) {
+	if b.Time <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, b.Time, errOutOfTime)
 }
 
 // DefaultTransitions keeps a search under about 200 MB.
@@ -92,9 +104,17 @@ type Invariant struct {
 type Result struct {
 	// Gaps says where and why the search is incomplete, if it is. The counts then
 	// cover only what was tried.
-	Gaps   []sample.Gap
-	Paths  *big.Int
-	States int
+	Gaps []sym.Gap
+	// Props are those that had a value throughout. Pinned names the ones among them
+	// that the search had to choose, and UnknownProps those that could be anything.
+	Props                *value.Object
+	Pinned, UnknownProps []string
+	// Assumptions says what every verdict takes for granted.
+	Assumptions []string
+	Paths       *big.Int
+	// UpperBound says that Paths may count some that no run takes.
+	UpperBound bool
+	States     int
 	// FewestTurns and MostTurns bound what a run can cost.
 	FewestTurns, MostTurns int
 	Outcomes               []Outcome // the commonest first
@@ -145,7 +165,7 @@ const (
 	Violated Status = "violated"
 	Threw    Status = "error"
 	Vacuous  Status = "vacuous"
-	Unknown  Status = "unknown" // no violation was found, but the search is incomplete
+	Unknown  Status = "unknown" // it is neither proved, nor broken by a run that was found
 )
 
 // A Verdict is what became of one invariant.
@@ -153,9 +173,12 @@ type Verdict struct {
 	Name   string
 	Check  *check.Check // nil for authority
 	Status Status
-	Reason string // why it is vacuous, what it threw, the values that break it, or in what sense it holds
+	Reason string // why it is vacuous, what it threw, the values that break it, or why it is unknown
+	// LeftToLiveRuns marks an authority rule that is unknown only because a command
+	// may print the path. That fails nothing, since a live run checks each prompt.
+	LeftToLiveRuns bool
 	// Counterexample is the shortest run that breaks the invariant or makes it
-	// throw. It has been replayed, with no tracking and no merging.
+	// throw. It has been replayed, as an ordinary run.
 	Counterexample *Run
 }
 
@@ -171,8 +194,10 @@ func Search(ctx context.Context, subject Subject, options Options) (*Result, err
 	if !forkable(subject.Workflow) {
 		return nil, ErrNotForkable
 	}
-	s := newSearch(options, sample.Alike, subject)
-	if err := s.run(ctx); err != nil {
+	s := newSearch(options, subject)
+	walk, cancel := options.Budget.within(ctx)
+	defer cancel()
+	if err := s.run(walk); err != nil {
 		return nil, err
 	}
 	return s.result(ctx)

@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-
-	"github.com/rehearse/rehearse/internal/search/sample"
 )
 
 // A tally is what the paths from the start to one node add up to.
@@ -19,14 +17,30 @@ type tally struct {
 // the cheapest path on from it.
 type link struct {
 	cost int
-	node *node // nil for the edge with which every run starts
+	node *node // nil at the start, to which no edge leads
 	edge int
 }
 
 const unreachable = math.MaxInt / 2
 
 // cost makes a shorter path win, and among equally short ones the most ordinary.
-func cost(n *node, edge int) int { return 1<<16 + int(n.set.Classes[edge].Kind) }
+func cost(n *node, edge int) int {
+	e := &n.edges[edge]
+	if e.guessed {
+		return 1<<16 + 2*int(e.kind) + 1
+	}
+	return 1<<16 + 2*int(e.kind)
+}
+
+// runs returns how many of some runs take the edge.
+func (e *edge) runs(all *big.Int) *big.Int {
+	if e.share == nil {
+		return all
+	}
+	// Two schemas for one reply can leave a remainder, and a path is at least one run.
+	share, rest := new(big.Int).QuoRem(new(big.Int).Mul(all, e.share.times), e.share.within, new(big.Int))
+	return share.Add(share, big.NewInt(int64(rest.Sign())))
+}
 
 // count walks the graph from the start. It forgets the path counts of inner
 // nodes as it goes, since those can have thousands of digits.
@@ -35,11 +49,9 @@ func (s *search) count() []tally {
 	for i := range tallies {
 		tallies[i].fewest, tallies[i].cheapest.cost = unreachable, unreachable
 	}
-	if s.root.to != nil {
-		first := &tallies[s.root.to.index]
-		first.paths.SetInt64(1)
-		first.fewest, first.cheapest.cost = 0, 0
-	}
+	first := &tallies[s.root.index]
+	first.paths.SetInt64(1)
+	first.fewest, first.cheapest.cost = 0, 0
 	for _, n := range slices.Backward(s.nodes) {
 		from, turns := &tallies[n.index], 0
 		if n.turn {
@@ -50,7 +62,7 @@ func (s *search) count() []tally {
 				continue
 			}
 			to := &tallies[e.to.index]
-			to.paths.Add(&to.paths, &from.paths)
+			to.paths.Add(&to.paths, e.runs(&from.paths))
 			to.fewest, to.most = min(to.fewest, from.fewest+turns), max(to.most, from.most+turns)
 			if through := from.cheapest.cost + cost(n, i); through < to.cheapest.cost {
 				to.cheapest = link{through, n, i}
@@ -72,14 +84,6 @@ func linksTo(tallies []tally, last link) (links []link) {
 	return links
 }
 
-func (s *search) pathOf(links []link) *Path {
-	path := make([]sample.Class, len(links))
-	for i, l := range links {
-		path[i] = l.node.set.Classes[l.edge]
-	}
-	return &Path{subject: s.runners[0].subject, Responses: s.catalog.Readable(path)}
-}
-
 // cheapestEdge returns the marked edge that gives the cheapest path, where rest
 // is the cost of going on from the node that it leads to.
 func (s *search) cheapestEdge(tallies []tally, wanted func(marking) bool, rest func(*node) int) (best link, found bool) {
@@ -91,7 +95,6 @@ func (s *search) cheapestEdge(tallies []tally, wanted func(marking) bool, rest f
 			}
 		}
 	}
-	consider(link{}, s.root)
 	for _, n := range slices.Backward(s.nodes) {
 		if before := tallies[n.index].cheapest.cost; before < unreachable {
 			for i, e := range n.edges {
@@ -100,19 +103,4 @@ func (s *search) cheapestEdge(tallies []tally, wanted func(marking) bool, rest f
 		}
 	}
 	return best, best.cost < unreachable
-}
-
-// witness returns the cheapest whole path on which two versions part.
-func (s *search) witness() *Path {
-	tallies := s.count()
-	best := link{cost: unreachable}
-	for _, n := range s.nodes {
-		if l := tallies[n.index].cheapest; n.end != nil && n.end.diverged && l.cost < best.cost {
-			best = l
-		}
-	}
-	if best.cost == unreachable {
-		return nil
-	}
-	return s.pathOf(linksTo(tallies, best))
 }

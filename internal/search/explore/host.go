@@ -13,8 +13,10 @@ import (
 // first turn, question or command for which it has none. It starts no process,
 // and its files are in memory.
 type host struct {
-	*providers.MemoryFiles
-	responses    []sample.Class
+	providers.Files
+	responses []sample.Class
+	// outcome, if set, is how the next call ends. The search gives the text itself.
+	outcome      *error
 	stopAfter    *int
 	defaultAgent string
 	pause        *providers.Halt
@@ -29,6 +31,9 @@ func (h *host) seam() *providers.Recorder {
 }
 
 func (h *host) next() (sample.Class, error) {
+	if h.outcome != nil {
+		return sample.Class{}, *h.outcome
+	}
 	if len(h.responses) == 0 {
 		return sample.Class{}, h.pause
 	}
@@ -74,7 +79,10 @@ func (h *host) Run(context.Context, providers.Command) (providers.Result, error)
 	return providers.Result{ExitCode: class.ExitCode, Stdout: class.Text, Stderr: class.Stderr}, err
 }
 
-func (h *host) Start(context.Context, providers.Command) (func() error, error) {
+func (h *host) Start(ctx context.Context, command providers.Command) (func() error, error) {
+	if _, err := h.Run(ctx, command); err != nil {
+		return nil, err
+	}
 	return func() error { return nil }, nil
 }
 

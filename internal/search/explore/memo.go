@@ -3,8 +3,8 @@ package explore
 import (
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow/check"
 )
 
@@ -13,20 +13,27 @@ import (
 // Liveness is observed and not predicted. Once every path from a state has been
 // followed, it is known exactly which values those paths read. Another state at
 // the same position that agrees on those values must take the same paths,
-// whatever else it holds, and so it is the same node.
+// whatever else it holds, and so it is the same node. The same goes for facts:
+// only those that some path from the state has asked about tell it from another.
 type memo struct {
-	positions map[uint64][]*view
+	positions map[sym.Hash][]*view
 	variables map[variableName]*variable
 	queries   map[check.Query]*variable
 	slots     []slot
-	hasher    hasher
+	key       *sym.Key
 	stored    int // nodes
 }
 
 // A view holds the nodes at one position that read the same slots.
 type view struct {
-	live  bitset
-	nodes map[uint64]*node
+	live   bitset
+	groups map[sym.Hash][]*group // by the values in those slots
+}
+
+// A group holds the nodes with the same values that ask about the same unknowns.
+type group struct {
+	asked sym.Asked
+	nodes map[sym.Hash]*node // by the facts about those
 }
 
 // A variableName is a name in a scope, or else what an invariant asks about the past.
@@ -48,8 +55,8 @@ type slot struct {
 	path []string
 }
 
-func newMemo() *memo {
-	return &memo{positions: map[uint64][]*view{}, variables: map[variableName]*variable{}, queries: map[check.Query]*variable{}}
+func newMemo(path *sym.Path) *memo {
+	return &memo{key: sym.NewKey(path), positions: map[sym.Hash][]*view{}, variables: map[variableName]*variable{}, queries: map[check.Query]*variable{}}
 }
 
 func (m *memo) variable(name variableName) *variable {
@@ -95,95 +102,86 @@ func (m *memo) survivors(live, later bitset, st *state, step *step) bitset {
 	return live
 }
 
-// key hashes a state's position: all of it but the slots. size is how many
-// bytes that took, as a measure of the memory that the state holds.
-func (m *memo) key(st *state) (key uint64, size int) {
-	m.position(st)
-	return m.hasher.sum, max(m.hasher.size, st.shown)
-}
-
-func (m *memo) position(st *state) {
-	h := &m.hasher
-	h.reset()
-	h.Text(string(st.pending.Kind))
-	h.Text(st.pending.Agent)
-	h.Text(st.pending.Session)
-	h.Text(st.pending.Option("schema"))
-	for i, r := range st.runs {
+// position hashes all of a state but its slots and its facts.
+func (m *memo) position(st *state, salt int) sym.Hash {
+	k := m.key
+	k.Reset()
+	k.Int(uint64(salt))
+	k.Text(string(st.pending.Kind))
+	k.Text(st.pending.Agent)
+	k.Text(st.pending.Session)
+	for _, option := range st.pending.Options {
+		k.Text(option.Name)
+		k.Text(option.Value)
+	}
+	for _, r := range st.runs {
 		if r.machine == nil {
-			h.Int(0)
+			k.Int(0)
 			continue
 		}
-		h.Int(st.sites[i].ID)
-		r.machine.Key(h)
-		for file, text := range r.files.Written() {
-			h.Text(file.Dir)
-			h.Text(file.Path)
-			h.Text(text)
-		}
+		k.Int(1)
+		r.machine.Key(k)
+		r.disk.key(k)
 	}
+	return k.Sum()
 }
 
-// find must directly follow key, since markers are numbered across both.
-func (m *memo) find(key uint64, st *state) *node {
-	numbered := len(m.hasher.steps)
-	for _, v := range m.positions[key] {
-		if n := v.nodes[m.values(st, v.live, numbered)]; n != nil {
-			return n
-		}
-	}
-	return nil
-}
-
-func (m *memo) store(key uint64, st *state, n *node) {
-	views := m.positions[key]
-	i := slices.IndexFunc(views, func(v *view) bool { return slices.Equal(v.live, n.live) })
-	if i < 0 {
-		i, views = len(views), append(views, &view{n.live, map[uint64]*node{}})
-		m.positions[key] = views
-	}
-	n.live = views[i].live
-	m.stored++
-	m.position(st)
-	views[i].nodes[m.values(st, n.live, len(m.hasher.steps))] = n
-}
-
-// values hashes what a state holds in some slots.
-func (m *memo) values(st *state, live bitset, numbered int) uint64 {
-	h := &m.hasher
-	h.sum, h.steps = 0, h.steps[:numbered]
-	for id := range live.without(nil) {
-		s := &m.slots[id]
-		if s.query != nil {
-			fact := st.past.Fact(*s.query)
-			h.part(fact.Value, fact.Taint, s.path)
-		} else if machine := st.runs[s.scope%2].machine; machine != nil {
-			if v, taint, bound := machine.Binding(s.scope/2, s.name); bound {
-				h.part(v, taint, s.path)
-			} else {
-				h.Int(0)
+// find returns the node of a state, or nil, and a measure of the memory that the
+// state holds. States with different salts are different.
+func (m *memo) find(st *state, salt int) (n *node, size int) {
+	position := m.position(st, salt)
+	numbered, size := m.key.Numbered(), max(m.key.Size(), st.shown)
+	for _, v := range m.positions[position] {
+		for _, g := range v.groups[m.values(st, v.live, numbered)] {
+			if n := g.nodes[m.key.Facts(g.asked)]; n != nil {
+				m.key.Ask(g.asked) // on behalf of the paths that are not taken again
+				return n, size
 			}
 		}
 	}
-	return h.sum
+	return nil, size
 }
 
-// part hashes the part of a value that a path leads to, or where it stops.
-func (h *hasher) part(v value.Value, taint *origin.Taint, path []string) {
-	depth := 0
-	for ; depth < len(path); depth++ {
-		o, _ := v.(*value.Object)
-		field, ok := o.Get(path[depth])
-		if !ok {
-			break
+// store keeps the node of a state, whose paths have been followed since a time.
+func (m *memo) store(st *state, salt, since int, n *node) {
+	position := m.position(st, salt)
+	v, ok := lists.Find(m.positions[position], func(v *view) bool { return slices.Equal(v.live, n.live) })
+	if !ok {
+		v = &view{n.live, map[sym.Hash][]*group{}}
+		m.positions[position] = append(m.positions[position], v)
+	}
+	n.live = v.live
+	values := m.values(st, n.live, m.key.Numbered())
+	asked := m.key.Asked(since)
+	g, ok := lists.Find(v.groups[values], func(g *group) bool { return g.asked.Equal(asked) })
+	if !ok {
+		g = &group{asked, map[sym.Hash]*node{}}
+		v.groups[values] = append(v.groups[values], g)
+	}
+	g.nodes[m.key.Facts(asked)] = n
+	m.stored++
+}
+
+// values hashes what a state holds in some slots. The first inputs keep the
+// numbers that they got in its position.
+func (m *memo) values(st *state, live bitset, numbered int) sym.Hash {
+	k := m.key
+	k.Rewind(numbered)
+	for id := range live.without(nil) {
+		s := &m.slots[id]
+		var v sym.Value
+		bound := s.query != nil
+		if bound {
+			v = st.past.Fact(*s.query).Value
+		} else if machine := st.runs[s.scope%2].machine; machine != nil {
+			v, bound = machine.Binding(s.scope/2, s.name)
 		}
-		v = field
+		if !bound {
+			k.Int(0)
+			continue
+		}
+		k.Int(1)
+		k.Part(v, s.path)
 	}
-	h.Int(uint64(depth + 1))
-	h.Value(v)
-	// Where a value came from counts too, or the search would not learn what is
-	// done with the replies of every site. Both booleans are tried in any case.
-	if _, isBool := v.(bool); !isBool || taint.Computed() {
-		h.Int(taint.HashAt(path[:depth]))
-	}
+	return k.Sum()
 }

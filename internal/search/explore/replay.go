@@ -32,7 +32,7 @@ func (p *Path) Replay(ctx context.Context) *Run { return p.replay(ctx, nil, nil)
 // replay also stops where the verdict's invariant fails, and fills the verdict in.
 func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *Run {
 	h := newHost(p.subject)
-	h.MemoryFiles, h.responses = p.subject.Files.Clone(), p.Responses
+	h.Files, h.responses = p.subject.Files.Clone(), p.Responses
 	seam, moment := h.seam(), &check.Moment{State: &check.State{}}
 	seam.After = moment.State.Record
 	if v != nil {
@@ -43,7 +43,7 @@ func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *
 			return nil
 		}
 	}
-	machine := p.subject.start(workflow.Input{Seam: seam, Props: p.subject.Props, Config: p.subject.config(), Observer: moment.State})
+	machine := p.subject.start(workflow.Input{Seam: seam, Props: p.subject.Props, Config: p.subject.config(), Observer: moment.State, FollowSources: true})
 	run := &Run{Path: p, Outcome: machine.Run(ctx)}
 	_ = machine.Close() // nothing real was started
 	run.Entries = seam.Entries

@@ -8,6 +8,9 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -15,31 +18,28 @@ import (
 func (s *search) result(ctx context.Context) (*Result, error) {
 	tallies := s.count()
 	r := &Result{
-		Gaps: s.allGaps(), Paths: new(big.Int), States: len(s.nodes) - len(s.endings),
+		Gaps: s.gaps, Props: s.props.given(), Pinned: s.props.pinned, UnknownProps: s.props.unknown(), Assumptions: s.assumptions(),
+		UpperBound: s.guessed, Paths: new(big.Int), States: len(s.nodes) - len(s.endings) - 1,
 		Reached: s.points(), Read: slices.Sorted(maps.Keys(s.read)),
 	}
-	s.outcomes(r, tallies)
-	if !s.stopped {
+	s.outcomes(ctx, r, tallies)
+	if r.Complete() {
 		r.Untaken, r.Unreached = s.missed()
 	}
 	if s.options.Tour {
-		r.Tour = s.tour(tallies)
+		r.Tour = s.tour(ctx, tallies)
 	}
 	invariants := s.options.Invariants
 	if s.options.Authority != nil {
 		invariants = append(slices.Clip(invariants), Invariant{Name: Authority})
 	}
 	for i, invariant := range invariants {
-		verdict, err := s.verdict(ctx, tallies, i, invariant, r.Gaps)
-		if err != nil {
-			return nil, err
-		}
-		r.Verdicts = append(r.Verdicts, verdict)
+		r.Verdicts = append(r.Verdicts, s.verdict(ctx, tallies, i, invariant))
 	}
-	return r, nil
+	return r, context.Cause(ctx)
 }
 
-func (s *search) outcomes(r *Result, tallies []tally) {
+func (s *search) outcomes(ctx context.Context, r *Result, tallies []tally) {
 	for _, n := range s.nodes {
 		t := &tallies[n.index]
 		if n.end == nil || t.paths.Sign() == 0 {
@@ -52,7 +52,7 @@ func (s *search) outcomes(r *Result, tallies []tally) {
 		r.Paths.Add(r.Paths, &t.paths)
 		r.Outcomes = append(r.Outcomes, Outcome{
 			Status: n.end.status, Summary: n.end.summary, Failure: n.end.failure,
-			Paths: new(big.Int).Set(&t.paths), Example: s.pathOf(linksTo(tallies, t.cheapest)),
+			Paths: new(big.Int).Set(&t.paths), Example: s.pathOf(ctx, linksTo(tallies, t.cheapest)),
 		})
 	}
 	slices.SortStableFunc(r.Outcomes, func(a, b Outcome) int {
@@ -86,31 +86,38 @@ func (s *search) missed() (untaken, unreached []workflow.Point) {
 	return untaken, unreached
 }
 
-func (s *search) verdict(ctx context.Context, tallies []tally, i int, invariant Invariant, gaps []sample.Gap) (Verdict, error) {
-	v := Verdict{Name: invariant.Name, Check: invariant.Check, Status: Holds}
-	last, broken := s.cheapestEdge(tallies, func(m marking) bool { return m.broken.has(i) }, func(*node) int { return 0 })
-	switch {
-	case broken:
-		path := s.pathOf(linksTo(tallies, last))
-		if v.Counterexample = path.replay(ctx, &v, s.options.Authority); v.Status == Holds {
-			return v, cmp.Or(context.Cause(ctx), fmt.Errorf("the search broke the invariant %s, but a plain run with the same "+
-				"responses does not; the workflow or the invariant may depend on the exact text of a reply", v.Name))
-		}
-	case slices.ContainsFunc(gaps, func(gap sample.Gap) bool { return s.concerns(gap, invariant) }):
-		v.Status = Unknown
-	case invariant.Check != nil:
-		if v.Reason = s.watcher.vacuity(i); v.Reason != "" {
-			v.Status = Vacuous
-		} else if s.watcher.quoted.has(i) {
-			v.Reason = "of the workflow's own words; the replies that its text quotes were stand-ins"
-		}
+// assumptions says in words what the search has held fixed.
+func (s *search) assumptions() []string {
+	all := map[sample.Level][]string{
+		sample.Valid:  {"no turn or command crashes, and each response fits the first schema that parses it (--classes valid)"},
+		sample.Repair: {"no turn or command crashes, each answer fits its schema, and each reply fits the first that parses it or is not JSON (--classes repair)"},
+	}[s.options.Classes]
+	for name, v := range s.props.given().All() {
+		all = append(all, fmt.Sprintf("the prop %s is %s", name, words.Excerpt(value.JSON(v), 60)))
 	}
-	return v, nil
+	if len(s.read) > 0 {
+		all = append(all, "the files that it reads are as they are now")
+	}
+	return append(all, "no response makes the run pass a limit")
 }
 
-// concerns reports whether a gap leaves an invariant open. One that lies in
-// another invariant does not.
-func (s *search) concerns(gap sample.Gap, invariant Invariant) bool {
-	at := func(i Invariant) bool { return i.Check != nil && i.Check.Pos == gap.Pos }
-	return at(invariant) || !slices.ContainsFunc(s.options.Invariants, at)
+// verdict says holds only if no edge may break the rule, and nothing was left out.
+func (s *search) verdict(ctx context.Context, tallies []tally, rule int, invariant Invariant) Verdict {
+	v := Verdict{Name: invariant.Name, Check: invariant.Check, Status: Holds}
+	last, suspect := s.cheapestEdge(tallies, func(m marking) bool { return m.broken.has(rule) }, func(*node) int { return 0 })
+	gap, open := s.watcher.gaps[rule]
+	switch {
+	case suspect:
+		s.refute(ctx, &v, rule, linksTo(tallies, last))
+	case len(s.gaps) > 0:
+		v.Status, v.Reason = Unknown, source.Errorf(s.gaps[0].Pos, "%s", s.gaps[0].Reason).Error()
+	case open:
+		v.Status, v.Reason, v.LeftToLiveRuns = Unknown, source.Errorf(gap.Pos, "%s", gap.Reason).Error(), v.Check == nil
+	case v.Check == nil:
+	case s.watcher.mistake(rule) != nil:
+		v.Status, v.Reason = Threw, s.watcher.mistake(rule).Error()
+	case s.watcher.vacuity(rule) != "":
+		v.Status, v.Reason = Vacuous, s.watcher.vacuity(rule)
+	}
+	return v
 }

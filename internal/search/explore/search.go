@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
-	"time"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
@@ -18,7 +18,7 @@ import (
 // Limits that no budget lifts, since they keep the search within its memory.
 const (
 	maxDepth     = 20_000   // responses on one path
-	maxHeldBytes = 24 << 20 // in the states along one path
+	maxHeldBytes = 64 << 20 // in the states along one path
 	// stepsPerTransition turns the budget into one for the engine's steps, which
 	// a loop with no effect in it can use up.
 	stepsPerTransition = 200
@@ -29,90 +29,100 @@ const (
 
 // Reasons to abandon a pass.
 var (
-	errRestart = errors.New("the classes have changed")
-	errStop    = errors.New("the search has gone far enough")
+	errRestart   = errors.New("a prop has been given a value")
+	errStop      = errors.New("the search has gone far enough")
+	errOutOfTime = errors.New("the time is up")
 )
 
 // A search is a depth-first walk. Every loop is bounded and its counter is part
 // of the state, so the states form a graph with no cycles.
 type search struct {
 	options          Options
-	catalog          *sample.Catalog
 	runners          []*runner // the workflow's, then its edited version's
 	watcher          *watcher
+	props            props
 	stopAtDifference bool
 
-	deadline    time.Time
 	transitions int
 	steps       int
-	spare       []*state // done with, so that their memory can serve again
 
 	pass
 }
 
-// A pass is what one walk has found.
+// A pass is what one walk has found. The search starts another only when it has
+// to give a prop a value.
 type pass struct {
-	root     edge
-	nodes    []*node // each after all that it leads to
-	endings  map[ending]*node
-	memo     *memo
-	reached  map[*workflow.Point]int // numbered in order of discovery
-	read     map[string]bool
-	gaps     []sample.Gap
-	differs  bool
-	stopped  bool
-	cut      bool           // some path has crossed the horizon
-	path     []sample.Class // to the state being expanded
-	held     int            // bytes in the states along that path
+	path  *sym.Path
+	base  sym.Mark  // what is assumed before any run starts ends here
+	files sym.Value // the working directory, while two versions are compared
+
+	root    *node   // from which every run starts
+	nodes   []*node // each after all that it leads to
+	endings map[ending]*node
+	memo    *memo
+	reached map[*workflow.Point]int // numbered in order of discovery
+	read    map[string]bool
+	gaps    []sym.Gap
+	differs bool // some path may tell the two versions apart
+	guessed bool // some path may be one that no run takes
+	stopped bool
+
+	taken    []*sym.Tape // the way to the state that is being expanded
+	held     int         // bytes in the states along that way
+	spare    []*state    // done with, so that their memory can serve again
 	markings []marking
 }
 
-// A node is a state at which a run waits for a response, or an ending.
+// A node is a state at which a run waits for a response, or the start, or an ending.
 type node struct {
-	set   *sample.Set
-	edges []edge // one for each of the set's classes, unless the search stopped
+	edges []edge
 	turn  bool
 	live  bitset // the slots that some path from here reads before it writes them
 	end   *end
 	index int // in pass.nodes
 }
 
-// An edge is the stretch of a run from one response to the next state.
+// An edge is the stretch of a run from one response to the next state, with one
+// way of taking the decisions in it.
 type edge struct {
-	to *node // nil where a limit cut the path
+	to   *node // nil where a gap or a limit cut the path
+	tape sym.Tape
+	// share is the factor by which it changes the number of runs; nil for 1.
+	share *fraction
 	// marking is 1 + the index of what else is known of the edge, or 0.
 	marking int32
+	kind    uint8 // a [sample.Kind]
+	guessed bool
 }
+
+type fraction struct{ times, within *big.Int }
 
 // A marking holds the rarer facts about an edge.
 type marking struct {
-	broken bitset // the invariants that fail on it
-	points bitset // reached on it; kept only for a tour
+	broken   bitset // the invariants that may fail on it
+	points   bitset // reached on it; kept only for a tour
+	diverges bool   // the two versions may part on it
 }
 
-func newSearch(options Options, filling sample.Filling, subjects ...Subject) *search {
+func newSearch(options Options, subjects ...Subject) *search {
 	options.Classes = cmp.Or(options.Classes, sample.All)
 	options.Budget.Transitions = cmp.Or(options.Budget.Transitions, DefaultTransitions)
-	s := &search{options: options, catalog: sample.NewCatalog(options.Classes, options.Replies, filling)}
-	s.watcher = newWatcher(options, &origin.Tracker{Facts: s.catalog.Learner(true)})
+	s := &search{options: options, watcher: newWatcher(options), props: newProps(subjects[0], len(subjects) > 1)}
 	for i, subject := range subjects {
-		s.runners = append(s.runners, newRunner(s, i, subject, len(subjects) > 1))
-	}
-	if options.Budget.Time > 0 {
-		s.deadline = time.Now().Add(options.Budget.Time)
+		s.runners = append(s.runners, newRunner(s, i, subject))
 	}
 	return s
 }
 
+func (s *search) comparing() bool { return len(s.runners) > 1 }
+
+// run walks every path. It ends early, with a gap, if the context's cause is
+// errOutOfTime.
 func (s *search) run(ctx context.Context) error {
 	for {
-		s.pass = pass{endings: map[ending]*node{}, memo: newMemo(), reached: map[*workflow.Point]int{}, read: map[string]bool{}}
-		s.catalog.Restart()
-		s.watcher.reset()
-		st := s.start()
-		step := s.advance(ctx, st, nil)
-		var err error
-		s.root, err = s.follow(ctx, st, step)
+		s.begin()
+		err := s.expand(ctx, s.root, nil, nil)
+		s.add(s.root)
 		switch {
 		case errors.Is(err, errRestart):
 		case errors.Is(err, errStop):
@@ -123,52 +133,114 @@ func (s *search) run(ctx context.Context) error {
 	}
 }
 
-// follow returns the edge for a step that has left the run in state st.
-func (s *search) follow(ctx context.Context, st *state, step *step) (e edge, err error) {
-	if step.broken != nil || step.points != nil {
-		s.markings = append(s.markings, marking{step.broken, step.points})
-		e.marking = int32(len(s.markings))
+func (s *search) begin() {
+	path := sym.NewPath()
+	path.Tamper, path.Comparing = s.options.Tamper, s.comparing()
+	s.pass = pass{
+		path: path, root: &node{}, endings: map[ending]*node{}, memo: newMemo(path),
+		reached: map[*workflow.Point]int{}, read: map[string]bool{}, gaps: slices.Clone(s.props.gaps),
 	}
-	switch {
-	case ctx.Err() != nil:
-		return e, context.Cause(ctx)
-	case st.diverged && s.stopAtDifference:
-		return e, errStop
+	s.props.begin(path)
+	if s.comparing() {
+		s.files = path.Global(sym.Input{Name: "files", What: "a file in the working directory", Source: sym.File, Types: sym.Object})
+	}
+	s.base = path.Mark()
+	s.watcher.reset(path, s.memo)
+}
+
+// expand takes each way on from a node. st is its state, or nil at the start, and
+// next a fork of st, if it has one.
+func (s *search) expand(ctx context.Context, n *node, st, next *state) error {
+	mark, tape := s.path.Mark(), new(sym.Tape)
+	for more := true; more; more = tape.Next() {
+		if err := s.spend(ctx, st); err != nil {
+			return err
+		}
+		if next == nil {
+			next = s.copy(ctx, st)
+		}
+		s.taken = append(s.taken, tape)
+		err := s.try(ctx, n, next, tape)
+		s.taken, s.spare, next = s.taken[:len(s.taken)-1], append(s.spare, next), nil
+		if s.path.Undo(mark); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// try runs st as the tape says, and follows where that leads.
+func (s *search) try(ctx context.Context, n *node, st *state, tape *sym.Tape) error {
+	mark := s.path.Mark()
+	step := s.advance(ctx, st, len(s.taken)-1, tape)
+	if ctx.Err() != nil {
+		return s.spend(ctx, st) // what the step did may be the interruption's doing
+	}
+	n.live = n.live.union(step.reads)
+	if errors.Is(step.stopped, sym.ErrImpossible) {
+		return nil
+	}
+	e := s.newEdge(step, tape, s.path.Since(mark))
+	var err error
+	switch gap, isGap := errors.AsType[*sym.Gap](step.stopped); {
+	case isGap && s.props.pin(gap):
+		return errRestart
+	case isGap:
+		s.noteGap(*gap)
+	case step.diverges && s.stopAtDifference:
+		err = errStop
 	case step.outcome != nil:
 		e.to = s.ending(st, step.outcome)
-		return e, nil
+	default:
+		e.to, err = s.visit(ctx, st)
 	}
-	e.to, err = s.visit(ctx, st)
-	return e, err
+	if n.edges = append(n.edges, e); e.to != nil {
+		n.live = s.memo.survivors(n.live, e.to.live, st, step)
+	}
+	return err
+}
+
+func (s *search) newEdge(step *step, tape *sym.Tape, stretch sym.Stretch) edge {
+	e, kind := edge{tape: tape.Copy(), guessed: stretch.Guessed}, step.response.kind
+	if stretch.Unusable {
+		kind = max(kind, sample.Unusable)
+	} else if stretch.Sparse {
+		kind = max(kind, sample.Sparse)
+	}
+	if e.kind = uint8(kind); stretch.Times != nil {
+		e.share = &fraction{stretch.Times, stretch.Within}
+	}
+	if step.broken != nil || step.points != nil || step.diverges {
+		s.markings = append(s.markings, marking{step.broken, step.points, step.diverges})
+		e.marking = int32(len(s.markings))
+	}
+	s.differs, s.guessed = s.differs || step.diverges, s.guessed || e.guessed
+	return e
 }
 
 // visit returns the node for a halted state, expanding it unless it is known.
 func (s *search) visit(ctx context.Context, st *state) (*node, error) {
-	key, size := s.memo.key(st)
+	responses, salt := len(s.taken)-1, 0
 	if horizon := s.options.Budget.Horizon; horizon > 0 {
-		if len(s.path) == horizon {
-			if !s.cut {
-				s.gaps, s.cut = append(s.gaps, sample.Gap{Pos: st.sites[0].Pos, Reason: "a path goes on here, beyond the horizon"}), true
-			}
+		if salt = responses; responses == horizon { // what lies ahead depends on how far that is
+			s.noteGap(sym.Gap{Pos: st.at, Reason: "a path goes on here, beyond the horizon"})
 			return nil, nil
 		}
-		key = origin.Mix(key, uint64(len(s.path))) // what lies ahead depends on how far that is
 	}
-	if n := s.memo.find(key, st); n != nil {
-		return n, nil
+	known, size := s.memo.find(st, salt)
+	if known != nil {
+		return known, nil
 	}
-	fork := s.fork(st)
-	if len(s.path) >= maxDepth || s.held+size > maxHeldBytes {
-		return nil, s.stop(st.sites[0].Pos, "a path is still going here after %d responses, which is too long to search", len(s.path))
+	if responses >= maxDepth || s.held+size > maxHeldBytes {
+		return nil, s.stop(st.at, "a path is still going here after %d responses, which is too long to search", responses)
 	}
-	n := &node{turn: st.pending.Kind == trace.Turn, set: s.catalog.For(&st.pending, st.sites[0], st.sites[1])}
-	n.set.Uses++
+	n, fork, since := &node{turn: st.pending.Kind == trace.Turn}, s.fork(st), s.path.Tick()
 	s.held += size
 	err := s.expand(ctx, n, st, fork)
 	s.held -= size
 	s.add(n)
 	if fork != nil && !s.options.NoMerge && err == nil {
-		s.memo.store(key, st, n)
+		s.memo.store(st, salt, since, n)
 	}
 	return n, err
 }
@@ -177,93 +249,55 @@ func (s *search) add(n *node) {
 	n.index, s.nodes = len(s.nodes), append(s.nodes, n)
 }
 
-// expand tries each class at a node. next is a fork of st, if it has one.
-func (s *search) expand(ctx context.Context, n *node, st, next *state) error {
-	n.edges = make([]edge, 0, len(n.set.Classes))
-	for len(n.edges) < len(n.set.Classes) {
-		if err := s.spend(st.sites[0].Pos); err != nil {
-			return err
-		}
-		class := n.set.Classes[len(n.edges)]
-		if next == nil {
-			next = s.copy(ctx, st)
-		}
-		s.path = append(s.path, class)
-		redo, err := s.try(ctx, n, next)
-		s.path, s.spare, next = s.path[:len(s.path)-1], append(s.spare, next), nil
-		if err != nil {
-			return err
-		}
-		if redo {
-			n.edges = n.edges[:0]
-		}
-	}
-	return nil
-}
-
-// try gives the path's last response to st and follows it. redo says that the
-// step changed the node's own classes before anything else relied on them.
-func (s *search) try(ctx context.Context, n *node, st *state) (redo bool, err error) {
-	step := s.advance(ctx, st, s.path)
-	if changed := s.catalog.Revise(); slices.ContainsFunc(changed, func(set *sample.Set) bool { return set.Uses > 0 }) {
-		if len(n.edges) == 0 && n.set.Uses == 1 && !slices.ContainsFunc(changed, func(set *sample.Set) bool { return set != n.set && set.Uses > 0 }) {
-			return true, nil
-		}
-		return false, errRestart
-	}
-	e, err := s.follow(ctx, st, step)
-	n.edges = append(n.edges, e)
-	n.live = n.live.union(step.reads)
-	if e.to != nil {
-		n.live = s.memo.survivors(n.live, e.to.live, st, step)
-	}
-	return false, err
-}
-
 // copy returns a run in the same state as st. Where JavaScript holds state that
-// cannot be forked, it takes the path again from the start.
+// cannot be forked, it takes the way there again from the start.
 func (s *search) copy(ctx context.Context, st *state) *state {
-	if fork := s.fork(st); fork != nil {
-		return fork
+	if st != nil {
+		if fork := s.fork(st); fork != nil {
+			return fork
+		}
 	}
+	s.path.Undo(s.base)
 	again := s.start()
-	s.advance(ctx, again, nil)
-	for i := range s.path {
-		s.advance(ctx, again, s.path[:i+1])
+	for i, tape := range s.taken {
+		s.advance(ctx, again, i, new(tape.Copy()))
 	}
 	return again
 }
 
-// spend charges the budget for one more transition.
-func (s *search) spend(pos source.Pos) error {
+// spend charges the budget for one more transition from a state.
+func (s *search) spend(ctx context.Context, st *state) error {
+	var pos source.Pos
+	if st != nil {
+		pos = st.at
+	}
 	budget := s.options.Budget
-	switch {
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, errOutOfTime):
+		return s.stop(pos, "the budget of %v ran out here", budget.Time)
+	case cause != nil:
+		return cause
 	case s.transitions >= budget.Transitions:
 		return s.stop(pos, "the budget of %d transitions ran out here", budget.Transitions)
 	case s.steps/stepsPerTransition >= budget.Transitions:
 		return s.stop(pos, "the budget of %d steps ran out here", budget.Transitions*stepsPerTransition)
 	case s.memo.stored*stateWeight+len(s.endings)*outcomeWeight >= max(budget.Transitions, DefaultTransitions):
 		return s.stop(pos, "the budget ran out here, at %d states and %d different outcomes", s.memo.stored, len(s.endings))
-	case budget.Time > 0 && time.Now().After(s.deadline):
-		return s.stop(pos, "the budget of %v ran out here", budget.Time)
 	}
 	if s.options.Progress != nil && s.transitions%1024 == 0 {
-		s.options.Progress(len(s.nodes) + len(s.path))
+		s.options.Progress(len(s.nodes) + len(s.taken))
 	}
 	return nil
 }
 
 func (s *search) stop(pos source.Pos, format string, args ...any) error {
-	s.gaps, s.stopped = append(s.gaps, sample.Gap{Pos: pos, Reason: fmt.Sprintf(format, args...)}), true
+	s.gaps, s.stopped = append(s.gaps, sym.Gap{Pos: pos, Reason: fmt.Sprintf(format, args...)}), true
 	return errStop
 }
 
-// allGaps returns the limits that were met, and the plainest reason for each
-// place that depends on what cannot be enumerated.
-func (s *search) allGaps() []sample.Gap {
-	gaps := s.catalog.Gaps()
-	slices.SortFunc(gaps, func(a, b sample.Gap) int {
-		return cmp.Or(a.Pos.Compare(b.Pos), len(a.Reason)-len(b.Reason), cmp.Compare(a.Reason, b.Reason))
-	})
-	return append(slices.CompactFunc(gaps, func(a, b sample.Gap) bool { return a.Pos == b.Pos }), s.gaps...)
+// noteGap keeps the first reason for each place.
+func (s *search) noteGap(gap sym.Gap) {
+	if !slices.ContainsFunc(s.gaps, func(known sym.Gap) bool { return known.Pos == gap.Pos }) {
+		s.gaps = append(s.gaps, gap)
+	}
 }

@@ -4,20 +4,19 @@ import (
 	"context"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
-	"github.com/rehearse/rehearse/internal/search/sample"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/check"
-	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
 
 // A state is a run in progress, with the run of the edited version beside it
-// for as long as the two agree.
+// for as long as the two are sure to agree.
 type state struct {
 	runs     [2]run
-	sites    [2]origin.Site
-	pending  trace.Entry // the effect at which they wait
+	pending  trace.Entry // the effect at which they wait, less its text
+	at       source.Pos
 	past     check.State
 	diverged bool
 	shown    int // bytes of output, which the key may leave out
@@ -25,7 +24,7 @@ type state struct {
 
 type run struct {
 	machine workflow.Machine // nil if there is no such run
-	files   *providers.MemoryFiles
+	disk    disk
 	steps   int
 }
 
@@ -35,10 +34,10 @@ func (s *search) fork(st *state) *state {
 	if last := len(s.spare) - 1; last >= 0 {
 		fork, s.spare = s.spare[last], s.spare[:last]
 	}
-	fork.sites, fork.diverged = st.sites, st.diverged
+	fork.pending, fork.at, fork.diverged = st.pending, st.at, st.diverged
 	for i, r := range st.runs {
 		if r.machine != nil {
-			if r.machine, r.files = r.machine.Fork(fork.runs[i].machine), r.files.Clone(); r.machine == nil {
+			if r.machine, r.disk = r.machine.Fork(fork.runs[i].machine), r.disk.clone(); r.machine == nil {
 				return nil
 			}
 		}
@@ -50,9 +49,12 @@ func (s *search) fork(st *state) *state {
 
 // A step is what happened between one response and the next state.
 type step struct {
-	outcome *workflow.Outcome // set if the run ended
-	broken  bitset
-	points  bitset
+	response response
+	outcome  *workflow.Outcome // set if the run ended
+	stopped  error             // as [sym.Path.Stopped] gives it
+	broken   bitset
+	points   bitset
+	diverges bool
 
 	reads   bitset // the slots whose earlier values were read
 	written bitset // the variables that were written
@@ -62,48 +64,67 @@ type step struct {
 
 func (s *search) start() *state {
 	st := &state{}
+	st.past.Contracts = s.watcher.contracts
 	for i, r := range s.runners {
-		st.runs[i] = run{machine: r.start(), files: r.subject.Files.Clone()}
+		st.runs[i] = run{machine: r.start(), disk: disk{files: r.subject.Files.Clone(), unknown: s.files}}
 	}
 	return st
 }
 
-// advance gives st the last response of a path, or starts it if the path is
-// empty, and runs it to its next halt or its end.
-func (s *search) advance(ctx context.Context, st *state, path []sample.Class) *step {
+// advance gives st its n'th response, or starts it if n is zero, and runs it to
+// its next halt or its end.
+func (s *search) advance(ctx context.Context, st *state, n int, tape *sym.Tape) *step {
 	s.transitions++
+	s.path.Begin(n, tape)
 	step := &step{clock: st.past.Clock()}
-	var response *sample.Class
-	if len(path) > 0 {
-		stamped := path[len(path)-1]
-		stamped.Text, stamped.Stderr = sample.Stamp(stamped.Text, len(path)), sample.Stamp(stamped.Stderr, len(path))
-		response = &stamped
+	if n > 0 {
+		step.response = s.respond(&st.pending)
 	}
-	s.watcher.begin(ctx, s.memo, st, step)
+	s.watcher.begin(ctx, st, step)
 	original := s.runners[0]
-	outcome, halted := original.resume(ctx, st, step, response)
-	if st.runs[1].machine != nil {
-		edited := s.runners[1]
-		other, otherHalted := edited.resume(ctx, st, step, response)
-		if halted != otherHalted || !slices.EqualFunc(original.seam.Entries, edited.seam.Entries, sameEntry) || !halted && outcome.Trace() != other.Trace() {
-			st.runs[1], st.sites[1], st.diverged, s.differs = run{}, origin.Site{}, true, true
-		} else {
-			original.steerUnshared(edited)
-			edited.steerUnshared(original)
+	original.resume(ctx, st, step, n > 0)
+	if st.runs[1].machine != nil && s.path.Stopped() == nil {
+		s.path.Again()
+		if s.runners[1].resume(ctx, st, step, n > 0); s.path.Stopped() == nil && s.mayDiffer(original, s.runners[1]) {
+			st.runs[1], st.diverged, step.diverges = run{}, true, true
 		}
 	}
-	if halted {
-		st.shown = len(outcome.Output)
+	switch step.stopped = s.path.Stopped(); {
+	case step.stopped != nil:
+	case original.halted:
+		st.shown, st.at = len(original.outcome.Output), original.at
 		st.pending = original.seam.Entries[len(original.seam.Entries)-1]
-		s.watcher.halted(&st.pending, original.request)
-	} else {
-		step.outcome = &outcome
-		s.watcher.ended(&outcome)
+	default:
+		step.outcome = new(original.outcome)
+		s.watcher.ended(step.outcome)
 	}
 	return step
 }
 
+// mayDiffer reports whether some inputs could make two versions do different
+// things in the step that both have just taken.
+func (s *search) mayDiffer(a, b *runner) (may bool) {
+	ours, theirs := a.said(), b.said()
+	alike := a.halted == b.halted && len(ours) == len(theirs) && slices.EqualFunc(a.seam.Entries, b.seam.Entries, sameEntry) &&
+		(a.halted || a.outcome.Status == b.outcome.Status && a.outcome.HasResult == b.outcome.HasResult)
+	if alike && slices.EqualFunc(ours, theirs, sym.Identical) {
+		return false
+	}
+	tried := s.path.EachCase(func() bool {
+		differs := !alike
+		for i := 0; !differs && i < len(ours); i++ {
+			differs = !s.path.Decide(s.path.Alike(ours[i], theirs[i]), b.at)
+		}
+		if differs && s.path.Stopped() == nil {
+			may = true
+			s.watcher.suspect(difference)
+		}
+		return !may || s.watcher.suspected != nil
+	})
+	return may || !tried
+}
+
 func sameEntry(a, b trace.Entry) bool {
 	return a.Kind == b.Kind && a.Agent == b.Agent && a.Session == b.Session && a.Subject == b.Subject &&
-		a.Request == b.Request && a.Response == b.Response && a.Failure == b.Failure && slices.Equal(a.Options, b.Options)
+		a.Response == b.Response && a.Failure == b.Failure && slices.Equal(a.Options, b.Options)
 }

@@ -1,14 +1,14 @@
 package explore
 
 import (
-	"slices"
+	"context"
 
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // tour returns whole paths that between them reach every point that any path does.
-func (s *search) tour(tallies []tally) (stops []Stop) {
+func (s *search) tour(ctx context.Context, tallies []tally) (stops []Stop) {
 	onward := s.onward()
 	rest := func(n *node) int {
 		if n == nil {
@@ -29,20 +29,19 @@ func (s *search) tour(tallies []tally) (stops []Stop) {
 		for n := s.edgeOf(through).to; n.end == nil; n = s.edgeOf(onward[n.index]).to {
 			links = append(links, onward[n.index])
 		}
-		for _, l := range slices.Concat([]link{{}}, links) {
+		for _, l := range links {
 			if e := s.edgeOf(l); e.marking != 0 {
 				covered = covered.union(s.markings[e.marking-1].points)
 			}
 		}
-		stops = append(stops, Stop{point, s.pathOf(links)})
+		if path := s.pathOf(ctx, links); path != nil {
+			stops = append(stops, Stop{point, path})
+		}
 	}
 	return stops
 }
 
 func (s *search) edgeOf(l link) edge {
-	if l.node == nil {
-		return s.root
-	}
 	return l.node.edges[l.edge]
 }
 
@@ -61,7 +60,7 @@ func (s *search) onward() []link {
 				continue
 			}
 			through := cost(n, i) + links[e.to.index].cost
-			if n.set.Classes[i].Kind != sample.Ordinary {
+			if sample.Kind(e.kind) != sample.Ordinary {
 				through += oddity
 			}
 			if through < links[n.index].cost {

@@ -2,11 +2,11 @@ package explore
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
-	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
@@ -14,34 +14,42 @@ import (
 	"github.com/rehearse/rehearse/trace"
 )
 
-// A watcher judges the invariants along each step, and keeps what it takes to
+// A watcher checks the invariants along each step, and keeps what it takes to
 // tell one that holds from one that never had the chance to fail.
 type watcher struct {
 	invariants []Invariant
 	authority  *authority.Guard
-	moment     check.Moment
+	// suspected, if set, hears of each case in which a rule may fail, while the path
+	// has the facts of that case. A rule is the index of an invariant, the next one
+	// for authority, or [difference].
+	suspected func(rule int)
 
-	unseen   [][]check.Mention // for each invariant, what it names that has not occurred
-	operands map[*check.Check]bitset
-	quoted   bitset // the invariants that read text in which a reply is quoted
+	path      *sym.Path
+	memo      *memo
+	moment    check.Moment
+	contracts *check.Contracts
+	unseen    [][]check.Mention // for each invariant, what it names that has not occurred
+	operands  map[*check.Check]bitset
+	gaps      map[int]sym.Gap // where a rule could not be checked, the first for each
 
 	ctx       context.Context // of the step, for the seam's hooks, which are given none
-	memo      *memo
 	state     *state
 	step      *step
-	checkedAt int // the clock when the invariants were last judged with no turn
+	checkedAt int // the clock when the invariants were last checked with no turn
 }
 
-func newWatcher(options Options, tracker *origin.Tracker) *watcher {
-	w := &watcher{invariants: options.Invariants, authority: options.Authority}
-	w.moment = check.Moment{Tracker: tracker, Asked: w.asked, Reached: w.reached}
-	return w
+// difference is the rule that two versions behave alike.
+const difference = -1
+
+func newWatcher(options Options) *watcher {
+	return &watcher{invariants: options.Invariants, authority: options.Authority}
 }
 
-func (w *watcher) reset() {
-	w.unseen, w.operands = nil, map[*check.Check]bitset{}
+func (w *watcher) reset(path *sym.Path, memo *memo) {
+	w.path, w.memo, w.moment = path, memo, check.Moment{Path: path, Asked: w.asked, Reached: w.reached}
+	w.unseen, w.operands, w.gaps = nil, map[*check.Check]bitset{}, map[int]sym.Gap{}
 	for _, invariant := range w.invariants {
-		w.unseen = append(w.unseen, invariant.Check.Mentions())
+		w.unseen, w.contracts = append(w.unseen, invariant.Check.Mentions()), new(check.Contracts)
 	}
 }
 
@@ -50,8 +58,8 @@ func (w *watcher) readsOutput() bool {
 	return slices.ContainsFunc(w.invariants, func(i Invariant) bool { return i.Check.Uses("output") || i.Check.Uses("error") })
 }
 
-func (w *watcher) begin(ctx context.Context, memo *memo, st *state, step *step) {
-	w.ctx, w.memo, w.state, w.step, w.checkedAt = ctx, memo, st, step, -1
+func (w *watcher) begin(ctx context.Context, st *state, step *step) {
+	w.ctx, w.state, w.step, w.checkedAt = ctx, st, step, -1
 	w.moment.State, w.moment.End = &st.past, nil
 }
 
@@ -67,61 +75,101 @@ func (w *watcher) reached(c *check.Check, operand int) {
 	}
 }
 
-// checkInvariants evaluates every invariant before an effect, or at the end if next is nil.
-func (w *watcher) checkInvariants(next *trace.Entry, request *origin.Taint) {
-	if next != nil && next.Kind != trace.Turn {
-		if w.checkedAt == w.state.past.Clock() {
-			return // nothing that an invariant can see has changed
+// before checks the invariants ahead of an effect.
+func (w *watcher) before(next *trace.Entry) {
+	if next.Kind != trace.Turn {
+		if w.checkedAt != w.state.past.Clock() { // or nothing that they can see has changed
+			w.checkedAt = w.state.past.Clock()
+			w.checkInvariants(next)
 		}
-		w.checkedAt = w.state.past.Clock()
-	}
-	w.moment.Next, w.moment.NextTaint = next, request
-	for i, invariant := range w.invariants {
-		w.moment.Quoted = false
-		if holds, _ := invariant.Check.Holds(w.ctx, &w.moment); !holds {
-			w.step.broken = w.step.broken.with(i)
-		}
-		if w.moment.Quoted {
-			w.quoted = w.quoted.with(i)
-		}
-	}
-}
-
-func (w *watcher) guard(e *trace.Entry) {
-	if w.authority != nil && w.authority.Check(e) != nil {
-		w.step.broken = w.step.broken.with(len(w.invariants))
-	}
-}
-
-func (w *watcher) halted(pending *trace.Entry, request *origin.Taint) {
-	w.guard(pending)
-	if pending.Kind != trace.Turn || len(w.invariants) == 0 {
 		return
 	}
-	w.checkInvariants(pending, request)
+	w.checkInvariants(next)
 	w.see(func(m check.Mention) bool {
 		switch m.Kind {
 		case check.Conversation:
-			return len(m.Fields) == 0 && check.Matches(m.Name, pending.Agent, pending.Session)
+			return check.Matches(m.Name, next.Agent, next.Session)
 		case check.Agent:
-			return m.Name == pending.Agent
+			return m.Name == next.Agent
 		case check.Session:
-			return m.Name == pending.Session
+			return m.Name == next.Session
 		}
-		return m.Kind == check.Turn && has(value.ObjectOf("agent", "", "session", "", "prompt", ""), m.Fields)
+		return m.Kind == check.Turn && (len(m.Fields) == 0 || slices.Contains(check.TurnFields(), m.Fields[0]))
 	})
 }
 
+// checkInvariants tries each invariant in every case that the facts allow. What
+// it decides on the way is taken back, so an invariant never adds a path.
+func (w *watcher) checkInvariants(next *trace.Entry) {
+	if w.path.Stopped() != nil {
+		return
+	}
+	w.moment.Next = next
+	for i, invariant := range w.invariants {
+		tried := w.path.EachCase(func() bool {
+			holds, _ := invariant.Check.Holds(w.ctx, &w.moment)
+			if gap, ok := errors.AsType[*sym.Gap](w.path.Stopped()); ok {
+				w.noteGap(i, *gap)
+			} else if !holds && w.path.Stopped() == nil {
+				w.suspect(i)
+			}
+			return w.ctx.Err() == nil && (w.suspected != nil || !w.step.broken.has(i))
+		})
+		if !tried {
+			w.noteGap(i, sym.Gap{Pos: invariant.Check.Pos, Reason: "it has too many cases to try; split it into several"})
+		}
+	}
+}
+
+// suspect notes that a rule may fail in the present step.
+func (w *watcher) suspect(rule int) {
+	if rule != difference {
+		w.step.broken = w.step.broken.with(rule)
+	}
+	if w.suspected != nil {
+		w.suspected(rule)
+	}
+}
+
+func (w *watcher) noteGap(rule int, gap sym.Gap) {
+	if _, ok := w.gaps[rule]; !ok {
+		w.gaps[rule] = gap
+	}
+}
+
+// guard checks the authority rule on an effect and its text. An agent or a person
+// is taken not to know where the workspace is, but a command does.
+func (w *watcher) guard(e *trace.Entry, text sym.Value, at source.Pos) {
+	if w.authority == nil || w.path.Stopped() != nil {
+		return
+	}
+	rule, shown := len(w.invariants), *e
+	shown.Request = sym.Sketch(text)
+	leaks := w.authority.Check(&shown) != nil
+	text.Walk(func(part sym.Value) bool {
+		if part.Kind() == sym.InputKind && slices.Contains([]string{stdoutInput, stderrInput, diskInput}, part.Input().Name) {
+			w.noteGap(rule, sym.Gap{Pos: at, Reason: "this prompt quotes " + part.Input().What + ", which may name the working directory; a live run checks it before it goes out"})
+		}
+		for _, operand := range part.Parts() {
+			if known, ok := operand.Known(); ok && part != text { // what is computed from it may hold it
+				leaks = leaks || w.authority.Check(&trace.Entry{Kind: trace.Turn, Request: value.JSON(known)}) != nil
+			}
+		}
+		return true
+	})
+	if leaks {
+		w.suspect(rule)
+	}
+}
+
 // hear takes in the response to the effect at which the state had halted.
-func (w *watcher) hear(e *trace.Entry) {
+func (w *watcher) hear(e *trace.Entry, text sym.Value) {
 	if len(w.invariants) == 0 || e.Kind == trace.Command {
 		return
 	}
-	said := &check.Response{Text: e.Response}
-	w.state.past.Hear(e, said, w.moment.Tracker.Reply(w.state.sites[0], e.Response))
+	w.state.past.Hear(e, text)
 	w.see(func(m check.Mention) bool {
-		speaks := e.Kind == trace.Turn && check.Matches(m.Name, e.Agent, e.Session) || e.Kind == trace.Question && m.Name == check.Person
-		return m.Kind == check.Conversation && speaks && has(said.Value(), m.Fields)
+		return m.Kind == check.Conversation && e.Kind == trace.Question && m.Name == check.Person
 	})
 }
 
@@ -132,83 +180,19 @@ func (w *watcher) enter(name string) {
 	}
 }
 
-func (w *watcher) returned(name string, v value.Value, taint *origin.Taint) {
+func (w *watcher) returned(name string, v sym.Value) {
 	if len(w.invariants) > 0 {
-		w.state.past.Return(name, v, taint)
-		w.see(func(m check.Mention) bool { return m.Kind == check.Component && m.Name == name && has(v, m.Fields) })
+		w.state.past.Return(name, v)
+		w.see(func(m check.Mention) bool {
+			return m.Kind == check.Component && m.Name == name && w.mayHave(v, m.Fields)
+		})
 	}
 }
 
 func (w *watcher) ended(outcome *workflow.Outcome) {
 	w.moment.End = outcome
-	w.checkInvariants(nil, nil)
+	w.checkInvariants(nil)
 	w.see(func(m check.Mention) bool {
-		return m.Kind == check.Result && outcome.HasResult && has(outcome.Result, m.Fields)
+		return m.Kind == check.Result && outcome.HasResult && w.mayHave(outcome.Ending().Result, m.Fields)
 	})
-}
-
-// see crosses off the mentions that have just occurred.
-func (w *watcher) see(occurs func(check.Mention) bool) {
-	for i := range w.unseen {
-		w.unseen[i] = slices.DeleteFunc(w.unseen[i], occurs)
-	}
-}
-
-// has reports whether a value has a path of fields.
-func has(v value.Value, fields []string) bool {
-	for i, name := range fields {
-		o, isObject := v.(*value.Object)
-		if !isObject {
-			_, isText := v.(string)
-			_, isList := v.(*value.Array)
-			return (isText || isList) && name == "length" && i == len(fields)-1
-		}
-		var ok bool
-		if v, ok = o.Get(name); !ok {
-			return false
-		}
-	}
-	return true
-}
-
-// vacuity says why an invariant that never failed proves nothing, or "".
-func (w *watcher) vacuity(i int) string {
-	if len(w.unseen[i]) > 0 {
-		// A name that never occurs explains more than a field of it.
-		return describe(slices.MinFunc(w.unseen[i], func(a, b check.Mention) int { return len(a.Fields) - len(b.Fields) }))
-	}
-	check := w.invariants[i].Check
-	for operand, text := range check.Operands() {
-		if text != "" && !w.operands[check].has(operand) {
-			return "no path reaches the case that it guards: " + text + " is never evaluated"
-		}
-	}
-	return ""
-}
-
-func describe(m check.Mention) string {
-	field := strings.Join(m.Fields, ".")
-	switch {
-	case m.Kind == check.Conversation && m.Name == check.Person && field == "":
-		return "no path has an answer from the person"
-	case m.Kind == check.Conversation && m.Name == check.Person:
-		return "no answer on any path has the field " + field
-	case m.Kind == check.Conversation && field != "":
-		return fmt.Sprintf("no reply of %s on any path has the field %s", m.Name, field)
-	case m.Kind == check.Conversation, m.Kind == check.Agent:
-		return "no path has a turn of " + m.Name
-	case m.Kind == check.Session:
-		return "no path has a turn in the session " + m.Name
-	case m.Kind == check.Component && field == "":
-		return "no path enters " + m.Name
-	case m.Kind == check.Component:
-		return fmt.Sprintf("on no path does %s return the field %s", m.Name, field)
-	case m.Kind == check.Result && field == "":
-		return "no path has a result"
-	case m.Kind == check.Result:
-		return "no result has the field " + field
-	case field == "":
-		return "no path has a turn"
-	}
-	return "no turn has the field " + field + "; a turn has agent, session and prompt"
 }

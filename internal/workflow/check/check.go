@@ -10,7 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/expr"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -20,6 +20,9 @@ type Check struct {
 	program  *expr.Program
 	root     *clause
 	operands []*expr.Program
+	// verbatim holds, for an operand that looks for a reply in a text, the same
+	// search for the reply as it was written; see [Check.asWritten].
+	verbatim map[int]*expr.Program
 }
 
 // A clause is a check's logic: its &&, ||, ! and ?:, down to the operands. The
@@ -31,7 +34,7 @@ type clause struct {
 }
 
 func invariantNames() []string {
-	return []string{"turn", "said", "answer", "after", "count", "entered", "returned", "done", "result", "output", "error"}
+	return []string{"turn", "said", "reply", "answer", "after", "count", "entered", "returned", "done", "result", "output", "error"}
 }
 
 func expectationNames() []string {
@@ -69,7 +72,7 @@ func compile(src string, pos source.Pos, names []string) (*Check, error) {
 	if !readsRun {
 		return nil, source.Errorf(pos, "%q reads nothing of the run, so it checks nothing; use %s", src, strings.Join(names, ", "))
 	}
-	c := &Check{Pos: pos, program: program}
+	c := &Check{Pos: pos, program: program, verbatim: map[int]*expr.Program{}}
 	c.root = c.clause(program.Root)
 	if err := c.findMistake(); err != nil {
 		return nil, source.Errorf(pos, "%v", err)
@@ -84,6 +87,9 @@ func (c *Check) clause(n *expr.Node) *clause {
 		op = "?"
 	case n.Kind == expr.Binary && (op == "&&" || op == "||"), n.Kind == expr.Unary && op == "!":
 	default:
+		if verbatim := c.asWritten(n); verbatim != nil {
+			c.verbatim[len(c.operands)] = verbatim
+		}
 		c.operands = append(c.operands, c.program.Part(n))
 		return &clause{operand: len(c.operands) - 1}
 	}
@@ -94,19 +100,41 @@ func (c *Check) clause(n *expr.Node) *clause {
 	return cl
 }
 
+// asWritten turns turn.prompt.includes(said('a')) into the same with reply('a'),
+// and returns nil for anything else. That test asks whether a reply is passed on,
+// and a reply that happens to be JSON is not passed on as "[object Object]".
+func (c *Check) asWritten(n *expr.Node) *expr.Program {
+	call := n
+	if call.Kind == expr.Chain {
+		call = call.Kids[0]
+	}
+	if !isMethodCall(call, "includes") || call.Kids[1].Kind != expr.Call || !isName(call.Kids[1].Kids[0], "said") {
+		return nil
+	}
+	if base, _ := call.Kids[0].Access(); !isName(base, "turn", "output", "error") {
+		return nil
+	}
+	said, src := call.Kids[1].Kids[0], c.program.Source
+	verbatim, _ := expr.Compile(src[n.Start:said.Start] + "reply" + src[said.End:n.End])
+	return verbatim
+}
+
 // String returns the check as it was written.
 func (c *Check) String() string { return c.program.Source }
 
+// ReadsWording reports whether the check needs a run that follows sources.
+func (c *Check) ReadsWording() bool { return strings.Contains(c.program.Source, "wording") }
+
 // Holds evaluates the check. An error means that it threw, which is neither a pass
-// nor a failure.
+// nor a failure. Where the moment has unknowns, this is one case of several; see
+// [sym.Path.EachCase].
 func (c *Check) Holds(ctx context.Context, m *Moment) (bool, error) {
-	if m.realm.Stateful() || m.realm.Tracker != m.Tracker {
-		m.realm = expr.Realm{Tracker: m.Tracker} // no check sees what another left behind
+	if m.realm.Stateful() || m.realm.Path != m.Path {
+		m.realm = expr.Realm{Path: m.Path} // no check sees what another left behind
 	}
+	m.check = c
 	e := evaluation{check: c, moment: m}
-	holds, taint := e.clause(ctx, c.root)
-	m.Tracker.Steer(taint, c.Pos)
-	return holds && e.err == nil, e.err
+	return e.clause(ctx, c.root) && e.err == nil, e.err
 }
 
 type evaluation struct {
@@ -115,42 +143,39 @@ type evaluation struct {
 	err    error
 }
 
-// clause returns a clause's truth, and what else in a reply it could depend on.
-func (e *evaluation) clause(ctx context.Context, cl *clause) (bool, *origin.Taint) {
+func (e *evaluation) clause(ctx context.Context, cl *clause) bool {
 	if cl.op == "" {
 		return e.operand(ctx, cl.operand)
 	}
-	first, taint := e.clause(ctx, cl.kids[0])
-	switch {
+	switch first := e.clause(ctx, cl.kids[0]); {
 	case e.err != nil:
-		return false, nil
+		return false
 	case cl.op == "!":
-		return !first, taint
+		return !first
 	case cl.op == "||" && first, cl.op == "&&" && !first:
-		return first, taint
+		return first
+	case cl.op == "?" && first:
+		return e.clause(ctx, cl.kids[1])
 	}
-	next := cl.kids[len(cl.kids)-1]
-	if cl.op == "?" && first {
-		next = cl.kids[1]
-	}
-	second, secondTaint := e.clause(ctx, next)
-	if cl.op != "?" && second != first {
-		return second, secondTaint // the same, had the first operand gone the other way
-	}
-	return second, e.moment.Tracker.Derive(taint, secondTaint)
+	return e.clause(ctx, cl.kids[len(cl.kids)-1])
 }
 
-func (e *evaluation) operand(ctx context.Context, i int) (bool, *origin.Taint) {
-	m := e.moment
+func (e *evaluation) operand(ctx context.Context, i int) bool {
+	c, m := e.check, e.moment
 	if m.Reached != nil {
-		m.Reached(e.check, i)
+		m.Reached(c, i)
 	}
-	v, taint, err := m.realm.Eval(ctx, e.check.operands[i], m, e.check.Pos)
-	if _, uncalled := v.(*expr.Func); uncalled {
-		err = errors.New(e.check.Operands()[i] + " is a function; call it")
+	if verbatim := c.verbatim[i]; verbatim != nil {
+		if found, err := m.realm.Eval(ctx, verbatim, m, c.Pos); err == nil && m.Path.Decide(found, c.Pos) {
+			return true
+		}
+	}
+	v, err := m.realm.Eval(ctx, c.operands[i], m, c.Pos)
+	if err == nil && m.Path.Types(v) == sym.TruthyOther {
+		err = errors.New(c.Operands()[i] + " is a function or the like, and so is true whatever the run did; call it")
 	}
 	e.err = err
-	return value.Truthy(v), m.Tracker.Test(taint)
+	return err == nil && m.Path.Decide(v, c.Pos)
 }
 
 // Operands returns the source of each operand of the check's logic, with ""
@@ -168,10 +193,12 @@ func (c *Check) Operands() []string {
 // Explain returns a line "part = value" for each part of the check.
 func (c *Check) Explain(ctx context.Context, m *Moment) string {
 	var lines []string
+	m.check = c
 	for _, operand := range c.operands {
 		for _, n := range parts(operand.Root, nil) {
 			var realm expr.Realm
-			v, _, err := realm.Eval(ctx, c.program.Part(n), m, c.Pos)
+			result, err := realm.Eval(ctx, c.program.Part(n), m, c.Pos)
+			v, _ := result.Known()
 			line := c.program.Text(n) + " = " + preview(v)
 			if err != nil {
 				line = fmt.Sprintf("%s throws: %v", c.program.Text(n), err)

@@ -89,7 +89,7 @@ func mentions(n *expr.Node, found []Mention, called, inTurns bool) []Mention {
 func arguments(call *expr.Node, fields []string) (found []Mention) {
 	var kind MentionKind
 	switch call.Kids[0].Op {
-	case "said", "count", "after":
+	case "said", "reply", "count", "after":
 		kind = Conversation
 	case "entered", "returned":
 		kind = Component

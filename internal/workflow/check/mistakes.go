@@ -47,7 +47,7 @@ func (c *Check) fieldsOf(n *expr.Node) []string {
 	switch {
 	case !slices.Contains(c.program.Names(), n): // it may be a parameter
 	case !indexed && n.Op == "turn":
-		return []string{"agent", "session", "prompt"}
+		return TurnFields()
 	case indexed && n.Op == "turns":
 		return []string{"agent", "session", "prompt", "reply"}
 	case indexed && n.Op == "questions":

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rehearse/rehearse/internal/data/expr"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
@@ -22,78 +22,84 @@ type Moment struct {
 	Vars    func() *value.Object
 	File    func(path string) (text string, ok bool)
 
-	// The search sets these: the taint of Next's request, who tracks it, who hears
-	// of each query, and who hears of each operand that is evaluated.
-	NextTaint *origin.Taint
-	Tracker   *origin.Tracker
-	Asked     func(q Query, path []string, since int)
-	Reached   func(c *Check, operand int)
-	// Quoted is set when a check reads text in which a reply is quoted.
-	Quoted bool
+	// Path is set by the search. Asked hears of each query, and Reached of each
+	// operand that is evaluated.
+	Path    *sym.Path
+	Asked   func(q Query, path []string, since int)
+	Reached func(c *Check, operand int)
 
+	check     *Check // that is being evaluated
 	functions map[string]*expr.Func
 	realm     expr.Realm
-	// The value of turn is made once for all the checks that are evaluated before it.
-	turnOf    trace.Entry
-	turnValue *value.Object
-	turnTaint *origin.Taint
 }
 
 // Lookup implements [expr.Env].
-func (m *Moment) Lookup(name string, path []string) (value.Value, *origin.Taint, bool) {
+func (m *Moment) Lookup(name string, path []string) (sym.Value, bool) {
 	switch name {
-	case "said", "count", "after", "entered", "returned", "file":
-		return m.function(name), nil, true
+	case "said", "reply", "count", "after", "entered", "returned", "file":
+		return sym.Of(m.function(name)), true
 	case "answer":
-		fact := m.ask(Query{Function: "said", A: Person}, path)
-		return fact.Value, fact.Taint, true
+		return m.said(Person), true
 	case "turn":
-		if m.Next == nil || m.Next.Kind != trace.Turn {
-			return nil, nil, true
-		}
-		v, taint := m.turn()
-		m.Quoted = m.Quoted || taint != nil && len(path) > 0 && path[0] == "prompt"
-		return v, taint, true
+		return m.turn(path), true
 	case "done", "result", "output", "error":
-		v, taint := m.ending(name)
-		return v, taint, true
+		return m.ending(name), true
 	case "turns":
-		return m.list(trace.Turn, turnValue), nil, true
+		return sym.Of(m.list(trace.Turn, turnValue)), true
 	case "questions":
-		return m.list(trace.Question, questionValue), nil, true
+		return sym.Of(m.list(trace.Question, questionValue)), true
 	case "vars":
 		if m.Vars == nil {
-			return value.NewObject(0), nil, true
+			return sym.Of(value.NewObject(0)), true
 		}
-		return m.Vars(), nil, true
+		return sym.Of(m.Vars()), true
 	}
-	return nil, nil, false
+	return sym.Value{}, false
 }
 
-func (m *Moment) turn() (value.Value, *origin.Taint) {
-	if e, was := m.Next, &m.turnOf; m.turnValue == nil || e.Request != was.Request || e.Agent != was.Agent || e.Session != was.Session {
-		m.turnOf, m.turnValue = *e, value.ObjectOf("agent", e.Agent, "session", e.Session, "prompt", e.Request)
-		m.turnTaint = (*origin.Taint)(nil).With("prompt", origin.Wording(m.NextTaint))
+// TurnFields lists the fields of turn.
+func TurnFields() []string { return []string{"agent", "session", "prompt", "wording"} }
+
+func (m *Moment) turn(path []string) sym.Value {
+	e := m.Next
+	if e == nil || e.Kind != trace.Turn {
+		return sym.Value{}
 	}
-	return m.turnValue, m.turnTaint
+	prompt := m.State.prompt
+	if m.Path.Types(prompt) != sym.String {
+		prompt = sym.Of(e.Request)
+	}
+	fields := []sym.Value{sym.Of(e.Agent), sym.Of(e.Session), prompt}
+	if m.check.ReadsWording() && (len(path) == 0 || path[0] == "wording") {
+		fields = append(fields, m.Path.Wording(prompt))
+	}
+	return sym.Record(TurnFields()[:len(fields)], fields)
 }
 
-func (m *Moment) ending(name string) (value.Value, *origin.Taint) {
+func (m *Moment) ending(name string) sym.Value {
 	switch end := m.End; {
 	case name == "done":
-		return end != nil, nil
+		return sym.Of(end != nil)
 	case end == nil && name == "output":
-		return "", nil
+		return sym.Of("")
 	case end == nil:
 	case name == "output":
-		m.Quoted = m.Quoted || end.OutputTaint != nil
-		return end.Output, origin.Wording(end.OutputTaint)
+		return end.Ending().Output
 	case name == "result" && end.HasResult:
-		return end.Result, end.ResultTaint
-	case name == "error" && end.Status == trace.Failed && end.Failure != nil:
-		return end.Failure.Message, origin.Wording(end.OutputTaint)
+		return end.Ending().Result
+	case name == "error" && end.Status == trace.Failed:
+		return end.Ending().Error
 	}
-	return nil, nil
+	return sym.Value{}
+}
+
+// said returns a conversation's latest reply, parsed if it is JSON.
+func (m *Moment) said(conversation string) sym.Value {
+	fact := m.ask(Query{Function: "reply", A: conversation}, nil)
+	if fact.response == nil {
+		return sym.Value{}
+	}
+	return fact.response.reading(m.Path, m.check.Pos)
 }
 
 func (m *Moment) ask(q Query, path []string) Fact {
@@ -107,7 +113,7 @@ func (m *Moment) ask(q Query, path []string) Fact {
 func (m *Moment) function(name string) *expr.Func {
 	f := m.functions[name]
 	if f == nil {
-		f = &expr.Func{Call: func(args []value.Value, path []string) (value.Value, *origin.Taint, error) {
+		f = &expr.Func{Call: func(args []sym.Value, path []string) (sym.Value, error) {
 			return m.call(name, args, path)
 		}}
 		if m.functions == nil {
@@ -125,25 +131,29 @@ func arity(function string) int {
 	return 1
 }
 
-func (m *Moment) call(function string, args []value.Value, path []string) (value.Value, *origin.Taint, error) {
+func (m *Moment) call(function string, args []sym.Value, path []string) (sym.Value, error) {
 	var words [2]string
 	ok := len(args) == arity(function)
 	for i := 0; ok && i < len(args); i++ {
-		words[i], ok = args[i].(string)
+		word, err := m.Path.Require(args[i], "the argument of "+function, m.check.Pos)
+		if err != nil {
+			return sym.Value{}, err
+		}
+		words[i], ok = word.(string)
 	}
-	if !ok {
-		return nil, nil, fmt.Errorf("%s takes %s", function, [...]string{1: "one string", 2: "two strings"}[arity(function)])
-	}
-	if function != "file" {
-		fact := m.ask(Query{function, words[0], words[1]}, path)
-		return fact.Value, fact.Taint, nil
-	}
-	if m.File != nil {
+	switch {
+	case !ok:
+		return sym.Value{}, fmt.Errorf("%s takes %s", function, [...]string{1: "one string", 2: "two strings"}[arity(function)])
+	case function == "said":
+		return m.said(words[0]), nil
+	case function != "file":
+		return m.ask(Query{function, words[0], words[1]}, path).Value, nil
+	case m.File != nil:
 		if text, ok := m.File(words[0]); ok {
-			return text, nil, nil
+			return sym.Of(text), nil
 		}
 	}
-	return nil, nil, nil
+	return sym.Value{}, nil
 }
 
 func (m *Moment) list(kind trace.Kind, item func(*trace.Entry) value.Value) *value.Array {
@@ -169,7 +179,7 @@ func turnValue(e *trace.Entry) value.Value {
 func questionValue(e *trace.Entry) value.Value {
 	var answer value.Value
 	if responded(e) {
-		answer = (&Response{Text: e.Response}).Value()
+		answer = readingOf(e.Response)
 	}
-	return value.ObjectOf("message", e.Request, "schema", (&Response{Text: e.Option("schema")}).Value(), "answer", answer)
+	return value.ObjectOf("message", e.Request, "schema", readingOf(e.Option("schema")), "answer", answer)
 }

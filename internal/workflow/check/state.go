@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
@@ -21,7 +23,10 @@ const Person = "person"
 type State struct {
 	speakers   []speaker
 	components []component
-	clock      int // counts the events, so that each has a time
+	clock      int       // counts the events, so that each has a time
+	prompt     sym.Value // of the turn that is going out, or null
+	// Contracts, if set, is told which schemas the responses have met.
+	Contracts *Contracts
 }
 
 // A speaker is one conversation, or the person.
@@ -29,43 +34,52 @@ type speaker struct {
 	agent, session string
 	person         bool
 	turns          int
-	said           *Response // nil after a failed turn
-	taint          *origin.Taint
+	said           *response // nil after a failed turn
 	turnAt         int
 	repliedAt      int
 }
 
+func (sp *speaker) in(conversation string) bool {
+	if sp.person {
+		return conversation == Person
+	}
+	return Matches(conversation, sp.agent, sp.session)
+}
+
 type component struct {
 	name                  string
-	value                 value.Value
-	taint                 *origin.Taint
+	value                 sym.Value
 	enteredAt, returnedAt int
 }
 
-// A Response is the text of a reply or an answer.
-type Response struct {
-	Text   string
-	value  value.Value
-	parsed bool
+// A response is the text of a reply or an answer.
+type response struct {
+	text sym.Value
+	read *sym.Value // kept for a known text, since checks read it again and again
 }
 
-// Value returns the response parsed if it is JSON, else as text.
-func (r *Response) Value() value.Value {
-	if !r.parsed {
-		v, err := value.Parse(r.Text)
-		if err != nil {
-			v = r.Text
-		}
-		r.value, r.parsed = v, true
+// reading returns the response parsed if it is JSON, else as text.
+func (r *response) reading(path *sym.Path, at source.Pos) sym.Value {
+	if r.read != nil {
+		return *r.read
 	}
-	return r.value
+	read := path.Reading(r.text, at)
+	if _, known := r.text.Known(); known {
+		r.read = &read
+	}
+	return read
+}
+
+func readingOf(text string) value.Value {
+	v, _ := (&response{text: sym.Of(text)}).reading(nil, source.Pos{}).Known()
+	return v
 }
 
 // CopyTo makes other an independent copy of s, reusing its memory.
 func (s *State) CopyTo(other *State) {
 	other.speakers = append(other.speakers[:0], s.speakers...)
 	other.components = append(other.components[:0], s.components...)
-	other.clock = s.clock
+	other.clock, other.prompt, other.Contracts = s.clock, s.prompt, s.Contracts
 }
 
 // Clock returns the time of the latest event.
@@ -74,12 +88,12 @@ func (s *State) Clock() int { return s.clock }
 // Record takes in an effect that has had its response.
 func (s *State) Record(e *trace.Entry) {
 	if e.Kind == trace.Turn || e.Kind == trace.Question {
-		s.Hear(e, &Response{Text: e.Response}, nil)
+		s.Hear(e, sym.Of(e.Response))
 	}
 }
 
-// Hear is Record for a caller that keeps its responses and tracks their origin.
-func (s *State) Hear(e *trace.Entry, said *Response, taint *origin.Taint) {
+// Hear is Record for a response that may be unknown.
+func (s *State) Hear(e *trace.Entry, text sym.Value) {
 	who := speaker{agent: e.Agent, session: e.Session, person: e.Kind == trace.Question}
 	i := slices.IndexFunc(s.speakers, func(sp speaker) bool {
 		return sp.person == who.person && sp.agent == who.agent && sp.session == who.session
@@ -90,9 +104,10 @@ func (s *State) Hear(e *trace.Entry, said *Response, taint *origin.Taint) {
 	s.clock++
 	sp := &s.speakers[i]
 	sp.turns++
-	sp.said, sp.taint, sp.turnAt = nil, nil, s.clock
+	sp.said, sp.turnAt, s.prompt = nil, s.clock, sym.Value{}
 	if e.Failure == "" {
-		sp.said, sp.taint, sp.repliedAt = said, taint, s.clock
+		sp.said, sp.repliedAt = &response{text: text}, s.clock
+		s.Contracts.hear(sp)
 	}
 }
 
@@ -106,10 +121,33 @@ func (s *State) Enter(name string) {
 }
 
 // Return implements [workflow.Observer].
-func (s *State) Return(name string, v value.Value, taint *origin.Taint) {
+func (s *State) Return(name string, v sym.Value) {
 	s.clock++
 	c := s.component(name)
-	c.value, c.taint, c.returnedAt = v, taint, s.clock
+	c.value, c.returnedAt = v, s.clock
+}
+
+// Prompting implements [workflow.Observer].
+func (s *State) Prompting(text sym.Value) { s.prompt = text }
+
+// Parsed implements [workflow.Observer].
+func (s *State) Parsed(text sym.Value, contract *schema.Schema) {
+	if s.Contracts == nil {
+		return
+	}
+	for i := range s.speakers {
+		if sp := &s.speakers[i]; sp.said != nil && isResponse(text, sp.said.text) {
+			s.Contracts.note(sp, contract)
+		}
+	}
+}
+
+// isResponse reports whether a text is a response, give or take the blanks around it.
+func isResponse(text, response sym.Value) bool {
+	if _, known := response.Known(); known {
+		return value.TrimSpace(sym.Sketch(text)) == value.TrimSpace(sym.Sketch(response))
+	}
+	return slices.Equal(text.Inputs(), response.Inputs()) && slices.ContainsFunc(sym.Pieces(text), sym.Value.IsQuote)
 }
 
 // Entered lists the components and steps that have begun.
@@ -136,58 +174,59 @@ func Matches(conversation, agent, session string) bool {
 }
 
 // A Query is one question about a run's past: a function of the vocabulary with
-// its arguments. The person's answer is the query said(person).
+// its arguments. The person's answer is the query reply(person).
 type Query struct{ Function, A, B string }
 
 // A Fact is the answer to a query.
 type Fact struct {
-	Value value.Value
-	Taint *origin.Taint
+	Value sym.Value
 	// Since is the time of the latest event that decided the fact, whatever it
 	// had been before.
 	Since int
+
+	response *response
 }
 
 // Fact answers a query.
 func (s *State) Fact(q Query) Fact {
 	switch q.Function {
-	case "said":
-		return s.said(q.A)
+	case "reply":
+		return s.reply(q.A)
 	case "count":
-		return Fact{Value: float64(s.sum(q.A).turns)}
+		return Fact{Value: sym.Of(float64(s.sum(q.A).turns))}
 	case "after":
 		a, b := s.sum(q.A).repliedAt, s.sum(q.B).repliedAt
-		return Fact{Value: a > b, Since: max(a, b)}
+		return Fact{Value: sym.Of(a > b), Since: max(a, b)}
 	}
 	var c component
 	if i := slices.IndexFunc(s.components, func(c component) bool { return c.name == q.A }); i >= 0 {
 		c = s.components[i]
 	}
 	if q.Function == "entered" {
-		return Fact{Value: c.enteredAt > 0, Since: c.enteredAt}
+		return Fact{Value: sym.Of(c.enteredAt > 0), Since: c.enteredAt}
 	}
-	return Fact{Value: c.value, Taint: c.taint, Since: c.returnedAt}
+	return Fact{Value: c.value, Since: c.returnedAt}
 }
 
-func (s *State) said(conversation string) Fact {
+func (s *State) reply(conversation string) Fact {
 	latest := s.sum(conversation)
 	if latest.said == nil {
 		return Fact{Since: latest.turnAt}
 	}
-	return Fact{Value: latest.said.Value(), Taint: latest.taint, Since: latest.turnAt}
+	return Fact{Value: latest.said.text, Since: latest.turnAt, response: latest.said}
 }
 
 // sum merges the speakers that a conversation covers.
 func (s *State) sum(conversation string) (all speaker) {
 	for i := range s.speakers {
 		sp := &s.speakers[i]
-		if sp.person && conversation != Person || !sp.person && !Matches(conversation, sp.agent, sp.session) {
+		if !sp.in(conversation) {
 			continue
 		}
 		all.turns += sp.turns
 		all.repliedAt = max(all.repliedAt, sp.repliedAt)
 		if sp.turnAt > all.turnAt {
-			all.said, all.taint, all.turnAt = sp.said, sp.taint, sp.turnAt
+			all.said, all.turnAt = sp.said, sp.turnAt
 		}
 	}
 	return all

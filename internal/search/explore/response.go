@@ -1,0 +1,72 @@
+package explore
+
+import (
+	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/search/sample"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// A response is all that one effect may get back, but for whether it fails.
+type response struct {
+	kind sample.Kind
+	err  error
+	// text is a reply, an answer or a command's output.
+	text, stderr, exitCode sym.Value
+	// disk is the files as a command has left them.
+	disk sym.Value
+}
+
+// The names of a response's inputs.
+const (
+	replyInput   = "reply"
+	answerInput  = "answer"
+	stdoutInput  = "stdout"
+	stderrInput  = "stderr"
+	exitInput    = "exit"
+	failureInput = "failure"
+	diskInput    = "disk"
+)
+
+// respond makes the response to a pending effect, of the kind that the tape says.
+func (s *search) respond(pending *trace.Entry) response {
+	path, r := s.path, response{}
+	expect := map[sample.Level]sym.Expect{sample.Valid: sym.Fitting, sample.Repair: sym.FitsIfJSON}[s.options.Classes]
+	text := func(name, what string, from sym.Source) sym.Value {
+		return path.Unknown(sym.Input{Name: name, What: what, Source: from, Types: sym.String, Expect: expect})
+	}
+	fail := func(what string, from sym.Source) {
+		message := path.Unknown(sym.Input{Name: failureInput, What: "why " + what, Sketch: what, Source: from, Types: sym.String})
+		r.kind, r.err = sample.Failure, &sym.Error{Message: message}
+	}
+	ways := 1
+	if s.options.Classes == sample.All {
+		if ways = 2; pending.Kind == trace.Command && pending.Option("timeout") != "" {
+			ways = 3
+		}
+	}
+	switch way := path.Choose(ways); pending.Kind {
+	case trace.Turn:
+		if r.text = text(replyInput, "the reply of "+pending.Conversation(), sym.Reply); way == 1 {
+			fail("the turn failed", sym.Reply)
+		}
+	case trace.Question:
+		if expect != sym.Anything {
+			expect = sym.Fitting // only agents are asked again
+		}
+		if r.text = text(answerInput, "the person's answer", sym.Answer); way == 1 {
+			r.kind, r.err = sample.Silence, providers.Suspend("the question has no answer")
+		}
+	default:
+		r.text, r.stderr = text(stdoutInput, "a command's output", sym.Output), text(stderrInput, "a command's error output", sym.Output)
+		r.exitCode = path.Unknown(sym.Input{Name: exitInput, What: "a command's exit code", Source: sym.Output, Types: sym.Number})
+		path.Assume(r.exitCode, sym.Counting(sym.Range{Max: 255}))
+		r.disk = path.Unknown(sym.Input{Name: diskInput, What: "a file that a command may have written", Source: sym.File, Types: sym.Object})
+		if way == 1 {
+			fail("the command crashed", sym.Output)
+		} else if way == 2 {
+			r.kind, r.err = sample.Failure, providers.ErrTimedOut
+		}
+	}
+	return r
+}
