@@ -23,8 +23,12 @@ const (
 // the properties that it needs, and an array has one item if it may. The same
 // arguments give the same value.
 func (s *Schema) Example(sub value.Value, text string) (value.Value, bool) {
-	e := exampleMaker{schema: s, text: text, open: map[*value.Object]int{}}
-	return first(e.valid(sub))
+	return first(s.Examples(sub, text))
+}
+
+// Examples yields distinct values of which [Schema.Example] gives the first.
+func (s *Schema) Examples(sub value.Value, text string) iter.Seq[value.Value] {
+	return (&exampleMaker{schema: s, text: text, open: map[*value.Object]int{}}).valid(sub)
 }
 
 // An exampleMaker guesses values from the keywords that it understands, and lets
@@ -72,6 +76,9 @@ func (e *exampleMaker) valid(sub value.Value) candidates {
 		for source := range e.sources(sub, 0) {
 			misses := 0
 			for v := range source {
+				if value.Larger(v, 2*maxExampleSize) {
+					e.guesses = maxGuesses
+				}
 				if e.guesses++; e.guesses > maxGuesses {
 					return
 				}
@@ -99,7 +106,7 @@ func (e *exampleMaker) sources(sub value.Value, splits int) iter.Seq[candidates]
 			return
 		}
 		o := value.ObjectAt(resolved)
-		cases := splitCases(o)
+		cases := Cases(o)
 		for _, narrower := range cases {
 			for source := range e.sources(narrower, splits+1) {
 				if !yield(source) {
@@ -117,8 +124,9 @@ func (e *exampleMaker) sources(sub value.Value, splits int) iter.Seq[candidates]
 	}
 }
 
-// splitCases turns one choice that a schema offers into a schema for each case.
-func splitCases(o *value.Object) []value.Value {
+// Cases turns one choice that a schema offers into a schema for each case. It
+// returns nil if there is no choice.
+func Cases(o *value.Object) []value.Value {
 	var cases []value.Value
 	for _, keyword := range []string{"oneOf", "anyOf"} {
 		for _, branch := range value.ItemsAt(o, keyword) {
@@ -274,7 +282,7 @@ func (e *exampleMaker) objects(o *value.Object) candidates {
 		names := append(least.Keys(), value.ObjectAt(o, "properties").Keys()...)
 		for _, count := range []int{variants, patience} {
 			for _, name := range append(names, "key") {
-				for _, v := range take(e.valid(e.schemaOf(o, name)), count) {
+				for _, v := range take(e.valid(e.schema.Property(o, name)), count) {
 					other := least.Clone()
 					if other.Set(name, v); !e.demand(o, other, name) {
 						continue
@@ -328,7 +336,7 @@ func (e *exampleMaker) spareNames(o *value.Object, count int) []string {
 // demand gives object a property, if it lacks it, and those that depend on it.
 func (e *exampleMaker) demand(o, object *value.Object, name string) bool {
 	if !has(object, name) {
-		v, ok := first(e.valid(e.schemaOf(o, name)))
+		v, ok := first(e.valid(e.schema.Property(o, name)))
 		if !ok {
 			return false
 		}
@@ -343,14 +351,14 @@ func (e *exampleMaker) demand(o, object *value.Object, name string) bool {
 	})
 }
 
-// schemaOf returns all that o asks of a property.
-func (e *exampleMaker) schemaOf(o *value.Object, name string) value.Value {
+// Property returns all that o, a resolved part of the schema, asks of a property.
+func (s *Schema) Property(o *value.Object, name string) value.Value {
 	schema, described := value.ObjectAt(o, "properties").Get(name)
 	if !described {
 		schema = true
 	}
 	for source, sub := range value.ObjectAt(o, "patternProperties").All() {
-		if e.schema.Accepts(value.ObjectOf("pattern", source), name) {
+		if s.Accepts(value.ObjectOf("pattern", source), name) {
 			schema, described = both(schema, sub), true
 		}
 	}

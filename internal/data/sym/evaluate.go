@@ -17,6 +17,8 @@ type evaluation struct {
 	inputs func(*Input) (value.Value, bool)
 	// path, if set, rules out the values that contradict a fact on the way.
 	path *Path
+	// guessing is set for an [Assignment].
+	guessing bool
 }
 
 // Evaluate returns what a value comes to when its inputs have certain values.
@@ -89,6 +91,9 @@ func (e *evaluation) combine(t *term, parts []value.Value) (value.Value, error) 
 		}
 	case OpKind:
 		if t.op.Apply == nil {
+			if e.guessing && t.op.Result == String && TypeOf(parts[0]) == String {
+				return parts[0], nil
+			}
 			break
 		}
 		result, err := t.op.Apply(parts)

@@ -1,158 +1,145 @@
 package sample
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-// A breach is a value that its schema rejects.
-type breach struct {
-	value value.Value
-	label string
-}
-
 const extraField = "unexpected"
 
-// breaches returns a breach of each of the schema's keywords. Those that breach
-// many at once come first, so that one scenario can stand for many mutants.
-func (g *generator) breaches(valid []value.Value) []breach {
-	node := g.schema.Resolve(g.schema.Value())
-	var all []breach
-	if o, ok := valid[0].(*value.Object); ok {
-		keywords, _ := node.(*value.Object)
-		declared := value.SchemaProperties(keywords)
-		wrong := value.NewObject(o.Len())
-		for name := range o.All() {
-			sub, _ := declared.Get(name)
-			wrong.Set(name, g.mistyped(sub))
-		}
-		all = append(all, breach{value.ObjectOf(extraField, true), "wrong fields"}, breach{wrong, "wrong types"})
-	}
-	// One breach of a keyword is enough, but it may take any of the valid values
-	// to show the keyword, as when it stands in one branch of a union.
-	labels := map[string]bool{}
-	for _, base := range valid[:min(len(valid), maxListed)] {
-		for _, b := range g.breachesOf(node, base, place{}) {
-			if !labels[b.label] && len(g.schema.Validate(b.value)) > 0 {
-				labels[b.label] = true
-				all = append(all, b)
+// breaches returns values that are likely to break the schemas that a wish says
+// are broken, and keep to the rest of it. Those that break many keywords at once
+// come first, so that one scenario can stand for many mutants.
+func (b *builder) breaches(w *wish, kept contract) (all []value.Value) {
+	_, unmet := w.domain.Requirements()
+	relaxed := *w
+	relaxed.domain = sym.OfType(w.domain.Types &^ sym.Undefined)
+	for _, r := range unmet {
+		broken := contract{r.Schema, r.Node}
+		for _, one := range broken.cases() {
+			bases := []value.Value{b.build(&relaxed, one)}
+			if other := kept.meeting(w.domain); !other.free() {
+				bases = append(bases, b.build(&relaxed, other))
+			}
+			for _, base := range bases {
+				if o, ok := base.(*value.Object); ok && len(w.names) == 0 {
+					all = append(all, value.ObjectOf(extraField, true), mistypedFields(o, one))
+				}
+				all = append(append(all, base), b.breachesOf(one, base, w.place)...)
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(b breach) bool { return len(g.schema.Validate(b.value)) == 0 })
+	return lists.Filter(all, func(v value.Value) bool { return v != absent && !value.Larger(v, maxBytes) })
 }
 
-// mistyped returns a value of a type that a schema does not allow. For a
-// boolean that is the string "false", which is true to a careless workflow.
-func (g *generator) mistyped(node value.Value) value.Value {
-	for _, v := range []value.Value{"false", 7.0, true, nil, value.NewArray(), value.NewObject(0)} {
-		keywords, _ := g.schema.Resolve(node).(*value.Object)
-		if kind, ok := keywords.Get("type"); ok && !g.schema.Accepts(value.ObjectOf("type", kind), v) {
-			return v
-		}
+func mistypedFields(o *value.Object, c contract) *value.Object {
+	wrong := value.NewObject(o.Len())
+	for name := range o.All() {
+		wrong.Set(name, mistyped(c.property(name)))
 	}
-	return nil
+	return wrong
+}
+
+// mistyped returns a value of a type that a contract does not allow. For a
+// boolean that is the string "false", which is true to a careless workflow.
+func mistyped(c contract) value.Value {
+	sorts := c.caseOf(nil).sorts()
+	return lists.Find([]value.Value{"false", 7.0, true, nil, value.NewArray()}, func(v value.Value) bool { return sym.TypeOf(v)&sorts == 0 })
 }
 
 // breachesOf returns copies of a valid value that are likely to break one keyword each.
-func (g *generator) breachesOf(node, valid value.Value, at place) (all []breach) {
-	keywords, ok := g.schema.Resolve(node).(*value.Object)
-	if !ok || at.depth > maxSchemaDepth {
+func (b *builder) breachesOf(c contract, valid value.Value, at place) (all []value.Value) {
+	if c = c.caseOf(valid); at.depth > maxDepth {
 		return nil
 	}
-	name := strings.TrimPrefix(at.path, ".")
-	for keyword, demand := range keywords.All() {
-		for i, v := range g.violate(keywords, keyword, demand, valid) {
-			label := strings.TrimSpace(fmt.Sprintf("%s breaks %s", name, keyword))
-			if keyword == "required" {
-				label = strings.TrimPrefix(at.field(value.String(value.ItemsAt(demand)[i])).path, ".") + " missing"
-			}
-			all = append(all, breach{v, label})
-		}
-		if keyword == "anyOf" || keyword == "oneOf" || keyword == "allOf" {
-			for _, branch := range value.ItemsAt(demand) {
-				all = append(all, g.breachesOf(branch, valid, place{at.path, at.name, at.depth + 1})...)
-			}
-		}
+	for keyword, demand := range c.keywords().All() {
+		all = append(all, b.violate(c, keyword, demand, valid, at)...)
 	}
-	return append(all, g.breachesInside(keywords, valid, at)...)
-}
-
-func (g *generator) breachesInside(keywords *value.Object, valid value.Value, at place) (all []breach) {
 	if o, ok := valid.(*value.Object); ok {
-		declared := value.SchemaProperties(keywords)
-		for name, node := range declared.All() {
-			field, _ := o.Get(name)
-			for _, b := range g.breachesOf(node, field, at.field(name)) {
-				all = append(all, breach{with(o, name, b.value), b.label})
+		for _, name := range lists.Unique(append(o.Keys(), value.SchemaProperties(c.node).Keys()...)) {
+			for _, v := range b.breachesOf(c.property(name), fieldOf(o, name), at.field(name)) {
+				all = append(all, with(o, name, v))
 			}
 		}
 	}
 	if list := value.ItemsAt(valid); len(list) > 0 {
-		node, _ := keywords.Get("items")
-		for _, b := range g.breachesOf(node, list[0], at.item(0)) {
-			all = append(all, breach{value.NewArray(append([]value.Value{b.value}, list[1:]...)...), b.label})
+		for i := range min(len(list), max(1, len(value.ItemsAt(c.node, "items")))) {
+			for _, v := range b.breachesOf(c.item(i), list[i], at.item(i)) {
+				all = append(all, withItem(list, i, v))
+			}
 		}
 	}
-	return all
+	const most = 2000
+	return all[:min(len(all), most)]
 }
 
-// violate returns candidates that break one keyword; for required, one per name.
-func (g *generator) violate(keywords *value.Object, keyword string, demand, valid value.Value) []value.Value {
+func withItem(list []value.Value, i int, v value.Value) *value.Array {
+	changed := slices.Clone(list)
+	changed[i] = v
+	return value.NewArray(changed...)
+}
+
+// violate returns values that are likely to break one keyword.
+func (b *builder) violate(c contract, keyword string, demand, valid value.Value, at place) []value.Value {
 	n, _ := demand.(float64)
-	size := int(min(n, maxListed*maxListed))
-	o, isObject := valid.(*value.Object)
-	list := value.ItemsAt(valid)
-	switch {
-	case keyword == "type", keyword == "anyOf", keyword == "oneOf":
-		return []value.Value{g.mistyped(keywords), 0.5, "false"}
-	case keyword == "enum", keyword == "const":
-		if _, isNumber := valid.(float64); isNumber {
+	size, list := int(min(max(n, 0), maxBytes)), value.ItemsAt(valid)
+	number, isNumber := valid.(float64)
+	switch keyword {
+	case "type":
+		return []value.Value{mistyped(c), 0.5, "false", nil}
+	case "enum", "const":
+		if isNumber {
 			return []value.Value{987654.0}
 		}
 		return []value.Value{"something else", valid != true}
-	case keyword == "minimum":
-		return []value.Value{n - 1}
-	case keyword == "maximum":
-		return []value.Value{n + 1}
-	case keyword == "exclusiveMinimum", keyword == "exclusiveMaximum":
+	case "minimum":
+		return []value.Value{n - 1, n - 0.5}
+	case "maximum":
+		return []value.Value{n + 1, n + 0.5}
+	case "exclusiveMinimum", "exclusiveMaximum":
 		return []value.Value{n}
-	case keyword == "multipleOf":
-		base, _ := valid.(float64)
-		return []value.Value{base + min(1, n/2)}
-	case keyword == "minLength":
+	case "multipleOf":
+		return []value.Value{number + min(1, n/2), number - min(1, n/2)}
+	case "minLength":
 		return []value.Value{strings.Repeat("x", max(0, size-1))}
-	case keyword == "maxLength":
+	case "maxLength":
 		return []value.Value{strings.Repeat("x", size+1)}
-	case keyword == "pattern":
+	case "pattern":
 		return []value.Value{"no match!", "", "0"}
-	case keyword == "minItems":
+	case "minItems":
 		return []value.Value{value.NewArray(list[:min(len(list), max(0, size-1))]...)}
-	case keyword == "maxItems" && len(list) > 0:
-		return []value.Value{value.NewArray(slices.Repeat(list[:1], size+1)...)}
-	case keyword == "uniqueItems":
-		return []value.Value{value.NewArray(slices.Repeat(list, 2)...)}
-	case keyword == "contains":
-		return []value.Value{value.NewArray()}
-	case keyword == "minProperties":
-		return []value.Value{value.NewObject(0)}
-	case isObject && (keyword == "additionalProperties" || keyword == "maxProperties" || keyword == "propertyNames"):
-		return []value.Value{with(o, extraField, true), with(o, extraField, "text")}
-	case isObject && keyword == "required":
-		var all []value.Value
-		for _, name := range value.ItemsAt(demand) {
-			all = append(all, o.Without(value.String(name)))
+	case "maxItems":
+		if size < maxParts/8 {
+			return []value.Value{b.extended(list, newWish(at), c, size+1)}
 		}
-		return all
+	case "uniqueItems":
+		return []value.Value{value.NewArray(slices.Repeat(list, 2)...)}
+	case "contains":
+		return []value.Value{value.NewArray()}
+	case "not":
+		return b.valid(c.part(demand), at, 2)
+	}
+	if o, ok := valid.(*value.Object); ok {
+		return violateFields(o, keyword, demand)
 	}
 	return nil
 }
 
-func with(o *value.Object, key string, v value.Value) *value.Object {
-	changed := o.Clone()
-	changed.Set(key, v)
-	return changed
+func violateFields(o *value.Object, keyword string, demand value.Value) []value.Value {
+	without := func(name string) value.Value { return o.Without(name) }
+	switch keyword {
+	case "minProperties":
+		return []value.Value{value.NewObject(0)}
+	case "additionalProperties", "patternProperties", "maxProperties", "propertyNames":
+		return []value.Value{with(o, extraField, true), with(o, extraField, "text")}
+	case "required":
+		return lists.Map(lists.Map(value.ItemsAt(demand), value.String), without)
+	case "dependencies":
+		return lists.Map(o.Keys(), without)
+	}
+	return nil
 }

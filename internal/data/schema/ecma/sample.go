@@ -13,12 +13,8 @@ import (
 // no account of lookarounds or backreferences, so the caller must test them.
 func Samples(pattern string, length int) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		translation, _, err := Translate(pattern)
-		if err != nil {
-			return
-		}
-		tree, err := syntax.Parse(translation, syntax.Perl)
-		if err != nil {
+		tree, ok := treeOf(pattern)
+		if !ok {
 			return
 		}
 		const rounds = 2000
@@ -37,6 +33,39 @@ func Samples(pattern string, length int) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+func treeOf(pattern string) (*syntax.Regexp, bool) {
+	translation, _, err := Translate(pattern)
+	if err != nil {
+		return nil, false
+	}
+	tree, err := syntax.Parse(translation, syntax.Perl)
+	return tree, err == nil
+}
+
+// Around returns, for each repeat in a pattern, a plain sample that has text in
+// the place of that repeat. The caller must test them.
+func Around(pattern, text string) (samples []string) {
+	tree, ok := treeOf(pattern)
+	if !ok {
+		return nil
+	}
+	var visit func(*syntax.Regexp)
+	visit = func(re *syntax.Regexp) {
+		if re.Op == syntax.OpStar || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat {
+			was := *re
+			*re = syntax.Regexp{Op: syntax.OpLiteral, Rune: []rune(text)}
+			var s sampler
+			s.write(tree)
+			samples, *re = append(samples, s.text.String()), was
+		}
+		for _, sub := range re.Sub {
+			visit(sub)
+		}
+	}
+	visit(tree)
+	return samples
 }
 
 type sampler struct {
@@ -87,7 +116,8 @@ func (s *sampler) writeRune(r rune) {
 
 // repeat writes re at least least times, and at most most unless that is negative.
 func (s *sampler) repeat(re *syntax.Regexp, least, most int) {
-	for range least {
+	const longest = 1 << 20 // since repeats can nest
+	for n := 0; n < least && s.length < longest; n++ {
 		s.write(re)
 	}
 	for n := least; n != most && s.spare > 0 && s.choose(s.spare+1) != 1; n++ {
