@@ -102,22 +102,26 @@ func (p *Path) testByValues(v Value, yes *Domain, at source.Pos) (inYes, ok bool
 	if !ok {
 		return false, false
 	}
-	result, ok := p.narrow(b, rows, func(x, y value.Value) bool { return yes.Has(x) == yes.Has(y) }, at)
-	if ok && !p.Assume(v, OfType(typesOf(result))) {
+	left, ok := p.narrow(b, rows, func(x, y value.Value) bool { return yes.Has(x) == yes.Has(y) }, at)
+	if !ok {
+		return false, true // the path is impossible, and has stopped
+	}
+	inYes = yes.Has(left[0].result)
+	var types Types
+	for _, r := range rows {
+		if yes.Has(r.result) == inYes {
+			types |= TypeOf(r.result)
+		}
+	}
+	if !p.Assume(v, OfType(types)) {
 		p.fail(ErrImpossible)
 	}
-	return ok && yes.Has(result[0].result), true
-}
-
-func typesOf(rows []row) (types Types) {
-	for _, r := range rows {
-		types |= TypeOf(r.result)
-	}
-	return types
+	return inYes, true
 }
 
 // narrow decides on the variables, one after another, until the rows that are
-// left all have alike results. Values that make no difference stay together.
+// left all have alike results. Values that make no difference stay together, and
+// the rows for one of them are returned.
 func (p *Path) narrow(b *basis, rows []row, alike func(x, y value.Value) bool, at source.Pos) ([]row, bool) {
 	if len(rows) == 0 {
 		p.fail(ErrImpossible)

@@ -46,7 +46,8 @@ func Overlay(beneath Value, keys []string, values []Value) Value {
 }
 
 // Sparse is [Record] less each key whose value is undefined. It does not decide
-// which those are, and is an overlay on nothing while that is unknown.
+// which those are, and is an overlay on nothing while that is unknown. A field that
+// is left out loses its source, so it must not be written as "undefined".
 func Sparse(keys []string, values []Value) Value {
 	t := &term{kind: RecordKind, unknown: true, source: sourceOf(values)}
 	for i, v := range values {
