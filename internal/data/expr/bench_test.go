@@ -27,7 +27,7 @@ func BenchmarkEval(b *testing.B) {
 				if c.fresh {
 					r = Realm{}
 				}
-				if v, _, err := r.Eval(b.Context(), p, env, source.Pos{}); v != true {
+				if v, err := r.Eval(b.Context(), p, env, source.Pos{}); known(v) != true {
 					b.Fatal(v, err)
 				}
 			}

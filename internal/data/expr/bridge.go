@@ -10,7 +10,7 @@ import (
 	"github.com/dop251/goja/unistring"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -29,7 +29,8 @@ type bridge struct {
 	twins     map[value.Value]*goja.Object
 	originals map[*goja.Object]value.Value
 	viewed    map[*goja.Object]value.Value // within one pass over goja's objects
-	called    []*origin.Taint              // the results of Funcs
+	called    sym.Source                   // of the results of Funcs
+	refused   bool                         // a Func gave an unknown
 	revived   []*helper                    // that have twins
 	byChance  bool                         // the evaluation has read the clock or drawn a number
 	installed map[string]bool
@@ -47,7 +48,7 @@ func (js *bridge) pair(v value.Value, twin *goja.Object) *goja.Object {
 
 // finish forgets an evaluation, unless its objects can still be reached.
 func (js *bridge) finish() {
-	js.called, js.scope, js.byChance = nil, nil, false
+	js.called, js.scope, js.byChance, js.refused = 0, nil, false, false
 	clear(js.viewed)
 	if !js.stateful {
 		js.revived = nil
@@ -103,14 +104,18 @@ func (js *bridge) newTwin(v value.Value) *goja.Object {
 
 func (js *bridge) function(f *Func) *goja.Object {
 	return js.vm.ToValue(func(call goja.FunctionCall) goja.Value {
-		args := lists.Map(call.Arguments, js.export)
+		args := lists.Map(call.Arguments, func(arg goja.Value) sym.Value { return sym.Of(js.export(arg)) })
 		clear(js.viewed)
-		v, taint, err := f.Call(args, nil)
+		v, err := f.Call(args, nil)
 		if err != nil {
 			js.throw("Error", err.Error())
 		}
-		js.called = append(js.called, taint)
-		return js.twin(v)
+		known, ok := v.Known()
+		if js.called |= v.Source(); !ok {
+			js.refused = true
+			js.throw("Error", "the result is unknown")
+		}
+		return js.twin(known)
 	}).ToObject(js.vm)
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
+
+	"github.com/rehearse/rehearse/internal/data/value"
 )
 
 // A builder turns goja's tree into ours.
@@ -14,8 +16,8 @@ type builder struct {
 	program *Program
 	shift   int // from goja's positions to offsets in the source
 	yields  bool
-	// changes lists each declaration and assignment so far, by name.
-	changes []string
+	// built holds the node of each expression, from the first function or block on.
+	built map[ast.Node]*Node
 	// functions holds those that a block declares at its top.
 	functions map[string]*Node
 }
@@ -49,7 +51,18 @@ func (b *builder) statement(s ast.Statement) []*Node {
 }
 
 func (b *builder) node(e ast.Expression) *Node {
+	n := b.expression(e)
+	if b.built != nil {
+		b.built[e] = n
+	}
+	return n
+}
+
+func (b *builder) expression(e ast.Expression) *Node {
 	switch e := e.(type) {
+	case *ast.RegExpLiteral:
+		flags := slices.Sorted(slices.Values([]byte(e.Flags)))
+		return b.leaf(e, &Node{Kind: Other, regexp: &value.Regexp{Source: e.Pattern, Flags: string(flags)}})
 	case *ast.NullLiteral:
 		return b.leaf(e, &Node{Kind: Literal})
 	case *ast.BooleanLiteral:
@@ -104,17 +117,18 @@ func (b *builder) node(e ast.Expression) *Node {
 		if e.Name != nil {
 			b.declare(e.Name)
 		}
-		return b.leaf(e, b.function(e.ParameterList, e.Body, e.Async || e.Generator))
+		n := b.leaf(e, b.function(e.ParameterList, e.Body, e.Async || e.Generator))
+		if e.Name != nil {
+			n.function.name = e.Name.Name.String()
+		}
+		return n
 	}
 	return b.leaf(e, b.other(e))
 }
 
 // other returns a node for any part of goja's tree.
 func (b *builder) other(part ast.Node) *Node {
-	from := len(b.changes)
-	n := &Node{Kind: Other, Kids: b.inside(reflect.ValueOf(part), nil)}
-	n.changes = b.changes[from:]
-	return n
+	return &Node{Kind: Other, Kids: b.inside(reflect.ValueOf(part), nil)}
 }
 
 func (b *builder) arrow(e *ast.ArrowFunctionLiteral) *Node {
@@ -122,36 +136,6 @@ func (b *builder) arrow(e *ast.ArrowFunctionLiteral) *Node {
 	if end := n.Start + len(e.Source); n.Start >= 0 && end <= len(b.program.Source) && b.program.Source[n.Start:end] == e.Source {
 		n.End = end // which takes in any parentheses around its body
 	}
-	return n
-}
-
-func (b *builder) function(parameters *ast.ParameterList, code ast.Node, suspends bool) *Node {
-	head, body := b.other(parameters), b.other(code)
-	n := &Node{Kind: Other, Kids: slices.Concat(head.Kids, body.Kids), changes: slices.Concat(head.changes, body.changes)}
-	if suspends || parameters.Rest != nil {
-		return n
-	}
-	for inner := range body.All() {
-		if inner.Kind == Name && inner.Op == "arguments" {
-			return n
-		}
-	}
-	f := &function{body: body}
-	for _, parameter := range parameters.List {
-		name, ok := parameter.Target.(*ast.Identifier)
-		if !ok || parameter.Initializer != nil {
-			return n
-		}
-		f.params = append(f.params, name.Name.String())
-	}
-	returns := true
-	if block, ok := code.(*ast.BlockStatement); ok {
-		_, returns = only[*ast.ReturnStatement](block.List)
-	}
-	if returns && len(body.Kids) == 1 && !slices.ContainsFunc(f.params, func(name string) bool { return slices.Contains(body.changes, name) }) {
-		f.body = body.Kids[0]
-	}
-	n.function = f
 	return n
 }
 
@@ -176,7 +160,7 @@ func (b *builder) target(e ast.Expression) *Node {
 	for len(first.Kids) > 0 {
 		first = first.Kids[0]
 	}
-	b.program.assigned, b.changes = append(b.program.assigned, first.Op), append(b.changes, first.Op)
+	b.program.assigned = append(b.program.assigned, first.Op)
 	return n
 }
 

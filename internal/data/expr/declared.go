@@ -26,26 +26,11 @@ func (b *builder) inside(v reflect.Value, found []*Node) []*Node {
 		for i := range v.NumField() {
 			// A DeclarationList repeats what the body holds, and a label is no use of a name.
 			if name := v.Type().Field(i).Name; name != "DeclarationList" && name != "Label" {
-				before := len(found)
-				if found = b.part(v.Field(i), found); len(found) == before+1 {
-					found[before].role = max(found[before].role, roleOf(v.Type(), name))
-				}
+				found = b.part(v.Field(i), found)
 			}
 		}
 	}
 	return found
-}
-
-func roleOf(statement reflect.Type, field string) role {
-	switch {
-	case statement == reflect.TypeFor[ast.ThrowStatement]():
-		return thrown
-	case field == "Discriminant", field == "Test" && statement == reflect.TypeFor[ast.CaseStatement]():
-		return switched
-	case field == "Test":
-		return tested
-	}
-	return used
 }
 
 func (b *builder) part(v reflect.Value, found []*Node) []*Node {
@@ -71,8 +56,6 @@ func (b *builder) noteDeclarations(node any) {
 		b.declare(n.Parameter)
 	case *ast.ParameterList:
 		b.declare(n.Rest)
-	case *ast.ThrowStatement:
-		b.program.throws = true
 	case *ast.ClassLiteral:
 		if n.Name != nil {
 			b.declare(n.Name)
@@ -83,10 +66,9 @@ func (b *builder) noteDeclarations(node any) {
 func (b *builder) declare(target ast.Node) {
 	for _, name := range patternNames(target, nil) {
 		if b.program.declared == nil {
-			b.program.declared, b.program.redeclared = map[string]bool{}, map[string]bool{}
+			b.program.declared = map[string]bool{}
 		}
-		b.program.redeclared[name], b.program.declared[name] = b.program.declared[name], true
-		b.changes = append(b.changes, name)
+		b.program.declared[name] = true
 	}
 }
 

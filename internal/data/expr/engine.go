@@ -69,7 +69,7 @@ func (js *bridge) evaluate(p *Program, bound []Binding, use func(*bridge, func()
 
 func (js *bridge) bind(scope *goja.Object, bound []Binding) {
 	for _, b := range bound {
-		_ = scope.DefineDataProperty(b.Name, js.twin(b.Value), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+		_ = scope.DefineDataProperty(b.Name, js.twin(known(b.Value)), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_TRUE)
 	}
 }
 
@@ -89,14 +89,17 @@ func (js *bridge) run(p *Program, scope *goja.Object) (goja.Value, error) {
 // changed reports whether a program may have changed a global, or a value bound for it.
 func (js *bridge) changed(p *Program, bound []Binding) bool {
 	return p.mayChangeGlobals(bound) ||
-		slices.ContainsFunc(bound, func(b Binding) bool { return !primitive(b.Value) && js.view(js.twin(b.Value), 0) != b.Value })
+		slices.ContainsFunc(bound, func(b Binding) bool {
+			v := known(b.Value)
+			return !primitive(v) && js.view(js.twin(v), 0) != v
+		})
 }
 
 // mayChangeGlobals goes by the source, since listing goja's globals loads them all.
 func (p *Program) mayChangeGlobals(bound bindings) bool {
 	return strings.Contains(p.Source, "globalThis") || strings.Contains(p.Source, "prototype") ||
 		slices.ContainsFunc(p.assigned, func(name string) bool {
-			_, _, isBound := bound.Lookup(name, nil)
+			_, isBound := bound.Lookup(name, nil)
 			return !isBound && !p.declared[name]
 		})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -23,7 +24,7 @@ func sampleEnv(t testing.TB) bindings {
 	}
 	var env bindings
 	for name, v := range all.(*value.Object).All() {
-		env = append(env, Binding{Name: name, Value: v})
+		env = append(env, Binding{Name: name, Value: sym.Of(v)})
 	}
 	return env
 }
@@ -46,8 +47,8 @@ func eval(t testing.TB, r *Realm, env Env, src string) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	v, _, err := r.Eval(t.Context(), p, env, source.Pos{})
-	return r.Current(v), err
+	v, err := r.Eval(t.Context(), p, env, source.Pos{})
+	return known(r.Current(v)), err
 }
 
 func TestEval(t *testing.T) {
@@ -183,7 +184,7 @@ func exec(t *testing.T, r *Realm, sources ...string) (env bindings, output strin
 		if err != nil {
 			return nil, "", err
 		}
-		env, output = append(block.Bindings, env...), block.Output
+		env, output = append(block.Bindings, env...), value.String(known(block.Output))
 	}
 	return env, output, nil
 }
@@ -257,7 +258,7 @@ func TestConditionAllocatesNothing(t *testing.T) {
 	var env Env = sampleEnv(t)
 	var r Realm
 	ctx := t.Context()
-	if n := testing.AllocsPerRun(100, func() { _, _, _ = r.Eval(ctx, p, env, source.Pos{}) }); n > 0 {
+	if n := testing.AllocsPerRun(100, func() { _, _ = r.Eval(ctx, p, env, source.Pos{}) }); n > 0 {
 		t.Errorf("%v allocations, want none", n)
 	}
 }

@@ -19,20 +19,9 @@ type Node struct {
 	// Path lists the fields that are read straight off a Name or a Call: a, b in x.a.b.
 	Path []string
 
-	role     role
-	function *function // if it is a plain function literal
-	changes  []string  // the names that an Other declares or assigns to
+	function *function     // if it is a function literal
+	regexp   *value.Regexp // if it is such a literal
 }
-
-// A role says what a statement does with an expression.
-type role uint8
-
-const (
-	used     role = iota
-	tested        // by if, while or for
-	switched      // on, or against
-	thrown
-)
 
 // A Kind is a sort of node.
 type Kind uint8

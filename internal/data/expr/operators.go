@@ -2,247 +2,305 @@ package expr
 
 import (
 	"math"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-func (w *walk) unary(n *Node) result {
-	if n.Op == "typeof" && !w.gaveUp && w.unbound(n.Kids[0]) {
-		return result{value: "undefined"}
+const numeric = sym.Number | sym.NaN
+
+func (w *walk) unary(n *Node) sym.Value {
+	if n.Op == "typeof" && w.full && w.unbound(n.Kids[0]) && w.beyondBasics() {
+		return sym.Of("undefined")
 	}
-	r := w.eval(n.Kids[0])
-	if n.Op == "!" {
-		return result{value: !value.Truthy(r.value), taint: w.tracker.Test(r.taint), state: r.state}
-	}
-	if _, foreign := r.value.(value.Foreign); r.state != known || foreign {
-		return w.giveUp(r.taint)
-	}
-	switch number, isNumber := r.value.(float64); {
+	v := w.eval(n.Kids[0])
+	switch x, isNumber := known(v).(float64); {
+	case w.state != going:
+	case n.Op == "!":
+		return w.not(v)
 	case n.Op == "typeof":
-		// The search tries each type that a schema allows, and absence.
-		return result{value: value.TypeOf(r.value), taint: w.tracker.Compare(r.taint, nil, false, w.pos)}
+		return w.typeOf(v)
 	case n.Op == "-" && isNumber:
-		return result{value: -number, taint: w.tracker.Derive(r.taint)}
-	}
-	return w.giveUp(r.taint)
-}
-
-func (w *walk) binary(n *Node) result {
-	if n.Op == "&&" || n.Op == "||" || n.Op == "??" {
-		return w.logical(n)
-	}
-	a, b := w.eval(n.Kids[0]), w.eval(n.Kids[1])
-	switch n.Op {
-	case "===", "!==", "==", "!=":
-		return w.compare(n.Op, a, b, len(n.Op) == 2 && !sameType(a.value, b.value))
-	case "<", "<=", ">", ">=":
-		return w.compare(n.Op, a, b, true)
-	}
-	_, aText := a.value.(string)
-	_, bText := b.value.(string)
-	if n.Op == "+" && (aText || bText) {
-		return w.concat(a, b)
-	}
-	x, aNumber := a.value.(float64)
-	y, bNumber := b.value.(float64)
-	if a.state == known && b.state == known && aNumber && bNumber {
-		if v, ok := arithmetic(n.Op, x, y); ok {
-			return result{value: v, taint: w.tracker.Derive(a.taint, b.taint)}
-		}
-	}
-	return w.giveUp(a.taint, b.taint)
-}
-
-func arithmetic(op string, x, y float64) (float64, bool) {
-	switch op {
-	case "+":
-		return x + y, true
-	case "-":
-		return x - y, true
-	case "*":
-		return x * y, true
-	case "/":
-		return x / y, true
-	case "%":
-		return math.Mod(x, y), true
-	}
-	return 0, false
-}
-
-func (w *walk) logical(n *Node) result {
-	left := w.eval(n.Kids[0])
-	var choice *origin.Taint
-	var decided bool
-	if n.Op == "??" {
-		choice, decided = w.tracker.Compare(left.taint, nil, false, w.pos), !value.Nullish(left.value)
-	} else {
-		choice, decided = w.tracker.Test(left.taint), value.Truthy(left.value) == (n.Op == "||")
-	}
-	switch {
-	case left.state != known:
-		return w.opaque(left.taint.Deciding(), n.Kids[1:])
-	case decided:
-		return left
-	}
-	return w.chosen(w.eval(n.Kids[1]), choice)
-}
-
-// sameType reports whether == compares two values without converting either.
-func sameType(a, b value.Value) bool {
-	return value.Nullish(a) || value.Nullish(b) || primitive(a) && value.TypeOf(a) == value.TypeOf(b)
-}
-
-// compare evaluates an equality or an ordering. converts is set where more
-// than the identity of the operands can matter.
-func (w *walk) compare(op string, a, b result, converts bool) result {
-	var r result
-	switch {
-	case b.state == known && b.taint == nil && primitive(b.value):
-		r.taint = w.tracker.Compare(a.taint, b.value, converts, w.pos)
-	case a.state == known && a.taint == nil && primitive(a.value):
-		r.taint = w.tracker.Compare(b.taint, a.value, converts, w.pos)
+		return sym.Computed(-x, v)
+	case !w.beyondBasics():
+	case n.Op == "-" && w.within(v, sym.Primitive):
+		return w.arithmetic(n, "*", v, sym.Of(-1.0))
+	case n.Op == "+" && w.within(v, sym.Primitive):
+		return w.number(n, v)
+	case n.Op == "void":
+		return undefined
 	default:
-		r.taint = w.tracker.Derive(a.taint, b.taint)
+		return w.builtIn(n, n.Op+"$0", converting(numeric|sym.Other, numeric), v)
 	}
-	var ok bool
-	if r.value, ok = w.relate(op, a.value, b.value); !ok || a.state != known || b.state != known {
-		w.gaveUp, r.state = true, unknown
-	}
-	return r
+	return w.giveUp()
 }
 
-func (w *walk) relate(op string, a, b value.Value) (holds, ok bool) {
-	switch op {
-	case "===", "!==":
-		// Once JavaScript has changed an object, a view of it is not the object.
-		return (a == b) == (op == "==="), primitive(a) || primitive(b) || !w.realm.stateful
-	case "==", "!=":
-		return (a == b || value.Nullish(a) && value.Nullish(b)) == (op == "=="), sameType(a, b)
+func (w *walk) not(v sym.Value) sym.Value {
+	if x, ok := v.Known(); ok {
+		return sym.Computed(!value.Truthy(x), v)
 	}
-	x, aNumber := a.(float64)
-	y, bNumber := b.(float64)
-	if !aNumber || !bNumber {
-		s, aText := a.(string)
-		t, bText := b.(string)
-		if !aText || !bText {
-			return false, false
-		}
-		x, y = float64(value.CompareStrings(s, t)), 0
-	}
-	switch op {
-	case "<":
-		return x < y, true
-	case "<=":
-		return x <= y, true
-	case ">":
-		return x > y, true
-	}
-	return x >= y, true
+	return w.path.Not(v)
 }
 
-func (w *walk) concat(a, b result) result {
-	if a.state == known && b.state == known && primitive(a.value) && primitive(b.value) {
-		// Two halves of a surrogate pair would have to be joined.
-		if left, right := value.String(a.value), value.String(b.value); len(left)+len(right) <= w.room(maxText) && !strings.HasPrefix(right, "\xed") {
-			return result{value: left + right, taint: origin.Join(a.taint, b.taint)}
-		}
+func (w *walk) typeOf(v sym.Value) sym.Value {
+	x, ok := v.Known()
+	switch _, foreign := x.(value.Foreign); {
+	case isClosure(v) && w.full:
+		return sym.Of("function")
+	case foreign, isFunc(v):
+		return w.giveUp()
+	case ok:
+		return sym.Computed(value.TypeOf(x), v)
 	}
-	return w.giveUp(a.taint, b.taint)
+	return w.path.Apply(typeOfOp, v)
 }
 
-func (w *walk) call(n *Node) result {
-	callee, method := n.Kids[0], ""
-	if callee.Kind == Member {
-		callee, method = callee.Kids[0], callee.Op
-	}
-	if method == "" {
-		if c, ok := w.callable(callee); ok {
-			return w.callHelper(c, n.Kids[1:])
-		}
-	}
-	target := w.eval(callee)
-	if target.state == skipped {
-		return target
-	}
-	if r, ok := w.iterate(target, method, n.Kids[1:]); ok {
-		return r
-	}
-	function, isFunc := target.value.(*Func)
-	if len(n.Kids) > 3 || target.state != known || (method == "") != isFunc {
-		return w.opaque(target.taint, n.Kids[1:])
-	}
-	var args [2]result
-	for i, kid := range n.Kids[1:] {
-		args[i] = w.eval(kid)
-	}
-	if args[0].state != known || args[1].state != known {
-		return w.giveUp(target.taint, args[0].taint, args[1].taint)
-	}
-	if !isFunc {
-		return w.method(target, method, args[:len(n.Kids)-1])
-	}
-	v, taint, err := function.Call([]value.Value{args[0].value, args[1].value}[:len(n.Kids)-1], n.Path)
-	if err != nil {
-		return w.throw(nil, "%v", err)
-	}
-	return w.chosen(result{value: v, taint: taint}, w.tracker.Derive(args[0].taint, args[1].taint))
+var typeNames = [...]struct {
+	name  string
+	types sym.Types
+}{
+	{"string", sym.String}, {"number", numeric}, {"boolean", sym.Boolean}, {"undefined", sym.Undefined},
+	{"object", sym.Null | sym.Array | sym.Object | sym.TruthyOther},
+	{"function", sym.TruthyOther}, {"symbol", sym.TruthyOther}, {"bigint", sym.Other},
 }
 
-// method evaluates the few built-in methods that conditions mostly use.
-func (w *walk) method(receiver result, name string, args []result) result {
-	text, isText := receiver.value.(string)
-	if isText && name == "trim" && len(args) == 0 {
-		w.trimmed = w.trimmed || receiver.taint != nil
-		return result{value: value.TrimSpace(text), taint: origin.Join(receiver.taint, nil)}
-	}
-	taint := receiver.taint
-	if list, ok := receiver.value.(*value.Array); ok && name == "join" && taint != nil && taint.Itemized() {
-		return w.join(list, taint, args)
-	}
-	if len(args) == 1 {
-		if list, ok := receiver.value.(*value.Array); ok && name == "includes" && primitive(args[0].value) {
-			return w.includes(list, receiver.taint, args[0])
+var typeOfOp = &sym.Op{
+	Name: "typeof", Result: sym.String, Exact: true,
+	Apply: func(args []value.Value) (value.Value, error) {
+		if sym.TypeOf(args[0])&sym.Other != 0 {
+			return nil, sym.ErrCannotTell
 		}
-		if needle, ok := args[0].value.(string); ok && isText && utf8.ValidString(needle) {
-			if found, ok := search(name, text, needle); ok {
-				return result{value: found, taint: w.tracker.Search(receiver.taint, needle, args[0].taint, w.pos)}
+		return value.TypeOf(args[0]), nil
+	},
+	Bound: func(p *sym.Path, args []sym.Value) sym.Domain {
+		var names []value.Value
+		types := p.Types(args[0])
+		for _, t := range typeNames {
+			if types&t.types != 0 {
+				names = append(names, t.name)
 			}
 		}
-	}
-	for _, arg := range args {
-		taint = w.tracker.Derive(taint, arg.taint)
-	}
-	return w.giveUp(taint)
+		return sym.OneOf(names...)
+	},
+	Back: func(p *sym.Path, args []sym.Value, result sym.Domain) bool {
+		var types sym.Types
+		for _, t := range typeNames {
+			if result.Has(t.name) {
+				types |= t.types
+			}
+		}
+		return p.Assume(args[0], sym.OfType(types))
+	},
 }
 
-func search(method, text, needle string) (found, ok bool) {
-	switch method {
-	case "includes":
-		return strings.Contains(text, needle), true
-	case "startsWith":
-		return strings.HasPrefix(text, needle), true
-	case "endsWith":
-		return strings.HasSuffix(text, needle), true
+func (w *walk) binary(n *Node) sym.Value {
+	a := w.eval(n.Kids[0])
+	switch {
+	case w.state != going:
+		return a
+	case n.Op == "??" && !w.is(a, sym.Nullish), n.Op == "||" && w.decide(a), n.Op == "&&" && !w.decide(a):
+		return a
 	}
-	return false, false
+	b := w.eval(n.Kids[1])
+	if w.state != going {
+		return b
+	}
+	switch n.Op {
+	case "&&", "||", "??":
+		return b
+	case "===":
+		return w.equals(a, b)
+	case "!==":
+		return w.not(w.equals(a, b))
+	case "==":
+		return w.looselyEquals(n, a, b)
+	case "!=":
+		return w.not(w.looselyEquals(n, a, b))
+	case "<", "<=":
+		return w.order(n, n.Op, a, b)
+	case ">":
+		return w.order(n, "<", b, a)
+	case ">=":
+		return w.order(n, "<=", b, a)
+	case "+":
+		return w.add(n, a, b)
+	case "-", "*", "/", "%":
+		return w.arithmetic(n, n.Op, a, b)
+	case "in":
+		return w.builtIn(n, "$0 in $1", func(p *sym.Path, args []sym.Value) sym.Domain {
+			return throwingUnless(sym.OfType(sym.Boolean), converts(p, args[0]) && p.Types(args[1]).Within(sym.Object|sym.Array))
+		}, a, b)
+	case "instanceof":
+		return w.giveUp()
+	}
+	return w.builtIn(n, "$0 "+n.Op+" $1", converting(numeric|sym.Other, numeric), a, b)
 }
 
-func (w *walk) includes(list *value.Array, taint *origin.Taint, wanted result) result {
-	found := slices.ContainsFunc(list.Items, func(v value.Value) bool { return v == wanted.value || value.Same(v, wanted.value) })
-	if taint != nil && wanted.taint == nil {
-		return result{value: found, taint: w.tracker.Includes(taint, wanted.value, w.pos)}
+func (w *walk) equals(a, b sym.Value) sym.Value {
+	x, aKnown := a.Known()
+	y, bKnown := b.Known()
+	switch {
+	case aKnown && bKnown && (primitive(x) || primitive(y)):
+		return sym.Computed(x == y, a, b)
+	case w.path == nil:
+		// Once JavaScript has changed an object, a view of it is not the object.
+		if w.realm.stateful || isLocalFunction(a) || isLocalFunction(b) {
+			return w.giveUp()
+		}
+		return sym.Computed(x == y, a, b)
+	case bKnown && primitive(y), w.within(a, sym.Primitive), w.within(b, sym.Primitive), w.is(a, sym.Primitive), w.is(b, sym.Primitive):
+		return w.path.Equals(a, b)
 	}
-	if taint != nil {
-		return result{value: found, taint: w.tracker.Derive(taint, wanted.taint)}
+	return w.path.Fresh("whether two objects are the very same", sym.Boolean)
+}
+
+func (w *walk) looselyEquals(n *Node, a, b sym.Value) sym.Value {
+	if isKnown(a) && !isKnown(b) {
+		a, b = b, a
 	}
-	for _, v := range list.Items {
-		if primitive(v) {
-			taint = w.tracker.Derive(taint, w.tracker.Compare(wanted.taint, v, false, w.pos))
+	x, aKnown := a.Known()
+	if y, bKnown := b.Known(); aKnown && (value.Nullish(x) || value.Nullish(y)) {
+		return sym.Computed(value.Nullish(x) && value.Nullish(y), a, b)
+	} else if bKnown && value.Nullish(y) {
+		return w.path.Apply(nullishOp, a)
+	}
+	for _, sort := range [...]sym.Types{sym.String, numeric, sym.Boolean} {
+		if w.within(a, sort|sym.Nullish) && w.within(b, sort) || w.within(a, sort) && w.within(b, sort|sym.Nullish) {
+			return w.equals(a, b)
 		}
 	}
-	return result{value: found, taint: taint}
+	if !w.within(a, sym.Primitive) && !w.within(b, sym.Primitive) {
+		return w.giveUp()
+	}
+	return w.builtIn(n, "$0 == $1", converting(sym.Boolean, sym.Boolean), a, b)
+}
+
+var nullishOp, isArrayOp = sortTest("== null", sym.Nullish), sortTest("Array.isArray", sym.Array)
+
+// sortTest returns an operation that tells whether a value is of some sorts.
+func sortTest(name string, types sym.Types) *sym.Op {
+	op := sym.Func(name, "", sym.Boolean, func(v value.Value) value.Value { return sym.TypeOf(v).Within(types) })
+	op.Exact = true
+	op.Bound = func(p *sym.Path, args []sym.Value) sym.Domain {
+		may := p.Types(args[0])
+		return booleans(may&types != 0, !may.Within(types))
+	}
+	op.Back = func(p *sym.Path, args []sym.Value, result sym.Domain) bool {
+		return (result.Types != sym.True || p.Assume(args[0], sym.OfType(types))) &&
+			(result.Types != sym.False || p.Assume(args[0], sym.OfType(sym.AnyValue&^types)))
+	}
+	return op
+}
+
+func booleans(canBeTrue, canBeFalse bool) sym.Domain {
+	d := sym.OfType(0)
+	if canBeTrue {
+		d.Types |= sym.True
+	}
+	if canBeFalse {
+		d.Types |= sym.False
+	}
+	return d
+}
+
+// order evaluates a < b or a <= b.
+func (w *walk) order(n *Node, op string, a, b sym.Value) sym.Value {
+	x, aNumber := known(a).(float64)
+	y, bNumber := known(b).(float64)
+	s, aText := known(a).(string)
+	t, bText := known(b).(string)
+	if aText && bText {
+		x, y = float64(value.CompareStrings(s, t)), 0
+	}
+	if aNumber && bNumber || aText && bText {
+		return sym.Computed(x < y || op == "<=" && x == y, a, b)
+	}
+	if !w.beyondBasics() {
+		return w.giveUp()
+	}
+	const plain = numeric | sym.Undefined // which are before or after nothing, if they are no number
+	switch {
+	case !w.is(a, plain) || !w.is(b, plain):
+		return w.builtIn(n, "$0 "+op+" $1", converting(sym.Boolean, sym.Boolean), a, b)
+	case op == "<":
+		return w.path.Less(a, b)
+	}
+	return w.path.AtMost(a, b)
+}
+
+func (w *walk) add(n *Node, a, b sym.Value) sym.Value {
+	const unlikeText = sym.Primitive &^ sym.String
+	switch {
+	case w.within(a, sym.String):
+		return w.concat(a, w.addend(n, b))
+	case w.within(b, sym.String):
+		return w.concat(w.addend(n, a), b)
+	case w.within(a, unlikeText) && w.within(b, unlikeText):
+		return w.arithmetic(n, "+", a, b)
+	}
+	return w.builtIn(n, "$0 + $1", converting(numeric|sym.String|sym.Other, numeric|sym.String), a, b)
+}
+
+// addend returns what a value adds to a text. It differs from [walk.text] only
+// for an object with a valueOf of its own.
+func (w *walk) addend(n *Node, v sym.Value) sym.Value {
+	if w.within(v, sym.Primitive) {
+		return w.text(v)
+	}
+	return w.builtIn(n, `"" + $0`, converting(sym.String, sym.String), v)
+}
+
+// text returns `${v}`.
+func (w *walk) text(v sym.Value) sym.Value {
+	switch {
+	case w.state != going:
+		return v
+	case w.within(v, sym.Primitive):
+		return w.path.Text(v)
+	}
+	return w.builtIn(nil, "`${$0}`", converting(sym.String, sym.String), v)
+}
+
+// concat joins two texts.
+func (w *walk) concat(a, b sym.Value) sym.Value {
+	left, _ := known(a).(string)
+	right, _ := known(b).(string)
+	switch {
+	case w.state != going || len(left)+len(right) > maxText:
+		return w.giveUp()
+	case strings.HasPrefix(right, "\xed") && right >= "\xed\xb0": // it may be the second half of a surrogate pair
+		return w.builtIn(nil, "$0 + $1", converting(sym.String, sym.String), a, b)
+	case a.Source()|b.Source() == 0 && isKnown(a) && isKnown(b):
+		return sym.Of(left + right)
+	}
+	return sym.Concat(a, b)
+}
+
+func (w *walk) arithmetic(n *Node, op string, a, b sym.Value) sym.Value {
+	x, aNumber := known(a).(float64)
+	y, bNumber := known(b).(float64)
+	switch {
+	case aNumber && bNumber:
+		return sym.Computed(calculate(op, x, y), a, b)
+	case !w.beyondBasics():
+		return w.giveUp()
+	case !w.within(a, sym.Primitive) || !w.within(b, sym.Primitive):
+		return w.builtIn(n, "$0 "+op+" $1", converting(numeric|sym.Other, numeric), a, b)
+	}
+	return w.calculation(n, op, a, b)
+}
+
+func calculate(op string, x, y float64) float64 {
+	switch op {
+	case "+":
+		return x + y
+	case "-":
+		return x - y
+	case "*":
+		return x * y
+	case "/":
+		return x / y
+	}
+	return math.Mod(x, y)
 }

@@ -1,8 +1,10 @@
 // Package expr evaluates JavaScript expressions and eval blocks.
 //
 // goja defines what an expression means. The common subset also has a native
-// path, which a property test holds to the same results: it is far quicker, and
-// it knows which part of a reply each value came from.
+// walk, which property tests hold to the same results. It is far quicker, it
+// keeps the source of each piece of a text, and it can work on unknown values,
+// which goja never sees. What the walk cannot follow becomes an opaque operation
+// if it is pure, and otherwise a gap in the search.
 package expr
 
 import (
@@ -15,6 +17,8 @@ import (
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
+
+	"github.com/rehearse/rehearse/internal/data/sym"
 )
 
 // Limits on source text, which keep the recursive parser within its stack.
@@ -33,6 +37,16 @@ type Error struct {
 	Unbound bool
 	// OverBudget marks code that was stopped for its time, memory or depth.
 	OverBudget bool
+
+	cause *sym.Error // the message, if it is unknown or has a source
+}
+
+// Unwrap lets [sym.Message] find the whole message.
+func (e *Error) Unwrap() error {
+	if e.cause == nil {
+		return nil
+	}
+	return e.cause
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -47,12 +61,12 @@ type Program struct {
 	declared   map[string]bool        // names that the source declares, at any depth
 	assigned   []string               // the names that it assigns to, or through
 	exports    []string               // a block's top-level declarations
-	redeclared map[string]bool        // the names that it declares more than once
+	statements *statements            // a block's
 	helpers    map[string]*helperCode // a block's, by name
-	throws     bool                   // it has a throw statement
 	block      bool
 	prefix     int // the length of the wrapper before the source
 	compiled   func() (*goja.Program, error)
+	survey     func() *survey
 }
 
 const expressionStart = "(function(){with(this){return ("
@@ -67,7 +81,7 @@ func Compile(src string) (*Program, error) {
 	if !ok {
 		return nil, &Error{Message: "not a single expression", Syntax: true}
 	}
-	p := &Program{Source: src, prefix: len(expressionStart), compiled: compileOnce(src)}
+	p := &Program{Source: src, prefix: len(expressionStart), compiled: compileOnce(src), survey: surveyOnce(src, false)}
 	p.Root = (&builder{program: p, shift: p.prefix + 1}).node(statement.Argument)
 	return p, nil
 }
@@ -90,10 +104,11 @@ func compileOnce(src string) func() (*goja.Program, error) {
 
 var importLine = regexp.MustCompile(`(?m)^\s*import\b|\bimport\(`)
 
+const blockStart, blockEnd = "(function(){with(this){return (function(){'use strict';", "\n})()}})"
+
 // CompileBlock parses the body of an eval block.
 func CompileBlock(src string) (*Program, error) {
-	const before, after = "(function(){with(this){return (function(){'use strict';", "\n})()}})"
-	tree, body, err := parse(before, src, after)
+	tree, body, err := parse(blockStart, src, blockEnd)
 	if err != nil {
 		return nil, explainBlock(src, err)
 	}
@@ -101,9 +116,9 @@ func CompileBlock(src string) (*Program, error) {
 	if function == nil {
 		return nil, &Error{Message: "Unexpected token '}'", Syntax: true}
 	}
-	p := &Program{Source: src, block: true, prefix: len(before)}
+	p := &Program{Source: src, block: true, prefix: len(blockStart), survey: surveyOnce(src, true)}
 	p.compiled = sync.OnceValues(func() (*goja.Program, error) { return goja.CompileAST(tree, false) })
-	b := &builder{program: p, shift: len(before) + 1, functions: map[string]*Node{}}
+	b := &builder{program: p, shift: len(blockStart) + 1, functions: map[string]*Node{}, built: map[ast.Node]*Node{}}
 	p.Root = &Node{Kind: Other, End: len(src)}
 	statements := function.Body.List[:1:1] // the directive
 	for _, statement := range function.Body.List[1:] {
@@ -116,6 +131,7 @@ func CompileBlock(src string) (*Program, error) {
 			statements = append(statements, exportCall(name))
 		}
 	}
+	p.statements = b.statements(function.Body.List[1:]...)
 	function.Body.List = statements
 	if b.yields {
 		return nil, needsRuntime("yield")
@@ -227,7 +243,7 @@ func (p *Program) Text(n *Node) string {
 // Part returns a program that evaluates one node of an expression alone. The
 // node must not lie inside a function or an optional chain.
 func (p *Program) Part(n *Node) *Program {
-	part := &Program{Source: p.Source, Root: n, declared: p.declared, assigned: p.assigned, throws: p.throws, prefix: len(expressionStart) - n.Start}
+	part := &Program{Source: p.Source, Root: n, declared: p.declared, assigned: p.assigned, survey: p.survey, prefix: len(expressionStart) - n.Start}
 	for inner := range n.All() {
 		if inner.Kind == Name {
 			part.names = append(part.names, inner)
@@ -254,5 +270,7 @@ func (p *Program) Exports() []string { return p.exports }
 
 // IsGlobal reports whether JavaScript itself defines a name.
 func IsGlobal(name string) bool {
-	return name == "console" || name == "structuredClone" || name == "arguments" || goja.New().Get(name) != nil
+	return name == "console" || name == "structuredClone" || name == "arguments" || sym.Inherited(name) || slices.Contains(globals(), name)
 }
+
+var globals = sync.OnceValue(func() []string { return goja.New().GlobalObject().GetOwnPropertyNames() })

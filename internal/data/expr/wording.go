@@ -33,11 +33,9 @@ func describe(thrown goja.Value) (e *Error) {
 	e.Message = exportText(o.Get("message"))
 	switch o.Get("name").String() {
 	case "ReferenceError":
-		name, unbound := strings.CutSuffix(e.Message, " is not defined")
-		if unbound && slices.Contains(strings.Fields(hostNames), name) {
-			return needsRuntime(name)
+		if name, ok := strings.CutSuffix(e.Message, " is not defined"); ok {
+			return notDefined(name)
 		}
-		e.Unbound = unbound
 	case "TypeError":
 		e.Message = readOfNothing.ReplaceAllString(e.Message, "Cannot read properties of $2 (reading '$1')")
 		if e.Message == "No initial value" {
@@ -47,6 +45,13 @@ func describe(thrown goja.Value) (e *Error) {
 	return e
 }
 
+func notDefined(name string) *Error {
+	if slices.Contains(strings.Fields(hostNames), name) {
+		return needsRuntime(name)
+	}
+	return &Error{Message: name + " is not defined", Unbound: true}
+}
+
 // explain is [describe], with the messages in which V8 quotes the source.
 func (p *Program) explain(exception *goja.Exception, bound bindings) *Error {
 	e := describe(exception.Value())
@@ -54,7 +59,7 @@ func (p *Program) explain(exception *goja.Exception, bound bindings) *Error {
 		return &Error{Unsupported: true, Message: "`env` is not supported in an eval block; use each binding by its own name"}
 	}
 	if name, ok := strings.CutPrefix(e.Message, "Cannot assign to read only property "); ok && p.block {
-		if _, _, isBound := bound.Lookup(strings.Trim(name, "'"), nil); isBound {
+		if _, isBound := bound.Lookup(strings.Trim(name, "'"), nil); isBound {
 			e.Message = "Assignment to constant variable."
 		}
 	}
