@@ -99,6 +99,8 @@ type Outcome struct {
 	Printed []*Failure
 	Tests   []Test
 	Steps   int
+	// Splices is kept if the run follows sources.
+	Splices []Splice
 	// Vars, if set, returns the root's bindings.
 	Vars func() *value.Object
 }
@@ -109,6 +111,14 @@ func (o *Outcome) Failures() []*Failure {
 		return o.Printed
 	}
 	return append(slices.Clip(o.Printed), o.Failure)
+}
+
+// A Splice is a hole that was filled although it came, in whole or part, from
+// outside the workflow.
+type Splice struct {
+	Pos  source.Pos // of the text into which it was inserted
+	Hole string
+	From sym.Source
 }
 
 // An Ending is what a run ends with. Error is null unless it has a failure.

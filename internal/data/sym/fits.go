@@ -72,12 +72,15 @@ func (p *Path) Issues(s *schema.Schema, v Value) Value {
 		}
 		return list
 	})
-	op.Bound = func(p *Path, _ []Value) Domain {
-		d := p.Meeting(issuesSchema)
-		d.Data = true
-		return d
-	}
+	op.Bound = func(p *Path, _ []Value) Domain { return p.IssueLists() }
 	return p.Apply(op, v)
+}
+
+// IssueLists returns a domain with every list of at least one issue.
+func (p *Path) IssueLists() Domain {
+	d := p.Meeting(issuesSchema)
+	d.Data = true
+	return d
 }
 
 var issuesSchema = func() *schema.Schema {
@@ -95,6 +98,9 @@ var issuesSchema = func() *schema.Schema {
 func (p *Path) Get(v Value, name string, at source.Pos) Value {
 	if kind := v.Kind(); !v.unknown() || kind == RecordKind || kind == ListKind || kind == ConcatKind {
 		return Field(v, name)
+	}
+	if original, ok := p.original(v, name); ok {
+		return p.copyWhole(p.Get(original, name, at))
 	}
 	if d := p.Domain(v); d.Types&Object != 0 && d.Types&Undefined == 0 {
 		for _, s := range d.shapes {

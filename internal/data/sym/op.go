@@ -22,6 +22,9 @@ type Op struct {
 	Quotes bool
 	// Hints are constants that it works with, from which inputs can be guessed.
 	Hints []value.Value
+	// Phrases, if set, says that the wording of its result is some sequence of these
+	// texts. They must follow from its name.
+	Phrases []string
 
 	// Apply computes the result. An error is [ErrCannotTell], or what it throws.
 	Apply func(args []value.Value) (value.Value, error)

@@ -87,10 +87,12 @@ func (p *Path) Wording(text Value) Value {
 	return b.Text()
 }
 
+const wordingName = "wording"
+
 // wordingOp stands for the wording of an unknown piece. It cannot be applied,
 // since a plain value no longer says which of it is quoted.
 func wordingOp(piece Value) *Op {
-	op := &Op{Name: "wording", What: "the wording of text that is computed from a response", Result: String}
+	op := &Op{Name: wordingName, What: "the wording of text that is computed from a response", Result: String}
 	if piece.Kind() != OpKind || !piece.Op().trims {
 		return op
 	}

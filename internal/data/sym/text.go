@@ -22,10 +22,21 @@ func (p *Path) Text(v Value) Value {
 	if p.Types(v) == String {
 		return v
 	}
+	if v.isCopy() && p.Types(v.Parts()[0]) == Number && p.Domain(v.Parts()[0]).hasOnlyFinite() {
+		v = v.Parts()[0] // 0 and -0 are written alike
+	}
 	return p.Apply(textOp, v)
 }
 
 var textOp = Format("String", value.String)
+
+// Written returns the value that [Path.Text] made a text from, or else the text.
+func Written(text Value) Value {
+	if text.Kind() == OpKind && text.Op().Name == textOp.Name {
+		return text.Parts()[0]
+	}
+	return text
+}
 
 // Trim returns text.trim().
 func (p *Path) Trim(text Value) Value { return p.trim(trimOp, text) }
@@ -133,7 +144,7 @@ var includesOp = &Op{
 		if slices.ContainsFunc(Pieces(text), func(piece Value) bool { return p.Assumed(includesName, piece, part).Types == True }) {
 			return OfType(True)
 		}
-		return maybe(p.Domain(text).Texts.Max >= p.Domain(part).Texts.Min, true)
+		return maybe(p.Domain(text).Texts.Max >= p.Domain(part).Texts.Min && !cannotSpell(text, part), true)
 	},
 	Back: func(p *Path, args []Value, result Domain) bool {
 		d := OfType(String)

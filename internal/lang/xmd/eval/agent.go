@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -43,7 +43,7 @@ func (m *machine) agents(call func(*providers.Recorder)) {
 
 // selectAgent asks for the agent that an attribute names, or else the nearest.
 func (m *machine) selectAgent(f *frame, attribute string) (agent string, err error) {
-	name, named := m.setting(f, attribute)
+	name, named := m.name(f, attribute)
 	if !named {
 		if outer := m.enclosing(agentRole | providerRole | testAgentRole); outer != nil {
 			name = outer.text
@@ -77,7 +77,7 @@ func stepSession(m *machine, f *frame) *failure {
 	if f.phase == expanded {
 		return m.endWrapper(f)
 	}
-	name, named := m.setting(f, "name")
+	name, named := m.name(f, "name")
 	if outer := m.session(); !named && outer != nil {
 		f.session, f.text, f.held = outer.session, outer.text, outer.held
 		return f.expandContent()
@@ -114,7 +114,7 @@ func stepAgentProvider(m *machine, f *frame) *failure {
 	if e != nil {
 		return m.fail(e)
 	}
-	f.text, _ = m.setting(f, "defaultAgent")
+	f.text, _ = m.name(f, "defaultAgent")
 	f.timeout = timeout
 	if outer := m.enclosing(providerRole); outer != nil {
 		f.text, f.timeout = cmp.Or(f.text, outer.text), cmp.Or(timeout, outer.timeout)
@@ -144,9 +144,9 @@ func stepPrompt(m *machine, f *frame) *failure {
 		m.request = m.take(f)
 		if text := m.arg(f, "text"); text != nil {
 			if f.node.selfClosing {
-				m.request = operandText{value.String(text.value), text.taint}
+				m.request = *text
 			}
-			*text = operand{} // a key holds no pending request
+			*text = sym.Value{} // a key holds no pending request
 		}
 		f.phase = selecting
 		return nil
@@ -166,17 +166,17 @@ func (m *machine) turn(f *frame) *failure {
 	if e != nil {
 		return m.fail(e)
 	}
-	var reply providers.Reply
+	var reply sym.Value
 	var err error
 	if e := m.timed(func(ctx context.Context) {
-		m.agents(func(seam *providers.Recorder) { reply, err = seam.Prompt(ctx, prompt) })
+		m.agents(func(*providers.Recorder) { reply, err = m.input.Outside().Prompt(ctx, f.node.pos, prompt, m.request) })
 	}); e != nil {
 		return e
 	}
 	if halt := m.asHalt(err); halt != nil {
 		return halt
 	}
-	if e := m.receive(f.node, "the reply", reply.Text); e != nil {
+	if e := m.receive(f.node, "the reply", reply); e != nil {
 		return m.fail(e)
 	}
 	if err != nil {
@@ -187,12 +187,12 @@ func (m *machine) turn(f *frame) *failure {
 		m.deferred.prompts++
 		m.deferred.prompt = cmp.Or(m.deferred.prompt, e)
 	}
-	return m.yield(operand{reply.Text, m.input.Tracker.Reply(m.waiting, reply.Text)})
+	return m.yield(reply)
 }
 
 func (m *machine) prompt(f *frame) (providers.Prompt, *failure) {
-	prompt := providers.Prompt{Agent: f.text, Text: m.request.text}
-	if name, named := m.setting(f, "session"); named {
+	prompt := providers.Prompt{Agent: f.text}
+	if name, named := m.name(f, "session"); named {
 		prompt.Session.Name = name
 	} else if outer := m.session(); outer != nil {
 		prompt.Session = outer.session
@@ -209,10 +209,8 @@ func (m *machine) prompt(f *frame) (providers.Prompt, *failure) {
 }
 
 func (m *machine) throwsOnError(f *frame) bool {
-	if flag := m.arg(f, "throwOnError"); flag != nil {
-		if m.input.Tracker.Branch(flag.taint, f.node.pos); flag.value == true {
-			return true
-		}
+	if flag := m.arg(f, "throwOnError"); flag != nil && m.path.Decide(*flag, f.node.pos) {
+		return true
 	}
 	return m.enclosing(testAgentRole) != nil && m.enclosing(testRole) != nil
 }

@@ -5,16 +5,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/template"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
 
 // An answer is one matcher of an <Answers> region.
 type answer struct {
 	template *template.Template // nil matches every question
-	source   operandText
-	value    operand
+	source   string
+	value    sym.Value
 }
 
 func checkAnswers(c *compiler, n *node) {
@@ -69,14 +72,14 @@ func stepAnswers(m *machine, f *frame) *failure {
 	switch {
 	case f.phase == starting && len(n.attrs) > 0:
 		delegate, e := m.evaluate(n, n.name, &n.attrs[0])
-		if _, ok := delegate.value.(bool); e == nil && !ok {
-			e = n.misuse("delegate must be a boolean, and {%s} is %s.", n.attrs[0].source, value.TypeOf(delegate.value))
+		if e == nil && !m.path.Is(delegate, sym.Boolean, n.pos) {
+			e = n.failureAfter("delegate must be a boolean, and {"+n.attrs[0].source+"} is ", sym.Concat(m.typeOf(delegate), sym.Of(".")))
+			e.Cause = workflow.Broken
 		}
 		if e != nil {
 			return m.reject(under(n, e))
 		}
-		m.input.Tracker.Branch(delegate.taint, n.pos)
-		f.flag = delegate.value == true
+		f.flag = m.path.Decide(delegate, n.pos)
 	case f.phase == expanded, len(f.answers) < f.count: // the latter: a matcher printed an error
 		return m.end()
 	}
@@ -93,16 +96,16 @@ func under(n *node, e *failure) *failure { return e.prefixed("<" + n.name + "> "
 func stepAnswer(m *machine, f *frame) *failure {
 	n := f.node
 	if f.phase == starting {
-		m.collect(f)
+		f.collect()
 		return f.expand(n.content, expanded)
 	}
-	a := answer{source: m.take(f)}
-	if a.source.text = value.TrimSpace(a.source.text); hasTemplateProp(n) {
-		a.source.text = n.literal("template")
+	a := answer{source: n.literal("template")}
+	if body := m.take(f); !hasTemplateProp(n) {
+		a.source = value.TrimSpace(value.String(m.require(n, &body, "template")))
 	}
 	if hasTemplateProp(n) || len(n.content) > 0 {
 		var err error
-		if a.template, err = template.Parse(a.source.text); err != nil {
+		if a.template, err = template.Parse(a.source); err != nil {
 			return m.reject(under(n, n.misuse("%s", err)))
 		}
 	}
@@ -115,21 +118,21 @@ func stepAnswer(m *machine, f *frame) *failure {
 	return nil
 }
 
-func (m *machine) answerValue(n *node) (operand, *failure) {
+func (m *machine) answerValue(n *node) (sym.Value, *failure) {
 	a := n.attr("value")
 	if text, ok := a.literal.(string); ok {
 		parsed, err := value.Parse(text)
 		if err != nil {
-			return operand{}, n.misuse(`value text is not JSON: %s. A prop string is captured JSON text, so a string answer is written JSON-quoted — value='"approve"' rather than value="approve".`, err)
+			return sym.Value{}, n.misuse(`value text is not JSON: %s. A prop string is captured JSON text, so a string answer is written JSON-quoted — value='"approve"' rather than value="approve".`, err)
 		}
-		return operand{value: parsed}, nil
+		return sym.Of(parsed), nil
 	}
 	v, e := m.evaluate(n, n.name, a)
 	if e == nil {
-		v.value, e = m.current(n, v.value)
+		v, e = m.current(n, v)
 	}
-	if fault := dataFault(v.value); e == nil && fault != "" {
-		e = n.errorf("value must be JSON: %s", fault)
+	if e == nil && !m.path.IsData(v, n.pos) {
+		e = n.failureAfter("value must be JSON: ", m.path.Apply(dataFaultOp, v))
 	}
 	return v, e
 }
@@ -151,12 +154,10 @@ func stepElicit(m *machine, f *frame) *failure {
 			continue
 		}
 		if at := slices.IndexFunc(region.answers, func(a answer) bool { return m.matches(f.node, a, region.place.scope) }); at >= 0 {
-			v := region.answers[at].value
-			m.input.Tracker.Validate(v.taint, f.contract, f.node.pos)
-			return m.acceptAnswer(f, operand{m.detach(v.value), v.taint})
+			return m.acceptAnswer(f, m.detach(region.answers[at].value), nil)
 		}
 		if !region.flag {
-			return m.fail(unanswered(f.node, m.request, region.answers))
+			return m.fail(m.unanswered(f.node, m.request, region.answers))
 		}
 	}
 	f.phase = ready
@@ -167,73 +168,85 @@ func (m *machine) matches(n *node, a answer, scope int32) bool {
 	if a.template == nil {
 		return true
 	}
-	m.steer(n, a.source.taint)
-	_, err := m.matchTemplate(n, a.template, m.request.text, scope)
-	if err != nil {
-		m.steer(n, m.request.taint) // another reply might have matched
+	names, values := m.gather(scope, templateNames(a.template))
+	op := &sym.Op{
+		Name: "matches " + strings.Join(names, ",") + " " + a.source, What: `the template "` + clip(a.source, 40) + `" of an <Answer>`, Pos: n.pos,
+		Result: sym.Boolean, Hints: []value.Value{a.source},
+		Apply: func(args []value.Value) (value.Value, error) {
+			_, err := matchTemplate(a.template, value.String(args[0]), names, args[1:])
+			return err == nil, nil
+		},
 	}
-	return err == nil
+	return m.path.Decide(m.path.Apply(op, append([]sym.Value{m.request}, values...)...), n.pos)
 }
 
-// matchTemplate matches text against a template that reads a scope's bindings.
-func (m *machine) matchTemplate(n *node, t *template.Template, text string, scope int32) (*value.Object, error) {
-	for _, dotted := range t.Bindings() {
-		path := strings.Split(dotted, ".")
-		if b := m.lookup(scope, path[0], path[1:]); b != nil {
-			used, _ := m.follow(b.operand, path[1:])
-			m.steer(n, used.taint)
-		}
-	}
+// templateNames returns the names of the bindings that a template reads.
+func templateNames(t *template.Template) []string {
+	names := lists.Map(t.Bindings(), func(dotted string) string {
+		name, _, _ := strings.Cut(dotted, ".")
+		return name
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// matchTemplate matches text against a template, given the values of sorted names.
+func matchTemplate(t *template.Template, text string, names []string, values []value.Value) (*value.Object, error) {
 	return t.Match(text, func(name string) (value.Value, bool) {
-		v, _, bound := m.lookup(scope, name, nil).unpack()
-		return m.realm.Current(v), bound
+		if i, bound := slices.BinarySearch(names, name); bound {
+			return values[i], true
+		}
+		return nil, false
 	})
 }
 
-func unanswered(n *node, question operandText, answers []answer) *failure {
+func (m *machine) unanswered(n *node, question sym.Value, answers []answer) *failure {
 	tried := make([]string, len(answers))
 	for i, a := range answers {
-		tried[i] = `  - "` + a.source.text + `"`
+		tried[i] = `  - "` + a.source + `"`
 	}
 	if len(answers) == 0 {
 		tried = []string{"  (no <Answer> matchers were declared)"}
 	}
-	e := n.errorf("<Answers> has no matcher for this elicitation.\n  actual: %s\n  tried:\n%s\n"+
-		"Add an <Answer> whose template matches, or write delegate={true} to pass unmatched elicitations outward.",
-		value.JSON(question.text), strings.Join(tried, "\n"))
-	e.taint = question.taint
-	return e
+	advice := "\n  tried:\n" + strings.Join(tried, "\n") + "\nAdd an <Answer> whose template matches, or write delegate={true} to pass unmatched elicitations outward."
+	return n.failureAfter("<Answers> has no matcher for this elicitation.\n  actual: ", sym.Concat(m.path.Apply(formatOp, question), sym.Of(advice)))
 }
 
 // ask puts the question to the person.
 func (m *machine) ask(f *frame) *failure {
-	var given providers.Answer
+	var given sym.Value
 	var err error
 	if e := m.timed(func(ctx context.Context) {
-		given, err = m.seam().Ask(ctx, providers.Question{Message: m.request.text, Schema: f.contract.JSON()})
+		given, err = m.outside().Ask(ctx, f.node.pos, providers.Question{Schema: f.contract.JSON()}, m.request)
 	}); e != nil {
 		return e
 	}
 	if err != nil {
 		return m.failEffect(err)
 	}
-	if e := m.receive(f.node, "the answer", given.JSON); e != nil {
+	if e := m.receive(f.node, "the answer", given); e != nil {
 		return m.fail(e)
 	}
-	v, err := value.Parse(given.JSON)
+	v, err := m.path.Parse(given, f.node.pos)
 	if err != nil {
-		return m.fail(f.node.errorf("<Elicit /> received a response that is not JSON: %s", err))
+		return m.fail(f.node.failureAfter("<Elicit /> received a response that is not JSON: ", messageAbout(err, given)))
 	}
-	return m.acceptAnswer(f, operand{v, m.input.Tracker.Response(m.waiting)})
+	return m.acceptAnswer(f, v, &given)
 }
 
-func (m *machine) acceptAnswer(f *frame, v operand) *failure {
-	issues, e := m.validate(f, v.value)
+// acceptAnswer checks an answer. text is what the person gave, if it is theirs.
+func (m *machine) acceptAnswer(f *frame, v sym.Value, text *sym.Value) *failure {
+	contract, e := m.contractOf(f)
 	if e != nil {
 		return m.fail(e)
 	}
-	if len(issues) > 0 {
-		return m.rejectOwn(f.node.invalid("<Elicit /> received a response that failed its schema:", issues, nil))
+	switch wrong, e := m.validate(f.node, contract, v); {
+	case e != nil:
+		return m.fail(e)
+	case wrong != nil:
+		return m.rejectOwn(f.node.invalid("<Elicit /> received a response that failed its schema:", wrong))
+	case text != nil:
+		m.observeParsed(*text, contract)
 	}
 	return m.yield(v)
 }

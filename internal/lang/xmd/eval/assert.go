@@ -1,12 +1,9 @@
 package eval
 
 import (
-	"errors"
 	"strings"
-	"sync"
 
-	"github.com/rehearse/rehearse/internal/data/expr"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -17,7 +14,7 @@ type assertion struct {
 	children bool
 	// test reports whether the operands are related, which they must be unless
 	// negated. It errs on operands of the wrong type.
-	test      func(m *machine, actual, expected operand) (bool, error)
+	test      func(m *machine, actual, expected sym.Value) (bool, error)
 	negated   bool
 	complaint string
 }
@@ -63,10 +60,9 @@ func (a assertion) step(m *machine, f *frame) *failure {
 	if m.printedInstead(f) {
 		return nil
 	}
-	actual, expected := *m.arg(f, a.operands[0]), operand{value: value.Undefined{}}
+	actual, expected := *m.arg(f, a.operands[0]), sym.Of(value.Undefined{})
 	if !f.node.selfClosing {
-		body := m.take(f)
-		expected = operand{value.TrimEnd(body.text), body.taint}
+		expected = trimEnd(m.path, m.take(f))
 	} else if given := m.arg(f, "expected"); given != nil {
 		expected = *given
 	}
@@ -97,17 +93,17 @@ func (a assertion) evaluate(m *machine, f *frame) *failure {
 	return nil
 }
 
-func (a assertion) check(m *machine, f *frame, actual, expected operand) *failure {
-	r := report{name: f.node.name, taint: origin.Join(actual.taint, expected.taint)}
+func (a assertion) check(m *machine, f *frame, actual, expected sym.Value) *failure {
+	r := report{name: f.node.name, msg: sym.Of("")}
 	if msg := m.arg(f, "msg"); msg != nil {
-		r.msg, r.taint = value.String(msg.value), origin.Join(r.taint, msg.taint)
+		r.msg = *msg
 	}
-	for i, v := range []operand{actual, expected}[:len(a.operands)] {
-		shown, e := m.current(f.node, v.value)
+	for _, v := range []sym.Value{actual, expected}[:len(a.operands)] {
+		shown, e := m.current(f.node, v)
 		if e != nil {
 			return m.fail(e)
 		}
-		r.operands = append(r.operands, [...]string{"actual: ", "expected: "}[i]+format(shown))
+		r.operands = append(r.operands, m.path.Apply(formatOp, shown))
 	}
 	related, err := a.test(m, actual, expected)
 	if halt := m.asHalt(err); halt != nil {
@@ -117,34 +113,52 @@ func (a assertion) check(m *machine, f *frame, actual, expected operand) *failur
 	case err != nil:
 		return m.failAssertion(r, scriptFailure(f.node, "", err))
 	case related != a.negated && m.testing():
-		return m.yield(operand{r.text("✅", "passed", ""), r.taint})
+		return m.yield(r.text(m.path, "✅", "passed", sym.Of("")))
 	case related != a.negated:
-		return m.yield(operand{value: ""})
-	case r.msg != "":
-		return m.failAssertion(r, f.node.errorf("%s", r.msg))
+		return m.yield(sym.Of(""))
+	case m.path.Decide(r.msg, f.node.pos):
+		return m.failAssertion(r, f.node.failure(r.msg))
 	case strings.HasSuffix(a.complaint, ":"):
-		return m.failAssertion(r, f.node.errorf("%s\n%s", a.complaint, strings.Join(r.operands, "\n")))
+		return m.failAssertion(r, f.node.failureAfter(a.complaint, r.lines("\n")))
 	}
 	return m.failAssertion(r, f.node.errorf("%s", a.complaint))
 }
 
 // A report is what an assertion renders while testing.
 type report struct {
-	name, msg string
-	operands  []string
-	taint     *origin.Taint
+	name     string
+	msg      sym.Value
+	operands []sym.Value // as text: the actual one, and then any that was expected
 }
 
-func (r report) text(icon, verb, reason string) string {
-	headline := icon + " **" + r.name + "** " + verb
-	if r.msg != "" {
-		headline += " — " + r.msg
+// lines returns the operands, each after a line's start.
+func (r report) lines(start string) sym.Value {
+	var b sym.Builder
+	for i, shown := range r.operands {
+		b.WriteString(start + [...]string{"actual: ", "expected: "}[i])
+		b.Write(shown)
 	}
-	lines := append([]string{headline}, r.operands...)
-	if reason, _, _ = strings.Cut(reason, "\n"); reason != "" {
-		lines = append(lines, reason)
+	return b.Text()
+}
+
+func (r report) text(p *sym.Path, icon, verb string, reason sym.Value) sym.Value {
+	return sym.Concat(sym.Of("\n> "+icon+" **"+r.name+"** "+verb), p.Apply(remarkOp, r.msg), r.lines("\n> "), p.Apply(reasonOp, reason), sym.Of("\n"))
+}
+
+var (
+	remarkOp = sym.Func("remark", "the message of an assertion", sym.String, func(msg value.Value) value.Value { return unlessEmpty(" — ", value.String(msg)) })
+	reasonOp = sym.Func("reason", "the reason why an assertion failed", sym.String, func(reason value.Value) value.Value {
+		line, _, _ := strings.Cut(value.String(reason), "\n")
+		return unlessEmpty("\n> ", line)
+	})
+	formatOp = sym.Format("as an assertion shows it", format)
+)
+
+func unlessEmpty(prefix, text string) string {
+	if text == "" {
+		return ""
 	}
-	return "\n> " + strings.Join(lines, "\n> ") + "\n"
+	return prefix + text
 }
 
 func format(v value.Value) string {
@@ -158,103 +172,13 @@ func format(v value.Value) string {
 
 // failAssertion throws. A test renders the report; outside one it is shown here.
 func (m *machine) failAssertion(r report, e *failure) *failure {
-	e.class, e.report, e.taint = "assertion", r.text("❌", "failed", e.Message), r.taint
+	e.class, e.report = "assertion", new(r.text(m.path, "❌", "failed", e.message))
 	if f := m.top(); m.testing() && m.enclosing(testRole) == nil && !m.site().discard {
 		m.drop(f)
-		m.write(e.report, e.taint)
+		m.write(*e.report)
 		m.keep(f)
 	}
 	return m.fail(e)
-}
-
-func truthy(m *machine, actual, _ operand) (bool, error) {
-	m.input.Tracker.Branch(actual.taint, m.top().node.pos)
-	return value.Truthy(actual.value), nil
-}
-
-func nullish(m *machine, actual, _ operand) (bool, error) {
-	m.trackEquality(actual, operand{})
-	return value.Nullish(actual.value), nil
-}
-
-func equal(m *machine, actual, expected operand) (bool, error) {
-	m.trackEquality(actual, expected)
-	return value.StrictlyEqual(m.realm.Current(actual.value), m.realm.Current(expected.value)), nil
-}
-
-func same(m *machine, actual, expected operand) (bool, error) {
-	m.trackEquality(actual, expected)
-	return value.Same(actual.value, expected.value), nil
-}
-
-// trackEquality reports a branch on whether two values are equal.
-func (m *machine) trackEquality(a, b operand) {
-	tracker, pos := m.input.Tracker, m.top().node.pos
-	if a.taint == nil {
-		a, b = b, a
-	}
-	switch b.value.(type) {
-	case nil, bool, float64, string:
-		if b.taint == nil {
-			tracker.Branch(tracker.Compare(a.taint, b.value, false, pos), pos)
-			return
-		}
-	}
-	tracker.Branch(tracker.Derive(a.taint, b.taint), pos)
-}
-
-func includes(m *machine, actual, expected operand) (bool, error) {
-	text, err := m.subject(actual)
-	if err != nil {
-		return false, err
-	}
-	part, err := m.subject(expected)
-	return strings.Contains(text, part), err
-}
-
-func matchesRegexp(m *machine, actual, expected operand) (bool, error) {
-	text, err := m.subject(actual)
-	if err != nil {
-		return false, err
-	}
-	pattern, ok := expected.value.(*value.Regexp)
-	if m.steer(m.top().node, expected.taint); !ok {
-		return false, errors.New("match assertions require a RegExp through the expected prop — use expected={/pattern/}")
-	}
-	return m.realm.Match(m.ctx, pattern, text)
-}
-
-// subject returns an operand that must be a string, and is searched.
-func (m *machine) subject(v operand) (string, error) {
-	m.steer(m.top().node, v.taint)
-	if text, ok := v.value.(string); ok {
-		return text, nil
-	}
-	return "", errors.New(`expected a string "actual"/"expected" value, got ` + value.TypeOf(v.value))
-}
-
-// ordered leaves a comparison, and all its coercions, to JavaScript.
-func ordered(operator string) func(*machine, operand, operand) (bool, error) {
-	compile := sync.OnceValues(func() (*expr.Program, error) { return expr.Compile("actual " + operator + " expected") })
-	return func(m *machine, actual, expected operand) (bool, error) {
-		program, err := compile()
-		if err != nil {
-			return false, err
-		}
-		pos := m.top().node.pos
-		holds, taint, err := m.realm.Eval(m.ctx, program, comparands{actual, expected}, pos)
-		m.input.Tracker.Branch(taint, pos)
-		return holds == true, err
-	}
-}
-
-type comparands struct{ actual, expected operand }
-
-func (c comparands) Lookup(name string, _ []string) (value.Value, *origin.Taint, bool) {
-	if name == "actual" {
-		return c.actual.value, c.actual.taint, true
-	}
-	return c.expected.value, c.expected.taint, true
 }
 
 func stepAssertThrows(m *machine, f *frame) *failure {
@@ -269,8 +193,7 @@ func stepAssertThrows(m *machine, f *frame) *failure {
 	if e != nil {
 		return m.fail(e)
 	}
-	switch matcher.value.(type) {
-	case string, *value.Regexp:
+	if m.path.Is(matcher, sym.String, n.pos) || m.regexp(n, m.arg(f, "message")) != nil {
 		return f.expandContent()
 	}
 	return m.rejectOwn(n.misuse(`<AssertThrows> requires "message" to be a string or a RegExp.`))
@@ -287,27 +210,22 @@ func endAssertThrows(m *machine, f *frame, e *failure) *failure {
 }
 
 func (m *machine) checkRaised(f *frame, raised *failure) *failure {
-	n, matcher := f.node, m.arg(f, "message")
-	wanted := format(matcher.value)
-	pattern, isRegexp := matcher.value.(*value.Regexp)
-	if !isRegexp {
-		wanted = "substring " + wanted
+	n, matcher := f.node, *m.arg(f, "message")
+	wanted, test := m.path.Apply(formatOp, matcher), matchesRegexp
+	if m.path.Is(matcher, sym.String, n.pos) {
+		wanted, test = sym.Concat(sym.Of("substring "), wanted), includes
 	}
+	r := report{name: n.name, msg: sym.Of(""), operands: []sym.Value{sym.Of("(none)"), wanted}}
 	if raised == nil {
-		r := report{name: n.name, operands: []string{"actual: (none)", "expected: " + wanted}, taint: matcher.taint}
-		return m.failAssertion(r, n.errorf("AssertThrows: expected the body to raise an error matching %s, but none was raised", wanted))
+		return m.failAssertion(r, n.failureAfter("AssertThrows: expected the body to raise an error matching ", sym.Concat(wanted, sym.Of(", but none was raised"))))
 	}
-	r := report{name: n.name, operands: []string{"actual: " + raised.text(), "expected: " + wanted}, taint: origin.Join(raised.taint, matcher.taint)}
-	m.steer(n, r.taint)
-	matched := strings.Contains(raised.text(), value.String(matcher.value))
-	if isRegexp {
-		var err error
-		if matched, err = m.realm.Match(m.ctx, pattern, raised.text()); err != nil {
-			return m.fail(scriptFailure(n, "", err))
-		}
+	text := raised.text()
+	switch matched, err := test(m, text, matcher); {
+	case err != nil:
+		return m.fail(scriptFailure(n, "", err))
+	case matched:
+		return m.yield(raised.record())
 	}
-	if !matched {
-		return m.failAssertion(r, n.errorf("AssertThrows: raised error %s did not match %s", value.JSON(raised.text()), wanted))
-	}
-	return m.yield(operand{raised.record(), withField("message", raised.taint)})
+	r.operands[0] = text
+	return m.failAssertion(r, n.failureAfter("AssertThrows: raised error ", sym.Concat(m.path.Apply(formatOp, text), sym.Of(" did not match "), wanted)))
 }

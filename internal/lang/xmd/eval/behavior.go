@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/template"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -18,8 +20,8 @@ import (
 type Behavior struct {
 	run     *machine
 	started bool
-	sent    int   // how much of the output has been given out
-	broken  error // why it can answer no more
+	sent    sym.Offset // how much of the output has been given out
+	broken  error      // why it can answer no more
 }
 
 // A stage is what a behaviour document's run knows of the conversation.
@@ -80,7 +82,7 @@ func (b *Behavior) Reply(ctx context.Context, prompt string) (string, error) {
 func (b *Behavior) proceed(ctx context.Context) (string, error) {
 	m := b.run
 	e := m.proceed(ctx)
-	end := len(m.out)
+	end := m.out.End()
 	switch {
 	case e == nil:
 	case e.Halt != m.stage.wait:
@@ -91,7 +93,7 @@ func (b *Behavior) proceed(ctx context.Context) (string, error) {
 	default:
 		end = m.frames[1].mark.text
 	}
-	text := string(m.out[b.sent:end])
+	text := sym.Sketch(m.out.Slice(b.sent, end))
 	b.sent = end
 	return text, nil
 }
@@ -107,7 +109,7 @@ func stepWhenPrompt(m *machine, f *frame) *failure {
 	case expanded:
 		source, given := m.setting(f, "template")
 		if !given {
-			source = value.TrimSpace(m.take(f).text)
+			source = value.TrimSpace(sym.Sketch(m.take(f)))
 		}
 		var err error
 		if f.template, err = template.Parse(source); err != nil {
@@ -119,8 +121,10 @@ func stepWhenPrompt(m *machine, f *frame) *failure {
 	if s.offered {
 		var captures *value.Object
 		s.offered = false
-		if captures, s.refusal = m.matchTemplate(n, f.template, s.prompt, f.place.scope); s.refusal == nil {
-			return m.yield(operand{value: captures})
+		names, values := m.gather(f.place.scope, templateNames(f.template))
+		known := lists.Map(values, func(v sym.Value) value.Value { return m.require(n, &v, "template") })
+		if captures, s.refusal = matchTemplate(f.template, s.prompt, names, known); s.refusal == nil {
+			return m.yield(sym.Of(captures))
 		}
 	}
 	return halted(n, s.wait)

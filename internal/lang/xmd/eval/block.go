@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/data/expr"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -45,8 +46,11 @@ func (c *compiler) compileBlock(s *syntax.Block) *node {
 		if c.doc.evals = true; modifiers[len(modifiers)-1].Name == "eval" {
 			n.block.script = sync.OnceValues(func() (*expr.Program, *failure) { return compileScript(n, s.Source) })
 			c.doc.blocks = append(c.doc.blocks, n)
+		} else {
+			c.doc.writesCode = true
 		}
 	}
+	c.doc.binds = append(c.doc.binds, n.as)
 	return n
 }
 
@@ -145,8 +149,8 @@ func stepBlock(m *machine, f *frame) *failure {
 		if b.script != nil {
 			return nil
 		}
-		m.isolate(f)
-		if e := m.interpolate(n, b.source, &f.place); e != nil {
+		f.mark.captures = true
+		if e := m.interpolate(n, sym.Of(b.source), &f.place); e != nil {
 			return m.reject(e)
 		}
 		m.request = m.take(f)
@@ -186,31 +190,29 @@ func (m *machine) runScript(f *frame) *failure {
 		return m.reject(scriptFailure(n, "", err))
 	}
 	for _, declared := range result.Bindings {
-		m.bind(declared.Name, operand{declared.Value, declared.Taint})
+		m.bind(declared.Name, declared.Value)
 	}
 	if b.silent {
 		return m.end()
 	}
-	return m.yield(operand{result.Output, result.Taint})
+	return m.yield(result.Output)
 }
 
 func (m *machine) script(n *node) (*expr.Program, *failure) {
 	if n.block.script != nil {
 		return n.block.script()
 	}
-	m.steer(n, m.request.taint)
-	return compileScript(n, m.request.text)
+	return compileScript(n, value.String(m.require(n, &m.request, "code")))
 }
 
 func (m *machine) startDaemon(f *frame) *failure {
-	stop, err := m.seam().Start(m.ctx, providers.Command{Args: []string{"sh", "-c", m.request.text}, Dir: m.dir()})
+	stop, err := m.outside().Start(m.ctx, f.node.pos, providers.Command{Dir: m.dir()}, []sym.Value{sym.Of("sh"), sym.Of("-c"), m.request})
 	if halt := m.asHalt(err); halt != nil {
 		return halt
 	}
 	if err != nil {
-		return m.reject(f.node.errorf("%s", err))
+		return m.reject(f.node.failure(sym.Message(err)))
 	}
-	m.taintFiles()
 	if stop != nil {
 		m.retain(resource{node: f.node, stop: stop}, len(m.frames))
 	}
@@ -219,11 +221,13 @@ func (m *machine) startDaemon(f *frame) *failure {
 
 func (m *machine) runCommand(f *frame) *failure {
 	n, b := f.node, f.node.block
-	command := providers.Command{Args: commandLine(b.language, m.request.text), Dir: m.dir(), Timeout: cmp.Or(b.timeout, m.input.ExecTimeout)}
+	command := providers.Command{Dir: m.dir(), Timeout: cmp.Or(b.timeout, m.input.ExecTimeout)}
 	command.Stdout, command.Stderr = m.streams(f)
-	var result providers.Result
+	program, flag := interpreter(b.language)
+	args := []sym.Value{sym.Of(program), sym.Of(flag), m.request}
+	var result workflow.CommandResult
 	var err error
-	if e := m.timed(func(ctx context.Context) { result, err = m.seam().Run(ctx, command) }); e != nil {
+	if e := m.timed(func(ctx context.Context) { result, err = m.outside().Run(ctx, n.pos, command, args) }); e != nil {
 		return e
 	}
 	if halt := m.asHalt(err); halt != nil {
@@ -233,23 +237,21 @@ func (m *machine) runCommand(f *frame) *failure {
 		return m.reject(n.errorf("eval block timed out after %s", b.label))
 	}
 	if err != nil {
-		return m.reject(n.errorf("%s", err))
+		return m.reject(n.failure(sym.Message(err)))
 	}
-	m.rendered += len(result.Stdout) + len(result.Stderr)
-	m.taintFiles()
-	taint := m.input.Tracker.Result(m.waiting, result.Stdout)
+	m.rendered += textSize(result.Stdout) + textSize(result.Stderr)
 	if n.as != "" {
-		return m.yield(operand{value.ObjectOf("exitCode", float64(result.ExitCode), "stdout", result.Stdout, "stderr", result.Stderr), taint})
+		return m.yield(sym.Record([]string{"exitCode", "stdout", "stderr"}, []sym.Value{result.ExitCode, result.Stdout, result.Stderr}))
 	}
 	at := f.place
 	m.pop()
 	if at.capture && !at.discard && !b.silent {
-		m.write(result.Stdout, taint.Field("stdout"))
+		m.write(result.Stdout)
 	}
-	if result.ExitCode == 0 {
+	if !m.path.Decide(result.ExitCode, n.pos) {
 		return nil
 	}
-	e := n.errorf("Command failed (exit %d)", result.ExitCode)
+	e := n.failureAfter("Command failed (exit ", sym.Concat(m.path.Text(result.ExitCode), sym.Of(")")))
 	e.checked = m.enclosing(printErrorsRole) == nil
 	return m.raise(e, at)
 }
@@ -267,14 +269,15 @@ func (m *machine) streams(f *frame) (stdout, stderr io.Writer) {
 	return m.input.Stdout, m.input.Stderr
 }
 
-func commandLine(language, source string) []string {
+// interpreter returns the program that runs a language, and its flag for source text.
+func interpreter(language string) (program, flag string) {
 	switch strings.ToLower(language) {
 	case "bash", "sh":
-		return []string{"bash", "-c", source}
+		return "bash", "-c"
 	case "python", "py":
-		return []string{"python", "-c", source}
+		return "python", "-c"
 	case "node", "js", "javascript":
-		return []string{"node", "-e", source}
+		return "node", "-e"
 	}
-	return []string{language, "-c", source}
+	return language, "-c"
 }

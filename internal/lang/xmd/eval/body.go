@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 )
@@ -67,7 +68,7 @@ func checkBody(doc *Document) *failure {
 	case ofOutput == nil:
 		return ofReturn
 	}
-	return ofReturn.withMessage(ofOutput.Message + "\n\n" + ofReturn.Message)
+	return ofReturn.withMessage(sym.Of(ofOutput.Message + "\n\n" + ofReturn.Message))
 }
 
 func checkValueBody(doc *Document) *failure {

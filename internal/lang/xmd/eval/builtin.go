@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -37,6 +38,8 @@ type prop struct {
 	required bool
 }
 
+var typesOfKind = map[string]sym.Types{"string": sym.String, "boolean": sym.Boolean}
+
 func stringProps(names ...string) []prop {
 	props := make([]prop, len(names))
 	for i, name := range names {
@@ -58,8 +61,9 @@ func (m *machine) prepare(f *frame) *failure {
 		if err != nil {
 			return f.node.misuse("%s", err)
 		}
-		if _, e := m.checkProps(f.node, contract, m.props(f)); e != nil {
-			if e.Cause == workflow.Raised && slices.ContainsFunc(e.issues, f.node.spellsOut) {
+		if wrong := m.check(f.node, contract, m.props(f)); wrong != nil {
+			e := wrongProps(f.node, wrong)
+			if e.Cause == workflow.Raised && slices.ContainsFunc(wrong.known, f.node.spellsOut) {
 				e.Cause = workflow.Broken
 			}
 			return e
@@ -71,7 +75,7 @@ func (m *machine) prepare(f *frame) *failure {
 	if f.place.caller != none {
 		f.place.scope = m.openCopy(f.place)
 	}
-	if m.isolate(f); f.node.as != "" || !f.kind.wraps {
+	if f.mark.captures = true; f.node.as != "" || !f.kind.wraps {
 		f.place.discard = false
 	}
 	return nil
@@ -86,7 +90,7 @@ func (k *kind) takesPlainly(n *node) bool {
 			if at < 0 || k.props[at].schema != nil {
 				return false
 			}
-			a.typeOf = k.props[at].kind
+			a.types = typesOfKind[k.props[at].kind]
 		}
 	}
 	return !slices.ContainsFunc(k.props, func(p prop) bool { return p.required && n.attr(p.name) == nil })
@@ -95,7 +99,7 @@ func (k *kind) takesPlainly(n *node) bool {
 // plainlyValid spares most built-ins the cost of a schema.
 func (m *machine) plainlyValid(f *frame) bool {
 	for i := range f.node.attrs {
-		if want := f.node.attrs[i].typeOf; want != "" && want != value.TypeOf(m.args[f.args+i].value) {
+		if want := f.node.attrs[i].types; want != 0 && !m.path.Types(m.args[f.args+i]).Within(want) {
 			return false
 		}
 	}
@@ -122,7 +126,7 @@ func (b *builtin) propsSchema() value.Value {
 }
 
 // arg returns the value of a built-in's attribute, or nil if it is absent.
-func (m *machine) arg(f *frame, name string) *operand {
+func (m *machine) arg(f *frame, name string) *sym.Value {
 	for i := range f.node.attrs {
 		if f.node.attrs[i].name == name {
 			return &m.args[f.args+i]
@@ -137,13 +141,25 @@ func (m *machine) setting(f *frame, name string) (string, bool) {
 	if v == nil {
 		return "", false
 	}
-	m.steer(f.node, v.taint)
-	s, ok := v.value.(string)
+	s, ok := m.require(f.node, v, name).(string)
 	return s, ok
 }
 
+// name is setting for the name of an agent or a session.
+func (m *machine) name(f *frame, attribute string) (string, bool) {
+	v := m.arg(f, attribute)
+	if v == nil {
+		return "", false
+	}
+	if known, ok := knownText(*v); ok {
+		return known, true
+	}
+	name, _ := m.path.Name(*v, use(f.node, attribute), f.node.pos) // an error stops the path
+	return name, true
+}
+
 // evaluateOperand evaluates one of a built-in's operands, and keeps it.
-func (m *machine) evaluateOperand(f *frame, name string) (operand, *failure) {
+func (m *machine) evaluateOperand(f *frame, name string) (sym.Value, *failure) {
 	a := f.node.attr(name)
 	if a.verbatim != nil {
 		a = a.verbatim
@@ -167,7 +183,7 @@ func (m *machine) endWrapper(f *frame) *failure {
 	case m.printedInstead(f):
 		return nil
 	case f.node.as != "":
-		return m.yield(m.own(f).operand())
+		return m.yield(m.own(f))
 	}
 	return m.end()
 }

@@ -2,13 +2,14 @@ package eval
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/expr"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -43,7 +44,8 @@ type node struct {
 	badSlots       []*node
 	// selector is a <Let>'s, and constant its value if its body has no holes.
 	selector string
-	constant func() (value.Value, bool)
+	constant func() (sym.Value, bool)
+	source   string // of an <Each>'s body
 }
 
 // An attr is the attribute of one name that takes effect.
@@ -52,7 +54,7 @@ type attr struct {
 	pos          source.Pos
 	literal      value.Value
 	code         func() (*expr.Program, error) // nil for a literal
-	typeOf       string                        // what a built-in demands of it, if anything
+	types        sym.Types                     // what a built-in demands of it, if anything
 	// operand marks a value that a built-in evaluates itself and does not copy.
 	// verbatim is then its source, even if that is JSON.
 	operand  bool
@@ -79,10 +81,9 @@ func (n *node) literal(name string) string {
 
 // A compiler turns one document's syntax into nodes.
 type compiler struct {
-	doc    *Document
-	kinds  map[string]*kind
-	block  *kind
-	fileID uint64
+	doc   *Document
+	kinds map[string]*kind
+	block *kind
 	// What encloses the node being compiled.
 	element      *syntax.Element
 	loops, tests int
@@ -101,7 +102,17 @@ func (c *compiler) node(s syntax.Node) *node {
 }
 
 func (c *compiler) newNode(span syntax.Span, name string) *node {
-	return &node{id: origin.Mix(c.fileID, uint64(span.Start)+1), pos: c.doc.Syntax.Pos(span), name: name}
+	return &node{id: nodeID(c.doc.Syntax.File.Name, span.Start), pos: c.doc.Syntax.Pos(span), name: name}
+}
+
+var nodeSeed = maphash.MakeSeed()
+
+func nodeID(file string, offset int) uint64 {
+	type place struct {
+		file   string
+		offset int
+	}
+	return maphash.Comparable(nodeSeed, place{file, offset})
 }
 
 func (c *compiler) point(pos source.Pos, kind workflow.PointKind, label string) *workflow.Point {
@@ -128,6 +139,7 @@ func (c *compiler) compileElement(s *syntax.Element, k *kind, slotted bool) *nod
 	outer := c.element
 	c.element = s
 	defer func() { c.element = outer }()
+	c.doc.binds = append(c.doc.binds, n.literal("as"), n.literal("let"))
 	if k != nil && k.builtin == nil {
 		k.check(c, n)
 		c.doc.faults = append(c.doc.faults, n.faults...)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -55,7 +56,7 @@ func stepRoot(m *machine, f *frame) *failure {
 	if f.phase == expanded {
 		m.result = f.held
 		if f.doc.Returns == nil && m.input.Observer != nil {
-			f.held = m.own(f).operand()
+			f.held = m.own(f)
 		}
 		m.observeReturn(f.doc.title, f.held)
 		return m.end()
@@ -69,15 +70,11 @@ func stepRoot(m *machine, f *frame) *failure {
 	if f.doc.malformed != nil {
 		return m.reject(f.doc.malformed)
 	}
-	given := m.input.Props
-	if given == nil {
-		given = value.NewObject(0)
+	props, issues := m.input.Outside().Props(f.doc.Props)
+	if len(issues) > 0 {
+		return m.reject(wrongProps(f.node, knownMisfit(issues, props)))
 	}
-	props, e := m.checkProps(f.node, f.doc.Props, operand{value: given})
-	if e != nil {
-		return m.reject(e)
-	}
-	m.startBody(f, f.doc.title, props)
+	m.startBody(f, f.doc.title, m.detach(props))
 	f.scopes++ // Vars reads the root's scope after the run
 	return nil
 }
@@ -94,7 +91,7 @@ func stepComponent(m *machine, f *frame) *failure {
 			f.limit = int(m.openCopy(f.place))
 		}
 		if n.as != "" || m.input.Observer != nil {
-			m.collect(f)
+			f.collect()
 		}
 		m.startBody(f, n.name, props)
 		return nil
@@ -103,7 +100,7 @@ func stepComponent(m *machine, f *frame) *failure {
 		return nil
 	}
 	if f.doc.Returns == nil && f.mark.captures {
-		f.held = m.own(f).operand()
+		f.held = m.own(f)
 	}
 	m.observeReturn(n.name, f.held)
 	if n.as != "" {
@@ -119,7 +116,7 @@ func stepComponent(m *machine, f *frame) *failure {
 // whatever is thrown in its body.
 func catchComponent(m *machine, f *frame, e *failure) *failure {
 	if f.doc.Returns != nil && e.fate <= intercepted {
-		again := e.withMessage(e.Message)
+		again := e.withMessage(e.message)
 		again.source = f.node.name
 		if e.fate == thrown {
 			again.issues = e.issues
@@ -133,16 +130,18 @@ func catchComponent(m *machine, f *frame, e *failure) *failure {
 	return e
 }
 
-func (m *machine) componentProps(f *frame) (operand, *failure) {
+func (m *machine) componentProps(f *frame) (sym.Value, *failure) {
 	if e := m.evaluateAttrs(f); e != nil {
-		return operand{}, e
+		return sym.Value{}, e
 	}
-	props, e := m.checkProps(f.node, f.doc.Props, m.props(f))
-	m.args = m.args[:f.args]
-	if e == nil && f.doc.Returns != nil && f.node.as == "" {
-		e = needsBinding(f.node)
+	props, wrong := m.complete(f.node, f.doc.Props, m.props(f))
+	switch m.args = m.args[:f.args]; {
+	case wrong != nil:
+		return props, wrongProps(f.node, wrong)
+	case f.doc.Returns != nil && f.node.as == "":
+		return props, needsBinding(f.node)
 	}
-	return props, e
+	return m.detach(props), nil
 }
 
 func needsBinding(n *node) *failure {
@@ -150,7 +149,7 @@ func needsBinding(n *node) *failure {
 }
 
 // startBody begins a document, which inherits no binding and no loop.
-func (m *machine) startBody(f *frame, name string, props operand) {
+func (m *machine) startBody(f *frame, name string, props sym.Value) {
 	at := &f.place
 	at.scope, at.caller = m.open(scope{parent: none, caller: none}), none
 	at.owner, at.loop = m.index(), none
@@ -165,9 +164,9 @@ func (m *machine) startBody(f *frame, name string, props operand) {
 	f.body, f.phase = f.doc.self.content, expanded
 }
 
-func (m *machine) observeReturn(name string, result operand) {
+func (m *machine) observeReturn(name string, result sym.Value) {
 	if m.input.Observer != nil {
-		m.input.Observer.Return(name, result.value, result.taint)
+		m.input.Observer.Return(name, result)
 	}
 }
 
@@ -198,21 +197,21 @@ func stepReturn(m *machine, f *frame) *failure {
 	return e
 }
 
-func (m *machine) checkResult(n *node, owner *frame, result operand) (operand, *failure) {
-	v, e := m.current(n, result.value)
+func (m *machine) checkResult(n *node, owner *frame, result sym.Value) (sym.Value, *failure) {
+	v, e := m.current(n, result)
 	if e != nil {
 		return result, e
 	}
-	contract := owner.doc.Returns
-	issues := notData(v)
-	if issues == nil {
-		m.input.Tracker.Validate(result.taint, contract, n.pos)
-		v, issues = contract.Complete(v)
+	var wrong *misfit
+	if m.path.IsData(v, n.pos) {
+		v, wrong = m.complete(n, owner.doc.Returns, v)
+	} else {
+		wrong = wholeMisfit("json", sym.Concat(sym.Of("is not JSON: "), m.path.Apply(dataFaultOp, v)))
 	}
-	if len(issues) > 0 {
-		return result, n.invalid("Return validation failed for <"+owner.node.name+" />:", issues, nil)
+	if wrong != nil {
+		return result, n.invalid("Return validation failed for <"+owner.node.name+" />:", wrong)
 	}
-	return operand{m.detach(v), result.taint}, nil
+	return m.detach(v), nil
 }
 
 // stepContent expands the children that a component was given. They see the

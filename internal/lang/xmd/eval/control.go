@@ -3,9 +3,9 @@ package eval
 import (
 	"math"
 
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/markdown"
-	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 func stepLet(m *machine, f *frame) *failure {
@@ -13,7 +13,7 @@ func stepLet(m *machine, f *frame) *failure {
 	if a := n.attr("value"); a != nil {
 		v, e := m.evaluate(n, n.name, a)
 		if e == nil {
-			e = checkSize(n, v.value)
+			e = checkSize(n, v)
 		}
 		if e != nil {
 			return m.reject(e.locate())
@@ -23,35 +23,41 @@ func stepLet(m *machine, f *frame) *failure {
 	if f.phase == starting {
 		if n.constant != nil {
 			if v, ok := n.constant(); ok {
-				return m.yield(operand{value: v})
+				return m.yield(v)
 			}
 		}
-		m.collect(f)
+		f.collect()
 		f.place.capture = true
 		return f.expand(n.content, expanded)
 	}
 	if m.printedInstead(f) {
 		return nil
 	}
-	body := m.own(f)
-	text, err := selectFrom(n, body.text)
+	text, err := selectFrom(m.path, n, m.own(f))
 	if err != nil {
 		m.abandon()
 		return n.misuse(`<Let> cannot use its "select" prop: %s`, err)
 	}
-	if n.selector != "" {
-		body.taint = m.input.Tracker.Derive(body.taint)
-		m.input.Tracker.Compute(body.taint, n.pos, func() string { return n.selector + "\n" + body.text })
-	}
-	return m.yield(operand{text, body.taint})
+	return m.yield(text)
 }
 
 // selectFrom returns what a <Let> binds, given its rendered body.
-func selectFrom(n *node, body string) (string, error) {
-	if body = value.TrimEnd(body); n.selector == "" {
+func selectFrom(p *sym.Path, n *node, body sym.Value) (sym.Value, error) {
+	if body = trimEnd(p, body); n.selector == "" {
 		return body, nil
 	}
-	return markdown.Select(body, n.selector)
+	selector, err := markdown.CompileSelector(n.selector)
+	if err != nil {
+		return body, err
+	}
+	if known, ok := knownText(body); ok {
+		selected, err := selector.Select(known)
+		return sym.Computed(selected, body), err
+	}
+	return p.Apply(&sym.Op{
+		Name: "select " + n.selector, What: `<Let select="` + n.selector + `">`, Pos: n.pos, Result: sym.String, Hints: []value.Value{"```"},
+		Apply: func(args []value.Value) (value.Value, error) { return selector.Select(value.String(args[0])) },
+	}, body), nil
 }
 
 func stepIf(m *machine, f *frame) *failure {
@@ -63,8 +69,7 @@ func stepIf(m *machine, f *frame) *failure {
 	if e != nil {
 		return m.reject(e.locate())
 	}
-	m.input.Tracker.Branch(condition.taint, n.pos)
-	if value.Truthy(condition.value) {
+	if m.path.Decide(condition, n.pos) {
 		m.input.Reach(n.exits[0])
 		return f.expand(n.content, expanded)
 	}
@@ -96,8 +101,7 @@ func (m *machine) loopBound(n *node) (int, *failure) {
 	if e != nil {
 		return 0, e
 	}
-	m.steer(n, bound.taint)
-	return checkBound(n, bound.value)
+	return checkBound(n, m.require(n, &bound, "max"))
 }
 
 func checkBound(n *node, bound value.Value) (int, *failure) {
@@ -133,57 +137,6 @@ func describeType(v value.Value) string {
 func stepBreak(m *machine, f *frame) *failure {
 	m.frames[f.place.loop].flag = true
 	return m.end()
-}
-
-func stepEach(m *machine, f *frame) *failure {
-	n := f.node
-	if f.phase == starting {
-		if e := m.startEach(f); e != nil {
-			return m.reject(e)
-		}
-	}
-	m.closeScopes(f.scopes)
-	list, _ := f.held.value.(*value.Array)
-	if f.count < len(list.Items) && (f.count == 0 || !m.breaking(f)) {
-		m.input.Reach(n.exits[0])
-		f.place.scope = m.openCopy(m.site())
-		m.bind(n.literal("let"), operand{list.Items[f.count], f.held.taint.Index(f.count)})
-		f.count++
-		return f.expand(n.content, expanded)
-	}
-	switch {
-	case n.as == "":
-		return m.end()
-	case m.printedInstead(f):
-		return nil
-	}
-	return m.yield(m.own(f).operand())
-}
-
-func (m *machine) startEach(f *frame) *failure {
-	n := f.node
-	list, e := m.evaluateProp(n, n.attr("in"))
-	if e != nil {
-		return e
-	}
-	if _, ok := list.value.(*value.Array); !ok {
-		e := n.errorf(`Prop "in" on <Each /> must resolve to an array.`)
-		if n.attr("in").constant() {
-			e.Cause = workflow.Broken
-		}
-		return e
-	}
-	if f.held = list; n.as != "" {
-		m.collect(f)
-	}
-	switch length := list.taint.Field("length"); {
-	case length == nil:
-	case m.workflow.hasEffects(n):
-		m.steer(n, length)
-	case !f.place.discard:
-		m.write("", m.input.Tracker.Derive(length))
-	}
-	return nil
 }
 
 func stepPrintErrors(m *machine, f *frame) *failure {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -23,10 +23,8 @@ func dataKinds() map[string]*kind {
 
 // startContract compiles an element's schema, and then expands its children.
 func (m *machine) startContract(f *frame) *failure {
-	declared := m.arg(f, "schema")
-	m.steer(f.node, declared.taint)
 	var err error
-	if f.contract, err = m.workflow.Contract(declared.value); err != nil {
+	if f.contract, err = m.workflow.Contract(m.require(f.node, m.arg(f, "schema"), "schema")); err != nil {
 		return m.fail(f.node.misuse("<%s /> %s", f.node.name, err))
 	}
 	return f.expandContent()
@@ -47,24 +45,29 @@ func compileContract(text string) (*schema.Schema, error) {
 	return contract, nil
 }
 
-// validate checks a reply or an answer, less any constraint that a mutant drops.
-func (m *machine) validate(f *frame, v value.Value) ([]schema.Issue, *failure) {
-	contract := f.contract
-	m.workflow.sources.Contracts.Note(f.node.pos, contract)
-	if loosened := m.workflow.sources.Loosened; loosened != nil && loosened.Pos == f.node.pos && (loosened.Schema == "" || loosened.Schema == contract.JSON()) {
-		var err error
-		contract, err = m.workflow.library.schemas.get(schemaKey{text: contract.JSON(), without: loosened.Pointer}, func() (*schema.Schema, error) {
-			return f.contract.Without(loosened.Pointer)
-		})
-		if err != nil {
-			return nil, f.node.unsupported("cannot loosen the schema of <%s />: %s", f.node.name, err)
-		}
+// contractOf returns an element's schema, less any constraint that a mutant drops.
+func (m *machine) contractOf(f *frame) (*schema.Schema, *failure) {
+	m.workflow.sources.Contracts.Note(f.node.pos, f.contract)
+	loosened := m.workflow.sources.Loosened
+	if loosened == nil || loosened.Pos != f.node.pos || loosened.Schema != "" && loosened.Schema != f.contract.JSON() {
+		return f.contract, nil
 	}
-	issues := contract.Validate(v)
-	if len(issues) > 0 && issues[0].Keyword == schema.KeywordLimit {
-		return nil, f.node.invalid("<"+f.node.name+" /> cannot check this:", issues, nil)
+	contract, err := m.workflow.library.schemas.get(schemaKey{text: f.contract.JSON(), without: loosened.Pointer}, func() (*schema.Schema, error) {
+		return f.contract.Without(loosened.Pointer)
+	})
+	if err != nil {
+		return nil, f.node.unsupported("cannot loosen the schema of <%s />: %s", f.node.name, err)
 	}
-	return issues, nil
+	return contract, nil
+}
+
+// validate checks a reply or an answer.
+func (m *machine) validate(n *node, contract *schema.Schema, v sym.Value) (*misfit, *failure) {
+	wrong := m.check(n, contract, v)
+	if wrong != nil && wrong.is(schema.KeywordLimit) {
+		return nil, n.invalid("<"+n.name+" /> cannot check this:", wrong)
+	}
+	return wrong, nil
 }
 
 func stepParse(m *machine, f *frame) *failure {
@@ -76,42 +79,70 @@ func stepParse(m *machine, f *frame) *failure {
 		return nil
 	}
 	input := m.take(f)
-	taint := m.input.Tracker.Parse(m.trackedSite(), input.text, input.taint, f.contract)
-	parsed, issues, e := m.parse(f, input.text)
+	contract, e := m.contractOf(f)
+	if e != nil {
+		return m.fail(e)
+	}
+	parsed, wrong, e := m.parse(n, contract, input)
 	switch safe := n.name == "SafeParse"; {
 	case e != nil:
 		return m.fail(e)
-	case safe && len(issues) == 0:
-		return m.yield(operand{value.ObjectOf("ok", true, "value", parsed), withField("value", taint)})
+	case safe && wrong == nil:
+		return m.yield(sym.Record([]string{"ok", "value"}, []sym.Value{sym.Of(true), parsed}))
 	case safe:
-		taint = withField("input", input.taint)
-		if taint != nil {
-			taint = taint.With("errors", m.input.Tracker.Unknown(origin.Issues))
-		}
-		return m.yield(operand{value.ObjectOf("ok", false, "input", input.text, "errors", issueList(issues)), taint})
-	case len(issues) == 0:
-		return m.yield(operand{parsed, taint})
-	case issues[0].Keyword == "parse":
-		return m.rejectOwn(n.invalid("<Parse /> content is not JSON:", issues, input.taint))
+		return m.yield(sym.Record([]string{"ok", "input", "errors"}, []sym.Value{sym.Of(false), input, m.parseErrors(contract, input, wrong)}))
+	case wrong == nil:
+		return m.yield(parsed)
+	case wrong.is("parse"):
+		return m.rejectOwn(n.invalid("<Parse /> content is not JSON:", wrong))
 	}
-	return m.rejectOwn(n.invalid("<Parse /> content failed its schema:", issues, nil))
+	return m.rejectOwn(n.invalid("<Parse /> content failed its schema:", wrong))
 }
 
-func withField(name string, taint *origin.Taint) *origin.Taint {
-	return (*origin.Taint)(nil).With(name, taint)
-}
-
-func (m *machine) parse(f *frame, text string) (value.Value, []schema.Issue, *failure) {
-	parsed, err := value.Parse(text)
+// parse reads a text as JSON that meets a schema.
+func (m *machine) parse(n *node, contract *schema.Schema, text sym.Value) (sym.Value, *misfit, *failure) {
+	parsed, err := m.path.Parse(text, n.pos)
 	if _, tooDeep := errors.AsType[*value.LimitError](err); tooDeep {
-		return nil, nil, f.node.overBudget("<%s /> cannot read this: %s", f.node.name, err)
+		return parsed, nil, n.overBudget("<%s /> cannot read this: %s", n.name, err)
 	}
 	if err != nil {
-		return nil, wholeIssue("parse", err.Error()), nil
+		return parsed, wholeMisfit("parse", messageAbout(err, text)), nil
 	}
-	issues, e := m.validate(f, parsed)
-	return parsed, issues, e
+	wrong, e := m.validate(n, contract, parsed)
+	if wrong == nil && e == nil {
+		m.observeParsed(text, contract)
+	}
+	return parsed, wrong, e
 }
+
+func (m *machine) observeParsed(text sym.Value, contract *schema.Schema) {
+	if m.input.Observer != nil {
+		m.input.Observer.Parsed(text, contract)
+	}
+}
+
+// parseErrors returns what <SafeParse> binds as its errors. They repeat parts of
+// the text, so they count as a quote of it.
+func (m *machine) parseErrors(contract *schema.Schema, text sym.Value, wrong *misfit) sym.Value {
+	known, ok := knownText(text)
+	switch {
+	case ok && known == "" && (m.input.FollowSources || m.path != nil):
+		return sym.Quote(issueList(wrong.known), sym.Reply) // an empty reply leaves no mark on a text
+	case ok:
+		return like(text, issueList(wrong.known))
+	}
+	op := sym.Func("errors against "+contract.JSON(), "the errors of <SafeParse>", sym.Array, func(text value.Value) value.Value {
+		parsed, err := value.Parse(value.String(text))
+		if err != nil {
+			return issueList(wholeIssue("parse", err.Error()))
+		}
+		return issueList(contract.Validate(parsed))
+	})
+	op.Quotes, op.Bound = true, func(p *sym.Path, _ []sym.Value) sym.Domain { return p.IssueLists() }
+	return m.path.Apply(op, text)
+}
+
+var indentedOp = sym.Format("indented JSON", value.Indented)
 
 func stepJSON(m *machine, f *frame) *failure {
 	n := f.node
@@ -125,16 +156,16 @@ func stepJSON(m *machine, f *frame) *failure {
 	}
 	v, e := m.evaluateOperand(f, "value")
 	if e == nil {
-		v.value, e = m.current(n, v.value)
+		v, e = m.current(n, v)
 	}
 	if e != nil {
 		return m.fail(e)
 	}
-	text := value.Indented(v.value)
-	if text == "" {
+	text := m.path.Apply(indentedOp, v)
+	if m.path.Types(v)&(sym.Undefined|sym.Other) != 0 && (m.path.Is(v, sym.Undefined, n.pos) || m.path.Is(v, sym.Other, n.pos) && !m.path.Decide(text, n.pos)) {
 		return m.fail(n.errorf("<Json> serialization produced no JSON text for this value."))
 	}
-	return m.yield(operand{text, v.taint})
+	return m.yield(text)
 }
 
 func contractError(err error) error {

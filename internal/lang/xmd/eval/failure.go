@@ -3,12 +3,8 @@ package eval
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/lists"
-	"github.com/rehearse/rehearse/internal/data/origin"
-	"github.com/rehearse/rehearse/internal/data/schema"
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -26,19 +22,20 @@ const (
 // failures, so one that has been handed on is copied before it is changed.
 type failure struct {
 	workflow.Failure
-	fate fate
+	message sym.Value // of which Message is a sketch
+	fate    fate
 	// located says that a document sees the position after the message.
 	located bool
 	// advice is for the user alone, since documents must see upstream's message.
 	advice string
 	// source and issues are for the record that <AssertThrows> binds.
 	source string
-	issues []schema.Issue
+	issues *sym.Value
 	// checked marks a command's failure, which no <AssertThrows> can excuse.
 	checked bool
 	// class and report are for the report of a failed <Test>.
-	class, report string
-	taint         *origin.Taint
+	class  string
+	report *sym.Value
 }
 
 // A fate says what may stop a failure from unwinding.
@@ -55,7 +52,17 @@ const (
 
 // errorf returns the document's own error at a node.
 func (n *node) errorf(format string, args ...any) *failure {
-	return &failure{Failure: workflow.Failure{Pos: n.pos, Message: fmt.Sprintf(format, args...)}, source: n.name}
+	return n.failure(sym.Of(fmt.Sprintf(format, args...)))
+}
+
+// failure is errorf for a message that may be unknown, or come from outside.
+func (n *node) failure(message sym.Value) *failure {
+	return &failure{Failure: workflow.Failure{Pos: n.pos, Message: sym.Sketch(message)}, message: message, source: n.name}
+}
+
+// failureAfter returns the failure whose message is some words, and then a text.
+func (n *node) failureAfter(words string, text sym.Value) *failure {
+	return n.failure(sym.Concat(sym.Of(words), text))
 }
 
 // misuse returns the failure of a node that makes no sense.
@@ -79,33 +86,9 @@ func (n *node) overBudget(format string, args ...any) *failure {
 	return e
 }
 
-// invalid returns the failure of a value that does not meet a schema.
-func (n *node) invalid(headline string, issues []schema.Issue, taint *origin.Taint) *failure {
-	var message strings.Builder
-	message.WriteString(headline)
-	for _, issue := range issues {
-		message.WriteString("\n  - " + issue.String())
-	}
-	e := n.errorf("%s", message.String())
-	e.issues, e.taint = issues, taint
-	if issues[0].Keyword == schema.KeywordLimit {
-		e.Cause, e.fate = workflow.OverBudget, refused
-	}
-	return e
-}
-
-// wholeIssue returns an issue with a value as a whole.
-func wholeIssue(keyword, message string) []schema.Issue {
-	return []schema.Issue{{Keyword: keyword, Params: value.NewObject(0), Message: message}}
-}
-
-// issueList returns issues as a document sees them.
-func issueList(issues []schema.Issue) *value.Array {
-	return value.NewArray(lists.Map(issues, schema.Issue.Value)...)
-}
-
 func halted(n *node, halt *providers.Halt) *failure {
-	return &failure{Failure: workflow.Failure{Pos: n.pos, Message: halt.Error(), Cause: workflow.Halted, Halt: halt}}
+	message := halt.Error()
+	return &failure{Failure: workflow.Failure{Pos: n.pos, Message: message, Cause: workflow.Halted, Halt: halt}, message: sym.Of(message)}
 }
 
 // locate makes a new failure show its position to documents.
@@ -115,11 +98,11 @@ func (e *failure) locate() *failure {
 }
 
 // text returns the message as a document sees it.
-func (e *failure) text() string {
+func (e *failure) text() sym.Value {
 	if e.located {
-		return e.Message + " (" + e.Pos.String() + ")"
+		return sym.Concat(e.message, sym.Of(" ("+e.Pos.String()+")"))
 	}
-	return e.Message
+	return e.message
 }
 
 func (e *failure) public() *workflow.Failure {
@@ -129,16 +112,16 @@ func (e *failure) public() *workflow.Failure {
 }
 
 // withMessage returns a thrown failure with the same cause and another message.
-func (e *failure) withMessage(message string) *failure {
-	said := &failure{Failure: e.Failure, located: e.located, advice: e.advice, source: e.source, checked: e.checked, taint: e.taint}
-	said.Message = message
+func (e *failure) withMessage(message sym.Value) *failure {
+	said := &failure{Failure: e.Failure, located: e.located, advice: e.advice, source: e.source, checked: e.checked}
+	said.message, said.Message = message, sym.Sketch(message)
 	return said
 }
 
 // prefixed returns the same failure with more before its message.
 func (e *failure) prefixed(prefix string) *failure {
 	changed := *e
-	changed.Message = prefix + e.Message
+	changed.message, changed.Message = sym.Concat(sym.Of(prefix), e.message), prefix+e.Message
 	return &changed
 }
 
@@ -149,12 +132,12 @@ func (e *failure) with(fate fate) *failure {
 }
 
 // record returns the error as <AssertThrows> binds it.
-func (e *failure) record() value.Value {
-	record := value.ObjectOf("type", "error", "message", e.text(), "source", e.source)
+func (e *failure) record() sym.Value {
+	keys, fields := []string{"type", "message", "source"}, []sym.Value{sym.Of("error"), e.text(), sym.Of(e.source)}
 	if e.issues != nil {
-		record.Set("cause", value.ObjectOf("componentName", e.source, "errors", issueList(e.issues)))
+		keys, fields = append(keys, "cause"), append(fields, sym.Record([]string{"componentName", "errors"}, []sym.Value{sym.Of(e.source), *e.issues}))
 	}
-	return record
+	return sym.Record(keys, fields)
 }
 
 // raise hands an error to the mode of a place. It returns nil if the error has
@@ -226,7 +209,7 @@ func (m *machine) failEffect(err error) *failure {
 	if halt := m.asHalt(err); halt != nil {
 		return halt
 	}
-	return m.fail(m.top().node.errorf("%s", err))
+	return m.fail(m.top().node.failure(sym.Message(err)))
 }
 
 // handled reports whether any open element turns a built-in's failure into a
@@ -245,7 +228,7 @@ func (m *machine) handled(ofContent bool) bool {
 // recover ends a built-in, and raises its failure under its name.
 func (m *machine) recover(e *failure) *failure {
 	name := m.top().node.name
-	e = e.withMessage("Function component " + name + " error: " + e.Message)
+	e = e.withMessage(sym.Concat(sym.Of("Function component "+name+" error: "), e.message))
 	e.source = name
 	return m.rejectOwn(e)
 }

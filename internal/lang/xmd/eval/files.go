@@ -4,13 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/rehearse/rehearse/internal/base/glob"
 	"github.com/rehearse/rehearse/internal/base/lists"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -28,12 +27,6 @@ func fileKinds() map[string]*kind {
 		"Glob":    {step: stepGlob, builtin: &builtin{props: patterns, returns: true, printsErrors: true}},
 		"TempDir": {step: stepTempDir, role: tempDirRole, builtin: &builtin{wraps: true, printsErrors: true}},
 	}
-}
-
-// A fileTaint is the taint of what a run has written to a file.
-type fileTaint struct {
-	providers.File
-	taint *origin.Taint
 }
 
 // dir returns the contextual directory, or "" for the working directory.
@@ -60,48 +53,23 @@ func stepFile(m *machine, f *frame) *failure {
 		if errs := m.errors[f.mark.errors:]; len(errs) > 0 {
 			return m.fail(notWritten(f.node, name, errs))
 		}
-		f.held, f.phase = m.take(f).operand(), ready
+		f.held, f.phase = m.take(f), ready
 	}
-	if err := m.seam().Write(m.ctx, file, value.String(f.held.value)); err != nil {
+	if err := m.outside().Write(m.ctx, f.node.pos, file, f.held); err != nil {
 		return m.failFile(f, "write", name, err)
 	}
-	if i := m.findTaint(file); i >= 0 {
-		m.fileTaints = slices.Delete(m.fileTaints, i, i+1)
-	}
-	if f.held.taint != nil || m.commanded != nil {
-		m.fileTaints = append(m.fileTaints, fileTaint{providers.File{Dir: file.Dir, Path: path.Clean(name)}, f.held.taint})
-	}
-	return m.yield(operand{value: ""})
+	return m.yield(sym.Of(""))
 }
 
 func (m *machine) read(f *frame, file providers.File) *failure {
-	text, err := m.seam().Read(m.ctx, file)
+	text, err := m.outside().Read(m.ctx, f.node.pos, file)
 	if err != nil {
-		m.steer(f.node, m.commanded)
 		return m.failFile(f, "read", file.Path, err)
 	}
 	if e := m.receive(f.node, "the file", text); e != nil {
 		return m.fail(e)
 	}
-	read := operand{text, m.commanded}
-	if i := m.findTaint(file); i >= 0 {
-		read.taint = m.fileTaints[i].taint
-	}
-	return m.yield(read)
-}
-
-// taintFiles notes that a command has started, which can write any file.
-func (m *machine) taintFiles() {
-	tracker := m.input.Tracker
-	m.commanded = tracker.Unknown(origin.CommandFiles)
-	for i, file := range m.fileTaints {
-		m.fileTaints[i].taint = origin.Join(file.taint, m.commanded)
-	}
-}
-
-func (m *machine) findTaint(file providers.File) int {
-	file.Path = path.Clean(file.Path)
-	return slices.IndexFunc(m.fileTaints, func(t fileTaint) bool { return t.File == file })
+	return m.yield(text)
 }
 
 const giveRelative = "give a path relative to the working directory."
@@ -126,7 +94,11 @@ func isAbsolute(name string) bool {
 func leaves(name string) bool { return name == ".." || strings.HasPrefix(name, "../") }
 
 func notWritten(n *node, name string, errs []*failure) *failure {
-	e := n.errorf(`did not write "%s": its content failed to expand. %s`, name, strings.Join(lists.Map(errs, (*failure).text), " "))
+	message := []sym.Value{sym.Of(`did not write "` + name + `": its content failed to expand.`)}
+	for _, e := range errs {
+		message = append(message, sym.Of(" "), e.text())
+	}
+	e := n.failure(sym.Concat(message...))
 	e.Cause = errs[0].Cause
 	return e
 }
@@ -134,6 +106,9 @@ func notWritten(n *node, name string, errs []*failure) *failure {
 func (m *machine) failFile(f *frame, verb, name string, err error) *failure {
 	if halt := m.asHalt(err); halt != nil {
 		return halt
+	}
+	if e := m.unknownFailure(f.node, verb+" "+name, err); e != nil {
+		return m.fail(e)
 	}
 	why := reason(err)
 	switch {
@@ -145,6 +120,19 @@ func (m *machine) failFile(f *frame, verb, name string, err error) *failure {
 		why = "it is a directory, not a text file"
 	}
 	return m.fail(f.node.errorf(`cannot %s "%s": %s.`, verb, name, why))
+}
+
+// unknownFailure returns the failure of an operation on files whose error is
+// unknown, and otherwise nil. Even the form of the message depends on the error.
+func (m *machine) unknownFailure(n *node, operation string, err error) *failure {
+	if err == nil {
+		return nil
+	}
+	message := sym.Message(err)
+	if _, known := message.Known(); known {
+		return nil
+	}
+	return n.failure(m.path.Apply(&sym.Op{Name: "failure to " + operation, What: "the error of <" + n.name + ">", Pos: n.pos, Result: sym.String}, message))
 }
 
 // reason words an error of the file system, with no path of the host in it.
@@ -174,18 +162,18 @@ func stepGlob(m *machine, f *frame) *failure {
 	if err != nil {
 		return m.fail(n.errorf("%s", err))
 	}
-	paths, err := m.seam().Glob(m.ctx, providers.Glob{Dir: m.dir(), Include: include, Exclude: exclude, Match: set.Match, Enter: set.Enter})
+	paths, err := m.outside().Glob(m.ctx, n.pos, providers.Glob{Dir: m.dir(), Include: include, Exclude: exclude, Match: set.Match, Enter: set.Enter})
 	if halt := m.asHalt(err); halt != nil {
 		return halt
+	}
+	if e := m.unknownFailure(n, "search", err); e != nil {
+		return m.fail(e)
 	}
 	if err != nil {
 		return m.fail(n.errorf("cannot search the working directory: %s.", reason(err)))
 	}
-	found := make([]value.Value, len(paths))
-	for i, name := range paths {
-		found[i], m.rendered = name, m.rendered+len(name)
-	}
-	return m.yield(operand{value.NewArray(found...), m.commanded})
+	m.rendered += maxText - subtractParts(paths, maxText, 2)
+	return m.yield(paths)
 }
 
 func (m *machine) patterns(f *frame, name string) []string {
@@ -193,9 +181,7 @@ func (m *machine) patterns(f *frame, name string) []string {
 	if given == nil {
 		return nil
 	}
-	m.steer(f.node, given.taint)
-	list, _ := given.value.(*value.Array)
-	return lists.Map(list.Items, value.String)
+	return lists.Map(value.ItemsAt(m.require(f.node, given, name)), value.String)
 }
 
 func stepTempDir(m *machine, f *frame) *failure {
@@ -215,7 +201,7 @@ func stepTempDir(m *machine, f *frame) *failure {
 	}
 	if f.node.selfClosing {
 		m.retain(resource{node: f.node, dir: dir}, len(m.frames)-1)
-		return m.yield(operand{value: dir})
+		return m.yield(sym.Of(dir))
 	}
 	m.retain(resource{node: f.node, dir: dir}, len(m.frames))
 	f.text = dir

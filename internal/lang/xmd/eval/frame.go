@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/lang/xmd/template"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -36,7 +36,7 @@ type frame struct {
 	count, limit    int
 	flag            bool
 	text            string
-	held            operand
+	held            sym.Value
 	contract        *schema.Schema
 	doc             *Document
 	template        *template.Template
@@ -117,7 +117,7 @@ func (m *machine) push(n *node, k *kind, doc *Document, at place) *frame {
 	f := &m.frames[depth]
 	*f = frame{}
 	f.node, f.kind, f.doc, f.place, f.roles = n, k, doc, at, k.role
-	f.args, f.scopes, f.mark.text, f.mark.errors = len(m.args), len(m.scopes), len(m.out), len(m.errors)
+	f.args, f.scopes, f.mark.text, f.mark.errors = len(m.args), len(m.scopes), m.out.End(), len(m.errors)
 	if depth > 0 {
 		f.roles |= m.frames[depth-1].roles
 	}
@@ -159,21 +159,18 @@ func (m *machine) pop() {
 	f := m.top()
 	m.release(len(m.frames) - 1)
 	m.closeScopes(f.scopes)
-	if f.mark.captures {
-		m.taint = origin.Join(f.mark.taint, m.taint)
-	}
 	m.args, m.frames = m.args[:f.args], m.frames[:len(m.frames)-1]
 }
 
 // yield ends the innermost element with a result in place of what it has
 // rendered. The result is bound if the element has "as", or else is its text.
-func (m *machine) yield(result operand) *failure {
+func (m *machine) yield(result sym.Value) *failure {
 	as := m.top().node.as
 	m.abandon()
 	if as != "" {
 		m.bind(as, result)
-	} else if text, ok := result.value.(string); ok && !m.top().place.discard {
-		m.write(text, result.taint)
+	} else if !m.top().place.discard && m.path.Types(result) == sym.String {
+		m.write(result)
 	}
 	return nil
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/markdown"
@@ -75,8 +74,11 @@ type Document struct {
 	points    []*workflow.Point
 	faults    []*failure
 	scripts   []scriptAttr
-	blocks    []*node // the eval blocks that can be compiled before a run
-	evals     bool    // it has an eval block
+	blocks    []*node  // the eval blocks that can be compiled before a run
+	evals     bool     // it has an eval block
+	binds     []string // the names that its elements and commands may bind
+	// writesCode says that it has an eval block whose text is interpolated first.
+	writesCode bool
 }
 
 type scriptAttr struct {
@@ -139,8 +141,8 @@ func (l *Library) compile(tree *syntax.Document) (*Document, error) {
 	if err := l.readFrontMatter(doc); err != nil {
 		return nil, err
 	}
-	c := &compiler{doc: doc, kinds: l.kinds, block: l.block, fileID: origin.HashText(name)}
-	doc.self = &node{id: c.fileID, pos: source.Pos{File: name, Line: 1, Column: 1}, name: "__root__"}
+	c := &compiler{doc: doc, kinds: l.kinds, block: l.block}
+	doc.self = &node{id: nodeID(name, -1), pos: source.Pos{File: name, Line: 1, Column: 1}, name: "__root__"}
 	doc.self.content = lists.Map(tree.Nodes, c.node)
 	doc.malformed = checkBody(doc)
 	doc.selective = doc.Returns != nil || slices.ContainsFunc(doc.self.content, func(n *node) bool { return n.name == "Output" })

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -33,34 +34,73 @@ func (m *machine) overLimit(n *node) *failure {
 	return nil
 }
 
+// maxPieces bounds a text in the search, where an unknown piece takes up no bytes.
+const maxPieces = 100_000
+
+func (m *machine) fewEnoughPieces(text sym.Value) bool {
+	if m.path == nil || len(sym.Pieces(text)) <= maxPieces {
+		return true
+	}
+	_ = m.path.Stop(m.top().node.pos, "a text is made of more than %d pieces; look for a binding that is added to itself in a loop", maxPieces)
+	return false
+}
+
+// textSize returns the size of what is known of a text.
+func textSize(text sym.Value) (size int) {
+	if known, ok := knownText(text); ok {
+		return len(known)
+	}
+	for _, piece := range sym.Pieces(text) {
+		known, _ := knownText(piece)
+		size += len(known)
+	}
+	return size
+}
+
 // receive accounts for text that comes in through the seam.
-func (m *machine) receive(n *node, what, text string) *failure {
-	if m.rendered += len(text); len(text) > maxReply {
+func (m *machine) receive(n *node, what string, text sym.Value) *failure {
+	size := textSize(text)
+	if m.rendered += size; size > maxReply {
 		return n.overBudget("%s is larger than the limit of %d MiB", what, maxReply>>20)
 	}
 	return nil
 }
 
 // current returns a value as JavaScript has left it, unless it is too large.
-func (m *machine) current(n *node, v value.Value) (value.Value, *failure) {
-	switch v.(type) {
-	case nil, bool, float64, string:
+func (m *machine) current(n *node, v sym.Value) (sym.Value, *failure) {
+	if known, ok := v.Known(); ok && sym.TypeOf(known).Within(sym.Primitive) {
 		return v, nil
 	}
 	v = m.realm.Current(v)
 	if e := checkSize(n, v); e != nil {
-		return nil, e
+		return sym.Value{}, e
 	}
 	return v, nil
 }
 
 // checkSize refuses a value that is too large to keep or to walk. A list that
 // holds another twice doubles at no cost.
-func checkSize(n *node, v value.Value) *failure {
-	if subtractSize(v, maxText, 2*value.MaxDepth) >= 0 {
+func checkSize(n *node, v sym.Value) *failure {
+	if subtractParts(v, maxText, 2*value.MaxDepth) >= 0 {
 		return nil
 	}
 	return n.overBudget("a value is larger than %d MiB or nests too deeply; look for a binding that is put inside itself in a loop", maxText>>20)
+}
+
+// subtractParts is subtractSize for a value that may be unknown, in which it counts
+// only what is sure to be there.
+func subtractParts(v sym.Value, room, depth int) int {
+	known, ok := v.Known()
+	if room = subtractSize(known, room, depth); ok || v.Kind() != sym.ListKind && v.Kind() != sym.RecordKind {
+		return room
+	}
+	for _, part := range v.Parts() {
+		if room < 0 {
+			break
+		}
+		room = subtractParts(part, room, depth-1)
+	}
+	return room
 }
 
 // subtractSize takes about the size of a value from room, and stops once none is left.

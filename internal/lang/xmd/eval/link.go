@@ -152,7 +152,7 @@ type Workflow struct {
 	// shadows says that a file replaces a built-in, and scripted that a document
 	// has an eval block.
 	shadows, scripted bool
-	effectful         sync.Map // *node to bool; see hasEffects
+	bindable          func() []string // see listBindable
 }
 
 // Load links a root document. name may end in "#Section".
@@ -174,6 +174,7 @@ func (l *Library) Load(sources workflow.Sources, name string) (*Workflow, error)
 			}
 		}
 	}
+	w.bindable = sync.OnceValue(w.listBindable)
 	return w, nil
 }
 
@@ -215,37 +216,21 @@ func (w *Workflow) Points() []workflow.Point {
 	return points
 }
 
-// hasEffects reports whether expanding a node's children can do anything but
-// render text, whichever branches they take.
-func (w *Workflow) hasEffects(n *node) bool {
-	known, ok := w.effectful.Load(n)
-	if !ok {
-		known = w.anyEffect(n, map[*Document]bool{})
-		w.effectful.Store(n, known)
-	}
-	return known == true
-}
-
-func (w *Workflow) anyEffect(parent *node, seen map[*Document]bool) bool {
-	children := slices.Concat(parent.content, parent.aside)
-	for _, slot := range parent.slots {
-		children = append(children, slot...)
-	}
-	return slices.ContainsFunc(children, func(n *node) bool {
-		if n.block != nil {
-			return true
+// listBindable returns, sorted, every name that a run may bind, or nil if code
+// that is written during the run may bind any.
+func (w *Workflow) listBindable() []string {
+	names := []string{"props"}
+	for _, doc := range w.docs {
+		if doc.writesCode {
+			return nil
 		}
-		doc := w.Component(n.name)
-		switch {
-		case n.text != nil:
-			return false
-		case n.faults != nil, doc == nil && (n.kind == nil || !n.kind.pure):
-			return true
-		case doc != nil && !seen[doc]:
-			if seen[doc] = true; w.anyEffect(doc.self, seen) {
-				return true
+		names = append(names, doc.binds...)
+		for _, n := range doc.blocks {
+			if program, e := n.block.script(); e == nil {
+				names = append(names, program.Exports()...)
 			}
 		}
-		return w.anyEffect(n, seen)
-	})
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }

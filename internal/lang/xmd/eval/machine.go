@@ -15,8 +15,7 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/expr"
-	"github.com/rehearse/rehearse/internal/data/origin"
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -28,40 +27,27 @@ type machine struct {
 	input    workflow.Input
 	ctx      context.Context // of the current call to Run
 	realm    expr.Realm
+	path     *sym.Path // nil in an ordinary run
 
 	frames   []frame
-	args     []operand // the attribute values of the open elements
+	args     []sym.Value // the attribute values of the open elements
 	scopes   []scope
 	bindings []binding
 	output
 
-	// request is the text of the effect in progress, and waiting its site.
-	request operandText
-	waiting origin.Site
+	request sym.Value // the text of the effect in progress
 
-	resources  []resource
-	fileTaints []fileTaint
-	// commanded is the taint of every other file, once a command may have written it.
-	commanded *origin.Taint
+	resources []resource
+	splices   []workflow.Splice
 	deferred  deferred
 	printed   []*failure // errors that were rendered outside <PrintErrors>
 	tests     []workflow.Test
 	stage     *stage // set when the run is a behaviour document
+	trials    int    // how many trials of an <Each> this run lies within
 
 	steps, effects int
-	result         operand
+	result         sym.Value
 	failure        *failure // why the run ended, if it failed
-}
-
-// An operand is a value, and what it owes to replies.
-type operand struct {
-	value value.Value
-	taint *origin.Taint
-}
-
-type operandText struct {
-	text  string
-	taint *origin.Taint
 }
 
 // Start implements [workflow.Forkable].
@@ -75,7 +61,8 @@ func (w *Workflow) start(input workflow.Input) *machine {
 		input.Seam = &providers.Recorder{}
 	}
 	m := &machine{
-		workflow: w, input: input, realm: expr.Realm{Tracker: input.Tracker, RealTime: input.RealTime, Now: input.Now, Random: input.Random},
+		workflow: w, input: input, path: input.Path,
+		realm:    expr.Realm{Path: input.Path, RealTime: input.RealTime, Now: input.Now, Random: input.Random},
 		bindings: make([]binding, 0, 24), scopes: make([]scope, 0, 4),
 	}
 	m.takeStacks()
@@ -91,6 +78,9 @@ func (m *machine) proceed(ctx context.Context) *failure {
 	m.ctx = ctx
 	for len(m.frames) > 0 {
 		e := m.advance()
+		if stop := m.path.Stopped(); stop != nil {
+			return &failure{Failure: workflow.Failure{Message: stop.Error(), Cause: workflow.Broken}, message: sym.Of(stop.Error())}
+		}
 		if e != nil && e.Cause == workflow.Halted && e.fate != final {
 			return e
 		}
@@ -150,37 +140,17 @@ func (m *machine) enter(n *node, at place) *failure {
 	return nil
 }
 
-// trackedSite identifies the innermost element by the calls that lead to it.
-func (m *machine) trackedSite() origin.Site {
-	if m.input.Tracker == nil {
-		return origin.Site{}
-	}
-	var id uint64
-	for i := range m.frames {
-		if f := &m.frames[i]; f.kind.role&(componentRole|contentRole) != 0 {
-			id = origin.Mix(id, f.node.id)
-		}
-	}
-	n := m.top().node
-	return origin.Site{ID: origin.Mix(id, n.id), Pos: n.pos}
-}
-
-// steer reports that a value decides what an element does.
-func (m *machine) steer(n *node, taint *origin.Taint) {
-	if taint != nil {
-		m.input.Tracker.Steer(taint, n.pos)
-	}
-}
-
 // seam returns the recorder, for one effect of the innermost element.
 func (m *machine) seam() *providers.Recorder {
 	m.effects++
-	m.waiting = m.trackedSite()
 	return m.input.Seam
 }
 
-// Waiting implements [workflow.Machine].
-func (m *machine) Waiting() (origin.Site, *origin.Taint) { return m.waiting, m.request.taint }
+// outside returns the world, for one effect that carries text.
+func (m *machine) outside() workflow.World {
+	m.effects++
+	return m.input.Outside()
+}
 
 // asHalt returns the failure for an error with which the host stops the run,
 // and nil for any other.
@@ -199,16 +169,24 @@ func (m *machine) asHalt(err error) *failure {
 }
 
 func (m *machine) outcome(e *failure) workflow.Outcome {
-	o := workflow.Outcome{Status: trace.Done, Tests: slices.Clip(m.tests), Steps: m.steps}
-	o.Output, o.OutputTaint = m.shown()
+	end := workflow.Ending{Output: m.shown()}
+	o := workflow.Outcome{Status: trace.Done, Output: sym.Sketch(end.Output), Tests: slices.Clip(m.tests), Splices: slices.Clip(m.splices), Steps: m.steps}
 	for _, printed := range m.printed {
 		o.Printed = append(o.Printed, printed.public())
 	}
 	if e == nil {
-		o.Result, o.ResultTaint, o.HasResult = m.result.value, m.result.taint, m.workflow.root.Returns != nil
+		end.Result, o.HasResult = m.result, m.workflow.root.Returns != nil
+	} else {
+		o.Status, o.Failure = e.Status(), e.public()
+	}
+	if m.path == nil {
+		o.Result, _ = end.Result.Known()
 		return o
 	}
-	o.Status, o.Failure, o.OutputTaint = e.Status(), e.public(), origin.Join(o.OutputTaint, e.taint)
+	if e != nil {
+		end.Error = sym.Concat(e.message, sym.Of(e.advice))
+	}
+	o.Symbolic = new(end)
 	return o
 }
 
@@ -222,9 +200,9 @@ type deferred struct {
 func (d *deferred) failure() *failure {
 	switch {
 	case d.prompts > 0:
-		return d.prompt.withMessage(fmt.Sprintf("%d agent prompt(s) failed", d.prompts))
+		return d.prompt.withMessage(sym.Of(fmt.Sprintf("%d agent prompt(s) failed", d.prompts)))
 	case d.tests > 0:
-		return d.test.withMessage(fmt.Sprintf("%d test(s) failed in <Testing>", d.tests))
+		return d.test.withMessage(sym.Of(fmt.Sprintf("%d test(s) failed in <Testing>", d.tests)))
 	}
 	return cmp.Or(d.untested, d.teardown)
 }

@@ -4,17 +4,9 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
-
-// notData returns the issue with a value that is not JSON as it stands, or nil.
-func notData(v value.Value) []schema.Issue {
-	if fault := dataFault(v); fault != "" {
-		return wholeIssue("json", "is not JSON: "+fault)
-	}
-	return nil
-}
 
 // dataFault says why a value is not JSON as it stands, or returns "".
 func dataFault(v value.Value) string {
@@ -23,6 +15,8 @@ func dataFault(v value.Value) string {
 	}
 	return ""
 }
+
+var dataFaultOp = sym.Func("why it is not JSON", "the reason why a value is not JSON", sym.String, func(v value.Value) value.Value { return dataFault(v) })
 
 func findNonData(v value.Value) (what, path string) {
 	switch v := v.(type) {

@@ -1,116 +1,104 @@
 package eval
 
-import (
-	"slices"
-
-	"github.com/rehearse/rehearse/internal/data/origin"
-)
+import "github.com/rehearse/rehearse/internal/data/sym"
 
 // output is the text that all the open elements have rendered so far. An
 // element that needs its own part finds it by its mark.
 type output struct {
-	out    []byte
-	latest string     // the last piece written, which need not be copied out again
-	errors []*failure // those that are printed in out
-	// taint covers the text since the innermost mark that captures.
-	taint      *origin.Taint
-	rendered   int // bytes in all, dropped ones included
+	out sym.Builder
+	// latest is the last piece written, and where. It need not be copied out again.
+	latest     sym.Value
+	from, to   sym.Offset
+	errors     []*failure // those that are printed in out
+	rendered   int        // known bytes in all, dropped ones included
 	overflowed bool
 }
 
 // A mark is how much had been rendered when an element began.
 type mark struct {
-	text, errors int
-	// captures is set if the element may take its text for itself. taint is then
-	// that of the text before.
+	text   sym.Offset
+	errors int
+	// captures is set if the element may take its text for itself.
 	captures bool
-	taint    *origin.Taint
 }
 
-func (o *output) write(text string, taint *origin.Taint) {
-	if len(o.out)+len(text) > maxText {
+// fits accounts for so many more bytes, unless they are too many.
+func (o *output) fits(size int) bool {
+	if o.out.End().Bytes+size > maxText {
 		o.overflowed = true
+		return false
+	}
+	o.rendered += size
+	return true
+}
+
+// say writes the workflow's own words.
+func (o *output) say(words string) {
+	if words != "" && o.fits(len(words)) {
+		o.out.WriteString(words)
+	}
+}
+
+func (m *machine) write(text sym.Value) {
+	from := m.out.End()
+	if !m.fits(textSize(text)) || !m.fewEnoughPieces(text) {
 		return
 	}
-	if text != "" {
-		o.latest = text
-	}
-	if len(o.out)+len(text) > cap(o.out) { // append would grow a long text by a mere quarter
-		o.out = slices.Grow(o.out, len(o.out)+len(text))
-	}
-	o.out = append(o.out, text...)
-	o.rendered += len(text)
-	if taint != nil {
-		o.taint = origin.Join(o.taint, taint)
+	if m.out.Write(text); m.out.End() != from && text.Kind() == sym.PlainKind {
+		m.latest, m.from, m.to = text, from, m.out.End()
 	}
 }
 
-func (o *output) writeError(e *failure, at place) {
+func (m *machine) writeError(e *failure, at place) {
 	if !at.discard {
-		o.errors = append(o.errors, e)
-		o.write("<!-- ERROR: "+e.text()+" -->", e.taint)
+		m.errors = append(m.errors, e)
+		m.write(sym.Concat(sym.Of("<!-- ERROR: "), e.text(), sym.Of(" -->")))
 	}
 }
 
-// isolate keeps an element's text apart from the text before it.
-func (o *output) isolate(f *frame) {
-	f.mark.captures, f.mark.taint, o.taint = true, o.taint, nil
-}
+// collect makes an element capture its text wherever it stands.
+func (f *frame) collect() { f.mark.captures, f.place.discard = true, false }
 
-// collect is isolate for an element that needs its text wherever it stands.
-func (o *output) collect(f *frame) {
-	o.isolate(f)
-	f.place.discard = false
-}
-
-// own returns what an isolated element has rendered.
-func (o *output) own(f *frame) operandText {
-	text := o.out[f.mark.text:]
-	if string(text) == o.latest { // as when a reply is all that a <Parse> holds
-		return operandText{o.latest, o.taint}
+// own returns what an element has rendered.
+func (o *output) own(f *frame) sym.Value {
+	if f.mark.text == o.from && o.out.End() == o.to && o.from != o.to { // as when a reply is all that a <Parse> holds
+		return o.latest
 	}
-	return operandText{string(text), o.taint}
+	return o.out.Slice(f.mark.text, o.out.End())
 }
 
 // take is own, and drops the text.
-func (o *output) take(f *frame) operandText {
+func (o *output) take(f *frame) sym.Value {
 	text := o.own(f)
 	o.drop(f)
 	return text
 }
 
 func (o *output) drop(f *frame) {
-	o.out, o.errors = o.out[:f.mark.text], o.errors[:f.mark.errors]
-	if f.mark.captures {
-		o.taint = nil
-	}
+	o.truncate(f.mark.text)
+	o.forgetErrors(f)
 }
 
-// keep gives up an isolated element's claim to what it has rendered.
-func (o *output) keep(f *frame) {
-	f.mark.text, f.mark.errors = len(o.out), len(o.errors)
-	f.mark.taint, o.taint = origin.Join(f.mark.taint, o.taint), nil
+func (o *output) truncate(to sym.Offset) {
+	o.out.Truncate(to)
+	o.to = o.from
 }
+
+// keep gives up an element's claim to what it has rendered.
+func (o *output) keep(f *frame) { f.mark.text, f.mark.errors = o.out.End(), len(o.errors) }
 
 // forgetErrors turns the errors that an element has printed into plain text.
 func (o *output) forgetErrors(f *frame) { o.errors = o.errors[:f.mark.errors] }
 
-func (t operandText) operand() operand { return operand{t.text, t.taint} }
-
 // shown returns the text that is sure to be the run's own, and not part of a
 // prompt or a binding that is still being built.
-func (m *machine) shown() (string, *origin.Taint) {
-	taint := m.taint
-	end := len(m.out)
+func (m *machine) shown() sym.Value {
+	end := m.out.End()
 	for i := len(m.frames) - 1; i >= 0; i-- {
 		f := &m.frames[i]
-		if !f.mark.captures {
-			continue
+		if f.mark.captures && (i > 0 && m.frames[i-1].place.discard || f.node.as != "" || f.kind.consumes()) {
+			end = f.mark.text
 		}
-		if i > 0 && m.frames[i-1].place.discard || f.node.as != "" || f.kind.consumes() {
-			end, taint = f.mark.text, nil
-		}
-		taint = origin.Join(f.mark.taint, taint)
 	}
-	return string(m.out[:end]), taint
+	return m.out.Slice(sym.Offset{}, end)
 }

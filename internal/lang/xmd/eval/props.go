@@ -9,31 +9,31 @@ import (
 
 	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/data/schema"
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
 
 // evaluate returns an attribute's value as it is, uncopied. An error names the
 // element as element.
-func (m *machine) evaluate(n *node, element string, a *attr) (operand, *failure) {
+func (m *machine) evaluate(n *node, element string, a *attr) (sym.Value, *failure) {
 	if a.code == nil {
-		return operand{value: m.detach(a.literal)}, nil
+		return m.detach(sym.Of(a.literal)), nil
 	}
 	return m.run(n, element, a)
 }
 
 // run evaluates an attribute's source.
-func (m *machine) run(n *node, element string, a *attr) (operand, *failure) {
+func (m *machine) run(n *node, element string, a *attr) (sym.Value, *failure) {
 	code, err := a.code()
 	if err != nil {
-		return operand{}, scriptFailure(n, a.failedTo(element), err)
+		return sym.Value{}, scriptFailure(n, a.failedTo(element), err)
 	}
-	v, taint, err := m.realm.Eval(m.ctx, code, (*environment)(m), a.pos)
+	v, err := m.realm.Eval(m.ctx, code, (*environment)(m), a.pos)
 	if err != nil {
-		return operand{}, scriptFailure(n, a.failedTo(element), err)
+		return sym.Value{}, scriptFailure(n, a.failedTo(element), err)
 	}
-	return operand{v, taint}, nil
+	return v, nil
 }
 
 func (a *attr) failedTo(element string) string {
@@ -42,7 +42,7 @@ func (a *attr) failedTo(element string) string {
 
 // scriptFailure returns the failure for an error from JavaScript.
 func scriptFailure(n *node, prefix string, err error) *failure {
-	e := n.errorf("%s%s", prefix, err)
+	e := n.failureAfter(prefix, sym.Message(err))
 	switch thrown, ok := errors.AsType[*expr.Error](err); {
 	case !ok && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)):
 		e.Cause, e.Halt, e.fate = workflow.Halted, &providers.Halt{Err: err}, final
@@ -60,20 +60,20 @@ func scriptFailure(n *node, prefix string, err error) *failure {
 }
 
 // evaluateProp returns an attribute's value as if copied through JSON.
-func (m *machine) evaluateProp(n *node, a *attr) (operand, *failure) {
+func (m *machine) evaluateProp(n *node, a *attr) (sym.Value, *failure) {
 	v, e := m.evaluate(n, n.name, a)
 	if e != nil || a.code == nil {
 		return v, e
 	}
-	if v.value, e = m.current(n, v.value); e != nil {
+	if v, e = m.current(n, v); e != nil {
 		return v, e
 	}
-	copied, ok := value.Copy(v.value)
-	if !ok {
-		return v, n.errorf(`Expression prop "%s" on <%s /> evaluated to a non-serializable value (%s). Props must be JSON-serializable.`,
-			a.name, n.name, value.TypeOf(v.value))
+	copied := m.path.Copy(v, n.pos)
+	if m.path.Is(copied, sym.Undefined, n.pos) {
+		return v, n.failureAfter(`Expression prop "`+a.name+`" on <`+n.name+` /> evaluated to a non-serializable value (`,
+			sym.Concat(m.typeOf(v), sym.Of("). Props must be JSON-serializable.")))
 	}
-	return operand{m.detach(copied), v.taint}, nil
+	return m.detach(copied), nil
 }
 
 // evaluateAttrs pushes the values of a component's or a built-in's attributes.
@@ -83,7 +83,7 @@ func (m *machine) evaluateAttrs(f *frame) *failure {
 		return n.badBinding
 	}
 	for i := range n.attrs {
-		var v operand
+		var v sym.Value
 		if a := &n.attrs[i]; f.kind.builtin == nil || !a.operand {
 			var e *failure
 			if v, e = m.evaluateProp(n, a); e != nil {
@@ -96,34 +96,26 @@ func (m *machine) evaluateAttrs(f *frame) *failure {
 }
 
 // props gathers the values of an element's attributes.
-func (m *machine) props(f *frame) operand {
-	props := value.NewObject(len(f.node.attrs))
-	all := operand{value: props}
+func (m *machine) props(f *frame) sym.Value {
+	var few [8]sym.Value
+	names, values := make([]string, 0, len(few)), few[:0]
 	for i := range f.node.attrs {
-		if a, v := &f.node.attrs[i], m.args[f.args+i]; a.isProp(f.kind) {
-			props.Set(a.name, v.value)
-			if v.taint != nil {
-				all.taint = all.taint.With(a.name, v.taint)
-			}
+		if a := &f.node.attrs[i]; a.isProp(f.kind) {
+			names, values = append(names, a.name), append(values, m.args[f.args+i])
 		}
 	}
-	return all
+	return sym.Record(names, values)
 }
 
 func (a *attr) isProp(k *kind) bool { return a.name != "slot" && (k.builtin == nil || !a.operand) }
 
-// checkProps fills in defaults, and validates.
-func (m *machine) checkProps(n *node, contract *schema.Schema, props operand) (operand, *failure) {
-	m.input.Tracker.Validate(props.taint, contract, n.pos)
-	filled, issues := contract.Complete(props.value)
-	if len(issues) > 0 {
-		e := n.invalid("Prop validation failed for <"+n.name+" />:", issues, nil)
-		if slices.ContainsFunc(issues, namesWrongProp) {
-			e.Cause = workflow.Broken
-		}
-		return props, e
+// wrongProps returns the failure of an element whose props do not meet their schema.
+func wrongProps(n *node, wrong *misfit) *failure {
+	e := n.invalid("Prop validation failed for <"+n.name+" />:", wrong)
+	if slices.ContainsFunc(wrong.known, namesWrongProp) {
+		e.Cause = workflow.Broken
 	}
-	return operand{m.detach(filled), props.taint}, nil
+	return e
 }
 
 // namesWrongProp reports whether an issue is with the call itself, whatever
@@ -135,9 +127,14 @@ func namesWrongProp(issue schema.Issue) bool {
 // spellsOut reports whether an issue is with a built-in's constant prop, and so
 // would come up in every run.
 func (n *node) spellsOut(issue schema.Issue) bool {
-	name, _, _ := strings.Cut(strings.TrimPrefix(issue.InstancePath, "/"), "/")
-	a := n.attr(name)
+	a := n.attr(propOf(issue))
 	return a != nil && a.constant()
+}
+
+// propOf returns the name of the prop in which an issue lies.
+func propOf(issue schema.Issue) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(issue.InstancePath, "/"), "/")
+	return name
 }
 
 // constant reports whether an attribute's value depends on no binding.
@@ -151,9 +148,9 @@ func (a *attr) constant() bool {
 
 // detach gives data an identity of its own, as upstream's copies have. Only
 // JavaScript that changes data can tell, so other runs go on sharing.
-func (m *machine) detach(v value.Value) value.Value {
+func (m *machine) detach(v sym.Value) sym.Value {
 	if m.workflow.scripted || m.realm.Stateful() {
-		return value.Clone(v)
+		return sym.Clone(v)
 	}
 	return v
 }

@@ -1,7 +1,7 @@
 package eval
 
 import (
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -20,8 +20,8 @@ type scope struct {
 const scanLimit = 32
 
 type binding struct {
-	name string
-	operand
+	name  string
+	value sym.Value
 }
 
 func (m *machine) open(s scope) int32 {
@@ -56,13 +56,13 @@ func (m *machine) closeScopes(height int) {
 }
 
 // bind binds a name in the newest scope.
-func (m *machine) bind(name string, v operand) {
+func (m *machine) bind(name string, v sym.Value) {
 	newest := len(m.scopes) - 1
 	if m.input.Liveness != nil {
 		m.input.Liveness.Write(newest, name)
 	}
 	if b := m.find(newest, name); b != nil {
-		b.operand = v
+		b.value = v
 		return
 	}
 	m.bindings = append(m.bindings, binding{name, v})
@@ -126,28 +126,39 @@ func (m *machine) fallThrough(first, caller int32, layered bool, name string, pa
 	return b
 }
 
+// gather returns those of some names that text can see, and their values as they
+// are now.
+func (m *machine) gather(s int32, wanted []string) (names []string, values []sym.Value) {
+	for _, name := range wanted {
+		if b := m.lookup(s, name, nil); b != nil {
+			names, values = append(names, name), append(values, m.realm.Current(b.value))
+		}
+	}
+	return names, values
+}
+
 // An environment is what the innermost element's expressions can see. Unlike
 // text, that includes the bindings of the caller that projected it.
 type environment machine
 
 // Lookup implements the environment of package expr.
-func (e *environment) Lookup(name string, path []string) (value.Value, *origin.Taint, bool) {
+func (e *environment) Lookup(name string, path []string) (sym.Value, bool) {
 	m := (*machine)(e)
 	at := m.top().place
 	return m.fallThrough(at.scope, at.caller, at.caller != none, name, path).unpack()
 }
 
-func (b *binding) unpack() (value.Value, *origin.Taint, bool) {
+func (b *binding) unpack() (sym.Value, bool) {
 	if b == nil {
-		return nil, nil, false
+		return sym.Value{}, false
 	}
-	return b.value, b.taint, true
+	return b.value, true
 }
 
 // Binding implements [workflow.Machine].
-func (m *machine) Binding(scope int, name string) (value.Value, *origin.Taint, bool) {
+func (m *machine) Binding(scope int, name string) (sym.Value, bool) {
 	if scope < 0 || scope >= len(m.scopes) {
-		return nil, nil, false
+		return sym.Value{}, false
 	}
 	return m.find(scope, name).unpack()
 }
@@ -157,7 +168,9 @@ func (m *machine) Vars() *value.Object {
 	vars := value.NewObject(0)
 	if len(m.scopes) > 0 {
 		for _, b := range m.held(0) {
-			vars.Set(b.name, m.realm.Current(b.value))
+			if known, ok := m.realm.Current(b.value).Known(); ok {
+				vars.Set(b.name, known)
+			}
 		}
 	}
 	return vars

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -24,11 +24,11 @@ func (m *machine) Fork(spare workflow.Machine) workflow.Machine {
 	fork.args = refill(old.args, m.args)
 	fork.scopes = refill(old.scopes, m.scopes)
 	fork.bindings = refill(old.bindings, m.bindings)
-	fork.out = refill(old.out, m.out)
+	fork.out = old.out
+	m.out.CopyTo(&fork.out)
 	fork.errors = slices.Clone(m.errors)
 	fork.resources = slices.Clone(m.resources)
-	fork.fileTaints = slices.Clone(m.fileTaints)
-	fork.printed, fork.tests = slices.Clip(m.printed), slices.Clip(m.tests)
+	fork.printed, fork.tests, fork.splices = slices.Clip(m.printed), slices.Clip(m.tests), slices.Clip(m.splices)
 	for i := range fork.scopes {
 		fork.scopes[i].index = maps.Clone(fork.scopes[i].index)
 	}
@@ -56,14 +56,14 @@ func (m *machine) forkable() bool {
 
 // Key implements [workflow.Machine]. Each list is written after its length, so
 // that two different states cannot run together.
-func (m *machine) Key(key workflow.Key) {
+func (m *machine) Key(key *sym.Key) {
 	k := keyWriter{key}
-	k.ints(len(m.frames), len(m.args), len(m.scopes), len(m.resources), len(m.fileTaints), len(m.tests), bits(m.forkable()))
+	k.ints(len(m.frames), len(m.args), len(m.scopes), len(m.resources), len(m.tests), bits(m.forkable()))
 	for i := range m.frames {
 		k.frame(&m.frames[i])
 	}
 	for _, arg := range m.args {
-		k.operand(arg)
+		k.Value(arg)
 	}
 	for _, s := range m.scopes {
 		k.ints(int(s.parent), int(s.caller), bits(s.layered))
@@ -72,12 +72,6 @@ func (m *machine) Key(key workflow.Key) {
 		k.ints(r.owner)
 		k.Text(r.dir)
 	}
-	for _, file := range m.fileTaints {
-		k.Text(file.Dir)
-		k.Text(file.Path)
-		k.Taint(file.taint)
-	}
-	k.Taint(m.commanded)
 	for _, test := range m.tests {
 		k.Text(test.Name)
 		k.ints(bits(test.Failure != nil))
@@ -100,21 +94,19 @@ func (m *machine) keyOutput(k keyWriter) {
 	}
 	var from mark
 	stretch := func(to mark) {
-		to.text, to.errors = min(max(to.text, from.text), len(m.out)), min(max(to.errors, from.errors), len(m.errors))
 		if !unread {
-			k.Text(string(m.out[from.text:to.text]))
+			k.Value(m.out.Slice(from.text, to.text))
 			k.failures(m.errors[from.errors:to.errors]...)
-			k.Taint(to.taint)
 		}
 		from, unread = to, unread && !to.captures
 	}
 	for i := range m.frames {
 		stretch(m.frames[i].mark)
 	}
-	stretch(mark{text: len(m.out), errors: len(m.errors), taint: m.taint})
+	stretch(mark{text: m.out.End(), errors: len(m.errors)})
 }
 
-type keyWriter struct{ workflow.Key }
+type keyWriter struct{ *sym.Key }
 
 func (k keyWriter) ints(numbers ...int) {
 	for _, n := range numbers {
@@ -132,35 +124,34 @@ func bits(flags ...bool) int {
 	return n
 }
 
-func (k keyWriter) operand(v operand) {
-	k.Value(v.value)
-	k.Taint(v.taint)
-}
-
 func (k keyWriter) failures(failures ...*failure) {
 	k.ints(len(failures))
 	for _, e := range failures {
 		if k.ints(bits(e != nil)); e != nil {
 			k.Text(e.Pos.String())
-			k.Text(e.Message)
-			k.Taint(e.taint)
+			k.Value(e.message)
+			k.ints(int(e.Cause), bits(e.located))
 		}
 	}
 }
 
 // frame leaves out what follows from the rest: the body from the node and the
 // phase, the place's owner and loop from the nodes below, the contract from the
-// attributes.
+// attributes, which hold it as a known value by then.
 func (k keyWriter) frame(f *frame) {
 	at := f.place
 	k.Int(f.node.id)
-	k.ints(f.next, f.count, f.limit, int(at.scope),
+	k.ints(f.next, f.count, f.limit, int(at.scope), int(at.caller), int(f.timeout),
 		int(f.phase)<<16|int(at.mode)<<8|bits(f.flag, f.mark.captures, at.discard, at.capture))
 	k.Text(f.text)
-	if list, ok := f.held.value.(*value.Array); ok && f.node.name == "Each" {
-		k.operand(operand{&value.Array{Items: list.Items[f.count:]}, f.held.taint})
+	if f.node.name == "Each" {
+		items, _ := f.held.Items()
+		k.ints(len(items))
+		for _, item := range items[f.count:] {
+			k.Value(item)
+		}
 	} else {
-		k.operand(f.held)
+		k.Value(f.held)
 	}
 	switch f.kind.role {
 	case sessionRole:
@@ -169,8 +160,8 @@ func (k keyWriter) frame(f *frame) {
 	case answersRole:
 		k.ints(len(f.answers))
 		for _, a := range f.answers {
-			k.operand(a.source.operand())
-			k.operand(a.value)
+			k.Text(a.source)
+			k.Value(a.value)
 		}
 	case testAgentRole:
 		f.scripted.key(k)

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -62,12 +62,12 @@ func checkLet(c *compiler, n *node) {
 	if len(n.content) != 1 || n.content[0].text == nil {
 		return
 	}
-	n.constant = sync.OnceValues(func() (value.Value, bool) {
+	n.constant = sync.OnceValues(func() (sym.Value, bool) {
 		pieces := n.content[0].text().pieces
 		if len(pieces) > 1 {
-			return nil, false
+			return sym.Value{}, false
 		}
-		text, err := selectFrom(n, pieces[0].literal)
+		text, err := selectFrom(nil, n, sym.Of(pieces[0].literal))
 		return text, err == nil
 	})
 }
@@ -96,6 +96,7 @@ func letFault(n *node) string {
 func checkEach(c *compiler, n *node) {
 	n.exits = []*workflow.Point{c.point(n.pos, workflow.NodePoint, BodyOf+n.point.Label)}
 	compileChildren(c, n)
+	n.source = c.doc.Syntax.Source(c.element.Inner)
 	if e := eachFault(n); e != nil {
 		n.faults = []*failure{e}
 	}

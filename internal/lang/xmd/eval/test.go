@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -22,17 +23,17 @@ func stepTest(m *machine, f *frame) *failure {
 	if f.phase == expanded {
 		return endTest(m, f, nil)
 	}
-	f.text, _ = m.setting(f, "name")
-	switch {
-	case !m.testing():
-		return m.yield(operand{value: ""})
+	if !m.testing() {
+		return m.yield(sym.Of(""))
+	}
+	switch f.text, _ = m.setting(f, "name"); {
 	case m.enclosing(testRole) != nil:
 		return m.rejectOwn(f.node.misuse("Nested <Test> elements are invalid."))
 	case m.input.RunTest != nil && !m.input.RunTest(f.text):
 		if boundary := m.enclosing(testingRole); boundary != nil {
 			boundary.flag = true // it has tests, even if none is run
 		}
-		return m.yield(operand{value: ""})
+		return m.yield(sym.Of(""))
 	}
 	timeout, e := m.duration(f)
 	if e != nil {
@@ -65,7 +66,10 @@ func endTest(m *machine, f *frame, e *failure) *failure {
 		return e
 	}
 	if e != nil && !f.place.discard {
-		m.write(e.report+"\n> ❌ Test "+testTitle(result)+" failed ("+cmp.Or(e.class, "error")+"): "+e.text()+"\n", e.taint)
+		if e.report != nil {
+			m.write(*e.report)
+		}
+		m.write(sym.Concat(sym.Of("\n> ❌ Test "+testTitle(result)+" failed ("+cmp.Or(e.class, "error")+"): "), e.text(), sym.Of("\n")))
 	}
 	return m.endWrapper(f)
 }

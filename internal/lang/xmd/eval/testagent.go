@@ -9,7 +9,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -72,6 +72,9 @@ func stepTestAgent(m *machine, f *frame) *failure {
 	if !m.input.Testing {
 		return m.rejectOwn(f.node.misuse("<TestAgent> is valid only in an active testing session created by xmd test or useTesting()."))
 	}
+	if m.path != nil {
+		return m.gap(f.node, "<TestAgent> scripts its agents, so their replies cannot be left open; search the workflow without it")
+	}
 	var named bool
 	if f.text, named = m.setting(f, "agent"); !named {
 		f.text = "test"
@@ -101,7 +104,7 @@ func stepScenario(m *machine, f *frame) *failure {
 	}
 	session, _ := m.setting(f, "session")
 	owner.scripted.scenarios = append(owner.scripted.scenarios, scenario{agent, session, document})
-	return m.yield(operand{value: ""})
+	return m.yield(sym.Of(""))
 }
 
 // scriptedAgents is the provider inside a <TestAgent>, for one call.
@@ -120,7 +123,7 @@ func (scriptedAgents) SelectAgent(_ context.Context, selection providers.Selecti
 // notes in the frame of the <Session>.
 func (a scriptedAgents) SelectSession(_ context.Context, selection providers.Selection) (providers.Session, error) {
 	f := a.run.top()
-	f.text, f.held.value = a.run.enclosing(agentRole|testAgentRole).text, a.run.dir()
+	f.text, f.held = a.run.enclosing(agentRole|testAgentRole).text, sym.Of(a.run.dir())
 	_, err := a.find(f.text, selection.Name)
 	return providers.Session{Name: selection.Name}, err
 }
@@ -132,7 +135,7 @@ func (a scriptedAgents) Prompt(ctx context.Context, prompt providers.Prompt) (pr
 		if session.text != c.agent {
 			return providers.Reply{}, fmt.Errorf(`agent "%s" does not match session "%s" (agent "%s")`, c.agent, c.session, session.text)
 		}
-		c.dir = value.String(session.held.value)
+		c.dir = sym.Sketch(session.held)
 	}
 	document, err := a.find(c.agent, c.session)
 	if err != nil {
@@ -144,7 +147,6 @@ func (a scriptedAgents) Prompt(ctx context.Context, prompt providers.Prompt) (pr
 	if a.conversations[c] == nil {
 		a.conversations[c] = document.behavior(m.input.MaxSteps)
 	}
-	m.steer(m.top().node, m.request.taint)
 	text, err := a.conversations[c].Reply(ctx, prompt.Text)
 	return providers.Reply{Text: text}, err
 }
@@ -165,9 +167,9 @@ func (a *testAgent) find(agent, session string) (*Workflow, error) {
 // turnFailure returns the failure of a turn. That of a behaviour document keeps
 // its own position and cause.
 func turnFailure(n *node, err error) *failure {
-	e := n.errorf("%s", err)
+	e := n.failure(sym.Message(err))
 	if inner, ok := errors.AsType[*workflow.Failure](err); ok {
-		if e.Failure = *inner; inner.Cause == workflow.OverBudget {
+		if e.Failure, e.message = *inner, sym.Of(inner.Message); inner.Cause == workflow.OverBudget {
 			e.fate = refused
 		}
 	}

@@ -1,17 +1,18 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
-	"github.com/rehearse/rehearse/internal/data/origin"
-	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/lang/xmd/heal"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // hiddenBrace stands for "\{" between the two passes, as it does upstream. So
-// the character itself comes out as a brace, wherever it came from.
+// the character itself comes out as a brace, and a value that has it is refused.
 const hiddenBrace = "\uE000"
 
 // A text is authored text, healed and split at its holes.
@@ -62,123 +63,81 @@ func unhide(s string) string {
 // render fills both sorts of hole in one pass. That is the same as upstream's
 // two, unless an early hole inserts something that the second pass would read.
 func (m *machine) render(n *node, at *place) *failure {
-	t, start := n.text(), len(m.out)
+	t, start := n.text(), m.out.End()
 	if t.fragile {
 		return m.renderTwice(n, at)
 	}
 	for i := range t.pieces {
 		p := &t.pieces[i]
-		m.write(p.literal, nil)
-		if p.verbatim == "" {
+		if m.say(p.literal); p.verbatim == "" {
 			break
 		}
 		filled, e := m.fill(n, &p.hole, p.verbatim, at)
 		if e != nil {
 			return e
 		}
-		if p.hole.Early && (strings.IndexByte(filled.text, '{') >= 0 || strings.HasSuffix(filled.text, `\`)) {
-			m.out = m.out[:start]
+		if p.hole.Early && m.mayOpenHole(filled) {
+			m.truncate(start)
 			return m.renderTwice(n, at)
 		}
-		m.write(unhide(filled.text), filled.taint)
+		m.write(filled)
 	}
 	return nil
 }
 
 func (m *machine) renderTwice(n *node, at *place) *failure {
-	start := len(m.out)
+	start := m.out.End()
 	for _, p := range n.text().pieces {
-		m.write(strings.ReplaceAll(p.authored, `\{`, hiddenBrace), nil)
-		filled := operandText{text: p.verbatim}
-		if p.hole.Early {
-			var e *failure
-			if filled, e = m.fill(n, &p.hole, p.verbatim, at); e != nil {
-				return e
-			}
+		if m.say(strings.ReplaceAll(p.authored, `\{`, hiddenBrace)); !p.hole.Early {
+			m.say(p.verbatim)
+			continue
 		}
-		m.write(filled.text, filled.taint)
+		filled, e := m.fill(n, &p.hole, p.verbatim, at)
+		if e != nil {
+			return e
+		}
+		m.write(filled)
 	}
-	first := string(m.out[start:])
-	m.out = m.out[:start]
-	return m.interpolate(n, first, at)
+	first := m.out.Slice(start, m.out.End())
+	m.truncate(start)
+	if _, known := first.Known(); known {
+		return m.interpolate(n, first, at)
+	}
+	return m.interpolateUnknown(n, first, at)
 }
 
-// interpolate renders text through the second pass alone.
-func (m *machine) interpolate(n *node, source string, at *place) *failure {
-	done := 0
+// interpolate renders known text through the second pass alone.
+func (m *machine) interpolate(n *node, text sym.Value, at *place) *failure {
+	source, rest := sym.Sketch(text), cursor{pieces: slices.Clone(sym.Pieces(text))}
 	for hole := range syntax.BindingHoles(source) {
-		filled, e := m.fill(n, &hole, source[hole.Start:hole.End], at)
+		verbatim := source[hole.Start:hole.End]
+		filled, e := m.fill(n, &hole, verbatim, at)
 		if e != nil || m.overflowed {
 			return e
 		}
-		m.write(unescape(source[done:hole.Start]), nil)
-		m.write(unhide(filled.text), filled.taint)
-		done = hole.End
+		m.writeUnescaped(rest.upTo(hole.Start))
+		written := rest.upTo(hole.End)
+		if known, _ := knownText(filled); known == verbatim && filled.Source() == 0 {
+			filled = written
+		} else if written.Source() != 0 && m.path == nil && len(m.splices) < maxPrinted {
+			m.splices = append(m.splices, workflow.Splice{Pos: n.pos, Hole: verbatim, From: written.Source()})
+		}
+		m.write(filled)
 	}
-	m.write(unescape(source[done:]), nil)
+	m.writeUnescaped(rest.upTo(len(source)))
 	return nil
 }
 
-// fill returns the text of a hole.
-func (m *machine) fill(n *node, hole *syntax.Hole, verbatim string, at *place) (operandText, *failure) {
-	var v operand
-	if hole.Early && hole.Name == "meta" {
-		v.value = m.frames[at.owner].doc.meta
-	} else if b := m.lookup(at.scope, hole.Name, hole.Path); b != nil {
-		v = b.operand
-	} else {
-		return operandText{text: verbatim}, nil
-	}
-	v, reached := m.follow(v, hole.Path)
-	if s, ok := v.value.(string); ok && reached {
-		return operandText{s, v.taint}, nil
-	}
-	shown, e := m.current(n, v.value)
-	list, isList := shown.(*value.Array)
-	filled := operandText{taint: v.taint}
-	switch {
-	case e != nil, hole.Early && (!reached || value.Nullish(shown)):
-	case !reached:
-		filled.text = verbatim
-	case hole.Early && isList:
-		filled.text = list.Join(", ")
-	default:
-		filled.text = value.String(shown)
-	}
-	return filled, e
-}
-
-// follow takes a path's steps. Only the last may lead to nothing, which is then
-// undefined, and only an object or a list has fields.
-func (m *machine) follow(v operand, path []string) (operand, bool) {
-	for _, key := range path {
-		holder := m.realm.Current(v.value)
-		if foreign, ok := holder.(value.Foreign); ok {
-			holder = foreign.Data()
+// writeUnescaped is unescape for a known text whose pieces keep their sources.
+func (m *machine) writeUnescaped(text sym.Value) {
+	source, rest := sym.Sketch(text), cursor{pieces: slices.Clone(sym.Pieces(text))}
+	for rest.at < len(source) {
+		start := rest.at
+		piece := rest.upTo(start + textSize(rest.pieces[0]))
+		words := unescape(source[start:rest.at])
+		if strings.HasPrefix(source[rest.at:], "{") {
+			words = strings.TrimSuffix(words, `\`)
 		}
-		switch holder := holder.(type) {
-		case *value.Object:
-			field, ok := holder.Get(key)
-			if !ok {
-				field = value.Undefined{}
-			}
-			v = operand{field, v.taint.Field(key)}
-		case *value.Array:
-			v = listField(holder, v.taint, key)
-		default:
-			return v, false
-		}
+		m.write(like(piece, words))
 	}
-	return v, true
-}
-
-func listField(list *value.Array, taint *origin.Taint, key string) operand {
-	if key == "length" {
-		return operand{float64(len(list.Items)), taint.Field(key)}
-	}
-	i, ok := value.ArrayIndex(key)
-	if !ok || i >= int64(len(list.Items)) {
-		return operand{value.Undefined{}, taint.Field("length")}
-	}
-	return operand{list.Items[i], taint.Index(int(i))}
 }

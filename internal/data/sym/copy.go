@@ -1,0 +1,190 @@
+package sym
+
+import (
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/value"
+)
+
+// Clone returns a value that shares no known array or object with v.
+func Clone(v Value) Value {
+	switch keys, parts := v.keysAndParts(); {
+	case v.Kind() == ListKind:
+		return List(lists.Map(parts, Clone)...)
+	case v.Kind() == RecordKind && len(keys) == len(parts):
+		return Record(keys, lists.Map(parts, Clone))
+	case v.Kind() == PlainKind:
+		return v.with(value.Clone(v.known))
+	}
+	return v
+}
+
+func (v Value) keysAndParts() ([]string, []Value) {
+	if v.term == nil {
+		return nil, nil
+	}
+	return v.term.keys, v.term.parts
+}
+
+// Copy returns JSON.parse(JSON.stringify(v)), or undefined if nothing of v
+// survives. A value that is sure to come through unchanged is returned as it is.
+func (p *Path) Copy(v Value, at source.Pos) Value {
+	keys, parts := v.keysAndParts()
+	switch {
+	case v.Kind() == PlainKind:
+		copied, _ := value.Copy(v.known)
+		return v.with(copied)
+	case v.Kind() == ListKind:
+		return List(lists.Map(parts, func(item Value) Value {
+			if item = p.Copy(item, at); p.Is(item, Undefined, at) {
+				return Value{}
+			}
+			return item
+		})...)
+	case v.Kind() == RecordKind && len(keys) == len(parts):
+		kept, fields := make([]string, 0, len(keys)), make([]Value, 0, len(keys))
+		for i, key := range keys {
+			if field := p.Copy(parts[i], at); !p.Is(field, Undefined, at) {
+				kept, fields = append(kept, key), append(fields, field)
+			}
+		}
+		return Record(kept, fields)
+	}
+	return p.copyWhole(v)
+}
+
+func (p *Path) copyWhole(v Value) Value {
+	unchanged := func(d Domain) bool { return d.hasOnlyFinite() && !d.Has(minusZero) }
+	if p.Types(v) == String || v.isCopy() || p.Domain(v).Without(Undefined).throughout(unchanged, maxEntailment) {
+		return v
+	}
+	return p.Apply(copyOp, v)
+}
+
+const copyName = "copy through JSON"
+
+func (v Value) isCopy() bool { return v.Kind() == OpKind && v.Op().Name == copyName }
+
+var copyOp = &Op{
+	Name: copyName, Result: JSON | Undefined, Quotes: true, Exact: true,
+	Apply: func(args []value.Value) (value.Value, error) {
+		copied, _ := value.Copy(args[0])
+		return copied, nil
+	},
+	Bound: func(p *Path, args []Value) Domain {
+		d := p.Domain(args[0])
+		if d.Types&Other != 0 {
+			d = OfType(JSON | Undefined)
+		}
+		if !d.Data || slices.ContainsFunc(d.shapes, func(s *shape) bool { return negation.MatchString(s.document.schema.JSON()) }) {
+			d.shapes = nil
+		}
+		if d.Has(minusZero) && !d.Has(0.0) {
+			d = d.Join(OneOf(0.0))
+		}
+		if !d.hasOnlyFinite() {
+			d.Types |= Null
+		}
+		d.Data, d.unmet = true, nil
+		return d.Meet(AllBut(minusZero)).Meet(Between(finite).Join(OfType(AnyValue &^ Number)))
+	},
+	Back: func(p *Path, args []Value, result Domain) bool {
+		if p.Types(args[0])&Other != 0 {
+			return true
+		}
+		result.Data, result.shapes, result.unmet = false, nil, nil
+		if result.Has(0.0) {
+			result = result.Join(OneOf(minusZero))
+		}
+		if result.Types&Null != 0 {
+			result = result.Join(OneOf(math.NaN(), math.Inf(1), math.Inf(-1)))
+		}
+		return p.Assume(args[0], result)
+	},
+}
+
+// negation finds the keywords by which a value may stop meeting a schema once its
+// infinite numbers are null.
+var negation = regexp.MustCompile(`"(not|if|oneOf|uniqueItems)":`)
+
+// Own is [Field], except that a field of a copy is the copy of that field. So what
+// is known of the one holds of the other.
+func (p *Path) Own(v Value, name string) Value {
+	if original, ok := p.original(v, name); ok {
+		return p.copyWhole(Field(original, name))
+	}
+	return Field(v, name)
+}
+
+// original returns what a value is a copy of, if copying treats a field by itself.
+func (p *Path) original(v Value, name string) (Value, bool) {
+	if !v.isCopy() {
+		return v, false
+	}
+	d := p.Domain(v.Parts()[0])
+	return v.Parts()[0], d.Types&Other == 0 && (d.Data || name == length && d.Types == Array)
+}
+
+// IsData decides whether a value is JSON as it stands: one with no undefined, no
+// function and no infinite number in it.
+func (p *Path) IsData(v Value, at source.Pos) bool {
+	keys, parts := v.keysAndParts()
+	switch {
+	case !v.unknown():
+		return isData(v.known)
+	case v.Kind() == ListKind, v.Kind() == RecordKind && len(keys) == len(parts):
+		return !slices.ContainsFunc(parts, func(part Value) bool { return !p.IsData(part, at) })
+	case p.Is(v, Undefined, at):
+		return false
+	}
+	return p.Types(v) == String || v.isCopy() || p.Domain(v).throughout(Domain.hasOnlyFinite, maxEntailment) || p.Decide(p.Apply(isDataOp, v), at)
+}
+
+var isDataOp = &Op{
+	Name: "is data", What: "whether a value holds a number as large as 1e999 (a schema with types and additionalProperties: false rules that out)", Result: Boolean,
+	Apply: func(args []value.Value) (value.Value, error) { return isData(args[0]), nil },
+}
+
+func isData(v value.Value) bool {
+	switch v := v.(type) {
+	case float64:
+		return finite.has(v)
+	case *value.Array:
+		return !slices.ContainsFunc(v.Items, func(item value.Value) bool { return !isData(item) })
+	case *value.Object:
+		for _, field := range v.All() {
+			if !isData(field) {
+				return false
+			}
+		}
+	}
+	return TypeOf(v).Within(JSON)
+}
+
+func (d Domain) hasOnlyFinite() bool {
+	return d.Types&NaN == 0 && (d.Types&Number == 0 || d.Numbers.within(finite))
+}
+
+// throughout reports whether the domain has only JSON, and a test holds of it and
+// of all that its arrays and objects may contain.
+func (d Domain) throughout(holds func(Domain) bool, depth int) bool {
+	switch {
+	case !d.Types.Within(JSON) || !holds(d):
+		return false
+	case d.Types.Within(Primitive):
+		return true
+	case !d.Data || depth == 0, d.Types&Array != 0 && d.Items.Max > 0 && !d.Item().throughout(holds, depth-1):
+		return false
+	}
+	return d.Types&Object == 0 || slices.ContainsFunc(d.shapes, func(s *shape) bool {
+		additional, _ := s.keyword("additionalProperties")
+		_, patterned := s.keyword("patternProperties")
+		return additional == false && !patterned && !slices.ContainsFunc(s.declared(), func(name string) bool {
+			return !d.Only(Object).field(name).Without(Undefined).throughout(holds, depth-1)
+		})
+	})
+}
