@@ -144,6 +144,18 @@ func (p *Path) IsData(v Value, at source.Pos) bool {
 	return p.Types(v) == String || v.isCopy() || p.Domain(v).throughout(Domain.hasOnlyFinite, maxEntailment) || p.Decide(p.Apply(isDataOp, v), at)
 }
 
+// surelyData reports whether a value is sure to be JSON, infinite numbers aside.
+func (p *Path) surelyData(v Value) bool {
+	switch kind := v.Kind(); {
+	case !v.unknown():
+		return isData(v.known)
+	case kind == ListKind, kind == RecordKind:
+		return !slices.ContainsFunc(v.Parts(), func(part Value) bool { return !p.surelyData(part) })
+	}
+	d := p.Domain(v)
+	return d.Types.Within(JSON) && (d.Data || d.Types.Within(Primitive))
+}
+
 var isDataOp = &Op{
 	Name: "is data", What: "whether a value holds a number as large as 1e999 (a schema with types and additionalProperties: false rules that out)", Result: Boolean,
 	Apply: func(args []value.Value) (value.Value, error) { return isData(args[0]), nil },

@@ -123,8 +123,13 @@ func (p *Path) FillDefaults(s *schema.Schema, v Value, at source.Pos) Value {
 	if filled, ok := p.fill(s.Value(), v, at); ok {
 		return filled
 	}
-	what := "a value whose defaults are filled in"
-	return p.Apply(Func("defaults "+s.JSON(), what, AnyValue, s.FillDefaults), v)
+	op := Func("defaults "+s.JSON(), "a value whose defaults are filled in", AnyValue, s.FillDefaults)
+	op.Bound = func(p *Path, args []Value) Domain {
+		d := OfType(p.Types(args[0]))
+		d.Data = p.surelyData(args[0])
+		return d
+	}
+	return p.Apply(op, v)
 }
 
 // fill handles the defaults of plain properties, and returns false for any other.

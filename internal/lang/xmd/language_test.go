@@ -19,6 +19,7 @@ func textExamples() []example {
 		{"what stays verbatim", `<Let as="o" value={{s: "s"}} />{x} {o.x.y} {o.s.length} { o } {o + 1} {o[0]}`, "{x} {o.x.y} {o.s.length} { o } {o + 1} {o[0]}"},
 		{"props and meta", "---\ntitle: T\nlist: [a, null, b]\nmy-key: 1e21\n---\n{meta.title} {meta.list} {meta.list.0} {meta.my-key} [{meta.x.y}{props.x}]", "T a, , b a 1e+21 []"},
 		{"explicit meta", "---\nother: 1\nmeta: {a: {type: string, default: d}, b: 2}\n---\n{meta.a}{meta.b}{meta.other}", "d2"},
+		{"a value with the character that hides a brace", `<Let as="x" value={"\uE000"} />{x}`, " !over budget …{x} holds the character U+E000…"},
 		{"escapes", `<Let as="x">1</Let>\{x} \{props.p} \\{x} ` + "\uE000x}", `{x} {props.p} \{x} {x}`},
 		{"code is not exempt", "<Let as=\"x\">1</Let>´{x}´\n´´´\n{x} <Show />\n´´´\n", "´1´\n´´´\n1 <Show />\n´´´\n"},
 		{"props are interpolated twice", "<Twice p=\"{x} \\{x}\" />\n-- Twice.md --\n---\nprops: {p: {}}\n---\n{props.p}<Let as=\"x\">1</Let>|{props.p}", "{x} {x}|1 {x}"},

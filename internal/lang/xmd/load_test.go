@@ -9,7 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/origin"
+	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -77,9 +78,12 @@ func (d *diary) Reach(p *workflow.Point) {
 	d.events, d.points = append(d.events, p.Label), append(d.points, p)
 }
 func (d *diary) Enter(name string) { d.events = append(d.events, "enter "+name) }
-func (d *diary) Return(name string, v value.Value, _ *origin.Taint) {
-	d.events = append(d.events, "return "+name+" "+value.JSON(v))
+func (d *diary) Return(name string, v sym.Value) {
+	known, _ := v.Known()
+	d.events = append(d.events, "return "+name+" "+value.JSON(known))
 }
+func (*diary) Prompting(sym.Value)              {}
+func (*diary) Parsed(sym.Value, *schema.Schema) {}
 
 func TestObserverAndPoints(t *testing.T) {
 	w := load(t, `<Loop max={1}><If condition={false}><Break /></If></Loop><Show p="a" /><Value as="v" /><Test><Prompt /></Test><Output>b</Output>`+show+returns)

@@ -10,9 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/origin"
-	"github.com/rehearse/rehearse/internal/data/schema"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -74,7 +72,7 @@ func TestHaltingChangesNothing(t *testing.T) {
 	for _, e := range allExamples() {
 		w := load(t, e.archive)
 		want := straight(t.Context(), w, workflow.Input{Seam: world{}.seam(), Testing: true})
-		got := interrupted(t.Context(), w, workflow.Input{Seam: world{}.seam(), Testing: true, Tracker: &origin.Tracker{Facts: &facts{}}})
+		got := interrupted(t.Context(), w, workflow.Input{Seam: world{}.seam(), Testing: true, FollowSources: true})
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s:\n%s", e.name, diff)
 		}
@@ -109,78 +107,17 @@ func FuzzRun(f *testing.F) {
 			t.Errorf("unobserved %q\nobserved   %q", got, want.Outcome)
 		}
 		tracked := input()
-		tracked.Tracker, tracked.MaxSteps = &origin.Tracker{Facts: &facts{}}, 0
+		tracked.FollowSources, tracked.MaxSteps = true, 0
 		if diff := cmp.Diff(want, interrupted(t.Context(), w, tracked)); diff != "" {
 			t.Error(diff)
 		}
 	})
 }
 
-// facts writes down what a tracker finds out.
-type facts struct{ found []string }
-
-func (f *facts) note(what string, part origin.Ref) {
-	if fact := what + " " + part.Path; !slices.Contains(f.found, fact) {
-		f.found = append(f.found, fact)
-	}
-}
-
-func (f *facts) Parsed(uint64, origin.Site, *schema.Schema) { f.note("parsed", origin.Ref{}) }
-func (f *facts) Tested(part origin.Ref)                     { f.note("tested", part) }
-func (f *facts) Inspected(part origin.Ref)                  { f.note("inspected", part) }
-func (f *facts) Steers(part origin.Ref, _ source.Pos)       { f.note("steers", part) }
-
-func (f *facts) Compared(part origin.Ref, _ value.Value, _ bool, _ source.Pos) {
-	f.note("compared", part)
-}
-
-func (f *facts) Validated(part origin.Ref, _ value.Value, _ source.Pos) { f.note("validated", part) }
-
-func TestTracking(t *testing.T) {
-	const (
-		reply  = `<Prompt as="r">say {"ok": true, "s": "a", "n": 1, "none": []}</Prompt>`
-		answer = `<Elicit schema={{}} as="v">{"ok": true, "s": "a", "n": 1, "none": []}</Elicit>`
-	)
-	tests := []example{
-		{"printing is no use", answer + `{v.s}<Prompt>{v.n}</Prompt>`, ""},
-		{"through Parse", reply + `<Let as="t"> {r} </Let><Parse schema={{}} as="v">{t}</Parse><If condition={v.ok}>a</If>`, "parsed ;tested /ok"},
-		{"through SafeParse", reply + `<SafeParse schema={{}} as="p">{r}</SafeParse><If condition={p.ok && p.value.n > 0}>a</If>`, "parsed ;compared /n"},
-		{"through a file", reply + `<File path="f">{r}</File><Parse schema={{}} as="v"><File path="./f" /></Parse>`, "parsed "},
-		{"but not an overwritten one", reply + `<File path="f">{r}</File><File path="f">1</File><Parse schema={{}} as="v"><File path="f" /></Parse>`, ""},
-		{"through props and returns", answer + "<C p={v.ok} as=\"c\" /><If condition={c.q}>a</If>\n-- C.md --\n---\nprops: {p: {}}\nreturns: {q: {}}\n---\n<Return value={{q: props.p}} />", "validated /ok;tested /ok"},
-		{"through a component's text", answer + `<Wrap as="t"><Agent>{v.s}</Agent></Wrap><Session name={t} />` + wrap, "steers /s"},
-		{"through an authored answer", answer + `<Answers><Answer value={v} /><Elicit schema={{}} as="w" /></Answers><Assert expr={w.ok} />`, "validated ;tested /ok"},
-		{"free text", reply + `<If condition={r.trim()}>a</If>`, "inspected ;steers "},
-		{"select", reply + `<Let as="x" select="code">{r}</Let>`, "inspected "},
-		{"a bound", answer + `<Loop max={v.n}>a</Loop>`, "steers /n"},
-		{"a path", answer + `<File path={v.s}>a</File>`, "steers /s"},
-		{"a list that is printed", answer + `<Each in={v.none} let="i">{i}<Show /></Each>` + show, "inspected /none/length"},
-		{"a list with effects, though empty", answer + "<Each in={v.none} let=\"i\"><C /></Each>\n-- C.md --\n<If condition={false}><Prompt /></If>", "steers /none/length"},
-		{"a template that might have matched", answer + `<Answers delegate={true}><Answer template="2" value={1} /><Elicit schema={{}} as="w">{v.n}</Elicit></Answers>`, "steers /n"},
-		{"a command's result", "´´´sh exec as=\"c\"\nx\n´´´\n<If condition={c.exitCode === 0}>a</If>", "compared /exitCode"},
-		{"an assertion", answer + `<AssertEquals actual={v.s} expected="a" /><AssertLess actual={v.n} expected={2} />`, "compared /s;compared /n"},
-	}
-	for _, test := range tests {
-		var f facts
-		o := load(t, test.archive).Start(workflow.Input{Seam: world{}.seam(), Tracker: &origin.Tracker{Facts: &f}}).Run(t.Context())
-		if got := strings.Join(f.found, ";"); got != test.want || o.Failure != nil {
-			t.Errorf("%s: got %q and %v, want %q", test.name, got, o.Failure, test.want)
-		}
-	}
-}
-
-// A textKey spells a key out.
-type textKey struct{ strings.Builder }
-
-func (k *textKey) Int(n uint64)          { fmt.Fprint(k, n, " ") }
-func (k *textKey) Text(s string)         { fmt.Fprintf(k, "%q ", s) }
-func (k *textKey) Value(v value.Value)   { k.Text(value.JSON(v)) }
-func (k *textKey) Taint(t *origin.Taint) { k.Int(t.Hash()) }
-
 // haltAt runs a document whose prop p is given, up to the prompt that starts "here".
 func haltAt(t *testing.T, w workflow.Forkable, p string, input workflow.Input) workflow.Machine {
 	t.Helper()
-	input.Seam, input.Props, input.Tracker = world{}.seam(), value.ObjectOf("p", p), &origin.Tracker{Facts: &facts{}}
+	input.Seam, input.Props = world{}.seam(), value.ObjectOf("p", p)
 	input.Seam.Before = func(e *trace.Entry) error {
 		if strings.HasPrefix(e.Request, "here") {
 			return providers.Suspend("here")
@@ -219,29 +156,19 @@ func TestKey(t *testing.T) {
 		{"a path to write to", `<File path={props.p}>` + here + `</File>`, false},
 		{"a matcher", `<Answers><Answer value={props.p} />` + here + `</Answers>`, false},
 		{"a failed turn", `<If condition={props.p == 1}><Prompt as="x">fail</Prompt></If>` + here, false},
-		{"a file's taint", `<Prompt as="r">say x</Prompt><File path="f"><If condition={props.p == 1}>{r}<Else>x</Else></If></File>` + here, false},
+		{"a schema", `<Elicit schema={{title: props.p}} as="x">here</Elicit>`, false},
 		{"a returned value", "<C p={props.p} as=\"c\" />\n-- C.md --\n---\nprops: {p: {}}\nreturns: {type: string}\n---\n<Return value={props.p} />" + here, false},
 	}
 	for _, test := range tests {
 		w := load(t, takesP+test.body)
-		var one, two textKey
-		haltAt(t, w, "1", workflow.Input{}).Key(&one)
-		haltAt(t, w, "2", workflow.Input{}).Key(&two)
-		if same := one.String() == two.String(); same != test.same {
+		key := func(p string) sym.Hash {
+			key := sym.NewKey(sym.NewPath())
+			haltAt(t, w, p, workflow.Input{}).Key(key)
+			return key.Sum()
+		}
+		if same := key("1") == key("2"); same != test.same {
 			t.Errorf("%s: the keys are equal: %t, want %t", test.name, same, test.same)
 		}
-	}
-}
-
-func TestSitesFollowCalls(t *testing.T) {
-	w := load(t, takesP+"<If condition={props.p == 1}><C /><Else><C /></Else></If>\n-- C.md --\n<Prompt>here</Prompt>")
-	site := func(p string) origin.Site {
-		site, _ := haltAt(t, w, p, workflow.Input{}).Waiting()
-		return site
-	}
-	one, again, two := site("1"), site("1"), site("2")
-	if one != again || one.ID == two.ID || one.Pos != two.Pos || one.Pos.File != "C.md" {
-		t.Errorf("got the sites %v, %v and %v", one, again, two)
 	}
 }
 
@@ -261,10 +188,10 @@ func TestLiveness(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if v, _, ok := m.Binding(1, "i"); !ok || v != "1" {
+	if v, ok := m.Binding(1, "i"); !ok || sym.Sketch(v) != "1" {
 		t.Errorf("scope 1 holds %v under i", v)
 	}
-	if _, _, ok := m.Binding(1, "props"); ok {
+	if _, ok := m.Binding(1, "props"); ok {
 		t.Error("scope 1 holds its parent's binding")
 	}
 }
