@@ -27,3 +27,6 @@ func (v Value) Trimmed() (text Value, ok bool) {
 	}
 	return v.Parts()[0], true
 }
+
+// Value returns the input as a value.
+func (in *Input) Value() Value { return Value{term: in.term} }

@@ -17,6 +17,8 @@ type Gap struct {
 	// Naming says that they only name an agent or a session here.
 	Props  []string
 	Naming bool
+	// Of is the value that the run needed, if it stopped for want of one.
+	Of Value
 }
 
 func (g *Gap) Error() string { return g.Reason }
@@ -77,7 +79,7 @@ func (p *Path) pick(v Value, at source.Pos) (value.Value, bool) {
 
 func gapAt(v Value, use string, at source.Pos) *Gap {
 	what, _ := Describe(v)
-	gap := &Gap{Pos: at, Reason: fmt.Sprintf("%s depends on %s, which can be anything; limit that to an enum", use, what)}
+	gap := &Gap{Pos: at, Of: v, Reason: fmt.Sprintf("%s depends on %s, which can be anything; limit that to an enum", use, what)}
 	if v.Source()&^Prop != 0 {
 		return gap
 	}

@@ -126,6 +126,14 @@ func (w world) Glob(ctx context.Context, at source.Pos, glob providers.Glob) (sy
 		paths.Data = true
 		return paths
 	}
+	if example, ok := ExamplePath(glob); ok {
+		listing.Hints = []value.Value{example}
+	}
+	if s := w.search; glob.Dir == "" && !slices.ContainsFunc(s.globs, func(known providers.Glob) bool {
+		return slices.Equal(known.Include, glob.Include) && slices.Equal(known.Exclude, glob.Exclude)
+	}) {
+		s.globs = append(s.globs, glob)
+	}
 	defer w.decide(nil)()
 	_, err := w.seam.Glob(ctx, glob)
 	return w.search.path.Apply(listing, d.unknown), err

@@ -61,8 +61,10 @@ type Options struct {
 	// NoMerge follows every path to its end. It exists to check merging.
 	NoMerge bool
 	// Tour makes the result hold paths that between them reach every point.
-	Tour   bool
-	Budget Budget
+	Tour bool
+	// Examples is how many outcomes, the commonest first, get an example.
+	Examples int
+	Budget   Budget
 	// Progress, if set, is called now and then with the number of states so far.
 	Progress func(states int)
 	// Tamper is as in [sym.Path].
@@ -80,12 +82,12 @@ type Budget struct {
 	Time time.Duration
 }
 
-// within returns a context that ends when the budget's time is up.
-func (b Budget) within(ctx context.Context) (context.Context, context.CancelFunc) {
-	if b.Time <= 0 {
+// within returns a context that ends when a time is up, unless that is zero.
+func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit <= 0 {
 		return ctx, func() {}
 	}
-	return context.WithTimeoutCause(ctx, b.Time, errOutOfTime)
+	return context.WithTimeoutCause(ctx, limit, errOutOfTime)
 }
 
 // DefaultTransitions keeps a search under about 200 MB.
@@ -153,7 +155,10 @@ type Outcome struct {
 	Summary string
 	Failure *workflow.Failure // of one such run, unless it is done
 	Paths   *big.Int
-	Example *Path // a shortest one
+	// Example is a shortest one, if it was asked for and a real run was found.
+	Example *Path
+
+	node *node
 }
 
 // A Status says what became of an invariant.
@@ -188,17 +193,16 @@ type Stop struct {
 	Path  *Path
 }
 
-// Search follows every path of a workflow. An error means that the context
-// ended, or that a counterexample did not replay.
+// Search follows every path of a workflow. An error means that the context ended.
 func Search(ctx context.Context, subject Subject, options Options) (*Result, error) {
 	if !forkable(subject.Workflow) {
 		return nil, ErrNotForkable
 	}
 	s := newSearch(options, subject)
-	walk, cancel := options.Budget.within(ctx)
+	hunting, cancel, err := s.walk(ctx)
 	defer cancel()
-	if err := s.run(walk); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return s.result(ctx)
+	return s.atlas().result(hunting), context.Cause(ctx)
 }

@@ -21,15 +21,22 @@ type link struct {
 	edge int
 }
 
-const unreachable = math.MaxInt / 2
+const (
+	unreachable = math.MaxInt / 2
+	stepCost    = 1 << 20
+)
 
 // cost makes a shorter path win, and among equally short ones the most ordinary.
 func cost(n *node, edge int) int {
 	e := &n.edges[edge]
-	if e.guessed {
-		return 1<<16 + 2*int(e.kind) + 1
+	cost := stepCost + 4*int(e.kind)
+	if e.otherProps {
+		cost += 2
 	}
-	return 1<<16 + 2*int(e.kind)
+	if e.guessed {
+		cost++
+	}
+	return cost
 }
 
 // runs returns how many of some runs take the edge.
@@ -82,25 +89,4 @@ func linksTo(tallies []tally, last link) (links []link) {
 	}
 	slices.Reverse(links)
 	return links
-}
-
-// cheapestEdge returns the marked edge that gives the cheapest path, where rest
-// is the cost of going on from the node that it leads to.
-func (s *search) cheapestEdge(tallies []tally, wanted func(marking) bool, rest func(*node) int) (best link, found bool) {
-	best.cost = unreachable
-	consider := func(l link, e edge) {
-		if e.marking != 0 && wanted(s.markings[e.marking-1]) {
-			if l.cost += rest(e.to); l.cost < best.cost {
-				best = l
-			}
-		}
-	}
-	for _, n := range slices.Backward(s.nodes) {
-		if before := tallies[n.index].cheapest.cost; before < unreachable {
-			for i, e := range n.edges {
-				consider(link{before + cost(n, i), n, i}, e)
-			}
-		}
-	}
-	return best, best.cost < unreachable
 }

@@ -39,7 +39,7 @@ func (h *host) next() (sample.Class, error) {
 	}
 	class := h.responses[0]
 	h.responses = h.responses[1:]
-	return class, nil
+	return class, failureOf(class)
 }
 
 func (h *host) Open(_ context.Context, config providers.Config) error {
@@ -57,25 +57,16 @@ func (h *host) SelectSession(_ context.Context, selection providers.Selection) (
 
 func (h *host) Prompt(context.Context, providers.Prompt) (providers.Reply, error) {
 	class, err := h.next()
-	if class.Kind == sample.Failure {
-		err = errors.New("the turn failed")
-	}
 	return providers.Reply{Text: class.Text}, err
 }
 
 func (h *host) Ask(context.Context, providers.Question) (providers.Answer, error) {
 	class, err := h.next()
-	if class.Kind == sample.Silence {
-		err = providers.Suspend("the question has no answer")
-	}
 	return providers.Answer{JSON: class.Text}, err
 }
 
 func (h *host) Run(context.Context, providers.Command) (providers.Result, error) {
 	class, err := h.next()
-	if class.Kind == sample.Failure {
-		err = errors.New("the command crashed")
-	}
 	return providers.Result{ExitCode: class.ExitCode, Stdout: class.Text, Stderr: class.Stderr}, err
 }
 

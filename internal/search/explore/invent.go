@@ -2,9 +2,12 @@ package explore
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/providers"
 )
 
 // InventProps completes props with a value for each required one that has none,
@@ -57,4 +60,17 @@ func property(keywords value.Value, name string) value.Value {
 		return node
 	}
 	return true
+}
+
+var alternatives = regexp.MustCompile(`\{([^,{}]*)[^{}]*\}`)
+
+// ExamplePath makes up the path of a file that a search for files would find.
+func ExamplePath(glob providers.Glob) (string, bool) {
+	wildcards := strings.NewReplacer("**/", "", "**", "example", "*", "example", "?", "x")
+	for _, pattern := range glob.Include {
+		if path := wildcards.Replace(alternatives.ReplaceAllString(pattern, "$1")); glob.Match(path) {
+			return path, true
+		}
+	}
+	return "", false
 }

@@ -3,6 +3,7 @@ package explore
 import (
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -21,6 +22,8 @@ type props struct {
 
 	value  sym.Value
 	issues []schema.Issue
+	// usually has the examples and the defaults in the place of the unknown props.
+	usually *sym.Assignment
 }
 
 // newProps fixes the subject's own props, unless two versions are compared: those
@@ -53,7 +56,8 @@ func (p *props) begin(path *sym.Path) {
 	if p.value = sym.Quote(completed, sym.Prop); closed && len(p.unknown()) == 0 || len(p.issues) > 0 {
 		return
 	}
-	rest := path.Global(sym.Input{Name: "props", What: "the props", Source: sym.Prop, Types: sym.Object})
+	rest := path.Global(sym.Input{Name: propsInput, What: "the props", Source: sym.Prop, Types: sym.Object})
+	p.usually = sym.Assign(func(*sym.Input) (value.Value, bool) { return completed, true })
 	path.Assume(rest, path.Meeting(p.contract))
 	for name, property := range properties.All() {
 		if _, hasDefault := value.ObjectAt(property).Get("default"); hasDefault && !sym.Inherited(name) {
@@ -100,4 +104,37 @@ func (p *props) given() *value.Object {
 		given.Set(name, value.At(completed, name))
 	}
 	return given
+}
+
+// usual returns the examples, with the defaults filled in.
+func (p *props) usual() *value.Object { return value.ObjectAt(p.contract.FillDefaults(p.examples)) }
+
+// ruleOutUsual reports whether what a path has assumed since a mark is false of the usual props.
+func (p *props) ruleOutUsual(path *sym.Path, mark sym.Mark) bool {
+	return p.usually != nil && slices.ContainsFunc(path.Facts(mark), func(f *sym.Fact) bool {
+		if f.Of.Source() != sym.Prop {
+			return false
+		}
+		v, err := p.usually.Value(f.Of)
+		return err == nil && !f.Domain.Has(v)
+	})
+}
+
+// choose returns the props to give a run so that the unknown ones are as solved,
+// and names those that are not as usual.
+func (p *props) choose(solved *value.Object) (given *value.Object, chosen []string) {
+	usual, given := p.usual(), p.examples.Clone()
+	for _, name := range lists.Unique(append(usual.Keys(), solved.Keys()...)) {
+		was, had := usual.Get(name)
+		switch v, has := solved.Get(name); {
+		case slices.Contains(p.fixed, name), had == has && value.Equal(v, was):
+			continue
+		case has:
+			given.Set(name, v)
+		default:
+			given = given.Without(name)
+		}
+		chosen = append(chosen, name)
+	}
+	return given, chosen
 }

@@ -3,7 +3,9 @@ package explore
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
@@ -16,7 +18,12 @@ import (
 // differs from turn to turn.
 type Path struct {
 	Responses []sample.Class
-	subject   Subject
+	// Props are those that the run is given. Chosen names the ones among them that
+	// were set, or left out, to make it take this path.
+	Props  *value.Object
+	Chosen []string
+
+	subject Subject // with the files that it takes
 }
 
 // A Run is a path as an ordinary run of the workflow takes it.
@@ -24,7 +31,18 @@ type Run struct {
 	Path    *Path
 	Entries []trace.Entry
 	Outcome workflow.Outcome
+
+	cutShort bool // by having no response left
+	reached  map[workflow.Point]bool
 }
+
+// An onlooker notes the points that a run reaches.
+type onlooker struct {
+	*check.State
+	reached map[workflow.Point]bool
+}
+
+func (o onlooker) Reach(point *workflow.Point) { o.reached[*point] = true }
 
 // Replay runs the path until it ends or has no response left.
 func (p *Path) Replay(ctx context.Context) *Run { return p.replay(ctx, nil, nil) }
@@ -43,12 +61,15 @@ func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *
 			return nil
 		}
 	}
-	machine := p.subject.start(workflow.Input{Seam: seam, Props: p.subject.Props, Config: p.subject.config(), Observer: moment.State, FollowSources: true})
-	run := &Run{Path: p, Outcome: machine.Run(ctx)}
+	run := &Run{Path: new(*p), reached: map[workflow.Point]bool{}}
+	machine := p.subject.start(workflow.Input{
+		Seam: seam, Props: p.Props, Config: p.subject.config(), Observer: onlooker{moment.State, run.reached}, FollowSources: true,
+	})
+	run.Outcome = machine.Run(ctx)
 	_ = machine.Close() // nothing real was started
-	run.Entries = seam.Entries
-	paused := run.Outcome.Failure != nil && run.Outcome.Failure.Halt == h.pause
-	if v != nil && v.Status == Holds && !paused {
+	run.Entries, run.Path.Responses = seam.Entries, p.Responses[:len(p.Responses)-len(h.responses)]
+	run.cutShort = run.Outcome.Failure != nil && run.Outcome.Failure.Halt == h.pause || ctx.Err() != nil
+	if v != nil && v.Status == Holds && !run.cutShort {
 		moment.Next, moment.End = nil, &run.Outcome
 		v.fails(ctx, moment, guard)
 	}
@@ -75,4 +96,12 @@ func (v *Verdict) fails(ctx context.Context, m *check.Moment, guard *authority.G
 // Trace returns the run's trace.
 func (r *Run) Trace() *trace.Trace {
 	return &trace.Trace{Entries: r.Entries, Outcome: r.Outcome.Trace()}
+}
+
+// endsAs reports whether the run has the status of an ending, for the same cause.
+func (r *Run) endsAs(e *end) bool {
+	if e.failure == nil {
+		return r.Outcome.Failure == nil && len(r.Outcome.Printed) == 0
+	}
+	return slices.ContainsFunc(append(slices.Clip(r.Outcome.Printed), r.Outcome.Failure), func(f *workflow.Failure) bool { return f != nil && f.Pos == e.pos })
 }

@@ -1,6 +1,8 @@
 package explore
 
 import (
+	"cmp"
+
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/providers"
@@ -28,8 +30,17 @@ const (
 	diskInput    = "disk"
 )
 
+// The names of the inputs that a run starts with.
+const (
+	propsInput = "props"
+	filesInput = "files"
+)
+
 // respond makes the response to a pending effect, of the kind that the tape says.
-func (s *search) respond(pending *trace.Entry) response {
+func (s *search) respond(pending *trace.Entry, n int) response {
+	if n <= len(s.script) {
+		return scripted(s.script[n-1], cmp.Or(map[trace.Kind]sym.Source{trace.Turn: sym.Reply, trace.Question: sym.Answer}[pending.Kind], sym.Output))
+	}
 	path, r := s.path, response{}
 	expect := map[sample.Level]sym.Expect{sample.Valid: sym.Fitting, sample.Repair: sym.FitsIfJSON}[s.options.Classes]
 	text := func(name, what string, from sym.Source) sym.Value {

@@ -8,38 +8,44 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-func (s *search) result(ctx context.Context) (*Result, error) {
-	tallies := s.count()
+func (a *atlas) result(ctx context.Context) *Result {
+	s := a.search
 	r := &Result{
 		Gaps: s.gaps, Props: s.props.given(), Pinned: s.props.pinned, UnknownProps: s.props.unknown(), Assumptions: s.assumptions(),
 		UpperBound: s.guessed, Paths: new(big.Int), States: len(s.nodes) - len(s.endings) - 1,
 		Reached: s.points(), Read: slices.Sorted(maps.Keys(s.read)),
 	}
-	s.outcomes(ctx, r, tallies)
+	s.outcomes(r, a.tallies)
 	if r.Complete() {
 		r.Untaken, r.Unreached = s.missed()
-	}
-	if s.options.Tour {
-		r.Tour = s.tour(ctx, tallies)
 	}
 	invariants := s.options.Invariants
 	if s.options.Authority != nil {
 		invariants = append(slices.Clip(invariants), Invariant{Name: Authority})
 	}
 	for i, invariant := range invariants {
-		r.Verdicts = append(r.Verdicts, s.verdict(ctx, tallies, i, invariant))
+		r.Verdicts = append(r.Verdicts, a.verdict(ctx, i, invariant))
 	}
-	return r, context.Cause(ctx)
+	if s.options.Tour {
+		r.Tour = a.tour(ctx)
+	}
+	for i := range r.Outcomes {
+		o := &r.Outcomes[i]
+		if i < s.options.Examples {
+			o.Example = a.example(ctx, o.node)
+		}
+		o.node = nil
+	}
+	return r
 }
 
-func (s *search) outcomes(ctx context.Context, r *Result, tallies []tally) {
+func (s *search) outcomes(r *Result, tallies []tally) {
 	for _, n := range s.nodes {
 		t := &tallies[n.index]
 		if n.end == nil || t.paths.Sign() == 0 {
@@ -52,7 +58,7 @@ func (s *search) outcomes(ctx context.Context, r *Result, tallies []tally) {
 		r.Paths.Add(r.Paths, &t.paths)
 		r.Outcomes = append(r.Outcomes, Outcome{
 			Status: n.end.status, Summary: n.end.summary, Failure: n.end.failure,
-			Paths: new(big.Int).Set(&t.paths), Example: s.pathOf(ctx, linksTo(tallies, t.cheapest)),
+			Paths: new(big.Int).Set(&t.paths), node: n,
 		})
 	}
 	slices.SortStableFunc(r.Outcomes, func(a, b Outcome) int {
@@ -99,25 +105,4 @@ func (s *search) assumptions() []string {
 		all = append(all, "the files that it reads are as they are now")
 	}
 	return append(all, "no response makes the run pass a limit")
-}
-
-// verdict says holds only if no edge may break the rule, and nothing was left out.
-func (s *search) verdict(ctx context.Context, tallies []tally, rule int, invariant Invariant) Verdict {
-	v := Verdict{Name: invariant.Name, Check: invariant.Check, Status: Holds}
-	last, suspect := s.cheapestEdge(tallies, func(m marking) bool { return m.broken.has(rule) }, func(*node) int { return 0 })
-	gap, open := s.watcher.gaps[rule]
-	switch {
-	case suspect:
-		s.refute(ctx, &v, rule, linksTo(tallies, last))
-	case len(s.gaps) > 0:
-		v.Status, v.Reason = Unknown, source.Errorf(s.gaps[0].Pos, "%s", s.gaps[0].Reason).Error()
-	case open:
-		v.Status, v.Reason, v.LeftToLiveRuns = Unknown, source.Errorf(gap.Pos, "%s", gap.Reason).Error(), v.Check == nil
-	case v.Check == nil:
-	case s.watcher.mistake(rule) != nil:
-		v.Status, v.Reason = Threw, s.watcher.mistake(rule).Error()
-	case s.watcher.vacuity(rule) != "":
-		v.Status, v.Reason = Vacuous, s.watcher.vacuity(rule)
-	}
-	return v
 }

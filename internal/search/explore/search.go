@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -42,6 +43,8 @@ type search struct {
 	watcher          *watcher
 	props            props
 	stopAtDifference bool
+	// script, if set, holds real responses with which every run begins.
+	script []sample.Class
 
 	transitions int
 	steps       int
@@ -62,6 +65,7 @@ type pass struct {
 	memo    *memo
 	reached map[*workflow.Point]int // numbered in order of discovery
 	read    map[string]bool
+	globs   []providers.Glob // made among unknown files
 	gaps    []sym.Gap
 	differs bool // some path may tell the two versions apart
 	guessed bool // some path may be one that no run takes
@@ -93,6 +97,8 @@ type edge struct {
 	marking int32
 	kind    uint8 // a [sample.Kind]
 	guessed bool
+	// otherProps says that no run with the usual props takes it.
+	otherProps bool
 }
 
 type fraction struct{ times, within *big.Int }
@@ -115,6 +121,16 @@ func newSearch(options Options, subjects ...Subject) *search {
 }
 
 func (s *search) comparing() bool { return len(s.runners) > 1 }
+
+// walk is run within the budget's time. It returns a context for the hunt for
+// witnesses, which may take a fifth as long again.
+func (s *search) walk(ctx context.Context) (hunting context.Context, cancel context.CancelFunc, err error) {
+	limit := s.options.Budget.Time
+	hunting, cancel = within(ctx, limit+limit/5)
+	walking, stop := within(ctx, limit)
+	defer stop()
+	return hunting, cancel, s.run(walking)
+}
 
 // run walks every path. It ends early, with a gap, if the context's cause is
 // errOutOfTime.
@@ -142,7 +158,7 @@ func (s *search) begin() {
 	}
 	s.props.begin(path)
 	if s.comparing() {
-		s.files = path.Global(sym.Input{Name: "files", What: "a file in the working directory", Source: sym.File, Types: sym.Object})
+		s.files = path.Global(sym.Input{Name: filesInput, What: "a file in the working directory", Source: sym.File, Types: sym.Object})
 	}
 	s.base = path.Mark()
 	s.watcher.reset(path, s.memo)
@@ -181,6 +197,7 @@ func (s *search) try(ctx context.Context, n *node, st *state, tape *sym.Tape) er
 		return nil
 	}
 	e := s.newEdge(step, tape, s.path.Since(mark))
+	e.otherProps = s.props.ruleOutUsual(s.path, mark)
 	var err error
 	switch gap, isGap := errors.AsType[*sym.Gap](step.stopped); {
 	case isGap && s.props.pin(gap):

@@ -78,7 +78,7 @@ func (s *search) advance(ctx context.Context, st *state, n int, tape *sym.Tape) 
 	s.path.Begin(n, tape)
 	step := &step{clock: st.past.Clock()}
 	if n > 0 {
-		step.response = s.respond(&st.pending)
+		step.response = s.respond(&st.pending, n)
 	}
 	s.watcher.begin(ctx, st, step)
 	original := s.runners[0]

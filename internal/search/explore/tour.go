@@ -3,70 +3,55 @@ package explore
 import (
 	"context"
 
-	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// tour returns whole paths that between them reach every point that any path does.
-func (s *search) tour(ctx context.Context, tallies []tally) (stops []Stop) {
-	onward := s.onward()
-	rest := func(n *node) int {
-		if n == nil {
-			return unreachable
-		}
-		return onward[n.index].cost
-	}
-	var covered bitset
-	for id, point := range s.points() {
-		if covered.has(id) || point.Kind == workflow.NodePoint {
-			continue
-		}
-		through, found := s.cheapestEdge(tallies, func(m marking) bool { return m.points.has(id) }, rest)
-		if !found {
-			continue
-		}
-		links := linksTo(tallies, through)
-		for n := s.edgeOf(through).to; n.end == nil; n = s.edgeOf(onward[n.index]).to {
-			links = append(links, onward[n.index])
-		}
-		for _, l := range links {
-			if e := s.edgeOf(l); e.marking != 0 {
-				covered = covered.union(s.markings[e.marking-1].points)
-			}
-		}
-		if path := s.pathOf(ctx, links); path != nil {
-			stops = append(stops, Stop{point, path})
+// routesPerRun bounds the routes that are tried for an example or a stop of a tour.
+const routesPerRun = 12
+
+// tour returns whole paths that between them reach every point that a run was
+// found to reach.
+func (a *atlas) tour(ctx context.Context) []Stop {
+	covered := map[workflow.Point]bool{}
+	stops := a.visitAll(ctx, covered)
+	if len(a.gaps) > 0 {
+		for next := range a.sequels(ctx) {
+			stops = append(stops, next.visitAll(ctx, covered)...)
 		}
 	}
 	return stops
 }
 
-func (s *search) edgeOf(l link) edge {
-	return l.node.edges[l.edge]
-}
-
-// onward returns for each node the first edge of its cheapest way to an end. A
-// tour is there to be read, so a run is not cut short by a needless failure.
-func (s *search) onward() []link {
-	const oddity = 1 << 24
-	links := make([]link, len(s.nodes))
-	for _, n := range s.nodes {
-		if n.end != nil {
+// visitAll adds a stop for each point that is not covered yet.
+func (a *atlas) visitAll(ctx context.Context, covered map[workflow.Point]bool) (stops []Stop) {
+	for id, point := range a.points() {
+		if covered[point] || point.Kind == workflow.NodePoint {
 			continue
 		}
-		links[n.index].cost = unreachable
-		for i, e := range n.edges {
-			if e.to == nil {
-				continue
+		routes := a.wholeRoutes(func(e *edge) bool { return a.marks(e).points.has(id) }, routesPerRun)
+		a.hunt(ctx, a.leads(ctx, routes, noRule), func(_ *lead, path *Path) bool {
+			run := path.Replay(ctx)
+			if run.cutShort || !run.reached[point] {
+				return false
 			}
-			through := cost(n, i) + links[e.to.index].cost
-			if sample.Kind(e.kind) != sample.Ordinary {
-				through += oddity
+			for point := range run.reached {
+				covered[point] = true
 			}
-			if through < links[n.index].cost {
-				links[n.index] = link{through, n, i}
-			}
-		}
+			stops = append(stops, Stop{point, run.Path})
+			return true
+		})
 	}
-	return links
+	return stops
+}
+
+// example returns a shortest path that ends at a node, or nil.
+func (a *atlas) example(ctx context.Context, end *node) (example *Path) {
+	routes := a.routes(a.edges(func(e *edge) bool { return e.to == end }), routesPerRun)
+	a.hunt(ctx, a.leads(ctx, toTheEnd(routes), noRule), func(l *lead, path *Path) bool {
+		if run := path.Replay(ctx); l.unmet == nil && !run.cutShort && run.endsAs(end.end) {
+			example = run.Path
+		}
+		return example != nil
+	})
+	return example
 }

@@ -75,7 +75,7 @@ func (w world) Start(ctx context.Context, at source.Pos, command providers.Comma
 }
 
 func (w world) command(at source.Pos, args []sym.Value, call func() error) (*response, error) {
-	if w.resumed {
+	if w.resumed && w.step.response.disk.Kind() == sym.InputKind { // a real response writes nothing
 		w.run().disk.forget(w.step.response.disk)
 	}
 	return w.exchange(at, call, append([]sym.Value{sym.Of(float64(len(args)))}, args...)...)

@@ -2,7 +2,6 @@ package sample
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/sym"
@@ -86,23 +85,17 @@ func (c *climber) guessesFor(term sym.Value, wanted sym.Domain) []guess {
 			}
 		}
 		if written(t) {
-			others = append(others, as(slices.Concat(c.suggested(t), c.alternatives(w, current, h))))
+			others = append(others, as(c.alternatives(w, current, h)))
 		} else if sym.TypeOf(current)&(sym.Number|sym.NaN|sym.String) != 0 {
 			others = append(others, as(h.like(current)))
 		}
 	}
+	for _, input := range term.Inputs() {
+		if i, ok := c.slotOf(input); ok {
+			aimed = append(aimed, lists.Map(c.Slots[i].Suggested, func(text string) guess { return guess{input.Value(), text, h} }))
+		}
+	}
 	return append(interleave(aimed...), interleave(others...)...)
-}
-
-// suggested returns the texts that the project lists for an input.
-func (c *climber) suggested(t sym.Value) []value.Value {
-	if t.Kind() != sym.InputKind {
-		return nil
-	}
-	if i, ok := c.slotOf(t.Input()); ok {
-		return values(c.Slots[i].Suggested)
-	}
-	return nil
 }
 
 func values[T any](items []T) []value.Value {

@@ -9,8 +9,9 @@ import (
 )
 
 // Class returns the text in one slot as a response, and says how it is odd.
-func (s Solution) Class(slot int) Class {
-	text, w := value.String(s.Values[slot]), s.solver.roots[slot]
+func (s Solution) Class(step int, name string) Class {
+	slot := s.solver.slots[inputName{step, name}]
+	text, w := value.String(s.values[slot]), s.solver.roots[slot]
 	class := Class{Text: text}
 	parsed, err := value.Parse(value.TrimSpace(text))
 	switch {

@@ -29,6 +29,8 @@ type Slot struct {
 	// Step and Name are those of its [sym.Input].
 	Step int
 	Name string
+	// Alias, if set, names inputs of any step that have the same value.
+	Alias string
 	// Title is what to call its text: "planner reply" gives "Planner reply 1.".
 	Title string
 	// Usual, unless it is nil, is kept as far as the facts allow. Without it the
@@ -42,13 +44,21 @@ type Slot struct {
 	Suggested []string
 }
 
-// A Solution has a value for each slot of a problem, in order.
+// A Solution has a value for each slot of a problem.
 type Solution struct {
-	Values []value.Value
+	values []value.Value
 	// Unmet lists the facts that it fails. A run on it may still be of use.
 	Unmet []*sym.Fact
 
 	solver *solver
+}
+
+// Value returns that of a slot, or nil if there is no such slot.
+func (s Solution) Value(step int, name string) value.Value {
+	if i, ok := s.solver.slots[inputName{step, name}]; ok {
+		return s.values[i]
+	}
+	return nil
 }
 
 // maxBytes bounds each value that is made.
@@ -65,8 +75,12 @@ func (p Problem) Solutions(ctx context.Context) iter.Seq[Solution] {
 		}
 		var unmet []*sym.Fact
 		climbers := s.groups()
-		for _, c := range climbers {
-			unmet = append(unmet, c.climb()...)
+		effort := p.Effort
+		for _, c := range slices.Backward(climbers) { // the last facts tend to matter most
+			c.left = effort
+			if failed := c.climb(); failed != nil {
+				unmet, effort = append(unmet, failed...), effort/4
+			}
 		}
 		if ctx.Err() != nil || !yield(Solution{slices.Clone(s.values), unmet, s}) {
 			return
@@ -81,6 +95,8 @@ func (p Problem) Solutions(ctx context.Context) iter.Seq[Solution] {
 		}
 	}
 }
+
+const anyStep = -1
 
 type inputName struct {
 	step int
@@ -100,22 +116,27 @@ type solver struct {
 func newSolver(ctx context.Context, p Problem) *solver {
 	s := &solver{Problem: p, builder: newBuilder(ctx), slots: map[inputName]int{}, wishes: map[sym.Hash]*wish{}}
 	for i, slot := range p.Slots {
-		s.slots[inputName{slot.Step, slot.Name}] = i
+		s.slots[inputName{slot.Step, slot.Name}], s.slots[inputName{anyStep, slot.Alias}] = i, i
 		s.roots = append(s.roots, rootWish(slot, i))
 	}
-	s.Facts = latest(p.Facts)
+	s.Facts = combined(p.Facts)
 	for _, f := range s.Facts {
 		s.wishFor(f.Of).narrow(f.Domain)
 	}
 	return s
 }
 
-// latest keeps the last fact about each term, which says all that the others do.
-func latest(facts []*sym.Fact) (kept []*sym.Fact) {
+// combined returns one fact for each term. Of two that contradict each other the
+// later counts.
+func combined(facts []*sym.Fact) (kept []*sym.Fact) {
 	places := map[sym.Hash]int{}
 	for _, f := range facts {
 		if i, ok := places[f.Of.ID()]; ok {
-			kept[i] = f
+			both := new(*f)
+			if d := kept[i].Domain.Meet(f.Domain); !d.Empty() {
+				both.Domain = d
+			}
+			kept[i] = both
 		} else {
 			places[f.Of.ID()], kept = len(kept), append(kept, f)
 		}
@@ -125,6 +146,9 @@ func latest(facts []*sym.Fact) (kept []*sym.Fact) {
 
 func (s *solver) slotOf(input *sym.Input) (int, bool) {
 	i, ok := s.slots[inputName{input.Step, input.Name}]
+	if !ok {
+		i, ok = s.slots[inputName{anyStep, input.Name}]
+	}
 	return i, ok
 }
 
@@ -185,7 +209,7 @@ func (s *solver) groups() (climbers []*climber) {
 	of := func(slot int) *climber {
 		c := byLeader[leader(slot)]
 		if c == nil {
-			c = &climber{solver: s, left: s.Effort, random: rand.New(rand.NewPCG(1, 1))} //nolint:gosec // guesses must repeat
+			c = &climber{solver: s, random: rand.New(rand.NewPCG(1, 1))} //nolint:gosec // guesses must repeat
 			byLeader[leader(slot)], climbers = c, append(climbers, c)
 		}
 		return c

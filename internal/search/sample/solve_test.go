@@ -158,8 +158,8 @@ func TestSolutionsAreThePlainestThatMeetTheFacts(t *testing.T) {
 			c.tell(s)
 			solution, _ := s.solve(t.Context())
 			var got []string
-			for i := range solution.Values {
-				class := solution.Class(i)
+			for i := range s.slots {
+				class := solution.Class(i+1, "reply")
 				got = append(got, strings.TrimSuffix(class.Text+" ("+class.Label+")", " ()"))
 			}
 			if strings.Join(got, " | ") != c.want || solution.Unmet != nil {
@@ -175,7 +175,7 @@ func TestFactsThatContradictEachOtherAreReportedUnmet(t *testing.T) {
 	s.is(s.Includes(r, sym.Of("abc")), true)
 	s.is(s.Includes(r, sym.Of("b")), false)
 	if solution, _ := s.solve(t.Context()); len(solution.Unmet) != 1 {
-		t.Errorf("%q fails %d facts, want 1", solution.Values, len(solution.Unmet))
+		t.Errorf("%q fails %d facts, want 1", solution.Value(1, "reply"), len(solution.Unmet))
 	}
 }
 
