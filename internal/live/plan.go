@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -55,7 +56,7 @@ func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 // plannedTurns returns the turns of paths that between them reach every prompt.
 func (l *loaded) plannedTurns(ctx context.Context) ([]trace.Entry, error) {
 	subject := explore.Subject{
-		Workflow: configured{l.workflow, l.input(nil).Config}, Props: l.props,
+		Workflow: configured{l.workflow, l.input(nil).Config}, Props: value.ObjectAt(l.workflow.Props().FillDefaults(l.props)),
 		Files: providers.NewMemoryFiles(l.WorkDir, providers.DiskFiles{Dir: l.WorkDir}),
 	}
 	result, err := explore.Search(ctx, subject, explore.Options{Classes: sample.Valid, Tour: true, Budget: explore.Budget{Transitions: 20_000}})

@@ -17,7 +17,7 @@ import (
 
 // counterexample writes a verdict's run as a scenario, and sees that it fails.
 func (s *Searcher) counterexample(ctx context.Context, f *Finding, v explore.Verdict) ([]byte, error) {
-	recording := Record(v.Counterexample, f.Job.Document, f.Props)
+	recording := Record(v.Counterexample, f.Job.Document)
 	recording.Open = true
 	recording.Comment = "The shortest run that breaks the authority rule. It fails until the workflow is fixed."
 	check := scenario.CheckAuthority
@@ -39,14 +39,21 @@ func (s *Searcher) counterexample(ctx context.Context, f *Finding, v explore.Ver
 }
 
 // Record returns a run of the search as the makings of a scenario.
-func Record(run *explore.Run, document string, props *value.Object) *scenario.Recording {
-	return &scenario.Recording{Document: document, Props: props, Trace: run.Trace(), Printed: len(run.Outcome.Printed) > 0}
+func Record(run *explore.Run, document string) *scenario.Recording {
+	return &scenario.Recording{Document: document, Props: run.Path.Props, Trace: run.Trace(), Printed: len(run.Outcome.Printed) > 0}
 }
 
 // Responses returns a run as a table, one line for each response.
 func Responses(run *explore.Run) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, name := range run.Path.Chosen {
+		setting := "is left out"
+		if v, given := run.Path.Props.Get(name); given {
+			setting = "= " + words.Excerpt(value.JSON(v), 80)
+		}
+		fmt.Fprintf(table, "%2s\tprop\t%s %s\n", "", words.Excerpt(name, 40), setting)
+	}
 	turn := 0
 	for _, e := range run.Entries {
 		number, who := "", "person"

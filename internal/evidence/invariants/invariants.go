@@ -9,7 +9,6 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/search/explore"
@@ -34,9 +33,6 @@ type Searcher struct {
 type Finding struct {
 	*explore.Result
 	Job *Job
-	// Props are those that were used, and Invented names the made-up ones.
-	Props    *value.Object
-	Invented []string
 	// Scenarios holds the counterexample of each verdict that has one, by name.
 	// Each has been run, and fails.
 	Scenarios map[string][]byte
@@ -53,11 +49,11 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 		return nil, err
 	}
 	f := &Finding{Job: job, Scenarios: map[string][]byte{}}
-	f.Props, f.Invented = explore.InventProps(w.Props(), job.Props)
-	if _, err := props.Build(w.Props(), props.Given{Object: f.Props}); err != nil {
+	examples, _ := explore.InventProps(w.Props(), job.Props)
+	if _, err := props.Build(w.Props(), props.Given{Object: examples}); err != nil {
 		return nil, source.Errorf(job.Pos, "%s cannot be searched: %v", job.Document, err)
 	}
-	subject := explore.Subject{Workflow: w, Props: f.Props, Files: providers.NewMemoryFiles(scenario.WorkDir, providers.DiskFiles{Dir: job.Dir})}
+	subject := explore.Subject{Workflow: w, Props: job.Props, Files: providers.NewMemoryFiles(scenario.WorkDir, providers.DiskFiles{Dir: job.Dir})}
 	if job.Fixture != nil {
 		if subject.Files, err = Files(ctx, job.Fixture.Files); err != nil {
 			return nil, err

@@ -16,7 +16,7 @@ import (
 // A Job is one search.
 type Job struct {
 	Document string
-	// Props may leave out required ones, for which values are then invented.
+	// Props are those that are given. Any other may have any value.
 	Props *value.Object
 	// Pos is that of the first invariant that needs the job, if a claim does.
 	Pos source.Pos

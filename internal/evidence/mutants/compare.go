@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -21,16 +22,15 @@ type searcher struct {
 
 	mu    sync.Mutex
 	plans map[string]*plan // by document
-	// surveys holds, for each start's key, a search of the original alone.
-	surveys map[string]func() *explore.Result
+	// surveys holds, for each start's key, a comparison of the original with itself.
+	surveys map[string]func() *explore.Comparison
 }
 
 // A plan is everything from which one document's mutants are searched.
 type plan struct {
-	// starts are the known ones that can get to the document, the document itself
-	// if no scenario does, and variants of them all.
+	// starts are the known ones that can get to the document, and the document itself
+	// if no scenario does.
 	starts []*start
-	given  int // how many of them are no variants
 	// own has the document as a root. It may reach an edit that no caller does,
 	// which is enough for a scenario but not for equivalence.
 	own []*start
@@ -39,7 +39,7 @@ type plan struct {
 func newSearcher(l *Lab, known []*start, entered func(document string) bool) *searcher {
 	return &searcher{
 		lab: l, known: known, entered: entered,
-		plans: map[string]*plan{}, surveys: map[string]func() *explore.Result{},
+		plans: map[string]*plan{}, surveys: map[string]func() *explore.Comparison{},
 	}
 }
 
@@ -54,26 +54,10 @@ func (s *searcher) planFor(document string) *plan {
 	if own, _, err := s.lab.ownStart(document, nil); err == nil && !s.entered(document) {
 		starts = append(starts, own)
 	} else if err == nil && !slices.ContainsFunc(starts, func(st *start) bool { return st.document == document }) {
-		p.own = s.withVariants([]*start{own})
+		p.own = []*start{own}
 	}
-	p.starts, p.given, s.plans[document] = s.withVariants(starts), len(starts), p
+	p.starts, s.plans[document] = distinct(starts), p
 	return p
-}
-
-// withVariants returns some starts, and then their variants.
-func (s *searcher) withVariants(starts []*start) []*start {
-	var switched, unequal []*start
-	roots := map[string]bool{}
-	for _, st := range starts {
-		unequal = append(unequal, st.withDistinctProps())
-		if !roots[st.document] {
-			roots[st.document], switched = true, append(switched, st.switched()...)
-			if !slices.ContainsFunc(starts, func(other *start) bool { return other.document == st.document && other.finds }) {
-				switched = append(switched, st.withFiles())
-			}
-		}
-	}
-	return distinct(slices.Concat(starts, switched, unequal))
 }
 
 // A finding is what the search made of one mutant.
@@ -102,11 +86,8 @@ func (q searchGoal) narrow() bool { return q.horizon > 0 || q.level != "" }
 // compare looks for a path on which a mutant differs.
 func (s *searcher) compare(ctx context.Context, m *Mutant, q searchGoal) finding {
 	p := s.planFor(m.File)
-	if q.narrow() {
-		return s.compareEach(ctx, p.starts[:p.given], m, q)
-	}
 	f := s.compareEach(ctx, p.starts, m, q)
-	if q.witness && !f.reached {
+	if q.witness && !q.narrow() && !f.reached {
 		if alone := s.compareEach(ctx, p.own, m, q); alone.differs {
 			return alone
 		}
@@ -128,7 +109,7 @@ func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, 
 			return finding{differs: true, start: st, witness: c.Witness, reached: true}
 		default:
 			if f.reached = f.reached || slices.ContainsFunc(c.Reached, m.mutation.ReachedBy); len(c.Gaps) > 0 {
-				f.open = cmp.Or(f.open, c.Gaps[0].Pos.String()+": "+c.Gaps[0].Reason)
+				f.open = cmp.Or(f.open, source.Errorf(c.Gaps[0].Pos, "%s", c.Gaps[0].Reason).Error())
 			}
 		}
 		if f.open != "" && !q.witness {
@@ -146,16 +127,19 @@ func (s *searcher) outOfReach(ctx context.Context, st *start, m *Mutant) bool {
 	s.mu.Lock()
 	survey := s.surveys[key]
 	if survey == nil {
-		survey = sync.OnceValue(func() *explore.Result {
-			// The comparison will report whatever goes wrong here.
-			result, _ := s.lab.search(ctx, st, explore.Options{Budget: explore.Budget{Transitions: mostTransitions}})
-			return result
+		survey = sync.OnceValue(func() *explore.Comparison {
+			subject, err := st.subject(ctx, s.lab.Suite.Project.Root)
+			if err != nil {
+				return nil // the mutant's comparison will report whatever goes wrong here
+			}
+			c, _ := explore.Compare(ctx, subject, subject.Workflow, explore.Options{Budget: explore.Budget{Transitions: mostTransitions}}, false)
+			return c
 		})
 		s.surveys[key] = survey
 	}
 	s.mu.Unlock()
 	result := survey()
-	return result != nil && result.Complete() && !slices.ContainsFunc(result.Reached, m.mutation.ReachedBy)
+	return result != nil && !result.Differs && len(result.Gaps) == 0 && !slices.ContainsFunc(result.Reached, m.mutation.ReachedBy)
 }
 
 func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q searchGoal) (*explore.Comparison, error) {

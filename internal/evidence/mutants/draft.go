@@ -44,7 +44,7 @@ type draft struct {
 // newDraft writes a path as a scenario, and sees that it passes.
 func (l *Lab) newDraft(ctx context.Context, st *start, path *explore.Path) (*draft, error) {
 	d := &draft{lab: l, start: st, path: path, shows: map[*Mutant]bool{}}
-	d.recording = invariants.Record(path.Replay(ctx), st.document, st.props)
+	d.recording = invariants.Record(path.Replay(ctx), st.document)
 	d.recording.StopAfter, d.recording.DefaultAgent = st.stopAfter, st.defaultAgent
 	return d, d.check(ctx)
 }

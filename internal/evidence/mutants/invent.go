@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"regexp"
-	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/glob"
+	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -30,15 +28,8 @@ func (f inventedFiles) Glob(ctx context.Context, search providers.Glob) ([]strin
 	if err != nil || len(found) > 0 {
 		return found, err
 	}
-	set, err := glob.Compile(search.Include, search.Exclude)
-	if err != nil {
-		return nil, err
-	}
-	for _, pattern := range search.Include {
-		name := regexp.MustCompile(`\{([^,{}]*)[^{}]*\}`).ReplaceAllString(pattern, "$1")
-		if name = strings.NewReplacer("**/", "", "**", "example", "*", "example", "?", "x").Replace(name); set.Match(name) {
-			return []string{name}, nil
-		}
+	if path, ok := explore.ExamplePath(search); ok {
+		return []string{path}, nil
 	}
 	return nil, nil
 }

@@ -47,8 +47,11 @@ func (d *draft) facts() (all []fact) {
 		}
 		all[i].times++
 	}
-	if c := d.start.withVariants; c != nil {
-		f := fieldFact(theProps, strings.Join(c.path, "."), c.to)
+	for _, name := range d.path.Chosen {
+		f := fact{who: theProps, says: "no " + name, tells: name + " is left out"}
+		if v, given := d.path.Props.Get(name); given {
+			f = fieldFact(theProps, name, v)
+		}
 		f.says, f.odd = "with "+f.says, true
 		add(f)
 	}

@@ -4,18 +4,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
-	"github.com/rehearse/rehearse/trace"
 )
 
 // A start is a root document, and all that a run of it begins with.
@@ -29,44 +25,24 @@ type start struct {
 	// set, a run that looks for a file there always finds one.
 	files   map[string]string
 	invents bool
-	// finds says that a scenario's search for files has found some from here.
-	finds bool
-	// withVariants is the change that made this start from another, if one did.
-	withVariants *change
 
-	workflow      workflow.Workflow
-	text          string // of all its documents, less the defaults of the root's props
-	conditions    []workflow.Condition
-	searchesFiles bool
+	workflow workflow.Workflow
 }
 
-// key is the same for starts from which runs go alike.
+// key is the same for starts from which a comparison goes alike. It takes the props
+// and the files as unknown, and a start's own only make its witnesses read well.
 func (s *start) key() string {
 	stopAfter := -1
 	if s.stopAfter != nil {
 		stopAfter = *s.stopAfter
 	}
-	props := value.ToGo(s.workflow.Props().FillDefaults(s.props.Clone()))
-	return fmt.Sprintf("%q %q %#v %d %q %#v %t", s.document, s.search, props, stopAfter, s.defaultAgent, s.files, s.invents)
+	return fmt.Sprintf("%q %q %d %q", s.document, s.search, stopAfter, s.defaultAgent)
 }
 
-// with returns the start with other props, or nil if the root refuses them.
-func (s *start) with(props *value.Object, withVariants *change) *start {
-	if _, issues := s.workflow.Props().Complete(props); len(issues) > 0 {
-		return nil
-	}
-	other := *s
-	other.props, other.withVariants = props, withVariants
-	return &other
-}
-
-// distinct removes the starts that repeat an earlier one, and those that are nil.
+// distinct removes the starts that repeat an earlier one.
 func distinct(starts []*start) []*start {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(starts, func(s *start) bool {
-		if s == nil {
-			return true
-		}
 		key := s.key()
 		repeated := seen[key]
 		seen[key] = true
@@ -85,13 +61,13 @@ func (l *Lab) scenarioStarts() (starts []*start) {
 			s := &start{
 				document: run.Document, search: t.Unit.Search, props: run.Props, stopAfter: run.StopAfter,
 				defaultAgent: run.DefaultAgent, files: map[string]string{},
-				finds: slices.ContainsFunc(run.Trace.Entries, func(e trace.Entry) bool { return e.Kind == trace.Glob && e.Response != "" }),
 			}
 			if maps.Copy(s.files, t.Unit.Scenario.Files); s.load(l) == nil {
 				starts = append(starts, s)
 			}
 		}
 	}
+	slices.SortStableFunc(starts, func(a, b *start) int { return len(b.files) - len(a.files) })
 	starts = distinct(starts)
 	slices.SortStableFunc(starts, func(a, b *start) int { return len(a.workflow.Documents()) - len(b.workflow.Documents()) })
 	return starts
@@ -109,22 +85,7 @@ func (l *Lab) ownStart(document string, given *value.Object) (s *start, invented
 
 func (s *start) load(l *Lab) (err error) {
 	s.workflow, err = l.Suite.Language.Load(workflow.Sources{FS: l.Suite.Project.Tree, Search: s.search}, s.document)
-	if err != nil {
-		return err
-	}
-	var text strings.Builder
-	defaults := regexp.MustCompile(`\bdefault: *[^,}\n]*`)
-	for i, name := range s.workflow.Documents() {
-		contents, _ := l.Suite.Language.Inspect(l.Suite.Project.Tree, name) // a run reports one that does not load
-		s.conditions, s.searchesFiles = append(s.conditions, contents.Conditions...), s.searchesFiles || contents.SearchesFiles
-		if file, err := source.Read(l.Suite.Project.Tree, name); err == nil && i == 0 {
-			text.WriteString(defaults.ReplaceAllString(file.Text, "") + "\n")
-		} else if err == nil {
-			text.WriteString(file.Text + "\n")
-		}
-	}
-	s.text = text.String()
-	return nil
+	return err
 }
 
 // search follows every path of the original from a start.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -26,7 +27,7 @@ type Starter struct {
 	Mutants int
 	Missed  []*Mutant
 	// Gaps says where the search could not try everything.
-	Gaps []sample.Gap
+	Gaps []sym.Gap
 }
 
 // Starter writes a small set of scenarios that between them take every branch of
@@ -37,17 +38,12 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 		return nil, err
 	}
 	s := &Starter{Props: root.props, InventedProps: invented}
-	var drafts []*draft
-	for _, st := range distinct(append([]*start{root}, root.switched()...)) {
-		toured, gaps, err := l.tour(ctx, st)
-		if err != nil && st == root {
-			return nil, err
-		}
-		if drafts = append(drafts, toured...); st == root {
-			s.Gaps = gaps
-		}
+	drafts, gaps, err := l.tour(ctx, root)
+	if err != nil {
+		return nil, err
 	}
-	// The tours have run by now, and so have shown the schemas that only a run can.
+	s.Gaps = gaps
+	// The tour has run by now, and so has shown the schemas that only a run can.
 	mutants, err := l.List()
 	if err != nil {
 		return nil, err
@@ -65,9 +61,9 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 }
 
 // tour drafts paths that reach every branch, and the commonest ways to end.
-func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []sample.Gap, err error) {
+func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []sym.Gap, err error) {
 	const mostEndings = 12
-	result, err := l.search(ctx, st, explore.Options{Tour: true})
+	result, err := l.search(ctx, st, explore.Options{Tour: true, Examples: mostEndings})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -78,8 +74,10 @@ func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []samp
 	for _, stop := range result.Tour {
 		paths = append(paths, stop.Path)
 	}
-	for _, outcome := range result.Outcomes[:min(len(result.Outcomes), mostEndings)] {
-		paths = append(paths, outcome.Example)
+	for _, outcome := range result.Outcomes {
+		if outcome.Example != nil {
+			paths = append(paths, outcome.Example)
+		}
 	}
 	refusal := fmt.Errorf("the search found no whole run of %s", st.document)
 	for _, path := range paths {
@@ -120,7 +118,7 @@ func (d *draft) goals(mutants []*Mutant, points []workflow.Point) (goals []int) 
 			goals = append(goals, i)
 		}
 	}
-	plain := !slices.ContainsFunc(d.path.Responses, func(c sample.Class) bool { return c.Kind != sample.Ordinary })
+	plain := d.path.Chosen == nil && !slices.ContainsFunc(d.path.Responses, func(c sample.Class) bool { return c.Kind != sample.Ordinary })
 	for i, point := range points {
 		if d.trail.Passes(point) {
 			if goals = append(goals, len(mutants)+2*i); plain {

@@ -92,7 +92,7 @@ func (c *gapCloser) adopt(ctx context.Context, m *Mutant, f finding) {
 	case err != nil:
 		m.Note += "; a path shows it, but " + err.Error()
 	case !d.shows[m]:
-		m.Note += "; a path shows it, but not with readable text in its replies"
+		m.Note += "; a path shows it, but its scenario does not"
 	default:
 		c.drafts = append(c.drafts, d)
 	}

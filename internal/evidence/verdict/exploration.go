@@ -1,11 +1,12 @@
 package verdict
 
 import (
-	"github.com/rehearse/rehearse/internal/base/lists"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/search/explore"
-	"github.com/rehearse/rehearse/internal/search/sample"
 )
 
 // An Exploration is the search of a document that was asked for, and after it
@@ -37,11 +38,15 @@ func (e Exploration) Verdicts() []Explored {
 }
 
 // Gaps lists where any of the searches is incomplete.
-func (e Exploration) Gaps() (all []sample.Gap) {
+func (e Exploration) Gaps() (all []sym.Gap) {
 	for _, s := range e {
-		all = append(all, s.Finding.Gaps...)
+		for _, gap := range s.Finding.Gaps {
+			if !slices.ContainsFunc(all, func(known sym.Gap) bool { return known.Pos == gap.Pos && known.Reason == gap.Reason }) {
+				all = append(all, gap)
+			}
+		}
 	}
-	return lists.Unique(all)
+	return all
 }
 
 // Status returns the verdict. The paths themselves were asked for, so a gap

@@ -58,7 +58,7 @@ func SearchOf(p *project.Project, job *invariants.Job, f *invariants.Finding, fa
 		s.Error, s.ErrorAt = failure.Error(), placeOf(failure)
 		return s
 	}
-	s.Props, s.Invented, s.Read = value.JSON(f.Props.Clone()), f.Invented, f.Read
+	s.Props, s.Invented, s.Read = value.JSON(f.Props.Clone()), f.Pinned, f.Read
 	s.Complete, s.Paths, s.States = f.Complete(), f.Paths.String(), f.States
 	for _, gap := range f.Gaps {
 		s.Gaps = append(s.Gaps, source.Errorf(gap.Pos, "%s", gap.Reason).Error())

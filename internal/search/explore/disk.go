@@ -77,8 +77,8 @@ func (w world) Read(ctx context.Context, at source.Pos, file providers.File) (sy
 	d, name := &w.run().disk, file.Clean()
 	text, decided := sym.Value{}, true
 	var outcome error
-	if written, ok := lists.Find(d.written, func(f writtenFile) bool { return f.File == name }); ok && w.holds(ctx, file) {
-		text = written.text
+	if i := slices.IndexFunc(d.written, func(f writtenFile) bool { return f.File == name }); i >= 0 && w.holds(ctx, file) {
+		text = d.written[i].text
 	} else if decided = d.hides(file.Dir); decided {
 		if text = sym.Field(d.unknown, name.Dir+name.Path); w.search.path.Is(text, ^sym.String, at) {
 			outcome = fs.ErrNotExist

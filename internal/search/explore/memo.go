@@ -145,16 +145,16 @@ func (m *memo) find(st *state, salt int) (n *node, size int) {
 // store keeps the node of a state, whose paths have been followed since a time.
 func (m *memo) store(st *state, salt, since int, n *node) {
 	position := m.position(st, salt)
-	v, ok := lists.Find(m.positions[position], func(v *view) bool { return slices.Equal(v.live, n.live) })
-	if !ok {
+	v := lists.Find(m.positions[position], func(v *view) bool { return slices.Equal(v.live, n.live) })
+	if v == nil {
 		v = &view{n.live, map[sym.Hash][]*group{}}
 		m.positions[position] = append(m.positions[position], v)
 	}
 	n.live = v.live
 	values := m.values(st, n.live, m.key.Numbered())
 	asked := m.key.Asked(since)
-	g, ok := lists.Find(v.groups[values], func(g *group) bool { return g.asked.Equal(asked) })
-	if !ok {
+	g := lists.Find(v.groups[values], func(g *group) bool { return g.asked.Equal(asked) })
+	if g == nil {
 		g = &group{asked, map[sym.Hash]*node{}}
 		v.groups[values] = append(v.groups[values], g)
 	}

@@ -112,3 +112,27 @@ func (r *runner) Prompting(text sym.Value) { r.state.past.Prompting(text) }
 
 // Parsed implements [workflow.Observer].
 func (r *runner) Parsed(text sym.Value, contract *schema.Schema) { r.state.past.Parsed(text, contract) }
+
+// Open implements [workflow.Liveness].
+func (r *runner) Open(scope int) { r.step.opened = r.step.opened.with(r.scope(scope)) }
+
+// Read implements [workflow.Liveness].
+func (r *runner) Read(scope int, name string, path []string) {
+	if r.step.opened.has(r.scope(scope)) {
+		return
+	}
+	memo := r.search.memo
+	if v := memo.variable(variableName{scope: r.scope(scope), name: name}); !r.step.written.has(v.id) {
+		r.step.reads = r.step.reads.with(memo.slot(v, path))
+	}
+}
+
+// Write implements [workflow.Liveness].
+func (r *runner) Write(scope int, name string) {
+	if !r.step.opened.has(r.scope(scope)) {
+		r.step.written = r.step.written.with(r.search.memo.variable(variableName{scope: r.scope(scope), name: name}).id)
+	}
+}
+
+// scope numbers the scopes of both versions in one sequence.
+func (r *runner) scope(n int) int { return 2*n + r.version }

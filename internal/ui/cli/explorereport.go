@@ -9,11 +9,11 @@ import (
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/search/explore"
-	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -68,8 +68,8 @@ func (a *app) printExploration(r *exploreReport) {
 
 func printSetting(out io.Writer, indent string, f *invariants.Finding) {
 	fmt.Fprintf(out, "%sprops: %s", indent, words.Excerpt(value.JSON(f.Props), 300))
-	if len(f.Invented) > 0 {
-		fmt.Fprintf(out, " (invented: %s)", strings.Join(f.Invented, ", "))
+	if len(f.Pinned) > 0 {
+		fmt.Fprintf(out, " (invented: %s)", strings.Join(f.Pinned, ", "))
 	}
 	files := "none read"
 	if len(f.Read) > 0 {
@@ -178,8 +178,8 @@ func (r *exploreReport) json() exploreJSON {
 	out := exploreJSON{
 		Document: f.Job.Document, Complete: len(r.Gaps()) == 0, Paths: f.Paths.String(), States: f.States,
 		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
-		Invented: append([]string{}, f.Invented...), Files: append([]string{}, f.Read...),
-		Incomplete: lists.Map(r.Gaps(), func(gap sample.Gap) placedJSON { return placedJSON{gap.Pos, gap.Reason} }),
+		Invented: append([]string{}, f.Pinned...), Files: append([]string{}, f.Read...),
+		Incomplete: lists.Map(r.Gaps(), func(gap sym.Gap) placedJSON { return placedJSON{gap.Pos, gap.Reason} }),
 		Untaken:    lists.Map(f.Untaken, func(point workflow.Point) placedJSON { return placedJSON{point.Pos, point.Label} }),
 		Outcomes:   []outcomeJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},
 	}

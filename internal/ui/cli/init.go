@@ -10,12 +10,12 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/author"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow/props"
 )
 
@@ -123,7 +123,7 @@ func (a *app) printCaveats(plan *author.Plan) {
 	invented := lists.Map(plan.InventedProps, func(name string) string {
 		return name + " = " + words.Excerpt(value.JSON(value.At(plan.Props, name)), 70)
 	})
-	gaps := lists.Map(plan.Gaps, func(gap sample.Gap) string { return gap.Pos.String() + ": " + gap.Reason })
+	gaps := lists.Map(plan.Gaps, func(gap sym.Gap) string { return gap.Pos.String() + ": " + gap.Reason })
 	missed := lists.Map(plan.Missed, func(m *mutants.Mutant) string { return m.Name() + ": " + m.Note })
 	list("The values of these required props are invented; give real ones as name=value:", invented)
 	list("These files are missing, so their text is invented:", plan.InventedFiles)

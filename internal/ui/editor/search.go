@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -40,6 +41,9 @@ type found struct {
 	Untaken     []string      `json:"untaken,omitempty"`
 	Invariants  []verdictView `json:"invariants,omitempty"`
 }
+
+// maxExamples bounds the outcomes for which a run is worked out.
+const maxExamples = 200
 
 type outcomeView struct {
 	Status trace.Status `json:"status"`
@@ -94,7 +98,7 @@ func (s *Server) searches(file *source.File) (*invariants.Searcher, []*invariant
 	return &invariants.Searcher{
 		// A language remembers all that it parses, so each draft gets its own.
 		Project: p, Language: lang.New(), Sources: workflow.Sources{FS: p.Tree.With(file.Name, file.Text)},
-		Options: explore.Options{Budget: s.budget},
+		Options: explore.Options{Budget: s.budget, Examples: maxExamples},
 	}, jobs, err
 }
 
@@ -123,6 +127,9 @@ func placeOf(g *flow.Graph, pos source.Pos) string {
 
 func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeIndex, outcomes []explore.Outcome) {
 	for _, o := range outcomes {
+		if o.Example == nil {
+			continue // no run was found that ends so
+		}
 		if o.Status != trace.Done {
 			if f.AllSetbacks++; f.AllSetbacks > maxSetbacks {
 				continue
@@ -134,7 +141,7 @@ func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeInde
 			view.Words = ending(g, run.Outcome.Result)
 			f.Ends = append(f.Ends, view)
 		} else {
-			view.Words = o.Failure.Message
+			view.Words = cmp.Or(run.Outcome.Failure, o.Failure).Message
 			f.Setbacks = append(f.Setbacks, view)
 		}
 	}
