@@ -12,7 +12,7 @@ claims:
       - name: instructions-in-each-task
         doc: start.md
         holds: >-
-          !turn?.prompt.includes('## Your task') || turn.session === 'user-checkpoint' ||
+          !turn?.wording.includes('## Your task') || turn.session === 'user-checkpoint' ||
           (turn.prompt.includes('### AGENTS.md') && turn.prompt.includes(returned('InstructionFiles')))
     controls:
       - name: discovery-without-instructions

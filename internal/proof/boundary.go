@@ -92,7 +92,12 @@ func (r *Receipt) openBoundaries() (list []string) {
 			list = append(list, fmt.Sprintf("the search of %s is incomplete: %s", s.Document, strings.Join(s.Gaps, "; ")))
 		}
 		if len(s.Invented) > 0 {
-			list = append(list, fmt.Sprintf("other props: the search of %s made up a value for %s", s.Document, some(s.Invented)))
+			list = append(list, fmt.Sprintf("other props: the search of %s kept to one value of %s", s.Document, some(s.Invented)))
+		}
+		for _, invariant := range s.Invariants {
+			if invariant.LeftToLiveRuns {
+				list = append(list, fmt.Sprintf("the authority rule in %s: %s", s.Document, invariant.Reason))
+			}
 		}
 	}
 	for _, t := range r.Tests {

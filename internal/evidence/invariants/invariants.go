@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -67,6 +68,7 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 	if f.Result, err = explore.Search(ctx, subject, options); err != nil {
 		return nil, err
 	}
+	f.noteFiles()
 	for _, verdict := range f.Verdicts {
 		if verdict.Counterexample != nil {
 			if f.Scenarios[verdict.Name], err = s.counterexample(ctx, f, verdict); err != nil {
@@ -75,6 +77,21 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 		}
 	}
 	return f, nil
+}
+
+// noteFiles adds the files that the search has read to its assumptions.
+func (f *Finding) noteFiles() {
+	if !f.Listed {
+		return
+	}
+	where := "as they are now"
+	if f.Job.Fixture != nil {
+		where = "those of the scenario " + f.Job.Fixture.Name
+	}
+	if len(f.Read) > 0 {
+		where += " (read: " + strings.Join(f.Read, ", ") + ")"
+	}
+	f.Assumptions = append(f.Assumptions, "the files are "+where)
 }
 
 // Verdict returns the verdict on the invariant with a name, or nil.

@@ -20,12 +20,15 @@ import (
 type Search struct {
 	Document string `json:"document"`
 	Props    string `json:"props"` // as JSON
-	// Invented names the props whose values were made up, and Read the files that some path read.
+	// Invented names the props that the search had to give a value, Read the files that
+	// some path read, and Assumed all that its verdicts take for granted.
+	Assumed    []string    `json:"assumed,omitempty"`
 	Invented   []string    `json:"invented,omitempty"`
 	Read       []string    `json:"read,omitempty"`
 	Complete   bool        `json:"complete"`
 	Gaps       []string    `json:"gaps,omitempty"`
-	Paths      string      `json:"paths"` // in decimal
+	Paths      string      `json:"paths"`                 // in decimal
+	UpperBound bool        `json:"upper_bound,omitempty"` // some of the paths may be taken by no run
 	States     int         `json:"states"`
 	Error      string      `json:"error,omitempty"`
 	ErrorAt    source.Pos  `json:"error_at,omitzero"`
@@ -46,6 +49,8 @@ type Invariant struct {
 	// Scenario and Trace name the counterexample's files in the proof's folder.
 	Scenario string `json:"scenario,omitempty"`
 	Trace    string `json:"trace,omitempty"`
+	// LeftToLiveRuns is as in [explore.Verdict].
+	LeftToLiveRuns bool `json:"left_to_live_runs,omitempty"`
 }
 
 // SearchOf returns what the search for one of a project's jobs found, or why it failed.
@@ -58,7 +63,8 @@ func SearchOf(p *project.Project, job *invariants.Job, f *invariants.Finding, fa
 		s.Error, s.ErrorAt = failure.Error(), placeOf(failure)
 		return s
 	}
-	s.Props, s.Invented, s.Read = value.JSON(f.Props.Clone()), f.Pinned, f.Read
+	s.Props, s.Invented, s.Read = value.JSON(f.Props), f.Pinned, f.Read
+	s.Assumed, s.UpperBound = f.Assumptions, f.UpperBound
 	s.Complete, s.Paths, s.States = f.Complete(), f.Paths.String(), f.States
 	for _, gap := range f.Gaps {
 		s.Gaps = append(s.Gaps, source.Errorf(gap.Pos, "%s", gap.Reason).Error())
@@ -68,7 +74,7 @@ func SearchOf(p *project.Project, job *invariants.Job, f *invariants.Finding, fa
 		return s
 	}
 	for _, v := range f.Verdicts {
-		invariant := Invariant{Name: v.Name, Status: v.Status, Reason: v.Reason}
+		invariant := Invariant{Name: v.Name, Status: v.Status, Reason: v.Reason, LeftToLiveRuns: v.LeftToLiveRuns}
 		if v.Check != nil {
 			invariant.Holds, invariant.Line = v.Check.String(), declaredOn(p, v.Name)
 		}
@@ -132,11 +138,14 @@ func (s *Search) Item(i *Invariant) Item {
 	case explore.Holds:
 		item.State, item.Result = Passed, "holds on "+Paths(s.Paths)
 	case explore.Unknown:
-		item.State, item.Result, item.Detail = Incomplete, "not violated, but the search is incomplete", strings.Join(s.Gaps, "\n")
+		item.State, item.Result, item.Detail = Incomplete, "unknown: neither proved nor broken", cmp.Or(i.Reason, strings.Join(s.Gaps, "\n"))
+		if i.LeftToLiveRuns {
+			item.State, item.Result = Noted, "unknown, and left to live runs"
+		}
 	case explore.Vacuous:
 		item.Result = "vacuous, so it proves nothing"
 	case explore.Threw:
-		item.Result = "throws"
+		item.Result = "is in error"
 	}
 	return item
 }

@@ -130,7 +130,9 @@ type Result struct {
 	Reached []workflow.Point
 	// Read lists the files of the working directory that some path reads.
 	Read []string
-	Tour []Stop
+	// Listed says that some path looks at which files there are.
+	Listed bool
+	Tour   []Stop
 }
 
 // Complete reports whether every path was searched.

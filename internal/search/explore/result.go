@@ -19,7 +19,7 @@ func (a *atlas) result(ctx context.Context) *Result {
 	r := &Result{
 		Gaps: s.gaps, Props: s.props.given(), Pinned: s.props.pinned, UnknownProps: s.props.unknown(), Assumptions: s.assumptions(),
 		UpperBound: s.guessed, Paths: new(big.Int), States: len(s.nodes) - len(s.endings) - 1,
-		Reached: s.points(), Read: slices.Sorted(maps.Keys(s.read)),
+		Reached: s.points(), Listed: s.listed, Read: slices.Sorted(maps.Keys(s.read)),
 	}
 	s.outcomes(r, a.tallies)
 	if r.Complete() {
@@ -101,8 +101,8 @@ func (s *search) assumptions() []string {
 	for name, v := range s.props.given().All() {
 		all = append(all, fmt.Sprintf("the prop %s is %s", name, words.Excerpt(value.JSON(v), 60)))
 	}
-	if len(s.read) > 0 {
-		all = append(all, "the files that it reads are as they are now")
+	if s.options.Authority != nil {
+		all = append(all, "no agent, person or prop names the working directory")
 	}
-	return append(all, "no response makes the run pass a limit")
+	return append(all, "no response is so large that the run passes a limit")
 }

@@ -79,6 +79,7 @@ func (r *runner) after(e *trace.Entry) {
 	if e.Kind == trace.Read && e.Failure == "" && e.Option("dir") == "" {
 		r.search.read[e.Subject] = true
 	}
+	r.search.listed = r.search.listed || e.Kind == trace.Glob || e.Kind == trace.Read
 	if r.resumed {
 		r.search.watcher.hear(e, r.step.response.text)
 	} else {

@@ -66,6 +66,7 @@ type pass struct {
 	reached map[*workflow.Point]int // numbered in order of discovery
 	read    map[string]bool
 	globs   []providers.Glob // made among unknown files
+	listed  bool
 	gaps    []sym.Gap
 	differs bool // some path may tell the two versions apart
 	guessed bool // some path may be one that no run takes

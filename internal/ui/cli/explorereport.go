@@ -30,6 +30,8 @@ func (a *app) printExploration(r *exploreReport) {
 	extent, paths := "complete", words.Large(f.Paths)
 	if !f.Complete() {
 		extent, paths = "incomplete", "at least "+paths
+	} else if f.UpperBound {
+		paths = "at most " + paths
 	}
 	if f.Paths.Sign() == 0 {
 		fmt.Fprintf(a.stdout, "%s: %s, no path followed to its end in %s\n", f.Job.Document, extent, words.Count(f.States, "state"))
@@ -37,8 +39,6 @@ func (a *app) printExploration(r *exploreReport) {
 		fmt.Fprintf(a.stdout, "%s: %s, %s paths through %s, %d to %d turns a run\n",
 			f.Job.Document, extent, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
 	}
-	fmt.Fprintf(a.stdout, "  classes: %s\n", r.classes)
-	printSetting(a.stdout, "  ", f)
 	printOutcomes(a.stdout, "Outcomes", f.Outcomes, false)
 	printOutcomes(a.stdout, "Paths that end in an error", f.Outcomes, true)
 	if len(f.Untaken) > 0 {
@@ -59,26 +59,18 @@ func (a *app) printExploration(r *exploreReport) {
 	for _, v := range r.Verdicts() {
 		a.printInvariant(v, r.files[v.Name])
 	}
+	printAssumptions(a.stdout, "Assumed", f)
 	for _, other := range r.Exploration[1:] {
 		names := lists.Map(other.Finding.Job.Invariants, func(i explore.Invariant) string { return i.Name })
-		fmt.Fprintf(a.stdout, "\nSearched separately, for %s\n", words.List(names, "and"))
-		printSetting(a.stdout, "  ", other.Finding)
+		printAssumptions(a.stdout, "Assumed in a separate search, for "+words.List(names, "and"), other.Finding)
 	}
 }
 
-func printSetting(out io.Writer, indent string, f *invariants.Finding) {
-	fmt.Fprintf(out, "%sprops: %s", indent, words.Excerpt(value.JSON(f.Props), 300))
-	if len(f.Pinned) > 0 {
-		fmt.Fprintf(out, " (invented: %s)", strings.Join(f.Pinned, ", "))
+func printAssumptions(out io.Writer, title string, f *invariants.Finding) {
+	fmt.Fprintf(out, "\n%s\n", title)
+	for _, assumption := range f.Assumptions {
+		fmt.Fprintf(out, "  %s\n", words.Excerpt(assumption, 300))
 	}
-	files := "none read"
-	if len(f.Read) > 0 {
-		files = words.Excerpt(strings.Join(f.Read, ", "), 300)
-	}
-	if f.Job.Fixture != nil {
-		files += ", from the scenario " + f.Job.Fixture.Name
-	}
-	fmt.Fprintf(out, "\n%sfiles: %s\n", indent, files)
 }
 
 func printOutcomes(out io.Writer, title string, outcomes []explore.Outcome, failed bool) {
@@ -117,8 +109,10 @@ func (a *app) printInvariant(v verdict.Explored, file string) {
 	const indent = "            "
 	if v.Status == explore.Vacuous {
 		fmt.Fprintf(a.stdout, "%sunproven: %s\n", indent, v.Reason)
-	} else if v.Status == explore.Holds && v.Reason != "" {
-		fmt.Fprintf(a.stdout, "%s%s\n", indent, v.Reason)
+	} else if v.Counterexample == nil && v.Reason != "" {
+		for line := range strings.SplitSeq(v.Reason, "\n") {
+			fmt.Fprintf(a.stdout, "%s%s\n", indent, words.Excerpt(line, 400))
+		}
 	}
 	if v.Counterexample == nil {
 		return
@@ -160,13 +154,16 @@ type exploreJSON struct {
 	Complete    bool          `json:"complete"`
 	Incomplete  []placedJSON  `json:"incomplete"`
 	Paths       string        `json:"paths"`
+	UpperBound  bool          `json:"upperBound"`
 	States      int           `json:"states"`
 	FewestTurns int           `json:"fewestTurns"`
 	MostTurns   int           `json:"mostTurns"`
 	Classes     string        `json:"classes"`
 	Props       any           `json:"props"`
 	Invented    []string      `json:"inventedProps"`
+	Unknown     []string      `json:"unknownProps"`
 	Files       []string      `json:"files"`
+	Assumed     []string      `json:"assumed"`
 	Outcomes    []outcomeJSON `json:"outcomes"`
 	Untaken     []placedJSON  `json:"untaken"`
 	Invariants  []verdictJSON `json:"invariants"`
@@ -178,7 +175,8 @@ func (r *exploreReport) json() exploreJSON {
 	out := exploreJSON{
 		Document: f.Job.Document, Complete: len(r.Gaps()) == 0, Paths: f.Paths.String(), States: f.States,
 		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
-		Invented: append([]string{}, f.Pinned...), Files: append([]string{}, f.Read...),
+		Invented: append([]string{}, f.Pinned...), Unknown: append([]string{}, f.UnknownProps...),
+		Files: append([]string{}, f.Read...), Assumed: f.Assumptions, UpperBound: f.UpperBound,
 		Incomplete: lists.Map(r.Gaps(), func(gap sym.Gap) placedJSON { return placedJSON{gap.Pos, gap.Reason} }),
 		Untaken:    lists.Map(f.Untaken, func(point workflow.Point) placedJSON { return placedJSON{point.Pos, point.Label} }),
 		Outcomes:   []outcomeJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},
