@@ -20,13 +20,12 @@ type Revision struct {
 
 // ReadRevision reads the goldens of a revision. environ is git's environment.
 func ReadRevision(ctx context.Context, p *project.Project, ref string, environ []string) (*Revision, error) {
-	repository := git.Repository{Dir: p.Root, Environ: environ}
-	commit, err := repository.Commit(ctx, ref)
+	base, err := git.Repository{Dir: p.Root, Environ: environ}.Base(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	goldens, err := repository.Files(ctx, commit, p.Golden, project.HasSuffix(".golden"))
-	return &Revision{ref, commit, goldens}, err
+	goldens, err := base.Files(ctx, p.Golden, project.HasSuffix(".golden"))
+	return &Revision{ref, base.Commit, goldens}, err
 }
 
 // compareGoldens records the goldens that differ from the base's.

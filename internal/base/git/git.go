@@ -27,23 +27,24 @@ func (r Repository) run(ctx context.Context, input string, args ...string) ([]by
 	return out, err
 }
 
+// line returns the one line that a command prints.
+func (r Repository) line(ctx context.Context, args ...string) (string, error) {
+	out, err := r.run(ctx, "", args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
 // Commit returns the hash of the commit that a revision names.
 func (r Repository) Commit(ctx context.Context, revision string) (string, error) {
-	out, err := r.run(ctx, "", "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
+	commit, err := r.line(ctx, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
 	if err != nil {
 		return "", fmt.Errorf("cannot find the revision %q: %w", revision, err)
 	}
-	return strings.TrimSpace(string(out)), nil
+	return commit, nil
 }
 
-// File returns one file of a commit.
-func (r Repository) File(ctx context.Context, commit, name string) ([]byte, error) {
-	return r.run(ctx, "", "cat-file", "blob", commit+":./"+name)
-}
-
-// Files returns the files under a folder of a commit that match, by name.
-func (r Repository) Files(ctx context.Context, commit, dir string, match func(name string) bool) (map[string][]byte, error) {
-	listing, err := r.run(ctx, "", "ls-tree", "-r", "-z", commit, "--", dir+"/")
+// files returns the files at or under a path of a commit that match, by name.
+func (r Repository) files(ctx context.Context, commit, path string, match func(name string) bool) (map[string][]byte, error) {
+	listing, err := r.run(ctx, "", "ls-tree", "-r", "-z", commit, "--", path)
 	if err != nil {
 		return nil, err
 	}

@@ -17,8 +17,7 @@ type Changes map[string]map[int]bool
 // ChangedSince compares the documents under test with a revision. One that the
 // revision lacks is new on every line. environ is git's environment.
 func ChangedSince(ctx context.Context, p *project.Project, language workflow.Language, revision string, environ []string) (Changes, error) {
-	repository := git.Repository{Dir: p.Root, Environ: environ}
-	commit, err := repository.Commit(ctx, revision)
+	base, err := git.Repository{Dir: p.Root, Environ: environ}.Base(ctx, revision)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +32,7 @@ func ChangedSince(ctx context.Context, p *project.Project, language workflow.Lan
 			return nil, err
 		}
 		var before []string
-		if data, err := repository.File(ctx, commit, name); err == nil {
+		if data, err := base.File(ctx, name); err == nil {
 			if file, err := source.Decode(name, string(data)); err == nil {
 				before = lines(file.Text)
 			}
