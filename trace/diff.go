@@ -44,7 +44,7 @@ func Diff(expected, actual *Trace) string {
 }
 
 func withoutSelections(entries []Entry) []Entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Kind == Agent || e.Kind == Session })
+	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.isSelection() })
 }
 
 // A remainder is one side of a comparison, from the place where the two part.

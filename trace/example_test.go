@@ -10,18 +10,19 @@ func ExampleTrace_String() {
 	t := &trace.Trace{
 		Entries: []trace.Entry{
 			{Kind: trace.Agent, Subject: "claude", Agent: "claude"},
+			{Kind: trace.Session, Subject: "plan", Session: "plan"},
 			{Kind: trace.Turn, Agent: "claude", Session: "plan", Request: "Plan a cache.\nBe brief.", Response: "Use a map.\r\n"},
 		},
 		Outcome: trace.Outcome{Status: trace.Done, Result: `{"planned":true}`},
 	}
 	fmt.Print(t)
 	// Output:
-	// rehearse trace 1
+	// rehearse trace 2
 	//
-	//    1  claude/plan
-	//    =  done
+	//    1  claude/plan: Use a map.
+	//    =  done: planned=true
 	//
-	// agent claude
+	// agent claude | session plan
 	//
 	// turn 1 claude/plan
 	//   prompt

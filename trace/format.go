@@ -10,13 +10,15 @@ import (
 // The fixed parts of the text form.
 const (
 	versionPrefix = "rehearse trace "
-	version       = "1"
+	version       = "2"
+	firstVersion  = "1" // its summary has no gists, and each selection has a line of its own
 	indent        = "  "
 	plainMargin   = indent + "|" // the line follows as it is
 	quotedMargin  = indent + ":" // the line follows as a Go string
 	outcomeWord   = "outcome"
 	defaultName   = "(default)"
 	chosenArrow   = " -> "
+	selectionGap  = " | "
 	unansweredTag = indent + "unanswered"
 )
 
@@ -55,7 +57,8 @@ func (o *Outcome) parts() [3]part {
 }
 
 // String returns the text form, which is what a golden file holds: a version,
-// a summary, every entry whole, and the outcome. [Parse] reads it back exactly.
+// a summary with the gist of each response, every entry whole, and the outcome.
+// [Parse] reads it back exactly.
 //
 // Text stands behind a margin, one line of the form for each of its own. After
 // "|" a line is as it is. A line with trailing space or a character that does
@@ -90,7 +93,7 @@ func (t *Trace) WriteTo(w io.Writer) (written int64, err error) {
 // appendInParts appends the text form, and passes b through next after each entry.
 func (t *Trace) appendInParts(b []byte, next func([]byte) []byte) []byte {
 	b = append(b, versionPrefix+version+"\n\n"...)
-	b = t.appendSummary(b)
+	b = t.appendSummary(b, true)
 	turn, spaced := 0, true
 	for i := range t.Entries {
 		e := &t.Entries[i]
@@ -98,11 +101,14 @@ func (t *Trace) appendInParts(b []byte, next func([]byte) []byte) []byte {
 			turn++
 		}
 		// Entries of one line stay together.
-		tall := e.Kind == Turn || e.Request != "" || e.Response != "" || e.Failure != ""
-		if tall || spaced {
+		if e.isTall() || spaced {
 			b = append(b, '\n')
 		}
-		b, spaced = next(e.append(b, turn)), tall
+		b = e.append(b, turn)
+		if i+1 < len(t.Entries) && e.sharesLine() && t.Entries[i+1].sharesLine() {
+			b = append(b[:len(b)-1], selectionGap...)
+		}
+		b, spaced = next(b), e.isTall()
 	}
 	return t.Outcome.append(append(b, '\n'))
 }
@@ -112,33 +118,20 @@ func (t *Trace) sizeHint() int {
 	for i := range t.Entries {
 		text += len(t.Entries[i].Request) + len(t.Entries[i].Response)
 	}
-	return text + text/5 + 64*(len(t.Entries)+1)
+	return text + text/5 + 96*(len(t.Entries)+1)
 }
 
-func (t *Trace) appendSummary(b []byte) []byte {
-	turn := 0
-	for i := range t.Entries {
-		e := &t.Entries[i]
-		switch e.Kind {
-		case Turn:
-			turn++
-			number := strconv.Itoa(turn)
-			b = append(append(b, "    "[min(len(number), 3):]...), number...)
-			b = e.appendConversation(append(b, "  "...))
-		case Question:
-			b = append(b, "   ?  person"...)
-		default:
-			continue
-		}
-		switch {
-		case e.Unanswered:
-			b = append(b, " (unanswered)"...)
-		case e.Failure != "":
-			b = append(b, " (failed)"...)
-		}
-		b = append(b, '\n')
-	}
-	return append(appendWord(append(b, "   =  "...), string(t.Outcome.Status)), '\n')
+func (e *Entry) isSelection() bool { return e.Kind == Agent || e.Kind == Session }
+
+// isTall reports whether an entry has texts, and so stands between blank lines.
+func (e *Entry) isTall() bool {
+	return e.Kind == Turn || e.Request != "" || e.Response != "" || e.Failure != ""
+}
+
+// sharesLine reports whether an entry is a selection with nothing below its heading.
+func (e *Entry) sharesLine() bool {
+	return e.isSelection() && !e.isTall() && !e.Unanswered &&
+		!slices.ContainsFunc(e.Options, func(o Option) bool { return !isWord(o.Value) })
 }
 
 func (e *Entry) append(b []byte, turn int) []byte {

@@ -17,8 +17,8 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Msg) }
 
-// Parse reads the text form that [Trace.String] writes. A byte order mark, CRLF
-// line ends and a lost final newline change nothing. Its error is a [*SyntaxError].
+// Parse reads the text form that [Trace.String] writes, or an earlier version of it. A
+// byte order mark, CRLF line ends and a lost final newline change nothing. Its error is a [*SyntaxError].
 func Parse(text string) (*Trace, error) {
 	text = strings.ReplaceAll(source.Text(text), "\r\n", "\n")
 	p := &parser{unread: strings.TrimSuffix(text, "\r")}
@@ -27,6 +27,12 @@ func Parse(text string) (*Trace, error) {
 		return nil, p.err
 	}
 	return t, nil
+}
+
+// IsCurrent reports whether a text form is in the version that [Trace.String] writes.
+func IsCurrent(text string) bool {
+	first, _, _ := strings.Cut(strings.TrimSpace(source.Text(text)), "\n")
+	return strings.TrimSpace(first) == versionPrefix+version
 }
 
 // A parser keeps its first error, after which its input is empty.
@@ -108,9 +114,10 @@ func (p *parser) trace() *Trace {
 		p.fail("a carriage return stands alone here; save the file with LF or CRLF line ends")
 	case !p.take(versionPrefix):
 		p.fail("not a trace: expected %q", versionPrefix+version)
-	case p.rest != version:
-		p.fail("trace version %s is not supported; this rehearse reads version %s", p.rest, version)
+	case p.rest != version && p.rest != firstVersion:
+		p.fail("trace version %s is not supported; this rehearse reads versions %s and %s", p.rest, firstVersion, version)
 	}
+	withGists := p.rest != firstVersion
 	p.rest = ""
 	p.next()
 	summary := *p
@@ -136,26 +143,26 @@ func (p *parser) trace() *Trace {
 		p.fail("unexpected line after the outcome")
 	}
 	if p.err == nil {
-		summary.checkSummary(t)
+		summary.checkSummary(t.appendSummary(nil, withGists))
 		p.err = summary.err
 	}
 	return t
 }
 
-// countHeadings counts the unread lines that start an entry or the outcome,
-// which is the number of entries from this line on.
+// countHeadings counts the unread headings of entries and of the outcome,
+// which is about the number of entries from this line on.
 func (p *parser) countHeadings() (n int) {
 	for line := range strings.Lines(p.unread) {
 		if line[0] > ' ' {
-			n++
+			n += 1 + strings.Count(line, selectionGap)
 		}
 	}
 	return n
 }
 
 // checkSummary refuses a summary that would mislead a reviewer.
-func (p *parser) checkSummary(t *Trace) {
-	for want := range strings.Lines(string(t.appendSummary(nil))) {
+func (p *parser) checkSummary(summary []byte) {
+	for want := range strings.Lines(string(summary)) {
 		if want = strings.TrimSuffix(want, "\n"); p.line != want {
 			p.fail("the summary does not agree with the entries: expected %q", want)
 		}
@@ -169,10 +176,13 @@ func (p *parser) checkSummary(t *Trace) {
 
 func (p *parser) entry() Entry {
 	e := p.heading()
-	for p.take(" ") {
+	for !strings.HasPrefix(p.rest, selectionGap) && p.take(" ") {
 		name := p.word(" =")
 		p.expect("=")
 		e.Options = append(e.Options, Option{name, p.word(" ")})
+	}
+	if e.isSelection() && p.take(selectionGap) {
+		return e
 	}
 	p.next()
 	for strings.HasSuffix(p.line, "=") && p.take(indent) {
@@ -188,7 +198,7 @@ func (p *parser) entry() Entry {
 }
 
 func (p *parser) heading() (e Entry) {
-	kind, _, _ := strings.Cut(p.line, " ")
+	kind, _, _ := strings.Cut(p.rest, " ")
 	switch e.Kind = Kind(kind); e.Kind {
 	case Turn:
 		p.turns++

@@ -37,6 +37,9 @@ func randomTrace(r *rand.Rand) *trace.Trace {
 	t := &trace.Trace{Outcome: trace.Outcome{Status: trace.Failed, Result: hostile(r), Output: hostile(r), Error: hostile(r)}}
 	for range r.IntN(5) {
 		e := trace.Entry{Kind: kinds[r.IntN(len(kinds))], Request: hostile(r), Response: hostile(r), Failure: hostile(r), Unanswered: r.IntN(4) == 0}
+		if r.IntN(2) == 0 { // bare selections share a line
+			e = trace.Entry{Kind: kinds[1+r.IntN(2)]}
+		}
 		if e.Kind != trace.Turn {
 			e.Subject = hostile(r)
 		}
@@ -113,8 +116,9 @@ func TestParseSaysWhereATextGoesWrong(t *testing.T) {
 	good := done(turn("a", "s", "Plan.")).String()
 	for _, c := range []struct{ old, new, want string }{
 		{good, "", `1:1: not a trace`},
-		{"trace 1", "trace 2", `1:16: trace version 2 is not supported`},
+		{"trace 2", "trace 3", `1:16: trace version 3 is not supported`},
 		{"   1  a/s", "   1  b/s", `3:1: the summary does not agree`},
+		{"a/s: Fine.", "a/s: No.", `3:1: the summary does not agree`},
 		{"   =  done\n", "   =  done\n   2  a/s\n", `5:1: the summary goes on`},
 		{"turn 1", "turn 2", `6:6: expected "1 "`},
 		{"  | Plan.", "  : Plan.", `8:5: expected a string`},
@@ -127,6 +131,31 @@ func TestParseSaysWhereATextGoesWrong(t *testing.T) {
 		if _, located := errors.AsType[*trace.SyntaxError](err); !located || !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("with %q: got %v, want %s", c.new, err, c.want)
 		}
+	}
+}
+
+func TestSummaryGivesTheGistOfEachResponse(t *testing.T) {
+	long := strings.Repeat("word ", 40)
+	for response, want := range map[string]string{
+		"I cannot\r\n\thelp.\x1b\n": ": I cannot help.",
+		" \n":                       "",
+		long:                        ": " + long[:70] + "w…",
+		`{"review":"` + long + `","n":2,"inner":{"passed":false}}`:   `: passed=false n=2 review="` + long[:46] + "…",
+		"```json\n{\"note\": \"\", \"decision\": \"reject\"}\n```\n": ": decision=reject",
+		`{"passed":true} or not`:                                     `: {"passed":true} or not`,
+	} {
+		text := done(trace.Entry{Kind: trace.Question, Response: response}).String()
+		if got := strings.Split(text, "\n")[2]; got != "   ?  person"+want {
+			t.Errorf("got  %s\nwant    ?  person%s", got, want)
+		}
+	}
+}
+
+func TestFormatOneStillOpens(t *testing.T) {
+	const old = "rehearse trace 1\n\n   1  a/s\n   =  done\n\nagent a\nsession s\n\nturn 1 a/s\n  prompt\n  | Plan.\n  reply\n  | Fine.\n\noutcome done\n"
+	want := done(trace.Entry{Kind: trace.Agent, Subject: "a", Agent: "a"}, trace.Entry{Kind: trace.Session, Subject: "s", Session: "s"}, turn("a", "s", "Plan."))
+	if got, err := trace.Parse(old); err != nil || !trace.Equal(got, want) || trace.IsCurrent(old) || !trace.IsCurrent(want.String()) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

@@ -14,18 +14,20 @@ type golden struct {
 	fsys fs.FS
 	file string
 
-	once  sync.Once
-	trace *trace.Trace
-	err   error
+	once      sync.Once
+	trace     *trace.Trace
+	oldFormat bool
+	err       error
 }
 
 // check compares a trace with the golden, or with one that stands in for it.
 func (g *golden) check(c *Check, expected, actual *trace.Trace) {
 	var err error
+	c.Golden = &Comparison{File: g.file, Expected: expected, Actual: actual}
 	if expected == nil {
 		expected, err = g.read(actual)
+		c.Golden.Expected, c.Golden.OldFormat = expected, g.oldFormat
 	}
-	c.Golden = &Comparison{File: g.file, Expected: expected, Actual: actual}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		c.fail(Errored, "%s is missing; write it with \"rehearse test --update\", then read it", g.file)
@@ -49,6 +51,7 @@ func (g *golden) read(likely *trace.Trace) (*trace.Trace, error) {
 			g.trace = likely
 		default:
 			g.trace, g.err = parseGolden(file)
+			g.oldFormat = !trace.IsCurrent(file.Text)
 		}
 	})
 	return g.trace, g.err

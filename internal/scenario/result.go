@@ -58,6 +58,8 @@ type Comparison struct {
 	File     string
 	Expected *trace.Trace // nil if the file is missing or unreadable
 	Actual   *trace.Trace
+	// OldFormat is set if the file is in an earlier version of the text form.
+	OldFormat bool
 }
 
 // A Run is one run of a document.

@@ -18,7 +18,7 @@ type goldenUse struct {
 	check  *scenario.Check
 }
 
-// update writes the goldens that differ, and amends the report.
+// update writes the goldens that differ or are in an old format, and amends the report.
 func (s *Suite) update(report *Report) {
 	var files []string
 	uses := map[string][]goldenUse{}
@@ -33,7 +33,7 @@ func (s *Suite) update(report *Report) {
 		}
 	}
 	for _, file := range files {
-		if !slices.ContainsFunc(uses[file], func(u goldenUse) bool { return u.check.Status.Bad() }) {
+		if !slices.ContainsFunc(uses[file], func(u goldenUse) bool { return u.check.Status.Bad() || u.check.Golden.OldFormat }) {
 			continue
 		}
 		err := s.writeGolden(file, uses[file])

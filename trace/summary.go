@@ -1,0 +1,133 @@
+package trace
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// gistLength bounds a gist, in characters. A stored summary must agree with its
+// entries, so any change to how a gist is made needs a new version of the format.
+const gistLength = 72
+
+// appendSummary appends a line for each turn, each question and the outcome.
+func (t *Trace) appendSummary(b []byte, withGists bool) []byte {
+	turn := 0
+	for i := range t.Entries {
+		e := &t.Entries[i]
+		switch e.Kind {
+		case Turn:
+			turn++
+			number := strconv.Itoa(turn)
+			b = append(append(b, "    "[min(len(number), 3):]...), number...)
+			b = e.appendConversation(append(b, "  "...))
+		case Question:
+			b = append(b, "   ?  person"...)
+		default:
+			continue
+		}
+		switch {
+		case e.Unanswered:
+			b = append(b, " (unanswered)"...)
+		case e.Failure != "":
+			b = append(b, " (failed)"...)
+		}
+		if withGists {
+			b = appendGist(b, cmp.Or(e.Failure, e.Response))
+		}
+		b = append(b, '\n')
+	}
+	b = appendWord(append(b, "   =  "...), string(t.Outcome.Status))
+	if withGists {
+		b = appendGist(b, cmp.Or(t.Outcome.Error, t.Outcome.Result))
+	}
+	return append(b, '\n')
+}
+
+// appendGist appends a colon and the start of a text, on one line. It appends
+// nothing for a blank text.
+func appendGist(b []byte, text string) []byte {
+	if fields := decisiveFirst(text); fields != "" {
+		text = fields
+	}
+	gap, length := ": ", 0
+	for _, r := range text {
+		switch {
+		case unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff' || r > '~' && unicode.Is(unicode.Bidi_Control, r):
+			gap = cmp.Or(gap, " ")
+		case length >= gistLength:
+			return append(b, "…"...)
+		default:
+			b = utf8.AppendRune(append(b, gap...), r)
+			gap, length = "", length+1+len(gap)
+		}
+	}
+	return b
+}
+
+// A field is one value of a JSON object, at any depth, under its nearest key.
+type field struct {
+	key, value string
+	rank       int
+}
+
+// The ranks of fields. What a workflow branches on is rarely prose.
+const (
+	rankBoolean = iota
+	rankWord
+	rankProse
+)
+
+// decisiveFirst spells a JSON object, bare or in a code fence, as key=value with its
+// booleans first and its prose last: a long review must not hide its "passed": false.
+// It returns "" for any other text.
+func decisiveFirst(text string) string {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "```") {
+		_, text, _ = strings.Cut(text, "\n")
+		text = strings.TrimSpace(strings.TrimSuffix(text, "```"))
+	}
+	if !strings.HasPrefix(text, "{") || !json.Valid([]byte(text)) {
+		return ""
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	fields := appendFields(nil, decoder, "")
+	slices.SortStableFunc(fields, func(a, b field) int { return a.rank - b.rank })
+	var line strings.Builder
+	for _, f := range fields[:min(len(fields), gistLength)] {
+		line.WriteString(f.key + "=" + f.value + " ")
+	}
+	return line.String()
+}
+
+// appendFields reads one value of valid JSON.
+func appendFields(fields []field, decoder *json.Decoder, key string) []field {
+	token, _ := decoder.Token()
+	switch v := token.(type) {
+	case json.Delim:
+		for decoder.More() {
+			if v == '{' {
+				name, _ := decoder.Token()
+				key, _ = name.(string)
+			}
+			fields = appendFields(fields, decoder, key)
+		}
+		_, _ = decoder.Token()
+	case bool:
+		fields = append(fields, field{key, strconv.FormatBool(v), rankBoolean})
+	case json.Number:
+		fields = append(fields, field{key, v.String(), rankWord})
+	case string:
+		if len(v) > gistLength/2 || strings.ContainsFunc(v, unicode.IsSpace) {
+			fields = append(fields, field{key, `"` + v + `"`, rankProse})
+		} else if v != "" {
+			fields = append(fields, field{key, v, rankWord})
+		}
+	}
+	return fields
+}
