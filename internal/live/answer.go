@@ -16,12 +16,31 @@ const retry = "retry"
 type Answer struct {
 	// Text is JSON, the word retry, or a reply typed by hand, as the question's kind demands.
 	Text string
-	// Seq, if set, must be the question's. It keeps an answer that was sent twice,
-	// or by two people, from landing on the question after.
+	// Seq must be the question's, and may be left out only for a run's first. It keeps
+	// an answer that was sent twice, or by two people, from landing on the question after.
 	Seq int
 }
 
 var errEmptyAnswer = errors.New("the answer is empty")
+
+// misfit says why an answer is not for the waiting question, or returns nil.
+func (a *Answer) misfit(q *Question) error {
+	switch {
+	case q == nil:
+		return errors.New("the run was not waiting for an answer")
+	case a.Seq == 0 && q.followsAnswer:
+		return errors.New("this is not the run's first question, so the answer must name it with --seq; read the question first")
+	case a.Seq != 0 && a.Seq != q.Seq:
+		return errors.New("the answer is for another question than the one that is waiting")
+	case q.Kind != Unresolved:
+		return nil
+	case !isRetry(a.Text):
+		return errors.New("an unresolved effect takes only the answer retry")
+	case len(q.Withheld) > 0:
+		return fmt.Errorf("the decision %s is withheld: %s", retry, q.Withheld[0].Note)
+	}
+	return nil
+}
 
 // CheckAnswer returns an answer as compact JSON, or says why a question cannot take it.
 func CheckAnswer(q providers.Question, text string) (string, error) {

@@ -16,6 +16,8 @@ import (
 // waitingForAnswer is the reason that a scenario gives too.
 const waitingForAnswer = "waiting for a person's answer"
 
+const automationStopped = "automation is stopped"
+
 // A liveHost answers the effects that the journal cannot, during one execution.
 type liveHost struct {
 	// Script only names agents and sessions, so that a live trace names them as a scenario's does.
@@ -36,23 +38,26 @@ func (w *liveHost) host() providers.Host {
 
 // setAnswer keeps an answer only if the run waits for it.
 func (w *liveHost) setAnswer(answer *Answer, q *Question) {
-	switch {
-	case q != nil && q.Kind == Reply:
-		w.execution.Retry = true // nothing was sent anywhere
-	case q != nil && q.Kind == Unresolved && answer != nil && isRetry(answer.Text):
-		w.execution.Retry = answer.Seq == 0 || answer.Seq == q.Seq
+	w.execution.Retry = q != nil && q.Kind == Reply // nothing was sent anywhere
+	if answer == nil {
+		return
 	}
-	switch {
-	case answer == nil:
-	case q == nil:
-		w.refused = errors.New("the run was not waiting for an answer")
-	case answer.Seq != 0 && answer.Seq != q.Seq:
-		w.refused = errors.New("the answer is for another question than the one that is waiting")
-	case q.Kind != Unresolved:
+	switch w.refused = answer.misfit(q); {
+	case w.refused != nil:
+	case q.Kind == Unresolved:
+		w.execution.Retry = true
+	default:
 		w.answer = answer
-	case !w.execution.Retry:
-		w.refused = errors.New("an unresolved effect takes only the answer retry")
 	}
+}
+
+// admitUnlessStopped holds back a step whose route was taken before automation was
+// stopped, and which the executor of that time did not get to.
+func (w *liveHost) admitUnlessStopped(kind trace.Kind) error {
+	if automated := kind == trace.Command || kind == trace.Turn && !w.run.Spec.ByHand; automated && w.run.stopped() {
+		return providers.Suspend(automationStopped)
+	}
+	return nil
 }
 
 func (w *liveHost) takeAnswer() (text string, given bool) {
@@ -68,7 +73,7 @@ func (w *liveHost) Ask(ctx context.Context, q providers.Question) (providers.Ans
 	waiting := providers.Suspend(waitingForAnswer)
 	text, given := w.takeAnswer()
 	if !given {
-		if w.person == nil {
+		if w.person == nil || len(q.Offered) == 0 && len(q.Withheld) > 0 {
 			return providers.Answer{}, waiting
 		}
 		answer, err := w.person.Ask(ctx, q)
@@ -94,6 +99,9 @@ func (w *liveHost) Prompt(ctx context.Context, prompt providers.Prompt) (provide
 	// An expired login must not cost a run the replies and answers that it has.
 	if _, unsent := errors.AsType[*acp.SetupError](err); unsent || errors.Is(err, acp.ErrNotStarted) && w.hasWorkToLose() {
 		return providers.Reply{}, &providers.Halt{Err: err}
+	}
+	if err != nil && w.run.store.agentLacksRoom(err) {
+		return providers.Reply{}, turnWithoutRoom(err)
 	}
 	if reply.Native != (acp.Native{}) {
 		w.execution.InSession(journal.Native(reply.Native))
@@ -141,14 +149,19 @@ func (w *liveHost) turn(prompt providers.Prompt) acp.Turn {
 
 // Stopped implements [providers.Brake].
 func (w *liveHost) Stopped(context.Context, providers.Progress) (bool, error) {
-	return w.run.dir != "" && braked(w.run.dir), nil
+	return w.run.stopped(), nil
 }
 
 // MakeTemp keeps temporary directories in the run's folder, where they last as long as it does.
 func (w *liveHost) MakeTemp(ctx context.Context) (string, error) {
 	temp, err := w.run.store.Root.Make(runsFolder, w.run.Spec.ID, tempFolder)
-	if err != nil {
-		return "", err
+	if err == nil {
+		temp, err = providers.DiskFiles{Temp: temp}.MakeTemp(ctx)
 	}
-	return providers.DiskFiles{Temp: temp}.MakeTemp(ctx)
+	return temp, haltIfFull(err)
+}
+
+// Write implements [providers.Files].
+func (w *liveHost) Write(ctx context.Context, file providers.File, text string) error {
+	return haltIfFull(w.DiskFiles.Write(ctx, file, text))
 }

@@ -134,7 +134,7 @@ func finishedEffects(state *State) (n int) {
 func (f *fixture) finish(state *State) *State {
 	options := Options{Person: reviewer{}}
 	if state.Question != nil && state.Question.Kind == Unresolved {
-		options.Answer = &Answer{Text: "retry"}
+		options.Answer = &Answer{Text: "retry", Seq: state.Question.Seq}
 	}
 	state, err := f.try(options)
 	if f.must(err); state.Status != Done {

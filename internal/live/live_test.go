@@ -48,6 +48,9 @@ func beAgent([]string) error {
 	server := acp.Server{Root: live().Root, Begin: func(string) (acp.Script, error) {
 		turns := 0
 		return func(context.Context, acp.Request) (string, error) {
+			if failure, err := os.ReadFile(os.Getenv("EFFECTS") + ".failure"); err == nil {
+				return "", errors.New(string(failure))
+			}
 			turns++
 			return fmt.Sprintf("reply %d", turns), nil
 		}, nil
@@ -163,7 +166,15 @@ func (f *fixture) resume(answer *Answer) *State {
 
 func (f *fixture) decide(name string) *State {
 	f.Helper()
-	return f.resume(&Answer{Text: DecisionAnswer(name)})
+	return f.answer(DecisionAnswer(name))
+}
+
+// answer names the question that is waiting.
+func (f *fixture) answer(text string) *State {
+	f.Helper()
+	state, err := f.Show(f.spec.ID)
+	f.must(err)
+	return f.resume(&Answer{Text: text, Seq: state.Question.Seq})
 }
 
 func (f *fixture) waitsFor(state *State, message string) {
@@ -182,6 +193,9 @@ func TestOneAnswerIsSpentOnOneQuestion(t *testing.T) {
 	f.waitsFor(f.resume(again), "Ship reply 2?")
 	if twice := f.resume(again); twice.Ended || !strings.Contains(twice.Refused, "another question") {
 		t.Fatalf("an answer that came twice: %+v", twice)
+	}
+	if unnamed := f.resume(&Answer{Text: DecisionAnswer("approve")}); unnamed.Ended || !strings.Contains(unnamed.Refused, "--seq") {
+		t.Fatalf("an answer that names no question: %+v", unnamed)
 	}
 	// The counter has lasted through three executors, so the repeat is at its limit.
 	if end := f.decide("again"); end.Status != Done || string(end.Result) != `{"end":"stopped","outcome":"stopped"}` {

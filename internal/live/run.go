@@ -191,13 +191,19 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 func (r *Run) newWorld(ctx context.Context, l *loaded, options Options) *liveHost {
 	w := &liveHost{DiskFiles: providers.DiskFiles{Dir: r.Spec.WorkDir}, run: r, provider: r.store.provider(l), person: options.Person}
 	w.execution = r.journal.Execute(ctx, w.host())
-	w.execution.Reconsider(r.dir != "" && braked(r.dir))
+	stopped := r.stopped()
+	if w.execution.Reconsider(stopped); stopped {
+		w.execution.Admit = w.admitUnlessStopped
+	}
 	if options.Watch != nil {
 		w.execution.Written = func(e *journal.Effect) { options.Watch(e.Entry()) }
 	}
-	w.setAnswer(options.Answer, pendingQuestion(r.Spec, &r.journal.History))
+	w.setAnswer(options.Answer, pendingQuestion(r.Spec, &r.journal.History, stopped))
 	return w
 }
+
+// stopped reports whether a person has stopped the run's automation.
+func (r *Run) stopped() bool { return r.dir != "" && braked(r.dir) }
 
 // recordStop records how an execution ended. short is set if it did not get to
 // the end of the journal, which is then left as it is.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,7 +54,8 @@ type State struct {
 
 // A Question is what a suspended run waits for.
 type Question struct {
-	// Seq is the effect's number; see [Answer].
+	// Seq tells it from the run's other questions, also from an earlier one about
+	// the same unresolved effect; see [Answer].
 	Seq  int  `json:"seq"`
 	Kind Kind `json:"kind"`
 	// Message is the question, the prompt, or what is unresolved.
@@ -62,6 +64,8 @@ type Question struct {
 	Schema       json.RawMessage `json:"schema,omitempty"`
 	Offered      []Decision      `json:"offered,omitempty"`
 	Withheld     []Decision      `json:"withheld,omitempty"`
+
+	followsAnswer bool // a person has answered this run before
 }
 
 // A Decision is a [providers.Decision].
@@ -83,11 +87,12 @@ const (
 func newState(spec *Spec, h *journal.History, dir string) *State {
 	s := &State{
 		ID: spec.ID, Spec: spec, Document: filepath.Join(spec.Project, spec.Document), Started: h.Started, Updated: h.Updated,
-		Status: Suspended, Reason: "its process ended without warning", Question: pendingQuestion(spec, h),
+		Status: Suspended, Reason: "its process ended without warning",
 	}
 	if dir != "" {
 		s.Journal, s.AutomationStopped = filepath.Join(dir, journal.FileName), braked(dir)
 	}
+	s.Question = pendingQuestion(spec, h, s.AutomationStopped)
 	if stop := h.Stop; stop != nil {
 		s.Status, s.Ended, s.Reason, s.Output = stop.Status, stop.Final, string(stop.Reason), string(stop.Output)
 		if json.Valid([]byte(stop.Result)) {
@@ -110,19 +115,26 @@ func braked(dir string) bool {
 	return err == nil
 }
 
-func pendingQuestion(spec *Spec, h *journal.History) *Question {
+func pendingQuestion(spec *Spec, h *journal.History, stopped bool) *Question {
 	e := h.Pending()
 	if e == nil {
 		return nil
 	}
 	entry := e.Entry()
-	q := &Question{Seq: e.Seq, Message: entry.Request, Conversation: entry.Conversation()}
+	q := &Question{Seq: e.Seq + h.Retries, Message: entry.Request, Conversation: entry.Conversation()}
+	q.followsAnswer = h.Retries > 0 || slices.ContainsFunc(h.Effects, func(e journal.Effect) bool {
+		return e.Result != nil && (e.Kind == trace.Question || e.Kind == trace.Turn && spec.ByHand)
+	})
 	switch {
 	case e.Kind == trace.Turn && spec.ByHand:
 		q.Kind = Reply
 	case e.Unresolved():
 		q.Kind, q.Message = Unresolved, "Repeat "+e.Describe()+"? It began, and may or may not have taken effect."
-		q.Offered = []Decision{{retry, "do it again"}}
+		if stopped {
+			q.Withheld = []Decision{{retry, automationStopped}}
+		} else {
+			q.Offered = []Decision{{retry, "do it again"}}
+		}
 	case e.Kind == trace.Question:
 		q.Kind, q.Offered, q.Withheld = Asked, decisions(entry, "offered"), decisions(entry, "withheld")
 		if schema := []byte(entry.Option("schema")); json.Valid(schema) {

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -61,6 +62,11 @@ func (m *machine) question(choices []choice) providers.Question {
 			q.Offered, names.Items = append(q.Offered, decision), append(names.Items, c.name)
 		}
 	}
+	if q.Offered == nil { // an enum cannot be empty, and accept refuses these
+		for _, d := range q.Withheld {
+			names.Items = append(names.Items, d.Name)
+		}
+	}
 	q.Schema = `{"type":"object","properties":{"decision":{"type":"string","enum":` + value.JSON(names) + `}},"required":["decision"],"additionalProperties":false}`
 	return q
 }
@@ -71,7 +77,7 @@ func (m *machine) ask(ctx context.Context) error {
 		return err
 	}
 	q := m.question(choices)
-	if q.Offered == nil {
+	if q.Offered == nil && !slices.ContainsFunc(choices, choice.paused) {
 		return m.giveUp(choices)
 	}
 	m.site = m.siteOf(q.Schema)

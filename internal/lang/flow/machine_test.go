@@ -59,11 +59,11 @@ func TestTransitions(t *testing.T) {
 			want:      shipped,
 		},
 		{
-			name:      "a gate with nothing to offer ends the run as stopped",
+			name:      "a gate whose decisions are all stopped waits",
 			edit:      [2]string{"      approve: done\n      request-changes: {returnTo: plan, max: 2, atLimit: stopped}\n      reject: stopped", "      again: {returnTo: plan, max: 2, atLimit: stopped}"},
-			world:     world{responses: []string{"p", high, "0"}, stopAfter: 4},
-			lastRoute: []string{"steps.review.decisions.again automation-stopped 0/2"},
-			want:      `done {"end":"review","outcome":"stopped"}`,
+			world:     world{responses: []string{"p", high, "0", decide("again")}, stopAfter: 4},
+			lastRoute: []string{"steps.route.otherwise admitted review"},
+			want:      "suspended the answer at review is refused: again is withheld, because automation is stopped, so plan cannot start (automation-stopped)",
 		},
 		{
 			name:      "the gate after a crash offers retry",

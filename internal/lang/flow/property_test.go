@@ -120,6 +120,9 @@ func playOut(t *testing.T, wf workflow.Forkable, w *chanceWorld, seen map[string
 			}
 			w.seam.Entries = w.seam.Entries[:mark]
 		}
+		if q.Offered == nil { // it waits for automation to be allowed again
+			return
+		}
 		w.responses = []string{decide(q.Offered[w.r.IntN(len(q.Offered))].Name)}
 	}
 	t.Error("the run does not end")

@@ -56,6 +56,9 @@ func (g *Graph) planRoute(r *Route, t tally, stopped func() (bool, error)) (rout
 // blocked reports whether the route leads nowhere.
 func (s routePlan) blocked() bool { return s.outcome == VisitLimit || s.outcome == AutomationStopped }
 
+// paused reports whether the route is blocked only until a person says otherwise.
+func (s routePlan) paused() bool { return s.outcome == AutomationStopped }
+
 // count adds a plan that is not blocked.
 func (t *tally) count(s routePlan) {
 	if s.route.Repeat {

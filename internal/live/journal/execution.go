@@ -18,6 +18,8 @@ type Execution struct {
 	Seam *providers.Recorder
 	// Retry permits the journal's unresolved effect to begin again, once.
 	Retry bool
+	// Admit, if set, can halt the pass before anything of a new effect is written.
+	Admit func(trace.Kind) error
 	// Written, if set, sees each effect when its intent and when its result is written.
 	Written func(*Effect)
 
@@ -146,6 +148,10 @@ func (x *Execution) ensureResult(ctx context.Context, intent Intent, do func() (
 	return x.perform(ctx, record{Type: intentRecord, Seq: x.next + 1, Intent: &intent, Retry: retry}, do)
 }
 
+// NoResult is how a host halts a pass in the middle of an effect, which stays
+// unresolved. A plain halt says that the effect never began.
+type NoResult struct{ *providers.Halt }
+
 // perform brackets an effect with its intent and its result.
 func (x *Execution) perform(ctx context.Context, intent record, do func() (Result, error)) error {
 	if err := x.prepare(ctx, intent.Intent); err != nil {
@@ -158,6 +164,9 @@ func (x *Execution) perform(ctx context.Context, intent record, do func() (Resul
 	result, err := do()
 	if err != nil && x.interrupted() != nil {
 		return providers.Suspend("interrupted during " + intent.Intent.Describe()) // how far it got is unknown
+	}
+	if lost, ok := errors.AsType[*NoResult](err); ok {
+		return lost.Halt
 	}
 	if halt, halted := errors.AsType[*providers.Halt](err); halted && ctx.Err() == nil {
 		if err := x.write(record{Type: heldRecord, Seq: intent.Seq}); err != nil {
@@ -172,6 +181,11 @@ func (x *Execution) perform(ctx context.Context, intent record, do func() (Resul
 func (x *Execution) prepare(ctx context.Context, intent *Intent) error {
 	if x.interrupted() != nil {
 		return providers.Suspend("interrupted")
+	}
+	if x.Admit != nil {
+		if err := x.Admit(intent.Kind); err != nil {
+			return err
+		}
 	}
 	if intent.harmless() && intent.Kind != trace.Question {
 		return nil

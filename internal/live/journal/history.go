@@ -18,6 +18,8 @@ type History struct {
 	Start            Start
 	Started, Updated time.Time
 	Effects          []Effect
+	// Retries counts the times that an unresolved effect began again.
+	Retries int
 	// Stop is nil while the run executes, and after a crash.
 	Stop *Stop
 }
@@ -145,6 +147,9 @@ func (h *History) intend(r record) error {
 		if e.Result != nil && e.Kind != Brake && e.Kind != trace.Route {
 			return fmt.Errorf("effect %d has finished and cannot begin again", e.Seq)
 		}
+	}
+	if r.Seq < next && h.Effects[r.Seq-1].Unresolved() {
+		h.Retries++
 	}
 	h.Effects = append(h.Effects[:r.Seq-1], Effect{Seq: r.Seq, Intent: *r.Intent, Retried: r.Retry})
 	return nil

@@ -201,7 +201,7 @@ func printQuestion(w io.Writer, q *live.Question) {
 	for _, d := range q.Withheld {
 		fmt.Fprintf(w, "  %s is withheld: %s\n", d.Name, d.Note)
 	}
-	if len(q.Offered) == 0 && len(q.Schema) > 0 {
+	if len(q.Offered)+len(q.Withheld) == 0 && len(q.Schema) > 0 {
 		fmt.Fprintf(w, "The answer is JSON that meets this schema: %s\n", q.Schema)
 	}
 }
@@ -221,18 +221,25 @@ func continuation(cmd *cobra.Command, state *live.State) string {
 			words = append(words, "--agent", agent)
 		}
 	}
-	resume := line(words...)
-	switch q := state.Question; {
-	case q == nil && state.AutomationStopped:
-		return line("runs", "start", state.ID) + " && " + resume
-	case q == nil:
-		return resume
-	case q.Kind == live.Unresolved:
-		return resume + " --answer retry"
-	case q.Kind == live.Reply:
-		return resume + " --answer TEXT"
-	case len(q.Offered) > 0:
-		return resume + ` --answer '{"decision":"NAME"}'`
+	resume, q := line(words...), state.Question
+	if state.AutomationStopped && (q == nil || len(q.Offered) == 0 && len(q.Withheld) > 0) {
+		resume = line("runs", "start", state.ID) + " && " + resume
 	}
-	return resume + " --answer JSON"
+	if q == nil {
+		return resume
+	}
+	return fmt.Sprintf("%s --answer %s --seq %d", resume, answerForm(q), q.Seq)
+}
+
+// answerForm shows what kind of answer a question takes.
+func answerForm(q *live.Question) string {
+	switch {
+	case q.Kind == live.Unresolved:
+		return "retry"
+	case q.Kind == live.Reply:
+		return "TEXT"
+	case len(q.Offered)+len(q.Withheld) > 0:
+		return `'{"decision":"NAME"}'`
+	}
+	return "JSON"
 }

@@ -17,10 +17,12 @@ func (a *app) resumeCommand() *cobra.Command {
 		Long: `Continue a suspended run, repeating nothing that has finished.
 
 The answer goes to the question at which the run is suspended, and to no other.
+After a run's first question it must name that question with --seq, as the
+printed command does, so that an answer which is sent twice counts once.
 With no answer, an empty one or an invalid one, the run stays suspended. An effect
 that began and has no result is repeated only on the answer retry.`,
 		Example: `  rehearse resume 20260102-150405-k3vq7d --answer '{"decision":"approve"}'
-  rehearse resume 20260102-150405-k3vq7d --answer retry`,
+  rehearse resume 20260102-150405-k3vq7d --answer retry --seq 7`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.withStore(func(cmd *cobra.Command, store *live.Store, args []string) error {
 			run, err := store.Acquire(args[0])
@@ -40,7 +42,7 @@ that began and has no result is repeated only on the answer retry.`,
 		}),
 	}
 	cmd.Flags().StringVar(&answer.Text, "answer", "", "the answer as `JSON`, or the word retry")
-	cmd.Flags().IntVar(&answer.Seq, "seq", 0, "take the answer only if the waiting question has this `NUMBER`")
+	cmd.Flags().IntVar(&answer.Seq, "seq", 0, "the `NUMBER` of the question that is answered; needed after a run's first")
 	f.declare(cmd)
 	return cmd
 }
