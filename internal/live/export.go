@@ -14,9 +14,11 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/live/journal"
+	"github.com/rehearse/rehearse/internal/live/redact"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -39,6 +41,10 @@ type Export struct {
 	// Leak is set if the run showed an agent where the workspace is. The scenario
 	// then fails its authority check, as it should.
 	Leak string `json:"leak,omitempty"`
+	// Redacted names the variables and files whose text was taken out. Kept names
+	// those whose text was not, since it stands in the workflow's documents.
+	Redacted []string `json:"redacted"`
+	Kept     []string `json:"kept,omitempty"`
 }
 
 // Export writes a scenario and a golden into the run's project, once it has
@@ -63,7 +69,7 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 			return nil, fmt.Errorf("%s has changed since run %s began, and a scenario runs the file; start a new run", file.Name, id)
 		}
 	}
-	redactor, err := s.redactor(l, options.Secrets)
+	redactor, kept, err := s.redactor(l, history, options.Secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -77,9 +83,13 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 	file, text := path.Join(l.project.Scripts, name+project.ScenarioSuffix), recording.Format()
 	golden, leak, err := s.rehearse(ctx, l.project, &source.File{Name: file, Text: string(text)}, recording.Trace)
 	if err != nil {
+		if names := redactor.Replaced(); len(names) > 0 {
+			err = fmt.Errorf("%w\nThe cause may be that it needs the real text of %s, which is redacted", err, words.List(names, "or"))
+		}
 		return nil, fmt.Errorf("cannot export run %s: %s", id, redactor.Replace(err.Error()))
 	}
 	export := &Export{Scenario: l.project.Tree.Path(file), Golden: l.project.Tree.Path(l.project.GoldenFile(name)), Leak: leak}
+	export.Redacted, export.Kept = redactor.Replaced(), kept
 	return export, export.write(text, []byte(golden.String()), options.Overwrite)
 }
 
@@ -124,7 +134,7 @@ func (b *recordingBrake) Stopped(ctx context.Context, progress providers.Progres
 }
 
 // redact takes secrets and this machine's paths out of a recording.
-func (l *loaded) redact(r *scenario.Recording, redactor *strings.Replacer, temp string) error {
+func (l *loaded) redact(r *scenario.Recording, redactor *redact.Redactor, temp string) error {
 	paths := scenario.Renaming(temp, "$TMP")
 	// The scenario's own working directory takes the place of the run's, so that a
 	// leak stays one. A name such as /app is more likely to be part of other text.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/live/acp"
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -56,7 +57,7 @@ func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 func (l *loaded) plannedTurns(ctx context.Context) ([]trace.Entry, error) {
 	subject := explore.Subject{
 		Workflow: configured{l.workflow, l.input(nil).Config}, Props: l.props,
-		Files: providers.NewMemoryFiles(l.WorkDir, providers.DiskFiles{Dir: l.WorkDir}),
+		Files: providers.NewMemoryFiles(l.WorkDir, private.NewFiles(l.project, l.WorkDir)),
 	}
 	result, err := explore.Search(ctx, subject, explore.Options{Classes: sample.Valid, Tour: true, Budget: explore.Budget{Transitions: 20_000}})
 	if err != nil {

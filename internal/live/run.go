@@ -48,13 +48,12 @@ func (s *Store) Draft(spec Spec) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec.Secrets = slices.DeleteFunc(slices.Clone(l.project.Secrets), func(name string) bool { return s.getenv(name) == "" })
 	data, err := json.Marshal(spec)
 	if err != nil {
 		return nil, err
 	}
 	r := &Run{Spec: &spec, store: s}
-	r.journal, err = journal.New(data, r.makeFolder)
+	r.journal, err = journal.New(data, r.makeFolder, s.secretFinder(l))
 	return r, err
 }
 
@@ -159,6 +158,7 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 	if err != nil {
 		return r.State(), err
 	}
+	r.journal.FindSecrets = r.store.secretFinder(l)
 	w := r.newWorld(ctx, l, options)
 	input := l.inputFor(w.execution)
 	input.Stdout, input.Stderr = options.Stdout, options.Stderr

@@ -50,7 +50,8 @@ type Spec struct {
 	// ByHand starts no agent: the run suspends at each turn until a person types the reply.
 	ByHand    bool `json:"byHand,omitempty"`
 	NoIsolate bool `json:"noIsolate,omitempty"`
-	// Secrets, which Create fills in, names the declared secrets that had a value.
+	// Secrets names the declared secrets that had a value, in a journal whose
+	// records do not say which they hold.
 	Secrets []string `json:"secrets,omitempty"`
 
 	stored bool // it was read from a journal
@@ -129,7 +130,7 @@ func (l *loaded) inputFor(x *journal.Execution) workflow.Input {
 func (l *loaded) agents() map[string]acp.Agent {
 	agents := map[string]acp.Agent{}
 	for name, a := range l.project.Agents {
-		agent := acp.Agent{Command: acp.Anchor(a.Command, l.project.Root), Provider: cmp.Or(a.Provider, name), Mode: a.Mode}
+		agent := acp.Agent{Command: acp.Anchor(a.Command, l.project.Root), Provider: cmp.Or(a.Provider, name), Mode: a.Mode, Env: a.Env}
 		if a.Instructions != "" {
 			agent.Instructions = l.project.Tree.Path(a.Instructions)
 		}
@@ -153,6 +154,7 @@ func (s *Store) provider(l *loaded) *acp.Provider {
 		Agents: l.agents(), Root: s.Root, NoIsolate: l.NoIsolate,
 		Owner:     acp.Identity{User: userID(), Workflow: path, Run: l.ID},
 		Environ:   append(slices.Clone(s.Environ), RootVariable+"="+string(s.Root)),
+		Secrets:   l.project.Secrets,
 		Workspace: []string{l.WorkDir, l.Project, filepath.Dir(path)},
 		Patience:  acp.Patience{Quiet: l.QuietTime},
 	}
@@ -166,13 +168,4 @@ func userID() string {
 		}
 	}
 	return strconv.Itoa(os.Getuid())
-}
-
-func (s *Store) getenv(name string) string {
-	for _, entry := range slices.Backward(s.Environ) {
-		if v, ok := strings.CutPrefix(entry, name+"="); ok {
-			return v
-		}
-	}
-	return ""
 }

@@ -20,6 +20,7 @@ type Agent struct {
 	Provider, Mode string
 	Instructions   string   // a file's name, or ""
 	Skills         []string // names of folders
+	Env            []string // the declared secrets that it gets
 }
 
 // Replies are texts for the search to try in one conversation.
@@ -75,7 +76,7 @@ func (p *Project) decode(file *source.File) error {
 	d.checkUnique(root.Get("claims"))
 	p.Ignore = each(d, root.Get("ignore"), d.ignore)
 	p.Untested = each(d, root.Get("untested"), d.text)
-	p.Secrets = each(d, root.Get("secrets"), d.text)
+	p.Secrets = each(d, root.Get("secrets"), d.variable)
 	return d.Err()
 }
 
@@ -151,7 +152,7 @@ func (d *decoder) document(n *yamltree.Node) string {
 }
 
 func (d *decoder) agent(f yamltree.Field) Agent {
-	n := d.Map(f.Value, "command", "provider", "mode", "instructions", "skills")
+	n := d.Map(f.Value, "command", "provider", "mode", "instructions", "skills", "env")
 	command := d.Require(n, "command")
 	if command != nil && command.Kind == yamltree.List && len(command.Items) == 0 {
 		d.Errorf(command, "the command is empty; list the program and its arguments")
@@ -163,7 +164,18 @@ func (d *decoder) agent(f yamltree.Field) Agent {
 		Mode:         d.text(n.Get("mode")),
 		Instructions: d.path(n.Get("instructions")),
 		Skills:       each(d, n.Get("skills"), d.path),
+		Env:          each(d, n.Get("env"), d.variable),
 	}
+}
+
+// variable reads the name of an environment variable. It does not quote a wrong
+// one, which may hold the value.
+func (d *decoder) variable(n *yamltree.Node) string {
+	name := d.text(n)
+	if strings.Contains(name, "=") || strings.HasPrefix(name, "$") {
+		d.Errorf(n, "give only the variable's name, such as DEPLOY_TOKEN; its value comes from the environment")
+	}
+	return name
 }
 
 // replyText takes text as it is, and any other value as its JSON.

@@ -42,7 +42,7 @@ func Renaming(dir, name string) []string {
 }
 
 // Rewritten returns a copy of a trace with replacements made in all its text.
-func Rewritten(t *trace.Trace, replacer *strings.Replacer) *trace.Trace {
+func Rewritten(t *trace.Trace, replacer interface{ Replace(string) string }) *trace.Trace {
 	rewritten := &trace.Trace{Entries: slices.Clone(t.Entries), Outcome: t.Outcome}
 	for i := range rewritten.Entries {
 		rewritten.Entries[i].Options = slices.Clone(rewritten.Entries[i].Options)

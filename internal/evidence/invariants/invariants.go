@@ -11,6 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -37,6 +38,8 @@ type Finding struct {
 	// Props are those that were used, and Invented names the made-up ones.
 	Props    *value.Object
 	Invented []string
+	// Placeholders lists the private files that the search read as placeholders.
+	Placeholders []string
 	// Scenarios holds the counterexample of each verdict that has one, by name.
 	// Each has been run, and fails.
 	Scenarios map[string][]byte
@@ -57,7 +60,8 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 	if _, err := props.Build(w.Props(), props.Given{Object: f.Props}); err != nil {
 		return nil, source.Errorf(job.Pos, "%s cannot be searched: %v", job.Document, err)
 	}
-	subject := explore.Subject{Workflow: w, Props: f.Props, Files: providers.NewMemoryFiles(scenario.WorkDir, providers.DiskFiles{Dir: job.Dir})}
+	files := private.NewFiles(s.Project, job.Dir)
+	subject := explore.Subject{Workflow: w, Props: f.Props, Files: providers.NewMemoryFiles(scenario.WorkDir, files)}
 	if job.Fixture != nil {
 		if subject.Files, err = Files(ctx, job.Fixture.Files); err != nil {
 			return nil, err
@@ -71,6 +75,7 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 	if f.Result, err = explore.Search(ctx, subject, options); err != nil {
 		return nil, err
 	}
+	f.Placeholders = files.Placeholders()
 	for _, verdict := range f.Verdicts {
 		if verdict.Counterexample != nil {
 			if f.Scenarios[verdict.Name], err = s.counterexample(ctx, f, verdict); err != nil {

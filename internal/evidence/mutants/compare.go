@@ -166,7 +166,7 @@ func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q sear
 	if err != nil {
 		return nil, err
 	}
-	subject, err := st.subject(ctx, p.Root)
+	subject, err := st.subject(ctx, s.lab.files)
 	if err != nil {
 		return nil, err
 	}

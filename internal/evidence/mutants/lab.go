@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/cover"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -25,6 +26,7 @@ type Lab struct {
 	Coverage cover.Recorder
 
 	workers   int
+	files     *private.Files // the project's root, for searches
 	contracts workflow.Contracts
 	tests     []*test // cheapest first
 	// disk is held while a document of tests uses the project's real folder.
@@ -41,7 +43,7 @@ type test struct {
 // NewLab runs a suite once, untouched. It fails only if the context ends. With no
 // workers given, there is one for each processor.
 func NewLab(ctx context.Context, s *suite.Suite, options suite.Options, workers int) (*Lab, error) {
-	l := &Lab{Suite: s, Options: options, workers: cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0))}
+	l := &Lab{Suite: s, Options: options, files: private.NewFiles(s.Project, s.Project.Root), workers: cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0))}
 	options.Observe, options.Contracts = l.Coverage.Observe, &l.contracts
 	var err error
 	if l.Baseline, err = s.Run(ctx, options); err != nil {

@@ -43,6 +43,8 @@ type Report struct {
 	StaleAt map[string]source.Pos `json:"staleIgnorePlaces,omitempty"`
 	// Suggestions is set if they were asked for.
 	Suggestions []*Scenario `json:"-"`
+	// Placeholders lists the private files that a search read as placeholders.
+	Placeholders []string `json:"-"`
 }
 
 // Tally returns the report of some decided mutants: those of several shards, say.
@@ -86,7 +88,7 @@ func (l *Lab) Run(ctx context.Context, options Options) (*Report, error) {
 		return nil, err
 	}
 	report := Tally(kept)
-	report.Suggestions = suggestions
+	report.Suggestions, report.Placeholders = suggestions, l.files.Placeholders()
 	for _, ignore := range stale {
 		report.Stale, report.StaleAt[ignore.Error()] = append(report.Stale, ignore.Error()), ignore.Pos
 	}

@@ -129,7 +129,7 @@ func (s *start) load(l *Lab) (err error) {
 
 // search follows every path of the original from a start.
 func (l *Lab) search(ctx context.Context, st *start, options explore.Options) (*explore.Result, error) {
-	subject, err := st.subject(ctx, l.Suite.Project.Root)
+	subject, err := st.subject(ctx, l.files)
 	if err != nil {
 		return nil, err
 	}
@@ -138,9 +138,9 @@ func (l *Lab) search(ctx context.Context, st *start, options explore.Options) (*
 }
 
 // subject returns the start as the search takes it.
-func (s *start) subject(ctx context.Context, root string) (subject explore.Subject, err error) {
+func (s *start) subject(ctx context.Context, root providers.Files) (subject explore.Subject, err error) {
 	subject = explore.Subject{Workflow: s.workflow, Props: s.props, StopAfter: s.stopAfter, DefaultAgent: s.defaultAgent}
-	var base providers.Files = providers.DiskFiles{Dir: root}
+	base := root
 	if s.files != nil {
 		if base, err = invariants.Files(ctx, s.files); err != nil {
 			return subject, err

@@ -21,6 +21,8 @@ type Starter struct {
 	// InventedFiles the files that a run reads and the project lacks.
 	Props                        *value.Object
 	InventedProps, InventedFiles []string
+	// Placeholders lists the private files that a run reads, whose text is left out.
+	Placeholders []string
 	// Mutants counts those of the workflow, and Missed lists any that no scenario
 	// could be written for.
 	Mutants int
@@ -57,7 +59,7 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 		return nil, err
 	}
 	drafts = minimalCover(drafts, mutants, workflow.Points(root.workflow))
-	s.Mutants = len(mutants)
+	s.Mutants, s.Placeholders = len(mutants), l.files.Placeholders()
 	s.Missed = slices.DeleteFunc(mutants, func(m *Mutant) bool {
 		return m.Outcome == Equivalent || slices.ContainsFunc(drafts, func(d *draft) bool { return d.shows[m] })
 	})

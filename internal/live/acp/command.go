@@ -26,9 +26,14 @@ func Anchor(command []string, dir string) []string {
 }
 
 // environ returns an agent's environment: the user's, which holds their login,
-// less the variables that say where the workspace is.
-func (p *Provider) environ(folder string) []string {
-	return append(slices.DeleteFunc(slices.Clone(p.Environ), p.locatesWorkspace), "PWD="+folder)
+// less the variables that say where the workspace is, and the secrets that are not for it.
+func (p *Provider) environ(agent Agent, folder string) []string {
+	withheld := func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		isIt := func(other string) bool { return strings.EqualFold(name, other) } // as on Windows
+		return p.locatesWorkspace(entry) || slices.ContainsFunc(p.Secrets, isIt) && !slices.ContainsFunc(agent.Env, isIt)
+	}
+	return append(slices.DeleteFunc(slices.Clone(p.Environ), withheld), "PWD="+folder)
 }
 
 func (p *Provider) locatesWorkspace(entry string) bool {

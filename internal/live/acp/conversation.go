@@ -29,7 +29,7 @@ type conversation struct {
 }
 
 func (p *Provider) connect(ctx context.Context, turn Turn, folder string) (*conversation, error) {
-	process, err := startProcess(p.Agents[turn.Agent].Command, p.environ(folder), folder)
+	process, err := startProcess(p.Agents[turn.Agent].Command, p.environ(p.Agents[turn.Agent], folder), folder)
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,8 @@ type Agent struct {
 	Mode         string   `json:"mode,omitempty"`
 	Instructions string   `json:"instructions,omitempty"`
 	Skills       []string `json:"skills,omitempty"`
+	// Env names the provider's secrets that the agent gets.
+	Env []string `json:"env,omitempty"`
 }
 
 // A Provider runs the conversations of one run, each in a process of its own.
@@ -39,6 +41,8 @@ type Provider struct {
 	// NoIsolate gives all conversations one folder. It is the negative control.
 	NoIsolate bool
 	Environ   []string
+	// Secrets names the variables that an agent gets only if its Env lists them.
+	Secrets []string
 	// Workspace lists the folders that an agent's environment must not name.
 	Workspace []string
 	Patience  Patience

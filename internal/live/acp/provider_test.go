@@ -355,7 +355,7 @@ func TestTheEnvironmentDoesNotSayWhereTheWorkspaceIs(t *testing.T) {
 	kept := []string{"HOME=" + workspace, "LOG=" + filepath.Join(workspace, "log"), "TOKEN=x", "EMPTY="}
 	dropped := []string{"OLDPWD=/elsewhere", "GITHUB_WORKSPACE=" + workspace, "ROOT=" + workspace + "/", "DIRENV_DIR=-" + workspace, "npm_package_json=x"}
 	p := &Provider{Environ: slices.Concat(kept, dropped), Workspace: []string{workspace}}
-	if got, want := p.environ("/private"), slices.Concat(kept, []string{"PWD=/private"}); !slices.Equal(got, want) {
+	if got, want := p.environ(Agent{}, "/private"), slices.Concat(kept, []string{"PWD=/private"}); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

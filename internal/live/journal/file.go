@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -32,6 +33,11 @@ var ErrLocked = errors.New("another process is executing this run; wait until it
 // A Journal is a run's history, held for writing by its one executor.
 type Journal struct {
 	History
+	// FindSecrets, if set, returns the secrets that a text holds. They are written
+	// with it, since a variable may have changed by the time that somebody must
+	// redact it. One that no record holds is never written.
+	FindSecrets func(text string) []Secret
+
 	makeDir func() (string, error)
 	lock    *flock.Flock
 	file    *os.File // nil until the journal is kept
@@ -43,8 +49,8 @@ type Journal struct {
 // New begins a journal in memory. It moves to the folder that makeDir creates
 // at [Journal.Keep], or before the first effect that could need resuming. So
 // rendering a document that changes nothing leaves nothing behind.
-func New(spec json.RawMessage, makeDir func() (string, error)) (*Journal, error) {
-	j := &Journal{makeDir: makeDir}
+func New(spec json.RawMessage, makeDir func() (string, error), findSecrets func(string) []Secret) (*Journal, error) {
+	j := &Journal{makeDir: makeDir, FindSecrets: findSecrets}
 	return j, j.append(record{Type: startRecord, Version: Version, Start: &Start{Seed: rand.Uint64(), Spec: spec}})
 }
 
@@ -192,6 +198,7 @@ func (j *Journal) append(r record) error {
 		return j.broken
 	}
 	r.Time = time.Now().UTC().Truncate(time.Millisecond)
+	r.Secrets = j.newSecrets(r.texts())
 	line, err := marshal(r)
 	if err != nil {
 		return err
@@ -205,6 +212,20 @@ func (j *Journal) append(r record) error {
 	}
 	// The intent of a harmless effect is synced with whatever follows it.
 	return j.flush(r.Intent == nil || !r.Intent.harmless())
+}
+
+func (j *Journal) newSecrets(texts []string) (found []Secret) {
+	if j.FindSecrets == nil {
+		return nil
+	}
+	for _, text := range texts {
+		for _, secret := range j.FindSecrets(text) {
+			if !slices.Contains(j.Secrets, secret) && !slices.Contains(found, secret) {
+				found = append(found, secret)
+			}
+		}
+	}
+	return found
 }
 
 func (j *Journal) flush(sync bool) error {

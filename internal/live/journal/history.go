@@ -18,6 +18,8 @@ type History struct {
 	Start            Start
 	Started, Updated time.Time
 	Effects          []Effect
+	// Secrets are those that its records hold, in any spelling.
+	Secrets []Secret
 	// Retries counts the times that an unresolved effect began again.
 	Retries int
 	// Stop is nil while the run executes, and after a crash.
@@ -116,7 +118,7 @@ func (h *History) apply(r record, first bool) error {
 	if h.Stop != nil && h.Stop.Final {
 		return errors.New("a record follows the end of the run")
 	}
-	h.Updated, h.Stop = r.Time, nil
+	h.Updated, h.Stop, h.Secrets = r.Time, nil, append(h.Secrets, r.Secrets...)
 	pending := h.Pending()
 	isPending := pending != nil && pending.Seq == r.Seq
 	switch {

@@ -61,7 +61,7 @@ func (w *world) Stopped(context.Context, providers.Progress) (bool, error) { ret
 func create(t testing.TB) (*Journal, string) {
 	t.Helper()
 	dir := t.TempDir()
-	j, err := New([]byte(`{}`), func() (string, error) { return dir, nil })
+	j, err := New([]byte(`{}`), func() (string, error) { return dir, nil }, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,6 +37,36 @@ type record struct {
 	Retry   bool      `json:"retry,omitempty"`
 	Result  *Result   `json:"result,omitempty"`
 	Stop    *Stop     `json:"stop,omitempty"`
+	// Secrets are those that this record is the first to hold.
+	Secrets []Secret `json:"secrets,omitempty"`
+}
+
+// A Secret is the value that a variable had when it reached a run.
+type Secret struct {
+	Name  string `json:"name"`
+	Value Text   `json:"value"`
+}
+
+// texts returns all that the workflow or the world put in a record.
+func (r *record) texts() []string {
+	var texts []Text
+	switch {
+	case r.Start != nil:
+		texts = []Text{Text(r.Start.Spec)}
+	case r.Stop != nil:
+		texts = []Text{r.Stop.Reason, r.Stop.Output, r.Stop.Result}
+	case r.Intent != nil:
+		texts = []Text{r.Intent.Agent, r.Intent.Session, r.Intent.Subject, r.Intent.Request}
+		for _, o := range r.Intent.Options {
+			texts = append(texts, o.Value)
+		}
+	case r.Result != nil:
+		texts = append([]Text{r.Result.Text, r.Result.Stderr}, r.Result.Paths...)
+		if f := r.Result.Failure; f != nil {
+			texts = append(texts, f.Message, f.Path)
+		}
+	}
+	return convert[string](texts)
 }
 
 const (

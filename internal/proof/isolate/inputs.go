@@ -20,6 +20,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -115,7 +116,7 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 	if err != nil {
 		return // missing, or a link to nothing
 	}
-	if reason := sensitive(path.Base(name), info.IsDir()); reason != "" && name != top {
+	if reason := private.ByName(path.Base(name), info.IsDir()); reason != "" && name != top {
 		l.skipped[name] = reason
 		return
 	}
@@ -141,8 +142,8 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 	if err != nil {
 		l.refused[name] = err
 	}
-	if name != top && isBrowserProfile(entries) {
-		l.skipped[name] = browserProfile
+	if name != top && private.IsBrowserProfile(entries) {
+		l.skipped[name] = private.BrowserProfile
 		return
 	}
 	for _, entry := range entries {
@@ -160,7 +161,7 @@ func (l *lister) isDocument(name string) bool {
 }
 
 func (l *lister) isSummary(name string) bool {
-	return bytes.HasPrefix(head(l.project.Tree.Path(name)), []byte(receipt.SummaryHeading))
+	return bytes.HasPrefix(private.Head(l.project.Tree.Path(name)), []byte(receipt.SummaryHeading))
 }
 
 func (l *lister) isLink(name string) bool {
@@ -174,7 +175,7 @@ func (l *lister) need(name string) {
 	if _, err := l.project.Tree.Stat(name); err != nil || l.names[name] {
 		return
 	}
-	if reason := sensitivePath(name, !isProofText(name)); reason != "" {
+	if reason := private.ByPath(name, !private.IsProofText(name)); reason != "" {
 		l.skipped[name] = reason
 		return
 	}
@@ -194,8 +195,8 @@ func (l *lister) add(name string, declared bool) {
 	case declared:
 	case real != filepath.Join(l.bounds[0], filepath.FromSlash(name)) && l.hidesSensitive(real):
 		reason = "a link to something private"
-	case !isProofText(name):
-		reason = sensitiveContent(real)
+	case !private.IsProofText(name):
+		reason = private.ByContent(real)
 	}
 	if reason != "" {
 		l.skipped[name] = reason
@@ -206,7 +207,7 @@ func (l *lister) add(name string, declared bool) {
 
 // hidesSensitive reports whether a link's target would be skipped under its own name.
 func (l *lister) hidesSensitive(real string) bool {
-	return sensitivePath(l.bounded(real), true) != "" || sensitiveContent(real) != ""
+	return private.ByPath(l.bounded(real), true) != "" || private.ByContent(real) != ""
 }
 
 // resolve returns the real path of a name. It refuses a link that leads out.

@@ -79,6 +79,14 @@ func printSetting(out io.Writer, indent string, f *invariants.Finding) {
 		files += ", from the scenario " + f.Job.Fixture.Name
 	}
 	fmt.Fprintf(out, "\n%sfiles: %s\n", indent, files)
+	if len(f.Placeholders) > 0 {
+		fmt.Fprintln(out, indent+placeholderNote(f.Placeholders))
+	}
+}
+
+// placeholderNote says that some files' own text was not used.
+func placeholderNote(names []string) string {
+	return "a placeholder stands for " + words.Excerpt(words.List(names, "and"), 300) + ", which may be private; to use a file's text, list it under fixtures"
 }
 
 func printOutcomes(out io.Writer, title string, outcomes []explore.Outcome, failed bool) {
@@ -156,21 +164,22 @@ type verdictJSON struct {
 }
 
 type exploreJSON struct {
-	Document    string        `json:"document"`
-	Complete    bool          `json:"complete"`
-	Incomplete  []placedJSON  `json:"incomplete"`
-	Paths       string        `json:"paths"`
-	States      int           `json:"states"`
-	FewestTurns int           `json:"fewestTurns"`
-	MostTurns   int           `json:"mostTurns"`
-	Classes     string        `json:"classes"`
-	Props       any           `json:"props"`
-	Invented    []string      `json:"inventedProps"`
-	Files       []string      `json:"files"`
-	Outcomes    []outcomeJSON `json:"outcomes"`
-	Untaken     []placedJSON  `json:"untaken"`
-	Invariants  []verdictJSON `json:"invariants"`
-	Violations  []verdictJSON `json:"violations"`
+	Document     string        `json:"document"`
+	Complete     bool          `json:"complete"`
+	Incomplete   []placedJSON  `json:"incomplete"`
+	Paths        string        `json:"paths"`
+	States       int           `json:"states"`
+	FewestTurns  int           `json:"fewestTurns"`
+	MostTurns    int           `json:"mostTurns"`
+	Classes      string        `json:"classes"`
+	Props        any           `json:"props"`
+	Invented     []string      `json:"inventedProps"`
+	Files        []string      `json:"files"`
+	Placeholders []string      `json:"placeholders"`
+	Outcomes     []outcomeJSON `json:"outcomes"`
+	Untaken      []placedJSON  `json:"untaken"`
+	Invariants   []verdictJSON `json:"invariants"`
+	Violations   []verdictJSON `json:"violations"`
 }
 
 func (r *exploreReport) json() exploreJSON {
@@ -178,7 +187,7 @@ func (r *exploreReport) json() exploreJSON {
 	out := exploreJSON{
 		Document: f.Job.Document, Complete: len(r.Gaps()) == 0, Paths: f.Paths.String(), States: f.States,
 		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
-		Invented: append([]string{}, f.Invented...), Files: append([]string{}, f.Read...),
+		Invented: append([]string{}, f.Invented...), Files: append([]string{}, f.Read...), Placeholders: orEmpty(f.Placeholders),
 		Incomplete: lists.Map(r.Gaps(), func(gap sample.Gap) placedJSON { return placedJSON{gap.Pos, gap.Reason} }),
 		Untaken:    lists.Map(f.Untaken, func(point workflow.Point) placedJSON { return placedJSON{point.Pos, point.Label} }),
 		Outcomes:   []outcomeJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/live"
 )
 
@@ -15,8 +16,9 @@ func (a *app) exportCommand(asJSON *bool) *cobra.Command {
 		Short: "Write a scenario and a golden that replay a run offline",
 		Long: `Write a scenario and a golden that replay a run offline.
 
-They go into the run's project. The values of the environment variables that the
-project lists under secrets are redacted; nothing else is.`,
+They go into the run's project. It redacts the environment variables that the
+project lists under secrets, those that are named like a secret, and private
+files such as .env. It says which it came across.`,
 		Example: "  rehearse runs export 20260102-150405-k3vq7d --name late-rejection",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.withStore(func(cmd *cobra.Command, store *live.Store, args []string) error {
@@ -27,10 +29,16 @@ project lists under secrets are redacted; nothing else is.`,
 			if export.Leak != "" {
 				a.stderr.paint(yellow, "warning: the scenario fails its authority check, as the run would have: "+export.Leak+"\n")
 			}
+			if len(export.Kept) > 0 {
+				a.stderr.paint(yellow, "warning: not redacted, since the workflow's own text holds the value: "+words.List(export.Kept, "and")+"\n")
+			}
 			if *asJSON {
 				return a.printJSON(export)
 			}
 			fmt.Fprintf(a.stdout, "wrote %s\nwrote %s\n", a.rel(export.Scenario), a.rel(export.Golden))
+			if len(export.Redacted) > 0 {
+				fmt.Fprintln(a.stdout, "redacted", words.List(export.Redacted, "and"))
+			}
 			return nil
 		}),
 	}

@@ -91,7 +91,7 @@ func initSummary(plan *author.Plan) any {
 	return map[string]any{
 		"root": plan.Project.Root, "files": files, "scenarios": len(plan.Scenarios), "props": plan.Props,
 		"inventedProps": orEmpty(plan.InventedProps), "inventedFiles": orEmpty(plan.InventedFiles), "excluded": orEmpty(plan.Excluded),
-		"mutants": plan.Mutants, "missed": len(plan.Missed), "complete": len(plan.Gaps) == 0, "underTest": plan.LeftOut == "",
+		"placeholders": orEmpty(plan.Placeholders), "mutants": plan.Mutants, "missed": len(plan.Missed), "complete": len(plan.Gaps) == 0, "underTest": plan.LeftOut == "",
 	}
 }
 
@@ -127,6 +127,7 @@ func (a *app) printCaveats(plan *author.Plan) {
 	missed := lists.Map(plan.Missed, func(m *mutants.Mutant) string { return m.Name() + ": " + m.Note })
 	list("The values of these required props are invented; give real ones as name=value:", invented)
 	list("These files are missing, so their text is invented:", plan.InventedFiles)
+	list("These files may be private, so a placeholder stands for each; to copy one, list it under fixtures:", plan.Placeholders)
 	list("The workflow never reaches these documents, so "+project.FileName+" excludes them:", plan.Excluded)
 	if plan.LeftOut != "" {
 		list(project.FileName+" leaves this document out, so no proof mutates it; see its \"workflows\" and \"exclude\":", []string{plan.LeftOut})

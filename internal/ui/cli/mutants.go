@@ -74,6 +74,9 @@ func (a *app) printMutants(s *mutateSummary, flags *mutateFlags) {
 	for _, stale := range s.Stale {
 		a.stdout.paint(yellow, stale+"\n")
 	}
+	if len(s.Placeholders) > 0 {
+		a.stdout.paint(yellow, placeholderNote(s.Placeholders)+"\n")
+	}
 	for _, file := range s.Suggested {
 		fmt.Fprintf(a.stdout, "wrote %s\n", file)
 	}

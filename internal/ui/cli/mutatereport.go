@@ -27,7 +27,9 @@ type mutateSummary struct {
 	// Report is left out with --controls, and if the baseline is red.
 	*mutants.Report
 	Suggested []string `json:"suggested,omitempty"`
-	Error     string   `json:"error,omitempty"`
+	// Placeholders lists the private files whose text no search used.
+	Placeholders []string `json:"placeholders,omitempty"`
+	Error        string   `json:"error,omitempty"`
 
 	results *verdict.Results
 	red     []*suite.Result
@@ -37,7 +39,11 @@ type mutateSummary struct {
 func newMutateSummary(r *verdict.Results, baseline *suite.Report) *mutateSummary {
 	red := verdict.FailingUnits(baseline)
 	names := lists.Map(red, func(r *suite.Result) string { return r.Unit.Name })
-	return &mutateSummary{RedBaseline: names, Controls: r.Controls, Searches: r.Searches, Matrix: r.Matrix, Report: r.Mutation, results: r, red: red}
+	s := &mutateSummary{RedBaseline: names, Controls: r.Controls, Searches: r.Searches, Matrix: r.Matrix, Report: r.Mutation, results: r, red: red}
+	if r.Mutation != nil {
+		s.Placeholders = r.Mutation.Placeholders
+	}
+	return s
 }
 
 func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {

@@ -74,8 +74,8 @@ function eventItem({ kind, title, outcome, words, bound, request, response, with
 /** @param {RunView} run */
 function scenarioForm(run) {
   const save = () => attempt('scenario', async () => {
-    const { scenario, golden, leak } = await call('POST', `runs/${run.id}/scenario`, { name: state.typed.get('scenario-name')?.trim() ?? '' });
-    const wrote = `Wrote ${scenario} and ${golden}.`;
+    const { scenario, golden, leak, redacted } = await call('POST', `runs/${run.id}/scenario`, { name: state.typed.get('scenario-name')?.trim() ?? '' });
+    const wrote = `Wrote ${scenario} and ${golden}.${redacted.length ? ` Redacted ${redacted.join(', ')}.` : ''}`;
     note('scenario', leak ? `${wrote} It fails its authority check: ${leak}` : `${wrote} rehearse test now replays this run.`, leak ? 'warn' : 'good');
   });
   return form(save, { id: 'scenario', class: 'card' },

@@ -1,4 +1,6 @@
-package isolate
+// Package private knows the files that are never copied out of a project: into a
+// proof, a scenario or a search.
+package private
 
 import (
 	"bytes"
@@ -13,20 +15,20 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 )
 
-// What a skipped file or folder is taken for.
+// What such a file or folder is taken for.
 const (
 	environmentFile = "an environment file"
 	secret          = "a secret"
 	database        = "a database"
-	browserProfile  = "a browser profile"
+	BrowserProfile  = "a browser profile"
 	conversation    = "a conversation"
 	queue           = "a queue"
 	backup          = "a backup"
 )
 
-// isProofText reports whether a file is a document, a test or a golden. Those
+// IsProofText reports whether a file is a document, a test or a golden. Those
 // may be about secrets or queues, and be named so, without holding any.
-func isProofText(name string) bool {
+func IsProofText(name string) bool {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".md", project.ScenarioSuffix, ".golden":
 		return true
@@ -34,30 +36,30 @@ func isProofText(name string) bool {
 	return project.IsDocument(name)
 }
 
-// sensitivePath is like sensitive for a file's whole path, with or without its folders.
-func sensitivePath(name string, folders bool) string {
+// ByPath is like [ByName] for a file's whole path, with or without its folders.
+func ByPath(name string, folders bool) string {
 	for part := range strings.SplitSeq(path.Dir(name), "/") {
-		if reason := sensitive(part, true); folders && reason != "" {
+		if reason := ByName(part, true); folders && reason != "" {
 			return reason
 		}
 	}
-	return sensitive(path.Base(name), false)
+	return ByName(path.Base(name), false)
 }
 
-// sensitive says what the name of a file or folder suggests that it is, if that
+// ByName says what the name of a file or folder suggests that it is, if that
 // must not be copied.
-func sensitive(base string, folder bool) string {
+func ByName(base string, folder bool) string {
 	base = strings.ToLower(base)
 	ending := path.Ext(base)
 	switch {
 	case base == ".envrc" || ending == ".env" || strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env-"):
 		return environmentFile
-	case !folder && isProofText(base):
+	case !folder && IsProofText(base):
 		return ""
 	case strings.HasSuffix(base, "~"):
 		return backup
 	}
-	if reason := sensitiveEnding(ending); reason != "" {
+	if reason := byEnding(ending); reason != "" {
 		return reason
 	}
 	stem, _, _ := strings.Cut(strings.TrimPrefix(base, "."), ".")
@@ -65,10 +67,10 @@ func sensitive(base string, folder bool) string {
 	if folder && slices.Contains([]string{"auth", "token", "tokens", "ssh", "aws", "azure", "kube", "sessions"}, base) {
 		return ""
 	}
-	return sensitiveStem(strings.ReplaceAll(stem, "_", "-"))
+	return byStem(strings.ReplaceAll(stem, "_", "-"))
 }
 
-func sensitiveEnding(ending string) string {
+func byEnding(ending string) string {
 	switch ending {
 	case ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".kdbx", ".ppk", ".gpg", ".secret", ".token", ".tfstate", ".tfvars":
 		return secret
@@ -82,7 +84,7 @@ func sensitiveEnding(ending string) string {
 	return ""
 }
 
-func sensitiveStem(stem string) string {
+func byStem(stem string) string {
 	switch stem {
 	case "secret", "secrets", "credential", "credentials", "token", "tokens", "auth", "passwords", "service-account", "client-secret",
 		"id-rsa", "id-dsa", "id-ecdsa", "id-ed25519", "netrc", "npmrc", "pypirc", "pgpass", "htpasswd", "git-credentials",
@@ -92,7 +94,7 @@ func sensitiveStem(stem string) string {
 		return database
 	case "cookies", "login data", "user data", "user-data", "user-data-dir", "mozilla", "google-chrome",
 		"browser-profile", "browser-profiles", "browser-data", "chrome-profile", "chromium-profile", "firefox-profile":
-		return browserProfile
+		return BrowserProfile
 	case "conversation", "conversations", "transcripts", "chats", "chat-history", "sessions":
 		return conversation
 	case "queue", "queues", "spool":
@@ -103,16 +105,16 @@ func sensitiveStem(stem string) string {
 	return ""
 }
 
-// isBrowserProfile knows a profile of any name by the files that Chromium and Firefox keep in it.
-func isBrowserProfile(entries []fs.DirEntry) bool {
+// IsBrowserProfile knows a profile of any name by the files that Chromium and Firefox keep in it.
+func IsBrowserProfile(entries []fs.DirEntry) bool {
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		return slices.Contains([]string{"Local State", "Login Data", "Cookies", "cookies.sqlite", "key4.db"}, e.Name())
 	})
 }
 
-// sensitiveContent knows a database or a private key of any name by its first bytes.
-func sensitiveContent(file string) string {
-	switch start := head(file); {
+// ByContent knows a database or a private key of any name by its first bytes.
+func ByContent(file string) string {
+	switch start := Head(file); {
 	case bytes.HasPrefix(start, []byte("SQLite format 3\x00")):
 		return database
 	case bytes.Contains(start, []byte("-----BEGIN")) && bytes.Contains(start, []byte("PRIVATE KEY")):
@@ -121,8 +123,8 @@ func sensitiveContent(file string) string {
 	return ""
 }
 
-// head returns the start of a regular file's text. Opening a pipe could block.
-func head(file string) []byte {
+// Head returns the start of a regular file's text. Opening a pipe could block.
+func Head(file string) []byte {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
