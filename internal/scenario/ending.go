@@ -24,6 +24,9 @@ func (x *execution) checkEnding(c *Check, ending ending) {
 	if (failure == nil || mayFollow) && len(r.Outcome.Printed) > 0 {
 		failure = r.Outcome.Printed[0]
 	}
+	if x.result.Commands.Refused != nil && r.unscripted() {
+		ending = mustFinish // not even an open run may end so
+	}
 	flaw := r.Outcome.PrintedFlaw()
 	if flaw != nil && (ending == mustFail && !r.unscripted() || ending == mayEndAnywhere) {
 		failure, suspended = flaw, false

@@ -54,7 +54,7 @@ type place interface {
 
 func newExecution(ctx context.Context, s *Scenario, options Options) *execution {
 	x := &execution{ctx: ctx, scenario: s, options: options, guard: s.guard, script: new(providers.Script), loaded: map[string]workflow.Workflow{}}
-	x.result.Checks = make([]Check, 0, 8)
+	x.result.Checks, x.result.Commands = make([]Check, 0, 8), NewCommands(options.Untouched)
 	return x
 }
 

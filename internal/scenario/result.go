@@ -78,8 +78,9 @@ type Run struct {
 // A Result is what running a scenario showed.
 type Result struct {
 	// Checks are in the order of the file, followed by script and authority.
-	Checks []Check
-	Runs   []Run
+	Checks   []Check
+	Runs     []Run
+	Commands Commands
 	// Skipped says why checks were left out, or is empty.
 	Skipped string
 	// Warnings say, each with its place, where a pass may show nothing.

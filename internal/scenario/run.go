@@ -100,7 +100,8 @@ func (x *execution) load(r *finishedRun, line *runLine) (workflow.Workflow, erro
 func (x *execution) execute(w workflow.Workflow, r *finishedRun, config providers.Config) {
 	files := x.place.files()
 	if x.realCommands {
-		x.script.Fallback = x.place.shell()
+		work, temp := x.place.dirs()
+		x.script.Fallback = x.result.Commands.Guard(x.place.shell(), work, temp)
 	}
 	seam := &providers.Recorder{Host: x.script.Host(files), After: r.moment.State.Record, Entries: make([]trace.Entry, 0, 32)}
 	if r.StopAfter != nil {

@@ -102,6 +102,9 @@ type Options struct {
 	// Goldens stand in for the files of those goldens.
 	Goldens map[string]*trace.Trace
 
+	// Untouched, if set, holds the only commands that may start for real.
+	Untouched *Commands
+
 	// CheckNames makes an error of a check on a name that the workflow lacks. It is
 	// for documents as they were written, since an edit may take a name away.
 	CheckNames bool

@@ -28,7 +28,8 @@ type Lab struct {
 	workers   int
 	files     *private.Files // the project's root, for searches
 	contracts workflow.Contracts
-	tests     []*test // cheapest first
+	tests     []*test                       // cheapest first
+	commands  map[string]*scenario.Commands // of each test's file, in the baseline
 	// disk is held while a document of tests uses the project's real folder.
 	disk sync.Mutex
 }
@@ -38,6 +39,8 @@ type test struct {
 	*suite.Result
 	trail *cover.Trail
 	steps int
+	// steady reports whether a second untouched run starts the same real commands.
+	steady func() bool
 }
 
 // NewLab runs a suite once, untouched. It fails only if the context ends. With no
@@ -49,9 +52,12 @@ func NewLab(ctx context.Context, s *suite.Suite, options suite.Options, workers 
 	if l.Baseline, err = s.Run(ctx, options); err != nil {
 		return nil, err
 	}
+	l.commands = map[string]*scenario.Commands{}
 	for _, result := range l.Baseline.Results {
 		if result.Scenario != nil || result.Outcome != nil {
 			t := &test{Result: result, trail: l.Coverage.Trail(result.Unit)}
+			t.steady = sync.OnceValue(func() bool { return l.RunUnit(ctx, result.Unit, l.Options).Commands.Refused == nil })
+			l.commands[result.Unit.File] = &result.Commands
 			for _, outcome := range result.Outcomes() {
 				t.steps += outcome.Steps
 			}
@@ -77,12 +83,14 @@ func compareBools(a, b bool) int {
 // baselineFails reports whether some test fails with no edit at all.
 func (l *Lab) baselineFails() bool { return l.Baseline.Count(scenario.Failed) > 0 }
 
-// RunUnit runs one unit. Any number of workers may call it at once.
+// RunUnit runs one unit, which may start only the real commands that it did in the
+// baseline. Any number of workers may call it at once.
 func (l *Lab) RunUnit(ctx context.Context, u *suite.Unit, options suite.Options) *suite.Result {
 	return l.runUnit(ctx, l.Suite, u, options)
 }
 
 func (l *Lab) runUnit(ctx context.Context, s *suite.Suite, u *suite.Unit, options suite.Options) *suite.Result {
+	options.Untouched = cmp.Or(l.commands[u.File], new(scenario.Commands))
 	if u.Kind == suite.Document && u.NeedsDisk() {
 		l.disk.Lock()
 		defer l.disk.Unlock()

@@ -63,6 +63,7 @@ type Mutant struct {
 	Suggestion string `json:"suggestion,omitempty"`
 
 	mutation workflow.Mutation
+	unsteady string // a test that reaches it, and whose real commands change by themselves
 	file     *source.File
 }
 

@@ -87,6 +87,11 @@ func (l *Lab) Run(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, m := range missed {
+		if m.Outcome == Missed && m.unsteady != "" {
+			m.Note += "; " + m.unsteady + " cannot try it, since its real commands differ from run to run: script their results"
+		}
+	}
 	report := Tally(kept)
 	report.Suggestions, report.Placeholders = suggestions, l.files.Placeholders()
 	for _, ignore := range stale {

@@ -31,7 +31,12 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 			continue
 		}
 		options.MaxSteps = budget(t.steps)
-		if m.recordResult(l.runUnit(ctx, &s, t.Unit, options)); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
+		result := l.runUnit(ctx, &s, t.Unit, options)
+		if result.Commands.Refused != nil && !t.steady() {
+			m.unsteady = t.Unit.Name // it would fail so on any edit, and on none
+			continue
+		}
+		if m.recordResult(result); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
 			break
 		}
 	}

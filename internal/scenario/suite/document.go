@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -34,7 +35,9 @@ func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sourc
 		return u.documentResult(workflow.Unloaded(err), false)
 	}
 	dir := cmp.Or(options.Dir, s.Project.Root)
-	host := providers.Host{Files: providers.DiskFiles{Dir: dir, Temp: options.TempDir}, Shell: providers.LocalShell{Dir: dir, Env: options.Environ}}
+	commands := scenario.NewCommands(options.Untouched)
+	shell := commands.Guard(providers.LocalShell{Dir: dir, Env: options.Environ}, "", "")
+	host := providers.Host{Files: providers.DiskFiles{Dir: dir, Temp: options.TempDir}, Shell: shell}
 	if !options.RealFilesAndTime && !u.NeedsDisk() && !w.Needs().Folder {
 		host = providers.Host{Files: providers.NewMemoryFiles(dir, host.Files)}
 	}
@@ -51,7 +54,7 @@ func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sourc
 		input.RunTest = options.Match.MatchString
 	}
 	result := u.documentResult(workflow.Run(ctx, w, input), filtered)
-	result.Stdout, result.Stderr = stdout.String(), stderr.String()
+	result.Stdout, result.Stderr, result.Commands = stdout.String(), stderr.String(), commands
 	return result
 }
 
@@ -78,7 +81,11 @@ func (u *Unit) documentResult(outcome workflow.Outcome, filtered bool) *Result {
 	whole := source.Pos{File: u.File}
 	switch {
 	case outcome.Failure != nil:
-		result.Tests = append(result.Tests, newTest(u.File, whole, checkOf(scenario.CheckRun, whole, outcome.Failure)))
+		check := scenario.CheckRun
+		if halt := outcome.Failure.Halt; halt != nil && errors.Is(halt, providers.ErrScript) {
+			check = scenario.CheckScript
+		}
+		result.Tests = append(result.Tests, newTest(u.File, whole, checkOf(check, whole, outcome.Failure)))
 	case len(outcome.Tests) == 0 && !filtered:
 		result.Tests = append(result.Tests, newTest(u.File, whole, failure(scenario.CheckRun, whole, scenario.Errored, NoTests)))
 	}

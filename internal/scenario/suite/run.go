@@ -26,6 +26,8 @@ type Options struct {
 	Contracts *workflow.Contracts
 	Loosened  *workflow.Loosening
 	MaxSteps  int
+	// Untouched, if set, holds the only commands that a unit may start for real.
+	Untouched *scenario.Commands
 	// Observe, if set, gives the observer for a unit's runs.
 	Observe func(*Unit) workflow.Observer
 
@@ -77,6 +79,8 @@ type Result struct {
 	// Outcome is set for a document, with what its commands printed.
 	Outcome        *workflow.Outcome
 	Stdout, Stderr string
+	// Commands are those that its workflows started for real.
+	Commands scenario.Commands
 }
 
 // Passed reports whether there are tests, and all held or failed as they are known to.
@@ -226,10 +230,11 @@ func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
 		return s.runDocument(ctx, u, sources, observer, options)
 	}
 	ran := u.Scenario.Run(ctx, scenario.Options{
-		Language: s.Language, Sources: sources, Observer: observer, MaxSteps: options.MaxSteps,
+		Language: s.Language, Sources: sources, Observer: observer, MaxSteps: options.MaxSteps, Untouched: options.Untouched,
 		Testscript: options.Testscript, TempDir: options.TempDir, CheckNames: options.FS == nil,
 	})
 	result := u.verdict(ran.Checks...)
+	result.Commands = ran.Commands
 	result.Scenario, result.Tests[0].Status, result.Tests[0].Note = ran, ran.Status(), note(u.Scenario, ran)
 	return result
 }
