@@ -95,7 +95,7 @@ type Contents struct {
 	// Tests names its tests. If ComputesTestNames is set, there may be others.
 	Tests             []string
 	ComputesTestNames bool
-	// TestsAsText has a fault for each test or assertion that is read as text.
+	// TestsAsText has a fault for each test or assertion that is read as text, or holds nothing else.
 	TestsAsText []*source.Error
 
 	RunsCommands, SearchesFiles bool

@@ -57,6 +57,12 @@ type Forkable interface {
 	Start(input Input) Machine
 }
 
+// A Prose workflow is of a format in which any text at all is a document.
+type Prose interface {
+	// OnlyProse reports whether nothing in it runs.
+	OnlyProse() bool
+}
+
 // Points lists a workflow's points, or none if it is not [Outlined].
 func Points(w Workflow) []Point {
 	if outlined, ok := w.(Outlined); ok {

@@ -55,6 +55,9 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	if prose, ok := w.(workflow.Prose); ok && prose.OnlyProse() {
+		return nil, source.Errorf(job.Pos, "%s has nothing to search: it holds no tag and no block that runs; \"rehearse lint\" finds tags that are read as text", job.Document)
+	}
 	f := &Finding{Job: job, Scenarios: map[string][]byte{}}
 	f.Props, f.Invented = explore.InventProps(w.Props(), job.Props)
 	if _, err := props.Build(w.Props(), props.Given{Object: f.Props}); err != nil {

@@ -65,11 +65,11 @@ func (r *Results) nothingTried(runner *controls.Runner, controlsOnly bool) error
 	if controlsOnly && len(r.Controls) == 0 {
 		return noControls(filter)
 	}
-	if r.Mutation == nil || len(r.Mutation.Mutants) > 0 {
+	if r.Mutation != nil && len(r.Mutation.Mutants) > 0 {
 		return nil
 	}
 	switch _, err := DocumentsUnderTest(runner.Suite()); {
-	case err != nil, len(r.Controls) > 0, filter.Mutant != nil:
+	case err != nil, r.Mutation == nil, len(r.Controls) > 0, filter.Mutant != nil:
 		return err
 	case filter.Match != nil:
 		return fmt.Errorf("no control or mutant matches %q", filter.Match)

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -37,7 +38,7 @@ func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err er
 			c.TestsAsText = append(c.TestsAsText, source.Errorf(doc.Pos(prose.Span), "<%s> does not run: it is read as text because %s", prose.Name, prose.Reason))
 		}
 	}
-	c.TestsAsText = append(c.TestsAsText, lint.MistypedAssertions(doc)...)
+	c.TestsAsText = slices.Concat(c.TestsAsText, lint.MistypedAssertions(doc), lint.IdleTests(doc))
 	return c, nil
 }
 

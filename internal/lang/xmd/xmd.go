@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/lang/xmd/lint"
 	"github.com/rehearse/rehearse/internal/lang/xmd/mutate"
 	"github.com/rehearse/rehearse/internal/lang/xmd/outline"
+	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -42,6 +43,9 @@ func (w loaded) Needs() workflow.Needs { return workflow.Needs{} }
 func (w loaded) Run(ctx context.Context, input workflow.Input) workflow.Outcome {
 	return workflow.Finish(ctx, w.Start(input))
 }
+
+// OnlyProse implements [workflow.Prose].
+func (w loaded) OnlyProse() bool { return syntax.OnlyText(w.Root().Syntax.Nodes) }
 
 func (w loaded) Outline() workflow.Outline { return outline.Of(w.Workflow) }
 

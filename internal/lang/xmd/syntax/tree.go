@@ -8,6 +8,7 @@ package syntax
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -63,6 +64,14 @@ func walk(nodes []Node, yield func(Node) bool) bool {
 		}
 	}
 	return true
+}
+
+// OnlyText reports whether none of some nodes is an element or a block that runs.
+func OnlyText(nodes []Node) bool {
+	return !slices.ContainsFunc(nodes, func(node Node) bool {
+		_, isText := node.(*Text)
+		return !isText
+	})
 }
 
 // Text is everything between two other nodes, passive fences included.
