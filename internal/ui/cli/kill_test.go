@@ -75,7 +75,7 @@ func TestAKilledMutateLeavesSourcesUntouched(t *testing.T) {
 	testkit.NeedProgram(t, "bash")
 	f, marker := folder(t.TempDir()), filepath.Join(t.TempDir(), "edited")
 	// Only the edited document leaves the marker, and it then waits to be killed.
-	f.write(t, "doc.md", "```bash exec\ntrue\n```\n")
+	f.write(t, "doc.md", "<File path=\"step.sh\">true</File>\n\n```bash exec\n. ./step.sh\n```\n")
 	f.write(t, "testdata/scripts/s.txtar", "allow exec\nrun doc.md\nexpect done\n")
 	f.write(t, "rehearse.yaml", fmt.Sprintf(`version: 1
 claims:
