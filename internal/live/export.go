@@ -88,6 +88,9 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 		}
 		return nil, fmt.Errorf("cannot export run %s: %s", id, redactor.Replace(err.Error()))
 	}
+	if err := l.project.NewGoldenCheck()(l.project.GoldenFile(name)); err != nil {
+		return nil, err
+	}
 	export := &Export{Scenario: l.project.Tree.Path(file), Golden: l.project.Tree.Path(l.project.GoldenFile(name)), Leak: leak}
 	export.Redacted, export.Kept = redactor.Replaced(), kept
 	return export, export.write(text, []byte(golden.String()), options.Overwrite)

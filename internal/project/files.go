@@ -2,6 +2,7 @@ package project
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -75,6 +76,27 @@ func (p *Project) Suites() ([]string, error) {
 
 // Goldens lists the golden files, sorted.
 func (p *Project) Goldens() ([]string, error) { return p.Files(HasSuffix(goldenSuffix), p.Golden) }
+
+// SameButForCase completes a sentence about two goldens' names.
+const SameButForCase = "differ only in case, so they are one file on macOS and Windows; rename one of them"
+
+// NewGoldenCheck returns a check that refuses to write a golden file beside one whose
+// name differs only in case.
+func (p *Project) NewGoldenCheck() func(file string) error {
+	existing, _ := p.Goldens() // a folder that cannot be read fails the writing
+	spellings := map[string][]string{}
+	for _, name := range existing {
+		spellings[strings.ToLower(name)] = append(spellings[strings.ToLower(name)], name)
+	}
+	return func(file string) error {
+		for _, other := range spellings[strings.ToLower(file)] {
+			if other != file {
+				return fmt.Errorf("%s and %s %s", file, other, SameButForCase)
+			}
+		}
+		return nil
+	}
+}
 
 // HasSuffix returns a test for [Project.Files].
 func HasSuffix(suffix string) func(string) bool {

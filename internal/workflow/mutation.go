@@ -14,6 +14,9 @@ const WorkDir = "$WORK"
 // the document's own text.
 const InjectPath = "inject-path"
 
+// Reword is the operator that changes the words of a prompt or a question.
+const Reword = "reword"
+
 // A Mutation is one way to break a document.
 type Mutation struct {
 	Operator string // such as drop-operand

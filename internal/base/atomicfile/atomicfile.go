@@ -105,7 +105,8 @@ func replace(path string, data []byte, perm fs.FileMode, ready func() error) err
 // viaTemp writes data beside path and has publish give it its name.
 func viaTemp(path string, data []byte, perm fs.FileMode, publish func(temp string) error) error {
 	dir := filepath.Dir(path)
-	temp := filepath.Join(dir, ".rehearse-"+rand.Text()+".tmp")
+	clearOnce(dir)
+	temp := filepath.Join(dir, tempPrefix+rand.Text()+tempSuffix)
 	defer func() { _ = os.Remove(temp) }()
 	if err := writeNew(temp, data, perm); err != nil {
 		return err

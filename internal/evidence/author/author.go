@@ -4,16 +4,11 @@ package author
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/project"
@@ -105,29 +100,4 @@ func unreachedDocuments(p *project.Project, language workflow.Language, w workfl
 		mutations, err := language.Mutations(p.Sources(), name)
 		return err == nil && len(mutations) == 0
 	}), err
-}
-
-// Write creates the files. It overwrites nothing, and if it cannot create them
-// all it takes back those that it did.
-func (plan *Plan) Write() error {
-	var created []string
-	for _, file := range plan.Files {
-		name := plan.Project.Tree.Path(file.Name)
-		err := os.MkdirAll(filepath.Dir(name), 0o777)
-		if err == nil {
-			err = atomicfile.Create(name, file.Text, 0o666)
-		}
-		if err == nil {
-			created = append(created, name)
-			continue
-		}
-		for _, name := range created {
-			_ = os.Remove(name) // the first error says more
-		}
-		if errors.Is(err, fs.ErrExist) {
-			return fmt.Errorf("%s is in the way, so nothing is written; move it, and try again", file.Name)
-		}
-		return fmt.Errorf("nothing is written: %w", err)
-	}
-	return nil
 }

@@ -45,6 +45,8 @@ func flowList(names []string) string {
 	return "[" + strings.Join(lists.Map(names, func(name string) string { return value.JSON(name) }), ", ") + "]"
 }
 
+const goTestName = "rehearse_test.go"
+
 const goTestFile = `package %s_test
 
 import (
@@ -59,7 +61,6 @@ func TestRehearse(t *testing.T) { harness.Run(t, ".") }
 
 // goTest returns a Go test for a project that lies in a module and has none.
 func goTest(p *project.Project) (File, bool) {
-	const name = "rehearse_test.go"
 	if !inModule(p.Root) {
 		return File{}, false
 	}
@@ -70,7 +71,7 @@ func goTest(p *project.Project) (File, bool) {
 			continue
 		}
 		text, _ := p.Tree.ReadFile(entry.Name())
-		if entry.Name() == name || strings.Contains(string(text), Module+"/harness") {
+		if entry.Name() == goTestName || strings.Contains(string(text), Module+"/harness") {
 			return File{}, false
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), entry.Name(), text, parser.PackageClauseOnly)
@@ -78,7 +79,7 @@ func goTest(p *project.Project) (File, bool) {
 			pkg = strings.TrimSuffix(file.Name.Name, "_test")
 		}
 	}
-	return File{name, fmt.Appendf(nil, goTestFile, pkg)}, true
+	return File{goTestName, fmt.Appendf(nil, goTestFile, pkg)}, true
 }
 
 func inModule(dir string) bool {

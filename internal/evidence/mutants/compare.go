@@ -18,6 +18,8 @@ type searcher struct {
 	known []*start
 	// entered reports whether a scenario gets into a document.
 	entered func(document string) bool
+	// mostResponses, if positive, is the length of the longest run that is drafted.
+	mostResponses int
 
 	mu    sync.Mutex
 	plans map[string]*plan // by document

@@ -2,11 +2,12 @@ package mutants
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/project"
@@ -102,39 +103,53 @@ func (l *Lab) tryDrafts(ctx context.Context, mutants []*Mutant, drafts ...*draft
 	return err
 }
 
-// addChecks adds checks until the scenario fails on a mutant that it shows: a
-// focused one if the vocabulary can say what differs, or else a golden.
-func (d *draft) addChecks(ctx context.Context, m *Mutant) error {
+// addFocusedCheck adds a check that fails on a mutant which the draft shows, if
+// the vocabulary can say what differs. A prompt's wording is left to the golden.
+func (d *draft) addFocusedCheck(ctx context.Context, m *Mutant) {
+	if m.Operator == workflow.Reword {
+		return
+	}
 	result := d.runOn(ctx, m)
 	if !result.Passed() {
-		return nil
+		return
 	}
-	expects := d.recording.Expects
 	if expect, ok := distinguishing(d.run.Trace, result.Runs[0].Trace); ok {
-		d.recording.Expects = append(slices.Clip(expects), expect)
-		if d.check(ctx) == nil && !d.runOn(ctx, m).Passed() {
-			return nil
+		before := d.recording.Expects
+		d.recording.Expects = append(slices.Clip(before), expect)
+		if parsed := d.parsed; d.check(ctx) != nil || d.runOn(ctx, m).Passed() {
+			d.recording.Expects, d.parsed = before, parsed
 		}
 	}
-	d.recording.Expects, d.recording.Expected = expects, d.run.Trace
-	if err := d.check(ctx); err != nil {
-		return err
-	}
-	if d.runOn(ctx, m).Passed() {
-		return errors.New("its scenario passes on the mutant too")
-	}
-	return nil
 }
 
-// namesInUse returns the names of the project's scenarios and goldens.
+// pin gives the draft checks for the mutants that it shows, and a golden of its
+// own for all that those leave open. It returns the mutants on which it then fails.
+func (d *draft) pin(ctx context.Context, shown []*Mutant) ([]*Mutant, error) {
+	for _, m := range shown {
+		d.addFocusedCheck(ctx, m)
+	}
+	d.recording.Expected = d.run.Trace
+	if err := d.check(ctx); err != nil {
+		return nil, err
+	}
+	return lists.Filter(shown, func(m *Mutant) bool { return !d.runOn(ctx, m).Passed() }), nil
+}
+
+// finishes reports whether the run gets to its end with no error.
+func (d *draft) finishes() bool {
+	return d.run.Outcome.Status == trace.Done && len(d.run.Outcome.Printed) == 0
+}
+
+// namesInUse returns the names of the project's scenarios and goldens, in lower
+// case, since some file systems take no notice of it.
 func namesInUse(s *suite.Suite) map[string]bool {
 	names := map[string]bool{}
 	for _, u := range s.Units {
-		names[u.Name] = true
+		names[strings.ToLower(u.Name)] = true
 	}
 	goldens, _ := s.Project.Goldens() // a folder that cannot be read fails the writing
 	for _, file := range goldens {
-		names[stem(file)] = true
+		names[strings.ToLower(stem(file))] = true
 	}
 	return names
 }

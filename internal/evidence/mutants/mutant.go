@@ -8,6 +8,7 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/cover"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -57,6 +58,8 @@ type Mutant struct {
 	GoldenOnly bool `json:"goldenOnly"`
 	// Reached says that some test gets to the edit.
 	Reached bool `json:"reached"`
+	// RanAgainst names the tests that get to the edit, if none of them fails.
+	RanAgainst []string `json:"ranAgainst,omitempty"`
 	// Note says why it has its outcome, unless it is caught.
 	Note string `json:"note,omitempty"`
 	// Suggestion names the suggested scenario that catches it, if there is one.
@@ -96,6 +99,19 @@ func (m *Mutant) Change() string {
 		return m.Original + " is gone"
 	}
 	return m.Original + "  ->  " + m.Replacement
+}
+
+// Why says why a mutant is not caught, and which tests had the chance.
+func (m *Mutant) Why() string {
+	const most = 10
+	names := m.RanAgainst
+	if m.Outcome != Missed || len(names) == 0 {
+		return m.Note
+	}
+	if len(names) > most+1 {
+		names = append(names[:most:most], fmt.Sprintf("%d more", len(names)-most))
+	}
+	return m.Note + "\nran against it: " + words.List(names, "and")
 }
 
 // Diff returns the mutant as a unified diff of its document. A loosened schema

@@ -149,6 +149,10 @@ func names(drafts []*draft, qualified bool, namesInUse map[string]bool) []string
 	all := make([]string, len(drafts))
 	for i, d := range drafts {
 		phrase := cmp.Or(strings.Join(mostDistinctive(facts[i], drafted), " "), "plain run")
+		// A name such as "ok" must not hide a failure that no odd response explains.
+		if !d.finishes() && !slices.ContainsFunc(facts[i], func(f fact) bool { return f.odd && f.who != theProps }) {
+			phrase = "error after " + phrase
+		}
 		document := words.Slug(stem(d.start.document))
 		if (qualified || d.start.document != drafts[0].start.document) && !strings.HasPrefix(words.Slug(phrase), document+"-") {
 			phrase = document + " " + phrase

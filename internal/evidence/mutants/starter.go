@@ -3,10 +3,13 @@ package mutants
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -49,6 +52,9 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 			s.Gaps = gaps
 		}
 	}
+	if !slices.ContainsFunc(drafts, (*draft).finishes) {
+		return nil, cmp.Or(ctx.Err(), s.neverFinishes(document, drafts))
+	}
 	// The tours have run by now, and so have shown the schemas that only a run can.
 	mutants, err := l.List()
 	if err != nil {
@@ -66,7 +72,39 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 	return s, s.write(ctx, drafts, namesInUse(l.Suite))
 }
 
-// tour drafts paths that reach every branch, and the commonest ways to end.
+// neverFinishes explains the failure of the run that had the least excuse for it.
+func (s *Starter) neverFinishes(document string, drafts []*draft) error {
+	best := slices.MinFunc(drafts, func(a, b *draft) int {
+		return cmp.Or(cmp.Compare(a.oddResponses(), b.oddResponses()), cmp.Compare(len(b.path.Responses), len(a.path.Responses)))
+	})
+	lines := []string{"no path of " + document + " finishes, so nothing is written"}
+	if len(s.Gaps) > 0 {
+		lines[0] = "no path of " + document + " that the search could try finishes, so nothing is written"
+	}
+	for _, failure := range best.run.Outcome.Failures() {
+		lines = append(lines, failure.Error())
+	}
+	if len(s.InventedProps) > 0 {
+		lines = append(lines, "If an invented prop is to blame, give a real value as name=value: "+words.List(s.InventedProps, "and"))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+func (d *draft) oddResponses() int {
+	return lists.Count(d.path.Responses, func(c sample.Class) bool { return c.Kind != sample.Ordinary })
+}
+
+// mostResponses returns the length of the longest scenario that is worth reading:
+// the shortest run that finishes, each prompt and question once more, and some repeats.
+func mostResponses(drafts []*draft, points []workflow.Point) int {
+	const repeats = 30
+	lengths := lists.Map(lists.Filter(drafts, (*draft).finishes), func(d *draft) int { return len(d.path.Responses) })
+	asking := lists.Count(points, func(p workflow.Point) bool { return p.Kind == workflow.PromptPoint || p.Kind == workflow.QuestionPoint })
+	return slices.Min(lengths) + asking + repeats
+}
+
+// tour drafts paths that reach every branch, the commonest ways to end, and one
+// that finishes if any does.
 func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []sample.Gap, err error) {
 	const mostEndings = 12
 	result, err := l.search(ctx, st, explore.Options{Tour: true})
@@ -80,8 +118,11 @@ func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []samp
 	for _, stop := range result.Tour {
 		paths = append(paths, stop.Path)
 	}
-	for _, outcome := range result.Outcomes[:min(len(result.Outcomes), mostEndings)] {
-		paths = append(paths, outcome.Example)
+	finishing := slices.IndexFunc(result.Outcomes, func(o explore.Outcome) bool { return o.Status == trace.Done })
+	for i, outcome := range result.Outcomes {
+		if i < mostEndings || i == finishing {
+			paths = append(paths, outcome.Example)
+		}
 	}
 	refusal := fmt.Errorf("the search found no whole run of %s", st.document)
 	for _, path := range paths {
@@ -97,8 +138,11 @@ func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []samp
 	return drafts, result.Gaps, nil
 }
 
-// complete adds drafts for the mutants that none shows, and tries each on all.
+// complete drops the drafts that are too long, adds others for the mutants that
+// none shows, and tries each on all.
 func (l *Lab) complete(ctx context.Context, root *start, drafts []*draft, mutants []*Mutant, progress func(done, total int)) ([]*draft, error) {
+	most := mostResponses(drafts, workflow.Points(root.workflow))
+	drafts = lists.Filter(drafts, func(d *draft) bool { return len(d.path.Responses) <= most })
 	if err := l.tryDrafts(ctx, mutants, drafts...); err != nil {
 		return nil, err
 	}
@@ -106,6 +150,7 @@ func (l *Lab) complete(ctx context.Context, root *start, drafts []*draft, mutant
 	search := newSearcher(l, []*start{root}, func(document string) bool {
 		return slices.ContainsFunc(toured, func(d *draft) bool { return d.trail.Enters(document) })
 	})
+	search.mostResponses = most
 	var err error
 	if drafts, err = search.closeGaps(ctx, mutants, drafts, false, progress); err != nil {
 		return nil, err
@@ -122,7 +167,7 @@ func (d *draft) goals(mutants []*Mutant, points []workflow.Point) (goals []int) 
 			goals = append(goals, i)
 		}
 	}
-	plain := !slices.ContainsFunc(d.path.Responses, func(c sample.Class) bool { return c.Kind != sample.Ordinary })
+	plain := d.oddResponses() == 0
 	for i, point := range points {
 		if d.trail.Passes(point) {
 			if goals = append(goals, len(mutants)+2*i); plain {

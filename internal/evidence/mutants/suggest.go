@@ -3,10 +3,12 @@ package mutants
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/search/sample"
 )
@@ -84,6 +86,10 @@ func (c *gapCloser) adopt(ctx context.Context, m *Mutant, f finding) {
 		m.Note += "; the search ran out before it found a whole run that shows it"
 		return
 	}
+	if n := len(f.witness.Responses); c.mostResponses > 0 && n > c.mostResponses {
+		m.Note = fmt.Sprintf("it takes a run of %d responses to show it, which \"rehearse mutate --suggest\" can write", n)
+		return
+	}
 	d, err := c.lab.newDraft(ctx, f.start, f.witness)
 	if err == nil {
 		err = c.lab.tryDrafts(ctx, c.withoutScenario(c.mutants), d)
@@ -111,18 +117,14 @@ func (s *searcher) suggest(ctx context.Context, missed []*Mutant, progress func(
 		if err := s.lab.tryDrafts(ctx, missed, d); err != nil {
 			return nil, err
 		}
-		missed = slices.DeleteFunc(slices.Clone(missed), func(m *Mutant) bool {
-			if !d.shows[m] {
-				return false
+		shown := lists.Filter(missed, func(m *Mutant) bool { return d.shows[m] })
+		catches[d], err = d.pin(ctx, shown)
+		for _, m := range shown {
+			if m.recordFinding(finding{differs: true}); !slices.Contains(catches[d], m) {
+				m.Note += "; a path shows it, but " + cmp.Or(err, errors.New("its scenario passes on the mutant too")).Error()
 			}
-			m.recordFinding(finding{differs: true})
-			if err := d.addChecks(ctx, m); err != nil {
-				m.Note += "; a path shows it, but " + err.Error()
-				return false
-			}
-			catches[d] = append(catches[d], m)
-			return true
-		})
+		}
+		missed = lists.Filter(missed, func(m *Mutant) bool { return !slices.Contains(catches[d], m) })
 	}
 	drafts = slices.DeleteFunc(drafts, func(d *draft) bool { return len(catches[d]) == 0 })
 	var scenarios []*Scenario

@@ -26,8 +26,11 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 	m.Outcome = Missed
 	options := l.Options
 	options.FS, options.Loosened = sources.FS, sources.Loosened
+	var reaching []string
 	for _, t := range l.tests {
-		if !thorough && !t.trail.Meets(&m.mutation) {
+		if t.trail.Meets(&m.mutation) {
+			reaching = append(reaching, t.Unit.Name)
+		} else if !thorough {
 			continue
 		}
 		options.MaxSteps = budget(t.steps)
@@ -42,6 +45,9 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 	}
 	if len(m.CaughtBy) > 0 {
 		m.Outcome, m.Note, m.GoldenOnly = Caught, "", !slices.ContainsFunc(m.CaughtBy, Catch.Focused)
+	}
+	if m.Outcome == Missed {
+		m.RanAgainst = slices.Sorted(slices.Values(reaching))
 	}
 }
 

@@ -40,7 +40,7 @@ func (r *Results) mutantItems() (items []Item) {
 		case mutants.Equivalent, mutants.Unviable, mutants.Timeout, mutants.Ignored:
 			item.Detail = m.Note
 		default:
-			item.State, item.Detail = missed, m.Change()+"\n"+m.Note
+			item.State, item.Detail = missed, m.Change()+"\n"+m.Why()
 		}
 		items = append(items, item)
 	}

@@ -65,13 +65,14 @@ type Suite struct {
 	Language workflow.Language
 	Units    []*Unit
 
-	scenarios map[string]string // the file of each name
-	whole     bool              // it has all of the project's tests
+	scenarios map[string]string      // the file of each name
+	goldens   map[string]goldenOwner // by name, in lower case
+	whole     bool                   // it has all of the project's tests
 }
 
 // New returns a suite with no tests yet.
 func New(p *project.Project, language workflow.Language) *Suite {
-	return &Suite{Project: p, Language: language, scenarios: map[string]string{}}
+	return &Suite{Project: p, Language: language, scenarios: map[string]string{}, goldens: map[string]goldenOwner{}}
 }
 
 // Load returns all of a project's tests. One that is broken fails when it runs.
@@ -129,8 +130,30 @@ func (s *Suite) AddScenarios(files ...string) {
 			u.Scenario, u.err = nil, source.Errorf(source.Pos{File: u.File}, "%s has the same name, and so would have the same golden; rename one of them", other)
 		}
 		s.scenarios[u.Name] = u.File
+		if err := s.claimGoldens(u); err != nil {
+			u.Scenario, u.err = nil, err
+		}
 		s.add(u)
 	}
+}
+
+// A goldenOwner is the first scenario to name a golden, and its spelling.
+type goldenOwner struct{ file, golden string }
+
+// claimGoldens refuses a golden whose name differs from another's only in case.
+func (s *Suite) claimGoldens(u *Unit) error {
+	if u.Scenario == nil {
+		return nil
+	}
+	for _, golden := range u.Scenario.Goldens {
+		switch owner, taken := s.goldens[strings.ToLower(golden)]; {
+		case !taken:
+			s.goldens[strings.ToLower(golden)] = goldenOwner{u.File, golden}
+		case owner.golden != golden:
+			return source.Errorf(source.Pos{File: u.File}, "the golden %q and the golden %q of %s %s", golden, owner.golden, owner.file, project.SameButForCase)
+		}
+	}
+	return nil
 }
 
 func (s *Suite) loadScenario(file string) (*scenario.Scenario, error) {

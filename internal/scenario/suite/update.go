@@ -32,11 +32,16 @@ func (s *Suite) update(report *Report) {
 			}
 		}
 	}
+	atomicfile.ClearStale(s.Project.Tree.Path(s.Project.Golden), atomicfile.StaleAfter)
+	checkName := s.Project.NewGoldenCheck()
 	for _, file := range files {
 		if !slices.ContainsFunc(uses[file], func(u goldenUse) bool { return u.check.Status.Bad() || u.check.Golden.OldFormat }) {
 			continue
 		}
-		err := s.writeGolden(file, uses[file])
+		err := checkName(file)
+		if err == nil {
+			err = s.writeGolden(file, uses[file])
+		}
 		if err == nil {
 			report.Updated = append(report.Updated, file)
 		}

@@ -54,6 +54,12 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	if p, name, err = author.Rooted(p, name, a.env.Dir); err != nil {
 		return usage(err)
 	}
+	switch tookBack, err := author.TakeBack(p); {
+	case err != nil:
+		return err
+	case tookBack:
+		return a.init(ctx, flags, args)
+	}
 	project.Finder{}.Configure(p) // its tests must pass wherever they are run from
 	lang := lang.New()
 	w, err := lang.Load(p.Sources(), name)

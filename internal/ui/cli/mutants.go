@@ -92,7 +92,7 @@ func (a *app) printMutant(m *mutants.Mutant) {
 	c := map[mutants.Outcome]colour{mutants.Caught: green, mutants.Missed: red}[m.Outcome]
 	a.stdout.paint(cmp.Or(c, yellow), fmt.Sprintf("%-11s", m.Outcome))
 	fmt.Fprintln(a.stdout, source.Printable(m.Name()))
-	lines := []string{m.Change(), m.Note}
+	lines := []string{m.Change(), m.Why()}
 	switch {
 	case m.GoldenOnly:
 		lines[1] = "only by a golden, as in " + m.CaughtBy[0].Test
