@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -13,9 +14,6 @@ const WorkDir = "$WORK"
 // InjectPath is the one operator whose edits use [WorkDir]. In any other's it is
 // the document's own text.
 const InjectPath = "inject-path"
-
-// Reword is the operator that changes the words of a prompt or a question.
-const Reword = "reword"
 
 // A Mutation is one way to break a document.
 type Mutation struct {
@@ -33,6 +31,9 @@ type Mutation struct {
 	// how the label of that one starts.
 	Reach source.Pos
 	Way   string
+	// Written holds the lines of the element or step that the mutation belongs to,
+	// and any others that decide what it changes.
+	Written []Lines
 }
 
 // ReachedBy reports whether a run that passes a point gets to the mutation.
@@ -77,13 +78,14 @@ type Loosening struct {
 
 // Loosenings returns a mutation for each constraint of a schema that no other
 // implies. Each is reported at pos, and is where with its Pointer filled in.
-func Loosenings(contract *schema.Schema, where Loosening, pos, reach source.Pos) (all []Mutation) {
+func Loosenings(contract *schema.Schema, where Loosening, pos, reach source.Pos, written []Lines) (all []Mutation) {
 	for _, c := range contract.Constraints() {
 		if !c.Implied {
 			loosened := where
 			loosened.Pointer = c.Pointer
 			all = append(all, Mutation{
 				Operator: "loosen-schema", Pos: pos, Original: c.Description, Replacement: "not checked", Loosened: &loosened, Reach: reach,
+				Written: append(slices.Clip(written), where.Declared),
 			})
 		}
 	}
@@ -92,3 +94,9 @@ func Loosenings(contract *schema.Schema, where Loosening, pos, reach source.Pos)
 
 // Lines is a stretch of a file, both ends included. The zero value is empty.
 type Lines struct{ First, Last int }
+
+// LinesOf returns the lines that the bytes from start up to end lie on.
+func LinesOf(file *source.File, start, end int) Lines {
+	end = len(strings.TrimRight(file.Text[:end], " \t\n"))
+	return Lines{file.Pos(start).Line, file.Pos(max(start, end-1)).Line}
+}

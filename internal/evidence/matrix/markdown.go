@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
@@ -22,13 +23,16 @@ A control is a deliberate fault. It counts only if the check that it names passe
 fails under the fault, and passes again without it.
 
 `)
-	p.header("#", "Claim", "Evidence", "Controls", "Status")
+	p.header("#", "Claim", "Evidence", "Controls held", "Status")
 	for i, c := range m.Claims {
-		p.row(strconv.Itoa(i+1), words.MarkdownText(c.Says), p.evidence(&c), lines(c.Controls, func(c Control) string { return words.MarkdownText(c.Name) }), standing(c.Standing))
+		claim := "[" + words.MarkdownText(c.ID) + "](#" + anchor(heading(i, c.ID)) + ")"
+		p.row(strconv.Itoa(i+1), claim, evidence(&c), held(c.Controls), status(c.Status))
 	}
-	p.lastRow(m)
+	last := heading(len(m.Claims), "The tests discriminate")
+	p.row(strconv.Itoa(len(m.Claims)+1), "[The tests discriminate.](#"+anchor(last)+")", "every control", held(m.Controls()), status(m.Discriminates.Status))
 	for i, c := range m.Claims {
-		fmt.Fprintf(p, "\n## %d. %s\n\n%s\n", i+1, words.MarkdownText(c.ID), words.MarkdownText(c.Says))
+		fmt.Fprintf(p, "\n## %s\n\n%s\n", heading(i, words.MarkdownText(c.ID)), words.MarkdownText(c.Says))
+		p.reasons(c.Standing)
 		p.scenarios(c.Scenarios)
 		if c.Sweep != nil {
 			fmt.Fprintf(p, "\nSweep for %s: %s.\n", strings.Join(lists.Map(c.Forbid, words.MarkdownCode), ", "), words.MarkdownText(c.Sweep.Result))
@@ -36,6 +40,8 @@ fails under the fault, and passes again without it.
 		p.invariants(c.Invariants)
 		p.controls(c.Controls)
 	}
+	fmt.Fprintf(p, "\n## %s\n\nControls that failed the named check, then recovered: %s.\n", last, held(m.Controls()))
+	p.reasons(m.Discriminates)
 	return p.String()
 }
 
@@ -48,26 +54,34 @@ func (p *page) header(cells ...string) { p.WriteString(words.MarkdownHeader(cell
 
 func (p *page) row(cells ...string) { p.WriteString(words.MarkdownRow(cells...)) }
 
-func (p *page) lastRow(m *Matrix) {
-	controls := m.Controls()
-	held := lists.Count(controls, func(c Control) bool { return c.Status == Proven })
-	p.row(strconv.Itoa(len(m.Claims)+1), "The tests discriminate.",
-		fmt.Sprintf("%d of %s failed the named check, then recovered", held, words.Count(len(controls), "control")),
-		lines(controls, func(c Control) string {
-			return words.MarkdownText(c.Name) + ": " + words.MarkdownCode(c.Check) + " " + words.MarkdownText(c.Result)
-		}),
-		standing(m.Discriminates))
+func heading(index int, title string) string { return fmt.Sprintf("%d. %s", index+1, title) }
+
+// anchor returns the name that GitHub gives a heading.
+func anchor(heading string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ':
+			return '-'
+		case r == '-', r == '_', unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, heading)
 }
 
-func (p *page) evidence(c *Claim) string {
-	items := lists.Map(c.Scenarios, func(t Test) string { return p.linked(t.Name, t.File) })
+func held(controls []Control) string {
+	return fmt.Sprintf("%d of %d", lists.Count(controls, func(c Control) bool { return c.Status == Proven }), len(controls))
+}
+
+func evidence(c *Claim) string {
+	counts := []string{words.Count(len(c.Scenarios), "scenario")}
+	if len(c.Invariants) > 0 {
+		counts = append(counts, words.Count(len(c.Invariants), "invariant"))
+	}
 	if c.Sweep != nil {
-		items = append(items, "a sweep for "+words.Count(len(c.Forbid), "term"))
+		counts = append(counts, "a sweep")
 	}
-	for _, invariant := range c.Invariants {
-		items = append(items, words.MarkdownText(invariant.Name+" "+invariant.Result))
-	}
-	return strings.Join(items, "<br>")
+	return strings.Join(counts, ", ")
 }
 
 func (p *page) scenarios(tests []Test) {
@@ -131,11 +145,17 @@ func (p *page) linked(label, file string) string {
 	return "[" + words.MarkdownText(label) + "](" + strings.NewReplacer("(", "%28", ")", "%29", "&", "%26").Replace(target) + ")"
 }
 
-func standing(s Standing) string {
-	if s.Status == Proven {
-		return string(s.Status)
+func status(s Status) string {
+	if s == Proven {
+		return string(s)
 	}
-	return "**" + string(s.Status) + "**<br>" + lines(s.Reasons, words.MarkdownText)
+	return "**" + string(s) + "**"
+}
+
+func (p *page) reasons(s Standing) {
+	if s.Status != Proven {
+		fmt.Fprintf(p, "\n%s<br>%s\n", status(s.Status), lines(s.Reasons, words.MarkdownText))
+	}
 }
 
 func lines[T any](items []T, render func(T) string) string {

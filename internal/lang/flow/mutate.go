@@ -17,8 +17,9 @@ import (
 type mutator struct {
 	*rerouter
 	found []workflow.Mutation
-	seen  map[string]bool // edits that were tried
-	reach source.Pos      // of the mutations being added
+	seen  map[string]bool  // edits that were tried
+	reach source.Pos       // of the mutations being added
+	lines []workflow.Lines // of their step
 	// Two each of the agents, sessions and ends, so that there is
 	// always one to put in place of another.
 	agents, sessions, ends []string
@@ -56,7 +57,7 @@ func (g *Graph) mutations() []workflow.Mutation {
 func (m *mutator) add(operator string, at Place, original, replacement string, edits ...workflow.Edit) {
 	key := fmt.Sprint(edits)
 	if !m.seen[key] && changes(m.File.Text, edits) {
-		m.found = append(m.found, workflow.Mutation{Operator: operator, Pos: at.Pos, Original: original, Replacement: replacement, Edits: edits, Reach: m.reach})
+		m.found = append(m.found, workflow.Mutation{Operator: operator, Pos: at.Pos, Original: original, Replacement: replacement, Edits: edits, Reach: m.reach, Written: m.lines})
 	}
 	m.seen[key] = true
 }
@@ -72,12 +73,16 @@ func (m *mutator) written(at Place) string {
 }
 
 func (m *mutator) step(s *Step) {
-	m.reach = s.Pos
+	m.reach, m.lines = s.Pos, []workflow.Lines{workflow.LinesOf(m.File, m.File.Offset(s.Pos.Line, s.Pos.Column), s.node.End)}
 	for _, t := range s.templates() {
 		m.dropValues(t)
 	}
-	if s.Kind == Agent {
+	switch s.Kind {
+	case Agent:
 		m.agent(s)
+		m.reword(&s.Prompt)
+	case Gate:
+		m.reword(&s.Question)
 	}
 	for i, rule := range s.Rules {
 		m.rule(rule)
@@ -105,7 +110,7 @@ func (m *mutator) agent(s *Step) {
 	}
 	m.add(workflow.InjectPath, s.Prompt.Place, "the prompt", "the prompt and "+workflow.WorkDir, m.appending(s.Prompt.Place, " "+workflow.WorkDir))
 	if s.Report != nil {
-		m.found = append(m.found, workflow.Loosenings(s.Report, workflow.Loosening{Pos: s.Pos}, s.get("report").Pos, s.Pos)...)
+		m.found = append(m.found, workflow.Loosenings(s.Report, workflow.Loosening{Pos: s.Pos}, s.get("report").Pos, s.Pos, m.lines)...)
 	}
 }
 
@@ -119,6 +124,18 @@ func (m *mutator) dropValues(t *Template) {
 		// A text cannot be left empty, and a space is as good as nothing.
 		whole := replacing(t.Place, value.JSON(cmp.Or(t.Text[:s.start]+t.Text[s.end:], " ")))
 		m.add("drop-value", Place{Pos: m.slotPos(t, s)}, slot, "", whole)
+	}
+}
+
+// reword changes each sentence in turn. A text with no words of its own gets one.
+func (m *mutator) reword(t *Template) {
+	rewordings := workflow.Rewordings(t.Text, lists.Map(t.slots, func(s slot) []int { return []int{s.start, s.end} }))
+	if len(rewordings) == 0 {
+		rewordings = []workflow.Rewording{{Edit: workflow.Edit{With: workflow.Filler + " "}, Original: "the text", Replacement: workflow.Filler + " and the text"}}
+	}
+	for _, r := range rewordings {
+		text, _ := workflow.Apply(t.Text, []workflow.Edit{r.Edit})
+		m.add(workflow.Reword, Place{Pos: m.slotPos(t, slot{start: r.Start, end: r.End})}, r.Original, r.Replacement, replacing(t.Place, value.JSON(text)))
 	}
 }
 

@@ -66,7 +66,7 @@ func (m *mutator) contracts(e *syntax.Element, in *scope) ([]*schema.Schema, wor
 func (m *mutator) loosen(e *syntax.Element, contracts []*schema.Schema, declared workflow.Lines, at place) {
 	for _, contract := range contracts {
 		where := workflow.Loosening{Pos: e.Pos, Schema: contract.JSON(), Declared: declared}
-		m.found = append(m.found, workflow.Loosenings(contract, where, e.Pos, at.reach)...)
+		m.found = append(m.found, workflow.Loosenings(contract, where, e.Pos, at.reach, at.written)...)
 	}
 }
 

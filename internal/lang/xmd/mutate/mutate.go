@@ -45,13 +45,18 @@ type place struct {
 	way   string
 	// used is set where text is sent, bound or put out, and so is no commentary.
 	used bool
+	// spoken is set where text is a part of a prompt or a question.
+	spoken bool
+	// written holds the lines of the innermost element or block, if there is one.
+	written []workflow.Lines
 	// agent and session name the current conversation, where the document does.
 	agent, session *syntax.Attr
 }
 
-// at returns the place of an element or a block that stands at pos.
-func (p place) at(pos source.Pos) place {
-	p.reach, p.way = pos, ""
+// placeOf returns the place of an element or a block.
+func (m *mutator) placeOf(node syntax.Node, p place) place {
+	span := node.Bytes()
+	p.reach, p.way, p.written = m.doc.Pos(span), "", []workflow.Lines{workflow.LinesOf(m.doc.File, span.Start, span.End)}
 	return p
 }
 
@@ -65,7 +70,7 @@ func (m *mutator) add(operator string, at place, start int, original, replacemen
 	m.known[key] = true
 	m.found = append(m.found, workflow.Mutation{
 		Operator: operator, Pos: m.doc.File.Pos(start), Original: oneLine(original), Replacement: oneLine(replacement),
-		Edits: edits, Reach: at.reach, Way: at.way,
+		Edits: edits, Reach: at.reach, Way: at.way, Written: at.written,
 	})
 }
 
@@ -86,8 +91,11 @@ func (m *mutator) nodes(nodes []syntax.Node, at place) {
 			if at.used {
 				m.dropHoles(node, at)
 			}
+			if at.spoken {
+				m.reword(node.Span, holesIn(node.Text), at)
+			}
 		case *syntax.Block:
-			m.block(node, siblings{nodes, i}, at.at(node.Pos))
+			m.block(node, siblings{nodes, i}, m.placeOf(node, at))
 		case *syntax.Element:
 			if !isTest(node) {
 				m.element(node, siblings{nodes, i}, at)
@@ -107,13 +115,14 @@ func isTest(e *syntax.Element) bool {
 }
 
 func (m *mutator) element(e *syntax.Element, among siblings, outer place) {
-	at := outer.at(e.Pos)
+	at := m.placeOf(e, outer)
 	m.attributes(e, at)
 	if callee := m.workflow.Component(e.Name); callee != nil {
 		m.call(e, callee, among, at)
 		return
 	}
 	inner, result := at, textType()
+	inner.spoken = at.spoken && e.Attr("as") == nil && (e.Name == "Loop" || e.Name == "Each")
 	switch e.Name {
 	case "If":
 		m.branches(e, at)
@@ -137,10 +146,10 @@ func (m *mutator) element(e *syntax.Element, among siblings, outer place) {
 	case "Session":
 		inner.session = e.Attr("name")
 	case "Prompt":
-		inner.used = true
+		inner.used, inner.spoken = true, true
 		m.prompt(e, among, at)
 	case "Elicit":
-		inner.used, result = true, m.question(e, among, at)
+		inner.used, inner.spoken, result = true, true, m.question(e, among, at)
 	case "Parse", "SafeParse":
 		inner.used, result = false, m.parse(e, among, at)
 	case "Glob":
@@ -155,6 +164,9 @@ func (m *mutator) element(e *syntax.Element, among siblings, outer place) {
 		m.drop("drop-call", e, among, at)
 	}
 	m.nodes(e.Children, inner)
+	if e.Name == "Prompt" || e.Name == "Elicit" {
+		m.rewordRest(e, at)
+	}
 	at.scope.bind(static.Literal(e, "as"), result)
 }
 
@@ -166,7 +178,7 @@ func (m *mutator) branches(e *syntax.Element, at place) {
 	arm, otherArm := static.Branches(e)
 	m.nodes(arm, then)
 	if len(otherArm) > 0 {
-		m.nodes(otherArm, otherwise.at(m.doc.Pos(e.Children[len(arm)].Bytes())))
+		m.nodes(otherArm, m.placeOf(e.Children[len(arm)], otherwise))
 	}
 	at.scope.join(then.scope, otherwise.scope)
 }
@@ -175,7 +187,7 @@ func (m *mutator) call(e *syntax.Element, callee *eval.Document, among siblings,
 	m.drop("drop-call", e, among, at)
 	m.wrongProps(e, callee, at)
 	inner := at
-	inner.scope, inner.used = at.scope.nested(), true
+	inner.scope, inner.used, inner.spoken = at.scope.nested(), true, false
 	m.nodes(e.Children, inner)
 	result := textType()
 	if callee.Returns != nil {

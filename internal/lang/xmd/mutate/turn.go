@@ -41,6 +41,7 @@ func (m *mutator) redirect(e *syntax.Element, kind string, current *syntax.Attr,
 	from, to := "the current "+kind, `"other-`+kind+`"`
 	if current != nil {
 		from = kind + "=" + m.written(current)
+		at.written = append(slices.Clip(at.written), workflow.LinesOf(m.doc.File, current.Start, current.End))
 		if i := slices.IndexFunc(named, func(a *syntax.Attr) bool { return m.differs(a, current, at.scope) }); i >= 0 {
 			to = m.written(named[i])
 		}
@@ -64,7 +65,9 @@ func (m *mutator) swapTurns(nodes []syntax.Node, at place) {
 		}
 		if first != nil && m.doc.Source(first.Span) != m.doc.Source(second.Span) && !m.needs(second, nodes, first) {
 			a, b := m.tag(first), m.tag(second)
-			m.add("swap-turns", at.at(first.Pos), first.Start, a+" then "+b, b+" then "+a,
+			both := m.placeOf(first, at)
+			both.written = append(both.written, m.placeOf(second, at).written...)
+			m.add("swap-turns", both, first.Start, a+" then "+b, b+" then "+a,
 				edit(first.Span, m.doc.Source(second.Span)), edit(second.Span, m.doc.Source(first.Span)))
 		}
 		first = second
