@@ -69,6 +69,11 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 			return nil, fmt.Errorf("%s has changed since run %s began, and a scenario runs the file; start a new run", file.Name, id)
 		}
 	}
+	for name, text := range spec.Prompts {
+		if file, err := source.Read(l.project.Tree, name); err != nil || file.Text != text {
+			return nil, fmt.Errorf("%s has changed since run %s began, and a scenario reads the file; start a new run", name, id)
+		}
+	}
 	redactor, kept, err := s.redactor(l, history, options.Secrets)
 	if err != nil {
 		return nil, err
@@ -117,7 +122,7 @@ func (l *loaded) record(ctx context.Context, history *journal.History) (*scenari
 		t.Outcome.Error = waitingForAnswer
 	}
 	return &scenario.Recording{
-		Comment: "A live run, recorded.", Document: l.Document, Props: l.props, DefaultAgent: l.DefaultAgent,
+		Comment: "A live run, recorded.", Document: l.Document, Props: l.props, DefaultAgent: l.DefaultAgent, Project: l.project,
 		Trace: t, Printed: len(outcome.Printed) > 0, StopAfter: brake.stoppedAfter, Golden: true,
 	}, cmp.Or(ctx.Err(), short)
 }

@@ -48,6 +48,7 @@ func (s *Store) Draft(spec Spec) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	spec.Prompts = l.promptFiles(s.Language)
 	data, err := json.Marshal(spec)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/live/journal"
@@ -30,6 +31,8 @@ type Spec struct {
 	Document string `json:"document"`
 	// Text, if set, is the document, whatever its file holds and if it has none.
 	Text string `json:"text,omitempty"`
+	// Prompts, which Create fills in if Text is set, holds its prompt files likewise.
+	Prompts map[string]string `json:"prompts,omitempty"`
 	// Search, if set, holds the folders in which components resolved at the start,
 	// so that a run resumed from elsewhere finds the same ones.
 	Search []string `json:"search,omitempty"`
@@ -89,7 +92,11 @@ func (s *Store) load(spec *Spec) (*loaded, error) {
 		sources.Search = spec.Search
 	}
 	if spec.Text != "" {
-		sources.FS = p.Tree.With(spec.file(), spec.Text)
+		tree := p.Tree.With(spec.file(), spec.Text)
+		for name, text := range spec.Prompts {
+			tree = tree.With(name, text)
+		}
+		sources.FS = tree
 	}
 	if spec.stored { // a journal of version 1 may name Markdown with any ending
 		sources.DefaultFormat = workflow.Markdown
@@ -108,6 +115,21 @@ func (s *Store) load(spec *Spec) (*loaded, error) {
 		return nil, fmt.Errorf("the props must be a JSON object, not %.100s", spec.Props)
 	}
 	return l, nil
+}
+
+// promptFiles returns the prompt files of a run that keeps its own copy of its document.
+func (l *loaded) promptFiles(language workflow.Inspector) map[string]string {
+	if l.Text == "" {
+		return nil
+	}
+	prompts := map[string]string{}
+	contents, _ := language.Inspect(l.project.Tree.With(l.file(), l.Text), l.file()) // it has loaded
+	for _, named := range contents.PromptFiles {
+		if file, err := source.Read(l.project.Tree, named.Name); err == nil {
+			prompts[named.Name] = file.Text
+		}
+	}
+	return prompts
 }
 
 // input is what the workflow starts from.

@@ -19,21 +19,36 @@ const (
 )
 
 // Documents lists the documents under test, sorted. Tests, scripted agents,
-// stand-ins, fixtures, and prose about the project are not among them.
+// stand-ins, fixtures, prompt files and prose about the project are not among them.
 func (p *Project) Documents(language workflow.Inspector) ([]string, error) {
 	names, err := p.Files(IsDocument, p.Workflows...)
 	others := slices.Concat(p.Components, p.Fixtures, []string{p.Scripts, p.Golden, "testdata"})
 	for _, agent := range p.Agents {
 		others = append(append(others, agent.Instructions), agent.Skills...)
 	}
+	prompts := p.PromptFiles(language, names)
 	return slices.DeleteFunc(names, func(name string) bool {
 		excluded := slices.ContainsFunc(p.Exclude, func(other string) bool { return Within(name, other) })
-		if excluded || p.setAside(name, others) {
+		if excluded || prompts[name] || p.setAside(name, others) {
 			return true
 		}
 		contents, _ := language.Inspect(p.Tree, name) // one that does not parse is under test, and fails there
 		return contents.ScriptsAgent
 	}), err
+}
+
+// PromptFiles returns the files that hold the prompts of some documents.
+func (p *Project) PromptFiles(language workflow.Inspector, documents []string) map[string]bool {
+	prompts := map[string]bool{}
+	for _, name := range documents {
+		if workflow.FormatOf(name) == workflow.StepGraph {
+			contents, _ := language.Inspect(p.Tree, name) // it tells them even if it does not load
+			for _, file := range contents.PromptFiles {
+				prompts[file.Name] = true
+			}
+		}
+	}
+	return prompts
 }
 
 // IsDocument reports whether a file is named as a workflow or a component is.

@@ -63,6 +63,7 @@ func Prove(ctx context.Context, p *project.Project, options Options) (*Proof, er
 	metered, calls := meter.Start(ctx)
 	inputs, err := proof.isolate(ctx, p)
 	if err == nil {
+		proof.UnusedFiles = lists.Map(inputs.Unused, verdict.UnusedFileOf)
 		err = (&prover{Proof: proof, options: options}).run(metered)
 		proof.checkSources(inputs)
 	}

@@ -125,6 +125,13 @@ func (d *disk) setUp(env *testscript.Env) error {
 			return err
 		}
 	}
+	for _, name := range d.x.scenario.Used { // a script must stay one that can be run
+		if info, err := d.x.scenario.project.Tree.Stat(name); err == nil {
+			if err := os.Chmod(filepath.Join(d.work, filepath.FromSlash(name)), info.Mode().Perm()|0o600); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 

@@ -44,6 +44,9 @@ type Scenario struct {
 	Comment string
 	// Files holds the working directory at the start.
 	Files map[string]string
+	// Used lists those that are the project's own, and UsedByName those of them
+	// that a use line names, and not just their folder.
+	Used, UsedByName []string
 	// Documents and Goldens list what the scenario runs and compares with.
 	Documents, Goldens []string
 	// Known gives the reason for each check that must fail.
@@ -120,7 +123,7 @@ func (s *Scenario) Run(ctx context.Context, options Options) *Result {
 	if options.Sources.FS == nil {
 		options.Sources = s.project.Sources()
 	}
-	x := newExecution(ctx, s, options)
+	x := newExecution(ctx, s.In(options.Sources.FS), options)
 	if options.Testscript || s.NeedsDisk || slices.ContainsFunc(s.Documents, x.needsFolder) {
 		x.driveOnDisk()
 	} else {

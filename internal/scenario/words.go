@@ -45,6 +45,7 @@ var scriptWords = sync.OnceValue(func() []word {
 		{"answer " + cueFlags + "[-fail] [JSON]", (*parser).answer, true},
 		{"result " + cueFlags + "[-crash] [-exit N] [-stderr TEXT] [-stderr-file FILE] [OUTPUT]", (*parser).result, true},
 		{"agent CONVERSATION FILE", (*parser).agent, false},
+		{"use PATH...", (*parser).use, false},
 		{"allow exec", (*parser).allow, false},
 		{"invariant [-as NAME] EXPR", (*parser).invariant, false},
 		{"[!] run [-props FILE] [-suspends] [-open] [-stop-after N] [-default-agent NAME] DOC [name=value...]", (*parser).run, true},

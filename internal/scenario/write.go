@@ -11,6 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -25,6 +26,9 @@ type Recording struct {
 	// Files is the working directory at the start. A file that the run read
 	// without having written it is added.
 	Files map[string]string
+	// Project, if set, has a file that is the same as its own written as "use", so
+	// that the scenario follows later edits to it.
+	Project *project.Project
 	// Trace gives the responses, and how the run ended.
 	Trace *trace.Trace
 	// Printed says that the run finished with an error printed outside <PrintErrors>.
@@ -52,6 +56,12 @@ func (r *Recording) Format() []byte {
 			w.line(strings.TrimSpace("# " + source.Printable(line)))
 		}
 	}
+	archived := maps.Clone(w.files)
+	if r.Project != nil {
+		for _, name := range w.uses(r.Project) {
+			delete(archived, name)
+		}
+	}
 	w.responses(r.Trace.Entries)
 	w.expressions("invariant", r.Invariants)
 	w.run(r)
@@ -65,7 +75,7 @@ func (r *Recording) Format() []byte {
 	if r.Expected != nil {
 		w.line("golden", "-f", w.file("trace", string(r.Expected.Append(nil))))
 	}
-	for _, name := range slices.Sorted(maps.Keys(w.files)) {
+	for _, name := range slices.Sorted(maps.Keys(archived)) {
 		w.archive = appendSection(w.archive, name, w.files[name], false)
 	}
 	if len(w.archive) > 0 {

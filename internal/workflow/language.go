@@ -101,10 +101,22 @@ type Contents struct {
 	RunsCommands, SearchesFiles bool
 	Conditions                  []Condition
 
+	// Reads lists the files of the working directory that it reads by a constant
+	// path, and has not written before.
+	Reads []NamedFile
+	// PromptFiles lists those that are loaded with it, even if it does not load.
+	PromptFiles []NamedFile
+
 	// ScriptsAgent is set if it is a scripted agent's behaviour, and no workflow.
 	ScriptsAgent bool
 	// AgentDocuments lists the behaviours that its own scripted agents follow.
 	AgentDocuments []string
+}
+
+// A NamedFile is a file, and the place at which a document names it.
+type NamedFile struct {
+	Name string
+	Pos  source.Pos
 }
 
 // A Condition is a test that steers a run.

@@ -18,7 +18,7 @@ import (
 // counterexample writes a verdict's run as a scenario, and sees that it fails.
 func (s *Searcher) counterexample(ctx context.Context, f *Finding, v explore.Verdict) ([]byte, error) {
 	recording := Record(v.Counterexample, f.Job.Document, f.Props)
-	recording.Open = true
+	recording.Open, recording.Project = true, s.Project
 	recording.Comment = "The shortest run that breaks the authority rule. It fails until the workflow is fixed."
 	check := scenario.CheckAuthority
 	if v.Check != nil {

@@ -66,7 +66,7 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 	files := private.NewFiles(s.Project, job.Dir)
 	subject := explore.Subject{Workflow: w, Props: f.Props, Files: providers.NewMemoryFiles(scenario.WorkDir, files)}
 	if job.Fixture != nil {
-		if subject.Files, err = Files(ctx, job.Fixture.Files); err != nil {
+		if subject.Files, err = Files(ctx, job.Fixture.In(sources.FS).Files); err != nil {
 			return nil, err
 		}
 	}

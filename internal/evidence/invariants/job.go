@@ -72,9 +72,10 @@ func WithClaims(p *project.Project, asked *Job) (jobs []*Job, errs error) {
 }
 
 // Fixtures picks for each document the scenario that runs it with the most
-// files. One that does not load is for the tests to report.
+// files, and adds the project's files that the others use. One that does not load
+// is for the tests to report.
 func Fixtures(p *project.Project) map[string]*scenario.Scenario {
-	fullest := map[string]*scenario.Scenario{}
+	fullest, running := map[string]*scenario.Scenario{}, map[string][]*scenario.Scenario{}
 	names, _ := p.Scenarios()
 	for _, name := range names {
 		s, err := scenario.Load(p, name)
@@ -82,10 +83,14 @@ func Fixtures(p *project.Project) map[string]*scenario.Scenario {
 			continue
 		}
 		for _, document := range s.Documents {
+			running[document] = append(running[document], s)
 			if best := fullest[document]; len(s.Files) > 0 && (best == nil || len(s.Files) > len(best.Files)) {
 				fullest[document] = s
 			}
 		}
+	}
+	for document, s := range fullest {
+		fullest[document] = s.Using(running[document])
 	}
 	return fullest
 }

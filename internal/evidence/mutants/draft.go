@@ -46,7 +46,7 @@ type draft struct {
 func (l *Lab) newDraft(ctx context.Context, st *start, path *explore.Path) (*draft, error) {
 	d := &draft{lab: l, start: st, path: path, shows: map[*Mutant]bool{}}
 	d.recording = invariants.Record(path.Replay(ctx), st.document, st.props)
-	d.recording.StopAfter, d.recording.DefaultAgent = st.stopAfter, st.defaultAgent
+	d.recording.StopAfter, d.recording.DefaultAgent, d.recording.Project = st.stopAfter, st.defaultAgent, l.Suite.Project
 	return d, d.check(ctx)
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
@@ -77,6 +78,13 @@ func distinct(starts []*start) []*start {
 // scenarioStarts returns what the scenarios' runs start from, the roots with the
 // fewest documents first, since their paths are the shortest.
 func (l *Lab) scenarioStarts() (starts []*start) {
+	var using []*scenario.Scenario
+	for _, t := range l.tests {
+		if t.Scenario != nil && len(t.Unit.Scenario.Used) > 0 {
+			using = append(using, t.Unit.Scenario)
+		}
+	}
+	var bare []*start
 	for _, t := range l.tests {
 		if t.Scenario == nil {
 			continue
@@ -88,11 +96,16 @@ func (l *Lab) scenarioStarts() (starts []*start) {
 				finds: slices.ContainsFunc(run.Trace.Entries, func(e trace.Entry) bool { return e.Kind == trace.Glob && e.Response != "" }),
 			}
 			if maps.Copy(s.files, t.Unit.Scenario.Files); s.load(l) == nil {
-				starts = append(starts, s)
+				// A path that the scenario does not take may need a file that another uses.
+				fuller := *s
+				fuller.files = t.Unit.Scenario.Using(lists.Filter(using, func(other *scenario.Scenario) bool {
+					return slices.Contains(other.Documents, run.Document)
+				})).Files
+				starts, bare = append(starts, &fuller), append(bare, s)
 			}
 		}
 	}
-	starts = distinct(starts)
+	starts = distinct(append(starts, bare...))
 	slices.SortStableFunc(starts, func(a, b *start) int { return len(a.workflow.Documents()) - len(b.workflow.Documents()) })
 	return starts
 }
@@ -121,6 +134,11 @@ func (s *start) load(l *Lab) (err error) {
 			text.WriteString(defaults.ReplaceAllString(file.Text, "") + "\n")
 		} else if err == nil {
 			text.WriteString(file.Text + "\n")
+		}
+		for _, prompt := range contents.PromptFiles {
+			if file, err := source.Read(l.Suite.Project.Tree, prompt.Name); err == nil {
+				text.WriteString(file.Text + "\n")
+			}
 		}
 	}
 	s.text = text.String()

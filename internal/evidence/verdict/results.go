@@ -29,6 +29,8 @@ type Results struct {
 	Warnings []string `json:"warnings"`
 	// Places holds the place of each error and warning that has one, by its text.
 	Places map[string]source.Pos `json:"places,omitempty"`
+	// UnusedFiles lists the project's files that a workflow reads and no scenario uses.
+	UnusedFiles []UnusedFile `json:"unused_files,omitempty"`
 	// Lint is nil if lint did not run.
 	Lint     []lint.Problem     `json:"lint,omitzero"`
 	Tests    []Test             `json:"tests"`
@@ -99,7 +101,7 @@ func placeOf(err error) source.Pos {
 // Items lists every result.
 func (r *Results) Items() []Item {
 	items := slices.Concat(r.messageItems("error", Failed, r.Errors), r.messageItems("warning", Noted, r.Warnings))
-	items = append(items, lists.Map(r.Lint, lintItem)...)
+	items = slices.Concat(items, lists.Map(r.UnusedFiles, UnusedFile.item), lists.Map(r.Lint, lintItem))
 	// A broken invariant says more than the many tests that fail with it.
 	for i := range r.Searches {
 		items = append(items, r.Searches[i].Items()...)

@@ -80,7 +80,7 @@ func (m *mutator) appending(at Place, more string) workflow.Edit {
 func (m *mutator) slotPos(t *Template, s slot) source.Pos {
 	spelled, wanted := m.File.Text[t.node.Start:t.node.End], t.Text[s.start:s.end]
 	parts := strings.SplitAfter(spelled, wanted)
-	if wanted == "" || len(parts)-1 != strings.Count(t.Text, wanted) {
+	if t.File != "" || wanted == "" || len(parts)-1 != strings.Count(t.Text, wanted) {
 		return t.Pos
 	}
 	return m.File.Pos(t.node.Start + len(strings.Join(parts[:strings.Count(t.Text[:s.end], wanted)], "")) - len(wanted))

@@ -42,13 +42,14 @@ type Graph struct {
 	Steps              []*Step            // in the file's order
 	Problems           []workflow.Problem // in order of position
 
-	root       *yamltree.Node
-	props      *schema.Schema
-	propFields []*Field
-	byName     map[string]*Step
-	fields     map[string]*Field
-	counters   int // the number of repeats
-	order      *order
+	root        *yamltree.Node
+	props       *schema.Schema
+	propFields  []*Field
+	byName      map[string]*Step
+	fields      map[string]*Field
+	counters    int // the number of repeats
+	order       *order
+	promptsRead string // the state of its prompt files when it was parsed
 }
 
 // Step returns the step with that name, or nil.

@@ -23,7 +23,9 @@ func sources(text string) workflow.Sources {
 	return workflow.Sources{FS: fstest.MapFS{name: {Data: []byte(text)}}}
 }
 
-func parse(text string) *flow.Graph { return flow.Parse(&source.File{Name: name, Text: text}) }
+func parse(text string) *flow.Graph {
+	return flow.Parse(sources(text).FS, &source.File{Name: name, Text: text})
+}
 
 func load(t testing.TB, text string) workflow.Forkable {
 	t.Helper()

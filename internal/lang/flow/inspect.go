@@ -12,6 +12,9 @@ import (
 // Inspect implements [workflow.Inspector].
 func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err error) {
 	g, err := l.load(workflow.Sources{FS: fsys}, name)
+	if g != nil {
+		c.PromptFiles = g.PromptFiles()
+	}
 	if err != nil {
 		return c, err
 	}
@@ -38,9 +41,20 @@ func appendTerms(terms []workflow.Condition, c *Condition) []workflow.Condition 
 	return append(terms, term)
 }
 
-// Passages implements [workflow.Sweeper]: all of a graph but its comments.
+// Passages implements [workflow.Sweeper]: all of a graph but its comments, and its prompt files.
 func (l *Language) Passages(fsys fs.FS, names []string) (passages []workflow.Passage, err error) {
+	swept := map[string]bool{}
 	for _, name := range names {
+		contents, _ := l.Inspect(fsys, name) // a graph with errors is swept too
+		for _, named := range contents.PromptFiles {
+			file, err := source.Read(fsys, named.Name)
+			if err != nil {
+				return nil, err
+			}
+			if !swept[file.Name] {
+				passages, swept[file.Name] = append(passages, workflow.Passage{File: file, End: len(file.Text)}), true
+			}
+		}
 		file, err := source.Read(fsys, name)
 		if err != nil {
 			return nil, err

@@ -26,18 +26,27 @@ type Language struct {
 	size        int // of recent
 }
 
-type content struct{ name, text string }
+// A content is what a graph is parsed from. prompts is empty for the first reading
+// of a text, which tells what its prompt files are.
+type content struct{ name, text, prompts string }
 
 func (l *Language) read(sources workflow.Sources, name string) (*Graph, error) {
 	file, err := source.Read(sources.FS, name)
 	if err != nil {
 		return nil, err
 	}
-	key := content{file.Name, file.Text}
-	if g := l.keep(key, nil); g != nil {
-		return g, nil
+	parsed := func(prompts string) *Graph {
+		key := content{file.Name, file.Text, prompts}
+		if g := l.keep(key, nil); g != nil {
+			return g
+		}
+		return l.keep(key, Parse(sources.FS, file))
 	}
-	return l.keep(key, Parse(file)), nil
+	g := parsed("")
+	if prompts := g.promptsIn(sources.FS); prompts != g.promptsRead {
+		g = parsed(prompts)
+	}
+	return g, nil
 }
 
 // keep returns the graph that is known for key, or else remembers and returns parsed.
@@ -52,7 +61,7 @@ func (l *Language) keep(key content, parsed *Graph) *Graph {
 			l.old, l.recent, l.size = l.recent, map[content]*Graph{}, 0
 		}
 		l.recent[key] = parsed
-		l.size += len(key.text)
+		l.size += len(key.text) + len(parsed.promptsRead)
 	}
 	return parsed
 }

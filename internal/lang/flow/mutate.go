@@ -9,7 +9,6 @@ import (
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -75,14 +74,14 @@ func (m *mutator) written(at Place) string {
 func (m *mutator) step(s *Step) {
 	m.reach, m.lines = s.Pos, []workflow.Lines{workflow.LinesOf(m.File, m.File.Offset(s.Pos.Line, s.Pos.Column), s.node.End)}
 	for _, t := range s.templates() {
-		m.dropValues(t)
+		m.dropValues(s, t)
 	}
 	switch s.Kind {
 	case Agent:
 		m.agent(s)
-		m.reword(&s.Prompt)
+		m.reword(s, &s.Prompt)
 	case Gate:
-		m.reword(&s.Question)
+		m.reword(s, &s.Question)
 	}
 	for i, rule := range s.Rules {
 		m.rule(rule)
@@ -108,34 +107,36 @@ func (m *mutator) agent(s *Step) {
 	} else {
 		m.replace("change-session", at, session)
 	}
-	m.add(workflow.InjectPath, s.Prompt.Place, "the prompt", "the prompt and "+workflow.WorkDir, m.appending(s.Prompt.Place, " "+workflow.WorkDir))
+	injected := []workflow.Edit{m.appending(s.Prompt.Place, " "+workflow.WorkDir)}
+	if s.Prompt.File != "" {
+		injected = rewriting(s, &s.Prompt, s.Prompt.Text+" "+workflow.WorkDir)
+	}
+	m.add(workflow.InjectPath, s.Prompt.Place, "the prompt", "the prompt and "+workflow.WorkDir, injected...)
 	if s.Report != nil {
 		m.found = append(m.found, workflow.Loosenings(s.Report, workflow.Loosening{Pos: s.Pos}, s.get("report").Pos, s.Pos, m.lines)...)
 	}
 }
 
 // dropValues drops each interpolated value in turn.
-func (m *mutator) dropValues(t *Template) {
+func (m *mutator) dropValues(step *Step, t *Template) {
 	for _, s := range t.slots {
 		if s.field == nil {
 			continue
 		}
 		slot := t.Text[s.start:s.end]
-		// A text cannot be left empty, and a space is as good as nothing.
-		whole := replacing(t.Place, value.JSON(cmp.Or(t.Text[:s.start]+t.Text[s.end:], " ")))
-		m.add("drop-value", Place{Pos: m.slotPos(t, s)}, slot, "", whole)
+		m.add("drop-value", Place{Pos: m.slotPos(t, s)}, slot, "", rewriting(step, t, t.Text[:s.start]+t.Text[s.end:])...)
 	}
 }
 
 // reword changes each sentence in turn. A text with no words of its own gets one.
-func (m *mutator) reword(t *Template) {
-	rewordings := workflow.Rewordings(t.Text, lists.Map(t.slots, func(s slot) []int { return []int{s.start, s.end} }))
+func (m *mutator) reword(s *Step, t *Template) {
+	rewordings := workflow.Rewordings(t.Text, lists.Map(t.slots, func(kept slot) []int { return []int{kept.start, kept.end} }))
 	if len(rewordings) == 0 {
 		rewordings = []workflow.Rewording{{Edit: workflow.Edit{With: workflow.Filler + " "}, Original: "the text", Replacement: workflow.Filler + " and the text"}}
 	}
 	for _, r := range rewordings {
 		text, _ := workflow.Apply(t.Text, []workflow.Edit{r.Edit})
-		m.add(workflow.Reword, Place{Pos: m.slotPos(t, slot{start: r.Start, end: r.End})}, r.Original, r.Replacement, replacing(t.Place, value.JSON(text)))
+		m.add(workflow.Reword, Place{Pos: m.slotPos(t, slot{start: r.Start, end: r.End})}, r.Original, r.Replacement, rewriting(s, t, text)...)
 	}
 }
 

@@ -162,8 +162,14 @@ func (s *Step) gateSays() []string {
 	return says
 }
 
-// gist returns the text on one line, in quotes.
-func (t *Template) gist() string { return `"` + words.OneLine(t.Text) + `"` }
+// gist returns the text on one line, in quotes, and its file if it has one.
+func (t *Template) gist() string {
+	gist := `"` + words.OneLine(t.Text) + `"`
+	if t.File != "" {
+		gist += " (from " + t.File + ")"
+	}
+	return gist
+}
 
 func within(timeout time.Duration) string {
 	if timeout == 0 {

@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,15 +17,16 @@ import (
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// Parse reads and lints a file.
-func Parse(file *source.File) *Graph {
-	p := &parser{Graph: &Graph{File: file, MaxVisits: defaultMaxVisits, byName: map[string]*Step{}, fields: map[string]*Field{}}}
+// Parse reads and lints a file. Its prompt files are among files.
+func Parse(files fs.FS, file *source.File) *Graph {
+	p := &parser{files: files, Graph: &Graph{File: file, MaxVisits: defaultMaxVisits, byName: map[string]*Step{}, fields: map[string]*Field{}}}
 	if root, err := yamltree.Parse(file); err != nil {
 		p.Problems = []workflow.Problem{workflow.Unreadable(file.Name, ruleSyntax, err)}
 	} else {
 		p.root = root
 		p.graph(p.file())
 	}
+	p.promptsRead = p.prompts.String()
 	p.resolve()
 	p.order = newOrder(p.Graph)
 	p.lint()
@@ -134,7 +136,7 @@ func (p *parser) step(s *Step, catalog []KindInfo) {
 func (p *parser) agent(s *Step) {
 	s.Agent = p.text(s.get("agent"))
 	s.Session = cmp.Or(p.text(s.get("session")), s.Name)
-	s.Prompt = p.template(s.get("prompt"))
+	s.Prompt = p.prompt(s)
 	s.Timeout = read(p, s.get("timeout"), (*yamltree.Reader).Duration)
 	s.Next = p.route(s.get("next"), s, "next")
 

@@ -2,6 +2,8 @@ package flow
 
 import (
 	"fmt"
+	"io/fs"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -24,6 +26,7 @@ const (
 	ruleDuplicateRepeat  = "duplicate-repeat"
 	ruleUnknownField     = "unknown-field"
 	ruleNotUpstream      = "field-not-upstream"
+	rulePromptFile       = "prompt-file"
 	ruleWrongType        = "wrong-type"
 )
 
@@ -45,6 +48,8 @@ const maxSuggestions = 50
 // A parser builds one graph, and notes its problems.
 type parser struct {
 	*Graph
+	files      fs.FS
+	prompts    strings.Builder // becomes promptsRead
 	routesRead int
 	suggested  int
 }

@@ -9,6 +9,7 @@ import (
 type Template struct {
 	Place
 	Text string // as written
+	File string // that holds the text, unless the graph does
 
 	slots []slot
 }

@@ -6,10 +6,12 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/lint"
+	"github.com/rehearse/rehearse/internal/lang/xmd/static"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -33,6 +35,7 @@ func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err er
 			noteElement(&c, doc.File, node)
 		}
 	}
+	c.Reads = constantReads(doc)
 	for _, prose := range doc.Prose() {
 		if testOrAssertion.MatchString(prose.Name) {
 			c.TestsAsText = append(c.TestsAsText, source.Errorf(doc.Pos(prose.Span), "<%s> does not run: it is read as text because %s", prose.Name, prose.Reason))
@@ -40,6 +43,28 @@ func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err er
 	}
 	c.TestsAsText = slices.Concat(c.TestsAsText, lint.MistypedAssertions(doc), lint.IdleTests(doc))
 	return c, nil
+}
+
+// constantReads implements [workflow.Contents.Reads].
+func constantReads(doc *syntax.Document) (reads []workflow.NamedFile) {
+	bindings := sync.OnceValue(func() static.Bindings { return static.Bind(doc) })
+	written, skipUntil := map[string]bool{}, 0
+	for e := range static.Elements(doc.Nodes) {
+		switch {
+		case e.Start < skipUntil:
+		case e.Name == "TempDir", e.Name == "Test":
+			skipUntil = e.End
+		case e.Name == "File":
+			given, _ := bindings().Constant(e.Attr("path"))
+			name, _ := given.(string)
+			if name = path.Clean(name); !e.SelfClosing {
+				written[name] = true
+			} else if fs.ValidPath(name) && name != "." && !written[name] {
+				reads = append(reads, workflow.NamedFile{Name: name, Pos: e.Pos})
+			}
+		}
+	}
+	return reads
 }
 
 func noteElement(c *workflow.Contents, file *source.File, e *syntax.Element) {

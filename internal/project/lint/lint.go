@@ -145,12 +145,17 @@ func documents(p *project.Project, language workflow.Language, path string) ([]s
 	if err != nil {
 		return nil, err
 	}
+	all, err := p.Files(project.IsDocument, p.Workflows...)
+	if err != nil {
+		return nil, err
+	}
+	prompts := p.PromptFiles(language, all)
 	run = slices.DeleteFunc(run, func(name string) bool { return !project.Within(name, dir) })
 	return p.Files(func(name string) bool {
 		if workflow.FormatOf(name) == workflow.StepGraph || project.HasSuffix(project.SuiteSuffix)(name) {
 			return true
 		}
 		_, listed := slices.BinarySearch(run, name)
-		return listed || len(run) == 0 && project.HasSuffix(".md")(name) && !strings.EqualFold(filepath.Base(name), "README.md")
+		return listed || len(run) == 0 && !prompts[name] && project.HasSuffix(".md")(name) && !strings.EqualFold(filepath.Base(name), "README.md")
 	}, dir)
 }

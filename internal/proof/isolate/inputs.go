@@ -31,9 +31,12 @@ type Inputs struct {
 	// Names are those of the project's tree, sorted.
 	Names   []string
 	Skipped []Skip
+	// Unused lists where a document reads a file of the project that no scenario uses.
+	Unused []workflow.NamedFile
 
 	project *project.Project
 	loaded  []string // what loading the tests read
+	named   []string // what a use line or a promptFile names
 }
 
 // A Skip is a file or folder that lies among the inputs and is not copied.
@@ -50,14 +53,22 @@ func Survey(p *project.Project, language workflow.Language) (*Inputs, error) {
 		return nil, err
 	}
 	loadDocuments(s)
-	return list(p, p.Tree.Opened())
+	contents, err := inspectDocuments(p, language)
+	if err != nil {
+		return nil, err
+	}
+	in, err := list(p, p.Tree.Opened(), namedFiles(s, contents))
+	if err == nil {
+		in.Unused = unusedFiles(s, contents)
+	}
+	return in, err
 }
 
 // Again lists the inputs as they are now.
 func (in *Inputs) Again() (*Inputs, error) {
 	p := *in.project
 	p.Tree = source.NewTree(p.Root)
-	return list(&p, in.loaded)
+	return list(&p, in.loaded, in.named)
 }
 
 // A lister gathers inputs.
@@ -73,7 +84,7 @@ type lister struct {
 // A choice says which of a folder's files are inputs.
 type choice func(name string) bool
 
-func list(p *project.Project, loaded []string) (*Inputs, error) {
+func list(p *project.Project, loaded, named []string) (*Inputs, error) {
 	l := &lister{project: p, names: map[string]bool{}, skipped: map[string]string{}, refused: map[string]error{}}
 	l.findBounds()
 	scenarios, scenariosErr := p.Scenarios()
@@ -94,10 +105,15 @@ func list(p *project.Project, loaded []string) (*Inputs, error) {
 		}
 		l.visit(name, name, func(string) bool { return true }, nil)
 	}
+	for _, name := range named {
+		if _, err := p.Tree.Stat(name); err == nil {
+			l.add(name, true)
+		}
+	}
 	for _, name := range slices.Concat(loaded, scenarios, suites, goldens) {
 		l.need(name)
 	}
-	return l.inputs(loaded)
+	return l.inputs(loaded, named)
 }
 
 func (l *lister) findBounds() {
@@ -238,7 +254,7 @@ func (l *lister) bounded(real string) string {
 	return ""
 }
 
-func (l *lister) inputs(loaded []string) (*Inputs, error) {
+func (l *lister) inputs(loaded, named []string) (*Inputs, error) {
 	var refusals []error
 	for _, name := range slices.Sorted(maps.Keys(l.refused)) {
 		refusals = append(refusals, l.refused[name])
@@ -246,7 +262,7 @@ func (l *lister) inputs(loaded []string) (*Inputs, error) {
 	if len(refusals) > 0 {
 		return nil, errors.Join(refusals...)
 	}
-	in := &Inputs{Names: slices.Sorted(maps.Keys(l.names)), Skipped: []Skip{}, project: l.project, loaded: loaded}
+	in := &Inputs{Names: slices.Sorted(maps.Keys(l.names)), Skipped: []Skip{}, project: l.project, loaded: loaded, named: named}
 	for _, name := range slices.Sorted(maps.Keys(l.skipped)) {
 		if !l.names[name] && !slices.Contains(l.project.Fixtures, name) {
 			in.Skipped = append(in.Skipped, Skip{name, l.skipped[name]})

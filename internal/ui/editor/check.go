@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/flow"
@@ -59,7 +60,7 @@ func (s *Server) check(_ *http.Request, in checkRequest) (*checked, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := flow.Parse(file)
+	g := s.parse(file)
 	c := &checked{Text: file.Text, Runnable: g.Err() == nil, Diagram: picture(g), Step: in.Step}
 	for _, p := range g.Problems {
 		if len(g.Steps) == 0 && in.Base == "" && (p.Path == "start" || p.Path == "steps") {
@@ -77,6 +78,11 @@ func (s *Server) check(_ *http.Request, in checkRequest) (*checked, error) {
 		c.ReadsAs = lists.Map(step.Rules, (*flow.Rule).ReadsAs)
 	}
 	return c, nil
+}
+
+// parse reads a graph with its prompt files as they are now.
+func (s *Server) parse(file *source.File) *flow.Graph {
+	return flow.Parse(source.NewTree(s.config.Root), file)
 }
 
 // picture leaves out the tooltips' sentences, so that typing in a prompt does

@@ -12,7 +12,6 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/lang/flow"
 	"github.com/rehearse/rehearse/internal/live"
 	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/internal/project"
@@ -56,7 +55,7 @@ func (s *Server) agentsFor(text string) error {
 		return err
 	}
 	missing := map[string]bool{}
-	for _, step := range flow.Parse(&source.File{Text: text}).Steps {
+	for _, step := range s.parse(&source.File{Name: s.config.Document, Text: text}).Steps {
 		if step.Agent != "" && len(p.Agents[step.Agent].Command) == 0 {
 			missing[step.Agent] = true
 		}

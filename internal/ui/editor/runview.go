@@ -100,7 +100,7 @@ func (s *Server) graphOf(state *live.State) (*flow.Graph, error) {
 		}
 		text = saved.Base
 	}
-	return flow.Parse(&source.File{Name: s.config.Document, Text: text}), nil
+	return s.parse(&source.File{Name: s.config.Document, Text: text}), nil
 }
 
 // addEvents returns the step at which the run stands.

@@ -66,7 +66,7 @@ func (s *Server) search(r *http.Request, w work) (*found, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, f := flow.Parse(file), &found{}
+	g, f := s.parse(file), &found{}
 	routes := indexRoutes(g)
 	for i, job := range jobs {
 		finding, err := searcher.Search(r.Context(), job)

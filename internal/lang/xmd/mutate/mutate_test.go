@@ -85,6 +85,13 @@ var cases = []struct {
 	{"change-session", `<Prompt>x</Prompt>`, []string{`<Prompt session="other-session">x</Prompt>`}},
 	{"remove-throw", `<Prompt throwOnError as="v">x</Prompt>`, []string{`<Prompt as="v">x</Prompt>`}},
 	{"inject-path", `<Prompt>x</Prompt><Prompt text="y" />`, []string{`<Prompt>$WORK x</Prompt><Prompt text="y" />`, `<Prompt>x</Prompt><Prompt text="$WORK y" />`}},
+	{"reword", `Aside. <Prompt>Fix **{props.a}**. Push 2 ça!<Let as="v">kept</Let></Prompt>`, []string{
+		`Aside. <Prompt>blah **{props.a}**. Push 2 ça!<Let as="v">kept</Let></Prompt>`, `Aside. <Prompt>Fix **{props.a}**. blah 2 blah!<Let as="v">kept</Let></Prompt>`,
+	}},
+	{"reword", `<Elicit schema={{}} as="v"><If condition={a}>Go?</If></Elicit>`, []string{`<Elicit schema={{}} as="v"><If condition={a}>blah?</If></Elicit>`}},
+	{"reword", `<Prompt>{props.a}</Prompt><Prompt text="Go" />`, []string{`<Prompt>blah {props.a}</Prompt><Prompt text="Go" />`, `<Prompt>{props.a}</Prompt><Prompt text="blah" />`}},
+	{"reword", `<Prompt text={"Do\nit " + props.a} />`, []string{`<Prompt text={"blah\nblah " + props.a} />`}},
+	{"reword", "<Prompt text={`Do ${props.a} now`} />", []string{"<Prompt text={`blah ${props.a} blah`} />"}},
 	{"swap-turns", `<Prompt>x</Prompt> and <Callee />`, []string{`<Callee /> and <Prompt>x</Prompt>`}},
 	{"swap-turns", `<Prompt as="v">x</Prompt> <Callee first={v} />`, nil},
 	{"approve-question", `<Elicit as="v" schema='{"type":"object","required":["cancel","then"],"properties":{"cancel":{"type":"boolean"},"then":{"enum":["stop","ship"]}}}'>Go?</Elicit>`, []string{
