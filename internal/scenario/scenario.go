@@ -44,9 +44,8 @@ type Scenario struct {
 	Comment string
 	// Files holds the working directory at the start.
 	Files map[string]string
-	// Used lists those that are the project's own, and UsedByName those of them
-	// that a use line names, and not just their folder.
-	Used, UsedByName []string
+	// Used lists those that are the project's own.
+	Used []string
 	// Documents and Goldens list what the scenario runs and compares with.
 	Documents, Goldens []string
 	// Known gives the reason for each check that must fail.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -21,6 +22,7 @@ func (p *parser) use(l *line, s *step) {
 	if s.guard != "" {
 		l.fail(l.word, "use cannot have a condition")
 	}
+	files := private.NewFiles(p.project, p.project.Root)
 	for _, operand := range l.want(1, max(1, len(l.operands))) {
 		name := path.Clean(operand.text)
 		info, err := p.project.Tree.Stat(name)
@@ -33,26 +35,28 @@ func (p *parser) use(l *line, s *step) {
 		case err != nil:
 			l.fail(operand, "%v", err)
 		case info.IsDir():
-			p.useFolder(l, operand, name)
+			p.useFolder(l, operand, name, files)
 		case inArchive:
 			l.fail(operand, "the archive has a file %q too; remove one of the two", name)
+		case files.IsPrivate(name):
+			l.fail(operand, "%s looks private, and a golden would hold its text; put a stand-in in the archive, or list it under fixtures in %s", name, project.FileName)
 		default:
-			p.UsedByName = append(p.UsedByName, name)
 			p.useFile(l, operand, name)
 		}
 	}
 }
 
-// useFolder lets a file of the archive stand in for one of the folder's.
-func (p *parser) useFolder(l *line, operand token, dir string) {
+// useFolder leaves out private files, as a proof does, and lets a file of the
+// archive stand in for one of the folder's.
+func (p *parser) useFolder(l *line, operand token, dir string, files *private.Files) {
 	names, err := p.project.Files(func(name string) bool {
 		info, err := p.project.Tree.Stat(name)
-		return err == nil && info.Mode().IsRegular()
+		return err == nil && info.Mode().IsRegular() && !files.IsPrivate(name)
 	}, dir)
 	if err != nil {
 		l.fail(operand, "%v", err)
 	} else if len(names) == 0 {
-		l.fail(operand, "the folder %q holds no file", dir)
+		l.fail(operand, "the folder %q holds no file that is not private", dir)
 	}
 	for _, name := range names {
 		p.useFile(l, operand, name)

@@ -32,8 +32,9 @@ type Mutation struct {
 	Reach source.Pos
 	Way   string
 	// Written holds the lines of the element or step that the mutation belongs to,
-	// and any others that decide what it changes.
-	Written []Lines
+	// and any others that decide what it changes. Nested holds those among them that
+	// belong to the elements inside it.
+	Written, Nested []Lines
 }
 
 // ReachedBy reports whether a run that passes a point gets to the mutation.

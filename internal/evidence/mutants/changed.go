@@ -75,7 +75,7 @@ func changedLines(before, now string) *lineChanges {
 		for line := op.J1; line < op.J2; line++ {
 			c.changed[line+1] = true
 		}
-		if op.I2 > op.I1 {
+		if op.I2-op.I1 > op.J2-op.J1 {
 			c.deleted[op.J1] = lists.Find(old[op.I1:op.I2], func(line string) bool { return strings.TrimSpace(line) != "" })
 		}
 	}
@@ -88,11 +88,17 @@ func (c Changes) Touch(m *Mutant) bool {
 	if changes == nil {
 		return false
 	}
+	nested := func(first, last int) bool {
+		return slices.ContainsFunc(m.mutation.Nested, func(l workflow.Lines) bool { return l.First <= first && last <= l.Last })
+	}
 	return changes.changed[m.Line] || slices.ContainsFunc(m.mutation.Written, func(written workflow.Lines) bool {
 		for line := max(written.First, 1); line <= written.Last; line++ {
-			gone, deleted := changes.deleted[line]
+			if changes.changed[line] && !nested(line, line) {
+				return true
+			}
 			// A step has no closing tag: what followed it was its own if it was indented further.
-			if changes.changed[line] || deleted && (line < written.Last || indent(gone) > indent(m.file.Line(written.First))) {
+			gone, deleted := changes.deleted[line]
+			if deleted && !nested(line, line+1) && (line < written.Last || indent(gone) > indent(m.file.Line(written.First))) {
 				return true
 			}
 		}

@@ -24,6 +24,10 @@ const committed = `-- w.md --
 <Agent name="b">
 <Prompt>More.</Prompt>
 </Agent>
+<Loop max={2}>
+<Prompt>Again.</Prompt>
+<Break />
+</Loop>
 -- w.flow.yaml --
 version: 1
 start: one
@@ -57,6 +61,8 @@ func TestChangesTouchWholeElements(t *testing.T) {
 		{"w.md", "  r === \"yes\" &&\n", "", "force-branch", "drop-prompt"},
 		{"w.md", `agent="a"`, `agent="c"`, "reword Ok?", "force-branch"},
 		{"w.md", `name="b"`, `name="c"`, `change-agent agent="c"`, "reword"},
+		{"w.md", "Again.", "Once more.", "drop-prompt", "move-bound"},
+		{"w.md", "<Break />\n", "", "move-bound", "drop-prompt"},
 		{"w.flow.yaml", "    timeout: 5m\n", "", "reword First.", "reword Second."},
 		{"w.flow.yaml", "Second.", "Next.", "change-agent", "reword First."},
 	} {

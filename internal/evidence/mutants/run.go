@@ -105,7 +105,7 @@ func (l *Lab) searchMissed(ctx context.Context, missed []*Mutant, options Option
 	if len(missed) == 0 {
 		return nil, nil
 	}
-	search := newSearcher(l, l.scenarioStarts(), func(document string) bool {
+	search := newSearcher(l, l.scenarioStarts(ctx), func(document string) bool {
 		return slices.ContainsFunc(l.tests, func(t *test) bool { return t.Scenario != nil && t.trail.Enters(document) })
 	})
 	if options.Suggest {

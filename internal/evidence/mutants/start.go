@@ -38,6 +38,7 @@ type start struct {
 	workflow      workflow.Workflow
 	text          string // of all its documents, less the defaults of the root's props
 	conditions    []workflow.Condition
+	reads         []workflow.NamedFile
 	searchesFiles bool
 }
 
@@ -77,7 +78,7 @@ func distinct(starts []*start) []*start {
 
 // scenarioStarts returns what the scenarios' runs start from, the roots with the
 // fewest documents first, since their paths are the shortest.
-func (l *Lab) scenarioStarts() (starts []*start) {
+func (l *Lab) scenarioStarts(ctx context.Context) (starts []*start) {
 	var using []*scenario.Scenario
 	for _, t := range l.tests {
 		if t.Scenario != nil && len(t.Unit.Scenario.Used) > 0 {
@@ -96,18 +97,30 @@ func (l *Lab) scenarioStarts() (starts []*start) {
 				finds: slices.ContainsFunc(run.Trace.Entries, func(e trace.Entry) bool { return e.Kind == trace.Glob && e.Response != "" }),
 			}
 			if maps.Copy(s.files, t.Unit.Scenario.Files); s.load(l) == nil {
-				// A path that the scenario does not take may need a file that another uses.
-				fuller := *s
-				fuller.files = t.Unit.Scenario.Using(lists.Filter(using, func(other *scenario.Scenario) bool {
-					return slices.Contains(other.Documents, run.Document)
-				})).Files
-				starts, bare = append(starts, &fuller), append(bare, s)
+				fuller := l.withProjectFiles(ctx, s, t.Unit.Scenario, using)
+				starts, bare = append(starts, fuller), append(bare, s)
 			}
 		}
 	}
 	starts = distinct(append(starts, bare...))
 	slices.SortStableFunc(starts, func(a, b *start) int { return len(a.workflow.Documents()) - len(b.workflow.Documents()) })
 	return starts
+}
+
+// withProjectFiles returns a scenario's start with the files that a path which it
+// does not take may need: those that other scenarios use, or the workflow names.
+func (l *Lab) withProjectFiles(ctx context.Context, s *start, own *scenario.Scenario, using []*scenario.Scenario) *start {
+	fuller := *s
+	fuller.files = own.Using(lists.Filter(using, func(other *scenario.Scenario) bool { return slices.Contains(other.Documents, s.document) })).Files
+	for _, read := range s.reads {
+		if _, has := fuller.files[read.Name]; has {
+			continue
+		}
+		if text, err := l.files.Read(ctx, providers.File{Path: read.Name}); err == nil {
+			fuller.files[read.Name] = text
+		}
+	}
+	return &fuller
 }
 
 // ownStart makes a document a root, and names the props that it had to invent.
@@ -135,6 +148,7 @@ func (s *start) load(l *Lab) (err error) {
 		} else if err == nil {
 			text.WriteString(file.Text + "\n")
 		}
+		s.reads = append(s.reads, contents.Reads...)
 		for _, prompt := range contents.PromptFiles {
 			if file, err := source.Read(l.Suite.Project.Tree, prompt.Name); err == nil {
 				text.WriteString(file.Text + "\n")

@@ -62,7 +62,7 @@ func TestAClaimIsProvenOnlyWithAllItsEvidence(t *testing.T) {
 		claim, final matrix.Status
 		page         string // a regular expression
 	}{
-		"a scenario and a control": {"scenarios: [once], " + control, matrix.Proven, matrix.Proven, "twice: `turns` failed, then recovered(?s).*It asks once"},
+		"a scenario and a control": {"scenarios: [once], " + control, matrix.Proven, matrix.Proven, "It asks once(?s).*twice .*`turns` in once . failed, then recovered"},
 		"a Test beside a red one":  {"scenarios: [good], " + control, matrix.Proven, matrix.Proven, "good .*passed"},
 		"no control":               {"scenarios: [once]", matrix.Unproven, matrix.Unproven, "it has no control"},
 		"no scenario":              {control, matrix.Unproven, matrix.Proven, "it has no scenario"},
@@ -72,8 +72,8 @@ func TestAClaimIsProvenOnlyWithAllItsEvidence(t *testing.T) {
 		"a red Test":               {"scenarios: [unit.test.md], " + control, matrix.Failed, matrix.Proven, "failed: bad"},
 		"a missing scenario":       {"scenarios: [onec], " + control, matrix.Failed, matrix.Proven, `did you mean "once"`},
 		"a red sweep":              {"scenarios: [once], forbid: [well], " + control, matrix.Failed, matrix.Proven, "sweep: failed"},
-		"a control that survives":  {"scenarios: [once], " + strings.Replace(control, "turns", "run", 1), matrix.Failed, matrix.Failed, "0 of 1 control"},
-		"an invariant":             {invariant("count('a') <= 1"), matrix.Proven, matrix.Proven, `i holds on all \d+ paths`},
+		"a control that survives":  {"scenarios: [once], " + strings.Replace(control, "turns", "run", 1), matrix.Failed, matrix.Failed, "then recovered: 0 of 1"},
+		"an invariant":             {invariant("count('a') <= 1"), matrix.Proven, matrix.Proven, `\| i \|.* holds on all \d+ paths`},
 		"a violated invariant":     {invariant("count('a') === 0"), matrix.Failed, matrix.Proven, "invariant i: violated"},
 		"a vacuous invariant":      {invariant("count('nobody') === 0"), matrix.Failed, matrix.Proven, "invariant i: vacuous"},
 		"a broken invariant":       {invariant("count('a') <="), matrix.Failed, matrix.Proven, "invariant i: rehearse.yaml:4:"},

@@ -36,7 +36,7 @@ type Inputs struct {
 
 	project *project.Project
 	loaded  []string // what loading the tests read
-	named   []string // what a use line or a promptFile names
+	prompts []string // the prompt files of the documents under test
 }
 
 // A Skip is a file or folder that lies among the inputs and is not copied.
@@ -57,7 +57,7 @@ func Survey(p *project.Project, language workflow.Language) (*Inputs, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := list(p, p.Tree.Opened(), namedFiles(s, contents))
+	in, err := list(p, p.Tree.Opened(), promptFiles(contents))
 	if err == nil {
 		in.Unused = unusedFiles(s, contents)
 	}
@@ -68,7 +68,7 @@ func Survey(p *project.Project, language workflow.Language) (*Inputs, error) {
 func (in *Inputs) Again() (*Inputs, error) {
 	p := *in.project
 	p.Tree = source.NewTree(p.Root)
-	return list(&p, in.loaded, in.named)
+	return list(&p, in.loaded, in.prompts)
 }
 
 // A lister gathers inputs.
@@ -84,7 +84,7 @@ type lister struct {
 // A choice says which of a folder's files are inputs.
 type choice func(name string) bool
 
-func list(p *project.Project, loaded, named []string) (*Inputs, error) {
+func list(p *project.Project, loaded, prompts []string) (*Inputs, error) {
 	l := &lister{project: p, names: map[string]bool{}, skipped: map[string]string{}, refused: map[string]error{}}
 	l.findBounds()
 	scenarios, scenariosErr := p.Scenarios()
@@ -105,7 +105,7 @@ func list(p *project.Project, loaded, named []string) (*Inputs, error) {
 		}
 		l.visit(name, name, func(string) bool { return true }, nil)
 	}
-	for _, name := range named {
+	for _, name := range prompts {
 		if _, err := p.Tree.Stat(name); err == nil {
 			l.add(name, true)
 		}
@@ -113,7 +113,7 @@ func list(p *project.Project, loaded, named []string) (*Inputs, error) {
 	for _, name := range slices.Concat(loaded, scenarios, suites, goldens) {
 		l.need(name)
 	}
-	return l.inputs(loaded, named)
+	return l.inputs(loaded, prompts)
 }
 
 func (l *lister) findBounds() {
@@ -254,7 +254,7 @@ func (l *lister) bounded(real string) string {
 	return ""
 }
 
-func (l *lister) inputs(loaded, named []string) (*Inputs, error) {
+func (l *lister) inputs(loaded, prompts []string) (*Inputs, error) {
 	var refusals []error
 	for _, name := range slices.Sorted(maps.Keys(l.refused)) {
 		refusals = append(refusals, l.refused[name])
@@ -262,7 +262,7 @@ func (l *lister) inputs(loaded, named []string) (*Inputs, error) {
 	if len(refusals) > 0 {
 		return nil, errors.Join(refusals...)
 	}
-	in := &Inputs{Names: slices.Sorted(maps.Keys(l.names)), Skipped: []Skip{}, project: l.project, loaded: loaded, named: named}
+	in := &Inputs{Names: slices.Sorted(maps.Keys(l.names)), Skipped: []Skip{}, project: l.project, loaded: loaded, prompts: prompts}
 	for _, name := range slices.Sorted(maps.Keys(l.skipped)) {
 		if !l.names[name] && !slices.Contains(l.project.Fixtures, name) {
 			in.Skipped = append(in.Skipped, Skip{name, l.skipped[name]})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -22,27 +23,22 @@ func inspectDocuments(p *project.Project, language workflow.Language) (all []wor
 	return all, err
 }
 
-// namedFiles lists the files that a scenario or a document asks for by name. Like
-// a fixture, such a file is an input whatever it is called.
-func namedFiles(s *suite.Suite, documents []workflow.Contents) (names []string) {
-	for _, u := range s.Units {
-		if u.Scenario != nil {
-			names = append(names, u.Scenario.UsedByName...)
-		}
-	}
+// promptFiles lists those of some documents. Each is a part of its document, and so
+// is an input whatever it is called.
+func promptFiles(documents []workflow.Contents) (names []string) {
 	for _, contents := range documents {
 		for _, prompt := range contents.PromptFiles {
 			names = append(names, prompt.Name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
 // unusedFiles implements [Inputs.Unused]. It leaves out what the project excludes,
-// and secrets, which no scenario should use.
+// and private files, which no scenario can use.
 func unusedFiles(s *suite.Suite, documents []workflow.Contents) (unused []workflow.NamedFile) {
 	p, known := s.Project, map[string]bool{}
+	files := private.NewFiles(p, p.Root)
 	for _, u := range s.Units {
 		if u.Scenario != nil {
 			for _, name := range u.Scenario.Used {
@@ -54,15 +50,10 @@ func unusedFiles(s *suite.Suite, documents []workflow.Contents) (unused []workfl
 		for _, read := range contents.Reads {
 			info, err := p.Tree.Stat(read.Name)
 			excluded := slices.ContainsFunc(p.Exclude, func(dir string) bool { return project.Within(read.Name, dir) })
-			if err == nil && info.Mode().IsRegular() && !known[read.Name] && !excluded && !isSecret(p, read.Name) {
+			if err == nil && info.Mode().IsRegular() && !known[read.Name] && !excluded && !files.IsPrivate(read.Name) {
 				unused, known[read.Name] = append(unused, read), true
 			}
 		}
 	}
 	return unused
-}
-
-func isSecret(p *project.Project, name string) bool {
-	reason := sensitivePath(name, !isProofText(name))
-	return reason == secret || reason == environmentFile || !isProofText(name) && sensitiveContent(p.Tree.Path(name)) == secret
 }

@@ -47,8 +47,8 @@ type place struct {
 	used bool
 	// spoken is set where text is a part of a prompt or a question.
 	spoken bool
-	// written holds the lines of the innermost element or block, if there is one.
-	written []workflow.Lines
+	// written and nested are as in a mutation, for the innermost element or block.
+	written, nested []workflow.Lines
 	// agent and session name the current conversation, where the document does.
 	agent, session *syntax.Attr
 }
@@ -57,7 +57,26 @@ type place struct {
 func (m *mutator) placeOf(node syntax.Node, p place) place {
 	span := node.Bytes()
 	p.reach, p.way, p.written = m.doc.Pos(span), "", []workflow.Lines{workflow.LinesOf(m.doc.File, span.Start, span.End)}
+	p.nested = m.nestedLines(node)
 	return p
+}
+
+// nestedLines returns the lines of an element's children, less those of its own
+// tags. What stands in a prompt or a parse is a part of it.
+func (m *mutator) nestedLines(node syntax.Node) (nested []workflow.Lines) {
+	e, ok := node.(*syntax.Element)
+	if !ok || slices.Contains([]string{"Prompt", "Elicit", "Parse", "SafeParse", "File"}, e.Name) {
+		return nil
+	}
+	file := m.doc.File
+	opened, closed := file.Pos(e.Inner.Start).Line, file.Pos(e.Inner.End).Line
+	for _, child := range e.Children {
+		if _, isText := child.(*syntax.Text); !isText {
+			lines := workflow.LinesOf(file, child.Bytes().Start, child.Bytes().End)
+			nested = append(nested, workflow.Lines{First: max(lines.First, opened+1), Last: min(lines.Last, closed-1)})
+		}
+	}
+	return nested
 }
 
 // add keeps a mutation, unless an earlier one gives the same text.
@@ -70,7 +89,7 @@ func (m *mutator) add(operator string, at place, start int, original, replacemen
 	m.known[key] = true
 	m.found = append(m.found, workflow.Mutation{
 		Operator: operator, Pos: m.doc.File.Pos(start), Original: oneLine(original), Replacement: oneLine(replacement),
-		Edits: edits, Reach: at.reach, Way: at.way, Written: at.written,
+		Edits: edits, Reach: at.reach, Way: at.way, Written: at.written, Nested: at.nested,
 	})
 }
 
