@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -58,7 +59,9 @@ func (s *searcher) planFor(document string) *plan {
 	} else if err == nil && !slices.ContainsFunc(starts, func(st *start) bool { return st.document == document }) {
 		p.own = s.withVariants([]*start{own})
 	}
-	p.starts, p.given, s.plans[document] = s.withVariants(starts), len(starts), p
+	// A run that ends at a missing file is the shortest, but says little, so it counts as a variant.
+	slices.SortStableFunc(starts, func(a, b *start) int { return compareBools(a.lacksFiles, b.lacksFiles) })
+	p.starts, p.given, s.plans[document] = s.withVariants(starts), lists.Count(starts, func(st *start) bool { return !st.lacksFiles }), p
 	return p
 }
 

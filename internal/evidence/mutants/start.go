@@ -32,6 +32,8 @@ type start struct {
 	invents bool
 	// finds says that a scenario's search for files has found some from here.
 	finds bool
+	// lacksFiles marks a scenario's own start, where another has the project's files too.
+	lacksFiles bool
 	// withVariants is the change that made this start from another, if one did.
 	withVariants *change
 
@@ -98,6 +100,7 @@ func (l *Lab) scenarioStarts(ctx context.Context) (starts []*start) {
 			}
 			if maps.Copy(s.files, t.Unit.Scenario.Files); s.load(l) == nil {
 				fuller := l.withProjectFiles(ctx, s, t.Unit.Scenario, using)
+				s.lacksFiles = true // distinct drops it if it lacks none
 				starts, bare = append(starts, fuller), append(bare, s)
 			}
 		}
