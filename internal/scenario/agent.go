@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
 )
 
 func (p *parser) agent(l *line, s *step) {
@@ -31,6 +32,7 @@ func (p *parser) agent(l *line, s *step) {
 		}
 		return reply, nil
 	}
+	s.response = &Response{Line: s.pos.Line, Kind: trace.Turn, Conversation: conversation, Cue: providers.Cue{Always: true}, Follows: true}
 	s.cues = func(script *providers.Script, language workflow.AgentLoader) {
 		reply, err := s.loadAgent(language)
 		if err != nil {

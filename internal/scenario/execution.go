@@ -65,7 +65,7 @@ func (x *execution) perform(s *step) {
 		x.result.Checks = append(x.result.Checks, Check{Name: s.check, Pos: s.pos, Status: Passed})
 		check = &x.result.Checks[len(x.result.Checks)-1]
 	}
-	if s.do != nil {
+	if s.do != nil && !x.handedOver(s) {
 		s.do(x, check)
 	}
 	switch {

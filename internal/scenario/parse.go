@@ -34,6 +34,8 @@ type step struct {
 	do func(*execution, *Check)
 	// cues is set if all that the step does is add to the script.
 	cues func(*providers.Script, workflow.AgentLoader)
+	// response is set along with cues.
+	response *Response
 	// loadAgent is set for an agent line.
 	loadAgent func(workflow.AgentLoader) (workflow.Replier, error)
 	// variable is set if the line must be read again once its variables have values.
@@ -102,8 +104,11 @@ func leadingComment(script string) string {
 	return strings.Join(lines, "\n")
 }
 
+// unexpanded stands in for a variable that has no value yet.
+func unexpanded(name string) string { return "${" + name + "}" }
+
 func (p *parser) addLine(pos source.Pos, text string) error {
-	s, err := p.readLine(pos, text, func(name string) string { return "${" + name + "}" })
+	s, err := p.readLine(pos, text, unexpanded)
 	if s == nil || err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (x *execution) run(c *Check, line *runLine) {
 		r.Outcome = workflow.Unloaded(err)
 	} else {
 		r.workflow = w
-		x.execute(w, r, providers.Config{DefaultAgent: line.defaultAgent})
+		x.execute(w, r, line)
 	}
 	r.moment.End = &r.Outcome
 	x.checkEnding(c, line.ending)
@@ -97,13 +97,15 @@ func (x *execution) load(r *finishedRun, line *runLine) (workflow.Workflow, erro
 	return w, err
 }
 
-func (x *execution) execute(w workflow.Workflow, r *finishedRun, config providers.Config) {
+func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) {
 	files := x.place.files()
 	if x.realCommands {
 		work, temp := x.place.dirs()
 		x.script.Fallback = x.result.Commands.Guard(x.place.shell(), work, temp)
 	}
-	seam := &providers.Recorder{Host: x.script.Host(files), After: r.moment.State.Record, Entries: make([]trace.Entry, 0, 32)}
+	host, end := x.host(r, line.ending, files)
+	defer end()
+	seam := &providers.Recorder{Host: host, After: r.moment.State.Record, Entries: make([]trace.Entry, 0, 32)}
 	if r.StopAfter != nil {
 		seam.Host.Brake = stopAfter(*r.StopAfter)
 	}
@@ -122,7 +124,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, config provider
 		observer = observers{r.moment.State, x.options.Observer}
 	}
 	r.Outcome = workflow.Run(x.ctx, w, workflow.Input{
-		Seam: seam, Props: r.Props, Config: config, MaxSteps: x.options.MaxSteps, Observer: observer,
+		Seam: seam, Props: r.Props, Config: providers.Config{DefaultAgent: line.defaultAgent}, MaxSteps: x.options.MaxSteps, Observer: observer,
 		Stdout: &r.commandOut, Stderr: &r.commandErr,
 	})
 	r.moment.Next, r.moment.Entries, r.moment.Vars = nil, seam.Entries, r.Outcome.Vars

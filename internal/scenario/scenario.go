@@ -101,6 +101,8 @@ type Options struct {
 	Sources  workflow.Sources
 	Observer workflow.Observer // may be nil
 	MaxSteps int               // for each run; zero means the default
+	// Responder, if set, answers in the script's place.
+	Responder Responder
 	// Goldens stand in for the files of those goldens.
 	Goldens map[string]*trace.Trace
 

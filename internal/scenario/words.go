@@ -137,11 +137,13 @@ func (p *parser) reply(l *line, s *step) {
 	cue := p.cue(l, s, 1, "fail", turnFailure)
 	conversation := cmp.Or(p.merged, l.conversation(l.want(1, 2)[0]))
 	p.conversations = append(p.conversations, conversation)
+	s.response = &Response{Line: s.pos.Line, Kind: trace.Turn, Conversation: conversation, Cue: cue}
 	s.cues = func(script *providers.Script, _ workflow.AgentLoader) { script.Reply(conversation, cue) }
 }
 
 func (p *parser) answer(l *line, s *step) {
 	cue := p.cue(l, s, 0, "fail", answerFailure)
+	s.response = &Response{Line: s.pos.Line, Kind: trace.Question, Cue: cue}
 	s.cues = func(script *providers.Script, _ workflow.AgentLoader) { script.Answer(cue) }
 }
 
@@ -149,6 +151,7 @@ func (p *parser) result(l *line, s *step) {
 	cue := p.cue(l, s, 0, "crash", commandFailure)
 	l.exclude("crash", "exit")
 	cue.ExitCode, cue.Stderr = l.number("exit", 0), p.textFlag(l, "stderr")
+	s.response = &Response{Line: s.pos.Line, Kind: trace.Command, Cue: cue}
 	s.cues = func(script *providers.Script, _ workflow.AgentLoader) { script.Result(cue) }
 }
 

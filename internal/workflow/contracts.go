@@ -10,8 +10,12 @@ import (
 )
 
 // Contracts remembers the schemas with which runs have validated replies and
-// answers. It is safe for concurrent use, and a nil one remembers nothing.
+// answers. A step graph notes those of its steps as it loads. It is safe for
+// concurrent use, and a nil one remembers nothing.
 type Contracts struct {
+	// Noted, if set, hears of each note as it is made.
+	Noted func(*schema.Schema)
+
 	mu sync.Mutex
 	at map[source.Pos]map[string]*schema.Schema // by their JSON
 }
@@ -20,6 +24,9 @@ type Contracts struct {
 func (c *Contracts) Note(pos source.Pos, s *schema.Schema) {
 	if c == nil {
 		return
+	}
+	if c.Noted != nil {
+		c.Noted(s)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -19,6 +20,9 @@ type Run struct {
 	Options suite.Options
 	Shard   shard.Shard
 	Groups  []*Group
+	// Repairs lists what [Run.Repair] did, and unrepaired why it left a file alone.
+	Repairs    []Repair
+	unrepaired map[string][]scenario.Check
 }
 
 // A Group is the tests at one path.
@@ -71,6 +75,7 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 		if g.Report, err = g.Suite.Run(ctx, options); err != nil {
 			return err
 		}
+		r.explainUnrepaired(g)
 		earlier += len(g.Suite.Units)
 	}
 	return nil

@@ -18,6 +18,7 @@ type Summary struct {
 	OK         bool           `json:"ok"`         // the verdict is that it passed
 	Tests      []verdict.Test `json:"tests"`
 	Updated    []string       `json:"updated"`
+	Repairs    []Repair       `json:"repairs,omitempty"`
 	Warnings   []string       `json:"warnings"`
 	Error      string         `json:"error,omitempty"`
 
@@ -28,7 +29,7 @@ type Summary struct {
 
 // Summary adds up the results of a run that has been executed.
 func (r *Run) Summary() *Summary {
-	s := &Summary{Tests: []verdict.Test{}, Updated: []string{}, Warnings: []string{}}
+	s := &Summary{Tests: []verdict.Test{}, Updated: []string{}, Repairs: r.Repairs, Warnings: []string{}}
 	for _, g := range r.Groups {
 		s.add(g, source.NewTree(r.Options.Dir))
 	}

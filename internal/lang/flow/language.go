@@ -80,6 +80,11 @@ func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflo
 	if err != nil {
 		return nil, err
 	}
+	for _, s := range g.Steps {
+		if s.Report != nil {
+			sources.Contracts.Note(s.Pos, s.Report)
+		}
+	}
 	w := &loaded{Graph: g}
 	if loose := sources.Loosened; loose != nil && loose.Pos.File == g.File.Name {
 		i := slices.IndexFunc(g.Steps, func(s *Step) bool { return s.Pos == loose.Pos && s.Report != nil })

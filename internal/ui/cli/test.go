@@ -23,7 +23,7 @@ type testFlags struct {
 	run                        string
 	patterns, components       []string
 	update, verbose, raw, json bool
-	cover, testscript          bool
+	cover, testscript, repair  bool
 	shard                      shard.Shard
 	ci                         ciFlags
 }
@@ -45,6 +45,7 @@ scenarios and suites under it. For suites this command stands in for "xmd test".
 	set := cmd.Flags()
 	set.StringVar(&flags.run, "run", "", "run only the tests whose name matches this `regexp`")
 	set.BoolVar(&flags.update, "update", false, "write the goldens of scenarios whose other checks pass")
+	set.BoolVar(&flags.repair, "repair", false, "bring the responses, turns and goldens of scenarios up to date with an edited workflow")
 	set.BoolVar(&flags.cover, "cover", false, "list the branches, loop exits, prompts and questions that no test reaches")
 	set.BoolVar(&flags.testscript, "on-disk", false, "run every scenario in a real folder, as harness.Run does, and not only those that need one")
 	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print each scenario's trace")
@@ -57,6 +58,7 @@ scenarios and suites under it. For suites this command stands in for "xmd test".
 	flags.ci.declare(cmd)
 	jsonFlag(cmd, &flags.json)
 	cmd.MarkFlagsMutuallyExclusive("cover", "shard")
+	cmd.MarkFlagsMutuallyExclusive("repair", "shard")
 	cmd.SetFlagErrorFunc(explainTestFlag)
 	return cmd
 }
@@ -95,7 +97,12 @@ func (a *app) test(ctx context.Context, paths []string, flags *testFlags) (err e
 	}
 	bar := a.startProgress("testing", 0)
 	run.Options.Progress = bar.set
-	err = run.Execute(ctx)
+	if flags.repair {
+		err = run.Repair(ctx)
+	}
+	if err == nil {
+		err = run.Execute(ctx)
+	}
 	if bar.stop(); err != nil {
 		return err
 	}

@@ -49,6 +49,7 @@ func (a *app) reportTests(summary *testSummary, groups []*testrun.Group, flags *
 
 func (a *app) printTotals(s *testSummary) {
 	fmt.Fprintln(a.stdout)
+	a.printRepairs(s.Repairs)
 	for _, file := range s.Updated {
 		fmt.Fprintf(a.stdout, "updated %s\n", file)
 	}
