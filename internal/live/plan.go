@@ -6,6 +6,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/live/acp"
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -57,7 +58,7 @@ func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 func (l *loaded) plannedTurns(ctx context.Context) ([]trace.Entry, error) {
 	subject := explore.Subject{
 		Workflow: configured{l.workflow, l.input(nil).Config}, Props: value.ObjectAt(l.workflow.Props().FillDefaults(l.props)),
-		Files: providers.NewMemoryFiles(l.WorkDir, providers.DiskFiles{Dir: l.WorkDir}),
+		Files: providers.NewMemoryFiles(l.WorkDir, private.NewFiles(l.project, l.WorkDir)),
 	}
 	result, err := explore.Search(ctx, subject, explore.Options{Classes: sample.Valid, Tour: true, Budget: explore.Budget{Transitions: 20_000}})
 	if err != nil {

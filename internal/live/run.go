@@ -48,13 +48,13 @@ func (s *Store) Draft(spec Spec) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec.Secrets = slices.DeleteFunc(slices.Clone(l.project.Secrets), func(name string) bool { return s.getenv(name) == "" })
+	spec.Prompts = l.promptFiles(s.Language)
 	data, err := json.Marshal(spec)
 	if err != nil {
 		return nil, err
 	}
 	r := &Run{Spec: &spec, store: s}
-	r.journal, err = journal.New(data, r.makeFolder)
+	r.journal, err = journal.New(data, r.makeFolder, s.secretFinder(l))
 	return r, err
 }
 
@@ -159,6 +159,7 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 	if err != nil {
 		return r.State(), err
 	}
+	r.journal.FindSecrets = r.store.secretFinder(l)
 	w := r.newWorld(ctx, l, options)
 	input := l.inputFor(w.execution)
 	input.Stdout, input.Stderr = options.Stdout, options.Stderr
@@ -191,13 +192,19 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 func (r *Run) newWorld(ctx context.Context, l *loaded, options Options) *liveHost {
 	w := &liveHost{DiskFiles: providers.DiskFiles{Dir: r.Spec.WorkDir}, run: r, provider: r.store.provider(l), person: options.Person}
 	w.execution = r.journal.Execute(ctx, w.host())
-	w.execution.Reconsider(r.dir != "" && braked(r.dir))
+	stopped := r.stopped()
+	if w.execution.Reconsider(stopped); stopped {
+		w.execution.Admit = w.admitUnlessStopped
+	}
 	if options.Watch != nil {
 		w.execution.Written = func(e *journal.Effect) { options.Watch(e.Entry()) }
 	}
-	w.setAnswer(options.Answer, pendingQuestion(r.Spec, &r.journal.History))
+	w.setAnswer(options.Answer, pendingQuestion(r.Spec, &r.journal.History, stopped))
 	return w
 }
+
+// stopped reports whether a person has stopped the run's automation.
+func (r *Run) stopped() bool { return r.dir != "" && braked(r.dir) }
 
 // recordStop records how an execution ended. short is set if it did not get to
 // the end of the journal, which is then left as it is.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/live/journal"
@@ -30,6 +31,8 @@ type Spec struct {
 	Document string `json:"document"`
 	// Text, if set, is the document, whatever its file holds and if it has none.
 	Text string `json:"text,omitempty"`
+	// Prompts, which Create fills in if Text is set, holds its prompt files likewise.
+	Prompts map[string]string `json:"prompts,omitempty"`
 	// Search, if set, holds the folders in which components resolved at the start,
 	// so that a run resumed from elsewhere finds the same ones.
 	Search []string `json:"search,omitempty"`
@@ -50,7 +53,8 @@ type Spec struct {
 	// ByHand starts no agent: the run suspends at each turn until a person types the reply.
 	ByHand    bool `json:"byHand,omitempty"`
 	NoIsolate bool `json:"noIsolate,omitempty"`
-	// Secrets, which Create fills in, names the declared secrets that had a value.
+	// Secrets names the declared secrets that had a value, in a journal whose
+	// records do not say which they hold.
 	Secrets []string `json:"secrets,omitempty"`
 
 	stored bool // it was read from a journal
@@ -88,7 +92,11 @@ func (s *Store) load(spec *Spec) (*loaded, error) {
 		sources.Search = spec.Search
 	}
 	if spec.Text != "" {
-		sources.FS = p.Tree.With(spec.file(), spec.Text)
+		tree := p.Tree.With(spec.file(), spec.Text)
+		for name, text := range spec.Prompts {
+			tree = tree.With(name, text)
+		}
+		sources.FS = tree
 	}
 	if spec.stored { // a journal of version 1 may name Markdown with any ending
 		sources.DefaultFormat = workflow.Markdown
@@ -107,6 +115,21 @@ func (s *Store) load(spec *Spec) (*loaded, error) {
 		return nil, fmt.Errorf("the props must be a JSON object, not %.100s", spec.Props)
 	}
 	return l, nil
+}
+
+// promptFiles returns the prompt files of a run that keeps its own copy of its document.
+func (l *loaded) promptFiles(language workflow.Inspector) map[string]string {
+	if l.Text == "" {
+		return nil
+	}
+	prompts := map[string]string{}
+	contents, _ := language.Inspect(l.project.Tree.With(l.file(), l.Text), l.file()) // it has loaded
+	for _, named := range contents.PromptFiles {
+		if file, err := source.Read(l.project.Tree, named.Name); err == nil {
+			prompts[named.Name] = file.Text
+		}
+	}
+	return prompts
 }
 
 // input is what the workflow starts from.
@@ -129,7 +152,7 @@ func (l *loaded) inputFor(x *journal.Execution) workflow.Input {
 func (l *loaded) agents() map[string]acp.Agent {
 	agents := map[string]acp.Agent{}
 	for name, a := range l.project.Agents {
-		agent := acp.Agent{Command: acp.Anchor(a.Command, l.project.Root), Provider: cmp.Or(a.Provider, name), Mode: a.Mode}
+		agent := acp.Agent{Command: acp.Anchor(a.Command, l.project.Root), Provider: cmp.Or(a.Provider, name), Mode: a.Mode, Env: a.Env}
 		if a.Instructions != "" {
 			agent.Instructions = l.project.Tree.Path(a.Instructions)
 		}
@@ -153,6 +176,7 @@ func (s *Store) provider(l *loaded) *acp.Provider {
 		Agents: l.agents(), Root: s.Root, NoIsolate: l.NoIsolate,
 		Owner:     acp.Identity{User: userID(), Workflow: path, Run: l.ID},
 		Environ:   append(slices.Clone(s.Environ), RootVariable+"="+string(s.Root)),
+		Secrets:   l.project.Secrets,
 		Workspace: []string{l.WorkDir, l.Project, filepath.Dir(path)},
 		Patience:  acp.Patience{Quiet: l.QuietTime},
 	}
@@ -166,13 +190,4 @@ func userID() string {
 		}
 	}
 	return strconv.Itoa(os.Getuid())
-}
-
-func (s *Store) getenv(name string) string {
-	for _, entry := range slices.Backward(s.Environ) {
-		if v, ok := strings.CutPrefix(entry, name+"="); ok {
-			return v
-		}
-	}
-	return ""
 }

@@ -2,6 +2,7 @@ package project
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -18,21 +19,36 @@ const (
 )
 
 // Documents lists the documents under test, sorted. Tests, scripted agents,
-// stand-ins, fixtures, and prose about the project are not among them.
+// stand-ins, fixtures, prompt files and prose about the project are not among them.
 func (p *Project) Documents(language workflow.Inspector) ([]string, error) {
 	names, err := p.Files(IsDocument, p.Workflows...)
 	others := slices.Concat(p.Components, p.Fixtures, []string{p.Scripts, p.Golden, "testdata"})
 	for _, agent := range p.Agents {
 		others = append(append(others, agent.Instructions), agent.Skills...)
 	}
+	prompts := p.PromptFiles(language, names)
 	return slices.DeleteFunc(names, func(name string) bool {
 		excluded := slices.ContainsFunc(p.Exclude, func(other string) bool { return Within(name, other) })
-		if excluded || p.setAside(name, others) {
+		if excluded || prompts[name] || p.setAside(name, others) {
 			return true
 		}
 		contents, _ := language.Inspect(p.Tree, name) // one that does not parse is under test, and fails there
 		return contents.ScriptsAgent
 	}), err
+}
+
+// PromptFiles returns the files that hold the prompts of some documents.
+func (p *Project) PromptFiles(language workflow.Inspector, documents []string) map[string]bool {
+	prompts := map[string]bool{}
+	for _, name := range documents {
+		if workflow.FormatOf(name) == workflow.StepGraph {
+			contents, _ := language.Inspect(p.Tree, name) // it tells them even if it does not load
+			for _, file := range contents.PromptFiles {
+				prompts[file.Name] = true
+			}
+		}
+	}
+	return prompts
 }
 
 // IsDocument reports whether a file is named as a workflow or a component is.
@@ -75,6 +91,27 @@ func (p *Project) Suites() ([]string, error) {
 
 // Goldens lists the golden files, sorted.
 func (p *Project) Goldens() ([]string, error) { return p.Files(HasSuffix(goldenSuffix), p.Golden) }
+
+// SameButForCase completes a sentence about two goldens' names.
+const SameButForCase = "differ only in case, so they are one file on macOS and Windows; rename one of them"
+
+// NewGoldenCheck returns a check that refuses to write a golden file beside one whose
+// name differs only in case.
+func (p *Project) NewGoldenCheck() func(file string) error {
+	existing, _ := p.Goldens() // a folder that cannot be read fails the writing
+	spellings := map[string][]string{}
+	for _, name := range existing {
+		spellings[strings.ToLower(name)] = append(spellings[strings.ToLower(name)], name)
+	}
+	return func(file string) error {
+		for _, other := range spellings[strings.ToLower(file)] {
+			if other != file {
+				return fmt.Errorf("%s and %s %s", file, other, SameButForCase)
+			}
+		}
+		return nil
+	}
+}
 
 // HasSuffix returns a test for [Project.Files].
 func HasSuffix(suffix string) func(string) bool {

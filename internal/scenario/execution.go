@@ -54,7 +54,7 @@ type place interface {
 
 func newExecution(ctx context.Context, s *Scenario, options Options) *execution {
 	x := &execution{ctx: ctx, scenario: s, options: options, guard: s.guard, script: new(providers.Script), loaded: map[string]workflow.Workflow{}}
-	x.result.Checks = make([]Check, 0, 8)
+	x.result.Checks, x.result.Commands = make([]Check, 0, 8), NewCommands(options.Untouched)
 	return x
 }
 
@@ -65,7 +65,7 @@ func (x *execution) perform(s *step) {
 		x.result.Checks = append(x.result.Checks, Check{Name: s.check, Pos: s.pos, Status: Passed})
 		check = &x.result.Checks[len(x.result.Checks)-1]
 	}
-	if s.do != nil {
+	if s.do != nil && !x.handedOver(s) {
 		s.do(x, check)
 	}
 	switch {

@@ -54,7 +54,7 @@ func (x *execution) run(c *Check, line *runLine) {
 		r.Outcome = workflow.Unloaded(err)
 	} else {
 		r.workflow = w
-		x.execute(w, r, providers.Config{DefaultAgent: line.defaultAgent})
+		x.execute(w, r, line)
 	}
 	r.moment.End = &r.Outcome
 	x.checkEnding(c, line.ending)
@@ -101,12 +101,15 @@ func (x *execution) load(r *finishedRun, line *runLine) (workflow.Workflow, erro
 	return w, err
 }
 
-func (x *execution) execute(w workflow.Workflow, r *finishedRun, config providers.Config) {
+func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) {
 	files := x.place.files()
 	if x.realCommands {
-		x.script.Fallback = x.place.shell()
+		work, temp := x.place.dirs()
+		x.script.Fallback = x.result.Commands.Guard(x.place.shell(), work, temp)
 	}
-	seam := &providers.Recorder{Host: x.script.Host(files), After: r.moment.State.Record, Entries: make([]trace.Entry, 0, 32)}
+	host, end := x.host(r, line.ending, files)
+	defer end()
+	seam := &providers.Recorder{Host: host, After: r.moment.State.Record, Entries: make([]trace.Entry, 0, 32)}
 	if r.StopAfter != nil {
 		seam.Host.Brake = stopAfter(*r.StopAfter)
 	}
@@ -125,7 +128,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, config provider
 		observer = observers{r.moment.State, x.options.Observer}
 	}
 	r.Outcome = workflow.Run(x.ctx, w, workflow.Input{
-		Seam: seam, Props: r.Props, Config: config, MaxSteps: x.options.MaxSteps, Observer: observer,
+		Seam: seam, Props: r.Props, Config: providers.Config{DefaultAgent: line.defaultAgent}, MaxSteps: x.options.MaxSteps, Observer: observer,
 		Stdout: &r.commandOut, Stderr: &r.commandErr,
 		FollowSources: slices.ContainsFunc(x.invariants, func(inv invariant) bool { return inv.check.ReadsWording() }),
 	})

@@ -44,6 +44,8 @@ type Scenario struct {
 	Comment string
 	// Files holds the working directory at the start.
 	Files map[string]string
+	// Used lists those that are the project's own.
+	Used []string
 	// Documents and Goldens list what the scenario runs and compares with.
 	Documents, Goldens []string
 	// Known gives the reason for each check that must fail.
@@ -99,8 +101,13 @@ type Options struct {
 	Sources  workflow.Sources
 	Observer workflow.Observer // may be nil
 	MaxSteps int               // for each run; zero means the default
+	// Responder, if set, answers in the script's place.
+	Responder Responder
 	// Goldens stand in for the files of those goldens.
 	Goldens map[string]*trace.Trace
+
+	// Untouched, if set, holds the only commands that may start for real.
+	Untouched *Commands
 
 	// CheckNames makes an error of a check on a name that the workflow lacks. It is
 	// for documents as they were written, since an edit may take a name away.
@@ -117,7 +124,7 @@ func (s *Scenario) Run(ctx context.Context, options Options) *Result {
 	if options.Sources.FS == nil {
 		options.Sources = s.project.Sources()
 	}
-	x := newExecution(ctx, s, options)
+	x := newExecution(ctx, s.In(options.Sources.FS), options)
 	if options.Testscript || s.NeedsDisk || slices.ContainsFunc(s.Documents, x.needsFolder) {
 		x.driveOnDisk()
 	} else {

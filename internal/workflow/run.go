@@ -83,6 +83,21 @@ type Observer interface {
 	Parsed(text sym.Value, contract *schema.Schema)
 }
 
+// PointsOnly is for an [Observer] to embed if it has no method but Reach.
+type PointsOnly struct{}
+
+// Enter implements [Observer].
+func (PointsOnly) Enter(string) {}
+
+// Return implements [Observer].
+func (PointsOnly) Return(string, sym.Value) {}
+
+// Prompting implements [Observer].
+func (PointsOnly) Prompting(sym.Value) {}
+
+// Parsed implements [Observer].
+func (PointsOnly) Parsed(sym.Value, *schema.Schema) {}
+
 // An Outcome is how a run ended, or where it halted.
 type Outcome struct {
 	Status trace.Status

@@ -11,6 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -34,6 +35,8 @@ type Searcher struct {
 type Finding struct {
 	*explore.Result
 	Job *Job
+	// Placeholders lists the private files that the search read as placeholders.
+	Placeholders []string
 	// Scenarios holds the counterexample of each verdict that has one, by name.
 	// Each has been run, and fails.
 	Scenarios map[string][]byte
@@ -49,14 +52,18 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	if prose, ok := w.(workflow.Prose); ok && prose.OnlyProse() {
+		return nil, source.Errorf(job.Pos, "%s has nothing to search: it holds no tag and no block that runs; \"rehearse lint\" finds tags that are read as text", job.Document)
+	}
 	f := &Finding{Job: job, Scenarios: map[string][]byte{}}
 	examples, _ := explore.InventProps(w.Props(), job.Props)
 	if _, err := props.Build(w.Props(), props.Given{Object: examples}); err != nil {
 		return nil, source.Errorf(job.Pos, "%s cannot be searched: %v", job.Document, err)
 	}
-	subject := explore.Subject{Workflow: w, Props: job.Props, Files: providers.NewMemoryFiles(scenario.WorkDir, providers.DiskFiles{Dir: job.Dir})}
+	files := private.NewFiles(s.Project, job.Dir)
+	subject := explore.Subject{Workflow: w, Props: job.Props, Files: providers.NewMemoryFiles(scenario.WorkDir, files)}
 	if job.Fixture != nil {
-		if subject.Files, err = Files(ctx, job.Fixture.Files); err != nil {
+		if subject.Files, err = Files(ctx, job.Fixture.In(sources.FS).Files); err != nil {
 			return nil, err
 		}
 	}
@@ -69,6 +76,7 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 		return nil, err
 	}
 	f.noteFiles()
+	f.Placeholders = files.Placeholders()
 	for _, verdict := range f.Verdicts {
 		if verdict.Counterexample != nil {
 			if f.Scenarios[verdict.Name], err = s.counterexample(ctx, f, verdict); err != nil {

@@ -19,6 +19,8 @@ type searcher struct {
 	known []*start
 	// entered reports whether a scenario gets into a document.
 	entered func(document string) bool
+	// mostResponses, if positive, is the length of the longest run that is drafted.
+	mostResponses int
 
 	mu    sync.Mutex
 	plans map[string]*plan // by document
@@ -56,6 +58,8 @@ func (s *searcher) planFor(document string) *plan {
 	} else if err == nil && !slices.ContainsFunc(starts, func(st *start) bool { return st.document == document }) {
 		p.own = []*start{own}
 	}
+	// A run that ends at a missing file is the shortest, but says little, so it comes last.
+	slices.SortStableFunc(starts, func(a, b *start) int { return compareBools(a.lacksFiles, b.lacksFiles) })
 	p.starts, s.plans[document] = distinct(starts), p
 	return p
 }
@@ -128,7 +132,7 @@ func (s *searcher) outOfReach(ctx context.Context, st *start, m *Mutant) bool {
 	survey := s.surveys[key]
 	if survey == nil {
 		survey = sync.OnceValue(func() *explore.Comparison {
-			subject, err := st.subject(ctx, s.lab.Suite.Project.Root)
+			subject, err := st.subject(ctx, s.lab.files)
 			if err != nil {
 				return nil // the mutant's comparison will report whatever goes wrong here
 			}
@@ -150,7 +154,7 @@ func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q sear
 	if err != nil {
 		return nil, err
 	}
-	subject, err := st.subject(ctx, p.Root)
+	subject, err := st.subject(ctx, s.lab.files)
 	if err != nil {
 		return nil, err
 	}

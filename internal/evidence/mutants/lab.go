@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/cover"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
@@ -25,8 +26,10 @@ type Lab struct {
 	Coverage cover.Recorder
 
 	workers   int
+	files     *private.Files // the project's root, for searches
 	contracts workflow.Contracts
-	tests     []*test // cheapest first
+	tests     []*test                       // cheapest first
+	commands  map[string]*scenario.Commands // of each test's file, in the baseline
 	// disk is held while a document of tests uses the project's real folder.
 	disk sync.Mutex
 }
@@ -36,20 +39,25 @@ type test struct {
 	*suite.Result
 	trail *cover.Trail
 	steps int
+	// steady reports whether a second untouched run starts the same real commands.
+	steady func() bool
 }
 
 // NewLab runs a suite once, untouched. It fails only if the context ends. With no
 // workers given, there is one for each processor.
 func NewLab(ctx context.Context, s *suite.Suite, options suite.Options, workers int) (*Lab, error) {
-	l := &Lab{Suite: s, Options: options, workers: cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0))}
+	l := &Lab{Suite: s, Options: options, files: private.NewFiles(s.Project, s.Project.Root), workers: cmp.Or(max(workers, 0), runtime.GOMAXPROCS(0))}
 	options.Observe, options.Contracts = l.Coverage.Observe, &l.contracts
 	var err error
 	if l.Baseline, err = s.Run(ctx, options); err != nil {
 		return nil, err
 	}
+	l.commands = map[string]*scenario.Commands{}
 	for _, result := range l.Baseline.Results {
 		if result.Scenario != nil || result.Outcome != nil {
 			t := &test{Result: result, trail: l.Coverage.Trail(result.Unit)}
+			t.steady = sync.OnceValue(func() bool { return l.RunUnit(ctx, result.Unit, l.Options).Commands.Refused == nil })
+			l.commands[result.Unit.File] = &result.Commands
 			for _, outcome := range result.Outcomes() {
 				t.steps += outcome.Steps
 			}
@@ -75,12 +83,14 @@ func compareBools(a, b bool) int {
 // baselineFails reports whether some test fails with no edit at all.
 func (l *Lab) baselineFails() bool { return l.Baseline.Count(scenario.Failed) > 0 }
 
-// RunUnit runs one unit. Any number of workers may call it at once.
+// RunUnit runs one unit, which may start only the real commands that it did in the
+// baseline. Any number of workers may call it at once.
 func (l *Lab) RunUnit(ctx context.Context, u *suite.Unit, options suite.Options) *suite.Result {
 	return l.runUnit(ctx, l.Suite, u, options)
 }
 
 func (l *Lab) runUnit(ctx context.Context, s *suite.Suite, u *suite.Unit, options suite.Options) *suite.Result {
+	options.Untouched = cmp.Or(l.commands[u.File], new(scenario.Commands))
 	if u.Kind == suite.Document && u.NeedsDisk() {
 		l.disk.Lock()
 		defer l.disk.Unlock()

@@ -43,6 +43,8 @@ type Report struct {
 	StaleAt map[string]source.Pos `json:"staleIgnorePlaces,omitempty"`
 	// Suggestions is set if they were asked for.
 	Suggestions []*Scenario `json:"-"`
+	// Placeholders lists the private files that a search read as placeholders.
+	Placeholders []string `json:"-"`
 }
 
 // Tally returns the report of some decided mutants: those of several shards, say.
@@ -85,8 +87,13 @@ func (l *Lab) Run(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, m := range missed {
+		if m.Outcome == Missed && m.unsteady != "" {
+			m.Note += "; " + m.unsteady + " cannot try it, since its real commands differ from run to run: script their results"
+		}
+	}
 	report := Tally(kept)
-	report.Suggestions = suggestions
+	report.Suggestions, report.Placeholders = suggestions, l.files.Placeholders()
 	for _, ignore := range stale {
 		report.Stale, report.StaleAt[ignore.Error()] = append(report.Stale, ignore.Error()), ignore.Pos
 	}
@@ -98,7 +105,7 @@ func (l *Lab) searchMissed(ctx context.Context, missed []*Mutant, options Option
 	if len(missed) == 0 {
 		return nil, nil
 	}
-	search := newSearcher(l, l.scenarioStarts(), func(document string) bool {
+	search := newSearcher(l, l.scenarioStarts(ctx), func(document string) bool {
 		return slices.ContainsFunc(l.tests, func(t *test) bool { return t.Scenario != nil && t.trail.Enters(document) })
 	})
 	if options.Suggest {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -25,8 +26,11 @@ type start struct {
 	// set, a run that looks for a file there always finds one.
 	files   map[string]string
 	invents bool
+	// lacksFiles marks a scenario's own start, where another has the project's files too.
+	lacksFiles bool
 
 	workflow workflow.Workflow
+	reads    []workflow.NamedFile
 }
 
 // key is the same for starts from which a comparison goes alike. It takes the props
@@ -52,7 +56,14 @@ func distinct(starts []*start) []*start {
 
 // scenarioStarts returns what the scenarios' runs start from, the roots with the
 // fewest documents first, since their paths are the shortest.
-func (l *Lab) scenarioStarts() (starts []*start) {
+func (l *Lab) scenarioStarts(ctx context.Context) (starts []*start) {
+	var using []*scenario.Scenario
+	for _, t := range l.tests {
+		if t.Scenario != nil && len(t.Unit.Scenario.Used) > 0 {
+			using = append(using, t.Unit.Scenario)
+		}
+	}
+	var bare []*start
 	for _, t := range l.tests {
 		if t.Scenario == nil {
 			continue
@@ -63,14 +74,32 @@ func (l *Lab) scenarioStarts() (starts []*start) {
 				defaultAgent: run.DefaultAgent, files: map[string]string{},
 			}
 			if maps.Copy(s.files, t.Unit.Scenario.Files); s.load(l) == nil {
-				starts = append(starts, s)
+				fuller := l.withProjectFiles(ctx, s, t.Unit.Scenario, using)
+				s.lacksFiles = true // distinct drops it if it lacks none
+				starts, bare = append(starts, fuller), append(bare, s)
 			}
 		}
 	}
 	slices.SortStableFunc(starts, func(a, b *start) int { return len(b.files) - len(a.files) })
-	starts = distinct(starts)
+	starts = distinct(append(starts, bare...))
 	slices.SortStableFunc(starts, func(a, b *start) int { return len(a.workflow.Documents()) - len(b.workflow.Documents()) })
 	return starts
+}
+
+// withProjectFiles returns a scenario's start with the files that a path which it
+// does not take may need: those that other scenarios use, or the workflow names.
+func (l *Lab) withProjectFiles(ctx context.Context, s *start, own *scenario.Scenario, using []*scenario.Scenario) *start {
+	fuller := *s
+	fuller.files = own.Using(lists.Filter(using, func(other *scenario.Scenario) bool { return slices.Contains(other.Documents, s.document) })).Files
+	for _, read := range s.reads {
+		if _, has := fuller.files[read.Name]; has {
+			continue
+		}
+		if text, err := l.files.Read(ctx, providers.File{Path: read.Name}); err == nil {
+			fuller.files[read.Name] = text
+		}
+	}
+	return &fuller
 }
 
 // ownStart makes a document a root, and names the props that it had to invent.
@@ -85,12 +114,19 @@ func (l *Lab) ownStart(document string, given *value.Object) (s *start, invented
 
 func (s *start) load(l *Lab) (err error) {
 	s.workflow, err = l.Suite.Language.Load(workflow.Sources{FS: l.Suite.Project.Tree, Search: s.search}, s.document)
-	return err
+	if err != nil {
+		return err
+	}
+	for _, name := range s.workflow.Documents() {
+		contents, _ := l.Suite.Language.Inspect(l.Suite.Project.Tree, name) // a run reports one that does not load
+		s.reads = append(s.reads, contents.Reads...)
+	}
+	return nil
 }
 
 // search follows every path of the original from a start.
 func (l *Lab) search(ctx context.Context, st *start, options explore.Options) (*explore.Result, error) {
-	subject, err := st.subject(ctx, l.Suite.Project.Root)
+	subject, err := st.subject(ctx, l.files)
 	if err != nil {
 		return nil, err
 	}
@@ -99,9 +135,9 @@ func (l *Lab) search(ctx context.Context, st *start, options explore.Options) (*
 }
 
 // subject returns the start as the search takes it.
-func (s *start) subject(ctx context.Context, root string) (subject explore.Subject, err error) {
+func (s *start) subject(ctx context.Context, root providers.Files) (subject explore.Subject, err error) {
 	subject = explore.Subject{Workflow: s.workflow, Props: s.props, StopAfter: s.stopAfter, DefaultAgent: s.defaultAgent}
-	var base providers.Files = providers.DiskFiles{Dir: root}
+	base := root
 	if s.files != nil {
 		if base, err = invariants.Files(ctx, s.files); err != nil {
 			return subject, err

@@ -26,17 +26,28 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 	m.Outcome = Missed
 	options := l.Options
 	options.FS, options.Loosened = sources.FS, sources.Loosened
+	var reaching []string
 	for _, t := range l.tests {
-		if !thorough && !t.trail.Meets(&m.mutation) {
+		if t.trail.Meets(&m.mutation) {
+			reaching = append(reaching, t.Unit.Name)
+		} else if !thorough {
 			continue
 		}
 		options.MaxSteps = budget(t.steps)
-		if m.recordResult(l.runUnit(ctx, &s, t.Unit, options)); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
+		result := l.runUnit(ctx, &s, t.Unit, options)
+		if result.Commands.Refused != nil && !t.steady() {
+			m.unsteady = t.Unit.Name // it would fail so on any edit, and on none
+			continue
+		}
+		if m.recordResult(result); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
 			break
 		}
 	}
 	if len(m.CaughtBy) > 0 {
 		m.Outcome, m.Note, m.GoldenOnly = Caught, "", !slices.ContainsFunc(m.CaughtBy, Catch.Focused)
+	}
+	if m.Outcome == Missed {
+		m.RanAgainst = slices.Sorted(slices.Values(reaching))
 	}
 }
 

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/schema"
@@ -63,6 +64,11 @@ func (m *machine) question(choices []choice) providers.Question {
 			q.Offered, names.Items = append(q.Offered, decision), append(names.Items, c.name)
 		}
 	}
+	if q.Offered == nil { // an enum cannot be empty, and accept refuses these
+		for _, d := range q.Withheld {
+			names.Items = append(names.Items, d.Name)
+		}
+	}
 	q.Schema = `{"type":"object","properties":{"decision":{"type":"string","enum":` + value.JSON(names) + `}},"required":["decision"],"additionalProperties":false}`
 	return q
 }
@@ -73,7 +79,7 @@ func (m *machine) ask(ctx context.Context) error {
 		return err
 	}
 	q := m.question(choices)
-	if q.Offered == nil {
+	if q.Offered == nil && !slices.ContainsFunc(choices, choice.paused) {
 		return m.giveUp(choices)
 	}
 	answer, err := m.world.Ask(ctx, m.step.Pos, q, m.text)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -30,9 +31,12 @@ type Inputs struct {
 	// Names are those of the project's tree, sorted.
 	Names   []string
 	Skipped []Skip
+	// Unused lists where a document reads a file of the project that no scenario uses.
+	Unused []workflow.NamedFile
 
 	project *project.Project
 	loaded  []string // what loading the tests read
+	prompts []string // the prompt files of the documents under test
 }
 
 // A Skip is a file or folder that lies among the inputs and is not copied.
@@ -49,14 +53,22 @@ func Survey(p *project.Project, language workflow.Language) (*Inputs, error) {
 		return nil, err
 	}
 	loadDocuments(s)
-	return list(p, p.Tree.Opened())
+	contents, err := inspectDocuments(p, language)
+	if err != nil {
+		return nil, err
+	}
+	in, err := list(p, p.Tree.Opened(), promptFiles(contents))
+	if err == nil {
+		in.Unused = unusedFiles(s, contents)
+	}
+	return in, err
 }
 
 // Again lists the inputs as they are now.
 func (in *Inputs) Again() (*Inputs, error) {
 	p := *in.project
 	p.Tree = source.NewTree(p.Root)
-	return list(&p, in.loaded)
+	return list(&p, in.loaded, in.prompts)
 }
 
 // A lister gathers inputs.
@@ -72,7 +84,7 @@ type lister struct {
 // A choice says which of a folder's files are inputs.
 type choice func(name string) bool
 
-func list(p *project.Project, loaded []string) (*Inputs, error) {
+func list(p *project.Project, loaded, prompts []string) (*Inputs, error) {
 	l := &lister{project: p, names: map[string]bool{}, skipped: map[string]string{}, refused: map[string]error{}}
 	l.findBounds()
 	scenarios, scenariosErr := p.Scenarios()
@@ -93,10 +105,15 @@ func list(p *project.Project, loaded []string) (*Inputs, error) {
 		}
 		l.visit(name, name, func(string) bool { return true }, nil)
 	}
+	for _, name := range prompts {
+		if _, err := p.Tree.Stat(name); err == nil {
+			l.add(name, true)
+		}
+	}
 	for _, name := range slices.Concat(loaded, scenarios, suites, goldens) {
 		l.need(name)
 	}
-	return l.inputs(loaded)
+	return l.inputs(loaded, prompts)
 }
 
 func (l *lister) findBounds() {
@@ -115,7 +132,7 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 	if err != nil {
 		return // missing, or a link to nothing
 	}
-	if reason := sensitive(path.Base(name), info.IsDir()); reason != "" && name != top {
+	if reason := private.ByName(path.Base(name), info.IsDir()); reason != "" && name != top {
 		l.skipped[name] = reason
 		return
 	}
@@ -141,8 +158,8 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 	if err != nil {
 		l.refused[name] = err
 	}
-	if name != top && isBrowserProfile(entries) {
-		l.skipped[name] = browserProfile
+	if name != top && private.IsBrowserProfile(entries) {
+		l.skipped[name] = private.BrowserProfile
 		return
 	}
 	for _, entry := range entries {
@@ -160,7 +177,7 @@ func (l *lister) isDocument(name string) bool {
 }
 
 func (l *lister) isSummary(name string) bool {
-	return bytes.HasPrefix(head(l.project.Tree.Path(name)), []byte(receipt.SummaryHeading))
+	return bytes.HasPrefix(private.Head(l.project.Tree.Path(name)), []byte(receipt.SummaryHeading))
 }
 
 func (l *lister) isLink(name string) bool {
@@ -174,7 +191,7 @@ func (l *lister) need(name string) {
 	if _, err := l.project.Tree.Stat(name); err != nil || l.names[name] {
 		return
 	}
-	if reason := sensitivePath(name, !isProofText(name)); reason != "" {
+	if reason := private.ByPath(name, !private.IsProofText(name)); reason != "" {
 		l.skipped[name] = reason
 		return
 	}
@@ -194,8 +211,8 @@ func (l *lister) add(name string, declared bool) {
 	case declared:
 	case real != filepath.Join(l.bounds[0], filepath.FromSlash(name)) && l.hidesSensitive(real):
 		reason = "a link to something private"
-	case !isProofText(name):
-		reason = sensitiveContent(real)
+	case !private.IsProofText(name):
+		reason = private.ByContent(real)
 	}
 	if reason != "" {
 		l.skipped[name] = reason
@@ -206,7 +223,7 @@ func (l *lister) add(name string, declared bool) {
 
 // hidesSensitive reports whether a link's target would be skipped under its own name.
 func (l *lister) hidesSensitive(real string) bool {
-	return sensitivePath(l.bounded(real), true) != "" || sensitiveContent(real) != ""
+	return private.ByPath(l.bounded(real), true) != "" || private.ByContent(real) != ""
 }
 
 // resolve returns the real path of a name. It refuses a link that leads out.
@@ -237,7 +254,7 @@ func (l *lister) bounded(real string) string {
 	return ""
 }
 
-func (l *lister) inputs(loaded []string) (*Inputs, error) {
+func (l *lister) inputs(loaded, prompts []string) (*Inputs, error) {
 	var refusals []error
 	for _, name := range slices.Sorted(maps.Keys(l.refused)) {
 		refusals = append(refusals, l.refused[name])
@@ -245,7 +262,7 @@ func (l *lister) inputs(loaded []string) (*Inputs, error) {
 	if len(refusals) > 0 {
 		return nil, errors.Join(refusals...)
 	}
-	in := &Inputs{Names: slices.Sorted(maps.Keys(l.names)), Skipped: []Skip{}, project: l.project, loaded: loaded}
+	in := &Inputs{Names: slices.Sorted(maps.Keys(l.names)), Skipped: []Skip{}, project: l.project, loaded: loaded, prompts: prompts}
 	for _, name := range slices.Sorted(maps.Keys(l.skipped)) {
 		if !l.names[name] && !slices.Contains(l.project.Fixtures, name) {
 			in.Skipped = append(in.Skipped, Skip{name, l.skipped[name]})

@@ -7,8 +7,6 @@ import (
 	"sync"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/data/schema"
-	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -17,6 +15,8 @@ import (
 // A Trail is the points that one test's runs have passed. It is a
 // [workflow.Observer], and its zero value is ready for use.
 type Trail struct {
+	workflow.PointsOnly
+
 	at map[source.Pos][]*workflow.Point
 }
 
@@ -29,18 +29,6 @@ func (t *Trail) Reach(point *workflow.Point) {
 		t.at[point.Pos] = append(known, point)
 	}
 }
-
-// Enter implements [workflow.Observer].
-func (*Trail) Enter(string) {}
-
-// Return implements [workflow.Observer].
-func (*Trail) Return(string, sym.Value) {}
-
-// Prompting implements [workflow.Observer].
-func (*Trail) Prompting(sym.Value) {}
-
-// Parsed implements [workflow.Observer].
-func (*Trail) Parsed(sym.Value, *schema.Schema) {}
 
 // Passes reports whether the trail has a point.
 func (t *Trail) Passes(point workflow.Point) bool {

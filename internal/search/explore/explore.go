@@ -62,7 +62,8 @@ type Options struct {
 	NoMerge bool
 	// Tour makes the result hold paths that between them reach every point.
 	Tour bool
-	// Examples is how many outcomes, the commonest first, get an example.
+	// Examples is how many outcomes, the commonest first, get an example. So does
+	// then the commonest one that is done.
 	Examples int
 	Budget   Budget
 	// Progress, if set, is called now and then with the number of states so far.

@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/trace"
 )
 
 func (a *atlas) result(ctx context.Context) *Result {
@@ -35,9 +36,10 @@ func (a *atlas) result(ctx context.Context) *Result {
 	if s.options.Tour {
 		r.Tour = a.tour(ctx)
 	}
+	finishing := slices.IndexFunc(r.Outcomes, func(o Outcome) bool { return o.Status == trace.Done })
 	for i := range r.Outcomes {
 		o := &r.Outcomes[i]
-		if i < s.options.Examples {
+		if i < s.options.Examples || i == finishing && s.options.Examples > 0 {
 			o.Example = a.example(ctx, o.node)
 		}
 		o.node = nil

@@ -71,6 +71,14 @@ func printAssumptions(out io.Writer, title string, f *invariants.Finding) {
 	for _, assumption := range f.Assumptions {
 		fmt.Fprintf(out, "  %s\n", words.Excerpt(assumption, 300))
 	}
+	if len(f.Placeholders) > 0 {
+		fmt.Fprintln(out, "  "+placeholderNote(f.Placeholders))
+	}
+}
+
+// placeholderNote says that some files' own text was not used.
+func placeholderNote(names []string) string {
+	return "a placeholder stands for " + words.Excerpt(words.List(names, "and"), 300) + ", which may be private; to use a file's text, list it under fixtures"
 }
 
 func printOutcomes(out io.Writer, title string, outcomes []explore.Outcome, failed bool) {
@@ -150,24 +158,25 @@ type verdictJSON struct {
 }
 
 type exploreJSON struct {
-	Document    string        `json:"document"`
-	Complete    bool          `json:"complete"`
-	Incomplete  []placedJSON  `json:"incomplete"`
-	Paths       string        `json:"paths"`
-	UpperBound  bool          `json:"upperBound"`
-	States      int           `json:"states"`
-	FewestTurns int           `json:"fewestTurns"`
-	MostTurns   int           `json:"mostTurns"`
-	Classes     string        `json:"classes"`
-	Props       any           `json:"props"`
-	Invented    []string      `json:"inventedProps"`
-	Unknown     []string      `json:"unknownProps"`
-	Files       []string      `json:"files"`
-	Assumed     []string      `json:"assumed"`
-	Outcomes    []outcomeJSON `json:"outcomes"`
-	Untaken     []placedJSON  `json:"untaken"`
-	Invariants  []verdictJSON `json:"invariants"`
-	Violations  []verdictJSON `json:"violations"`
+	Document     string        `json:"document"`
+	Complete     bool          `json:"complete"`
+	Incomplete   []placedJSON  `json:"incomplete"`
+	Paths        string        `json:"paths"`
+	UpperBound   bool          `json:"upperBound"`
+	States       int           `json:"states"`
+	FewestTurns  int           `json:"fewestTurns"`
+	MostTurns    int           `json:"mostTurns"`
+	Classes      string        `json:"classes"`
+	Props        any           `json:"props"`
+	Invented     []string      `json:"inventedProps"`
+	Unknown      []string      `json:"unknownProps"`
+	Files        []string      `json:"files"`
+	Placeholders []string      `json:"placeholders"`
+	Assumed      []string      `json:"assumed"`
+	Outcomes     []outcomeJSON `json:"outcomes"`
+	Untaken      []placedJSON  `json:"untaken"`
+	Invariants   []verdictJSON `json:"invariants"`
+	Violations   []verdictJSON `json:"violations"`
 }
 
 func (r *exploreReport) json() exploreJSON {
@@ -176,7 +185,7 @@ func (r *exploreReport) json() exploreJSON {
 		Document: f.Job.Document, Complete: len(r.Gaps()) == 0, Paths: f.Paths.String(), States: f.States,
 		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
 		Invented: append([]string{}, f.Pinned...), Unknown: append([]string{}, f.UnknownProps...),
-		Files: append([]string{}, f.Read...), Assumed: f.Assumptions, UpperBound: f.UpperBound,
+		Files: append([]string{}, f.Read...), Placeholders: orEmpty(f.Placeholders), Assumed: f.Assumptions, UpperBound: f.UpperBound,
 		Incomplete: lists.Map(r.Gaps(), func(gap sym.Gap) placedJSON { return placedJSON{gap.Pos, gap.Reason} }),
 		Untaken:    lists.Map(f.Untaken, func(point workflow.Point) placedJSON { return placedJSON{point.Pos, point.Label} }),
 		Outcomes:   []outcomeJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},

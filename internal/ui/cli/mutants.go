@@ -74,6 +74,9 @@ func (a *app) printMutants(s *mutateSummary, flags *mutateFlags) {
 	for _, stale := range s.Stale {
 		a.stdout.paint(yellow, stale+"\n")
 	}
+	if len(s.Placeholders) > 0 {
+		a.stdout.paint(yellow, placeholderNote(s.Placeholders)+"\n")
+	}
 	for _, file := range s.Suggested {
 		fmt.Fprintf(a.stdout, "wrote %s\n", file)
 	}
@@ -89,7 +92,7 @@ func (a *app) printMutant(m *mutants.Mutant) {
 	c := map[mutants.Outcome]colour{mutants.Caught: green, mutants.Missed: red}[m.Outcome]
 	a.stdout.paint(cmp.Or(c, yellow), fmt.Sprintf("%-11s", m.Outcome))
 	fmt.Fprintln(a.stdout, source.Printable(m.Name()))
-	lines := []string{m.Change(), m.Note}
+	lines := []string{m.Change(), m.Why()}
 	switch {
 	case m.GoldenOnly:
 		lines[1] = "only by a golden, as in " + m.CaughtBy[0].Test

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
@@ -30,13 +31,14 @@ func finishedRun() *Moment {
 	}
 	m.State.Enter("Open")
 	m.State.Enter("Closed")
-	m.State.Return("Closed", "value", nil)
+	m.State.Return("Closed", sym.Of("value"))
 	return m
 }
 
 func TestVocabulary(t *testing.T) {
 	for _, src := range []string{
 		`said('ann/plan') === 'A plan.' && said('ann').passed === false`,
+		`reply('ann') === ' {"passed":false}' && reply('bob') === null && reply('person') === '{"proceed":true}'`,
 		`said('bob') === null && said('an') === null`,
 		`count('ann') === 2 && count('bob') === 1 && count('person') === 1 && count('ann/pl') === 0`,
 		`answer.proceed && after('person', 'ann') && !after('ann', 'person') && !after('bob', 'ann')`,
@@ -60,7 +62,7 @@ func TestVocabulary(t *testing.T) {
 }
 
 func TestAThrowIsNeitherTrueNorFalse(t *testing.T) {
-	for _, src := range []string{`!said('nobody').passed`, `entered`, `!count(3)`} {
+	for _, src := range []string{`!said('nobody').passed`, `entered`, `() => count('ann') === 0`, `said('ann/plan').trim`, `!count(3)`} {
 		c, err := Invariant(src, source.Pos{})
 		if err != nil {
 			t.Fatal(err)
