@@ -29,6 +29,10 @@ func (p *Path) Stop(at source.Pos, format string, args ...any) error {
 	return p.fail(&Gap{Pos: at, Reason: fmt.Sprintf(format, args...)})
 }
 
+// RuleOut ends a path on which the run has seen that its own assumptions cannot
+// all hold, and returns [ErrImpossible].
+func (p *Path) RuleOut() error { return p.fail(ErrImpossible) }
+
 // Require returns a value that the run cannot go on without, such as a file's
 // path. If it is unknown, Require decides on one of its values; if those are too
 // many, the path stops at a gap. use says what the value is for.

@@ -92,6 +92,9 @@ func (p *Path) Fresh(what string, types Types) Value {
 	return p.Unknown(Input{Name: "#" + strconv.Itoa(p.fresh), What: what, Source: Chance, Types: types})
 }
 
+// Drawn returns how many fresh inputs the present stretch has asked for.
+func (p *Path) Drawn() int { return p.fresh }
+
 func (p *Path) intern(input Input) *Input {
 	name := inputName{input.Step, input.Name, input.What, input.Types, input.Source, input.Expect}
 	known := p.inputs[name]

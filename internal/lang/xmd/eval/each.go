@@ -8,7 +8,8 @@ import (
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// stepEach expands its body for each item of held, of which there are limit.
+// stepEach expands its body for each item of held, of which there are limit. flag
+// says that the search has taken the one item to be such that the body fails.
 func stepEach(m *machine, f *frame) *failure {
 	n := f.node
 	if f.phase == starting {
@@ -25,6 +26,10 @@ func stepEach(m *machine, f *frame) *failure {
 		return f.expand(n.content, expanded)
 	}
 	switch {
+	case f.flag && m.raised > f.raised:
+		return m.gap(n, "the body of <Each> may print an error for any of a list's items; give the items a schema that rules it out")
+	case f.flag:
+		return n.overBudget("%s", m.path.RuleOut())
 	case n.as == "":
 		return m.end()
 	case m.printedInstead(f):
@@ -87,7 +92,7 @@ func (m *machine) unroll(f *frame, list sym.Value) *failure {
 	for m.path.Decide(m.path.Less(sym.Of(float64(len(items))), length), n.pos) {
 		if len(items) == most {
 			what, _ := sym.Describe(list)
-			return m.gap(n, "<Each> goes over %s, which can have more than %d items, and its body does more than render text or may fail; "+
+			return m.gap(n, "<Each> goes over %s, which can have more than %d items, and its body does more than render text; "+
 				"limit the list with maxItems, to %d at most", what, most, maxUnrolled)
 		}
 		items = append(items, m.path.Own(list, strconv.Itoa(len(items))))

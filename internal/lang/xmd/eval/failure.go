@@ -143,7 +143,7 @@ func (e *failure) record() sym.Value {
 // raise hands an error to the mode of a place. It returns nil if the error has
 // been printed, and otherwise the failure that unwinds.
 func (m *machine) raise(e *failure, at place) *failure {
-	switch {
+	switch m.raised++; {
 	case e.fate >= refused:
 		return e
 	case m.stage != nil || m.enclosing(testRole|assertThrowsRole) != nil:

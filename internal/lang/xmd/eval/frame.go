@@ -34,6 +34,7 @@ type frame struct {
 	//   - text: the agent, directory, permission mode or test name that it sets
 	//   - held: the list of an <Each>, a component's result, the text to write
 	count, limit    int
+	raised          int // the machine's, as an <Each> began an item that must fail
 	flag            bool
 	text            string
 	held            sym.Value

@@ -46,6 +46,7 @@ type machine struct {
 	trials    int    // how many trials of an <Each> this run lies within
 
 	steps, effects int
+	raised         int // errors, of which only the change within one step of the search counts
 	result         sym.Value
 	failure        *failure // why the run ended, if it failed
 }

@@ -2,115 +2,71 @@ package eval
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
-	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/sym"
-	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// renderAtOnce writes all that an <Each> renders for an unknown list as one opaque
-// text, whatever the list's length. It does nothing and returns false unless the
-// body is sure only to render, as a function of the item and of other bindings.
-func (m *machine) renderAtOnce(f *frame, list sym.Value) bool {
-	n, w, doc := f.node, m.workflow, m.frames[f.place.owner].doc
-	if !w.onlyRenders(n) || m.realm.Stateful() || w.bindable() == nil {
-		return false
-	}
-	t := &trial{read: map[string]bool{}, worded: true}
-	if !m.try(t, n, doc, list) {
-		return false
-	}
-	// Whether or not the text is wanted, the run now depends on all that the trial read.
-	names, values := m.visible(slices.Sorted(maps.Keys(t.read)))
-	for _, point := range t.points {
-		m.input.Reach(point)
-	}
-	if f.place.discard {
-		return true
-	}
-	op := &sym.Op{
-		What: "the text of " + n.point.Label, Pos: n.pos, Result: sym.String,
-		Apply: func(args []value.Value) (value.Value, error) {
-			aside := w.aside(workflow.Input{}, doc, names, lists.Map(args[3:], sym.Of))
-			for _, item := range value.ItemsAt(args[0]) {
-				if !aside.renderItem(n, sym.Of(item)) {
-					return nil, sym.ErrCannotTell
-				}
-			}
-			return sym.Sketch(aside.out.Text()), nil
-		},
-	}
-	if slices.Sort(t.phrases); t.worded {
-		op.Phrases = slices.Compact(t.phrases)
-	}
-	op.Name = fmt.Sprintf("each %s %q %q", n.literal("let"), names, op.Phrases)
-	// The body and the front matter are arguments, so that checks can see their words.
-	m.write(m.path.Apply(op, append([]sym.Value{list, sym.Of(n.source), sym.Of(doc.meta)}, values...)...))
-	return true
-}
-
-// onlyRenders reports whether a node's children can do nothing but render text or
-// fail. To enter a component is more than that, since an invariant can tell.
-func (w *Workflow) onlyRenders(parent *node) bool {
-	return parent.slots == nil && !slices.ContainsFunc(slices.Concat(parent.content, parent.aside), func(n *node) bool {
-		return n.text == nil && (n.kind == nil || !n.kind.pure || w.Component(n.name) != nil || !w.onlyRenders(n))
-	})
-}
-
-// visible returns those of some names that the innermost element's expressions can
-// see, and their values.
-func (m *machine) visible(wanted []string) (names []string, values []sym.Value) {
-	for _, name := range wanted {
-		if v, ok := (*environment)(m).Lookup(name, nil); ok {
-			names, values = append(names, name), append(values, v)
-		}
-	}
-	return names, values
-}
-
 // A trial is what the body of an <Each> does with an item that stands for any.
 type trial struct {
-	workflow.Observer // of which a body that only renders uses nothing but Reach
-	points            []*workflow.Point
-	read              map[string]bool // the names that it looks for outside itself
-	// If worded, the wording of each item's text is made of phrases.
-	phrases []string
-	worded  bool
+	mayFail bool
+	points  []*workflow.Point
+	read    map[string]bool // the names that it looks for outside itself
+	// entered has the components that it enters, and entersSometimes says that this
+	// depends on the item.
+	entered         map[string]bool
+	entersSometimes bool
+	// The wording of each item's text is made of phrases, unless it is unworded.
+	phrases  []string
+	unworded bool
 }
 
-// try runs a trial in each way that it can go, and reports whether none fails or
-// depends on chance.
-func (m *machine) try(t *trial, n *node, doc *Document, list sym.Value) bool {
+// try runs a trial in each way that it can go. It returns nil if that meets a gap,
+// or if what the body does may follow from anything but the values that it reads.
+func (m *machine) try(n *node, doc *Document, list sym.Value) *trial {
 	p, liveness := m.path, m.input.Liveness
 	m.input.Liveness = nil // only what the trial goes on to read counts
 	names, values := m.visible(m.workflow.bindable())
 	m.input.Liveness = liveness
 
 	// Nested trials may go over the same list, and must not take their items for one.
-	item := p.Apply(&sym.Op{
-		Name: "any item " + strconv.Itoa(m.trials), Result: sym.JSON, Quotes: true,
-		Bound: func(p *sym.Path, args []sym.Value) sym.Domain { return p.Domain(args[0]).Item() },
-	}, list)
-	byChance := func(f *sym.Fact) bool { return f.Of.Source()&sym.Chance != 0 }
-	sure, mark := true, p.Mark()
-	return p.EachCase(func() bool {
+	item := p.Apply(itemOp("any item "+strconv.Itoa(m.trials), nil), list)
+	t, sure, fresh := &trial{read: map[string]bool{}}, true, p.Drawn()
+	tried := p.EachCase(func() bool {
+		before := t.entered
+		t.entered = map[string]bool{}
 		aside := m.workflow.aside(workflow.Input{Path: p, Observer: t, Liveness: t, MaxSteps: m.input.MaxSteps}, doc, names, values)
 		aside.ctx, aside.trials = m.ctx, m.trials+1
 		rendered := aside.renderItem(n, item)
 		if errors.Is(p.Stopped(), sym.ErrImpossible) {
+			t.entered = before
 			return true
 		}
-		text := aside.out.Text()
-		phrases, worded := p.Phrases(text)
-		t.phrases, t.worded = append(t.phrases, phrases...), t.worded && worded
-		sure = rendered && !aside.realm.Stateful() && text.Source()&sym.Chance == 0 && !slices.ContainsFunc(p.Facts(mark), byChance)
+		if rendered {
+			phrases, worded := p.Phrases(aside.out.Text())
+			t.phrases, t.unworded = append(t.phrases, phrases...), t.unworded || !worded
+		}
+		t.mayFail = t.mayFail || !rendered
+		t.entersSometimes = t.entersSometimes || before != nil && !maps.Equal(before, t.entered)
+		sure = p.Stopped() == nil && !aside.realm.Stateful() && p.Drawn() == fresh && m.ctx.Err() == nil
 		return sure
-	}) && sure
+	})
+	if !tried || !sure {
+		return nil
+	}
+	return t
+}
+
+// wording returns the phrases for [sym.Op].
+func (t *trial) wording() []string {
+	if t.unworded {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(t.phrases)))
 }
 
 // renderItem expands the body of an <Each> in a run that [Workflow.aside] has made,
@@ -122,7 +78,7 @@ func (m *machine) renderItem(n *node, item sym.Value) bool {
 	f.place.scope, f.body, f.next = m.open(scope{parent: 0, caller: none}), n.content, 0
 	m.bind(n.literal("let"), item)
 	for len(m.frames) > 1 || m.top().next < len(n.content) {
-		if m.advance() != nil || m.path.Stopped() != nil {
+		if m.advance() != nil || m.path.Stopped() != nil || m.raised > 0 {
 			return false
 		}
 	}
@@ -136,6 +92,9 @@ func (t *trial) Reach(point *workflow.Point) {
 	}
 }
 
+// Enter implements [workflow.Observer].
+func (t *trial) Enter(name string) { t.entered[name] = true }
+
 // Read implements [workflow.Liveness]. Scope zero holds all that is outside the body.
 func (t *trial) Read(scope int, name string, _ []string) {
 	if scope == 0 {
@@ -143,5 +102,8 @@ func (t *trial) Read(scope int, name string, _ []string) {
 	}
 }
 
-func (*trial) Open(int)          {}
-func (*trial) Write(int, string) {}
+func (*trial) Return(string, sym.Value)         {}
+func (*trial) Prompting(sym.Value)              {}
+func (*trial) Parsed(sym.Value, *schema.Schema) {}
+func (*trial) Open(int)                         {}
+func (*trial) Write(int, string)                {}
