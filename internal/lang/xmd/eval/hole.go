@@ -21,15 +21,17 @@ func (m *machine) fill(n *node, hole *syntax.Hole, verbatim string, at *place) (
 		return sym.Of(verbatim), nil
 	}
 	v, rest := m.follow(v, hole.Path)
-	v, e := m.current(n, v)
-	if e != nil {
-		return v, e
+	if _, isText := knownText(v); !isText || len(rest) > 0 {
+		shown, e := m.current(n, v)
+		if e != nil {
+			return v, e
+		}
+		v = m.show(shown, rest, hole.Early, verbatim)
 	}
-	filled := m.show(v, rest, hole.Early, verbatim)
-	if hidesBrace(filled) {
+	if hidesBrace(v) {
 		return v, n.overBudget("%s holds the character U+E000, which xmd would turn into a brace; remove it from the value", verbatim)
 	}
-	return filled, nil
+	return v, nil
 }
 
 func hidesBrace(text sym.Value) bool {
@@ -46,10 +48,12 @@ const holders = sym.Object | sym.Array
 func (m *machine) follow(v sym.Value, path []string) (_ sym.Value, rest []string) {
 	for i, key := range path {
 		holder := m.realm.Current(v)
-		if known, _ := holder.Known(); sym.TypeOf(known)&sym.Other != 0 {
-			if foreign, ok := known.(value.Foreign); ok {
-				holder = like(holder, foreign.Data())
-			}
+		switch known, _ := holder.Known(); known := known.(type) {
+		case *value.Object:
+			v = sym.Field(holder, key)
+			continue
+		case value.Foreign:
+			holder = like(holder, known.Data())
 		}
 		if !m.path.Types(holder).Within(holders) {
 			return v, path[i:]

@@ -38,7 +38,7 @@ func (m *machine) overLimit(n *node) *failure {
 const maxPieces = 100_000
 
 func (m *machine) fewEnoughPieces(text sym.Value) bool {
-	if m.path == nil || len(sym.Pieces(text)) <= maxPieces {
+	if len(sym.Pieces(text)) <= maxPieces {
 		return true
 	}
 	_ = m.path.Stop(m.top().node.pos, "a text is made of more than %d pieces; look for a binding that is added to itself in a loop", maxPieces)

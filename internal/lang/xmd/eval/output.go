@@ -6,7 +6,7 @@ import "github.com/rehearse/rehearse/internal/data/sym"
 // element that needs its own part finds it by its mark.
 type output struct {
 	out sym.Builder
-	// latest is the last piece written, and where. It need not be copied out again.
+	// latest is the last piece that began an element's text, and where. It need not be copied out again.
 	latest     sym.Value
 	from, to   sym.Offset
 	errors     []*failure // those that are printed in out
@@ -41,10 +41,10 @@ func (o *output) say(words string) {
 
 func (m *machine) write(text sym.Value) {
 	from := m.out.End()
-	if !m.fits(textSize(text)) || !m.fewEnoughPieces(text) {
+	if !m.fits(textSize(text)) || m.path != nil && !m.fewEnoughPieces(text) {
 		return
 	}
-	if m.out.Write(text); m.out.End() != from && text.Kind() == sym.PlainKind {
+	if m.out.Write(text); from == m.top().mark.text && m.out.End() != from && text.Kind() == sym.PlainKind {
 		m.latest, m.from, m.to = text, from, m.out.End()
 	}
 }

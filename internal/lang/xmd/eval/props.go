@@ -62,7 +62,7 @@ func scriptFailure(n *node, prefix string, err error) *failure {
 // evaluateProp returns an attribute's value as if copied through JSON.
 func (m *machine) evaluateProp(n *node, a *attr) (sym.Value, *failure) {
 	v, e := m.evaluate(n, n.name, a)
-	if e != nil || a.code == nil {
+	if _, isText := knownText(v); e != nil || a.code == nil || isText {
 		return v, e
 	}
 	if v, e = m.current(n, v); e != nil {
