@@ -55,6 +55,9 @@ func (d *draft) facts() (all []fact) {
 		f.says, f.odd = "with "+f.says, true
 		add(f)
 	}
+	for _, file := range d.path.ChosenFiles {
+		add(fact{who: "the files", says: "with other " + stem(file), tells: file + " is not as in the project", odd: true})
+	}
 	responses := d.path.Responses
 	for _, e := range d.run.Trace.Entries {
 		if len(responses) > 0 && (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command) {

@@ -118,7 +118,7 @@ func (d *draft) goals(mutants []*Mutant, points []workflow.Point) (goals []int) 
 			goals = append(goals, i)
 		}
 	}
-	plain := d.path.Chosen == nil && !slices.ContainsFunc(d.path.Responses, func(c sample.Class) bool { return c.Kind != sample.Ordinary })
+	plain := d.path.Chosen == nil && d.path.ChosenFiles == nil && !slices.ContainsFunc(d.path.Responses, func(c sample.Class) bool { return c.Kind != sample.Ordinary })
 	for i, point := range points {
 		if d.trail.Passes(point) {
 			if goals = append(goals, len(mutants)+2*i); plain {

@@ -34,12 +34,18 @@ func (s *search) usualFiles(ctx context.Context, facts []*sym.Fact) *value.Objec
 	return usual
 }
 
-// withFiles returns a working directory in which the usual files are as chosen.
-func withFiles(files *providers.MemoryFiles, usual, chosen *value.Object) *providers.MemoryFiles {
-	if value.Equal(usual, chosen) {
-		return files
+// withFiles returns a working directory in which the usual files are as chosen, and
+// names those that differ.
+func withFiles(files *providers.MemoryFiles, usual, chosen *value.Object) (*providers.MemoryFiles, []string) {
+	changed := lists.Filter(lists.Unique(append(usual.Keys(), chosen.Keys()...)), func(path string) bool {
+		was, had := value.At(usual, path).(string)
+		text, has := value.At(chosen, path).(string)
+		return had != has || text != was
+	})
+	if changed == nil {
+		return files, nil
 	}
-	return providers.NewMemoryFiles(files.Root(), chosenFiles{files, usual, chosen})
+	return providers.NewMemoryFiles(files.Root(), chosenFiles{files, usual, chosen}), changed
 }
 
 type chosenFiles struct {

@@ -22,6 +22,8 @@ type Path struct {
 	// were set, or left out, to make it take this path.
 	Props  *value.Object
 	Chosen []string
+	// ChosenFiles names the files that were changed, added or taken away to that end.
+	ChosenFiles []string
 
 	subject Subject // with the files that it takes
 }

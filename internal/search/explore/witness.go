@@ -185,7 +185,7 @@ func (s *search) paths(ctx context.Context, l *lead, effort int) iter.Seq[*Path]
 			l.unmet = solution.Unmet
 			path := &Path{subject: s.runners[0].subject}
 			path.Props, path.Chosen = s.props.choose(value.ObjectAt(solution.Value(0, propsInput)))
-			path.subject.Files = withFiles(path.subject.Files, files, value.ObjectAt(solution.Value(0, filesInput)))
+			path.subject.Files, path.ChosenFiles = withFiles(path.subject.Files, files, value.ObjectAt(solution.Value(0, filesInput)))
 			for i, x := range l.exchanges {
 				path.Responses = append(path.Responses, s.class(solution, i+1, x))
 			}

@@ -21,15 +21,14 @@ func (b *builder) breaches(w *wish, kept contract) (all []value.Value) {
 	for _, r := range unmet {
 		broken := contract{r.Schema, r.Node}
 		for _, one := range broken.cases() {
-			bases := []value.Value{b.build(&relaxed, one)}
-			if other := kept.meeting(w.domain); !other.free() {
-				bases = append(bases, b.build(&relaxed, other))
+			base := b.build(&relaxed, one)
+			if o, ok := base.(*value.Object); ok && len(w.names) == 0 {
+				all = append(all, value.ObjectOf(extraField, true), mistypedFields(o, one))
 			}
-			for _, base := range bases {
-				if o, ok := base.(*value.Object); ok && len(w.names) == 0 {
-					all = append(all, value.ObjectOf(extraField, true), mistypedFields(o, one))
-				}
-				all = append(append(all, base), b.breachesOf(one, base, w.place)...)
+			all = append(append(all, base), b.breachesOf(one, kept, base, w.place)...)
+			if !kept.free() && !slices.ContainsFunc(all, func(v value.Value) bool { return kept.accepts(v) && w.granted(v) }) {
+				base = b.build(&relaxed, kept)
+				all = append(append(all, base), b.breachesOf(one, kept, base, w.place)...)
 			}
 		}
 	}
@@ -52,23 +51,28 @@ func mistyped(c contract) value.Value {
 }
 
 // breachesOf returns copies of a valid value that are likely to break one keyword each.
-func (b *builder) breachesOf(c contract, valid value.Value, at place) (all []value.Value) {
-	if c = c.caseOf(valid); at.depth > maxDepth {
+// It leaves alone what another contract, which is to be kept, demands too.
+func (b *builder) breachesOf(c, kept contract, valid value.Value, at place) (all []value.Value) {
+	if at.depth > maxDepth || c.free() || value.Equal(c.node, kept.node) && value.At(c.node, "$ref") == nil {
 		return nil
 	}
+	c, kept = c.caseOf(valid), kept.caseOf(valid)
 	for keyword, demand := range c.keywords().All() {
+		if keyword == "required" {
+			demand = value.NewArray(lists.Filter(value.ItemsAt(demand), func(name value.Value) bool { return !value.SchemaRequires(kept.node, value.String(name)) })...)
+		}
 		all = append(all, b.violate(c, keyword, demand, valid, at)...)
 	}
 	if o, ok := valid.(*value.Object); ok {
 		for _, name := range lists.Unique(append(o.Keys(), value.SchemaProperties(c.node).Keys()...)) {
-			for _, v := range b.breachesOf(c.property(name), fieldOf(o, name), at.field(name)) {
+			for _, v := range b.breachesOf(c.property(name), kept.property(name), fieldOf(o, name), at.field(name)) {
 				all = append(all, with(o, name, v))
 			}
 		}
 	}
 	if list := value.ItemsAt(valid); len(list) > 0 {
 		for i := range min(len(list), max(1, len(value.ItemsAt(c.node, "items")))) {
-			for _, v := range b.breachesOf(c.item(i), list[i], at.item(i)) {
+			for _, v := range b.breachesOf(c.item(i), kept.item(i), list[i], at.item(i)) {
 				all = append(all, withItem(list, i, v))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -24,6 +25,8 @@ func (s Solution) Class(step int, name string) Class {
 		class.Kind, class.Label = Unusable, "not JSON"
 	case err == nil && w.parsed != nil:
 		class.Kind, class.Label = oddity(parsed, w.parsed)
+	case text != s.solver.words[w.path]:
+		class.Label = "says " + words.Excerpt(text, 30)
 	}
 	return class
 }

@@ -160,6 +160,9 @@ func TestSolutionsAreThePlainestThatMeetTheFacts(t *testing.T) {
 			var got []string
 			for i := range s.slots {
 				class := solution.Class(i+1, "reply")
+				if class.Kind == sample.Ordinary {
+					class.Label = ""
+				}
 				got = append(got, strings.TrimSuffix(class.Text+" ("+class.Label+")", " ()"))
 			}
 			if strings.Join(got, " | ") != c.want || solution.Unmet != nil {
