@@ -11,6 +11,7 @@ package value
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -132,6 +133,10 @@ func (o *Object) Keys() []string {
 // Clone returns a shallow copy that the caller may change.
 func (o *Object) Clone() *Object {
 	clone := NewObject(o.Len() + 1)
+	if o != nil && !o.mixed {
+		clone.fields, clone.index = append(clone.fields, o.fields...), maps.Clone(o.index)
+		return clone
+	}
 	for _, f := range o.ordered() {
 		clone.Set(f.key, f.value)
 	}

@@ -2,6 +2,7 @@ package sample
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/sym"
@@ -65,37 +66,59 @@ func handles(v sym.Value) (all []sym.Value) {
 	return all
 }
 
-// guessesFor lists changes that may bring a term into a domain, the plainest first.
-func (c *climber) guessesFor(term sym.Value, wanted sym.Domain) []guess {
-	now, terms := c.assignment(nil), handles(term)
-	h := c.hintsFor(term, wanted, terms, now)
-	var aimed, others [][]guess
-	for _, t := range terms {
-		as := func(values []value.Value) []guess {
-			return lists.Map(values, func(v value.Value) guess { return guess{t, v, h} })
-		}
-		current, err := now.Value(t)
-		if err != nil || sym.TypeOf(current) == sym.Thrown {
-			current = absent
-		}
-		w := c.wishFor(t)
-		if !w.granted(current) && (written(t) || w.domain.Types&^sym.Thrown&^sym.Boolean != 0) {
-			if v, ok := c.fresh(w, nil); ok {
-				aimed = append(aimed, as([]value.Value{v}))
+// guessesFor yields changes that may bring a term into a domain: what the facts
+// describe and the project suggests, then breaches, and then anything nearby.
+func (c *climber) guessesFor(term sym.Value, wanted sym.Domain) iter.Seq[guess] {
+	return func(yield func(guess) bool) {
+		now, terms := c.assignment(nil), handles(term)
+		h := c.hintsFor(term, wanted, terms, now)
+		current := lists.Map(terms, func(t sym.Value) value.Value {
+			if v, err := now.Value(t); err == nil && sym.TypeOf(v) != sym.Thrown {
+				return v
+			}
+			return absent
+		})
+		for i, t := range terms {
+			if w := c.wishFor(t); !w.granted(current[i]) && (written(t) || !w.domain.Types.Within(sym.Thrown|sym.Boolean)) {
+				if v, ok := c.fresh(w, nil); ok && !yield(guess{t, v, h}) {
+					return
+				}
 			}
 		}
-		if written(t) {
-			others = append(others, as(c.alternatives(w, current, h)))
-		} else if sym.TypeOf(current)&(sym.Number|sym.NaN|sym.String) != 0 {
-			others = append(others, as(h.like(current)))
+		for _, input := range term.Inputs() {
+			if i, ok := c.slotOf(input); ok && slices.ContainsFunc(c.Slots[i].Suggested, func(text string) bool { return !yield(guess{input.Value(), text, h}) }) {
+				return
+			}
 		}
-	}
-	for _, input := range term.Inputs() {
-		if i, ok := c.slotOf(input); ok {
-			aimed = append(aimed, lists.Map(c.Slots[i].Suggested, func(text string) guess { return guess{input.Value(), text, h} }))
+		for _, t := range terms {
+			const most = 300
+			w, n := c.wishFor(t), 0
+			c.parts = maxParts
+			for v := range c.breaches(w, w.contract()) {
+				if !yield(guess{t, v, h}) {
+					return
+				}
+				if n++; n == most {
+					break
+				}
+			}
 		}
+		nearby := make([][]guess, len(terms))
+		for i, t := range terms {
+			nearby[i] = lists.Map(c.nearby(t, current[i], h), func(v value.Value) guess { return guess{t, v, h} })
+		}
+		slices.Values(interleave(nearby...))(yield)
 	}
-	return append(interleave(aimed...), interleave(others...)...)
+}
+
+func (c *climber) nearby(t sym.Value, current value.Value, h *hints) []value.Value {
+	switch {
+	case written(t):
+		return c.alternatives(c.wishFor(t), current, h)
+	case sym.TypeOf(current)&(sym.Number|sym.NaN|sym.String) != 0:
+		return h.like(current)
+	}
+	return nil
 }
 
 func values[T any](items []T) []value.Value {
@@ -103,10 +126,10 @@ func values[T any](items []T) []value.Value {
 }
 
 // moves turns guesses into changes of inputs, each once.
-func (c *climber) moves(guesses []guess) iter.Seq[move] {
+func (c *climber) moves(guesses iter.Seq[guess]) iter.Seq[move] {
 	return func(yield func(move) bool) {
 		now, seen := c.assignment(nil), map[move]bool{}
-		for _, g := range guesses {
+		for g := range guesses {
 			for _, m := range c.aim(g, now) {
 				if seen[m] || value.Same(m.value, c.values[m.slot]) {
 					continue

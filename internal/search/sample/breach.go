@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -9,30 +10,41 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-const extraField = "unexpected"
+const (
+	extraField  = "unexpected"
+	maxBreaches = 2000
+)
 
-// breaches returns values that are likely to break the schemas that a wish says
+// breaches yields values that are likely to break the schemas that a wish says
 // are broken, and keep to the rest of it. Those that break many keywords at once
 // come first, so that one scenario can stand for many mutants.
-func (b *builder) breaches(w *wish, kept contract) (all []value.Value) {
-	_, unmet := w.domain.Requirements()
-	relaxed := *w
-	relaxed.domain = sym.OfType(w.domain.Types &^ sym.Undefined)
-	for _, r := range unmet {
-		broken := contract{r.Schema, r.Node}
-		for _, one := range broken.cases() {
-			base := b.build(&relaxed, one)
-			if o, ok := base.(*value.Object); ok && len(w.names) == 0 {
-				all = append(all, value.ObjectOf(extraField, true), mistypedFields(o, one))
-			}
-			all = append(append(all, base), b.breachesOf(one, kept, base, w.place)...)
-			if !kept.free() && !slices.ContainsFunc(all, func(v value.Value) bool { return kept.accepts(v) && w.granted(v) }) {
-				base = b.build(&relaxed, kept)
-				all = append(append(all, base), b.breachesOf(one, kept, base, w.place)...)
+func (b *builder) breaches(w *wish, kept contract) iter.Seq[value.Value] {
+	return func(yield func(value.Value) bool) {
+		_, unmet := w.domain.Requirements()
+		relaxed, left := *w, maxBreaches
+		relaxed.domain = sym.OfType(w.domain.Types &^ sym.Undefined)
+		offer := func(v value.Value) bool {
+			left--
+			return left > 0 && b.ctx.Err() == nil && (v == absent || value.Larger(v, maxBytes) || yield(v))
+		}
+		for _, r := range unmet {
+			for _, one := range (contract{r.Schema, r.Node}).cases() {
+				base := b.build(&relaxed, one)
+				if o, ok := base.(*value.Object); ok && len(w.names) == 0 && !(offer(value.ObjectOf(extraField, true)) && offer(mistypedFields(o, one))) {
+					return
+				}
+				if !offer(base) || !b.breach(one, kept, base, w.place, offer) {
+					return
+				}
+				if kept.free() {
+					continue
+				}
+				if base = b.build(&relaxed, kept); !offer(base) || !b.breach(one, kept, base, w.place, offer) {
+					return
+				}
 			}
 		}
 	}
-	return lists.Filter(all, func(v value.Value) bool { return v != absent && !value.Larger(v, maxBytes) })
 }
 
 func mistypedFields(o *value.Object, c contract) *value.Object {
@@ -50,35 +62,35 @@ func mistyped(c contract) value.Value {
 	return lists.Find([]value.Value{"false", 7.0, true, nil, value.NewArray()}, func(v value.Value) bool { return sym.TypeOf(v)&sorts == 0 })
 }
 
-// breachesOf returns copies of a valid value that are likely to break one keyword each.
-// It leaves alone what another contract, which is to be kept, demands too.
-func (b *builder) breachesOf(c, kept contract, valid value.Value, at place) (all []value.Value) {
+// breach offers copies of a valid value that are likely to break one keyword each,
+// until offer returns false. It leaves alone what the contract to be kept demands too.
+func (b *builder) breach(c, kept contract, valid value.Value, at place, offer func(value.Value) bool) bool {
 	if at.depth > maxDepth || c.free() || value.Equal(c.node, kept.node) && value.At(c.node, "$ref") == nil {
-		return nil
+		return true
 	}
 	c, kept = c.caseOf(valid), kept.caseOf(valid)
+	o, list := value.ObjectAt(valid), value.ItemsAt(valid)
+	for _, name := range lists.Map(value.ItemsAt(c.node, "required"), value.String) {
+		if o != nil && !value.SchemaRequires(kept.node, name) && !offer(o.Without(name)) {
+			return false
+		}
+	}
+	for _, name := range lists.Unique(append(o.Keys(), value.SchemaProperties(c.node).Keys()...)) {
+		if o != nil && !b.breach(c.property(name), kept.property(name), fieldOf(o, name), at.field(name), func(v value.Value) bool { return offer(with(o, name, v)) }) {
+			return false
+		}
+	}
+	for i := range min(len(list), max(1, len(value.ItemsAt(c.node, "items")))) {
+		if !b.breach(c.item(i), kept.item(i), list[i], at.item(i), func(v value.Value) bool { return offer(withItem(list, i, v)) }) {
+			return false
+		}
+	}
 	for keyword, demand := range c.keywords().All() {
-		if keyword == "required" {
-			demand = value.NewArray(lists.Filter(value.ItemsAt(demand), func(name value.Value) bool { return !value.SchemaRequires(kept.node, value.String(name)) })...)
-		}
-		all = append(all, b.violate(c, keyword, demand, valid, at)...)
-	}
-	if o, ok := valid.(*value.Object); ok {
-		for _, name := range lists.Unique(append(o.Keys(), value.SchemaProperties(c.node).Keys()...)) {
-			for _, v := range b.breachesOf(c.property(name), kept.property(name), fieldOf(o, name), at.field(name)) {
-				all = append(all, with(o, name, v))
-			}
+		if slices.ContainsFunc(b.violate(c, keyword, demand, valid, at), func(v value.Value) bool { return !offer(v) }) {
+			return false
 		}
 	}
-	if list := value.ItemsAt(valid); len(list) > 0 {
-		for i := range min(len(list), max(1, len(value.ItemsAt(c.node, "items")))) {
-			for _, v := range b.breachesOf(c.item(i), kept.item(i), list[i], at.item(i)) {
-				all = append(all, withItem(list, i, v))
-			}
-		}
-	}
-	const most = 2000
-	return all[:min(len(all), most)]
+	return true
 }
 
 func withItem(list []value.Value, i int, v value.Value) *value.Array {
@@ -128,22 +140,19 @@ func (b *builder) violate(c contract, keyword string, demand, valid value.Value,
 		return b.valid(c.part(demand), at, 2)
 	}
 	if o, ok := valid.(*value.Object); ok {
-		return violateFields(o, keyword, demand)
+		return violateFields(o, keyword)
 	}
 	return nil
 }
 
-func violateFields(o *value.Object, keyword string, demand value.Value) []value.Value {
-	without := func(name string) value.Value { return o.Without(name) }
+func violateFields(o *value.Object, keyword string) []value.Value {
 	switch keyword {
 	case "minProperties":
 		return []value.Value{value.NewObject(0)}
 	case "additionalProperties", "patternProperties", "maxProperties", "propertyNames":
 		return []value.Value{with(o, extraField, true), with(o, extraField, "text")}
-	case "required":
-		return lists.Map(lists.Map(value.ItemsAt(demand), value.String), without)
 	case "dependencies":
-		return lists.Map(o.Keys(), without)
+		return lists.Map(o.Keys(), func(name string) value.Value { return o.Without(name) })
 	}
 	return nil
 }

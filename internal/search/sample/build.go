@@ -119,8 +119,8 @@ func with(o *value.Object, name string, v value.Value) *value.Object {
 // that the wish wins, since the contract may be one that is to be broken.
 func (b *builder) build(w *wish, c contract) value.Value {
 	if _, unmet := w.domain.Requirements(); unmet != nil {
-		for _, breach := range b.breaches(w, c) {
-			if c.accepts(breach) && w.granted(breach) {
+		for breach := range b.breaches(w, c.meeting(w.domain)) {
+			if w.granted(breach) && c.accepts(breach) {
 				return breach
 			}
 		}
@@ -170,7 +170,7 @@ func (b *builder) drafts(w *wish, c contract) iter.Seq[value.Value] {
 			}
 			for _, source := range sources {
 				for v := range source {
-					if b.parts < 0 || value.Larger(v, maxBytes) {
+					if b.parts -= len(value.As[string](v)) / 64; b.parts < 0 || value.Larger(v, maxBytes) {
 						b.parts = -1
 						return
 					}

@@ -96,8 +96,9 @@ func (c *climber) step(g *goal) {
 	const thorough, hasty = 500, 40
 	tries, guesses := thorough, c.guessesFor(g.Of, g.Domain)
 	if g.visits++; g.visits > 2 && g.visits%8 != 0 {
-		tries = hasty
-		c.random.Shuffle(len(guesses), func(i, j int) { guesses[i], guesses[j] = guesses[j], guesses[i] })
+		all := slices.Collect(guesses)
+		c.random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+		tries, guesses, c.left = hasty, slices.Values(all), c.left-len(all)/20
 	}
 	var best, level, fixing []move
 	most := 0.0
@@ -173,14 +174,14 @@ func (c *climber) variations() iter.Seq[move] {
 		var guesses [][]guess
 		for _, g := range c.goals {
 			if g.untold {
-				guesses = append(guesses, c.guessesFor(g.Of, g.Domain))
+				guesses = append(guesses, slices.Collect(c.guessesFor(g.Of, g.Domain)))
 			}
 		}
 		for _, v := range c.vary {
-			guesses = append(guesses, c.guessesFor(v, sym.OfType(sym.AnyValue)))
+			guesses = append(guesses, slices.Collect(c.guessesFor(v, sym.OfType(sym.AnyValue))))
 		}
 		c.left = c.Effort
-		for m := range c.moves(interleave(guesses...)) {
+		for m := range c.moves(slices.Values(interleave(guesses...))) {
 			if gain, _ := c.gain(m, nil); gain >= 0 && !yield(m) || c.spent() {
 				return
 			}

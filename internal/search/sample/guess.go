@@ -14,9 +14,6 @@ func (c *climber) alternatives(w *wish, current value.Value, h *hints) []value.V
 	c.parts = maxParts
 	g := guesser{&c.builder, h}
 	all := g.others(current, w.contract(), w.place, maxGuesses)
-	if _, unmet := w.domain.Requirements(); unmet != nil {
-		all = interleave(c.breaches(w, w.contract()), all)
-	}
 	if text, ok := current.(string); ok && w.parsed != nil {
 		if parsed, err := value.Parse(text); err == nil {
 			inside := lists.Map(g.others(parsed, w.parsed.contract(), w.place, maxGuesses/2), func(v value.Value) value.Value { return value.JSON(v) })
