@@ -161,7 +161,7 @@ func (d *draft) goals(mutants []*Mutant, points []workflow.Point) (goals []int) 
 			goals = append(goals, i)
 		}
 	}
-	plain := d.path.Chosen == nil && d.oddResponses() == 0
+	plain := d.path.Chosen == nil && d.path.ChosenFiles == nil && d.oddResponses() == 0
 	for i, point := range points {
 		if d.trail.Passes(point) {
 			if goals = append(goals, len(mutants)+2*i); plain {
