@@ -32,11 +32,11 @@ func (s scope) resolve(name string, path []string) (v sym.Value, found, ready bo
 			return v, true, ok
 		}
 	}
-	if name == "arguments" || name == "output" && s.program.block {
+	if name == "arguments" {
 		return v, true, false
 	}
-	v, found = s.env.Lookup(name, path)
-	return v, found, found
+	v, ready = s.env.Lookup(name, path)
+	return v, ready || name == "output" && s.program.block, ready
 }
 
 // A closure is a function during a walk, which it does not outlive.

@@ -100,12 +100,19 @@ func (w *walk) eval(n *Node) sym.Value {
 	if w.state != going {
 		return sym.Value{}
 	}
-	v := w.node(n)
-	if w.state == gaveUp && w.full && standsAlone(n) && w.path.Stopped() == nil {
-		w.state, w.skipping = going, false
-		return w.opaque(n)
+	if v := w.node(n); w.state != gaveUp {
+		return v
 	}
-	return v
+	return w.retry(n)
+}
+
+// retry takes a node at which the walk has given up as one operation, if it can.
+func (w *walk) retry(n *Node) sym.Value {
+	if !w.full || !standsAlone(n) || w.path.Stopped() != nil {
+		return sym.Value{}
+	}
+	w.state, w.skipping = going, false
+	return w.opaque(n)
 }
 
 // standsAlone reports whether a node can be evaluated apart from its parent, and

@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"math"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
@@ -289,18 +288,4 @@ func (w *walk) arithmetic(n *Node, op string, a, b sym.Value) sym.Value {
 		return w.builtIn(n, "$0 "+op+" $1", converting(numeric|sym.Other, numeric), a, b)
 	}
 	return w.calculation(n, op, a, b)
-}
-
-func calculate(op string, x, y float64) float64 {
-	switch op {
-	case "+":
-		return x + y
-	case "-":
-		return x - y
-	case "*":
-		return x * y
-	case "/":
-		return x / y
-	}
-	return math.Mod(x, y)
 }

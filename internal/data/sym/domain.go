@@ -18,6 +18,7 @@ type Domain struct {
 
 	// Unless it is undefined, the value meets each of shapes and none of unmet.
 	shapes, unmet []*shape
+	item          *Domain // of an array, if it is set
 }
 
 // OfType returns every value of some sorts.
@@ -55,6 +56,15 @@ func Counting(r Range) Domain {
 	d := OfType(Number)
 	d.Numbers = Set{Range: r, Whole: true, Except: []value.Value{minusZero}}
 	return d.tight()
+}
+
+// ListOf returns the arrays whose items are all in a domain.
+func ListOf(item Domain) Domain {
+	d := OfType(Array)
+	if d.item = &item; item.Empty() {
+		d.Items.Max = 0
+	}
+	return d
 }
 
 // AllBut returns every value except some primitives.
@@ -107,6 +117,11 @@ func (d Domain) Meet(o Domain) Domain {
 		d.Texts = d.Texts.meet(o.Texts)
 	}
 	d.Items, d.Data = d.Items.meet(o.Items), d.Data || o.Data
+	if d.item == nil {
+		d.item = o.item
+	} else if o.item != nil && o.item != d.item {
+		d.item = new(d.item.Meet(*o.item))
+	}
 	d.shapes, d.unmet = withShapes(d.shapes, o.shapes), withShapes(d.unmet, o.unmet)
 	return d.tight()
 }
@@ -118,6 +133,12 @@ func (d Domain) Join(o Domain) Domain {
 	either.Numbers = joinPart(d, o, Number, d.Numbers, o.Numbers, Set.join)
 	either.Texts = joinPart(d, o, String, d.Texts, o.Texts, Set.join)
 	either.Items = joinPart(d, o, Array, d.Items, o.Items, Range.join)
+	either.item = joinPart(d, o, Array, d.item, o.item, func(a, b *Domain) *Domain {
+		if a == nil || b == nil {
+			return nil
+		}
+		return new(a.Join(*b))
+	})
 	either.Data = joinPart(d, o, Array|Object, d.Data, o.Data, func(a, b bool) bool { return a && b })
 	either.shapes = joinPart(d, o, AnyValue&^Undefined, d.shapes, o.shapes, commonShapes)
 	either.unmet = joinPart(d, o, AnyValue&^Undefined, d.unmet, o.unmet, commonShapes)
@@ -191,6 +212,7 @@ func (d Domain) Single() (value.Value, bool) {
 func (d Domain) equal(o Domain) bool {
 	return d.Types == o.Types && (d.Types&Number == 0 || d.Numbers.equal(o.Numbers)) && (d.Types&String == 0 || d.Texts.equal(o.Texts)) &&
 		(d.Types&Array == 0 || d.Items == o.Items) && (d.Types&(Array|Object) == 0 || d.Data == o.Data) &&
+		(d.Types&Array == 0 || d.item == o.item || d.item != nil && o.item != nil && d.item.equal(*o.item)) &&
 		slices.Equal(d.shapes, o.shapes) && slices.Equal(d.unmet, o.unmet)
 }
 
@@ -205,6 +227,9 @@ func (d *digest) domain(domain Domain) {
 	if domain.Types&Array != 0 {
 		d.number(domain.Items.Min)
 		d.number(domain.Items.Max)
+		if d.flag(domain.item != nil); domain.item != nil {
+			d.domain(*domain.item)
+		}
 	}
 	d.flag(domain.Data)
 	for _, shapes := range [...][]*shape{domain.shapes, domain.unmet} {

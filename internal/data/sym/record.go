@@ -203,6 +203,9 @@ func (d Domain) field(name string) Domain {
 // Item returns what any item of the domain's arrays may be.
 func (d Domain) Item() Domain {
 	item := d.inside((*shape).item)
+	if d.item != nil {
+		item = item.Meet(*d.item)
+	}
 	if d.Data {
 		return item.Without(Undefined)
 	}

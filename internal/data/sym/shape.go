@@ -330,6 +330,9 @@ func (d Domain) Accepts(v value.Value) bool {
 	if !d.Has(v) || TypeOf(v)&(Undefined|Thrown) != 0 {
 		return d.Has(v)
 	}
+	if d.item != nil && slices.ContainsFunc(value.ItemsAt(v), func(item value.Value) bool { return !d.item.Accepts(item) }) {
+		return false
+	}
 	meets := func(s *shape) bool { return s.document.schema.Accepts(s.node, v) }
 	return !slices.ContainsFunc(d.unmet, meets) && !slices.ContainsFunc(d.shapes, func(s *shape) bool { return !meets(s) })
 }

@@ -1,0 +1,152 @@
+package expr
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/data/value"
+)
+
+// search runs a program that may read unknowns.
+func (r *Realm) search(ctx context.Context, p *Program, env Env, pos source.Pos) (Block, error) {
+	w := walk{ctx: ctx, realm: r, path: r.Path, pos: pos, scope: scope{program: p, env: env}, full: true}
+	defer w.release()
+	var block Block
+	if r.altered {
+		w.giveUp()
+	} else {
+		block = w.run()
+	}
+	if w.chance && (!w.vouchesFor(block.Output) || slices.ContainsFunc(block.Bindings, func(b Binding) bool { return !w.vouchesFor(b.Value) })) {
+		w.giveUp()
+	}
+	switch {
+	case r.Path.Stopped() != nil:
+		return Block{}, r.Path.Stopped()
+	case w.state == going:
+		return block, nil
+	case ctx.Err() != nil:
+		return Block{}, context.Cause(ctx)
+	case w.thrown != nil && (w.thrown.Unbound || w.thrown.Unsupported):
+		return Block{}, w.thrown
+	}
+	if _, err := p.compiled(); err != nil {
+		return Block{}, &Error{Message: compilerWording(err), Syntax: true}
+	}
+	w.scope = scope{program: p, env: env}
+	return w.wholly(block.Bindings)
+}
+
+// vouchesFor reports whether an ordinary run agrees on which pieces of a value are
+// quotes. Its walk cannot go past the clock, which it must leave to goja.
+func (w *walk) vouchesFor(v sym.Value) bool { return !w.chance || v.Source()&sym.Response == 0 }
+
+// wholly takes a program as one operation, after the walk has given up or thrown.
+// made holds the bindings that it had come to.
+func (w *walk) wholly(made bindings) (Block, error) {
+	r, p, pc := w.realm, w.program, w.parcelOfProgram()
+	if r.altered {
+		pc.note(keepsState, "runs after code that may have changed a built-in")
+	}
+	// Splitting copies an object, so a change to it would be lost.
+	copies := pc.obstacle() != "" && pc.copies
+	if w.state == gaveUp && !copies {
+		w.split(pc)
+	}
+	if pc.allKnown() && !pc.has(takesChance) {
+		env := pc.unpack(pc.args)
+		for i, c := range pc.captures {
+			if isKnown(c.original) && c.calls == nil {
+				env[i].Value = c.original
+			}
+		}
+		if pc.has(alters) {
+			r.altered, r.js = true, r.ownEngine()
+		}
+		return r.runKnown(w.ctx, p, env, w.pos)
+	}
+	name := pc.spell(p, p.Root)
+	if w.state == threw {
+		return Block{}, w.failure(pc, name)
+	}
+	if obstacle := pc.obstacle(); obstacle != "" {
+		what := "the clock or a random number"
+		if i := slices.IndexFunc(pc.args, isUnknown); i >= 0 {
+			what, _ = sym.Describe(pc.args[i])
+		}
+		return Block{}, w.path.Stop(w.pos, "JavaScript that depends on %s %s; the search can follow only code that changes nothing but what it makes itself", what, obstacle)
+	}
+	w.state = going
+	args, result := w.arguments(pc), anything.Types
+	if p.block {
+		result = sym.String | sym.Thrown
+	}
+	output := w.try(w.operation(p.Root, pc, p, name, result), args)
+	switch {
+	case w.state == threw:
+		return Block{}, w.failure(pc, name)
+	case !p.block:
+		return Block{Output: output}, nil
+	case !p.survey().returns && !mentions(p.Root, "output"):
+		output = sym.Of("")
+	}
+	if p.survey().returns && len(p.exports) > 0 {
+		return Block{}, w.path.Stop(w.pos, "this block may return before it has declared all its names; use output() in place of return")
+	}
+	return Block{w.exports(pc, name, args, made), output}, nil
+}
+
+// ownEngine returns an engine that no fork of the realm shares.
+func (r *Realm) ownEngine() *bridge {
+	if r.stateful {
+		return r.js
+	}
+	return newBridge(r)
+}
+
+// exports gives each name that an opaque block declares a term of its own.
+func (w *walk) exports(pc *parcel, block string, args []sym.Value, made bindings) (exported bindings) {
+	p, helpers := w.program, &captured{}
+	for _, name := range p.exports {
+		v, ok := made.Lookup(name, nil)
+		for _, s := range p.statements.list {
+			if s.kind == declares && s.target.name == name && s.value.Kind == Literal {
+				v, ok = sym.Of(s.value.Value), true
+			}
+		}
+		switch {
+		case p.helpers[name] != nil:
+			v = sym.Of(&helper{p.helpers[name], helpers})
+		case ok && w.vouchesFor(v) && (w.within(v, sym.Primitive) || !p.survey().changesObjects()):
+		default:
+			op := &sym.Op{Name: name + " of " + block, What: name + ", which an eval block computes", Pos: w.pos, Result: sym.AnyValue, Hints: pc.hints}
+			op.Apply = pc.applying(p, func(block Block, err error) (value.Value, error) {
+				v, _ := bindings(block.Bindings).Lookup(name, nil)
+				return known(v), err
+			})
+			v = w.path.Apply(op, args...)
+		}
+		exported = append(exported, Binding{name, v})
+	}
+	helpers.capture(w.path, p, exported, w.env)
+	return exported
+}
+
+// failure returns the error of a program that throws. goja's words for it depend
+// on the code around, so the message is whatever an ordinary run gives.
+func (w *walk) failure(pc *parcel, program string) error {
+	op := &sym.Op{Name: "error of " + program, What: "the message of an error in JavaScript", Pos: w.pos, Result: sym.String}
+	op.Apply = pc.applying(w.program, func(_ Block, err error) (value.Value, error) {
+		if err == nil {
+			return nil, sym.ErrCannotTell
+		}
+		return err.Error(), nil
+	})
+	args := pc.args
+	if op.Apply == nil {
+		args = append(slices.Clip(args), w.path.Fresh(op.What, sym.String))
+	}
+	return &Error{Message: "JavaScript throws", cause: &sym.Error{Message: w.path.Apply(op, args...)}}
+}
