@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/dop251/goja/ast"
-	"github.com/dop251/goja/token"
 )
 
 // What the built-in methods and globals do, by name.
@@ -88,9 +87,11 @@ func (s *surveyor) call(n *ast.CallExpression) {
 	base, name, key := access(n.Callee)
 	global, args := s.globalName(base), n.ArgumentList
 	if s.isSpelt(n.Callee, "Object", "prototype", "hasOwnProperty", "call") {
+		s.uses[s.start(n.Callee)] = use{role: inspected}
 		s.children(reflect.ValueOf(args))
 		return
 	}
+	s.store(base, name, args)
 	switch s.visit(n.Callee, called); {
 	case global == "Object" && name == "create":
 		if len(args) != 1 || !is[*ast.NullLiteral](args[0]) {
@@ -119,6 +120,8 @@ func (s *surveyor) call(n *ast.CallExpression) {
 			s.function(arg, called, args[1])
 		case i == 0 && slices.Contains(callers, name), i == 1 && slices.Contains(lateCallers, name):
 			s.callback(arg)
+		case global == "Object" && slices.Contains(iteratorMakers, name) && s.holder(arg) != nil:
+			s.visit(arg, inspected)
 		default:
 			s.visit(arg, kept)
 		}
@@ -175,13 +178,17 @@ func (s *surveyor) consume(e ast.Node, at *int) {
 
 func (s *surveyor) assign(target, from ast.Expression) {
 	name, plain := target.(*ast.Identifier)
-	s.target(target, !plain)
+	s.target(target, false)
+	if base, _, _ := access(target); s.holder(base) != nil {
+		s.flow(s.holder(base).contents(), from)
+	}
 	if !plain || s.resolve(name) == nil {
 		s.visit(from, kept)
 		return
 	}
 	v := s.resolve(name)
 	s.flow(v, from)
+	s.fill(v, from)
 	if isFunction(from) && v.at == s.start(name) {
 		v.function = true
 		s.visit(from, called) // each use of the variable is looked at instead
@@ -224,68 +231,10 @@ func (s *surveyor) target(node ast.Node, shared bool) {
 	default:
 		s.visit(n, kept)
 		if base, _, key := access(n); base != nil {
-			s.change(changesData, key, "sets a property", base)
+			if v := s.holder(base); v != nil && shared {
+				v.contents().shared = true
+			}
+			s.change(changesData, key, setsAProperty, base)
 		}
-	}
-}
-
-// change notes that the object which an expression gives is changed in place.
-func (s *surveyor) change(kind effectKind, at ast.Node, what string, object ast.Expression) {
-	root := object
-	for base, _, _ := access(root); base != nil; base, _, _ = access(root) {
-		root = base
-	}
-	if IsGlobal(s.globalName(root)) {
-		kind = alters
-	}
-	v := &variable{at: s.start(at)}
-	s.flow(v, object)
-	s.note(kind, at, what+" on an object that it may not have made itself").target = v
-}
-
-// flow notes that a variable may come to hold what an expression gives.
-func (s *surveyor) flow(v *variable, e ast.Expression) {
-	if v == nil {
-		return
-	}
-	switch e := e.(type) {
-	case nil, *ast.ArrayLiteral, *ast.ObjectLiteral, *ast.RegExpLiteral, *ast.NullLiteral, *ast.BooleanLiteral,
-		*ast.NumberLiteral, *ast.StringLiteral, *ast.UnaryExpression:
-	case *ast.Identifier:
-		if alias := s.resolve(e); alias != nil {
-			v.aliases = append(v.aliases, alias)
-		} else {
-			v.shared = v.shared || e.Name != "undefined"
-		}
-	case *ast.OptionalChain:
-		s.flow(v, e.Expression)
-	case *ast.Optional:
-		s.flow(v, e.Expression)
-	case *ast.ConditionalExpression:
-		s.flow(v, e.Consequent)
-		s.flow(v, e.Alternate)
-	case *ast.SequenceExpression:
-		s.flow(v, e.Sequence[len(e.Sequence)-1])
-	case *ast.BinaryExpression:
-		if e.Operator == token.LOGICAL_AND || e.Operator == token.LOGICAL_OR || e.Operator == token.COALESCE {
-			s.flow(v, e.Left)
-			s.flow(v, e.Right)
-		}
-	case *ast.NewExpression:
-		global := s.globalName(e.Callee)
-		v.shared = v.shared || global == "Object" || !IsGlobal(global)
-	case *ast.CallExpression:
-		switch base, name, _ := access(e.Callee); {
-		case s.isGlobalMember(e.Callee, "Object") && slices.Contains(objectChangers, name) && len(e.ArgumentList) > 0:
-			s.flow(v, e.ArgumentList[0])
-		case name == "sort", name == "reverse", name == "fill", name == "add", name == "set":
-			s.flow(v, base)
-		case name == "parse" && len(e.ArgumentList) > 1: // a reviver can return anything
-			v.shared = true
-		default:
-			v.shared = v.shared || !slices.Contains(makers, name) && !IsGlobal(s.globalName(base)) && s.globalName(e.Callee) != "structuredClone"
-		}
-	default:
-		v.shared = true
 	}
 }

@@ -88,6 +88,7 @@ func TestEval(t *testing.T) {
 		`(a => (a.push(a), a.flat(Infinity)))([])`: `error: Maximum call stack size exceeded`,
 		`[[1, [2]]].flat(Infinity)`:                `[1,2]`,
 		`"a".localeCompare("B")`:                   `-1`,
+		`"" + {toString: 1}`:                       `error: Cannot convert object to primitive value`,
 		`n +`:                                      `error: Unexpected token ')'`,
 		`1)}}); (function(){with(n){(2`:            `error: Unexpected token '}'`,
 		`(f => f(f))(f => f(f))`:                   `error: Maximum call stack size exceeded`,
@@ -204,6 +205,7 @@ func TestBlocks(t *testing.T) {
 		{[]string{"const a = []; function add(x) { a.push(x) }", "add(2); add(3)"}, "a", "[2,3]", "", true},
 		{[]string{"const m = new Map([[1, 2]])"}, "m.get(1)", "2", "", true},
 		{[]string{"const a = {}; a.self = a"}, "a.self.self === a", "true", "", true},
+		{[]string{"const m = 'ab'.match(/b/)"}, "m.index", "1", "", true},
 		{[]string{"Math.seen = 1"}, "Math.seen", "1", "", true},
 		{[]string{"const r = Math.random()"}, "r === Math.random()", "false", "", true},
 	} {

@@ -48,7 +48,7 @@ type closure struct {
 // closureIn returns the function that a value is, if the walk knows its code.
 func closureIn(v sym.Value) (closure, bool) {
 	if h := helperIn(v); h != nil {
-		return closure{h.code.program.statements.list[0].value, scope{program: h.code.program, env: h.captured}}, true
+		return closure{h.code.function(), scope{program: h.code.program, env: h.captured}}, true
 	}
 	c, ok := known(v).(closure)
 	return c, ok

@@ -21,8 +21,16 @@ type helper struct {
 type helperCode struct {
 	name    string
 	source  string   // of the function
-	program *Program // a block that returns the function
+	program *Program // which gives the function
 	free    []string // the names that it may take from outside
+}
+
+// function returns the function's node in its own program.
+func (code *helperCode) function() *Node {
+	if code.program.block {
+		return code.program.statements.list[0].value
+	}
+	return code.program.Root
 }
 
 // captured holds what the helpers of one block close over, themselves included.

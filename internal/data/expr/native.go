@@ -255,7 +255,7 @@ func (w *walk) field(base sym.Value, name string) sym.Value {
 	switch {
 	case ok && types&sym.Other != 0, isClosure(base), types&builtIn()[name] != 0:
 		return w.giveUp()
-	case w.full && ofAMatch(name) && types&sym.Array != 0 && !base.IsQuote():
+	case ofAMatch(name) && types&sym.Array != 0 && !base.IsQuote():
 		return w.giveUp()
 	}
 	return w.path.Get(base, name, w.pos)

@@ -232,7 +232,9 @@ func (pc *parcel) applying(code *Program, take func(Block, error) (value.Value, 
 			}
 		}
 		r := borrow(applyLimit)
-		defer giveBack(r)
+		if !pc.has(changesData) { // by way of a key such as __proto__, it may have changed anything
+			defer giveBack(r)
+		}
 		block, err := r.runKnown(context.Background(), code, pc.unpack(lists.Map(args, sym.Of)), source.Pos{})
 		if err != nil && !isThrow(err) {
 			return nil, sym.ErrCannotTell

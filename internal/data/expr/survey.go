@@ -38,16 +38,6 @@ const (
 	assigned
 )
 
-// A variable is a name that the program declares.
-type variable struct {
-	at       int
-	function bool
-	// It holds only objects that the code has just made, or those of aliases,
-	// unless it is shared.
-	shared  bool
-	aliases []*variable
-}
-
 // An effect is something that code may do.
 type effect struct {
 	kind effectKind
@@ -69,15 +59,6 @@ const (
 	takesChance
 	readsMatch
 )
-
-// ownedIn reports whether a variable holds only objects made between two places.
-func (v *variable) ownedIn(start, end int, seen []*variable) bool {
-	if slices.Contains(seen, v) {
-		return true
-	}
-	return !v.shared && start <= v.at && v.at < end &&
-		!slices.ContainsFunc(v.aliases, func(alias *variable) bool { return !alias.ownedIn(start, end, append(seen, v)) })
-}
 
 // showsOutside reports whether the code between two places has the effect.
 func (e *effect) showsOutside(start, end int) bool {
@@ -126,7 +107,10 @@ type surveyor struct {
 	kept   []effect // the uses that would let a variable out, were it a function
 	// accumulator takes what the function being visited returns, if it is reduce's.
 	accumulator *variable
+	functionAt  int // where that function starts
 	depth       int // of functions
+	// returned is the latest name by which a function returned a variable of its own.
+	returned ast.Expression
 	// consumers holds the place of the code that uses up an expression's iterator.
 	consumers map[ast.Node]*int
 }
@@ -294,13 +278,24 @@ func (s *surveyor) statement(node ast.Node) {
 		defer s.close()
 	case *ast.ReturnStatement:
 		s.returns = s.returns || s.depth == 0
-		s.flow(s.accumulator, n.Argument)
+		s.giveBack(n.Argument)
 	case *ast.ExpressionBody:
-		s.flow(s.accumulator, n.Expression)
+		s.giveBack(n.Expression)
 	case *ast.WithStatement:
 		s.note(alters, n.Object, "uses with")
 	}
 	s.children(reflect.ValueOf(node))
+}
+
+// giveBack notes what a function returns.
+func (s *surveyor) giveBack(e ast.Expression) {
+	if s.accumulator != nil {
+		s.flow(s.accumulator, e)
+		s.fill(s.accumulator, e)
+	}
+	if v := s.holder(e); v != nil && v.at >= s.functionAt {
+		s.returned = e
+	}
 }
 
 func (s *surveyor) loop(into ast.ForInto, source ast.Expression, body ast.Statement) {
@@ -350,6 +345,9 @@ func (s *surveyor) children(v reflect.Value) {
 func (s *surveyor) name(n *ast.Identifier, r role) {
 	v := s.resolve(n)
 	s.uses[s.start(n)] = use{v, r}
+	if v != nil && r == kept && n != s.returned {
+		v.contents().shared = true // whoever gets it may fill it
+	}
 	switch {
 	case v != nil && r != called && r != assigned:
 		s.kept = append(s.kept, effect{at: s.start(n), what: n.Name.String(), target: v})
@@ -365,6 +363,7 @@ func (s *surveyor) function(node ast.Node, r role, first ast.Expression) {
 	if first != nil {
 		accumulator = &variable{at: s.start(node)}
 		s.flow(accumulator, first)
+		s.fill(accumulator, first)
 	}
 	var (
 		parameters *ast.ParameterList
@@ -391,18 +390,19 @@ func (s *surveyor) function(node ast.Node, r role, first ast.Expression) {
 		accumulates := i == 0 && accumulator != nil
 		if v := s.declare(parameter.Target, !accumulates); accumulates && v != nil {
 			v.aliases = append(v.aliases, accumulator)
+			v.contents().aliases = append(v.contents().aliases, accumulator.contents())
 		}
 	}
 	s.declare(parameters.Rest, true)
-	outer := s.accumulator
-	s.accumulator, s.depth = accumulator, s.depth+1
+	outer, outerAt := s.accumulator, s.functionAt
+	s.accumulator, s.functionAt, s.depth = accumulator, s.start(node), s.depth+1
 	s.children(reflect.ValueOf(parameters))
 	s.open(vars)
 	for name, v := range s.scopes[len(s.scopes)-1] { // a var starts as the parameter of that name
 		v.shared = v.shared || s.scopes[len(s.scopes)-2][name] != nil
 	}
 	s.visit(body, kept)
-	s.accumulator, s.depth, s.scopes = outer, s.depth-1, s.scopes[:len(s.scopes)-3]
+	s.accumulator, s.functionAt, s.depth, s.scopes = outer, outerAt, s.depth-1, s.scopes[:len(s.scopes)-3]
 }
 
 const handsOnAFunction = "makes a function that may outlive it"

@@ -40,6 +40,8 @@ func describe(thrown goja.Value) (e *Error) {
 		e.Message = readOfNothing.ReplaceAllString(e.Message, "Cannot read properties of $2 (reading '$1')")
 		if e.Message == "No initial value" {
 			e.Message = "Reduce of empty array with no initial value"
+		} else if strings.HasPrefix(e.Message, "Could not convert &{") { // goja goes on with addresses
+			e.Message = "Cannot convert object to primitive value"
 		}
 	}
 	return e
