@@ -34,10 +34,11 @@ func (v Value) keysAndParts() ([]string, []Value) {
 // survives. A value that is sure to come through unchanged is returned as it is.
 func (p *Path) Copy(v Value, at source.Pos) Value {
 	keys, parts := v.keysAndParts()
-	switch {
+	switch copied, _ := value.Copy(v.known); {
 	case v.Kind() == PlainKind:
-		copied, _ := value.Copy(v.known)
 		return v.with(copied)
+	case !v.unknown() && copied == v.known:
+		return v
 	case v.Kind() == ListKind:
 		return List(lists.Map(parts, func(item Value) Value {
 			if item = p.Copy(item, at); p.Is(item, Undefined, at) {

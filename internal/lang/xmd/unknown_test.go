@@ -247,6 +247,29 @@ func TestSourcesSurviveTheSecondPass(t *testing.T) {
 	}
 }
 
+func TestSourcesSurviveEveryRoute(t *testing.T) {
+	for name, route := range map[string]string{
+		"a file":          `<File path="f">{r}</File><File path="f" as="t" />`,
+		"select":          `<Let as="t" select="paragraph">{r}</Let>`,
+		"a default":       `<C p={r} as="t" />`,
+		"a list":          `<Each in={[r]} let="i" as="t">{i}</Each>`,
+		"JSON":            `<Let as="t"><Json value={{r}} /></Let>`,
+		"an answer":       `<Answers><Answer value={{r}} /><Elicit schema={{}} as="a" /></Answers><Let as="t">{a.r}</Let>`,
+		"an error":        `<AssertThrows message="" as="e"><Parse schema={{}} as="v">{r}</Parse></AssertThrows><Let as="t">{e.message}</Let>`,
+		"a path":          `<AssertThrows message="" as="e"><File path={r} /></AssertThrows><Let as="t">{e.message}</Let>`,
+		"code with holes": "\n´´´js eval silent\nconst t = '{r}'\n´´´\n",
+	} {
+		w := load(t, replied+route+`<Prompt>{t}</Prompt>`+withProp("{}, q: {default: 1}", "{props.p}"))
+		e := runOn(t.Context(), w, nil, sym.Quote("outside", sym.Reply))
+		own := func(piece sym.Value) bool {
+			return piece.Source() == 0 && strings.Contains(sym.Sketch(piece), "outside")
+		}
+		if sent := e.values[1]; !strings.Contains(sym.Sketch(sent), "outside") || slices.ContainsFunc(sym.Pieces(sent), own) {
+			t.Errorf("through %s, %q has lost its source; the run ended in %s", name, sym.Sketch(sent), describe(e.Outcome))
+		}
+	}
+}
+
 // parses notes each text that has met a schema.
 type parses struct {
 	diary

@@ -190,12 +190,23 @@ func (m *machine) runScript(f *frame) *failure {
 		return m.reject(scriptFailure(n, "", err))
 	}
 	for _, declared := range result.Bindings {
-		m.bind(declared.Name, declared.Value)
+		m.bind(declared.Name, m.fromScript(b, declared.Value))
 	}
 	if b.silent {
 		return m.end()
 	}
-	return m.yield(result.Output)
+	return m.yield(m.fromScript(b, result.Output))
+}
+
+// fromScript gives a block's result the sources of what was written into its code.
+func (m *machine) fromScript(b *block, v sym.Value) sym.Value {
+	if b.script != nil || m.request.Source() == 0 {
+		return v
+	}
+	return m.path.Apply(&sym.Op{
+		Name: "from written code", What: "the result of an eval block whose code is interpolated", Result: m.path.Types(v),
+		Apply: func(args []value.Value) (value.Value, error) { return args[0], nil },
+	}, v, m.request)
 }
 
 func (m *machine) script(n *node) (*expr.Program, *failure) {

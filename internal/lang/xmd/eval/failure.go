@@ -197,11 +197,23 @@ func (m *machine) unwind(e *failure) {
 // built-in that prints its own errors, the failure is raised; elsewhere it is
 // thrown.
 func (m *machine) fail(e *failure) *failure {
-	if e.fate < refused && m.handled(false) {
+	if e = m.quotingArgs(e); e.fate < refused && m.handled(false) {
 		return m.recover(e)
 	}
 	m.abandon()
 	return e
+}
+
+// quotingArgs gives a message the sources of the innermost element's attributes,
+// which it may repeat, as it does a file's path.
+func (m *machine) quotingArgs(e *failure) *failure {
+	message := sym.Computed(e.Message, m.args[m.top().args:]...)
+	if message.Source() == 0 || e.message.Source() != 0 || isUnknown(e.message) {
+		return e
+	}
+	changed := *e
+	changed.message = message
+	return &changed
 }
 
 // failEffect is fail for an error from the seam, which may be a halt.

@@ -56,7 +56,7 @@ func (m *machine) require(n *node, v *sym.Value, what string) value.Value {
 	known, ok := v.Known()
 	if !ok {
 		known, _ = m.path.Require(*v, use(n, what), n.pos)
-		*v = sym.Of(known)
+		*v = like(*v, known)
 	}
 	return known
 }
