@@ -16,10 +16,11 @@ import (
 // can tell which of its pieces are quotes, as it does in a search.
 func (r *Realm) onGoja(ctx context.Context, p *Program, env Env, pos source.Pos, bound bindings, read sym.Source) (Block, error) {
 	var walked Block
-	leaks := false
+	var finished, leaks bool
 	if read != 0 && !r.gojaOnly {
 		w := walk{ctx: ctx, realm: r, pos: pos, scope: scope{program: p, env: env}, full: true}
 		walked, leaks = w.run(), w.parcelOfProgram().obstacle() != ""
+		finished = w.state == going
 		w.release()
 	}
 	if r.js == nil || r.js.abandoned || r.js.stateful && !r.stateful {
@@ -50,11 +51,11 @@ func (r *Realm) onGoja(ctx context.Context, p *Program, env Env, pos source.Pos,
 	case err != nil:
 		return Block{}, withSource(err, read)
 	}
-	block.Output = js.sourced(block.Output, walked.Output, read)
+	block.Output = js.sourced(block.Output, walked.Output, finished, read)
 	for i, b := range block.Bindings {
 		if h := helperIn(b.Value); h == nil || h.captured != helpers {
-			twin, _ := bindings(walked.Bindings).Lookup(b.Name, nil)
-			block.Bindings[i].Value = js.sourced(b.Value, twin, read)
+			twin, ok := bindings(walked.Bindings).Lookup(b.Name, nil)
+			block.Bindings[i].Value = js.sourced(b.Value, twin, ok, read)
 		}
 	}
 	helpers.capture(nil, p, block.Bindings, env)
@@ -62,8 +63,8 @@ func (r *Realm) onGoja(ctx context.Context, p *Program, env Env, pos source.Pos,
 }
 
 // sourced returns one of goja's results with its sources.
-func (js *bridge) sourced(result, walked sym.Value, read sym.Source) sym.Value {
-	if v := known(result); v == nil || !js.adopt(known(walked), v, false) {
+func (js *bridge) sourced(result, walked sym.Value, reached bool, read sym.Source) sym.Value {
+	if v := known(result); !reached || !js.adopt(known(walked), v, false) {
 		return sym.Computed(v, sym.Quote(nil, read))
 	}
 	js.adopt(known(walked), known(result), js.stateful)
