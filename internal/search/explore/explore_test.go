@@ -24,8 +24,7 @@ func load(t testing.TB, sources workflow.Sources, name string) explore.Subject {
 	if err != nil {
 		t.Fatal(err)
 	}
-	props, _ := explore.InventProps(w.Props(), nil)
-	return explore.Subject{Workflow: w, Props: props, Files: providers.NewMemoryFiles(workDir, nil)}
+	return explore.Subject{Workflow: w, Files: providers.NewMemoryFiles(workDir, nil)}
 }
 
 // document loads a root's text, and components given as name and text in turn.
@@ -197,8 +196,9 @@ func TestClassesComeFromTheDocuments(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeEnumeratedIsIncomplete(t *testing.T) {
-	const free = "<Prompt agent=\"a\" as=\"r\">Go.</Prompt>\n\n"
+const free = "<Prompt agent=\"a\" as=\"r\">Go.</Prompt>\n\n"
+
+func TestABoundHoldsWhateverIsComputedFromAReply(t *testing.T) {
 	const strict = "---\nprops:\n  x: {type: string, pattern: '^ok'}\n---\n"
 	for name, root := range map[string]string{
 		"a search":         free + act(`r.includes("ship") && r.includes("now")`),
@@ -208,21 +208,63 @@ func TestWhatCannotBeEnumeratedIsIncomplete(t *testing.T) {
 		"two replies":      free + `<Prompt agent="a" as="q">Again.</Prompt>` + act(`r === q`),
 		"two numbers":      ask(`m: {type: "number"}; n: {type: "number"}`) + act(`v.m > v.n`),
 		"arithmetic":       ask(`n: {type: "number"}`) + act(`v.n * 2 > 9`),
-		"an agent's name":  free + `<Prompt agent={r} as="q">Go.</Prompt>`,
-		"a loop's bound":   ask(`n: {type: "integer", minimum: 1}`) + `<Loop max={v.n}><Prompt agent="b" as="q">Go.</Prompt></Loop>`,
-		"a fan-out":        ask(`l: {type: "array", items: {type: "string"}}`) + `<Each in={v.l} let="x"><Prompt agent="b" as="q">{x}</Prompt></Each>`,
-		"a prop's pattern": free + `<Strict x={r} />`,
+		"a prop's pattern": free + `<Strict x={r} />` + act("true"),
 		"a file":           free + `<File path="f">{r}</File><File path="f" as="t" />` + act(`t.includes("x")`),
 		"JSON.parse":       free + act(`JSON.parse(r).ok`),
 		"a spliced reply":  free + `<Parse as="v" schema={{type: "string"}}>"{r}"</Parse>` + act(`v === "x"`),
-		"hidden state":     "```js eval\nconst log = [];\n```\n" + `<Prompt agent="a" as="r">Go.</Prompt><Let as="n" value={log.push(r)} />` + act(`log[0].length > 99`),
 	} {
-		r := search(t, document(t, root, "Strict", strict), explore.Options{}, "count('a') < 9")
+		r := search(t, document(t, root, "Strict", strict), explore.Options{}, "count('b') <= 1", "count('b') === 0")
+		if bound, never := r.Verdicts[0], r.Verdicts[1]; bound.Status != explore.Holds || never.Status != explore.Violated {
+			t.Errorf("%s: the bound is %s (%s), and that b never acts is %s (%s)", name, bound.Status, bound.Reason, never.Status, never.Reason)
+		}
+	}
+}
+
+func TestWhatARunCannotGoOnWithoutIsAGap(t *testing.T) {
+	for name, root := range map[string]string{
+		"an agent's name": free + `<Prompt agent={r} as="q">Go.</Prompt>`,
+		"a loop's bound":  ask(`n: {type: "integer", minimum: 1}`) + `<Loop max={v.n}><Prompt agent="b" as="q">Go.</Prompt></Loop>`,
+		"a fan-out":       ask(`l: {type: "array", items: {type: "string"}}`) + `<Each in={v.l} let="x"><Prompt agent="b" as="q">{x}</Prompt></Each>`,
+		"hidden state":    "```js eval\nconst log = [];\n```\n" + `<Prompt agent="a" as="r">Go.</Prompt><Let as="n" value={log.push(r)} />` + act(`log[0].length > 99`),
+		"a prop's file":   "---\nprops:\n  name: {type: string, default: a.txt}\n---\n" + free + `<File path={props.name} as="t" />`,
+	} {
+		r := search(t, document(t, root), explore.Options{}, "count('a') < 9")
 		if r.Complete() || r.Verdicts[0].Status != explore.Unknown {
 			t.Errorf("%s: gaps %v and the invariant %s; want a gap and no verdict", name, r.Gaps, r.Verdicts[0].Status)
 		} else if pos := r.Gaps[0].Pos; pos.File != "main.md" || pos.Line < 3 {
-			t.Errorf("%s: the gap is at %s, which is not where the branch is", name, pos)
+			t.Errorf("%s: the gap is at %s, which is not where the value is used", name, pos)
 		}
+	}
+}
+
+func TestAGateOnAWordOpensForNothingElse(t *testing.T) {
+	for gate, want := range map[string]explore.Status{`r === "YES"`: explore.Holds, `r.includes("YES")`: explore.Violated, `r !== "NO"`: explore.Violated} {
+		if v := search(t, document(t, free+act(gate)), explore.Options{}, "count('b') === 0 || said('a') === 'YES'").Verdicts[0]; v.Status == explore.Holds != (want == explore.Holds) {
+			t.Errorf("%s: %s (%s), want %s", gate, v.Status, v.Reason, want)
+		}
+	}
+}
+
+func TestWordingLeavesOutWhatIsQuoted(t *testing.T) {
+	root := ask(`s: {type: "string"}; n: {type: "number"}`) + `<Let as="label" value={v.n > 3 ? "HIGH" : "low"} /><Prompt agent="b" as="q">{r} {v.s} {label}</Prompt>`
+	for invariant, want := range map[string]explore.Status{
+		"!turn?.prompt.includes('SECRET')":  explore.Violated,
+		"!turn?.wording.includes('SECRET')": explore.Holds,
+		"!turn?.wording.includes('HIGH')":   explore.Violated,
+	} {
+		if v := search(t, document(t, root), explore.Options{}, invariant).Verdicts[0]; v.Status != want {
+			t.Errorf("%s: %s (%s), want %s", invariant, v.Status, v.Reason, want)
+		}
+	}
+}
+
+func TestFieldsThatNothingReadsOnlyMultiplyThePaths(t *testing.T) {
+	var fields []string
+	for i := range 40 {
+		fields = append(fields, fmt.Sprintf(`f%d: {type: "boolean"}`, i))
+	}
+	if r := search(t, document(t, ask(strings.Join(fields, ";"))+act("v.f7")), valid); r.Paths.Int64() != 1<<40 || r.States != 2 || r.UpperBound {
+		t.Errorf("%v paths through %d states, upper bound %v; want exactly 2⁴⁰ through 2", r.Paths, r.States, r.UpperBound)
 	}
 }
 
@@ -234,7 +276,7 @@ func TestLimitsLeaveTheSearchIncomplete(t *testing.T) {
 	}{
 		"a million turns":  {`<Loop max={1000000}><Prompt agent="a" as="r">Go.</Prompt></Loop>`, 0, "too long to search"},
 		"a growing output": {`<Loop max={1000000}><Prompt agent="a" as="r">Go.</Prompt>` + strings.Repeat("text ", 999) + `</Loop>`, 0, "too long to search"},
-		"endless outcomes": {`<Loop max={4}>` + ask(`e: {enum: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]}`) + `{v.e}</Loop>`, 0, "different outcomes"},
+		"endless outcomes": {`<Loop max={4}>` + ask(`e: {enum: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]}`) + `<Loop max={v.e}>x</Loop>.</Loop>`, 0, "different outcomes"},
 		"a small budget":   {`<Loop max={99}><Prompt agent="a" as="r">Go.</Prompt></Loop>`, 20, "budget of 20 transitions"},
 	} {
 		options := explore.Options{Classes: sample.Valid, Budget: explore.Budget{Transitions: c.budget}}
@@ -267,18 +309,19 @@ func TestVerdicts(t *testing.T) {
 		`<If condition={v.ok}><Step /><Prompt agent="b" session="x" as="q">Act on {v.s}</Prompt></If>`
 	for invariant, want := range map[string]string{
 		"!entered('Step') || said('a').ok":                         "holds ",
-		"turn?.agent !== 'b' || turn.prompt.includes(said('a').s)": "holds of the workflow's own words",
+		"turn?.agent !== 'b' || turn.prompt.includes(said('a').s)": "holds ",
 		"!entered('Step') || said('a').n !== 17":                   "violated",
 		"!entered('Step') || said('a').s.length < 9":               "violated",
 		"!done || count('b') === 1":                                "violated",
 		"said('a').ok || true":                                     "error Cannot read properties of null",
-		"!entered('Step') || !/x/.test(said('a').s)":               "unknown",
+		"!entered('Step') || !/x/.test(said('a').s)":               "violated",
 		"!entered('Stepp')":                                        "vacuous no path enters Stepp",
 		"count('c') === 0":                                         "vacuous no path has a turn of c",
 		"count('b/y') === 0":                                       "vacuous no path has a turn of b/y",
 		"turn?.session !== 'y'":                                    "vacuous no path has a turn in the session y",
-		"said('a')?.okay !== false":                                "vacuous no reply of a on any path has the field okay",
-		"answer?.proceed !== false":                                "vacuous no answer on any path has the field proceed",
+		"!entered('Step') || said('a').ok !== 'true'":              "error ok can never be \"true\"",
+		"!entered('Step') || said('a').okay !== false":             "vacuous no reply of a on any path has the field okay",
+		"answer?.proceed !== false":                                "vacuous no path has an answer from the person",
 		"count('a') < 2 || said('a').ok":                           "vacuous no path reaches the case that it guards",
 		"!(count('b') > 1 && entered('Step'))":                     "vacuous no path reaches the case that it guards",
 	} {
@@ -315,18 +358,17 @@ func TestCompare(t *testing.T) {
 	for name, c := range map[string]struct {
 		original, edited string
 		differs          bool
-		responses        int
 	}{
-		"the same in other words": {show("v.ok && v.n > 3"), show("!(v.n <= 3 || !v.ok)"), false, 0},
-		"another text":            {show("v.s"), show("v.t"), true, 3},
-		"another number":          {show("v.m"), show("v.n"), true, 3},
-		"an earlier turn's text":  {show("v.s"), fmt.Sprintf(stale, "s"), true, 4},
-		"an earlier number":       {show("v.n"), fmt.Sprintf(stale, "n"), true, 4},
-		"a constant of the edit":  {show("v.ok"), show("v.ok && v.n !== 77"), true, 3},
-		"a text that is trimmed":  {show("v.s"), `<Let as="shown">{v.s}</Let>`, true, 3},
-		"a reply that is trimmed": {`<Prompt as="r">Go</Prompt>` + show("r"), `<Prompt as="r">Go</Prompt><Let as="shown">{r}</Let>`, true, 4},
+		"the same in other words": {show("v.ok && v.n > 3"), show("!(v.n <= 3 || !v.ok)"), false},
+		"another text":            {show("v.s"), show("v.t"), true},
+		"another number":          {show("v.m"), show("v.n"), true},
+		"an earlier turn's text":  {show("v.s"), fmt.Sprintf(stale, "s"), true},
+		"an earlier number":       {show("v.n"), fmt.Sprintf(stale, "n"), true},
+		"a constant of the edit":  {show("v.ok"), show("v.ok && v.n !== 77"), true},
+		"a text that is trimmed":  {show("v.s"), `<Let as="shown">{v.s}</Let>`, true},
+		"a reply that is trimmed": {`<Prompt as="r">Go</Prompt>` + show("r"), `<Prompt as="r">Go</Prompt><Let as="shown">{r}</Let>`, true},
 		"a trim that goes further": {
-			`<Let as="end">{v.s}</Let>` + show("`Hi ${end}`"), `<Let as="shown">Hi {v.s}</Let>`, true, 3,
+			`<Let as="end">{v.s}</Let>` + show("`Hi ${end}`"), `<Let as="shown">Hi {v.s}</Let>`, true,
 		},
 	} {
 		original := document(t, fmt.Sprintf(base, round+c.original))
@@ -335,8 +377,8 @@ func TestCompare(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got.Differs != c.differs || len(got.Gaps) > 0 || c.differs && len(got.Witness.Responses) != c.responses {
-			t.Errorf("%s: got %+v, witness %+v; want differs %v in %d responses", name, got, got.Witness, c.differs, c.responses)
+		if got.Differs != c.differs || len(got.Gaps) > 0 || c.differs && got.Witness == nil {
+			t.Errorf("%s: got %+v, witness %+v; want differs %v", name, got, got.Witness, c.differs)
 		}
 	}
 }
@@ -362,6 +404,7 @@ func TestCompareTellsApartTheSizesOfOneReplysFields(t *testing.T) {
 
 func TestTourReachesEveryBranch(t *testing.T) {
 	subject := planning(t, "Planning.md")
+	subject.Props, _ = explore.InventProps(subject.Workflow.Props(), nil)
 	reached := map[workflow.Point]bool{}
 	tour := search(t, subject, explore.Options{Tour: true}).Tour
 	for _, stop := range tour {

@@ -46,10 +46,10 @@ func TestOrdinaryJavaScriptIsSearchedCompletely(t *testing.T) {
 	}
 }
 
-// In each workflow, some response does what no class does.
-func TestHiddenDependenciesAreGaps(t *testing.T) {
+// In each workflow some response gets b to act, or ends the run before it can.
+func TestHiddenDependenciesAreNeverProvedAway(t *testing.T) {
 	t.Parallel()
-	const try = `<Prompt agent="a" as="r">Go.</Prompt><SafeParse as="v" schema={{type: "object", required: ["x", "y", "z"], properties: {x: {}, y: {}, z: {}}}}>{r}</SafeParse>`
+	const try = `<Prompt agent="a" as="r">Go.</Prompt><SafeParse as="v" schema={{type: "object", required: ["x", "y", "z"], properties: {x: {}, y: {}, z: {}}}}>[{r}]</SafeParse>`
 	for name, root := range map[string]string{
 		"a throw":               ask(sentence) + script(`if (/bad/.test(v.s)) throw new Error("no");`),
 		"a helper's throw":      script(`function check(x) { if (/bad/.test(x)) throw new Error("no"); }`) + ask(sentence) + script("check(v.s);"),
@@ -62,29 +62,29 @@ func TestHiddenDependenciesAreGaps(t *testing.T) {
 		"the clock":             act("new Date().getFullYear() > 2050"),
 		"the clock in a block":  script("const now = Date.now();") + act("now > 1e12"),
 		"chance":                act("Math.random() > 0.999"),
-		"the breaches":          try + act("!v.ok && v.errors.length === 2"),
+		"the breaches":          try + act("!v.ok && v.errors.length === 1"),
 		"a command's file":      command + `<File path="report" as="t" />`,
 		"a command's files":     command + `<Glob include={["*"]} as="g" />` + act("g.length > 0"),
 		"a rewritten file":      `<File path="f">x</File>` + "\n" + command + `<File path="f" as="t" />` + act(`t !== "x"`),
 		"a pattern's others":    ask(`s: {type: "string", pattern: "^(yes|no|maybe)$"}`) + act(`v.s !== "yes" && v.s !== "no"`),
 		"different items":       ask(`l: {type: "array", uniqueItems: true, items: {type: "number"}}`) + act("v.l.length === 2"),
 	} {
-		if r := search(t, document(t, root), explore.Options{}); r.Complete() {
-			t.Errorf("%s: the search claims to be complete, with outcomes %v", name, r.Outcomes)
+		if v := search(t, document(t, root), valid, "count('b') === 0 && error === null && !output.includes('ERROR')").Verdicts[0]; v.Status != explore.Violated && v.Status != explore.Unknown {
+			t.Errorf("%s: the invariant is %s (%s)", name, v.Status, v.Reason)
 		}
 	}
 }
 
-func TestWordsThatFreeTextPicksAreNotProvenAbsent(t *testing.T) {
-	for expression, want := range map[string]explore.Status{
-		`/x/.test(v.s) ? "DANGER" : "safe"`:                                explore.Unknown,
-		`({x: "DANGER"})[v.s] ?? "safe"`:                                   explore.Unknown,
-		`(() => { if (/x/.test(v.s)) return "DANGER"; return "safe"; })()`: explore.Unknown,
-		`v.s.toUpperCase()`:                                                explore.Holds,
+func TestWordsThatFreeTextPicksAreFound(t *testing.T) {
+	for _, expression := range []string{
+		`/x/.test(v.s) ? "DANGER" : "safe"`,
+		`({x: "DANGER"})[v.s] ?? "safe"`,
+		`(() => { if (/x/.test(v.s)) return "DANGER"; return "safe"; })()`,
+		`v.s.toUpperCase()`,
 	} {
 		root := ask(sentence) + `<Let as="t" value={` + expression + `} /><Prompt agent="b" as="q">{t}</Prompt>`
-		if got := search(t, document(t, root), valid, "!turn?.prompt.includes('DANGER')").Verdicts[0].Status; got != want {
-			t.Errorf("%s: %s, want %s", expression, got, want)
+		if got := search(t, document(t, root), valid, "!turn?.wording.includes('DANGER')").Verdicts[0]; got.Status != explore.Violated {
+			t.Errorf("%s: %s (%s), want it violated", expression, got.Status, got.Reason)
 		}
 	}
 }
@@ -98,6 +98,9 @@ func TestOrdinaryLoopsMerge(t *testing.T) {
 		"a history":      {`<Let as="all" value={[]} />`, `<Let as="all" value={[...all, v.s]} /><Let as="t" value={all.join("; ")} />`},
 	} {
 		root := parts[0] + `<Loop max={12}>` + round + parts[1] + `<If condition={v.n > 7}><Break /></If></Loop>`
+		if name == "a history" {
+			root += "<Output>Done.</Output>" // or each round that fails to parse would give another history
+		}
 		if r := search(t, document(t, root), explore.Options{Budget: explore.Budget{Transitions: 20_000}}); !r.Complete() {
 			t.Errorf("%s: %d states, gaps %v", name, r.States, r.Gaps)
 		}
