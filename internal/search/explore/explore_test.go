@@ -239,7 +239,7 @@ func TestWhatARunCannotGoOnWithoutIsAGap(t *testing.T) {
 
 func TestAGateOnAWordOpensForNothingElse(t *testing.T) {
 	for gate, want := range map[string]explore.Status{`r === "YES"`: explore.Holds, `r.includes("YES")`: explore.Violated, `r !== "NO"`: explore.Violated} {
-		if v := search(t, document(t, free+act(gate)), explore.Options{}, "count('b') === 0 || said('a') === 'YES'").Verdicts[0]; v.Status == explore.Holds != (want == explore.Holds) {
+		if v := search(t, document(t, `<Prompt agent="a" as="r" throwOnError>Go.</Prompt>`+act(gate)), explore.Options{}, "count('b') === 0 || said('a') === 'YES'").Verdicts[0]; v.Status != want {
 			t.Errorf("%s: %s (%s), want %s", gate, v.Status, v.Reason, want)
 		}
 	}
