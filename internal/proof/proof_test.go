@@ -88,7 +88,7 @@ func situations() []situation {
 			p.Replace(project.FileName, "{scenario: rejected, check: turns}", "{check: ships-if-ok}")
 		}, receipt.Incomplete, "always-ship: undecided"},
 		{"absence of what is not there", replace(prooftest.Rejected, "golden", `expect '!entered("Deploy")'`+"\ngolden"), receipt.Failed, `has a component or step "Deploy"`},
-		{"printed error", write("a.test.md", "<File path=\"absent\" />\n<Test name=\"t\"><Assert expr={true} /></Test>\n"), receipt.Passed, "warning: a.test.md:1:1: an error was printed"},
+		{"printed error", write("a.test.md", "<File path=\"absent\" />\n<Test name=\"t\"><Assert expr={true} /></Test>\n"), receipt.Failed, "an error was printed"},
 		{"surviving control", replace(project.FileName, `with: "{true}"`, `with: "{verdict.ok === true}"`), receipt.Failed, "always-ship: survived"},
 		{"claim of no such scenario", replace(project.FileName, "[approved, rejected]", "[approved, rejectd]"), receipt.Failed, `did you mean "rejected"`},
 		{"unproven claim", replace(project.FileName, "claims:", "claims:\n  - {id: hope, says: It works.}"), receipt.Incomplete, "Add a scenario that shows the claim"},

@@ -60,9 +60,6 @@ func (x *execution) run(c *Check, line *runLine) {
 	r.Trace = x.portable(r)
 	x.result.Runs = append(x.result.Runs, r.Run)
 	x.place.print(r)
-	if line.stopAfter != nil && workflow.FormatOf(line.document) != workflow.StepGraph {
-		x.warn(c, "-stop-after does nothing here, since %s is no step graph", line.document)
-	}
 	if line.ending == mayEndAnywhere {
 		if !r.broke && r.stalled() && x.script.Unused() != nil {
 			x.warn(c, "the open run stopped before it used any response, so its checks saw only the start")

@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/props"
 )
 
@@ -54,6 +55,9 @@ func (p *parser) run(l *line, s *step) {
 	}
 	if l.has("stop-after") {
 		r.stopAfter = new(l.number("stop-after", 0))
+		if workflow.FormatOf(r.document) == workflow.Markdown {
+			l.fail(operands[0], "-stop-after would do nothing, since %s is no step graph; remove it", r.document)
+		}
 	}
 	switch l.exclude("suspends", "open"); {
 	case l.negated && (l.has("suspends") || l.has("open")):

@@ -212,14 +212,19 @@ func TestEachCheckAfterAnEarlyStopGetsAWarning(t *testing.T) {
 	}
 }
 
+func TestOnlyAStepGraphCanBeStopped(t *testing.T) {
+	if _, err := parse(testProject(t), "run -stop-after 1 parts.md\nturns"); err == nil || !strings.Contains(err.Error(), "parts.md is no step graph") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestARunLineThatDoesNothingGetsAWarning(t *testing.T) {
 	p := testProject(t)
 	for script, want := range map[string]string{
 		"invariant '!done'\nreply z x\nrun -open plan.md":            "s.txtar:3:1: run: the open run stopped before it used any response, so its checks saw only the start",
 		"reply -when queues a x\nrun -open plan.md":                  "s.txtar:2:1: run: the open run stopped before it used any response, so its checks saw only the start",
 		"invariant '!done'\nreply a x\nreply z x\nrun -open plan.md": "",
-		"run -open plan.md":                                    "",
-		"run -stop-after 1 parts.md\nturns":                    "s.txtar:1:1: run: -stop-after does nothing here, since parts.md is no step graph",
+		"run -open plan.md": "",
 		"reply a x\nrun -suspends -stop-after 1 two.flow.yaml": "",
 	} {
 		s, err := parse(p, script)

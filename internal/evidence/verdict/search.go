@@ -131,6 +131,9 @@ func (s *Search) Item(i *Invariant) Item {
 	switch i.Status {
 	case explore.Holds:
 		item.State, item.Result = Passed, "holds on "+Paths(s.Paths)
+		if f := s.Finding; f != nil && len(f.Placeholders) > 0 {
+			item.Result += ", with a placeholder for " + words.List(f.Placeholders, "and")
+		}
 	case explore.Unknown:
 		item.State, item.Result, item.Detail = Incomplete, "not violated, but the search is incomplete", strings.Join(s.Gaps, "\n")
 	case explore.Vacuous:

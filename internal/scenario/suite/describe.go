@@ -5,11 +5,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // Describe words a check that failed: its place, its name and its message.
@@ -45,15 +43,10 @@ func (s *Suite) Warnings() (warnings []*source.Error) {
 
 // Warnings say, each with its place, where a pass may show less than it seems to.
 func (r *Result) Warnings() []*source.Error {
-	switch {
-	case r.Scenario != nil:
-		return r.Scenario.Warnings
-	case r.Outcome == nil:
+	if r.Scenario == nil {
 		return nil
 	}
-	return lists.Map(r.Outcome.Printed, func(printed *workflow.Failure) *source.Error {
-		return source.Errorf(printed.Pos, "an error was printed, and fails no test: %s", printed.Message)
-	})
+	return r.Scenario.Warnings
 }
 
 // Err says why the unit cannot be loaded, or returns nil.

@@ -73,6 +73,12 @@ func (u *Unit) testsAsText() error {
 }
 
 func (u *Unit) documentResult(outcome workflow.Outcome, filtered bool) *Result {
+	// The tests may have passed only for lack of what the failed step was to give.
+	if outcome.Failure == nil && len(outcome.Tests) > 0 && len(outcome.Printed) > 0 {
+		printed := *outcome.Printed[0]
+		printed.Message = "an error was printed: " + printed.Message + "\nIf it is meant, put it inside <PrintErrors>."
+		outcome.Failure = &printed
+	}
 	result := &Result{Unit: u, Outcome: &outcome}
 	for _, t := range outcome.Tests {
 		name := cmp.Or(t.Name, "test at "+t.Pos.String())

@@ -53,6 +53,7 @@ type publication struct {
 }
 
 func (a *app) publish(flags *ciFlags, p publication) (err error) {
+	a.published = true
 	write := func(name string, format func() ([]byte, error)) {
 		if name != "" {
 			err = errors.Join(err, a.writeOutput(name, format))
@@ -93,6 +94,15 @@ func (a *app) publishErrors(command string, flags *ciFlags, faults ...error) err
 		results.AddError(fault)
 	}
 	return a.publish(flags, publication{Page: ci.NewPage(command, shard.Shard{}, results.Items(), nil), root: a.env.Dir})
+}
+
+// publishIfCutShort returns a command's error, and publishes it if the command
+// did not get as far as its results.
+func (a *app) publishIfCutShort(command string, flags *ciFlags, err error) error {
+	if err == nil || a.published {
+		return err
+	}
+	return errors.Join(err, a.publishErrors(command, flags, err))
 }
 
 func (a *app) publishProof(p *proof.Proof, root string, flags *ciFlags) error {

@@ -34,6 +34,7 @@ type Env struct {
 type app struct {
 	env            Env
 	stdout, stderr *stream
+	published      bool // the CI files have been written
 }
 
 // commands lists the commands in the order in which help shows them.

@@ -47,7 +47,9 @@ A PATH keeps only the edits to documents under it. If it is a scenario or a
   rehearse mutate --base main --min-score 90
   rehearse mutate --controls --run gate -v
   rehearse mutate --controls --matrix docs/evidence-matrix.md`,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.mutate(cmd.Context(), a.expand(args), &flags) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.publishIfCutShort("mutate", &flags.ci, a.mutate(cmd.Context(), a.expand(args), &flags))
+		},
 	}
 	set := cmd.Flags()
 	set.BoolVar(&flags.controls, "controls", false, "run the declared controls alone")

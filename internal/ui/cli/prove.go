@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,7 +63,7 @@ func (a *app) prove(ctx context.Context, dir string, flags *proveFlags) error {
 		result, err = a.runProof(ctx, p, flags.Options, flags.json)
 	}
 	if err != nil {
-		return errors.Join(err, a.publishErrors("prove", &flags.ci, err))
+		return a.publishIfCutShort("prove", &flags.ci, err)
 	}
 	if flags.json {
 		err = a.printJSON(result.Locate())

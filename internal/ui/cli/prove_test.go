@@ -247,9 +247,9 @@ func TestTestAndMutateWriteCIFormats(t *testing.T) {
 func TestTheCIFormatsOfTestHoldItsWarnings(t *testing.T) {
 	s := newSession(t)
 	s.Write("inner/rehearse.yaml", "version: 1\n")
-	s.Write("inner/w.md", "Text.")
-	s.Write("inner/testdata/scripts/s.txtar", "# Warns.\nrun -stop-after 1 w.md\nstdout Text\n")
+	s.Write("inner/w.md", `<Prompt agent="a">Go.</Prompt>`)
+	s.Write("inner/testdata/scripts/s.txtar", "reply b unused\nrun -open w.md\n")
 	s.run("test inner --junit j.xml --summary s.md --annotations", exitOK, "::notice file=inner/testdata/scripts/s.txtar,line=2,")
-	s.holds("j.xml", `failures="0"`, `skipped="1"`, "-stop-after does nothing")
-	s.holds("s.md", "test passed, with 1 warning", "-stop-after does nothing")
+	s.holds("j.xml", `failures="0"`, `skipped="1"`, "the open run stopped")
+	s.holds("s.md", "test passed, with 1 warning", "the open run stopped")
 }

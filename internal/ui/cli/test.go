@@ -40,7 +40,9 @@ scenarios and suites under it. For suites this command stands in for "xmd test".
 		Example: `  rehearse test
   rehearse test --run exhaustion -v
   rehearse test --update testdata/scripts/revision.txtar`,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.test(cmd.Context(), a.expand(args), &flags) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.publishIfCutShort("test", &flags.ci, a.test(cmd.Context(), a.expand(args), &flags))
+		},
 	}
 	set := cmd.Flags()
 	set.StringVar(&flags.run, "run", "", "run only the tests whose name matches this `regexp`")

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,7 +52,7 @@ Use --rerun on a receipt that you do not trust.`,
 func (a *app) verify(ctx context.Context, names []string, flags *verifyFlags) error {
 	v, err := a.audit(ctx, names, flags)
 	if err != nil {
-		return errors.Join(err, a.publishErrors("verify", &flags.ci, err))
+		return a.publishIfCutShort("verify", &flags.ci, err)
 	}
 	if flags.json {
 		err = a.printJSON(v)
