@@ -280,6 +280,14 @@ func TestAwkwardGraphsOnThePage(t *testing.T) {
 	nothingCanBeAddedBeforeTheServerHasAnswered(u)
 	everyProblemOfAMisshapenGraphShowsInItsForm(u)
 	aLongGraphIsEditedThoughItsSearchRunsOut(u)
+	aPromptFileIsCheckedAsItIsTyped(u)
+}
+
+func aPromptFileIsCheckedAsItIsTyped(u typist) {
+	u.visit(newFixture(u.t, map[string]string{graphName: graphWithPromptFile, "ask.txt": "Go."}))
+	u.fill(at("steps.ask.promptFile"), "aks.txt")
+	u.WaitText(at("steps.ask.promptFile:problems"), "aks.txt: no such file")
+	u.Screenshot("prompt-file")
 }
 
 func nothingCanBeAddedBeforeTheServerHasAnswered(u typist) {

@@ -95,6 +95,24 @@ func TestARunKeepsItsGraphAndRefusesWhatIsNotOffered(t *testing.T) {
 	}
 }
 
+const graphWithPromptFile = `version: 1
+start: ask
+steps:
+  ask: {kind: agent, agent: coder, promptFile: ask.txt, next: again}
+  again: {kind: agent, agent: coder, promptFile: ask.txt, next: done}
+  done: {kind: end}
+`
+
+func TestARunKeepsItsPromptFiles(t *testing.T) {
+	f := newFixture(t, map[string]string{graphName: graphWithPromptFile, "ask.txt": "Old words."})
+	run := f.until(f.start(true).ID, atRest)
+	f.write("ask.txt", "New words.")
+	if run = f.answer(run, resumeRequest{Reply: "Done."}); run.Fault != "" || run.Question == nil || !strings.Contains(run.Question.Message, "Old words.") {
+		t.Errorf("after an edit, the run gave %q and %+v", run.Fault, run.Question)
+	}
+	f.refuses("POST", "runs/"+run.ID+"/scenario", scenarioRequest{"a"}, 422, "ask.txt has changed since")
+}
+
 func TestAMistypedReplyFailsTheRunOnlyIfThatIsMeant(t *testing.T) {
 	f := runnable(t, "")
 	run := f.answer(f.until(f.start(true).ID, atRest), resumeRequest{Reply: "A plan."})

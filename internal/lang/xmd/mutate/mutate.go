@@ -156,6 +156,7 @@ func (m *mutator) element(e *syntax.Element, among siblings, outer place) {
 		inner.used = at.used || e.Attr("as") != nil
 	case "Let":
 		inner.used, result = !m.survey.commands[static.Literal(e, "as")], m.typeOfLet(e, at.scope)
+		inner.spoken = inner.used && m.holdsWording(e)
 	case "Output":
 		inner.used = true
 	case "Return":

@@ -88,6 +88,10 @@ var cases = []struct {
 	{"reword", `Aside. <Prompt>Fix **{props.a}**. Push 2 ça!<Let as="v">kept</Let></Prompt>`, []string{
 		`Aside. <Prompt>blah **{props.a}**. Push 2 ça!<Let as="v">kept</Let></Prompt>`, `Aside. <Prompt>Fix **{props.a}**. blah 2 blah!<Let as="v">kept</Let></Prompt>`,
 	}},
+	{"reword", `<Let as="rule">No push</Let><Let as="s">{"type":"object"}</Let><Prompt>Do {rule}{s}</Prompt>`, []string{
+		`<Let as="rule">blah blah</Let><Let as="s">{"type":"object"}</Let><Prompt>Do {rule}{s}</Prompt>`,
+		`<Let as="rule">No push</Let><Let as="s">{"type":"object"}</Let><Prompt>blah {rule}{s}</Prompt>`,
+	}},
 	{"reword", `<Elicit schema={{}} as="v"><If condition={a}>Go?</If></Elicit>`, []string{`<Elicit schema={{}} as="v"><If condition={a}>blah?</If></Elicit>`}},
 	{"reword", `<Prompt>{props.a}</Prompt><Prompt text="Go" />`, []string{`<Prompt>blah {props.a}</Prompt><Prompt text="Go" />`, `<Prompt>{props.a}</Prompt><Prompt text="blah" />`}},
 	{"reword", `<Prompt text={"Do\nit " + props.a} />`, []string{`<Prompt text={"blah\nblah " + props.a} />`}},

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/expr"
+	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/lang/xmd/static"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -22,6 +24,13 @@ func holesIn(text string) (ranges [][]int) {
 		ranges = append(ranges, []int{hole.Start, hole.End})
 	}
 	return ranges
+}
+
+// holdsWording reports whether a <Let> binds words for a prompt or a question, and
+// not data, such as a schema, that one only prints.
+func (m *mutator) holdsWording(let *syntax.Element) bool {
+	_, notJSON := value.Parse(m.doc.Source(let.Inner))
+	return m.survey.quoted[static.Literal(let, "as")] && let.Attr("select") == nil && notJSON != nil
 }
 
 // rewordRest rewords a prompt's text attribute. A prompt or a question that then has
