@@ -43,7 +43,8 @@ func (r *Run) Repair(ctx context.Context) error {
 }
 
 // explainUnrepaired gives each scenario that was left as it is the reasons for
-// that, in place of the failures that a repair would have mended.
+// that, in place of the failures that a repair would have mended. An open run that
+// passes only because it stops short fails too.
 func (r *Run) explainUnrepaired(g *Group) {
 	for _, result := range g.Report.Results {
 		reasons := r.unrepaired[g.Suite.Project.Tree.Path(result.Unit.File)]
@@ -51,11 +52,7 @@ func (r *Run) explainUnrepaired(g *Group) {
 			continue
 		}
 		test := &result.Tests[0]
-		if test.Status != scenario.Failed { // an open run, which passes because it stops early
-			test.Note = "not repaired, and stops early\n" + suite.Describe(&reasons[0])
-			continue
-		}
 		sound := lists.Filter(test.Checks, func(c scenario.Check) bool { return c.Status == scenario.Passed })
-		test.Checks, test.Note = append(sound, reasons...), "not repaired"
+		test.Checks, test.Status, test.Note = append(sound, reasons...), scenario.Failed, "not repaired"
 	}
 }

@@ -26,9 +26,9 @@ func (a *attempt) actions() (actions []string) {
 		case e.invented():
 			say("added a new %s%s: %s", what, place(e), cmp.Or(words.Excerpt(e.cue.Text, excerptLength), "success"))
 		case e.old == nil:
-			say("repeated the last %s for a further round%s", what, place(e))
+			say("repeated a %s for a further visit to its step%s", what, place(e))
 		case e.renamed():
-			say("%s", renaming(e))
+			say("%s", a.renaming(e))
 		case e.jumpedBack && e.old.asked != nil:
 			say("followed the %s to another place in the run", what)
 		}
@@ -74,12 +74,14 @@ func (a *attempt) endings() (notes []string) {
 	return notes
 }
 
-func renaming(e *exchange) string {
+// renaming tells an agent with a new name from a step that now asks somebody else.
+func (a *attempt) renaming(e *exchange) string {
 	from, to := e.old.Conversation, e.request.Conversation()
-	if agent, session, hasSession := strings.Cut(from, "/"); !hasSession || session == e.request.Session {
-		from, to = agent, e.request.Agent
+	agent, session, hasSession := strings.Cut(from, "/")
+	if (!hasSession || session == e.request.Session) && !a.hasAgent(e.run, agent) {
+		return fmt.Sprintf("renamed the agent %s to %s", agent, e.request.Agent)
 	}
-	return fmt.Sprintf("gave the replies of %s to %s", from, to)
+	return fmt.Sprintf("gave the reply of %s to %s, whom its step now asks%s", from, to, place(e))
 }
 
 func place(e *exchange) string {

@@ -1,9 +1,9 @@
 package repair
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -36,7 +36,7 @@ type attempt struct {
 	next      int // the index in the past after the latest response that was taken
 	// passedOver holds each response that fitted a request which got a new one, and
 	// missed those whose -when kept them from one.
-	passedOver map[*oldResponse]bool
+	passedOver map[*oldResponse]*exchange
 	missed     map[*oldResponse]step
 
 	result *scenario.Result
@@ -54,7 +54,6 @@ type step struct {
 // An exchange is a request and the response that it got.
 type exchange struct {
 	request trace.Entry
-	wording wording
 	step    step
 	visit   int // how many came before it at that step
 	run     *oldRun
@@ -73,12 +72,15 @@ type exchange struct {
 
 func (e *exchange) invented() bool { return e.old == nil && e.repeats == nil }
 
+// origin returns the old response that it took or copied, or nil.
+func (e *exchange) origin() *oldResponse { return cmp.Or(e.old, e.repeats) }
+
 func (e *exchange) renamed() bool { return e.old != nil && !e.old.serves(&e.request) }
 
 func (j *job) attempt(ctx context.Context, d decisions) *attempt {
 	a := &attempt{
 		job: j, decisions: d, points: map[trace.Kind]*workflow.Point{}, cues: map[int]providers.Cue{}, visits: map[step][]*exchange{},
-		taken: map[*oldResponse]*exchange{}, passedOver: map[*oldResponse]bool{}, missed: map[*oldResponse]step{},
+		taken: map[*oldResponse]*exchange{}, passedOver: map[*oldResponse]*exchange{}, missed: map[*oldResponse]step{},
 	}
 	a.contracts.Noted = a.validating
 	options := j.options()
@@ -168,12 +170,13 @@ func (a *attempt) shell(command providers.Command) (providers.Shell, error) {
 		}
 		return e.script(), nil
 	}
-	madeUp := slices.ContainsFunc(a.exchanges, func(e *exchange) bool { return e.old == nil || len(e.fields) > 0 })
+	madeUp := len(a.decisions) > 0 || slices.ContainsFunc(a.exchanges, func(e *exchange) bool { return e.old == nil || len(e.fields) > 0 })
 	ranBefore := a.current.golden != nil && slices.ContainsFunc(a.current.golden.Entries, func(e trace.Entry) bool {
 		return e.Kind == trace.Command && e.Request == request.Request
 	})
 	if madeUp && !ranBefore {
-		return nil, halt(fmt.Errorf("a made-up response would lead to a real command that no golden shows: %s", request.Request))
+		a.object(a.current.Line, "a made-up response would lead to a real command that no golden shows: %s", request.Request)
+		return nil, halt(errors.New("the command is not run"))
 	}
 	return a.script.Shell, nil
 }
@@ -195,7 +198,7 @@ func (a *attempt) respond(request trace.Entry, contract *schema.Schema) (*exchan
 	if a.current.Open && !slices.ContainsFunc(a.past.responses, a.left) {
 		return nil, halt(errOpenEnd)
 	}
-	e := &exchange{request: request, wording: wordingOf(request.Request), run: a.current, step: step{kind: request.Kind, conversation: request.Conversation()}}
+	e := &exchange{request: request, run: a.current, step: step{kind: request.Kind, conversation: request.Conversation()}}
 	if point := a.points[request.Kind]; point != nil {
 		e.step.pos, a.points[request.Kind] = point.Pos, nil
 	}
@@ -208,10 +211,7 @@ func (a *attempt) respond(request trace.Entry, contract *schema.Schema) (*exchan
 	if old := a.match(e); old != nil {
 		a.take(e, old)
 	} else if last := a.lastVisit(e); last != nil && (last.old == nil || !last.old.Follows) {
-		e.cue, e.repeats = last.cue, last.repeats
-		if last.old != nil {
-			e.repeats = last.old
-		}
+		e.cue, e.repeats = last.cue, last.origin()
 	} else {
 		e.cue = a.invent(e)
 	}
@@ -234,12 +234,16 @@ func (a *attempt) lastVisit(e *exchange) *exchange {
 }
 
 func (a *attempt) take(e *exchange, c *candidate) {
-	e.old, e.distance, e.cue = c.oldResponse, c.distance, a.cues[c.Line]
-	if a.taken[e.old] = e; !e.old.optional() {
-		e.jumpedBack, a.next = c.index < a.next, c.index+1
-	}
-	if e.expected != nil && e.cue.Failure == "" {
+	if e.cue = a.cues[c.Line]; e.expected != nil && e.cue.Failure == "" {
 		e.cue.Text, e.fields = a.mendFields(e.cue.Text, e.expected)
+	}
+	if c.copied {
+		e.repeats, a.passedOver[c.oldResponse] = c.oldResponse, e
+		return
+	}
+	e.old, e.distance, a.taken[c.oldResponse] = c.oldResponse, c.distance, e
+	if !e.old.optional() {
+		e.jumpedBack, a.next = c.index < a.next, c.index+1
 	}
 }
 

@@ -26,7 +26,7 @@ type job struct {
 	comparedWith []value.Value
 
 	Outcome
-	// repaired holds the file's new bytes, and goldens what the scenario then wants in each.
+	// repaired holds the file's new bytes, if any, and goldens what the scenario then wants in each.
 	repaired string
 	goldens  []*scenario.Comparison
 }
@@ -77,7 +77,9 @@ func (j *job) obstacles(result *scenario.Result) []scenario.Check {
 func (j *job) do(ctx context.Context, before *scenario.Result) {
 	var err error
 	if j.past, err = j.readPast(ctx); err != nil {
-		j.refuse(err.Error())
+		if !before.Passed() {
+			j.refuse(err.Error())
+		}
 		return
 	}
 	if len(j.past.runs) == 0 || len(j.past.runs) != len(before.Runs) || j.scenario.Known[scenario.CheckScript] != "" {
@@ -86,6 +88,9 @@ func (j *job) do(ctx context.Context, before *scenario.Result) {
 	}
 	j.known = newKnowledge()
 	best := j.search(ctx)
+	if before.Passed() && len(best.actions()) == 0 {
+		return // an open run that gets as far as it can
+	}
 	if j.Reasons = best.objections; len(j.Reasons) == 0 {
 		j.Reasons = j.obstacles(best.result)
 	}

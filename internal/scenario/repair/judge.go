@@ -38,13 +38,23 @@ const (
 	costCheck      = 1.5
 	costDetour     = 1 // a new response before the last old one
 	costRename     = 0.5
+	costOddValue   = 0.3  // a made-up value that is not the plainest
 	costRemoval    = 0.05 // of a field
 	costSlight     = 0.01
 	costLeast      = 0.0001
 )
 
 func (a *attempt) judge() {
-	a.cost = costLeast / 10 * float64(len(a.decisions))
+	if len(a.result.Runs) != len(a.past.runs) { // it was interrupted, or had no folder to run in
+		a.stray(costReplacing)
+		a.objections = append(a.result.Failures(), a.failure(1, "it did not get to all its runs"))
+		return
+	}
+	for c := range a.decisions {
+		if a.cost += costLeast / 10; c.about == inventing {
+			a.cost += costOddValue
+		}
+	}
 	a.judgeExchanges()
 	a.judgeUnused()
 	for i, run := range a.past.runs {
@@ -108,6 +118,10 @@ func (a *attempt) judgeKept(e *exchange, later []*exchange) {
 	} else if e.jumpedBack {
 		a.cost += costSlight // a script's order across conversations is only a hint
 	}
+	// At a step that is not new, a made-up value could steer round a fault and back to the old path.
+	if first := a.passedOver[e.old]; first != nil && first.invented() && first.step == e.step && e.step.pos.File != "" {
+		a.stray(costReplacing)
+	}
 	for _, change := range e.fields {
 		if a.cost += costLeast; change.from != "" {
 			a.cost += costRemoval
@@ -115,8 +129,7 @@ func (a *attempt) judgeKept(e *exchange, later []*exchange) {
 	}
 	if e.renamed() {
 		a.cost += costRename / float64(len(a.visits[e.step]))
-		stillThere := slices.ContainsFunc(a.exchanges, func(other *exchange) bool { return e.old.serves(&other.request) })
-		if stillThere && (e.old.asked == nil || e.distance > alike) {
+		if a.stillAsked(e.old) && (e.old.asked == nil || e.distance > alike) {
 			a.stray(costReplacing)
 		}
 	}
@@ -129,6 +142,11 @@ func (a *attempt) judgeKept(e *exchange, later []*exchange) {
 	}
 }
 
+// stillAsked reports whether some request goes to a response's conversation.
+func (a *attempt) stillAsked(o *oldResponse) bool {
+	return slices.ContainsFunc(a.exchanges, func(e *exchange) bool { return o.serves(&e.request) })
+}
+
 // unused lists the responses that the past gave and the attempt did not.
 func (a *attempt) unused() []*oldResponse {
 	return lists.Filter(a.past.responses, func(o *oldResponse) bool { return a.taken[o] == nil && !o.optional() })
@@ -139,10 +157,11 @@ func (a *attempt) judgeUnused() {
 	for _, o := range a.unused() {
 		// sibling finds the same step in a round that is still there.
 		sibling := func(e *exchange) bool {
-			return e.old != nil && e.old.Kind == o.Kind && e.old.Conversation == o.Conversation && e.old.wording.distance(o.wording) < alike*clearlyLess
+			return e.old != nil && e.old.Kind == o.Kind && e.old.Conversation == o.Conversation &&
+				(o.asked == nil || e.old.asked != nil && a.known.distance(e.old.asked.Request, o.asked.Request) < alike*clearlyLess)
 		}
 		switch isRound := slices.ContainsFunc(a.exchanges, sibling); {
-		case a.passedOver[o]:
+		case a.passedOver[o] != nil:
 			a.stray(costReplacing)
 		case isRound && o.asked != nil:
 			rounds++
@@ -204,7 +223,7 @@ func (a *attempt) judgeFailure(run *oldRun, tail []*exchange, now string) {
 	invented := slices.ContainsFunc(tail, (*exchange).invented)
 	if run.golden != nil {
 		was := run.golden.Outcome.Error
-		distance := wordingOf(was).distance(wordingOf(now))
+		distance := a.known.distance(was, now)
 		if a.cost += distance; was != "" && was != now && (invented || distance > alike && !a.lastIsLast(run)) {
 			a.object(run.Line, "the run now fails for another reason: %s\nIt was: %s", now, was)
 		}

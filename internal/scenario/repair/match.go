@@ -15,6 +15,8 @@ type candidate struct {
 	*oldResponse
 	distance float64 // between the two requests; a guess if there is no golden
 	doubt    float64 // the distance, and whatever else speaks against it
+	// copied is set if the request gets only a copy, and the response waits for a later one.
+	copied bool
 }
 
 // What speaks against a candidate, on the scale of distances.
@@ -53,9 +55,12 @@ func (a *attempt) match(e *exchange) *candidate {
 	if treatment == asNew || treatment == byDoubt && (best.doubt > alike || a.isFurtherRound(e, best)) {
 		options = append([]*candidate{nil}, candidates...)
 	}
+	if e.visit == 0 && best.asked != nil && fitting && best.serves(&e.request) && !best.silent && !best.Follows {
+		options = append(options, &candidate{oldResponse: best.oldResponse, copied: true})
+	}
 	chosen := options[a.choose(choice{about: matching, step: e.step, visit: e.visit, options: len(options)})]
 	if chosen == nil && fitting && best.distance <= alike && best.serves(&e.request) && !best.optional() && !a.isFurtherRound(e, best) {
-		a.passedOver[best.oldResponse] = true
+		a.passedOver[best.oldResponse] = e
 	}
 	return chosen
 }
@@ -67,8 +72,8 @@ func (a *attempt) isFurtherRound(e *exchange, best *candidate) bool {
 	if last == nil {
 		return false
 	}
-	old := cmp.Or(last.old, last.repeats)
-	return old != nil && old.asked != nil && e.wording.distance(old.wording) < clearlyLess*best.doubt
+	old := last.origin()
+	return old != nil && old.asked != nil && a.known.distance(e.request.Request, old.asked.Request) < clearlyLess*best.doubt
 }
 
 // candidates lists the responses that a request could get, the likeliest first.
@@ -96,6 +101,10 @@ func (a *attempt) candidates(e *exchange) []*candidate {
 		found = needed
 	}
 	slices.SortStableFunc(found, func(x, y *candidate) int { return cmp.Compare(x.doubt, y.doubt) })
+	// Another agent's response is no match where one of the agent's own is a better one.
+	if i := slices.IndexFunc(found, func(c *candidate) bool { return c.serves(&e.request) && c.asked != nil && c.doubt <= alike }); i >= 0 {
+		found = append(found[:i], lists.Filter(found[i:], func(c *candidate) bool { return c.serves(&e.request) })...)
+	}
 	return a.withoutMissed(e, found)
 }
 
@@ -120,7 +129,7 @@ func containsAll(text string, parts []string) bool {
 func (a *attempt) candidate(e *exchange, o *oldResponse) *candidate {
 	c := &candidate{oldResponse: o, distance: doubtUnknown}
 	if o.asked != nil {
-		c.distance = e.wording.distance(o.wording)
+		c.distance = a.known.distance(e.request.Request, o.asked.Request)
 	} else if a.overtaken(o) {
 		return nil
 	}
@@ -169,6 +178,12 @@ func (a *attempt) gone(conversation string, request *trace.Entry) (gone, sure bo
 	}
 	agent, _, _ := strings.Cut(conversation, "/")
 	return !slices.Contains(names.Agents, agent) && !slices.Contains(names.Agents, conversation), !names.Computed
+}
+
+// hasAgent reports whether the workflow names an agent, or has asked it.
+func (a *attempt) hasAgent(run *oldRun, agent string) bool {
+	return slices.Contains(a.names(run.Workflow).Agents, agent) ||
+		slices.ContainsFunc(a.exchanges, func(e *exchange) bool { return e.request.Agent == agent })
 }
 
 func (j *job) names(w workflow.Workflow) workflow.Names {

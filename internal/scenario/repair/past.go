@@ -37,8 +37,7 @@ type oldResponse struct {
 	index int     // in the past
 	run   *oldRun // the one that it answered, or else the first that could take it
 	// asked is nil unless a golden tells.
-	asked   *trace.Entry
-	wording wording
+	asked *trace.Entry
 	// silent stands for the lack of an answer, at which the run was suspended.
 	silent bool
 }
@@ -104,9 +103,7 @@ func (j *job) readPast(ctx context.Context) (*past, error) {
 	}
 	p.pair()
 	for i, o := range p.responses {
-		if o.index = i; o.asked != nil {
-			o.wording = wordingOf(o.asked.Request)
-		}
+		o.index = i
 	}
 	return p, nil
 }

@@ -129,7 +129,7 @@ func save(s *suite.Suite, jobs []*job) error {
 			j.Actions = nil
 			continue
 		}
-		if j.repaired != j.saved {
+		if j.repaired != "" && j.repaired != j.saved {
 			if now, err := os.ReadFile(tree.Path(j.File)); err != nil || string(now) != j.saved {
 				return fmt.Errorf("%s changed during the repair, so nothing is written; try again", j.File)
 			}

@@ -202,9 +202,13 @@ func TestResponsesFollowTheSteps(t *testing.T) {
 			script: "reply a 7\nreply a Billy\nrun W\ngolden\n", want: "reply a Billy\nreply a 7\nrun W\ngolden\n",
 		},
 		{
-			name: "a renamed agent", workflow: chain, edit: []string{`"a"`, `"the author"`}, says: "gave the replies of a to the author",
+			name: "a renamed agent", workflow: chain, edit: []string{`"a"`, `"the author"`}, says: "renamed the agent a to the author",
 			script: "reply  a   'One.'\nreply 'b' Two.\nreply a -when Send 'Three.' # last\nreply -spare a/other ''\nrun W\nturns a b # two\nturns a\n",
 			want:   "reply  'the author'   'One.'\nreply 'b' Two.\nreply 'the author' -when Send 'Three.' # last\nreply -spare 'the author/other' ''\nrun W\nturns 'the author' b # two\nturns 'the author'\n",
+		},
+		{
+			name: "a step that asks somebody else", workflow: chain, edit: []string{`"a" throwOnError`, `"b" throwOnError`}, script: chainScript,
+			want: "reply a 'One.'\nreply b 'Two.'\nreply b 'Three.'\nrun W\nturns a b b\ngolden\n", says: "gave the reply of a to b, whom its step now asks (w.md:3)",
 		},
 		{
 			name: "a renamed agent that follows a document", workflow: chain, edit: []string{`"b"`, `"c"`},
@@ -213,15 +217,25 @@ func TestResponsesFollowTheSteps(t *testing.T) {
 		},
 		{name: "a lower bound", workflow: loop, edit: []string{"{3}", "{2}"}, script: refusedThrice, want: strings.ReplaceAll(refusedThrice, "3", "2")},
 		{name: "a bound of one", workflow: loop, edit: []string{"{3}", "{1}"}, script: refusedThrice, want: strings.ReplaceAll(refusedThrice, " -times 3", "")},
-		{name: "a higher bound", workflow: loop, edit: []string{"{3}", "{5}"}, script: refusedThrice, want: strings.ReplaceAll(refusedThrice, "3", "5"), says: "repeated the last reply of checker"},
+		{name: "a higher bound", workflow: loop, edit: []string{"{3}", "{5}"}, script: refusedThrice, want: strings.ReplaceAll(refusedThrice, "3", "5"), says: "repeated a reply of checker"},
 		{
 			name: "a step inside a loop", workflow: loop, edit: []string{"<Parse", `<Prompt agent="writer">Note this verdict: {text}</Prompt><Parse`}, script: secondTry + "golden\n",
 			want: "reply writer 'A draft.'\nreply checker '{\"ok\":false}'\nreply writer 'A reply of writer.'\nreply writer 'A draft.'\nreply checker '{\"ok\":true}'\nreply writer 'A reply of writer.'\nreply sender 'Sent.'\nrun W\ngolden\n",
 		},
 		{
+			name: "one more call of a component", workflow: `<Ask about="the plan" />` + one, edit: []string{"<Ask", `<Ask about="the idea" />` + three[:strings.Index(three, ",")] + "</Prompt><Ask"},
+			files:  map[string]string{"Ask.md": "---\nprops: {about: {type: string}}\n---\n<Prompt agent=\"b\">What do you think of {props.about}?</Prompt>\n"},
+			script: "reply b Fine.\nreply a One.\nrun W\ngolden\n",
+			want:   "reply -times 2 b Fine.\nreply a 'A reply of a.'\nreply a One.\nrun W\ngolden\n",
+		},
+		{
 			name: "two runs", workflow: one, edit: []string{one, two[:strings.Index(two, "{")] + "</Prompt>" + one},
 			script: "reply a 1\nrun W\nturns a\n\n# Again.\n[!windows] reply a $WORK\nrun W\n[!windows] turns a\n",
 			want:   "reply b 'A reply of b.'\nreply a 1\nrun W\nturns b\nturns a\n\nreply b 'A reply of b.'\n# Again.\n[!windows] reply a $WORK\nrun W\n[!windows] turns b\n[!windows] turns a\n",
+		},
+		{
+			name: "an open run that ends with its script", workflow: chain, edit: []string{"Draft", "Write"},
+			script: "reply a 'One.'\ninvariant 'count(\"b\") < 2'\nrun -open W\n", want: "reply a 'One.'\ninvariant 'count(\"b\") < 2'\nrun -open W\n",
 		},
 		{
 			name: "an open run that would pass unseen", workflow: chain, edit: []string{one, `<Prompt agent="z">Greet.</Prompt>` + one},
@@ -342,6 +356,16 @@ func TestARegressionIsLeftFailing(t *testing.T) {
 		{
 			name: "a golden that another scenario still wants", workflow: chain, edit: []string{"Draft an answer", "Write back"}, script: chainScript,
 			files: map[string]string{"testdata/scripts/t.txtar": "reply a 'One.'\nreply b 'Two.'\nreply a 'Three.'\nrun w.md\ngolden s\nexpect 'turns[0].prompt.includes(\"Draft\")'\n"}, reason: "t uses testdata/golden/s.golden too",
+		},
+		{
+			name: "a skipped step that a made-up failure would lead back to", edit: []string{"start: make", "start: test"}, reason: "made:",
+			workflow: strings.Replace(graph, "next: route}\n", "next: test}\n  test: {kind: check, command: test, next: tested}\n"+
+				"  tested: {kind: decision, rules: [{when: {field: test.passed, op: eq, value: false}, to: {returnTo: make, max: 1, atLimit: stopped}}], otherwise: route}\n", 1),
+			script: "reply coder '{\"risk\":\"high\"}'\nresult\nrun -suspends W\nexpect -as made 'entered(\"make\")'\ngolden\n",
+		},
+		{
+			name: "an open run that stops short of its fault", workflow: chain, edit: []string{two, `<Prompt agent="z">Greet.</Prompt>` + two + two},
+			script: "reply a 'One.'\nreply b 'Two.'\nreply a 'Three.'\ninvariant -as once 'count(\"b\") < 2'\nrun -open W\n", reason: "once:",
 		},
 		{name: "a workflow that does not load", workflow: graph, edit: []string{"next: done", "next: nowhere"}, script: lowRisk + "golden\n", reason: "nowhere"},
 		{name: "a loop that is too long", workflow: loop, edit: []string{"{3}", "{5000}"}, script: refusedThrice, reason: "more than 2000 responses"},

@@ -1,7 +1,6 @@
 package repair
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,7 +80,7 @@ func (w *rewriter) queueOf(e *exchange, earlier []*exchange) queue {
 	q := w.queueAt(e.run.Line, e.step.kind, e.step.conversation)
 	// A line for any session is reached only once those for this one are used up.
 	anySession := func(other *exchange) bool {
-		return other.old != nil && other.step.conversation == e.step.conversation && !strings.Contains(other.old.Conversation, "/")
+		return other.origin() != nil && other.step.conversation == e.step.conversation && !strings.Contains(other.origin().Conversation, "/")
 	}
 	if e.step.kind == trace.Turn && (anySession(e) || e.old == nil && slices.ContainsFunc(earlier, anySession)) {
 		q.conversation = e.request.Agent
@@ -95,7 +94,7 @@ func (w *rewriter) queueAt(line int, kind trace.Kind, conversation string) queue
 
 // place finds or makes the line that gives an exchange its response.
 func (w *rewriter) place(e *exchange, earlier, later []*exchange) *scenario.Line {
-	u := &use{from: cmp.Or(e.old, e.repeats), queue: w.queueOf(e, earlier), first: e, times: 1}
+	u := &use{from: e.origin(), queue: w.queueOf(e, earlier), first: e, times: 1}
 	if u.from != nil && e.old == nil && !containsAll(e.request.Request, e.cue.When) {
 		u.from = nil
 	}
@@ -109,7 +108,7 @@ func (w *rewriter) place(e *exchange, earlier, later []*exchange) *scenario.Line
 	case u.from == nil:
 		l = w.draft.NewResponse(entryOf(e, u.queue.conversation))
 		w.insert(l, e, u.queue, later)
-	case e.old != nil && w.uses[w.saved[u.from.Line]] == nil && w.index(w.saved[u.from.Line]) > w.index(last) && !w.wouldShadow(e, u.queue, later):
+	case w.uses[w.saved[u.from.Line]] == nil && w.index(w.saved[u.from.Line]) > w.index(last) && !w.wouldShadow(e, u.queue, later):
 		l = w.saved[u.from.Line]
 	default:
 		l = w.pristine[u.from.Line].Clone()
@@ -130,9 +129,9 @@ func (u *use) covers(next *use) bool {
 
 // wouldShadow reports whether a line with -always would keep later ones from being reached.
 func (w *rewriter) wouldShadow(e *exchange, q queue, later []*exchange) bool {
-	return e.old.Cue.Always && !e.old.Follows && slices.ContainsFunc(later, func(other *exchange) bool {
+	return e.origin().Cue.Always && !e.origin().Follows && slices.ContainsFunc(later, func(other *exchange) bool {
 		return other.step.kind == q.kind && (other.step.conversation == q.conversation || other.request.Agent == q.conversation) &&
-			(!sameLine(cmp.Or(other.old, other.repeats), e.old) || other.cue.Text != e.cue.Text)
+			(!sameLine(other.origin(), e.origin()) || other.cue.Text != e.cue.Text)
 	})
 }
 
@@ -202,7 +201,9 @@ func (w *rewriter) finish(l *scenario.Line) {
 	}
 	l.Rename(func(string) string { return u.queue.conversation })
 	cue := u.from.Cue
-	if slices.ContainsFunc(w.exchanges, func(e *exchange) bool { return len(e.fields) > 0 && sameLine(e.old, u.from) && e.cue.Text == u.first.cue.Text }) {
+	if slices.ContainsFunc(w.exchanges, func(e *exchange) bool {
+		return len(e.fields) > 0 && sameLine(e.origin(), u.from) && e.cue.Text == u.first.cue.Text
+	}) {
 		w.draft.SetText(l, u.first.cue.Text)
 	}
 	mayBeLeft := l.Number > 0 && w.last[u.queue] == l && (cue.Always || (cue.Spare || u.from.run.Open) && u.times <= l.Times())
@@ -225,7 +226,7 @@ func (w *rewriter) finishUnused(l *scenario.Line) {
 	}
 	l.Rename(w.newName)
 	for _, e := range w.exchanges {
-		if len(e.fields) == 0 || e.old.Kind != o.Kind || e.old.Conversation != o.Conversation {
+		if len(e.fields) == 0 || e.origin().Kind != o.Kind || e.origin().Conversation != o.Conversation {
 			continue
 		}
 		text, changes := w.mendFields(o.Cue.Text, e.expected)
@@ -250,13 +251,12 @@ func (a *attempt) newName(conversation string) string {
 			continue
 		}
 		oldAgent, _, hasSession := strings.Cut(e.old.Conversation, "/")
-		stillThere := slices.Contains(a.names(e.run.Workflow).Agents, agent) || slices.ContainsFunc(a.exchanges, func(e *exchange) bool { return e.request.Agent == agent })
 		switch {
 		case e.old.Conversation == conversation && hasSession:
 			name = asked
 		case e.old.Conversation == conversation:
 			name = e.request.Agent
-		case name == conversation && oldAgent == agent && !stillThere:
+		case name == conversation && oldAgent == agent && !a.hasAgent(e.run, agent):
 			name = e.request.Agent + conversation[len(agent):]
 		}
 	}

@@ -12,6 +12,7 @@ import (
 const (
 	maxAttempts       = 400
 	maxAttemptsOnDisk = 60
+	patience          = 100 // attempts in a row that come no closer
 )
 
 // A choice is a point at which an attempt can go several ways. The first is the likeliest.
@@ -49,8 +50,8 @@ func (j *job) search(ctx context.Context) *attempt {
 		s.left = maxAttemptsOnDisk
 	}
 	best := s.try(ctx, decisions{})
-	waiting := []*attempt{best}
-	for len(waiting) > 0 && s.left > 0 && ctx.Err() == nil {
+	waiting, giveUpAt := []*attempt{best}, s.left-patience
+	for len(waiting) > 0 && s.left > max(giveUpAt, 0) && ctx.Err() == nil {
 		from := slices.MinFunc(waiting, func(a, b *attempt) int { return cmp.Compare(a.cost, b.cost) })
 		if from != best && !best.strayed {
 			break
@@ -62,7 +63,8 @@ func (j *job) search(ctx context.Context) *attempt {
 				continue
 			}
 			if waiting = append(waiting, a); a.cost < best.cost {
-				best, waiting = a, append(waiting, from) // its other neighbours can wait
+				best, giveUpAt = a, s.left-patience
+				waiting = append(waiting, from) // its other neighbours can wait
 				break
 			}
 		}
