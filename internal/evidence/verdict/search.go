@@ -137,6 +137,9 @@ func (s *Search) Item(i *Invariant) Item {
 	switch i.Status {
 	case explore.Holds:
 		item.State, item.Result = Passed, "holds on "+Paths(s.Paths)
+		if f := s.Finding; f != nil && len(f.Placeholders) > 0 {
+			item.Result += ", with a placeholder for " + words.List(f.Placeholders, "and")
+		}
 	case explore.Unknown:
 		item.State, item.Result, item.Detail = Incomplete, "unknown: neither proved nor broken", cmp.Or(i.Reason, strings.Join(s.Gaps, "\n"))
 		if i.LeftToLiveRuns {
