@@ -125,6 +125,7 @@ func (w *walk) pack(pc *parcel, code *Node, s scope) (captures []capture) {
 		}
 	}
 	var free [][]*Node // the uses of each name
+	var method *Node
 	for n := range code.All() {
 		if v := survey.uses[n.Start].variable; n.Kind == Name && (v == nil || v.at < start || v.at >= end) {
 			if i := slices.IndexFunc(free, func(uses []*Node) bool { return uses[0].Op == n.Op }); i >= 0 {
@@ -137,6 +138,11 @@ func (w *walk) pack(pc *parcel, code *Node, s scope) (captures []capture) {
 			pc.hint(n.regexp)
 		}
 		pc.hint(n.Value)
+		if n.Kind == Call {
+			method = n.Kids[0]
+		} else if n != method && (n.Kind == Member || n.Kind == Property) {
+			pc.hints = append(pc.hints, sym.FieldHint(n.Op))
+		}
 	}
 	for _, uses := range free {
 		name := uses[0].Op

@@ -39,6 +39,9 @@ type Op struct {
 	trims bool
 }
 
+// A FieldHint is a hint that an operation uses a field of that name.
+type FieldHint string
+
 // Func returns an opaque operation on one value that cannot throw.
 func Func(name, what string, result Types, f func(value.Value) value.Value) *Op {
 	return &Op{Name: name, What: what, Result: result, Apply: func(args []value.Value) (value.Value, error) { return f(args[0]), nil }}

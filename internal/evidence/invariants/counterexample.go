@@ -64,12 +64,12 @@ func Responses(run *explore.Run) string {
 			turn++
 			number, who = fmt.Sprint(turn), e.Conversation()
 		case e.Kind == trace.Command:
-			who, e.Response = "command", fmt.Sprintf("%s: exit %s", e.Request, e.Option("exit"))
+			who, e.Response = "command", fmt.Sprintf("%s: exit %s %s", e.Request, e.Option("exit"), e.Response)
 		case e.Kind != trace.Question:
 			continue
 		}
 		if e.Failure != "" {
-			e.Response = "(" + e.Failure + ")"
+			e.Response = "(" + e.Failure + ") " + e.Response
 		}
 		fmt.Fprintf(table, "%2s\t%s\t%s\n", number, words.Excerpt(who, 40), words.Excerpt(e.Response, 80))
 	}

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -39,7 +40,7 @@ const noRule = -2
 // retrace takes a route again. It returns a lead for each case in which a rule may
 // fail on the last of its first n edges, or else one for the route itself.
 func (s *search) retrace(ctx context.Context, r route, rule, n int) (leads []*lead) {
-	const mostCases = 12
+	const mostSeen, mostCases = 200, 12
 	s.path.Undo(s.base)
 	defer func() { s.watcher.suspected = nil }()
 	var whole lead
@@ -49,7 +50,7 @@ func (s *search) retrace(ctx context.Context, r route, rule, n int) (leads []*le
 		if s.watcher.suspected = nil; i == n-1 && rule != noRule {
 			mark := s.path.Mark()
 			s.watcher.suspected = func(suspected int) {
-				if suspected == rule && len(cases) < mostCases {
+				if suspected == rule && len(cases) < mostSeen {
 					cases = append(cases, s.path.Facts(mark))
 				}
 			}
@@ -68,13 +69,20 @@ func (s *search) retrace(ctx context.Context, r route, rule, n int) (leads []*le
 	}
 	whole.facts = s.path.Facts(0)
 	whole.noteParsed()
-	for _, facts := range cases {
+	// An invariant reads any reply as JSON if it can, but free text seldom is that.
+	slices.SortStableFunc(cases, func(a, b []*sym.Fact) int { return lists.Count(a, isJSON) - lists.Count(b, isJSON) })
+	for _, facts := range cases[:min(len(cases), mostCases)] {
 		leads = append(leads, &lead{exchanges: whole.exchanges, facts: slices.Concat(whole.facts, facts)})
 	}
 	if leads == nil {
 		return []*lead{&whole}
 	}
 	return leads
+}
+
+func isJSON(f *sym.Fact) bool {
+	_, parsed := f.Of.Parsed()
+	return parsed && f.Domain.Types&sym.Thrown == 0
 }
 
 func (l *lead) noteParsed() {

@@ -55,6 +55,9 @@ func handles(v sym.Value) (all []sym.Value) {
 		if v.Kind() == sym.FieldKind && v.Name() == "length" {
 			open = append(open, v.Parts()[0])
 		}
+		if text, parsed := v.Parsed(); parsed && len(seen) == 1 { // whether it parses is a matter of its text
+			open = append(open, text)
+		}
 		for inner, more := beneath(v); more; inner, more = beneath(v) {
 			if _, trimmed := v.Trimmed(); trimmed && v.ID() == open[0].ID() {
 				open = append(open, inner)

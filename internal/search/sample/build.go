@@ -252,6 +252,9 @@ func (b *builder) scalars(c contract, set sym.Set, sort, lower, upper, text stri
 		}
 		n := 0
 		for v := range c.judge().Examples(c.and(bounds).node, text) {
+			if x, ok := v.(float64); ok && tidy(x) != x && !yield(tidy(x)) {
+				return
+			}
 			if n++; !yield(v) || n == maxExamples {
 				return
 			}

@@ -73,9 +73,9 @@ func (c *climber) measure() {
 	}
 }
 
-// gain returns how much better a move would make things, and whether it would
-// meet a goal.
-func (c *climber) gain(m move, aim *goal) (gain float64, met bool) {
+// gain returns how much better a move would make things, whether it would meet a
+// goal, and whether it would fail one that is met now.
+func (c *climber) gain(m move, aim *goal) (gain float64, met, harms bool) {
 	c.left--
 	if text, ok := m.value.(string); ok {
 		c.left -= len(text) >> 12 // a long guess costs as much as many short ones
@@ -84,14 +84,14 @@ func (c *climber) gain(m move, aim *goal) (gain float64, met bool) {
 	for _, g := range c.goals {
 		if slices.Contains(g.slots, m.slot) {
 			miss, _ := missOf(g.Fact, after)
-			gain, met = gain+g.weight*(g.miss-miss), met || g == aim && miss == 0
+			gain, met, harms = gain+g.weight*(g.miss-miss), met || g == aim && miss == 0, harms || g.miss == 0 && miss > 0
 		}
 	}
-	return gain, met
+	return gain, met, harms
 }
 
 // step makes one move for the sake of a goal: the plainest that meets it and does
-// more good than harm, or else the best.
+// no harm, or else the best.
 func (c *climber) step(g *goal) {
 	const thorough, hasty = 500, 40
 	tries, guesses := thorough, c.guessesFor(g.Of, g.Domain)
@@ -103,12 +103,14 @@ func (c *climber) step(g *goal) {
 	var best, level, fixing []move
 	most := 0.0
 	for m := range c.moves(guesses) {
-		gain, met := c.gain(m, g)
+		gain, met, harms := c.gain(m, g)
 		switch {
-		case met && gain > 0:
+		case met && !harms:
 			best, tries = []move{m}, 0
 		case gain > most:
-			best, most = []move{m}, gain
+			if best, most = []move{m}, gain; met {
+				tries = min(tries, hasty)
+			}
 		case met && gain > -1:
 			fixing = append(fixing, m)
 		case gain == 0:
@@ -125,7 +127,7 @@ func (c *climber) step(g *goal) {
 		best = fixing[:min(len(fixing), g.visits)]
 	}
 	if best == nil {
-		best = level
+		best = level[:min(len(level), 8*g.visits)]
 	}
 	if best != nil {
 		m := best[c.random.IntN(len(best))]
@@ -137,7 +139,7 @@ func (c *climber) step(g *goal) {
 // simplify takes back each change that turned out to be needless.
 func (c *climber) simplify(plain []value.Value) {
 	try := func(m move) bool {
-		gain, _ := c.gain(m, nil)
+		gain, _, _ := c.gain(m, nil)
 		if gain >= 0 {
 			c.values[m.slot] = m.value
 			c.measure()
@@ -148,13 +150,22 @@ func (c *climber) simplify(plain []value.Value) {
 		if value.Same(was, c.values[slot]) || c.ctx.Err() != nil || try(move{slot, was}) {
 			continue
 		}
-		for name, field := range document(was).All() {
-			if now := document(c.values[slot]); now != nil && !value.Equal(field, fieldOf(now, name)) {
-				var changed value.Value = with(now, name, field)
-				if _, isText := was.(string); isText {
-					changed = value.JSON(changed)
+		set := func(name string, v value.Value) bool {
+			changed := with(document(c.values[slot]), name, v)
+			if _, isText := was.(string); isText {
+				return try(move{slot, value.JSON(changed)})
+			}
+			return try(move{slot, changed})
+		}
+		const longest = 32
+		for name, now := range document(c.values[slot]).All() {
+			if field := fieldOf(document(was), name); value.Equal(field, now) || set(name, field) {
+				continue
+			}
+			for items, i := value.ItemsAt(now), len(value.ItemsAt(now))-1; i >= 0 && i < longest; i-- {
+				if fewer := slices.Delete(slices.Clone(items), i, i+1); set(name, value.NewArray(fewer...)) {
+					items = fewer
 				}
-				try(move{slot, changed})
 			}
 		}
 	}
@@ -182,7 +193,7 @@ func (c *climber) variations() iter.Seq[move] {
 		}
 		c.left = c.Effort
 		for m := range c.moves(slices.Values(interleave(guesses...))) {
-			if gain, _ := c.gain(m, nil); gain >= 0 && !yield(m) || c.spent() {
+			if gain, _, _ := c.gain(m, nil); gain >= 0 && !yield(m) || c.spent() {
 				return
 			}
 		}

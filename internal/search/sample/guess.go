@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -178,26 +179,35 @@ func (g guesser) listsNear(items []value.Value, c contract, at place, n int) []v
 	return interleave(changes...)
 }
 
-// objectsNear changes one field, leaves one out, or adds one that is not declared.
+// objectsNear changes one field or two, leaves one out, or adds one that is not declared.
 func (g guesser) objectsNear(o *value.Object, c contract, at place, n int) []value.Value {
 	const mostNew = 6
 	names := lists.Unique(append(o.Keys(), value.SchemaProperties(c.node).Keys()...))
 	// A field that the code names is the likeliest to matter.
-	named := lists.Filter(names, func(name string) bool { return slices.Contains(g.texts, name) })
+	named := lists.Filter(names, func(name string) bool { return value.At(g.fields, name) != nil || slices.Contains(g.texts, name) })
 	names = lists.Unique(append(named, names...))
 	names = names[:min(len(names), 2*maxHints)]
 	each := max(4, n/(len(names)+1))
-	added := slices.Clone(g.texts[:min(len(g.texts), mostNew)])
+	added := slices.Concat(g.fields.Keys()[:min(g.fields.Len(), mostNew)], g.texts[:min(len(g.texts), mostNew/2)])
 	for _, pattern := range value.ObjectAt(c.node, "patternProperties").Keys() {
 		added = append(added, lists.Map(g.valid(c.part(value.ObjectOf("type", "string", "pattern", pattern)), at, 2), value.String)...)
 	}
 	var changes [][]value.Value
-	for _, name := range lists.Unique(slices.Concat(names, added, []string{"other"})) {
+	var pairs []value.Value
+	var earlier []value.Value // the plainest changes of the fields so far
+	for _, name := range lists.Unique(slices.Concat(names, added, []string{fmt.Sprint("other", o.Len())})) {
 		if inner := c.property(name); inner.node != false {
 			others := g.others(fieldOf(o, name), inner, at.field(name), each)
-			others = slices.Insert(others, min(len(others), 2), absent)
+			plainest := others[:min(len(others), 2)]
+			if slices.Contains(names[:min(len(names), mostNew)], name) {
+				for _, v := range plainest {
+					pairs = append(pairs, lists.Map(earlier, func(e value.Value) value.Value { return with(value.ObjectAt(e), name, v) })...)
+				}
+				earlier = append(earlier, lists.Map(plainest, func(v value.Value) value.Value { return with(o, name, v) })...)
+			}
+			others = slices.Insert(others, len(plainest), absent)
 			changes = append(changes, lists.Map(others, func(v value.Value) value.Value { return with(o, name, v) }))
 		}
 	}
-	return interleave(changes...)
+	return interleave(append(changes, pairs, g.filled(o, c))...)
 }

@@ -17,6 +17,8 @@ type hints struct {
 	texts    []string
 	numbers  []float64
 	patterns []string
+	// fields has each name that code uses for one, and the constant next to it or true.
+	fields *value.Object
 	// gaps are the differences between the numbers at hand, which a move may close.
 	gaps []float64
 }
@@ -28,7 +30,7 @@ const (
 
 // hintsFor gathers the constants of one term, then those of the other facts.
 func (c *climber) hintsFor(term sym.Value, wanted sym.Domain, handles []sym.Value, now *sym.Assignment) *hints {
-	h := &hints{}
+	h := &hints{fields: value.NewObject(0)}
 	h.addDomain(wanted)
 	h.addTerm(term)
 	own := slices.Clone(h.numbers)
@@ -65,22 +67,65 @@ func appendHint[T comparable](hints []T, hint T) []T {
 
 func (h *hints) addTerm(term sym.Value) {
 	term.Walk(func(t sym.Value) bool {
+		if t.Kind() == sym.FieldKind && !written(t) {
+			h.addField(t.Name())
+		}
 		if t.Kind() != sym.OpKind {
 			return true
 		}
 		for _, part := range t.Parts() {
-			for _, piece := range sym.Pieces(part) {
-				// The words around a reply in a prompt are seldom what is looked for.
-				if v, known := piece.Known(); known && (part.Kind() != sym.ConcatKind || len(value.String(v)) < 16) {
-					h.add(v)
-				}
+			if v, known := part.Known(); known {
+				h.add(v)
 			}
 		}
+		field := ""
 		for _, v := range t.Op().Hints {
-			h.add(v)
+			if name, ok := v.(sym.FieldHint); ok {
+				field = h.addField(string(name))
+				continue
+			}
+			if h.add(v); field != "" && sym.TypeOf(v)&(sym.String|sym.Number) != 0 {
+				h.fields.Set(field, v)
+			}
+			field = ""
 		}
 		return true
 	})
+}
+
+// addField returns the name, or "" if it is not worth having.
+func (h *hints) addField(name string) string {
+	if _, isIndex := value.ArrayIndex(name); isIndex || name == "length" || h.fields.Len() == maxHints {
+		return ""
+	}
+	if _, known := h.fields.Get(name); !known {
+		h.fields.Set(name, true)
+	}
+	return name
+}
+
+// filled returns copies of an object in which all the fields that code uses are set
+// at once: to the constants next to them, or to either side of those.
+func (h *hints) filled(o *value.Object, c contract) (all []value.Value) {
+	for _, flag := range []bool{true, false} {
+		for _, step := range []float64{0, 1, -1} {
+			changed := o.Clone()
+			for name, v := range h.fields.All() {
+				if x, ok := v.(float64); ok {
+					v = x + step
+				} else if v == true {
+					v = flag
+				}
+				if c.property(name).accepts(v) {
+					changed.Set(name, v)
+				}
+			}
+			if !value.Equal(changed, o) && !value.Contains(all, changed) {
+				all = append(all, changed)
+			}
+		}
+	}
+	return all
 }
 
 func (h *hints) addDomain(d sym.Domain) {
@@ -133,6 +178,7 @@ func (h *hints) add(v value.Value) {
 	case *value.Object:
 		for _, key := range v.Keys()[:min(v.Len(), maxHints)] {
 			h.add(key)
+			h.addField(key)
 			h.add(fieldOf(v, key))
 		}
 	}

@@ -52,8 +52,12 @@ func (h *hints) textsNear(text string) []string {
 			}
 		}
 	}
+	var documents [][]string
+	for _, o := range h.filled(nil, contract{}) {
+		documents = append(documents, h.holding(text, value.JSON(o)))
+	}
 	first := h.texts[:min(len(h.texts), 3)]
-	return lists.Unique(slices.Concat(first, interleave(interleave(spelt[:len(first)]...), interleave(spelt[len(first):]...), changed, awkward, interleave(sized, numbered))))
+	return lists.Unique(slices.Concat(first, interleave(interleave(spelt[:len(first)]...), interleave(spelt[len(first):]...), changed, awkward, interleave(sized, numbered), interleave(documents...))))
 }
 
 // textsWith returns texts that have a hint in them, or nearly, or no longer.
@@ -113,11 +117,17 @@ func (h *hints) yielding(argument, was, wanted value.Value) []value.Value {
 		return nil
 	}
 	piece := value.String(wanted)
-	all := []string{piece}
+	var replaced []string
 	if old := value.String(was); old != "" && strings.Contains(text, old) {
 		last := strings.LastIndex(text, old)
-		all = append(all, strings.Replace(text, old, piece, 1), text[:last]+piece+text[last+len(old):])
+		replaced = []string{strings.Replace(text, old, piece, 1), text[:last] + piece + text[last+len(old):]}
 	}
+	return values(slices.Insert(h.holding(text, piece), 1, replaced...))
+}
+
+// holding returns texts from which a workflow may cut a piece, the piece itself first.
+func (h *hints) holding(text, piece string) []string {
+	all := []string{piece}
 	for _, pattern := range h.patterns[:min(len(h.patterns), 3)] {
 		all = append(all, ecma.Around(pattern, piece)...)
 	}
@@ -130,5 +140,5 @@ func (h *hints) yielding(argument, was, wanted value.Value) []value.Value {
 			all = append(all, hint+piece, piece+hint+text, hint+" "+piece, hint+piece+h.texts[(i+1)%len(h.texts)])
 		}
 	}
-	return values(all)
+	return all
 }
