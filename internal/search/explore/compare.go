@@ -25,8 +25,8 @@ type Comparison struct {
 }
 
 // Compare runs a workflow and an edited version of it side by side on every
-// path, with the props and the files unknown. Without witness it stops where they
-// may first differ.
+// path, with the props and the files unknown. Without witness it stops soon
+// after it finds that they may differ.
 func Compare(ctx context.Context, original Subject, edited workflow.Workflow, options Options, witness bool) (*Comparison, error) {
 	if len(options.Invariants) > 0 || options.Authority != nil {
 		return nil, errors.New("a comparison checks no invariants")

@@ -206,7 +206,10 @@ func (s *search) try(ctx context.Context, n *node, st *state, tape *sym.Tape) er
 	case isGap:
 		s.noteGap(*gap)
 	case step.diverges && s.stopAtDifference:
-		err = errStop
+		// After a guess it may be that no run leads here, so a few more are worth having.
+		if !s.guessed || len(s.markings) >= routesPerRun {
+			err = errStop
+		}
 	case step.outcome != nil:
 		e.to = s.ending(st, step.outcome)
 	default:
