@@ -117,7 +117,7 @@ func (b *builder) expression(e ast.Expression) *Node {
 		if e.Name != nil {
 			b.declare(e.Name)
 		}
-		n := b.leaf(e, b.function(e.ParameterList, e.Body, e.Async || e.Generator))
+		n := b.leaf(e, b.function(e.ParameterList, e.Body, e.DeclarationList, e.Async || e.Generator))
 		if e.Name != nil {
 			n.function.name = e.Name.Name.String()
 		}
@@ -132,7 +132,7 @@ func (b *builder) other(part ast.Node) *Node {
 }
 
 func (b *builder) arrow(e *ast.ArrowFunctionLiteral) *Node {
-	n := b.leaf(e, b.function(e.ParameterList, e.Body, e.Async))
+	n := b.leaf(e, b.function(e.ParameterList, e.Body, e.DeclarationList, e.Async))
 	if end := n.Start + len(e.Source); n.Start >= 0 && end <= len(b.program.Source) && b.program.Source[n.Start:end] == e.Source {
 		n.End = end // which takes in any parentheses around its body
 	}

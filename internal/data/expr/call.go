@@ -59,6 +59,9 @@ func (w *walk) callValue(n *Node, function sym.Value, args []sym.Value) sym.Valu
 		if err != nil {
 			return w.throw(&Error{Message: err.Error()})
 		}
+		if w.path == nil && !isKnown(v) { // the search has left the rest to goja, which will refuse
+			return w.giveUp()
+		}
 		return v
 	}
 	c, ok := closureIn(function)
@@ -81,7 +84,7 @@ func (w *walk) method(n *Node, receiver sym.Value, name string, args []sym.Value
 	if re, ok := known(receiver).(*value.Regexp); ok && len(args) == 1 && (!movesOn(re) || n.Kids[0].Kids[0].regexp != nil) {
 		switch safe := converts(w.path, args[0]); name {
 		case "test":
-			return w.builtIn(n, "$0.test($1)", giving(throwingUnless(sym.OfType(sym.Boolean), safe)), receiver, args[0])
+			return w.builtIn(n, testsText, giving(throwingUnless(sym.OfType(sym.Boolean), safe)), receiver, args[0])
 		case "exec":
 			return w.builtIn(n, "$0.exec($1)", giving(throwingUnless(matches(re, false), safe)), receiver, args[0])
 		}

@@ -235,6 +235,9 @@ func (s *surveyor) target(node ast.Node, shared bool) {
 				v.contents().shared = true
 			}
 			s.change(changesData, key, setsAProperty, base)
+			if name, ok := rootOf(base).(*ast.Identifier); ok {
+				s.uses[s.start(name)] = use{s.resolve(name), assigned}
+			}
 		}
 	}
 }

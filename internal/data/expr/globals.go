@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
@@ -43,7 +44,7 @@ func (w *walk) callGlobal(n *Node, name string, args []sym.Value) sym.Value {
 			return v
 		}
 	}
-	result := anything
+	var result sym.Domain
 	switch function, isMath := strings.CutPrefix(name, "Math."); {
 	case name == "Date.now" || name == "Math.random":
 		return w.byChance(name)
@@ -77,7 +78,7 @@ func (w *walk) callGlobal(n *Node, name string, args []sym.Value) sym.Value {
 }
 
 func isMathFunction(name string) bool {
-	return strings.Contains(" abs ceil floor round trunc sign min max pow sqrt cbrt exp log log2 log10 hypot ", " "+name+" ")
+	return slices.Contains(strings.Fields("abs ceil floor round trunc sign min max pow sqrt cbrt exp log log2 log10 hypot"), name)
 }
 
 // conversion evaluates the functions of one value for which there are rules.

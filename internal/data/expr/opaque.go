@@ -157,6 +157,7 @@ func (w *walk) operate(n *Node, pc *parcel, code *Program, name string, result s
 	if result.Types != sym.String {
 		op.Bound = giving(result)
 	}
+	op.Back = proseRule(code.Source)
 	return w.try(op, w.arguments(pc))
 }
 

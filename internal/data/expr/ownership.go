@@ -37,13 +37,17 @@ func (v *variable) ownedIn(start, end int, seen []*variable) bool {
 
 const setsAProperty = "sets a property"
 
+// rootOf returns the x in x.a[b].
+func rootOf(e ast.Expression) ast.Expression {
+	if base, _, _ := access(e); base != nil {
+		return rootOf(base)
+	}
+	return e
+}
+
 // change notes that the object which an expression gives is changed in place.
 func (s *surveyor) change(kind effectKind, at ast.Node, what string, object ast.Expression) {
-	root := object
-	for base, _, _ := access(root); base != nil; base, _, _ = access(root) {
-		root = base
-	}
-	if IsGlobal(s.globalName(root)) {
+	if IsGlobal(s.globalName(rootOf(object))) {
 		kind = alters
 	}
 	v := &variable{at: s.start(at)}

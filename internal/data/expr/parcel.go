@@ -27,6 +27,8 @@ type parcel struct {
 	sharesData, sharesOther bool
 	// copies says that the code can reach an object which is not wholly known.
 	copies bool
+	// incomplete says that it may read more than its arguments, through a [Func].
+	incomplete bool
 }
 
 // A capture is a name and its value: an argument, a function or a [Func].
@@ -166,7 +168,12 @@ func (w *walk) pack(pc *parcel, code *Node, s scope) (captures []capture) {
 			if re, ok := known(v).(*value.Regexp); ok && w.realm.stateful && movesOn(re) {
 				pc.note(keepsState, "uses "+name+", a regular expression that keeps its place")
 			}
-			c := w.capture(pc, name, w.prune(pc, w.realm.Current(v), lists.Map(uses, func(n *Node) []string { return n.Path }), s.program, name))
+			c := w.capture(pc, name, w.prune(pc, w.realm.Current(v), lists.Map(uses, func(n *Node) []string {
+				if survey.uses[n.Start].role == assigned {
+					return nil
+				}
+				return n.Path
+			})))
 			c.original = v
 			captures = append(captures, c)
 		}
@@ -199,9 +206,9 @@ func movesOn(re *value.Regexp) bool { return strings.ContainsAny(re.Flags, "gy")
 
 // prune returns an object with only the fields that some paths lead through, so
 // that a result does not come to depend on the others.
-func (w *walk) prune(pc *parcel, v sym.Value, paths [][]string, p *Program, name string) sym.Value {
+func (w *walk) prune(pc *parcel, v sym.Value, paths [][]string) sym.Value {
 	whole := func(path []string) bool { return len(path) == 0 || sym.Inherited(path[0]) }
-	if v.Source() == 0 && isKnown(v) || slices.ContainsFunc(paths, whole) || slices.Contains(p.assigned, name) || w.path.Types(v) != sym.Object {
+	if v.Source() == 0 && isKnown(v) || slices.ContainsFunc(paths, whole) || w.path.Types(v) != sym.Object {
 		pc.copies = pc.copies || !isKnown(v) && !isClosure(v) && !w.within(v, sym.Primitive)
 		return v
 	}
@@ -215,7 +222,7 @@ func (w *walk) prune(pc *parcel, v sym.Value, paths [][]string, p *Program, name
 					rest = append(rest, other[1:])
 				}
 			}
-			keys, fields = append(keys, key), append(fields, w.prune(pc, sym.Field(v, key), rest, p, name))
+			keys, fields = append(keys, key), append(fields, w.prune(pc, sym.Field(v, key), rest))
 		}
 	}
 	return sym.Record(keys, fields)
@@ -258,12 +265,12 @@ func (w *walk) captureCalls(pc *parcel, code *Node, uses []*Node, v sym.Value) c
 			continue
 		}
 		given := lists.Map(n.Kids[1:], func(arg *Node) value.Value { return arg.Value })
-		if result, err := f.Call(lists.Map(given, sym.Of), n.Path); err == nil {
+		if result, err := f.Call(lists.Map(given, sym.Of), n.Path); err == nil && (w.path != nil || isKnown(result)) {
 			c.calls, pc.args = append(c.calls, packedCall{given, len(pc.args)}), append(pc.args, result)
 		}
 	}
 	if len(c.calls) < len(uses) {
-		c.calls = nil
+		c.calls, pc.incomplete = nil, true
 		pc.note(keepsState, "calls "+c.name+" with something other than literal text")
 	}
 	return c
@@ -359,11 +366,12 @@ func (p *Program) piece(n *Node) *helperCode {
 	if !ok {
 		code := &helperCode{source: p.Text(n)}
 		var err error
-		if p.block && n.function != nil {
+		switch {
+		case p.block && n.function != nil:
 			code.program, err = CompileBlock("return (" + code.source + "\n)")
-		} else if p.block {
+		case p.block:
 			code.program, err = Compile("(() => {'use strict'; return (" + code.source + "\n)})()")
-		} else {
+		default:
 			code.program, err = Compile("(" + code.source + "\n)")
 		}
 		if err != nil {

@@ -131,7 +131,7 @@ func CompileBlock(src string) (*Program, error) {
 			statements = append(statements, exportCall(name))
 		}
 	}
-	p.statements = b.statements(function.Body.List[1:]...)
+	p.statements = b.statements(function.Body.List[1:]...).hoisting(function.DeclarationList)
 	function.Body.List = statements
 	if b.yields {
 		return nil, needsRuntime("yield")

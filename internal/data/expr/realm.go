@@ -73,7 +73,7 @@ func (r *Realm) Current(v sym.Value) sym.Value {
 	// What was worked out from an object may hold that very object.
 	v.Walk(func(unknown sym.Value) bool {
 		for _, part := range unknown.Parts() {
-			if old, ok := part.Known(); ok && !primitive(old) && !value.Same(r.js.current(old), old) {
+			if old, ok := part.Known(); ok && !primitive(old) && helperIn(part) == nil && !value.Same(r.js.current(old), old) {
 				what, at := sym.Describe(v)
 				_ = r.Path.Stop(at, "JavaScript changes an object in place that %s may share; build a new object instead", what)
 			}

@@ -55,7 +55,7 @@ func (w *walk) wholly(made bindings) (Block, error) {
 	if w.state == gaveUp && !copies {
 		w.split(pc)
 	}
-	if pc.allKnown() && !pc.has(takesChance) {
+	if pc.allKnown() && !pc.has(takesChance) && (w.state != threw || !pc.incomplete || w.thrown != nil) {
 		env := pc.unpack(pc.args)
 		for i, c := range pc.captures {
 			if isKnown(c.original) && c.calls == nil {
@@ -89,11 +89,8 @@ func (w *walk) wholly(made bindings) (Block, error) {
 		return Block{}, w.failure(pc, name)
 	case !p.block:
 		return Block{Output: output}, nil
-	case !p.survey().returns && !mentions(p.Root, "output"):
+	case p.survey().returns == nil && !mentions(p.Root, "output"):
 		output = sym.Of("")
-	}
-	if p.survey().returns && len(p.exports) > 0 {
-		return Block{}, w.path.Stop(w.pos, "this block may return before it has declared all its names; use output() in place of return")
 	}
 	return Block{w.exports(pc, name, args, made), output}, nil
 }
@@ -110,7 +107,19 @@ func (r *Realm) ownEngine() *bridge {
 func (w *walk) exports(pc *parcel, block string, args []sym.Value, made bindings) (exported bindings) {
 	p, helpers := w.program, &captured{}
 	for _, name := range p.exports {
+		export := func(part string, result sym.Types, take func(v sym.Value, declared bool) value.Value) sym.Value {
+			op := &sym.Op{Name: part + " of " + block, What: name + ", which an eval block computes", Pos: w.pos, Result: result, Hints: pc.hints}
+			op.Apply = pc.applying(p, func(block Block, err error) (value.Value, error) {
+				return take(bindings(block.Bindings).Lookup(name, nil)), err
+			})
+			return w.path.Apply(op, args...)
+		}
 		v, ok := made.Lookup(name, nil)
+		if returns := p.survey().returns; !ok && returns != nil && returns[0] < p.survey().top[name].at {
+			if !w.decide(export("whether there is "+name, sym.Boolean, func(_ sym.Value, declared bool) value.Value { return declared })) {
+				break // the block has returned
+			}
+		}
 		for _, s := range p.statements.list {
 			if s.kind == declares && s.target.name == name && s.value.Kind == Literal {
 				v, ok = sym.Of(s.value.Value), true
@@ -121,12 +130,7 @@ func (w *walk) exports(pc *parcel, block string, args []sym.Value, made bindings
 			v = sym.Of(&helper{p.helpers[name], helpers})
 		case ok && w.vouchesFor(v) && (w.within(v, sym.Primitive) || !p.survey().changesObjects()):
 		default:
-			op := &sym.Op{Name: name + " of " + block, What: name + ", which an eval block computes", Pos: w.pos, Result: sym.AnyValue, Hints: pc.hints}
-			op.Apply = pc.applying(p, func(block Block, err error) (value.Value, error) {
-				v, _ := bindings(block.Bindings).Lookup(name, nil)
-				return known(v), err
-			})
-			v = w.path.Apply(op, args...)
+			v = export(name, sym.AnyValue, func(v sym.Value, _ bool) value.Value { return known(v) })
 		}
 		exported = append(exported, Binding{name, v})
 	}

@@ -54,6 +54,7 @@ func TestGaps(t *testing.T) {
 		`function count(l) { let k = 0; l.forEach(() => k++); return k } § count(v.tags) > 2`:                       false,
 		`v.found.reduce((by, f) => { (by[f.level] ||= []).push(f); return by }, {})`:                                false,
 		`const m = new Map(); for (const f of v.found) { if (!m.has(f.n)) m.set(f.n, []); m.get(f.n).push(f) } § 1`: false,
+		`let k = 0; for (const c of t) k++; return k § 1`:                                                           false,
 		`const log = [] § log.push(v.kind) § log.length`:                                                            false,
 		`const m = new Map() § t.trim() === "a"`:                                                                    false,
 		`const at = new Date().toISOString() § at + t`:                                                              false,
@@ -63,6 +64,7 @@ func TestGaps(t *testing.T) {
 		`const o = {l: []}, f = () => o, p = f(); p.l = v.tags; o.l.pop() § 1`: true,
 		`const m = new Map(); m.set(1, v.tags); m.get(1).pop() § 1`:            true,
 		`v.found.reduce((a, f) => { a.l.pop(); return {l: v.tags} }, {l: []})`: true,
+		`let x; [x, v.ok] = [1, 2] § 1`:                                        true,
 		`const log = [] § log.push(t) § 1`:                                     true,
 		`v.tags.sort()`:                                                        true,
 		`const l = v.tags, alias = l; alias.reverse() § 1`:                     true,
@@ -153,6 +155,50 @@ func TestGojaKeepsSources(t *testing.T) {
 		}
 		if text, _ := known(v).(string); !strings.Contains(strings.ToLower(text), "secret") || v.Source() != sym.Reply {
 			t.Errorf("%s gives %q from %v", src, text, v.Source())
+		}
+	}
+}
+
+func TestAFirstWordRulesOutJSON(t *testing.T) {
+	for src, prose := range map[string]bool{
+		`/^yes/i.test(t)`: true, `/^\s*(?:yes|no)\b/.test(t.trim())`: true, `t.startsWith("OK")`: true, `t.trim().toLowerCase() === "ship it"`: true,
+		`/yes/.test(t)`: false, `/^yes|1/.test(t)`: false, `/^yes/m.test(t)`: false, `/^y?/.test(t)`: false, `/^(yes|)/.test(t)`: false,
+		`/^(yes)*/.test(t)`: false, `/^(yes|t)/.test(t)`: false, `t.startsWith("{")`: false, `t.toUpperCase() === "TRUE"`: false,
+	} {
+		p := sym.NewPath()
+		env := unknowns(p)
+		test, err := scriptOf(t, src).run(t, &Realm{Path: p}, env)
+		if err != nil || !p.Assume(test, sym.OneOf(true)) {
+			t.Fatalf("%s cannot be true (%v)", src, err)
+		}
+		got := true
+		p.EachCase(func() bool {
+			got = sym.Identical(p.Reading(env[0].Value, source.Pos{}), env[0].Value)
+			return got
+		})
+		if got != prose {
+			t.Errorf("%s: prose %v, want %v", src, got, prose)
+		}
+	}
+}
+
+func TestFuncsMayGiveUnknowns(t *testing.T) {
+	for src, gap := range map[string]bool{
+		`said("a").length`: false, `["a"].some(x => said(x).a.b)`: false, `said(["a"][0]).a.b`: false,
+		`(() => { for (;;) return said("a") })()`: false, `(() => { for (const x of ["a"]) return said(x) })()`: true,
+	} {
+		p := sym.NewPath()
+		j, got := unknowns(p)[2].Value, false
+		env := bindings{{"said", sym.Of(&Func{Call: func([]sym.Value, []string) (sym.Value, error) { return j, nil }})}}
+		p.EachCase(func() bool {
+			v, err := scriptOf(t, src).run(t, &Realm{Path: p}, env)
+			if got = got || p.Stopped() != nil; err == nil && isKnown(v) && p.Mark() == 1 {
+				t.Errorf("%s is known with no decision", src)
+			}
+			return true
+		})
+		if got != gap {
+			t.Errorf("%s: gap %v, want %v", src, got, gap)
 		}
 	}
 }

@@ -33,7 +33,7 @@ var verdict, _ = schema.Compile(parsed(`{"type": "object", "required": ["ok", "k
 		"properties": {"level": {"enum": ["high", "low"]}, "n": {"type": "number"}, "why": {"type": "string"}}}}}}`))
 
 var hostile = map[string][]value.Value{
-	"t": {"", " ", "a", "YES", " yes, a b\n", "3", "-0", `{"a":[1]}`, "null", "é😀", "length", "constructor", "a,b"},
+	"t": {"", " ", "a", "YES", " yes, a b\n", "3", "-0", `{"a":[1]}`, "null", " true", "no", "é😀", "length", "constructor", "a,b"},
 	"n": {0.0, math.Copysign(0, -1), 1.0, -1.0, 0.5, -0.5, 2.5, 0.49999999999999994, 7.0, 1e21, -1e308, 5e-324, math.Inf(1), math.Inf(-1), math.NaN()},
 	"j": value.ItemsAt(parsed(`[null, true, false, 0, -0, 2, 1e999, "", "a", "2", [], [2], [null, "a"], [[1], {"a": 1}], {}, {"a": null},
 		{"a": {"a": 2}, "length": 1}, {"toString": 1}, [{"toString": 1}], {"trim": 1, "some": 2, "index": 3}]`)),
@@ -205,6 +205,9 @@ var (
 		`let k = 0; try { k = _ } catch { k = t } § [k]`,
 		`const m = t.match(/a/), o = {t}, x = _ § "<" + o.t + m?.index`,
 		`const seen = new Set([_]), said = "<" + t § said + seen.has("a")`,
+		`for (const x of [_]) if (x) return x; const late = 1 § shown + typeof late`,
+		`const f = x => { if (x) { var t = 1 } return t } § f(_)`,
+		`const a = /^(yes|no)\b/i.test(t), b = t.trim().toLowerCase() === "true", c = /^\s*nul?/.test(t) || t.startsWith("n") § a || b || c ? 1 : _`,
 		`if (_) return _; output("none") § shown`,
 		`const l = [1] § const x = [l, _].find(y => { for (;;) return y }) § l.push(2) § x.length`,
 	}

@@ -54,7 +54,7 @@ func (f *function) takes(name string) bool {
 	return slices.ContainsFunc(f.params, func(p pattern) bool { return p.name == name })
 }
 
-func (b *builder) function(parameters *ast.ParameterList, code ast.Node, suspends bool) *Node {
+func (b *builder) function(parameters *ast.ParameterList, code ast.Node, vars []*ast.VariableDeclaration, suspends bool) *Node {
 	if b.built == nil {
 		b.built = map[ast.Node]*Node{}
 	}
@@ -72,7 +72,7 @@ func (b *builder) function(parameters *ast.ParameterList, code ast.Node, suspend
 	}
 	switch code := code.(type) {
 	case *ast.BlockStatement:
-		f.body = b.statements(code.List...)
+		f.body = b.statements(code.List...).hoisting(vars)
 	case *ast.ExpressionBody:
 		f.body = &statements{list: []statement{{kind: returns, value: b.built[code.Expression]}}}
 	}
@@ -129,6 +129,16 @@ func (b *builder) statements(list ...ast.Statement) *statements {
 			}
 		default:
 			s.list = append(s.list, b.outline(next))
+		}
+	}
+	return s
+}
+
+// hoisting adds the names of vars, which hide others wherever they are declared.
+func (s *statements) hoisting(vars []*ast.VariableDeclaration) *statements {
+	for _, declaration := range vars {
+		for _, binding := range declaration.List {
+			s.names = patternNames(binding.Target, s.names)
 		}
 	}
 	return s

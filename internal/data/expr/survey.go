@@ -17,7 +17,7 @@ type survey struct {
 	uses    map[int]use
 	effects []effect
 	top     map[string]*variable // what a block declares
-	returns bool                 // a block has a return of its own
+	returns []int                // the places of a block's own return statements
 
 	pieces sync.Map // from a *Node to its *helperCode
 }
@@ -35,7 +35,7 @@ const (
 	kept      role = iota // anything may
 	called                // it is called and then dropped
 	inspected             // a property or the type is read
-	assigned
+	assigned              // it is given a value, or something in it is
 )
 
 // An effect is something that code may do.
@@ -277,7 +277,9 @@ func (s *surveyor) statement(node ast.Node) {
 		s.declare(n.Parameter, true)
 		defer s.close()
 	case *ast.ReturnStatement:
-		s.returns = s.returns || s.depth == 0
+		if s.depth == 0 {
+			s.returns = append(s.returns, s.start(n))
+		}
 		s.giveBack(n.Argument)
 	case *ast.ExpressionBody:
 		s.giveBack(n.Expression)

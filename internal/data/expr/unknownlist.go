@@ -18,7 +18,7 @@ func (w *walk) overList(n *Node, list sym.Value, method string, args []sym.Value
 		return w.operate(n, pc, template(code), code+pc.spell(nil, nil), anything)
 	}
 	c, _ := closureIn(args[0])
-	result := sym.OfType(sym.AnyValue)
+	var result sym.Domain
 	var safe bool
 	switch method {
 	case "reduce":

@@ -46,6 +46,12 @@ func (p *Path) Reading(text Value, at source.Pos) Value {
 	return text
 }
 
+// AssumeProse assumes that [Path.Reading] leaves a text as it is. It is for rules,
+// as [Path.Assume] is.
+func (p *Path) AssumeProse(text Value) bool {
+	return p.Assume(p.Apply(parseOp, p.Trim(text)), OfType(Thrown))
+}
+
 const parseName = "JSON.parse"
 
 var parseOp = &Op{
