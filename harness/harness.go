@@ -10,6 +10,7 @@ package harness
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -18,6 +19,7 @@ import (
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
@@ -40,10 +42,14 @@ func Run(t *testing.T, dir string) {
 	}
 	warn(t, s.Warnings())
 	options := suite.Options{Testscript: true, RealFilesAndTime: true, Environ: os.Environ()}
+	firstToShow := map[string]string{} // the test that gave each change from a golden
 	for _, u := range s.Units {
 		t.Run(u.Name, func(t *testing.T) {
 			result := s.RunUnit(t.Context(), u, options)
 			warn(t, result.Warnings())
+			if u.Kind == suite.Scenario {
+				shortenRepeats(result, firstToShow)
+			}
 			for _, test := range verdict.TestsOf(result) {
 				if u.Kind == suite.Document {
 					t.Run(test.Name, func(t *testing.T) { report(t, &test) })
@@ -52,6 +58,25 @@ func Run(t *testing.T, dir string) {
 				}
 			}
 		})
+	}
+}
+
+// shortenRepeats has a golden that differs point to the test that gave a change first,
+// since one edit may fail them all.
+func shortenRepeats(result *suite.Result, firstToShow map[string]string) {
+	for i, c := range result.Tests[0].Checks {
+		if !c.DiffersFromGolden() {
+			continue
+		}
+		message := c.Message()
+		for _, change := range changes.Of(*c.Traces) {
+			if first, repeat := firstToShow[change.String()]; repeat {
+				message = strings.Replace(message, change.String(), change.Heading()+", as in "+first, 1)
+			} else {
+				firstToShow[change.String()] = result.Unit.Name
+			}
+		}
+		result.Tests[0].Checks[i].Explain = func() string { return message }
 	}
 }
 

@@ -6,36 +6,24 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/git"
-	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/evidence/since"
 	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/trace"
 )
 
-// A Revision is a project's goldens as git has them.
-type Revision struct {
-	ref, commit string
-	goldens     map[string][]byte
-}
-
-// ReadRevision reads the goldens of a revision. environ is git's environment.
-func ReadRevision(ctx context.Context, p *project.Project, ref string, environ []string) (*Revision, error) {
-	base, err := git.Repository{Dir: p.Root, Environ: environ}.Base(ctx, ref)
+// compareWithBase records what has changed since the base, and the goldens that differ from its.
+func (p *prover) compareWithBase(ctx context.Context, base *since.Revision, s *suite.Suite, ran *suite.Report) error {
+	diff, err := base.Compare(ctx, s, ran)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	goldens, err := base.Files(ctx, p.Golden, project.HasSuffix(".golden"))
-	return &Revision{ref, base.Commit, goldens}, err
-}
-
-// compareGoldens records the goldens that differ from the base's.
-func (p *prover) compareGoldens(base *Revision) error {
 	names, err := p.Copy.Goldens()
 	if err != nil {
 		return err
 	}
 	before, now := map[string]string{}, map[string]string{}
-	for name, data := range base.goldens {
+	for name, data := range base.Goldens {
 		before[name] = string(data)
 	}
 	for _, name := range names {
@@ -43,16 +31,16 @@ func (p *prover) compareGoldens(base *Revision) error {
 		if err != nil {
 			return err
 		}
-		if now[name] = string(data); sameTrace(base.goldens[name], data) {
+		if now[name] = string(data); sameTrace(base.Goldens[name], data) {
 			before[name] = now[name]
 		}
 	}
-	p.Base = &Base{Ref: base.ref, Commit: base.commit, Goldens: []Golden{}}
+	p.Base = &Base{Diff: *diff, Goldens: []Golden{}}
 	for _, change := range receipt.Changes(before, now) {
 		golden := Golden{Change: change}
 		if change.Kind != receipt.Added {
-			golden.Before = path.Join("base", strings.TrimPrefix(change.Path, p.Copy.Golden+"/"))
-			if err := p.write(golden.Before, base.goldens[change.Path]); err != nil {
+			golden.Before = path.Join("base", strings.TrimPrefix(change.Path, base.GoldenFolder()+"/"))
+			if err := p.write(golden.Before, base.Goldens[change.Path]); err != nil {
 				return err
 			}
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/dev/prooftest"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
+	"github.com/rehearse/rehearse/internal/evidence/since"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/live/probe"
 	"github.com/rehearse/rehearse/internal/project"
@@ -231,12 +232,12 @@ func TestBaseListsTheGoldensThatDiffer(t *testing.T) {
 	p.Write("testdata/scripts/new.txtar", p.Read(prooftest.Rejected))
 	p.Update()
 	p.Write("testdata/golden/rejected.golden", strings.ReplaceAll(p.Read("testdata/golden/rejected.golden"), "\n", "\r\n"))
-	base, err := proof.ReadRevision(t.Context(), p.Open(), "HEAD", os.Environ())
+	base, err := since.Read(t.Context(), p.Open(), "HEAD", os.Environ())
 	if err != nil {
 		t.Fatal(err)
 	}
 	r := p.Prove(t.Context(), func(o *proof.Options) { o.Base = base })
-	if got := r.Base.Summary(); got != "Goldens since HEAD: 1 changed, 1 added, 1 removed" || r.Status != receipt.Passed {
+	if got := r.Base.Summary(); got != "2 changes since HEAD" || len(r.Base.Goldens) != 3 || r.Status != receipt.Passed {
 		t.Error(got, said(r))
 	}
 	if before, err := r.Trace(r.Base.Goldens[0].Before); err != nil || before.Turns()[2].Request != "Ship it." {

@@ -7,6 +7,7 @@
 package proof
 
 import (
+	"github.com/rehearse/rehearse/internal/evidence/since"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
@@ -27,10 +28,9 @@ type Receipt struct {
 	Base *Base `json:"base,omitempty"`
 }
 
-// Base says how the goldens differ from those of a git revision.
+// Base says what has changed since a git revision, and which goldens differ from its.
 type Base struct {
-	Ref     string   `json:"ref"`
-	Commit  string   `json:"commit"`
+	since.Diff
 	Goldens []Golden `json:"goldens"`
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/since"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/lint"
@@ -33,8 +34,8 @@ type Options struct {
 	Shard   shard.Shard
 	// MinScore is the percentage of mutants that must be caught.
 	MinScore float64
-	// Base, if set, is a revision with whose goldens the project's are compared.
-	Base *Revision
+	// Base, if set, is a revision with which the project is compared.
+	Base *since.Revision
 	// Began, if set, hears of the proof's folder as soon as there is one.
 	Began func(folder string)
 	// Progress, if set, hears of the work of each stage, one call at a time.
@@ -95,11 +96,6 @@ func (p *Proof) checkSources(inputs *isolate.Inputs) {
 }
 
 func (p *prover) run(ctx context.Context) error {
-	if base := p.options.Base; base != nil {
-		if err := p.compareGoldens(base); err != nil {
-			return err
-		}
-	}
 	place, err := isolate.NewPlace(p.Folder, p.options.Environ)
 	if err != nil {
 		return err
@@ -131,6 +127,12 @@ func (p *prover) run(ctx context.Context) error {
 	tests, err := p.recordTests(runner.Baseline())
 	if err != nil {
 		return err
+	}
+
+	if base := p.options.Base; base != nil {
+		if err := p.compareWithBase(ctx, base, s, runner.Baseline()); err != nil {
+			return err
+		}
 	}
 
 	// A search uses one core, so the searches run beside the edits.

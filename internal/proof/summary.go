@@ -1,9 +1,6 @@
 package proof
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -48,22 +45,4 @@ func (r *Receipt) Caveats() (caveats []string) {
 		caveats = append(caveats, words.Count(n, "warning"))
 	}
 	return caveats
-}
-
-// Summary says how many goldens differ from the base's.
-func (b *Base) Summary() string {
-	kinds := map[receipt.ChangeKind]int{}
-	for _, g := range b.Goldens {
-		kinds[g.Kind]++
-	}
-	var counts []string
-	for _, kind := range []receipt.ChangeKind{receipt.Changed, receipt.Added, receipt.Removed} {
-		if n := kinds[kind]; n > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", n, kind))
-		}
-	}
-	if len(counts) == 0 {
-		return "No golden differs from " + b.Ref
-	}
-	return fmt.Sprintf("Goldens since %s: %s", b.Ref, strings.Join(counts, ", "))
 }

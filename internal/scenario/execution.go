@@ -101,6 +101,7 @@ func afterRun(check func(*execution, *Check)) func(*execution, *Check) {
 			c.fail(Errored, "there is no run to look at, since a condition left it out")
 			return
 		}
+		c.AfterRun = true
 		check(x, c)
 		x.dropPassIfBroken(c)
 	}
@@ -151,6 +152,9 @@ func (x *execution) finish() *Result {
 		}
 	}
 	r.Checks = append(r.Checks, x.always...)
+	if !complete || x.failedAlways(CheckScript) {
+		x.noteMisfit()
+	}
 	x.applyKnownFaults()
 	x.warnOfEarlyStops()
 	if advice := x.whyEmpty(); advice != "" && r.Passed() {

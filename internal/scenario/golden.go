@@ -3,9 +3,12 @@ package scenario
 import (
 	"errors"
 	"io/fs"
+	"strings"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -21,7 +24,8 @@ type golden struct {
 }
 
 // check compares a trace with the golden, or with one that stands in for it.
-func (g *golden) check(c *Check, expected, actual *trace.Trace) {
+func (g *golden) check(x *execution, c *Check, expected *trace.Trace) {
+	actual := x.last.Trace
 	var err error
 	c.Golden = &Comparison{File: g.file, Expected: expected, Actual: actual}
 	if expected == nil {
@@ -33,9 +37,32 @@ func (g *golden) check(c *Check, expected, actual *trace.Trace) {
 		c.fail(Errored, "%s is missing; write it with \"rehearse test --update\", then read it", g.file)
 	case err != nil:
 		c.fail(Errored, "%v\nRestore the file, or write it anew with \"rehearse test --update\".", err)
-	case !trace.Equal(expected, actual):
+	default:
+		x.compare(c, expected, "If that is meant, accept it with \"rehearse test --update\" ("+g.file+").")
+	}
+}
+
+// compare fails a check unless the last run has the expected trace.
+func (x *execution) compare(c *Check, expected *trace.Trace, advice string) {
+	traces := &changes.Comparison{Scenario: x.scenario.Name, Document: x.last.Document, Before: expected, After: x.last.Trace, Places: x.last.Places}
+	if c.Traces = traces; !trace.Equal(traces.Before, traces.After) {
 		c.Status, c.Explain = Failed, func() string {
-			return trace.Diff(expected, actual) + "If that is meant, accept it with \"rehearse test --update\" (" + g.file + ")."
+			return strings.Join(append(lists.Map(changes.Of(*traces), changes.Change.String), advice), "\n")
+		}
+	}
+}
+
+// noteMisfit tells the comparisons if the script has responses left over, which only the end shows.
+func (x *execution) noteMisfit() {
+	if x.script.Unused() == nil {
+		return
+	}
+	for i := range x.result.Runs {
+		x.result.Runs[i].Misfit = true
+	}
+	for _, c := range x.result.Checks {
+		if c.Traces != nil {
+			c.Traces.Misfit = true
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -41,6 +42,10 @@ type Check struct {
 	Status Status
 	// Golden is set for a golden check that had a run to compare.
 	Golden *Comparison
+	// Traces is set for a golden check that had both sides, even if the scenario carries the golden.
+	Traces *changes.Comparison
+	// AfterRun is set for a check that looks at how a run ended, as an invariant does not.
+	AfterRun bool
 	// Explain words what went wrong, which is done only for those who ask.
 	Explain func() string
 }
@@ -51,6 +56,11 @@ func (c *Check) Message() string {
 		return ""
 	}
 	return c.Explain()
+}
+
+// DiffersFromGolden reports whether the check failed because its trace is not the golden's.
+func (c *Check) DiffersFromGolden() bool {
+	return c.Status == Failed && c.Traces != nil && !trace.Equal(c.Traces.Before, c.Traces.After)
 }
 
 // A Comparison is the two sides of a golden check.
@@ -73,6 +83,10 @@ type Run struct {
 	Outcome workflow.Outcome
 	// Trace has $WORK, $TMP and $ROOT in place of absolute paths.
 	Trace *trace.Trace
+	// Places has the place of each entry, and then of the end, if [Options.Locate] is set.
+	Places []changes.Place
+	// Misfit is set if the scenario left some of its responses unused.
+	Misfit bool
 }
 
 // A Result is what running a scenario showed.

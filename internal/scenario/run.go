@@ -6,6 +6,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/origin"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/internal/workflow/props"
@@ -120,10 +121,18 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) 
 	if x.options.Observer != nil {
 		observer = observers{r.moment.State, x.options.Observer}
 	}
+	var places *locator
+	if x.options.Locate {
+		places = &locator{Observer: observer, seam: seam}
+		observer = places
+	}
 	r.Outcome = workflow.Run(x.ctx, w, workflow.Input{
 		Seam: seam, Props: r.Props, Config: providers.Config{DefaultAgent: line.defaultAgent}, MaxSteps: x.options.MaxSteps, Observer: observer,
 		Stdout: &r.commandOut, Stderr: &r.commandErr,
 	})
+	if places != nil {
+		r.Places = places.finish()
+	}
 	r.moment.Next, r.moment.Entries, r.moment.Vars = nil, seam.Entries, r.Outcome.Vars
 	r.moment.File = func(path string) (string, bool) {
 		text, err := files.Read(x.ctx, providers.File{Path: path})
@@ -161,7 +170,7 @@ func (o observers) Return(name string, v value.Value, taint *origin.Taint) {
 func (x *execution) portable(r *finishedRun) *trace.Trace {
 	t := &trace.Trace{Entries: r.moment.Entries, Outcome: r.Outcome.Trace()}
 	if r.unscripted() {
-		t.Outcome.Error = "the script has no fitting response"
+		t.Outcome.Error = changes.Unscripted
 	}
 	work, temp := x.place.dirs()
 	return Portable(t, work, temp, x.scenario.project.Home)

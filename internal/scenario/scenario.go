@@ -112,6 +112,8 @@ type Options struct {
 	// CheckNames makes an error of a check on a name that the workflow lacks. It is
 	// for documents as they were written, since an edit may take a name away.
 	CheckNames bool
+	// Locate has a golden that differs name the lines of the workflow, which slows each run a little.
+	Locate bool
 
 	// Testscript has testscript run the scenario even if it could run in memory.
 	Testscript bool

@@ -130,7 +130,7 @@ var scripts = []struct{ name, script, want, message string }{
 	{"open may trip on what an error left unbound", "invariant 'count(\"b\") === 0'\nreply a x\nrun -open parses.md", "passed", ""},
 	{"missing golden", planned + "golden", "failed golden:errored", "testdata/golden/s.golden is missing"},
 	{"torn golden", planned + "golden torn", "failed golden:errored", "testdata/golden/torn.golden:1:1"},
-	{"wrong golden", planned + "golden other", "failed golden:failed", "the traces part"},
+	{"wrong golden", planned + "golden other", "failed golden:failed", "a turn of a/plan: {+Plan caches.+}"},
 	{"known", planned + "turns a\nknown turns 'it reviews'", "reproduced turns:reproduced", ""},
 	{"known and gone", planned + "turns a b\nknown turns 'it reviews'", "failed turns:failed", "If it is fixed, remove"},
 	{"known but throws", planned + "expect -as x 'result.y'\nknown x why", "failed x:errored", ""},
@@ -250,7 +250,7 @@ func TestAnOverlayAndAGoldenInMemory(t *testing.T) {
 	}
 	original, _ := source.Read(p.Tree, "plan.md")
 	options.Sources.FS = p.Tree.With("plan.md", strings.Replace(original.Text, "Review", "In "+WorkDir, 1))
-	if statuses, messages := verdicts(s.Run(t.Context(), options)); statuses != "failed golden:failed authority:failed" || !strings.Contains(messages, "+  | In $WORK A map.") {
+	if statuses, messages := verdicts(s.Run(t.Context(), options)); statuses != "failed golden:failed authority:failed" || !strings.Contains(messages, "[-Review-]{+In $WORK+} A map.") {
 		t.Errorf("got %s:\n%s", statuses, messages)
 	}
 }

@@ -211,11 +211,7 @@ func (p *parser) ownGolden(l *line, s *step) {
 		l.fail(l.flag("f"), "%s is not a trace: %v", l.flag("f").text, err)
 	}
 	s.do = afterRun(func(x *execution, c *Check) {
-		if actual := x.last.Trace; !trace.Equal(expected, actual) {
-			c.Status, c.Explain = Failed, func() string {
-				return trace.Diff(expected, actual) + "If that is meant, take -f and its file out of the scenario, and run \"rehearse test --update\"."
-			}
-		}
+		x.compare(c, expected, "If that is meant, take -f and its file out of the scenario, and run \"rehearse test --update\".")
 	})
 }
 
@@ -231,7 +227,7 @@ func (p *parser) golden(l *line, s *step) {
 	}
 	p.Goldens = append(p.Goldens, name)
 	golden := &golden{fsys: p.project.Tree, file: p.project.GoldenFile(name)}
-	s.do = afterRun(func(x *execution, c *Check) { golden.check(c, x.options.Goldens[name], x.last.Trace) })
+	s.do = afterRun(func(x *execution, c *Check) { golden.check(x, c, x.options.Goldens[name]) })
 }
 
 func (p *parser) match(l *line, s *step) {

@@ -76,13 +76,12 @@ func (r Repository) renames(ctx context.Context, commit string) (map[string]stri
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "rehearse-git-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	if r, err = r.withUntrackedFiles(ctx, scratch); err != nil {
-		return nil, err
+	// With no room for a second index, only the renames that git has been told of are followed.
+	if scratch, err := os.MkdirTemp("", "rehearse-git-"); err == nil {
+		defer func() { _ = os.RemoveAll(scratch) }()
+		if wider, err := r.withUntrackedFiles(ctx, scratch); err == nil {
+			r = wider
+		}
 	}
 	out, err := r.run(ctx, "", "diff-index", "--find-renames", "--diff-filter=R", "--name-status", "-z", commit, "--")
 	if err != nil {

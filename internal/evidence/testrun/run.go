@@ -11,6 +11,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
@@ -31,6 +32,8 @@ type Group struct {
 	Target suite.Target
 	Suite  *suite.Suite
 	Report *suite.Report // once they have run
+	// Changes holds each distinct change from the goldens, unless the run was to accept them.
+	Changes []changes.Change
 }
 
 // Discover returns the tests at a target. At a project's root, the invariants
@@ -76,6 +79,9 @@ func (r *Run) Execute(ctx context.Context) (err error) {
 			return err
 		}
 		r.explainUnrepaired(g)
+		if !options.Update {
+			g.Changes = suite.Changes(g.Report.Results)
+		}
 		earlier += len(g.Suite.Units)
 	}
 	return nil

@@ -3,11 +3,13 @@ package suite
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 )
 
 // Describe words a check that failed: its place, its name and its message.
@@ -17,6 +19,24 @@ func Describe(c *scenario.Check) string {
 		return message // it names its own places
 	}
 	return fmt.Sprintf("%s: %s: %s", c.Pos, c.Name, strings.ReplaceAll(message, "\n", "\n    "))
+}
+
+// Changes returns each distinct change from the goldens of some results, once.
+func Changes(results []*Result) []changes.Change {
+	differs := func(c scenario.Check) bool { return c.DiffersFromGolden() }
+	if !slices.ContainsFunc(results, func(r *Result) bool { return slices.ContainsFunc(r.Checks(), differs) }) {
+		return nil
+	}
+	list := changes.NewList()
+	for _, r := range results {
+		for _, c := range r.Checks() {
+			// Those that pass show which names are still in use.
+			if c.Traces != nil && c.Status != scenario.Reproduced {
+				list.Compare(*c.Traces)
+			}
+		}
+	}
+	return list.Changes()
 }
 
 // Whole reports whether the suite has all of its project's tests.

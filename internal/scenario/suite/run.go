@@ -232,6 +232,7 @@ func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
 	ran := u.Scenario.Run(ctx, scenario.Options{
 		Language: s.Language, Sources: sources, Observer: observer, MaxSteps: options.MaxSteps, Untouched: options.Untouched,
 		Testscript: options.Testscript, TempDir: options.TempDir, CheckNames: options.FS == nil,
+		Locate: options.FS == nil,
 	})
 	result := u.verdict(ran.Checks...)
 	result.Commands = ran.Commands

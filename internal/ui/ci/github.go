@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 )
 
 // Annotations returns a GitHub workflow command, one a line, for each item that
@@ -52,6 +52,8 @@ type Page struct {
 	Headline string
 	Lines    []verdict.Line
 	Items    []verdict.Item
+	// Changes are those from the goldens, in a run of tests.
+	Changes []changes.Change
 	// Receipt is set for a proof.
 	Receipt *proof.Receipt
 }
@@ -69,7 +71,18 @@ func NewPage(command string, part shard.Shard, items []verdict.Item, lines []ver
 // Markdown returns the page for a pull request.
 func (p Page) Markdown() []byte {
 	out := new(strings.Builder)
-	fmt.Fprintf(out, "%s%s\n\n%s", receipt.SummaryHeading, words.MarkdownText(p.Headline), words.MarkdownHeader("Evidence", "Result"))
+	fmt.Fprintf(out, "%s%s\n\n", receipt.SummaryHeading, words.MarkdownText(p.Headline))
+	if r := p.Receipt; r != nil && r.Base != nil {
+		writeChanges(out, r.Base.Summary(), r.Base.Changes)
+		for _, unseen := range r.Base.Unseen[:min(len(r.Base.Unseen), maxItems)] {
+			fmt.Fprintf(out, "Not compared: %s\n\n", words.MarkdownText(words.Excerpt(unseen, 400)))
+		}
+	} else if len(p.Changes) > 0 {
+		writeChanges(out, words.Count(len(p.Changes), "change")+" from the goldens", p.Changes)
+	}
+	// The list of changes may have taken half the room.
+	shown := maxItems - min(out.Len()/maxDetail, maxItems*2/3)
+	out.WriteString(words.MarkdownHeader("Evidence", "Result"))
 	for _, line := range p.Lines {
 		result := words.MarkdownText(line.String())
 		if line.State == verdict.Failed || line.State == verdict.Incomplete {
@@ -77,29 +90,28 @@ func (p Page) Markdown() []byte {
 		}
 		out.WriteString(words.MarkdownRow(line.Label, result))
 	}
-	writeAttention(out, verdict.Attention(p.Items))
+	writeAttention(out, verdict.Attention(p.Items), shown)
 	if r := p.Receipt; r != nil {
 		writeList(out, "Not tested", r.UntestedBoundaries)
-		if r.Base != nil {
-			writeList(out, r.Base.Summary(), lists.Map(r.Base.Goldens, proof.Golden.String))
-		}
 		writeClaims(out, r)
 		fmt.Fprintf(out, "\n%s, %s, rehearse %s.\n", words.Count(len(r.SourceHashes), "input"), words.Count(r.ModelCalls, "model call"), words.MarkdownText(r.ToolVersion))
 	}
 	return []byte(out.String())
 }
 
-func writeAttention(out *strings.Builder, items []verdict.Item) {
+func writeAttention(out *strings.Builder, all []verdict.Item, most int) {
+	items := withoutRepeats(all)
+	items = items[:min(len(items), most)]
 	if len(items) > 0 {
 		out.WriteString("\n### Needs attention\n")
 	}
-	for _, item := range items[:min(len(items), maxItems)] {
+	for _, item := range items {
 		fmt.Fprintf(out, "\n**%s** %s: %s\n", item.Group, words.MarkdownCode(item.Name), words.MarkdownText(words.Excerpt(item.Result, 300)))
 		if item.Detail != "" {
 			out.WriteString("\n" + words.MarkdownBlock(detail(item)))
 		}
 	}
-	writeRest(out, len(items)-maxItems)
+	writeRest(out, len(all)-len(items))
 }
 
 func writeRest(out *strings.Builder, n int) {

@@ -72,6 +72,11 @@ func awkwardProject(t *testing.T) *awkward {
 	} {
 		a.demand(u)
 	}
+	for _, line := range []string{"init -q", "-c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -q --allow-empty -m empty"} {
+		git := exec.CommandContext(t.Context(), testkit.NeedProgram(t, "git"), strings.Fields(line)...)
+		git.Dir = a.dir
+		testkit.Check(t, git.Run())
+	}
 	var proof struct{ Receipt string }
 	testkit.Check(t, json.Unmarshal([]byte(a.demand(use{line: "prove --json", status: exitFailed})), &proof))
 	a.write("receipt.json", string(testkit.Must(os.ReadFile(proof.Receipt))(t)))

@@ -43,6 +43,7 @@ func (a *app) commands() []*cobra.Command {
 		a.initCommand(),
 		a.proveCommand(),
 		a.testCommand(),
+		a.diffCommand(),
 		a.mutateCommand(),
 		a.exploreCommand(),
 		a.verifyCommand(),

@@ -60,6 +60,8 @@ var uses = []use{
 	{line: "test inner --update", saves: inProject},
 	{line: "test testdata/scripts/review.txtar --junit old.txt", saves: inProject},
 	{line: "test testdata/scripts/review.txtar --json --summary old.txt", saves: inProject},
+	{line: "diff", quotes: true},
+	{line: "diff --json", quotes: true},
 	{line: "mutate review.md -v", status: exitFailed, quotes: true},
 	{line: "mutate review.md --list", quotes: true},
 	{line: "mutate review.md --suggest suggested", status: exitFailed, saves: inProject},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/since"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
@@ -47,7 +48,7 @@ report.html for a reviewer, and receipt.json for "rehearse verify".`,
 			return a.prove(cmd.Context(), append(args, ".")[0], &flags)
 		},
 	}
-	cmd.Flags().StringVar(&flags.base, "base", "", "show how the goldens differ from those of this git `revision`")
+	cmd.Flags().StringVar(&flags.base, "base", "", "lead with what has changed since this git `revision`")
 	minScoreFlag(cmd, &flags.MinScore)
 	shardFlag(cmd, &flags.Shard)
 	flags.ci.declare(cmd)
@@ -80,7 +81,7 @@ func (a *app) prepareProof(ctx context.Context, dir string, flags *proveFlags) (
 		return nil, usage(err)
 	}
 	if flags.base != "" {
-		if flags.Base, err = proof.ReadRevision(ctx, p, flags.base, a.env.Environ); err != nil {
+		if flags.Base, err = since.Read(ctx, p, flags.base, a.env.Environ); err != nil {
 			return nil, usagef("--base: %w", err)
 		}
 	}
@@ -112,8 +113,12 @@ func (a *app) runProof(ctx context.Context, p *project.Project, options proof.Op
 	return result, report.Write(result)
 }
 
-// printProof prints what needs attention, and then a summary of ten lines at most.
+// printProof prints what has changed, what needs attention, and then a summary of ten lines at most.
 func (a *app) printProof(p *proof.Proof) {
+	if p.Base != nil {
+		a.printDiff(&p.Base.Diff)
+		fmt.Fprintln(a.stdout)
+	}
 	a.printAttention(p)
 	for _, line := range p.Summary() {
 		a.stdout.paint(stateColour(line.State), fmt.Sprintf("%-11s", line.Label))
@@ -199,9 +204,6 @@ func (a *app) advice(p *proof.Proof) (lines []string) {
 	}
 	if p.Mutation != nil && p.Mutation.Missed > 0 {
 		lines = append(lines, `"rehearse mutate --suggest DIR" writes scenarios that catch missed mutants.`)
-	}
-	if p.Base != nil {
-		lines = append(lines, p.Base.Summary()+".")
 	}
 	return lines
 }

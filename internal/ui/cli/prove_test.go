@@ -240,7 +240,7 @@ func TestTestAndMutateWriteCIFormats(t *testing.T) {
 	s.holds("m.json", "Killed")
 	s.Replace(prooftest.Document, "Ship it.", "Ship.")
 	s.run("test --junit j.xml --summary s.md --annotations", exitFailed, "::error file="+prooftest.Approved+",line=7,")
-	s.holds("j.xml", `failures="1"`, "Ship it.")
+	s.holds("j.xml", `failures="1"`, "Ship[- it-].")
 	s.holds("s.md", "test failed", "6 of 7 passed")
 }
 

@@ -25,10 +25,8 @@ func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 				Files: []string{"testdata/released/open.txtar", "testdata/released/any-name.txtar"},
 				Setup: func(env *testscript.Env) error { return restoreRelease(env, release) },
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"status": demandStatus,
-					"replace": func(ts *testscript.TestScript, _ bool, args []string) {
-						ts.Check(replaceInFile(ts.MkAbs(args[0]), args[1], args[2]))
-					},
+					"status":  demandStatus,
+					"replace": replaceText,
 				},
 			})
 		})

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/*.txtar. Beside testscript's own words they have
-// "rehearse ARG...", and "status N PROGRAM ARG...", which demands an exit status.
+// "rehearse ARG...", "replace FILE OLD NEW", and "status N PROGRAM ARG...", which demands an exit status.
 // $REPO is this repository's root.
 func TestScripts(t *testing.T) {
 	repo, err := filepath.Abs("../../..")
@@ -32,13 +32,17 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                "testdata",
 		RequireUniqueNames: true,
-		Cmds:               map[string]func(*testscript.TestScript, bool, []string){"status": demandStatus},
+		Cmds:               map[string]func(*testscript.TestScript, bool, []string){"status": demandStatus, "replace": replaceText},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
 	})
+}
+
+func replaceText(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(replaceInFile(ts.MkAbs(args[0]), args[1], args[2]))
 }
 
 func demandStatus(ts *testscript.TestScript, negated bool, args []string) {

@@ -6,10 +6,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/testrun"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/ui/ci"
 )
@@ -17,10 +19,14 @@ import (
 // testSummary is what "test --json" prints.
 type testSummary struct {
 	*testrun.Summary
-	Cover *coverage `json:"cover,omitempty"`
+	Changes []changes.Change `json:"changes,omitempty"`
+	Cover   *coverage        `json:"cover,omitempty"`
 }
 
 func (a *app) reportTests(summary *testSummary, groups []*testrun.Group, flags *testFlags) error {
+	for _, g := range groups {
+		summary.Changes = append(summary.Changes, g.Changes...)
+	}
 	if flags.json {
 		if err := a.printJSON(summary); err != nil {
 			return err
@@ -35,6 +41,7 @@ func (a *app) reportTests(summary *testSummary, groups []*testrun.Group, flags *
 		a.printTotals(summary)
 	}
 	page := ci.NewPage("test", flags.shard, summary.Items, (&verdict.Results{Tests: summary.Tests}).Summary())
+	page.Changes = summary.Changes
 	if len(summary.Warnings) > 0 {
 		page.Headline += ", with " + words.Count(len(summary.Warnings), "warning")
 	}
@@ -105,14 +112,10 @@ func (a *app) printGroup(g *testrun.Group, flags *testFlags, oneOfMany bool) {
 	if documents > 0 && documents < len(g.Report.Results) {
 		fmt.Fprintln(a.stdout)
 	}
-	for _, r := range g.Report.Results {
-		if r.Unit.Kind != suite.Document {
-			a.printVerdict(r, flags.verbose)
-		}
-	}
+	a.printVerdicts(lists.Filter(g.Report.Results, func(r *suite.Result) bool { return r.Unit.Kind != suite.Document }), g.Changes, flags)
 }
 
-func (a *app) printVerdict(r *suite.Result, verbose bool) {
+func (a *app) printVerdict(r *suite.Result, verbose bool, describe func(*scenario.Check) string) {
 	t := &r.Tests[0]
 	switch t.Status {
 	case scenario.Passed:
@@ -128,7 +131,7 @@ func (a *app) printVerdict(r *suite.Result, verbose bool) {
 	}
 	fmt.Fprintln(a.stdout, strings.TrimSuffix(t.Name+": "+strings.ReplaceAll(t.Note, "\n", "\n  "), ": "))
 	for _, c := range t.Failures() {
-		a.printIndented(suite.Describe(&c))
+		a.printIndented(describe(&c))
 	}
 	if verbose && r.Scenario != nil {
 		for _, run := range r.Scenario.Runs {

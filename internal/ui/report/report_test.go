@@ -11,6 +11,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/dev/browser"
 	"github.com/rehearse/rehearse/internal/dev/prooftest"
+	"github.com/rehearse/rehearse/internal/evidence/since"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/ui/report"
@@ -42,7 +43,7 @@ func troubled(t *testing.T) *proof.Proof {
 	p.Replace(project.FileName, "Nothing ships without a review.", "'"+hostile+"'")
 	p.Replace(project.FileName, `said('codex/review').ok`, `count('codex') > 1`)
 	p.Configure("untested: ['" + hostile + "']")
-	base, err := proof.ReadRevision(t.Context(), p.Open(), "HEAD", os.Environ())
+	base, err := since.Read(t.Context(), p.Open(), "HEAD", os.Environ())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,7 +79,9 @@ func TestInChromium(t *testing.T) {
 	demand("what was not tested is on the first screen", `document.querySelector("#untested li").getBoundingClientRect().bottom < innerHeight`)
 	shows("#problems", "ships-if-ok", "The shortest run that breaks it", "Expected", "Actual", "turn 3: the prompt of claude/ship changed")
 	shows("#problems .message .added", "Ship it now.")
-	shows("#changes", "turn 1: the reply of claude/author changed", "turn 2: the prompt of codex/review changed")
+	shows("#changes ins", "now")
+	shows("#changes", "the prompt of claude/ship changed", "flows/review.md:5", "the invariant ships-if-ok changed")
+	shows("#goldens", "turn 1: the reply of claude/author changed", "turn 2: the prompt of codex/review changed")
 	shows("#claims", hostile)
 	demand("no problem opens on nothing", `[...document.querySelectorAll(".problem > div")].every(d => d.children.length)`)
 	page.Screenshot("report-failing")
