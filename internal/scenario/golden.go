@@ -45,7 +45,10 @@ func (g *golden) check(x *execution, c *Check, expected *trace.Trace) {
 // compare fails a check unless the last run has the expected trace.
 func (x *execution) compare(c *Check, expected *trace.Trace, advice string) {
 	traces := &changes.Comparison{Scenario: x.scenario.Name, Document: x.last.Document, Before: expected, After: x.last.Trace, Places: x.last.Places}
-	if c.Traces = traces; !trace.Equal(traces.Before, traces.After) {
+	if x.last.workflow != nil { // a document that does not load has an error to mend, and no change to accept
+		c.Traces = traces
+	}
+	if !trace.Equal(traces.Before, traces.After) {
 		c.Status, c.Explain = Failed, func() string {
 			return strings.Join(append(lists.Map(changes.Of(*traces), changes.Change.String), advice), "\n")
 		}

@@ -75,7 +75,7 @@ func TestEachDistinctChangeComesOnce(t *testing.T) {
 		},
 		"a rename": {
 			[]*trace.Trace{run(plan, "b|Ask a.|")}, []*trace.Trace{run("x|Plan it.|A map.", "b|Ask x.|")},
-			[]string{"w.md: the agent a is renamed x\n  agent: [-a-]{+x+}"},
+			[]string{"w.md: the agent a is renamed x\n  agent: [-a-]{+x+}\n  Ask [-a-]{+x+}."},
 		},
 		"a turn that moves": {
 			[]*trace.Trace{run(plan, ship)}, []*trace.Trace{run("b|Plan it.|A map.", ship)},

@@ -225,7 +225,7 @@ func (c *comparer) compareTexts(t text, before, after string) {
 	old, now := c.told[0].mark(before, t.kind != Outcome), c.told[1].mark(after, t.kind != Outcome)
 	own := slices.DeleteFunc(hunks(before, after), func(h hunk) bool {
 		spacing := strings.TrimSpace(h.before.of(before)+h.after.of(after)) == ""
-		return echoes(old, now, h) || c.renameOf(h.before.of(before), h.after.of(after)) != nil && c.found ||
+		return echoes(old, now, h) ||
 			spacing && t.kind == Outcome && c.parted != nil ||
 			c.astray && (h.before.start == h.before.end || h.after.start == h.after.end) && quotesAny(old, now, h)
 	})
@@ -234,6 +234,11 @@ func (c *comparer) compareTexts(t text, before, after string) {
 		e, first, last := edit(t.label, before, after, near), near[0].after.start, near[len(near)-1].after.end
 		changed := key(t.label, lists.Map(near, func(h hunk) [2]string { return [2]string{old.own(h.before), now.own(h.after)} }))
 		repeats[changed]++
+		if g := c.renameBehind([]Edit{e}); g != nil { // it still shows, since the word may mean something else here
+			g.addEdit(key(t.at, changed, repeats[changed]), e)
+			c.show(g, t.at)
+			continue
+		}
 		scope := t.label
 		if t.kind == Outcome {
 			scope = "" // an output may repeat a prompt

@@ -112,7 +112,8 @@ func (c *comparer) pathGroup(pairs, effects []trace.Pair, at, loop source.Pos) *
 	firstAdded := slices.IndexFunc(effects, func(p trace.Pair) bool { return p.Actual >= 0 })
 	first := effects[max(firstAdded, 0)]
 	before, after := c.entries(first)
-	kind, summary := Removed, ""
+	var summary string
+	kind := Removed
 	switch {
 	case loop.File != "":
 		kind, at, summary = Path, loop, "the loop ends sooner"

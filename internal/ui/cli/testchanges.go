@@ -57,9 +57,9 @@ func describeBriefly(c *scenario.Check) string {
 // remedy returns the command that brings the scenarios up to date.
 func remedy(results []*suite.Result) string {
 	for _, r := range results {
-		if slices.ContainsFunc(r.Failures(), func(c scenario.Check) bool {
-			return followsGolden(r, &c) && (!c.DiffersFromGolden() || c.Golden == nil)
-		}) {
+		// --update writes a golden's file, and only if nothing else fails.
+		beyondUpdate := func(c scenario.Check) bool { return c.Golden == nil }
+		if differs(r) && slices.ContainsFunc(r.Failures(), beyondUpdate) {
 			return "rehearse test --repair"
 		}
 	}
@@ -68,9 +68,17 @@ func remedy(results []*suite.Result) string {
 
 // followsGolden reports whether a check says no more than the changes from its scenario's golden do.
 func followsGolden(r *suite.Result, c *scenario.Check) bool {
-	mechanical := []string{scenario.CheckScript, scenario.CheckRun, scenario.CheckTurns}
-	return c.DiffersFromGolden() || slices.Contains(mechanical, c.Name) &&
-		slices.ContainsFunc(r.Checks(), func(other scenario.Check) bool { return other.DiffersFromGolden() })
+	// A run that fails by itself says where, which its golden does not.
+	mechanical := c.Name == scenario.CheckScript || c.Name == scenario.CheckTurns || stoppedByScript(r, c)
+	return c.DiffersFromGolden() || mechanical && differs(r)
+}
+
+func differs(r *suite.Result) bool {
+	return slices.ContainsFunc(r.Checks(), func(c scenario.Check) bool { return c.DiffersFromGolden() })
+}
+
+func stoppedByScript(r *suite.Result, c *scenario.Check) bool {
+	return c.Name == scenario.CheckRun && r.Scenario != nil && r.Check(scenario.CheckScript).Status.Bad()
 }
 
 // A distinctFailure is a check that fails in one test or in several.
@@ -97,7 +105,7 @@ func (a *app) printDistinctFailures(results []*suite.Result, room int) {
 			switch {
 			case followsGolden(r, &c):
 				name = "golden"
-			case stopped && c.AfterRun, c.Name == scenario.CheckRun && r.Check(scenario.CheckScript).Status.Bad():
+			case stopped && c.AfterRun, stoppedByScript(r, &c):
 				name, into = "", &afterStop
 			case r.Unit.Kind != suite.Scenario || c.Name == scenario.CheckGolden:
 				name = r.Unit.Name + " " + c.Name
