@@ -35,6 +35,7 @@ type bridge struct {
 	byChance  bool                         // the evaluation has read the clock or drawn a number
 	installed map[string]bool
 	stateful  bool
+	sparse    bool // it has handed back an array with a hole
 	abandoned bool // to a built-in that would not return
 }
 
@@ -200,7 +201,8 @@ func (js *bridge) viewObject(o *goja.Object, depth int) value.Value {
 		js.stateful = js.stateful || int64(len(o.Keys())) != length
 		list := &value.Array{Items: make([]value.Value, length)}
 		for i := range list.Items {
-			list.Items[i] = js.view(o.Get(strconv.Itoa(i)), depth)
+			item := o.Get(strconv.Itoa(i))
+			list.Items[i], js.sparse = js.view(item, depth), js.sparse || item == nil
 		}
 		return list
 	case "Object":

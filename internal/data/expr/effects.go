@@ -63,6 +63,7 @@ func (s *surveyor) member(n ast.Node, r role) {
 	s.visit(base, inspected)
 	if bracket, ok := n.(*ast.BracketExpression); ok {
 		s.visit(bracket.Member, kept)
+		s.computesKeys = s.computesKeys || name == "" && !is[*ast.NumberLiteral](key)
 	}
 	global := s.globalName(base)
 	switch {
@@ -210,9 +211,15 @@ func (s *surveyor) target(node ast.Node, shared bool) {
 			s.note(alters, n, "assigns to "+n.Name.String())
 		}
 	case *ast.PropertyShort:
+		s.takeApart(n, n.Name.Name.String())
 		s.target(&n.Name, true)
 		s.visit(n.Initializer, kept)
 	case *ast.PropertyKeyed:
+		if key, ok := n.Key.(*ast.StringLiteral); ok {
+			s.takeApart(key, key.Value.String())
+		} else {
+			s.computesKeys = true
+		}
 		s.visit(n.Key, kept)
 		s.target(n.Value, true)
 	case *ast.AssignExpression:
@@ -239,5 +246,14 @@ func (s *surveyor) target(node ast.Node, shared bool) {
 				s.uses[s.start(name)] = use{s.resolve(name), assigned}
 			}
 		}
+	}
+}
+
+// takeApart notes that a pattern reads a property.
+func (s *surveyor) takeApart(at ast.Node, name string) {
+	if slices.Contains(reflectors, name) {
+		s.note(alters, at, "may reach a prototype or a built-in")
+	} else if ofAMatch(name) {
+		s.note(readsMatch, at, "")
 	}
 }

@@ -181,7 +181,7 @@ func (w *walk) includes(n *Node, list, wanted sym.Value) sym.Value {
 		return sym.Value{}
 	case all != nil && !isKnown(wanted) && !slices.ContainsFunc(all.Items, func(item value.Value) bool { return !primitive(item) }):
 		return w.path.Apply(w.described(n, amongOp(all.Items)), wanted, list)
-	case w.within(wanted, sym.Primitive&^sym.NaN):
+	case w.within(wanted, sym.Primitive&^(sym.NaN|sym.Undefined)):
 		found := w.listMethod(n, list, "some", []sym.Value{functionOf("item => item === $0", bindings{{"$0", wanted}})})
 		if x, ok := found.Known(); ok {
 			return sym.Computed(x, list, wanted)

@@ -233,15 +233,13 @@ func (pc *parcel) applying(code *Program, take func(Block, error) (value.Value, 
 			}
 		}
 		r := borrow(applyLimit)
-		if !pc.has(changesData) { // by way of a key such as __proto__, it may have changed anything
-			defer giveBack(r)
-		}
+		defer giveBack(r)
 		block, err := r.runKnown(context.Background(), code, pc.unpack(lists.Map(args, sym.Of)), source.Pos{})
 		if err != nil && !isThrow(err) {
 			return nil, sym.ErrCannotTell
 		}
 		result, err := take(block, err)
-		if contains(result, isForeign) {
+		if contains(result, isForeign) || r.stateful && r.js.sparse { // the result would be less than it is
 			return nil, sym.ErrCannotTell
 		}
 		return result, err

@@ -65,6 +65,8 @@ func TestGaps(t *testing.T) {
 		`const m = new Map(); m.set(1, v.tags); m.get(1).pop() § 1`:            true,
 		`v.found.reduce((a, f) => { a.l.pop(); return {l: v.tags} }, {l: []})`: true,
 		`let x; [x, v.ok] = [1, 2] § 1`:                                        true,
+		`const by = {}; by[t] ??= {}; by[t].seen = 1 § 1`:                      true,
+		`const {constructor} = {}; constructor.last = t § 1`:                   true,
 		`const log = [] § log.push(t) § 1`:                                     true,
 		`v.tags.sort()`:                                                        true,
 		`const l = v.tags, alias = l; alias.reverse() § 1`:                     true,

@@ -194,7 +194,7 @@ var (
 		_.some(x => x === _) ¦ _.every(x => x.a) ¦ _.filter(Boolean) ¦ _.find(x => !x) ¦ _.findIndex(x => x > _) ¦ _.map((x, i) => x + i) ¦ _.reduce((a, x) => a + x, _) ¦
 		v.found.some(f => f.level !== "high") ¦ v.found.every(({n}) => n > _) ¦ v.found.find(f => f.why.length)?.n ¦ v.found.filter(f => f.why)[0]?.level ¦
 		v.found.map(f => f.why).join(t) ¦ v.found.some(a => v.found.some(b => a.level !== b.level && a.why.length)) ¦ v.found.some(f => f.level === "none") ¦
-		[..._].sort() ¦ new Set(_).size ¦ (x => { if (x) return t; const y = _; return [y] })(_) ¦ (x => { try { return x.a.a } catch { return t } })(_) ¦
+		[1, , n].slice(n > 1 ? 0 : 1).map(x => 1)[0] ¦ Array(t.length).fill(1, 1).find(x => x !== 2) ¦ [..._].sort() ¦ new Set(_).size ¦ (x => { if (x) return t; const y = _; return [y] })(_) ¦ (x => { try { return x.a.a } catch { return t } })(_) ¦
 		(x => { let k = 0; for (const y of x) k++; return k })(_) ¦ (x => { if (!x) throw new Error("no " + t); return x })(_)`, "¦")
 	blocks = []string{
 		`const a = _, b = [a, _] § b`,

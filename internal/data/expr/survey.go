@@ -95,6 +95,12 @@ func surveyOnce(src string, block bool) func() *survey {
 				s.effects = append(s.effects, effect{kind: keepsState, at: u.at, what: "hands on the function " + u.what})
 			}
 		}
+		for _, e := range s.effects {
+			// A reply can spell __proto__, and then groups[key].count++ changes every object.
+			if s.computesKeys && strings.HasPrefix(e.what, setsAProperty) {
+				s.effects = append(s.effects, effect{kind: keepsState, at: e.at, what: e.what + ", which a computed key could make a prototype", target: e.target})
+			}
+		}
 		return s.survey
 	})
 }
@@ -106,9 +112,10 @@ type surveyor struct {
 	scopes []map[string]*variable
 	kept   []effect // the uses that would let a variable out, were it a function
 	// accumulator takes what the function being visited returns, if it is reduce's.
-	accumulator *variable
-	functionAt  int // where that function starts
-	depth       int // of functions
+	accumulator  *variable
+	functionAt   int  // where that function starts
+	depth        int  // of functions
+	computesKeys bool // the program reads some a[b] where b could be any name
 	// returned is the latest name by which a function returned a variable of its own.
 	returned ast.Expression
 	// consumers holds the place of the code that uses up an expression's iterator.

@@ -25,7 +25,7 @@ func (w *walk) overList(n *Node, list sym.Value, method string, args []sym.Value
 		result, safe = w.foldTypically(c, list, args[1])
 	case "map":
 		result, safe = w.callTypically(c, list)
-		result = sym.ListOf(result)
+		result = sym.ListOf(result.Join(itemOf(w.path, list).Only(sym.Undefined))) // a hole stays one
 	case "findIndex":
 		_, safe = w.callTypically(c, list)
 		result = anyPlace
@@ -61,6 +61,9 @@ func (w *walk) test(n *Node, pc *parcel, c closure, method string) sym.Value {
 	operation := func(method string, result sym.Types) *sym.Op {
 		code := fmt.Sprintf("$0.%s((item, i, all) => !$1(item, i, all) !== %t)", method, wanted)
 		return w.operation(n, pc, template(code), fmt.Sprint(method, " ", wanted != negated, name), result|sym.Thrown)
+	}
+	if method == "find" && itemOf(w.path, pc.args[0]).Types&sym.Undefined != 0 {
+		safe = false // it looks at holes, which filter skips
 	}
 	var some sym.Value
 	switch {
