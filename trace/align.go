@@ -44,13 +44,16 @@ func Align(expected, actual *Trace) (pairs []Pair) {
 type step struct {
 	*Entry
 	index int
-	words []string // of its request, sorted; nil until they are needed
+	// recent holds the entries just before it, whose responses it is likely to quote.
+	recent []Entry
+	// words and own are those of its request, sorted; nil until they are needed.
+	words, own []string
 }
 
 func steps(t *Trace, selections bool) (list []*step) {
 	for i := range t.Entries {
 		if e := &t.Entries[i]; selections || !e.isSelection() || e.Failure != "" {
-			list = append(list, &step{Entry: e, index: i})
+			list = append(list, &step{Entry: e, index: i, recent: t.Entries[max(0, i-16):i]})
 		}
 	}
 	return list
@@ -92,9 +95,9 @@ func likeness(a, b *step) float64 {
 	if a.Kind != b.Kind || a.Subject != b.Subject && !a.isSelection() {
 		return 0
 	}
-	shared := sharedWords(a, b)
+	shared := sharedWords(a, b, (*step).vocabulary)
 	switch sameParty := a.Agent == b.Agent && a.Session == b.Session; {
-	case !sameParty && shared < 0.6 && (a.Response != b.Response || a.Agent != b.Agent && a.Session != b.Session):
+	case !sameParty && (shared < 0.6 || sharedWords(a, b, (*step).ownWords) < 0.6) && (a.Response != b.Response || a.Response == "" || a.Agent != b.Agent && a.Session != b.Session):
 		return 0
 	case b.Unanswered && !a.Unanswered && shared < 0.3: // more likely new, since nothing was scripted for it
 		return 0
@@ -105,11 +108,11 @@ func likeness(a, b *step) float64 {
 }
 
 // sharedWords returns the share of two requests' words that both have, from 0 to 1.
-func sharedWords(a, b *step) float64 {
+func sharedWords(a, b *step, words func(*step) []string) float64 {
 	if a.Request == b.Request {
 		return 1
 	}
-	x, y, shared := a.vocabulary(), b.vocabulary(), 0
+	x, y, shared := words(a), words(b), 0
 	all := max(len(x)+len(y), 1)
 	for len(x) > 0 && len(y) > 0 {
 		switch order := strings.Compare(x[0], y[0]); {
@@ -131,4 +134,15 @@ func (s *step) vocabulary() []string {
 		s.words = slices.Compact(s.words)
 	}
 	return s.words
+}
+
+// ownWords leaves out those of recent responses. Prompts to two agents are not one
+// prompt for quoting the same reply.
+func (s *step) ownWords() []string {
+	if s.own == nil {
+		s.own = slices.DeleteFunc(slices.Clone(s.vocabulary()), func(word string) bool {
+			return slices.ContainsFunc(s.recent, func(e Entry) bool { return strings.Contains(e.Response, word) })
+		})
+	}
+	return s.own
 }

@@ -30,3 +30,12 @@ func TestChangesListsEveryDifferenceOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestANewTurnIsNoOtherAgentsForQuotingTheSameReply(t *testing.T) {
+	draft := Entry{Kind: Turn, Agent: "writer", Request: "Write.", Response: "We are sorry about the invoice."}
+	failed := Entry{Kind: Turn, Agent: "sender", Request: "Send this: " + draft.Response, Failure: "the turn failed"}
+	added := Entry{Kind: Turn, Agent: "editor", Request: "Make this friendlier: " + draft.Response, Unanswered: true}
+	if pairs := Align(&Trace{Entries: []Entry{draft, failed}}, &Trace{Entries: []Entry{draft, added}}); slices.Contains(pairs, Pair{1, 1}) {
+		t.Errorf("the sender's turn is paired with the editor's: %v", pairs)
+	}
+}
