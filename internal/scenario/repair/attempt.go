@@ -31,6 +31,7 @@ type attempt struct {
 
 	cues      map[int]providers.Cue // of the lines that can be used, with their variables filled in
 	exchanges []*exchange
+	said      quotable
 	visits    map[step][]*exchange
 	taken     map[*oldResponse]*exchange
 	next      int // the index in the past after the latest response that was taken
@@ -54,6 +55,7 @@ type step struct {
 // An exchange is a request and the response that it got.
 type exchange struct {
 	request trace.Entry
+	wording wording
 	step    step
 	visit   int // how many came before it at that step
 	run     *oldRun
@@ -198,7 +200,7 @@ func (a *attempt) respond(request trace.Entry, contract *schema.Schema) (*exchan
 	if a.current.Open && !slices.ContainsFunc(a.past.responses, a.left) {
 		return nil, halt(errOpenEnd)
 	}
-	e := &exchange{request: request, run: a.current, step: step{kind: request.Kind, conversation: request.Conversation()}}
+	e := &exchange{request: request, wording: a.said.wording(request.Request), run: a.current, step: step{kind: request.Kind, conversation: request.Conversation()}}
 	if point := a.points[request.Kind]; point != nil {
 		e.step.pos, a.points[request.Kind] = point.Pos, nil
 	}
@@ -215,6 +217,7 @@ func (a *attempt) respond(request trace.Entry, contract *schema.Schema) (*exchan
 	} else {
 		e.cue = a.invent(e)
 	}
+	a.said.add(e.cue.Text)
 	a.exchanges, a.visits[e.step] = append(a.exchanges, e), append(a.visits[e.step], e)
 	return e, nil
 }

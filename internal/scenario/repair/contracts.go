@@ -14,7 +14,7 @@ import (
 // knowledge is what attempts have found out about a workflow. A Markdown document
 // shows which schema a reply must meet only by validating one.
 type knowledge struct {
-	wordings
+	wordLists
 	byVisit  map[visit]*schema.Schema
 	byStep   map[step]*schema.Schema
 	probed   map[step]bool // it has had JSON, to see whether that is validated
@@ -29,8 +29,8 @@ type visit struct {
 
 func newKnowledge() *knowledge {
 	return &knowledge{
-		wordings: wordings{},
-		byVisit:  map[visit]*schema.Schema{}, byStep: map[step]*schema.Schema{}, probed: map[step]bool{},
+		wordLists: wordLists{},
+		byVisit:   map[visit]*schema.Schema{}, byStep: map[step]*schema.Schema{}, probed: map[step]bool{},
 		compiled: map[string]*schema.Schema{}, names: map[workflow.Workflow]workflow.Names{},
 	}
 }

@@ -34,9 +34,10 @@ const (
 	costJump       = 3 // back in the golden
 	costOtherEnd   = 3 // for each part of the outcome
 	costLostEffect = 2 // a write or a route, or a response of which no more is known
-	costDistance   = 2
+	costDistance   = 3
 	costCheck      = 1.5
-	costDetour     = 1 // a new response before the last old one
+	costDetour     = 1   // a new response before the last old one
+	costHandover   = 1.5 // to another agent, while the old one is still there
 	costRename     = 0.5
 	costOddValue   = 0.3  // a made-up value that is not the plainest
 	costRemoval    = 0.05 // of a field
@@ -128,7 +129,11 @@ func (a *attempt) judgeKept(e *exchange, later []*exchange) {
 		}
 	}
 	if e.renamed() {
-		a.cost += costRename / float64(len(a.visits[e.step]))
+		cost := costRename
+		if gone, _ := a.gone(e.run, e.old.Conversation, &e.request); !gone {
+			cost = costHandover
+		}
+		a.cost += cost / float64(len(a.visits[e.step]))
 		if a.stillAsked(e.old) && (e.old.asked == nil || e.distance > alike) {
 			a.stray(costReplacing)
 		}
@@ -158,7 +163,7 @@ func (a *attempt) judgeUnused() {
 		// sibling finds the same step in a round that is still there.
 		sibling := func(e *exchange) bool {
 			return e.old != nil && e.old.Kind == o.Kind && e.old.Conversation == o.Conversation &&
-				(o.asked == nil || e.old.asked != nil && a.known.distance(e.old.asked.Request, o.asked.Request) < alike*clearlyLess)
+				(o.asked == nil || e.old.asked != nil && a.known.between(e.old.wording, o.wording) < alike*clearlyLess)
 		}
 		switch isRound := slices.ContainsFunc(a.exchanges, sibling); {
 		case a.passedOver[o] != nil:

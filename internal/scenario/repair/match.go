@@ -73,7 +73,7 @@ func (a *attempt) isFurtherRound(e *exchange, best *candidate) bool {
 		return false
 	}
 	old := last.origin()
-	return old != nil && old.asked != nil && a.known.distance(e.request.Request, old.asked.Request) < clearlyLess*best.doubt
+	return old != nil && old.asked != nil && a.known.between(e.wording, old.wording) < clearlyLess*best.doubt
 }
 
 // candidates lists the responses that a request could get, the likeliest first.
@@ -129,7 +129,7 @@ func containsAll(text string, parts []string) bool {
 func (a *attempt) candidate(e *exchange, o *oldResponse) *candidate {
 	c := &candidate{oldResponse: o, distance: doubtUnknown}
 	if o.asked != nil {
-		c.distance = a.known.distance(e.request.Request, o.asked.Request)
+		c.distance = a.known.between(e.wording, o.wording)
 	} else if a.overtaken(o) {
 		return nil
 	}
@@ -149,7 +149,7 @@ func (a *attempt) candidate(e *exchange, o *oldResponse) *candidate {
 		return c
 	}
 	c.doubt += doubtRenamed
-	switch gone, sure := a.gone(o.Conversation, &e.request); {
+	switch gone, sure := a.gone(e.run, o.Conversation, &e.request); {
 	case o.asked != nil && c.distance <= alike:
 	case !gone:
 		return nil
@@ -171,8 +171,8 @@ func (a *attempt) overtaken(o *oldResponse) bool {
 
 // gone reports whether the workflow lacks the name in which an old conversation
 // differs from a request, and whether it is sure that no run computes it.
-func (a *attempt) gone(conversation string, request *trace.Entry) (gone, sure bool) {
-	names := a.names(a.current.Workflow)
+func (a *attempt) gone(run *oldRun, conversation string, request *trace.Entry) (gone, sure bool) {
+	names := a.names(run.Workflow)
 	if session, sameAgent := strings.CutPrefix(conversation, request.Agent+"/"); sameAgent {
 		return !slices.Contains(names.Sessions, session), !names.Computed
 	}

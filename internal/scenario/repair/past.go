@@ -37,7 +37,8 @@ type oldResponse struct {
 	index int     // in the past
 	run   *oldRun // the one that it answered, or else the first that could take it
 	// asked is nil unless a golden tells.
-	asked *trace.Entry
+	asked   *trace.Entry
+	wording wording
 	// silent stands for the lack of an answer, at which the run was suspended.
 	silent bool
 }
@@ -132,6 +133,7 @@ func (p *past) runBefore(line int) (last *oldRun) {
 // The script may have been edited since a golden was written, and then comes first.
 func (p *past) pair() {
 	order := map[*oldResponse]int{}
+	var said quotable
 	inFile := slices.Clone(p.responses)
 	for _, run := range p.runs {
 		if run.golden == nil {
@@ -149,12 +151,14 @@ func (p *past) pair() {
 			paired = byText(requests, waiting)
 		}
 		for i, o := range paired {
+			wording := said.wording(requests[i].Request)
+			said.add(requests[i].Response)
 			if o != nil && o.Cue.Always { // it stays for those that come after
 				o = new(*o)
 				p.responses = append(p.responses, o)
 			}
 			if o != nil {
-				o.asked, o.run, order[o] = requests[i], run, len(order)+1
+				o.asked, o.wording, o.run, order[o] = requests[i], wording, run, len(order)+1
 			}
 		}
 	}

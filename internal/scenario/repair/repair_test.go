@@ -229,6 +229,15 @@ func TestResponsesFollowTheSteps(t *testing.T) {
 			want:   "reply -times 2 b Fine.\nreply a 'A reply of a.'\nreply a One.\nrun W\ngolden\n",
 		},
 		{
+			name: "a like step before the turn that fails", workflow: chain, edit: []string{two, `<Prompt agent="z" throwOnError>Check this for typos: {x}</Prompt>` + two},
+			script: "reply a 'One.'\nreply -fail b\n! run W\ngolden\n", want: "reply a 'One.'\nreply z 'A reply of z.'\nreply -fail b\n! run W\ngolden\n",
+		},
+		{
+			name: "a step that quotes the same long reply", workflow: chain, edit: []string{two, `<Prompt agent="b" throwOnError>Translate: {x}</Prompt>` + two},
+			script: "reply a 'One of the many long answers that there could ever be to it.'\nreply -fail b\n! run W\ngolden\n",
+			want:   "reply a 'One of the many long answers that there could ever be to it.'\nreply b 'A reply of b.'\nreply -fail b\n! run W\ngolden\n",
+		},
+		{
 			name: "two runs", workflow: one, edit: []string{one, two[:strings.Index(two, "{")] + "</Prompt>" + one},
 			script: "reply a 1\nrun W\nturns a\n\n# Again.\n[!windows] reply a $WORK\nrun W\n[!windows] turns a\n",
 			want:   "reply b 'A reply of b.'\nreply a 1\nrun W\nturns b\nturns a\n\nreply b 'A reply of b.'\n# Again.\n[!windows] reply a $WORK\nrun W\n[!windows] turns b\n[!windows] turns a\n",

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // The attempts that one scenario gets. One on disk may start processes.
@@ -120,8 +122,13 @@ func (a *attempt) neighbours(isBest bool) (all []decisions) {
 	return all
 }
 
-// worthChanging spares the attempts that could not come closer.
+// worthChanging spares the attempts that could not come closer. A new step that has
+// taken an old response shows by the old step's lack of one, unless the run ended there.
 func (a *attempt) worthChanging(c choice) bool {
 	added := slices.ContainsFunc(a.exchanges, func(e *exchange) bool { return e.old == nil || e.jumpedBack })
-	return a.strayed || added || c.about == mending
+	endsThere := slices.ContainsFunc(a.past.runs, func(run *oldRun) bool {
+		all := lists.Filter(a.exchanges, func(e *exchange) bool { return e.run == run })
+		return len(all) > 0 && all[len(all)-1].step == c.step && (run.Fails || run.Suspends || run.Open)
+	})
+	return a.strayed || added || endsThere || c.about == mending
 }

@@ -4,15 +4,66 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/rehearse/rehearse/internal/data/value"
 )
 
 // alike is the greatest distance at which two texts pass for versions of one.
 const alike = 0.5
 
-// wordings holds the sorted words of each text that has been compared.
-type wordings map[string][]string
+// A wording is the text of a prompt, a question or a command, and what is left
+// of it without the responses that it quotes.
+type wording struct{ whole, own string }
 
-func (w wordings) of(text string) []string {
+// between returns the distance between two requests. Their own words tell which step
+// each comes from, and what they quote tells only which round.
+func (w wordLists) between(a, b wording) float64 {
+	const quotedShare = 0.15
+	return quotedShare*w.distance(a.whole, b.whole) + (1-quotedShare)*w.distance(a.own, b.own)
+}
+
+// quotable holds the latest texts of a run's responses, and of their fields.
+type quotable []string
+
+const maxQuotable, shortestQuote = 64, 4
+
+func (q *quotable) add(response string) {
+	if v, err := value.Parse(response); err == nil {
+		q.addFields(v)
+	}
+	q.addText(response)
+}
+
+func (q *quotable) addFields(v value.Value) {
+	if text, isText := v.(string); isText {
+		q.addText(text)
+	}
+	for _, field := range value.ObjectAt(v).All() {
+		q.addFields(field)
+	}
+	for _, item := range value.ItemsAt(v) {
+		q.addFields(item)
+	}
+}
+
+func (q *quotable) addText(text string) {
+	if text = strings.TrimSpace(text); len(text) >= shortestQuote && !slices.Contains(*q, text) {
+		*q = append((*q)[max(0, len(*q)-maxQuotable+1):], text)
+	}
+}
+
+func (q *quotable) wording(text string) wording {
+	own := text
+	for _, quoted := range slices.Backward(*q) {
+		own = strings.ReplaceAll(own, quoted, " ")
+	}
+	return wording{text, own}
+}
+
+// wordLists holds the sorted words of each text that has been compared.
+type wordLists map[string][]string
+
+func (w wordLists) of(text string) []string {
 	words, found := w[text]
 	if !found {
 		words = strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -23,7 +74,7 @@ func (w wordings) of(text string) []string {
 }
 
 // distance is the share of their words that two texts do not have in common.
-func (w wordings) distance(one, other string) float64 {
+func (w wordLists) distance(one, other string) float64 {
 	if one == other {
 		return 0
 	}
