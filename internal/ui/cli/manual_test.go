@@ -50,6 +50,10 @@ func checkConsole(t *testing.T, block, dir string, environ []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if strings.HasPrefix(command, "$ git init") {
+		folder(dir).commit(t) // which needs no name or settings of the user's
+		return
+	}
 	var out strings.Builder
 	Main(t.Context(), Env{Args: expandStars(dir, args[2:]), Stdout: &out, Stderr: &out, Dir: dir, Environ: environ})
 	got := regexp.MustCompile(`workflow-tests.\d{8}-\d{6}-\w{6}`).ReplaceAllString(out.String(), "workflow-tests/20260102-150405-k3x9ab")
