@@ -72,8 +72,11 @@ func (a *attempt) isFurtherRound(e *exchange, best *candidate) bool {
 	if last == nil {
 		return false
 	}
-	old := last.origin()
-	return old != nil && old.asked != nil && a.known.between(e.wording, old.wording) < clearlyLess*best.doubt
+	old, distance := last.origin(), best.distance // a new name is no sign of a new round
+	if best.index < a.next {
+		distance = best.doubt
+	}
+	return old != nil && old.asked != nil && a.known.between(e.wording, old.wording) < clearlyLess*distance
 }
 
 // candidates lists the responses that a request could get, the likeliest first.
