@@ -22,7 +22,7 @@ func TestProject(t *testing.T) {
 
 var claimed = map[string]string{
 	"w.md":    `<Prompt agent="shipper" throwOnError>Ship it.</Prompt>`,
-	"free.md": `<Prompt agent="a" as="r">Go.</Prompt><If condition={r.includes("zq")}><Prompt agent="b">On.</Prompt></If>`,
+	"free.md": `<Prompt agent="a" as="r">Go.</Prompt><Prompt agent="b" session={r}>On.</Prompt>`,
 	"rehearse.yaml": `version: 1
 claims:
   - id: never
@@ -59,7 +59,7 @@ func TestRunFails(t *testing.T) {
 		},
 		testkit.WriteTree(t, claimed): {
 			"FAIL: TestProject/never/none", "count('shipper') = 1", "PASS: TestProject/never/once",
-			"FAIL: TestProject/never/free-text", "the search is incomplete", "FAIL: TestProject/never/idle", "vacuous",
+			"FAIL: TestProject/never/free-text", "neither proved nor broken", "FAIL: TestProject/never/idle", "vacuous",
 		},
 	} {
 		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestProject$", "-test.v")

@@ -2,12 +2,13 @@ package trace
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 // gistLength bounds a gist, in characters. A stored summary must agree with its
@@ -91,42 +92,45 @@ func decisiveFirst(text string) string {
 		_, text, _ = strings.Cut(text, "\n")
 		text = strings.TrimSpace(strings.TrimSuffix(text, "```"))
 	}
-	if !strings.HasPrefix(text, "{") || !json.Valid([]byte(text)) {
+	if !strings.HasPrefix(text, "{") || !gjson.Valid(text) {
 		return ""
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	fields := appendFields(nil, decoder, "")
+	fields := appendFields(make([]field, 0, 16), "", gjson.Parse(text))
 	slices.SortStableFunc(fields, func(a, b field) int { return a.rank - b.rank })
 	var line strings.Builder
+	line.Grow(min(len(text), 4*gistLength))
 	for _, f := range fields[:min(len(fields), gistLength)] {
-		line.WriteString(f.key + "=" + f.value + " ")
+		quote := ""
+		if f.rank == rankProse {
+			quote = `"`
+		}
+		for _, piece := range [...]string{f.key, "=", quote, f.value, quote, " "} {
+			line.WriteString(piece)
+		}
 	}
 	return line.String()
 }
 
-// appendFields reads one value of valid JSON.
-func appendFields(fields []field, decoder *json.Decoder, key string) []field {
-	token, _ := decoder.Token()
-	switch v := token.(type) {
-	case json.Delim:
-		for decoder.More() {
-			if v == '{' {
-				name, _ := decoder.Token()
-				key, _ = name.(string)
+// appendFields reads one value of valid JSON. Every scenario does that for every
+// reply, and encoding/json would make it the larger part of a run's allocations.
+func appendFields(fields []field, key string, v gjson.Result) []field {
+	switch v.Type {
+	case gjson.JSON:
+		for name, inner := range v.ForEach {
+			if v.IsObject() {
+				key = name.Str
 			}
-			fields = appendFields(fields, decoder, key)
+			fields = appendFields(fields, key, inner)
 		}
-		_, _ = decoder.Token()
-	case bool:
-		fields = append(fields, field{key, strconv.FormatBool(v), rankBoolean})
-	case json.Number:
-		fields = append(fields, field{key, v.String(), rankWord})
-	case string:
-		if len(v) > gistLength/2 || strings.ContainsFunc(v, unicode.IsSpace) {
-			fields = append(fields, field{key, `"` + v + `"`, rankProse})
-		} else if v != "" {
-			fields = append(fields, field{key, v, rankWord})
+	case gjson.True, gjson.False:
+		fields = append(fields, field{key, v.Raw, rankBoolean})
+	case gjson.Number:
+		fields = append(fields, field{key, v.Raw, rankWord})
+	case gjson.String:
+		if len(v.Str) > gistLength/2 || strings.ContainsFunc(v.Str, unicode.IsSpace) {
+			fields = append(fields, field{key, v.Str, rankProse})
+		} else if v.Str != "" {
+			fields = append(fields, field{key, v.Str, rankWord})
 		}
 	}
 	return fields

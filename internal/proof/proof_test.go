@@ -83,9 +83,9 @@ func situations() []situation {
 		{"skipped scenario", write("testdata/scripts/later.txtar", "skip 'not yet'\n! run review.md\n"), receipt.Incomplete, "the skipped scenario later"},
 		{"violated invariant", replace(project.FileName, holds, `"count('claude') < 2"`), receipt.Failed, "ships-if-ok: violated"},
 		{"vacuous invariant", replace(project.FileName, holds, `"!entered('Nowhere') || false"`), receipt.Failed, "vacuous"},
-		{"incomplete search", replace(project.FileName, holds, `"String(said('claude/author')).split('').reverse().join('') !== 'xyz'"`), receipt.Incomplete, "the search of flows/review.md is incomplete"},
+		{"incomplete search", replace(project.FileName, holds, `"!reply('claude/author')?.includes('xyz') || reply('claude/author').includes('xy')"`), receipt.Incomplete, "the search cannot follow"},
 		{"control of an incomplete search", func(p *prooftest.Project) {
-			p.Replace(project.FileName, holds, `"String(said('claude/author')).split('').reverse().join('') !== 'xyz'"`)
+			p.Replace(project.FileName, holds, `"!reply('claude/author')?.includes('xyz') || reply('claude/author').includes('xy')"`)
 			p.Replace(project.FileName, "{scenario: rejected, check: turns}", "{check: ships-if-ok}")
 		}, receipt.Incomplete, "always-ship: undecided"},
 		{"absence of what is not there", replace(prooftest.Rejected, "golden", `expect '!entered("Deploy")'`+"\ngolden"), receipt.Failed, `has a component or step "Deploy"`},

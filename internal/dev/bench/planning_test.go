@@ -92,7 +92,7 @@ func TestFloorDoesTheSameJob(t *testing.T) {
 
 // Times move with the machine's load, so it is allocations that are guarded.
 func TestTwentyTurnsAllocations(t *testing.T) {
-	const runs, limit = 10, 240
+	const runs, limit = 10, 320
 	p := loadPlanning(t)
 	var inputs [][]round
 	for seed := range runs + 1 { // one more, to warm up

@@ -213,8 +213,8 @@ func TestControlsThatSurvive(t *testing.T) {
 	}
 }
 
-func TestControlsThatAnIncompleteSearchLeavesUndecided(t *testing.T) {
-	const freeText = "verdict.ok && reply.includes('sure')"
+func TestControlsThatTheSearchLeavesUndecided(t *testing.T) {
+	const freeText = "verdict.ok || reply.includes('sure') && !reply.includes('sur')" // never, but the search cannot tell
 	for _, c := range []controlCase{
 		{name: "under the edit", edit: edit("verdict.ok", freeText)},
 		{name: "untouched", edit: edit("verdict.ok", "true"), files: files{"flows/Review.md": strings.Replace(review, "verdict.ok", freeText, 1)}},

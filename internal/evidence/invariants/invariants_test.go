@@ -70,7 +70,7 @@ func TestACounterexampleFailsNowAndPassesOnceFixed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !f.Complete() || f.Verdict("good").Status != explore.Violated || f.Verdict("briefed").Status != explore.Holds || !slices.Equal(f.Pinned, []string{"name"}) {
+	if !f.Complete() || f.Verdict("good").Status != explore.Violated || f.Verdict("briefed").Status != explore.Holds || !slices.Equal(f.UnknownProps, []string{"name"}) {
 		t.Fatalf("gaps %v, verdicts %+v, invented %v", f.Gaps, f.Verdicts, f.Pinned)
 	}
 	s, err := scenario.Parse(p, &source.File{Name: "found.txtar", Text: string(f.Scenarios["good"])})

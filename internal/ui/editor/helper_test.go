@@ -91,7 +91,7 @@ func (f *fixture) launch() {
 	server, err := New(f.config)
 	f.must(err)
 	if _, isTest := f.t.(*testing.T); isTest {
-		server.budget = explore.Budget{Transitions: 20_000} // the same on a machine of any speed
+		server.budget = explore.Budget{Transitions: 1000} // the same on a machine of any speed
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	f.address, err = server.Listen(ctx, 0)

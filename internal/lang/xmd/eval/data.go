@@ -47,7 +47,6 @@ func compileContract(text string) (*schema.Schema, error) {
 
 // contractOf returns an element's schema, less any constraint that a mutant drops.
 func (m *machine) contractOf(f *frame) (*schema.Schema, *failure) {
-	m.workflow.sources.Contracts.Note(f.node.pos, f.contract)
 	loosened := m.workflow.sources.Loosened
 	if loosened == nil || loosened.Pos != f.node.pos || loosened.Schema != "" && loosened.Schema != f.contract.JSON() {
 		return f.contract, nil
@@ -63,6 +62,7 @@ func (m *machine) contractOf(f *frame) (*schema.Schema, *failure) {
 
 // validate checks a reply or an answer.
 func (m *machine) validate(n *node, contract *schema.Schema, v sym.Value) (*misfit, *failure) {
+	m.workflow.sources.Contracts.Note(n.pos, m.top().contract)
 	wrong := m.check(n, contract, v)
 	if wrong != nil && wrong.is(schema.KeywordLimit) {
 		return nil, n.invalid("<"+n.name+" /> cannot check this:", wrong)
