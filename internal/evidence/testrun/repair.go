@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"context"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -53,6 +54,6 @@ func (r *Run) explainUnrepaired(g *Group) {
 		}
 		test := &result.Tests[0]
 		sound := lists.Filter(test.Checks, func(c scenario.Check) bool { return c.Status == scenario.Passed })
-		test.Checks, test.Status, test.Note = append(sound, reasons...), scenario.Failed, "not repaired"
+		test.Checks, test.Status, test.Note = slices.Concat(sound, reasons), scenario.Failed, "not repaired"
 	}
 }

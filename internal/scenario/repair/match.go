@@ -50,7 +50,7 @@ func (a *attempt) match(e *exchange) *candidate {
 	if best.doubt == 0 && best.index == a.next || best.optional() && !best.silent && fitting && best.serves(&e.request) {
 		return best
 	}
-	options := append(candidates, nil)
+	options := slices.Concat(candidates, []*candidate{nil})
 	treatment := a.choose(choice{about: matching, step: e.step, visit: -1, options: treatments})
 	if treatment == asNew || treatment == byDoubt && (best.doubt > alike || a.isFurtherRound(e, best)) {
 		options = append([]*candidate{nil}, candidates...)

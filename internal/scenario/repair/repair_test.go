@@ -223,7 +223,7 @@ func TestResponsesFollowTheSteps(t *testing.T) {
 			want: "reply writer 'A draft.'\nreply checker '{\"ok\":false}'\nreply writer 'A reply of writer.'\nreply writer 'A draft.'\nreply checker '{\"ok\":true}'\nreply writer 'A reply of writer.'\nreply sender 'Sent.'\nrun W\ngolden\n",
 		},
 		{
-			name: "one more call of a component", workflow: `<Ask about="the plan" />` + one, edit: []string{"<Ask", `<Ask about="the idea" />` + three[:strings.Index(three, ",")] + "</Prompt><Ask"},
+			name: "one more call of a component", workflow: `<Ask about="the plan" />` + one, edit: []string{"<Ask", `<Ask about="the idea" /><Prompt agent="a">Send it off.</Prompt><Ask`},
 			files:  map[string]string{"Ask.md": "---\nprops: {about: {type: string}}\n---\n<Prompt agent=\"b\">What do you think of {props.about}?</Prompt>\n"},
 			script: "reply b Fine.\nreply a One.\nrun W\ngolden\n",
 			want:   "reply -times 2 b Fine.\nreply a 'A reply of a.'\nreply a One.\nrun W\ngolden\n",
@@ -238,7 +238,7 @@ func TestResponsesFollowTheSteps(t *testing.T) {
 			want:   "reply a 'One of the many long answers that there could ever be to it.'\nreply b 'A reply of b.'\nreply -fail b\n! run W\ngolden\n",
 		},
 		{
-			name: "two runs", workflow: one, edit: []string{one, two[:strings.Index(two, "{")] + "</Prompt>" + one},
+			name: "two runs", workflow: one, edit: []string{one, `<Prompt agent="b">Greet.</Prompt>` + one},
 			script: "reply a 1\nrun W\nturns a\n\n# Again.\n[!windows] reply a $WORK\nrun W\n[!windows] turns a\n",
 			want:   "reply b 'A reply of b.'\nreply a 1\nrun W\nturns b\nturns a\n\nreply b 'A reply of b.'\n# Again.\n[!windows] reply a $WORK\nrun W\n[!windows] turns b\n[!windows] turns a\n",
 		},
