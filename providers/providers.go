@@ -12,6 +12,8 @@ import (
 	"io"
 	"path"
 	"time"
+
+	"github.com/rehearse/rehearse/trace"
 )
 
 // A Host answers a workflow's effects. An effect whose part is nil fails.
@@ -69,10 +71,40 @@ type Prompt struct {
 	PermissionMode string
 	// Directories is as in [Config].
 	Directories []string
+
+	// The rest is set by programs alone, whose Text is what is new since the
+	// conversation's last turn. Each turn gives all that is in force, and the
+	// [Recorder] writes down only what has changed.
+	Model  string
+	System string
+	Tools  []Tool
+	// Schema is the JSON Schema of the reply, and SchemaName what the program calls it.
+	Schema, SchemaName string
+	// Settings are whatever else the request sets, such as temperature or a CLI's flags.
+	Settings []trace.Option
+	// History says how the earlier turns were dropped or rewritten, if they were.
+	History string
 }
 
-// A Reply is what an agent said.
-type Reply struct{ Text string }
+// A Tool is a function that a program offers to the model.
+type Tool struct {
+	Name, Description string
+	Schema            string // the JSON Schema of its arguments
+}
+
+// A Call is the model's call of a tool.
+type Call = trace.Call
+
+// A Reply is what an agent said. Only a program can be given more than Text.
+type Reply struct {
+	Text  string
+	Calls []Call
+	// Refused makes Text a refusal. Cut says that the reply stopped at the token
+	// limit, in its last call if it has any.
+	Refused, Cut bool
+	// Status is the HTTP status of a failed turn; zero means 400.
+	Status int
+}
 
 // A Person answers questions.
 type Person interface {
@@ -87,6 +119,8 @@ type Question struct {
 	Schema  string // the JSON Schema of an acceptable answer
 	// Offered and Withheld describe the decisions of a step graph's gate.
 	Offered, Withheld []Decision
+	// Line is set by a program, which reads a line of text and has no Schema.
+	Line bool
 }
 
 // A Decision is one way out of a gate.
@@ -96,7 +130,10 @@ type Decision struct {
 }
 
 // An Answer is what a person said.
-type Answer struct{ JSON string }
+type Answer struct {
+	JSON string
+	Line string // instead, for a question that asks for one; it has no line end
+}
 
 // A Shell runs commands.
 type Shell interface {
@@ -112,6 +149,7 @@ type Command struct {
 	Args    []string
 	Dir     string        // as in [File]
 	Timeout time.Duration // zero means none
+	Stdin   string        // all of its input
 	// Stdout and Stderr, if set, get a copy of the output as it comes.
 	Stdout, Stderr io.Writer
 }

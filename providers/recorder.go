@@ -21,6 +21,8 @@ type Recorder struct {
 	Before  func(*trace.Entry) error
 	After   func(*trace.Entry)
 	Entries []trace.Entry
+
+	setups trace.Setups
 }
 
 var (
@@ -118,21 +120,57 @@ func (r *Recorder) Prompt(ctx context.Context, prompt Prompt) (reply Reply, err 
 	}
 	options = withOption(options, "permission-mode", prompt.PermissionMode)
 	options = withOption(options, "directory", prompt.Directories...)
-	entry := trace.Entry{Kind: trace.Turn, Agent: prompt.Agent, Session: prompt.Session.Name, Options: options, Request: prompt.Text}
+	entry := trace.Entry{Kind: trace.Turn, Agent: prompt.Agent, Session: prompt.Session.Name, Request: prompt.Text}
+	entry.Options = withOption(append(options, r.setups.Change(&entry, prompt.setup())...), "history", prompt.History)
 	err = r.record(entry, func(e *trace.Entry) error {
 		if r.Host.Agents == nil {
 			return errNoAgents
 		}
 		reply, err = r.Host.Agents.Prompt(ctx, prompt)
-		e.Response = reply.Text
+		e.Response, e.Calls = reply.Text, slices.Clone(reply.Calls)
+		e.Options = slices.Insert(e.Options, 0, reply.ending()...) // first, so as to stand in the heading
 		return err
 	})
 	return reply, err
 }
 
+// setup returns what stays in force from one turn of a conversation to the next.
+func (p *Prompt) setup() trace.Setup {
+	setup := withOption(nil, trace.ModelOption, p.Model)
+	for _, s := range p.Settings {
+		setup = append(setup, trace.Option{Name: trace.SettingPrefix + s.Name, Value: s.Value})
+	}
+	setup = withOption(setup, trace.SystemOption, p.System)
+	// The order of tools is often that of a map, and differs from run to run.
+	for _, tool := range slices.SortedStableFunc(slices.Values(p.Tools), func(a, b Tool) int { return strings.Compare(a.Name, b.Name) }) {
+		setup = append(setup, trace.Option{Name: trace.ToolPrefix + tool.Name, Value: strings.Trim(tool.Description+"\n"+tool.Schema, "\n")})
+	}
+	if p.SchemaName != "" {
+		return append(setup, trace.Option{Name: trace.SchemaOption + ":" + p.SchemaName, Value: p.Schema})
+	}
+	return withOption(setup, trace.SchemaOption, p.Schema)
+}
+
+// ending returns the options that say how a reply fell short.
+func (r *Reply) ending() (options []trace.Option) {
+	switch {
+	case r.Refused:
+		options = withOption(options, trace.EndedOption, trace.Refused)
+	case r.Cut:
+		options = withOption(options, trace.EndedOption, trace.Cut)
+	}
+	if r.Status != 0 {
+		options = withOption(options, trace.StatusOption, strconv.Itoa(r.Status))
+	}
+	return options
+}
+
 // Ask puts a question to the person.
 func (r *Recorder) Ask(ctx context.Context, question Question) (answer Answer, err error) {
 	options := withOption(nil, "schema", question.Schema)
+	if question.Line {
+		options = withOption(options, "reads", "line")
+	}
 	for _, d := range question.Offered {
 		options = withOption(options, "offered", d.Name+": "+d.Note)
 	}
@@ -144,7 +182,7 @@ func (r *Recorder) Ask(ctx context.Context, question Question) (answer Answer, e
 			return errNoPerson
 		}
 		answer, err = r.Host.Person.Ask(ctx, question)
-		e.Response = answer.JSON
+		e.Response = cmp.Or(answer.JSON, answer.Line)
 		return err
 	})
 	return answer, err
@@ -186,7 +224,7 @@ func commandEntry(command Command) trace.Entry {
 	if command.Timeout > 0 {
 		options = withOption(options, "timeout", command.Timeout.String())
 	}
-	return trace.Entry{Kind: trace.Command, Options: options, Request: command.String()}
+	return trace.Entry{Kind: trace.Command, Options: withOption(options, "stdin", command.Stdin), Request: command.String()}
 }
 
 // String returns the command as one would type it in a POSIX shell.

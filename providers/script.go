@@ -11,7 +11,7 @@ import (
 
 // A Cue is a scripted response to a prompt, a question or a command.
 type Cue struct {
-	// Text is the reply, the answer as JSON, or the command's standard output.
+	// Text is the reply, the answer as JSON or as a line, or the command's standard output.
 	Text string
 	// When lists texts that the request must contain. If it lacks one, the run
 	// halts: later cues are never searched.
@@ -24,11 +24,20 @@ type Cue struct {
 	// Failure, if set, makes the turn or the question fail, or the command
 	// crash, with that message.
 	Failure string
+	// Calls, Refused, Cut and Status are for a program's turns, as in [Reply].
+	Calls        []Call
+	Refused, Cut bool
+	Status       int
 	// ExitCode and Stderr are for commands.
 	ExitCode int
 	Stderr   string
 	// Source says where the cue was written, for messages.
 	Source string
+}
+
+// Reply returns the cue as the reply to a turn.
+func (c *Cue) Reply() Reply {
+	return Reply{Text: c.Text, Calls: c.Calls, Refused: c.Refused, Cut: c.Cut, Status: c.Status}
 }
 
 // A Script answers effects from cues that were given in advance, and never
@@ -165,7 +174,7 @@ func (s *Script) Prompt(ctx context.Context, prompt Prompt) (Reply, error) {
 			if cue == nil {
 				return Reply{}, err
 			}
-			return Reply{Text: cue.Text}, err
+			return cue.Reply(), err
 		case q.follow != nil:
 			return q.follow(ctx, prompt)
 		}
@@ -182,6 +191,9 @@ func (s *Script) Ask(_ context.Context, question Question) (Answer, error) {
 	cue, err := s.answers.take(request{kind: &questionKind, text: question.Message})
 	if err != nil {
 		return Answer{}, err
+	}
+	if question.Line {
+		return Answer{Line: cue.Text}, nil
 	}
 	return Answer{JSON: cue.Text}, nil
 }

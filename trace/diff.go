@@ -16,7 +16,7 @@ func Equal(a, b *Trace) bool {
 func sameEntry(a, b Entry) bool {
 	return a.Kind == b.Kind && a.Agent == b.Agent && a.Session == b.Session && a.Subject == b.Subject &&
 		a.Request == b.Request && a.Response == b.Response && a.Failure == b.Failure &&
-		a.Unanswered == b.Unanswered && slices.Equal(a.Options, b.Options)
+		a.Unanswered == b.Unanswered && slices.Equal(a.Options, b.Options) && slices.Equal(a.Calls, b.Calls)
 }
 
 // Diff explains the first difference between two traces, or returns "" if there

@@ -19,6 +19,7 @@ const (
 	defaultName   = "(default)"
 	chosenArrow   = " -> "
 	selectionGap  = " | "
+	callTag       = indent + "call "
 	unansweredTag = indent + "unanswered"
 )
 
@@ -146,6 +147,9 @@ func (e *Entry) append(b []byte, turn int) []byte {
 		b = appendText(append(appendWord(append(b, indent...), o.Name), "=\n"...), o.Value)
 	}
 	b = appendParts(b, e.parts())
+	for _, call := range e.Calls {
+		b = appendText(append(appendWord(append(b, callTag...), call.Name), '\n'), call.Arguments)
+	}
 	if e.Unanswered {
 		b = append(b, unansweredTag+"\n"...)
 	}

@@ -191,6 +191,9 @@ func (p *parser) entry() Entry {
 		e.Options = append(e.Options, Option{name, p.text()})
 	}
 	p.parts(e.parts())
+	for e.Kind == Turn && p.take(callTag) {
+		e.Calls = append(e.Calls, Call{p.word(" "), p.text()})
+	}
 	if e.Unanswered = p.take(unansweredTag); e.Unanswered {
 		p.next()
 	}

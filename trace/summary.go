@@ -36,9 +36,11 @@ func (t *Trace) appendSummary(b []byte, withGists bool) []byte {
 			b = append(b, " (unanswered)"...)
 		case e.Failure != "":
 			b = append(b, " (failed)"...)
+		case e.Option(EndedOption) != "":
+			b = append(appendWord(append(b, " ("...), e.Option(EndedOption)), ')')
 		}
 		if withGists {
-			b = appendGist(b, cmp.Or(e.Failure, e.Response))
+			b = appendGist(b, cmp.Or(e.Failure, e.callsGist(), e.Response))
 		}
 		b = append(b, '\n')
 	}
@@ -47,6 +49,15 @@ func (t *Trace) appendSummary(b []byte, withGists bool) []byte {
 		b = appendGist(b, cmp.Or(t.Outcome.Error, t.Outcome.Result))
 	}
 	return append(b, '\n')
+}
+
+// callsGist spells the tool calls, which decide more than the text beside them.
+func (e *Entry) callsGist() string {
+	var calls []string
+	for _, call := range e.Calls {
+		calls = append(calls, call.Name+"("+strings.TrimSpace(decisiveFirst(call.Arguments))+")")
+	}
+	return strings.Join(calls, " ")
 }
 
 // appendGist appends a colon and the start of a text, on one line. It appends

@@ -30,7 +30,7 @@ const (
 	Agent    Kind = "agent"    // Subject is the name asked for, Agent the one chosen
 	Session  Kind = "session"  // Subject is the name asked for, Session the one chosen
 	Turn     Kind = "turn"     // Request is the prompt, Response the reply
-	Question Kind = "question" // Request is the message, Response the answer as JSON
+	Question Kind = "question" // Request is the message, Response the answer as JSON or as a line
 	Command  Kind = "command"  // Request is the command line, Response its standard output
 	Read     Kind = "read"     // Subject is the path, Response the text
 	Write    Kind = "write"    // Subject is the path, Request the text
@@ -47,11 +47,27 @@ type Entry struct {
 	Options  []Option // every other part of the request or the response, in a fixed order
 	Request  string
 	Response string
+	// Calls are the tools that a turn's reply calls.
+	Calls []Call
 	// Failure says why the effect failed. A failed turn may still have a Response.
 	Failure string
 	// Unanswered marks the effect at which the run stopped without a response.
 	Unanswered bool
 }
+
+// A Call is the model's call of a tool.
+type Call struct {
+	Name      string
+	Arguments string // meant to be JSON
+}
+
+// The options that say how a program's turn fell short, and the values of the first.
+const (
+	EndedOption  = "ended"
+	StatusOption = "status" // of a failure, in HTTP
+	Refused      = "refused"
+	Cut          = "cut"
+)
 
 // An Option is a named detail of an entry. A name may repeat.
 type Option struct{ Name, Value string }
