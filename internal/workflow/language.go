@@ -98,8 +98,8 @@ type Contents struct {
 	// TestsAsText has a fault for each test or assertion that is read as text, or holds nothing else.
 	TestsAsText []*source.Error
 
-	RunsCommands, SearchesFiles bool
-	Conditions                  []Condition
+	RunsCommands bool
+	Conditions   []Condition
 
 	// Reads lists the files of the working directory that it reads by a constant
 	// path, and has not written before.

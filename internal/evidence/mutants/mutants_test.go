@@ -118,8 +118,8 @@ func TestOutcomes(t *testing.T) {
 			"drop-value", "{found}", mutants.Missed, "tests reach it",
 		},
 		{
-			"an incomplete search", `<Prompt as="r">Do.</Prompt><Output><If condition={r.split("").reverse().join("") !== "seY"}>No.</If></Output>`,
-			"reply codex No\nrun doc.md\nstdout No", "force-branch", `r.split("").reverse().join("") !== "seY"  ->  true`, mutants.Missed, "incomplete",
+			"an incomplete search", `<Prompt as="r">Do.</Prompt><Output><If condition={r.split("").reverse().join("") !== r + "!"}>No.</If></Output>`,
+			"reply codex No\nrun doc.md\nstdout No", "force-branch", `r.split("").reverse().join("") !== r + "!"  ->  true`, mutants.Missed, "incomplete",
 		},
 		{
 			"an unbound name", `<Elicit ` + flag + ` as="v">Go?</Elicit><Output><If condition={v.ok}>Did.</If></Output>`,

@@ -84,8 +84,6 @@ func noteElement(c *workflow.Contents, file *source.File, e *syntax.Element) {
 		}
 	case "WhenPrompt":
 		c.ScriptsAgent = true
-	case "Glob":
-		c.SearchesFiles = true
 	}
 }
 

@@ -85,8 +85,6 @@ func failureOf(class sample.Class) error {
 		return providers.Suspend("the question has no answer")
 	case class.Kind != sample.Failure:
 		return nil
-	case class.Error == providers.ErrTimedOut.Error():
-		return providers.ErrTimedOut
 	}
 	return errors.New(cmp.Or(class.Error, "it failed"))
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow/check"
-	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -197,11 +196,31 @@ func (s *search) paths(ctx context.Context, l *lead, effort int) iter.Seq[*Path]
 			for i, x := range l.exchanges {
 				path.Responses = append(path.Responses, s.class(solution, i+1, x))
 			}
-			if !yield(path) {
+			if broad := s.broadened(path, solution, l); broad != nil && !yield(broad) || !yield(path) {
 				return
 			}
 		}
 	}
+}
+
+// broadened returns a path whose last breach of a schema is one of many keywords
+// at once, or nil. If that still tells two versions apart, it does so for many mutants.
+func (s *search) broadened(path *Path, solution sample.Solution, l *lead) *Path {
+	if !s.comparing() || s.stopAtDifference {
+		return nil
+	}
+	for i, class := range slices.Backward(path.Responses) {
+		if class.Kind != sample.Unusable {
+			continue
+		}
+		if broader, ok := solution.Broader(i+1, l.exchanges[i].text.Input().Name); ok {
+			broad := *path
+			broad.Responses = slices.Clone(path.Responses)
+			broad.Responses[i].Text, broad.Responses[i].Label = broader.Text, broader.Label
+			return &broad
+		}
+	}
+	return nil
 }
 
 // slots describes the inputs of one response.
@@ -245,8 +264,6 @@ func (s *search) class(solution sample.Solution, step int, x exchange) sample.Cl
 		return sample.Class{Kind: sample.Silence, Label: "no answer"}
 	case x.pending.Kind == trace.Turn:
 		class.Label = "turn fails"
-	case errors.Is(x.err, providers.ErrTimedOut):
-		class.Label = "command times out"
 	default:
 		class.Label = "command crashes"
 	}

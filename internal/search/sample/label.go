@@ -31,6 +31,31 @@ func (s Solution) Class(step int, name string) Class {
 	return class
 }
 
+// Broader returns a response that breaks its schema as the one in a slot does, but
+// in every field at once. It need not meet the facts.
+func (s Solution) Broader(step int, name string) (Class, bool) {
+	slot := s.solver.slots[inputName{step, name}]
+	o, w := document(s.values[slot]), s.solver.roots[slot].parsed
+	if o == nil || w == nil {
+		return Class{}, false
+	}
+	_, unmet := w.domain.Requirements()
+	for _, r := range unmet {
+		issues := r.Schema.Validate(o)
+		if len(issues) != 1 || strings.Count(issues[0].Pointer(), "/") != 1 {
+			continue
+		}
+		broad := value.ObjectOf(extraField, true)
+		if issues[0].Keyword == "type" {
+			broad = mistypedFields(o, contract{r.Schema, r.Node}.caseOf(o))
+		}
+		if issues = r.Schema.Validate(broad); len(issues) > 1 {
+			return Class{Kind: Unusable, Text: value.JSON(broad), Label: breachLabel(broad, issues)}, true
+		}
+	}
+	return Class{}, false
+}
+
 func oddity(v value.Value, w *wish) (Kind, string) {
 	_, unmet := w.domain.Requirements()
 	for _, r := range unmet {
