@@ -49,3 +49,16 @@ func Unique[T comparable](items []T) []T {
 		return seen[item] == 1
 	})
 }
+
+// Interleave takes the first of each list, then the second of each, and so on.
+func Interleave[T any](each ...[]T) (all []T) {
+	for i, more := 0, true; more; i++ {
+		more = false
+		for _, list := range each {
+			if i < len(list) {
+				all, more = append(all, list[i]), true
+			}
+		}
+	}
+	return all
+}

@@ -76,7 +76,10 @@ func (w *walk) wholly(made bindings) (Block, error) {
 		if i := slices.IndexFunc(pc.args, isUnknown); i >= 0 {
 			what, _ = sym.Describe(pc.args[i])
 		}
-		return Block{}, w.path.Stop(w.pos, "JavaScript that depends on %s %s; the search can follow only code that changes nothing but what it makes itself", what, obstacle)
+		return Block{}, w.path.StopAt(sym.Gap{
+			Pos: w.pos, Of: sym.List(slices.Clone(pc.args)...), Hints: pc.hints,
+			Reason: "JavaScript that depends on " + what + " " + obstacle + "; the search can follow only code that changes nothing but what it makes itself",
+		})
 	}
 	w.state = going
 	args, result := w.arguments(pc), anything.Types

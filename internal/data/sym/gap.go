@@ -19,6 +19,8 @@ type Gap struct {
 	Naming bool
 	// Of is the value that the run needed, if it stopped for want of one.
 	Of Value
+	// Hints are as in [Op], for the code that could not be followed.
+	Hints []value.Value
 }
 
 func (g *Gap) Error() string { return g.Reason }
@@ -28,6 +30,9 @@ func (g *Gap) Error() string { return g.Reason }
 func (p *Path) Stop(at source.Pos, format string, args ...any) error {
 	return p.fail(&Gap{Pos: at, Reason: fmt.Sprintf(format, args...)})
 }
+
+// StopAt is [Path.Stop] for a gap that says more than its place and its reason.
+func (p *Path) StopAt(gap Gap) error { return p.fail(&gap) }
 
 // RuleOut ends a path on which the run has seen that its own assumptions cannot
 // all hold, and returns [ErrImpossible].

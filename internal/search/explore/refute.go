@@ -25,8 +25,9 @@ func (a *atlas) verdict(ctx context.Context, rule int, invariant Invariant) Verd
 		a.refuteBlindly(ctx, &v)
 	}
 	if v.Status == Holds && len(a.gaps) > 0 && (v.Check != nil || suspects != nil) {
+		left := mostRoutes // leads, since a guess that failed in one sequel tends to come up in all
 		for next := range a.sequels(ctx) {
-			if next.refute(ctx, &v, rule, next.suspects(rule)); v.Status != Holds {
+			if left -= len(next.refute(ctx, &v, rule, next.suspects(rule))); v.Status != Holds || left <= 0 {
 				break
 			}
 		}

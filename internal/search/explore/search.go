@@ -179,9 +179,10 @@ func (s *search) expand(ctx context.Context, n *node, st, next *state) error {
 		s.taken = append(s.taken, tape)
 		err := s.try(ctx, n, next, tape)
 		s.taken, s.spare, next = s.taken[:len(s.taken)-1], append(s.spare, next), nil
-		if s.path.Undo(mark); err != nil {
-			return err
+		if err != nil {
+			return err // an interruption may have left fewer facts than at the mark
 		}
+		s.path.Undo(mark)
 	}
 	return nil
 }

@@ -21,7 +21,8 @@ type lead struct {
 	exchanges []exchange
 	facts     []*sym.Fact
 	// vary holds values that matter in a way that no fact says.
-	vary []sym.Value
+	vary  []sym.Value
+	hints []value.Value
 	// unmet is what the best attempt has failed to meet.
 	unmet []*sym.Fact
 }
@@ -60,7 +61,7 @@ func (s *search) retrace(ctx context.Context, r route, rule, n int) (leads []*le
 			whole.exchanges = append(whole.exchanges, exchange{response: step.response, pending: pending})
 		}
 		if gap, ok := errors.AsType[*sym.Gap](step.stopped); ok && gap.Of.Inputs() != nil {
-			whole.vary = append(whole.vary, gap.Of)
+			whole.vary, whole.hints = append(whole.vary, gap.Of), slices.Clone(gap.Hints)
 		}
 		if ctx.Err() != nil || step.stopped != nil && i < len(r)-1 {
 			return nil
@@ -181,10 +182,13 @@ func toTheEnd(routes iter.Seq[route]) iter.Seq2[route, int] {
 func (s *search) paths(ctx context.Context, l *lead, effort int) iter.Seq[*Path] {
 	return func(yield func(*Path) bool) {
 		files := s.usualFiles(ctx, l.facts)
-		problem := sample.Problem{Facts: l.facts, Vary: l.vary, Effort: effort, Slots: []sample.Slot{
+		problem := sample.Problem{Facts: l.facts, Vary: l.vary, Hints: slices.Clip(l.hints), Effort: effort, Slots: []sample.Slot{
 			{Name: propsInput, Title: "prop", Usual: s.props.usual(), Schema: s.props.contract},
 			{Name: filesInput, Alias: diskInput, Title: "file", Usual: files},
 		}}
+		for _, invariant := range s.options.Invariants {
+			problem.Hints = append(problem.Hints, invariant.Check.Constants()...)
+		}
 		for i, x := range l.exchanges {
 			problem.Slots = append(problem.Slots, s.slots(i+1, x)...)
 		}

@@ -110,7 +110,7 @@ func (c *climber) guessesFor(term sym.Value, wanted sym.Domain) iter.Seq[guess] 
 		for i, t := range terms {
 			nearby[i] = lists.Map(c.nearby(t, current[i], h), func(v value.Value) guess { return guess{t, v, h} })
 		}
-		slices.Values(interleave(nearby...))(yield)
+		slices.Values(lists.Interleave(nearby...))(yield)
 	}
 }
 

@@ -192,7 +192,7 @@ func (c *climber) variations() iter.Seq[move] {
 			guesses = append(guesses, slices.Collect(c.guessesFor(v, sym.OfType(sym.AnyValue))))
 		}
 		c.left = c.Effort
-		for m := range c.moves(slices.Values(interleave(guesses...))) {
+		for m := range c.moves(slices.Values(lists.Interleave(guesses...))) {
 			if gain, _, _ := c.gain(m, nil); gain >= 0 && !yield(m) || c.spent() {
 				return
 			}
@@ -244,16 +244,3 @@ func distance(f *sym.Fact, v value.Value, a *sym.Assignment) float64 {
 }
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
-// interleave takes the first of each list, then the second of each, and so on.
-func interleave[T any](each ...[]T) (all []T) {
-	for i, more := 0, true; more; i++ {
-		more = false
-		for _, list := range each {
-			if i < len(list) {
-				all, more = append(all, list[i]), true
-			}
-		}
-	}
-	return all
-}

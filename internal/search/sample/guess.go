@@ -18,7 +18,7 @@ func (c *climber) alternatives(w *wish, current value.Value, h *hints) []value.V
 	if text, ok := current.(string); ok && w.parsed != nil {
 		if parsed, err := value.Parse(text); err == nil {
 			inside := lists.Map(g.others(parsed, w.parsed.contract(), w.place, maxGuesses/2), func(v value.Value) value.Value { return value.JSON(v) })
-			all = interleave(append([]value.Value{value.Indented(parsed)}, inside...), all)
+			all = lists.Interleave(append(inside, value.Indented(parsed)), all)
 		}
 	}
 	if w.holder != nil {
@@ -54,7 +54,7 @@ func (g guesser) others(v value.Value, c contract, at place, n int) (kept []valu
 			}
 		}
 	}
-	for _, other := range interleave(same, different) {
+	for _, other := range lists.Interleave(same, different) {
 		if !value.Same(other, v) && !value.Larger(other, maxBytes) && c.accepts(other) {
 			if kept = append(kept, other); len(kept) == n {
 				break
@@ -92,7 +92,7 @@ func (g guesser) near(v value.Value, c contract, at place, n int) []value.Value 
 		return values(g.numbersNear(v, c))
 	case string:
 		if value.At(c.node, "pattern") != nil {
-			return interleave(g.valid(c, at, 12), values(g.textsNear(v)))
+			return lists.Interleave(g.valid(c, at, 12), values(g.textsNear(v)))
 		}
 		return values(g.textsNear(v))
 	case *value.Array:
@@ -126,7 +126,7 @@ func (h *hints) numbersNear(x float64, c contract) []float64 {
 		step = 1
 	}
 	var all []float64
-	for _, y := range append(interleave(sides, steps, closing), derived...) {
+	for _, y := range append(lists.Interleave(sides, steps, closing), derived...) {
 		if step == 0 {
 			all = append(all, tidy(y))
 			continue
@@ -176,7 +176,7 @@ func (g guesser) listsNear(items []value.Value, c contract, at place, n int) []v
 		slices.Reverse(reversed)
 		changes = append(changes, []value.Value{value.NewArray(reversed...), value.NewArray(items[1:]...)})
 	}
-	return interleave(changes...)
+	return lists.Interleave(changes...)
 }
 
 // objectsNear changes one field or two, leaves one out, or adds one that is not declared.
@@ -209,5 +209,7 @@ func (g guesser) objectsNear(o *value.Object, c contract, at place, n int) []val
 			changes = append(changes, lists.Map(others, func(v value.Value) value.Value { return with(o, name, v) }))
 		}
 	}
-	return interleave(append(changes, pairs, g.filled(o, c))...)
+	// What the schema declares is likelier to matter, and so gets more turns.
+	declared := min(len(names), len(changes))
+	return lists.Interleave(lists.Interleave(changes[:declared]...), lists.Interleave(append(changes[declared:], pairs, g.filled(o, c))...))
 }

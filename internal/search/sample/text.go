@@ -57,7 +57,7 @@ func (h *hints) textsNear(text string) []string {
 		documents = append(documents, h.holding(text, value.JSON(o)))
 	}
 	first := h.texts[:min(len(h.texts), 3)]
-	return lists.Unique(slices.Concat(first, interleave(interleave(spelt[:len(first)]...), interleave(spelt[len(first):]...), changed, awkward, interleave(sized, numbered), interleave(documents...))))
+	return lists.Unique(slices.Concat(first, lists.Interleave(lists.Interleave(spelt[:len(first)]...), lists.Interleave(spelt[len(first):]...), changed, awkward, lists.Interleave(sized, numbered), lists.Interleave(documents...))))
 }
 
 // textsWith returns texts that have a hint in them, or nearly, or no longer.

@@ -119,6 +119,16 @@ func (c *Check) asWritten(n *expr.Node) *expr.Program {
 	return verbatim
 }
 
+// Constants returns those that the check spells out.
+func (c *Check) Constants() (constants []value.Value) {
+	for n := range c.program.Root.All() {
+		if n.Kind == expr.Literal {
+			constants = append(constants, n.Value)
+		}
+	}
+	return constants
+}
+
 // String returns the check as it was written.
 func (c *Check) String() string { return c.program.Source }
 
