@@ -157,16 +157,24 @@ func (c *climber) simplify(plain []value.Value) {
 			}
 			return try(move{slot, changed})
 		}
-		const longest = 32
 		for name, now := range document(c.values[slot]).All() {
-			if field := fieldOf(document(was), name); value.Equal(field, now) || set(name, field) {
-				continue
+			if field := fieldOf(document(was), name); !value.Equal(field, now) && !set(name, field) {
+				shorten(now, func(list value.Value) bool { return set(name, list) })
 			}
-			for items, i := value.ItemsAt(now), len(value.ItemsAt(now))-1; i >= 0 && i < longest; i-- {
-				if fewer := slices.Delete(slices.Clone(items), i, i+1); set(name, value.NewArray(fewer...)) {
-					items = fewer
-				}
-			}
+		}
+		if whole, err := value.Parse(value.As[string](c.values[slot])); err == nil {
+			shorten(whole, func(list value.Value) bool { return try(move{slot, value.JSON(list)}) })
+		}
+	}
+}
+
+// shorten drops each item of a short list without which try still accepts it.
+func shorten(list value.Value, try func(value.Value) bool) {
+	const longest = 32
+	items := value.ItemsAt(list)
+	for i := len(items) - 1; i >= 0 && i < longest; i-- {
+		if fewer := slices.Delete(slices.Clone(items), i, i+1); try(value.NewArray(fewer...)) {
+			items = fewer
 		}
 	}
 }

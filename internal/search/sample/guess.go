@@ -155,7 +155,7 @@ func (g guesser) listsNear(items []value.Value, c contract, at place, n int) []v
 	if len(items) == 0 {
 		items = g.extended(nil, w, c, 1).Items
 	}
-	changes := [][]value.Value{sized}
+	var changes [][]value.Value
 	for i := max(0, len(items)-mostChanged); i < len(items); i++ {
 		var replaced, added, filled []value.Value
 		for j, other := range g.others(items[i], c.item(i), at.item(i), max(8, n/4)) {
@@ -176,7 +176,7 @@ func (g guesser) listsNear(items []value.Value, c contract, at place, n int) []v
 		slices.Reverse(reversed)
 		changes = append(changes, []value.Value{value.NewArray(reversed...), value.NewArray(items[1:]...)})
 	}
-	return lists.Interleave(changes...)
+	return lists.Interleave(sized, lists.Interleave(changes...))
 }
 
 // objectsNear changes one field or two, leaves one out, or adds one that is not declared.
