@@ -81,7 +81,7 @@ func (w world) Read(ctx context.Context, at source.Pos, file providers.File) (sy
 		text = d.written[i].text
 	} else if decided = d.hides(file.Dir); decided {
 		if text = sym.Field(d.unknown, name.Dir+name.Path); w.search.path.Is(text, ^sym.String, at) {
-			outcome = fs.ErrNotExist
+			outcome, w.step.lacksFile = fs.ErrNotExist, true
 		}
 	}
 	if w.at = at; decided {

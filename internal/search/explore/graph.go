@@ -30,6 +30,9 @@ const (
 func cost(n *node, edge int) int {
 	e := &n.edges[edge]
 	cost := stepCost + 4*int(e.kind)
+	if e.lacksFile { // which ends a run early, but shows little
+		cost += 16 * stepCost
+	}
 	if e.otherProps {
 		cost += 2
 	}

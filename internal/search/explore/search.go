@@ -100,6 +100,7 @@ type edge struct {
 	guessed bool
 	// otherProps says that no run with the usual props takes it.
 	otherProps bool
+	lacksFile  bool // as in step
 }
 
 type fraction struct{ times, within *big.Int }
@@ -223,7 +224,7 @@ func (s *search) try(ctx context.Context, n *node, st *state, tape *sym.Tape) er
 }
 
 func (s *search) newEdge(step *step, tape *sym.Tape, stretch sym.Stretch) edge {
-	e, kind := edge{tape: tape.Copy(), guessed: stretch.Guessed}, step.response.kind
+	e, kind := edge{tape: tape.Copy(), guessed: stretch.Guessed, lacksFile: step.lacksFile}, step.response.kind
 	if stretch.Unusable {
 		kind = max(kind, sample.Unusable)
 	} else if stretch.Sparse {

@@ -49,12 +49,13 @@ func (s *search) fork(st *state) *state {
 
 // A step is what happened between one response and the next state.
 type step struct {
-	response response
-	outcome  *workflow.Outcome // set if the run ended
-	stopped  error             // as [sym.Path.Stopped] gives it
-	broken   bitset
-	points   bitset
-	diverges bool
+	response  response
+	outcome   *workflow.Outcome // set if the run ended
+	stopped   error             // as [sym.Path.Stopped] gives it
+	broken    bitset
+	points    bitset
+	diverges  bool
+	lacksFile bool // it has taken an unknown file to be missing
 
 	reads   bitset // the slots whose earlier values were read
 	written bitset // the variables that were written

@@ -68,7 +68,7 @@ var uses = []use{
 	{line: "mutate --controls --matrix old.txt", status: exitFailed, saves: inProject},
 	{line: "mutate review.md --stryker old.txt", status: exitFailed, saves: inProject},
 	{line: "explore new.md"},
-	{line: "explore review.md --invariant !output.includes('Fine') --out found", status: exitFailed, saves: inProject, quotes: true},
+	{line: "explore review.md --invariant !output.includes('\\u001b]0;title') --out found", status: exitFailed, saves: inProject, quotes: true},
 	{line: "lint", status: exitFailed, quotes: true},
 	{line: "lint --json", status: exitFailed, quotes: true},
 	{line: "explain review.md", quotes: true},

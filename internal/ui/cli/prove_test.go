@@ -162,7 +162,7 @@ func TestNoEarlierPassOutlivesACommandThatCannotStart(t *testing.T) {
 
 func TestAnUndecidedControlIsUnfinished(t *testing.T) {
 	s := newSession(t)
-	s.Replace("rehearse.yaml", "said('codex/review').ok", "said('claude/author').split('').reverse().join('') !== 'xyz'")
+	s.Replace("rehearse.yaml", "said('codex/review').ok", "!reply('claude/author')?.includes('xyz') || reply('claude/author').includes('xy')")
 	s.Replace("rehearse.yaml", "{scenario: rejected, check: turns}", "{check: ships-if-ok}")
 	s.run("mutate --controls --summary s.md", exitUnfinished, "always-ship: undecided")
 	s.holds("s.md", "mutate is incomplete")

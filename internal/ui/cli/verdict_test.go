@@ -18,11 +18,11 @@ func TestAReceiptIsRatedByTheRuleThatMadeIt(t *testing.T) {
 	s.run("verify --rerun "+name, exitFailed, "the verdict: was passed, is now incomplete")
 }
 
-func TestAnIncompleteSearchLeavesEveryCommandIncomplete(t *testing.T) {
+func TestAnUnknownInvariantLeavesEveryCommandIncomplete(t *testing.T) {
 	s := newSession(t)
-	s.Replace(project.FileName, `turn?.session !== 'ship' || said('codex/review').ok`, `String(said('claude/author')).split('').reverse().join('') !== 'xyz'`)
+	s.Replace(project.FileName, `turn?.session !== 'ship' || said('codex/review').ok`, `!reply('claude/author')?.includes('xyz') || reply('claude/author').includes('xy')`)
 	for _, line := range []string{"mutate --controls", "explore " + prooftest.Document, "prove"} {
-		s.run(line, exitUnfinished, "incomplete")
+		s.run(line, exitUnfinished, "the search cannot follow")
 	}
 }
 
