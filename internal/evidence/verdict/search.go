@@ -148,7 +148,7 @@ func (s *Search) Item(i *Invariant) Item {
 	case explore.Vacuous:
 		item.Result = "vacuous, so it proves nothing"
 	case explore.Threw:
-		item.Result = "is in error"
+		item.Result = "is an error"
 	}
 	return item
 }

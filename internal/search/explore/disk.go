@@ -81,7 +81,7 @@ func (w world) Read(ctx context.Context, at source.Pos, file providers.File) (sy
 		text = d.written[i].text
 	} else if decided = d.hides(file.Dir); decided {
 		if text = sym.Field(d.unknown, name.Dir+name.Path); w.search.path.Is(text, ^sym.String, at) {
-			outcome, w.step.lacksFile = fs.ErrNotExist, true
+			outcome, w.step.lacksFile = fs.ErrNotExist, w.step.lacksFile || w.holds(ctx, file)
 		}
 	}
 	if w.at = at; decided {

@@ -199,6 +199,10 @@ func (s *search) try(ctx context.Context, n *node, st *state, tape *sym.Tape) er
 	if errors.Is(step.stopped, sym.ErrImpossible) {
 		return nil
 	}
+	if step.lacksFile && s.options.Budget.Horizon > 0 { // short, but only by losing a file
+		s.noteGap(sym.Gap{Pos: st.at, Reason: "a path on which a file is missing lies beyond the horizon"})
+		return nil
+	}
 	e := s.newEdge(step, tape, s.path.Since(mark))
 	e.otherProps = s.props.ruleOutUsual(s.path, mark)
 	var err error

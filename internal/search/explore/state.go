@@ -55,7 +55,7 @@ type step struct {
 	broken    bitset
 	points    bitset
 	diverges  bool
-	lacksFile bool // it has taken an unknown file to be missing
+	lacksFile bool // it has taken a file that is there now to be missing
 
 	reads   bitset // the slots whose earlier values were read
 	written bitset // the variables that were written
