@@ -6,10 +6,14 @@
 package modelapi
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
+	"net/http"
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // A Host answers for the model. Its methods may be called concurrently.
@@ -56,8 +60,8 @@ type Request struct {
 type Tool struct {
 	Name        string
 	Description string
-	// Parameters is a JSON Schema. For a tool that the service itself runs, such
-	// as a web search, it is the tool's options instead, and Hosted is set.
+	// Parameters is a JSON Schema. For a tool that the service defines, such as
+	// its web search, it is the tool's options instead, and Hosted is set.
 	Parameters json.RawMessage
 	Hosted     bool
 }
@@ -114,15 +118,54 @@ type Reply struct {
 // Echo is the message that reply becomes in the history of a later request.
 func (r Request) Echo(reply Reply) Message {
 	reply = r.shape(reply)
+	for i, call := range reply.Calls {
+		if r.API.parsesArguments() {
+			reply.Calls[i].Arguments = string(call.object())
+		}
+	}
 	return Message{Role: Assistant, Text: reply.Text, Calls: reply.Calls}
 }
 
-// shape moves a structured reply into the tool call that has to carry it.
+// shape fills in what a reply leaves to the API, and moves a structured reply
+// into the tool call that has to carry it. The result has its own Calls.
 func (r Request) shape(reply Reply) Reply {
-	if r.Schema != nil && r.Schema.Tool && len(reply.Calls) == 0 && !reply.Refused && reply.Status == 0 {
+	reply.Calls = slices.Clone(reply.Calls)
+	switch {
+	case reply.Status != 0:
+		reply.Text, reply.Calls = cmp.Or(reply.Text, http.StatusText(reply.Status), "Error"), nil
+	case reply.Refused && (r.API == Messages || r.API == Gemini):
+		reply.Calls = nil // these two refuse by their reason for stopping, and need no words
+	case reply.Refused:
+		reply.Text, reply.Calls = cmp.Or(reply.Text, "I can't help with that."), nil
+	case r.Schema != nil && r.Schema.Tool && len(reply.Calls) == 0 && (reply.Cut || strings.HasPrefix(strings.TrimSpace(reply.Text), "{")):
 		reply.Text, reply.Calls = "", []Call{{r.Schema.Name, reply.Text}}
 	}
+	for i, call := range reply.Calls {
+		if call.Arguments == "" && !reply.Cut {
+			reply.Calls[i].Arguments = "{}"
+		}
+	}
 	return reply
+}
+
+// parsesArguments reports whether a call's arguments travel as an object and not as a string.
+func (a API) parsesArguments() bool { return a != Chat && a != Responses }
+
+func (c Call) hasObject() bool {
+	return json.Valid([]byte(c.Arguments)) && strings.HasPrefix(strings.TrimSpace(c.Arguments), "{")
+}
+
+// object returns the arguments, or an empty object if they were cut off.
+func (c Call) object() json.RawMessage {
+	if !c.hasObject() {
+		return json.RawMessage("{}")
+	}
+	return json.RawMessage(c.Arguments)
+}
+
+// id names a part of a reply, such as its second call.
+func (r Reply) id(kind string, index int) string {
+	return fmt.Sprintf("%s_%d_%d", kind, r.Number, index+1)
 }
 
 // Equal reports whether two messages say the same. Clients parse JSON and write
