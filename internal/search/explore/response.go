@@ -73,9 +73,10 @@ func (s *search) respond(pending *trace.Entry, n int) response {
 		r.exitCode = path.Unknown(sym.Input{Name: exitInput, What: "a command's exit code", Source: sym.Output, Types: sym.Number})
 		path.Assume(r.exitCode, sym.Counting(sym.Range{Max: 255}))
 		r.disk = path.Unknown(sym.Input{Name: diskInput, What: "a file that a command may have written", Source: sym.File, Types: sym.Object})
-		if way == 1 {
+		switch way {
+		case 1:
 			fail("the command crashed", sym.Output)
-		} else if way == 2 {
+		case 2:
 			r.kind, r.err = sample.Failure, providers.ErrTimedOut
 		}
 	}

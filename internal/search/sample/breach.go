@@ -30,7 +30,7 @@ func (b *builder) breaches(w *wish, kept contract) iter.Seq[value.Value] {
 		for _, r := range unmet {
 			for _, one := range (contract{r.Schema, r.Node}).cases() {
 				base := b.build(&relaxed, one)
-				if o, ok := base.(*value.Object); ok && len(w.names) == 0 && !(offer(value.ObjectOf(extraField, true)) && offer(mistypedFields(o, one))) {
+				if o, ok := base.(*value.Object); ok && len(w.names) == 0 && (!offer(value.ObjectOf(extraField, true)) || !offer(mistypedFields(o, one))) {
 					return
 				}
 				if !offer(base) || !b.breach(one, kept, base, w.place, offer) {
