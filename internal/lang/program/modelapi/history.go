@@ -86,7 +86,8 @@ func (h *history) complete(request Request) (Request, error) {
 	if len(h.open) > 0 {
 		h.fail(fmt.Errorf("the call to %s has no result, which the service would refuse", h.open[0].name))
 	}
-	if len(request.Messages) == 0 && request.System == "" && request.Settings == nil {
+	// OpenAI answers system text alone, and Responses a stored prompt too.
+	if len(request.Messages) == 0 && request.API != Responses && (request.API != Chat || request.System == "") {
 		h.fail(errors.New("the request has no messages"))
 	}
 	return request, h.err
