@@ -22,7 +22,8 @@ import (
 // seen may be nil; it gives the schemas that only a run can tell.
 func List(w *eval.Workflow, seen *workflow.Contracts) []workflow.Mutation {
 	m := &mutator{workflow: w, doc: w.Root().Syntax, seen: seen, known: map[[sha256.Size]byte]bool{}}
-	m.survey = surveyOf(m.doc)
+	m.survey, m.quotes = surveyOf(m.doc), map[use]quoted{}
+	m.quoted = m.quotedIn(use{doc: w.Root()})
 	m.nodes(m.doc.Nodes, place{scope: newScope(w.Root().Props)})
 	slices.SortStableFunc(m.found, func(a, b workflow.Mutation) int { return a.Pos.Compare(b.Pos) })
 	return m.found
@@ -33,6 +34,8 @@ type mutator struct {
 	doc      *syntax.Document
 	seen     *workflow.Contracts
 	survey   survey
+	quoted   quoted // by the root document
+	quotes   map[use]quoted
 	known    map[[sha256.Size]byte]bool // the edited texts so far
 	found    []workflow.Mutation
 }
@@ -156,7 +159,9 @@ func (m *mutator) element(e *syntax.Element, among siblings, outer place) {
 		inner.used = at.used || e.Attr("as") != nil
 	case "Let":
 		inner.used, result = !m.survey.commands[static.Literal(e, "as")], m.typeOfLet(e, at.scope)
-		inner.spoken = inner.used && m.holdsWording(e)
+		if inner.spoken = inner.used && m.holdsWording(e); inner.spoken {
+			m.rewordAttr(e.Attr("value"), at)
+		}
 	case "Output":
 		inner.used = true
 	case "Return":
@@ -206,8 +211,15 @@ func (m *mutator) branches(e *syntax.Element, at place) {
 func (m *mutator) call(e *syntax.Element, callee *eval.Document, among siblings, at place) {
 	m.drop("drop-call", e, among, at)
 	m.wrongProps(e, callee, at)
+	inside := m.quotedIn(use{callee, m.quoted.renders(e, at.spoken)})
+	for _, a := range e.Attrs {
+		// Other words for one of an enum's values would only be refused.
+		if declared := typeOfSchema(callee.Props).field(a.Name); inside["props."+a.Name] && (declared == nil || len(declared.choices) == 0) {
+			m.rewordAttr(e.Attr(a.Name), at)
+		}
+	}
 	inner := at
-	inner.scope, inner.used, inner.spoken = at.scope.nested(), true, false
+	inner.scope, inner.used, inner.spoken = at.scope.nested(), true, inside[children] && !isJSON(m.doc.Source(e.Inner))
 	m.nodes(e.Children, inner)
 	result := textType()
 	if callee.Returns != nil {

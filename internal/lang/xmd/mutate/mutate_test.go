@@ -27,6 +27,13 @@ const (
 func list(t testing.TB, text string) []workflow.Mutation {
 	t.Helper()
 	files := fstest.MapFS{"doc.md": {Data: []byte(text)}, "Callee.md": {Data: []byte(callee)}}
+	for name, body := range map[string]string{
+		"Ask.md":   `<Let as="all">{props.task} {props.mode} <Content /></Let><Prompt agent={props.who}>{all}</Prompt>`,
+		"Relay.md": `<Ask task={props.task}><Content /></Ask><If condition={false}><Relay /></If>`,
+		"Show.md":  `{props.who}<Output>{props.task} <Content /></Output>`,
+	} {
+		files[name] = &fstest.MapFile{Data: []byte("---\nprops: {task: {type: string}, who: {type: string}, mode: {enum: [fast, slow]}}\n---\n" + body)}
+	}
 	w, err := eval.NewLibrary().Load(workflow.Sources{FS: files}, "doc.md")
 	if err != nil {
 		t.Fatal(err)
@@ -96,6 +103,17 @@ var cases = []struct {
 	{"reword", `<Prompt>{props.a}</Prompt><Prompt text="Go" />`, []string{`<Prompt>blah {props.a}</Prompt><Prompt text="Go" />`, `<Prompt>{props.a}</Prompt><Prompt text="blah" />`}},
 	{"reword", `<Prompt text={"Do\nit " + props.a} />`, []string{`<Prompt text={"blah\nblah " + props.a} />`}},
 	{"reword", "<Prompt text={`Do ${props.a} now`} />", []string{"<Prompt text={`blah ${props.a} blah`} />"}},
+	{"reword", `<Ask who="me" mode="fast" task="Fix it">No push</Ask>`, []string{
+		`<Ask who="me" mode="fast" task="blah blah">No push</Ask>`, `<Ask who="me" mode="fast" task="Fix it">blah blah</Ask>`,
+	}},
+	{"reword", `<Let as="t" value="Fix" /><Relay task={t + " it"}>Now</Relay>`, []string{
+		`<Let as="t" value="blah" /><Relay task={t + " it"}>Now</Relay>`, `<Let as="t" value="Fix" /><Relay task={t + " blah"}>Now</Relay>`,
+		`<Let as="t" value="Fix" /><Relay task={t + " it"}>blah</Relay>`,
+	}},
+	{"reword", `<Prompt><Show who="me" task="Fix">Now</Show></Prompt>`, []string{
+		`<Prompt><Show who="me" task="blah">Now</Show></Prompt>`, `<Prompt><Show who="me" task="Fix">blah</Show></Prompt>`,
+	}},
+	{"reword", `<Show task="Fix">Now</Show><Callee first="Unused">Unused</Callee>`, nil},
 	{"swap-turns", `<Prompt>x</Prompt> and <Callee />`, []string{`<Callee /> and <Prompt>x</Prompt>`}},
 	{"swap-turns", `<Prompt as="v">x</Prompt> <Callee first={v} />`, nil},
 	{"approve-question", `<Elicit as="v" schema='{"type":"object","required":["cancel","then"],"properties":{"cancel":{"type":"boolean"},"then":{"enum":["stop","ship"]}}}'>Go?</Elicit>`, []string{

@@ -29,8 +29,21 @@ func holesIn(text string) (ranges [][]int) {
 // holdsWording reports whether a <Let> binds words for a prompt or a question, and
 // not data, such as a schema, that one only prints.
 func (m *mutator) holdsWording(let *syntax.Element) bool {
-	_, notJSON := value.Parse(m.doc.Source(let.Inner))
-	return m.survey.quoted[static.Literal(let, "as")] && let.Attr("select") == nil && notJSON != nil
+	return m.quoted[static.Literal(let, "as")] && let.Attr("select") == nil && !isJSON(m.doc.Source(let.Inner))
+}
+
+func isJSON(text string) bool {
+	_, err := value.Parse(text)
+	return err == nil
+}
+
+// rewordAttr rewords the text that an attribute spells out, if it has any.
+func (m *mutator) rewordAttr(a *syntax.Attr, at place) {
+	if s := m.script(a, at); s != nil {
+		s.reword(s.Root)
+	} else if a != nil && a.Form == syntax.Quoted && !isJSON(a.Source) {
+		m.reword(a.Value, holesIn(a.Source), at)
+	}
 }
 
 // rewordRest rewords a prompt's text attribute. A prompt or a question that then has

@@ -11,14 +11,12 @@ type survey struct {
 	// commands holds the names that are put into a command. Their text is left
 	// whole, since a test may run that command for real.
 	commands map[string]bool
-	// quoted holds the names that are put into a prompt or a question.
-	quoted map[string]bool
 	// agents and sessions are the attributes that name one.
 	agents, sessions []*syntax.Attr
 }
 
 func surveyOf(doc *syntax.Document) survey {
-	s := survey{bound: static.Bind(doc), commands: map[string]bool{}, quoted: map[string]bool{}}
+	s := survey{bound: static.Bind(doc), commands: map[string]bool{}}
 	for node := range syntax.Walk(doc.Nodes) {
 		switch node := node.(type) {
 		case *syntax.Element:
@@ -31,9 +29,6 @@ func surveyOf(doc *syntax.Document) survey {
 }
 
 func (s *survey) element(e *syntax.Element) {
-	if e.Name == "Prompt" || e.Name == "Elicit" {
-		s.quote(e)
-	}
 	var agent, session *syntax.Attr
 	switch e.Name {
 	case "Agent":
@@ -48,21 +43,6 @@ func (s *survey) element(e *syntax.Element) {
 	}
 	if session != nil {
 		s.sessions = append(s.sessions, session)
-	}
-}
-
-func (s *survey) quote(e *syntax.Element) {
-	if text := static.Program(e.Attr("text")); text != nil {
-		for _, name := range text.Names() {
-			s.quoted[name.Op] = true
-		}
-	}
-	for node := range syntax.Walk(e.Children) {
-		if text, ok := node.(*syntax.Text); ok {
-			for _, hole := range text.Holes() {
-				s.quoted[hole.Name] = true
-			}
-		}
 	}
 }
 
