@@ -100,7 +100,7 @@ func (j *job) do(ctx context.Context, before *scenario.Result) {
 	if len(j.Reasons) > 0 || ctx.Err() != nil {
 		return
 	}
-	j.Actions = slices.Concat(best.actions(), best.endings())
+	j.Actions = slices.Concat(best.actions(), best.endings(), best.shifted())
 	j.write(ctx, best)
 }
 

@@ -165,12 +165,14 @@ func (a *attempt) judgeUnused() {
 			return e.old != nil && e.old.Kind == o.Kind && e.old.Conversation == o.Conversation &&
 				(o.asked == nil || e.old.asked != nil && a.known.between(e.old.wording, o.wording) < alike*clearlyLess)
 		}
+		// displaces finds another conversation's response in a turn that this one could have had.
+		displaces := func(e *exchange) bool { return e.renamed() && o.serves(&e.request) }
 		switch isRound := slices.ContainsFunc(a.exchanges, sibling); {
 		case a.passedOver[o] != nil:
 			a.stray(costReplacing)
 		case isRound && o.asked != nil:
 			rounds++
-		case isRound:
+		case isRound && !slices.ContainsFunc(a.exchanges, displaces):
 			a.stray(costLostEffect)
 		default:
 			a.stray(costLostStep)

@@ -15,6 +15,9 @@ const (
 	maxAttempts       = 400
 	maxAttemptsOnDisk = 60
 	patience          = 100 // attempts in a row that come no closer
+	// An attempt counts once more for each so many responses beyond the script's, so
+	// that an edit which makes every run go on and on is given up after a few.
+	extraResponses = 25
 )
 
 // A choice is a point at which an attempt can go several ways. The first is the likeliest.
@@ -91,6 +94,7 @@ func (s *searcher) try(ctx context.Context, d decisions) *attempt {
 	for {
 		a := s.attempt(ctx, d)
 		if s.left--; !s.known.learn(a) || s.left <= 0 {
+			s.left -= max(len(a.exchanges)-len(s.past.responses), 0) / extraResponses
 			a.judge()
 			return a
 		}
