@@ -40,7 +40,9 @@ func Run(t *testing.T, dir string) {
 	if len(s.Units) == 0 {
 		t.Fatalf("no scenario, *.test.md suite, sweep or invariant in %s", dir)
 	}
-	warn(t, s.Warnings())
+	for _, err := range s.Missing() {
+		t.Error(source.Printable(err.Error()))
+	}
 	options := suite.Options{Testscript: true, RealFilesAndTime: true, Environ: os.Environ()}
 	firstToShow := map[string]string{} // the test that gave each change from a golden
 	for _, u := range s.Units {

@@ -36,9 +36,11 @@ func (p *prover) recordTests(all *suite.Report) (*suite.Report, error) {
 	return share, nil
 }
 
-// recordWarnings keeps those of all the tests, so every shard has the same.
+// recordWarnings keeps those of all the tests, and what the suite lacks, so every shard has the same.
 func (p *prover) recordWarnings(s *suite.Suite, all *suite.Report) {
-	p.AddWarnings(s.Warnings())
+	for _, err := range s.Missing() {
+		p.AddError(err)
+	}
 	for _, result := range all.Results {
 		p.AddWarnings(result.Warnings())
 	}

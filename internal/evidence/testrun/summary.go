@@ -20,6 +20,7 @@ type Summary struct {
 	Updated    []string       `json:"updated"`
 	Repairs    []Repair       `json:"repairs,omitempty"`
 	Warnings   []string       `json:"warnings"`
+	Missing    []string       `json:"missing,omitempty"` // evidence that the project file names
 	Error      string         `json:"error,omitempty"`
 
 	// Items are all the results, with files named from the run's working directory,
@@ -46,7 +47,10 @@ func (r *Run) Summary() *Summary {
 
 func (s *Summary) add(g *Group, here *source.Tree) {
 	var results verdict.Results
-	results.AddWarnings(g.Suite.Warnings())
+	for _, err := range g.Suite.Missing() {
+		results.AddError(err)
+	}
+	s.Missing = append(s.Missing, results.Errors...)
 	for _, r := range g.Report.Results {
 		results.AddWarnings(r.Warnings())
 		results.Tests = append(results.Tests, verdict.TestsOf(r)...)
@@ -55,7 +59,7 @@ func (s *Summary) add(g *Group, here *source.Tree) {
 		}
 	}
 	s.Tests, s.Warnings, s.Updated = append(s.Tests, results.Tests...), append(s.Warnings, results.Warnings...), append(s.Updated, g.Report.Updated...)
-	items := (&verdict.Results{Warnings: results.Warnings, Places: results.Places}).Items()
+	items := (&verdict.Results{Errors: results.Errors, Warnings: results.Warnings, Places: results.Places}).Items()
 	for _, test := range results.Tests {
 		items = append(items, Item(&test))
 	}

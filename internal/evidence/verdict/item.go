@@ -19,6 +19,8 @@ type Item struct {
 	State State
 	// Result is a few words, and Detail may be many lines.
 	Result, Detail string
+
+	test *Test // if it is one that failed
 }
 
 // Title names the item among those of all groups.
@@ -81,7 +83,8 @@ func In(items []Item, groups ...Group) []Item {
 }
 
 // Attention returns the items that a reader must see, the worst first. A claim
-// or a control is left out where it only repeats the failure of its evidence.
+// or a control is left out where it only repeats the failure of its evidence, and
+// each change from the goldens comes once.
 func Attention(items []Item) (list []Item) {
 	explained := Worst(In(items, ProofGroup, TestGroup, ControlGroup, InvariantGroup)) == Failed
 	red := Worst(In(items, TestGroup, InvariantGroup)) == Failed
@@ -93,5 +96,5 @@ func Attention(items []Item) (list []Item) {
 			}
 		}
 	}
-	return list
+	return withoutRepeatedChanges(list)
 }

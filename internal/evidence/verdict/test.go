@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
@@ -36,6 +38,10 @@ type Failure struct {
 	CauseAt source.Pos `json:"cause_at,omitzero"`
 	// Errored is set if the check could say neither yes nor no.
 	Errored bool `json:"errored,omitempty"`
+	// Changes are the differences from a golden, as the message words them, and
+	// FollowsGolden is set if the failure says no more than its test's changes do.
+	Changes       []string `json:"changes,omitempty"`
+	FollowsGolden bool     `json:"follows_golden,omitempty"`
 }
 
 // A Run is one run of a document by a scenario.
@@ -57,6 +63,7 @@ func TestsOf(r *suite.Result) (tests []Test) {
 		for _, c := range t.Failures() {
 			test.Failures = append(test.Failures, Failure{
 				Check: c.Name, Message: c.Message(), File: c.Pos.File, Line: c.Pos.Line, Column: c.Pos.Column, Errored: c.Status == scenario.Errored,
+				Changes: changesOf(&c), FollowsGolden: r.FollowsGolden(&c),
 			})
 		}
 		if len(test.Failures) > 0 {
@@ -65,6 +72,13 @@ func TestsOf(r *suite.Result) (tests []Test) {
 		tests = append(tests, test)
 	}
 	return tests
+}
+
+func changesOf(c *scenario.Check) []string {
+	if !c.DiffersFromGolden() {
+		return nil
+	}
+	return lists.Map(changes.Of(*c.Traces), changes.Change.String)
 }
 
 // Item returns the test's item.
@@ -98,6 +112,7 @@ func (t *Test) Item() Item {
 	}
 	if item.State == Failed {
 		item.Result, item.Detail = strings.TrimSpace("failed "+strings.Join(checks, ", ")), strings.Join(details, "\n")
+		item.test = t
 	}
 	return item
 }

@@ -23,8 +23,7 @@ func Describe(c *scenario.Check) string {
 
 // Changes returns each distinct change from the goldens of some results, once.
 func Changes(results []*Result) []changes.Change {
-	differs := func(c scenario.Check) bool { return c.DiffersFromGolden() }
-	if !slices.ContainsFunc(results, func(r *Result) bool { return slices.ContainsFunc(r.Checks(), differs) }) {
+	if !slices.ContainsFunc(results, (*Result).Differs) {
 		return nil
 	}
 	list := changes.NewList()
@@ -39,26 +38,43 @@ func Changes(results []*Result) []changes.Change {
 	return list.Changes()
 }
 
+// Differs reports whether some trace is not its golden's.
+func (r *Result) Differs() bool {
+	return slices.ContainsFunc(r.Checks(), func(c scenario.Check) bool { return c.DiffersFromGolden() })
+}
+
+// FollowsGolden reports whether a check says no more than the changes from its scenario's golden do.
+func (r *Result) FollowsGolden(c *scenario.Check) bool {
+	// A run that fails by itself says where, which its golden does not.
+	mechanical := c.Name == scenario.CheckScript || c.Name == scenario.CheckTurns || r.StoppedByScript(c)
+	return c.DiffersFromGolden() || mechanical && r.Differs()
+}
+
+// StoppedByScript reports whether a check is that of a run for which the script had no response.
+func (r *Result) StoppedByScript(c *scenario.Check) bool {
+	return c.Name == scenario.CheckRun && r.Scenario != nil && r.Check(scenario.CheckScript).Status.Bad()
+}
+
 // Whole reports whether the suite has all of its project's tests.
 func (s *Suite) Whole() bool { return s.whole }
 
-// Warnings name the evidence that the project file promises and the suite lacks.
-func (s *Suite) Warnings() (warnings []*source.Error) {
+// Missing names the evidence that the project file promises and the suite lacks.
+func (s *Suite) Missing() (missing []error) {
 	p := s.Project
 	if !s.whole {
 		return nil
 	}
 	if _, err := os.Stat(p.Tree.Path(p.Scripts)); err != nil && p.Scripts != project.DefaultScripts {
-		warnings = append(warnings, source.Errorf(source.Pos{File: project.FileName}, "there is no folder %q, so no scenario ran", p.Scripts))
+		missing = append(missing, source.Errorf(source.Pos{File: project.FileName}, "there is no folder %q, so no scenario ran", p.Scripts))
 	}
 	for _, claim := range p.Claims {
 		for _, name := range claim.Scenarios {
 			if _, err := s.Find(name.Value); err != nil {
-				warnings = append(warnings, source.Errorf(name.Pos, "claim %s: %v", claim.ID, err))
+				missing = append(missing, source.Errorf(name.Pos, "claim %s: %v", claim.ID, err))
 			}
 		}
 	}
-	return warnings
+	return missing
 }
 
 // Warnings say, each with its place, where a pass may show less than it seems to.

@@ -59,26 +59,11 @@ func remedy(results []*suite.Result) string {
 	for _, r := range results {
 		// --update writes a golden's file, and only if nothing else fails.
 		beyondUpdate := func(c scenario.Check) bool { return c.Golden == nil }
-		if differs(r) && slices.ContainsFunc(r.Failures(), beyondUpdate) {
+		if r.Differs() && slices.ContainsFunc(r.Failures(), beyondUpdate) {
 			return "rehearse test --repair"
 		}
 	}
 	return "rehearse test --update"
-}
-
-// followsGolden reports whether a check says no more than the changes from its scenario's golden do.
-func followsGolden(r *suite.Result, c *scenario.Check) bool {
-	// A run that fails by itself says where, which its golden does not.
-	mechanical := c.Name == scenario.CheckScript || c.Name == scenario.CheckTurns || stoppedByScript(r, c)
-	return c.DiffersFromGolden() || mechanical && differs(r)
-}
-
-func differs(r *suite.Result) bool {
-	return slices.ContainsFunc(r.Checks(), func(c scenario.Check) bool { return c.DiffersFromGolden() })
-}
-
-func stoppedByScript(r *suite.Result, c *scenario.Check) bool {
-	return c.Name == scenario.CheckRun && r.Scenario != nil && r.Check(scenario.CheckScript).Status.Bad()
 }
 
 // A distinctFailure is a check that fails in one test or in several.
@@ -103,16 +88,16 @@ func (a *app) printDistinctFailures(results []*suite.Result, room int) {
 		for _, c := range r.Failures() {
 			name, into := c.Name, &failures
 			switch {
-			case followsGolden(r, &c):
+			case r.FollowsGolden(&c):
 				name = "golden"
-			case stopped && c.AfterRun, stoppedByScript(r, &c):
+			case stopped && c.AfterRun, r.StoppedByScript(&c):
 				name, into = "", &afterStop
 			case r.Unit.Kind != suite.Scenario || c.Name == scenario.CheckGolden:
 				name = r.Unit.Name + " " + c.Name
 			}
 			if byName[name] == nil {
 				byName[name] = &distinctFailure{check: c.Name}
-				if !followsGolden(r, &c) {
+				if !r.FollowsGolden(&c) {
 					byName[name].message = suite.Describe(&c)
 				}
 				*into = append(*into, byName[name])

@@ -63,6 +63,9 @@ func (a *app) printTotals(s *testSummary) {
 	for _, warning := range s.Warnings {
 		a.stdout.paint(yellow, "warning: "+warning+"\n")
 	}
+	for _, missing := range s.Missing {
+		a.stdout.paint(red, "error: "+missing+"\n")
+	}
 	if s.Skipped > 0 {
 		a.stdout.paint(yellow, fmt.Sprintf("%d skipped, which shows nothing\n", s.Skipped))
 	}
@@ -83,6 +86,8 @@ func (a *app) printTotals(s *testSummary) {
 		a.stdout.paint(red, tally+"; FAIL: "+untested+"\n")
 	case s.Error != "":
 		a.stdout.paint(red, tally+"; FAIL: nothing was tested\n")
+	case len(s.Missing) > 0:
+		a.stdout.paint(red, tally+"; FAIL: the project names tests that are missing\n")
 	default:
 		a.stdout.paint(yellow, tally+"; INCOMPLETE: "+words.Count(s.Unknown, "invariant")+" unknown\n")
 	}
