@@ -67,12 +67,20 @@ func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {
 }
 
 func (a *app) printRedBaseline(results []*suite.Result) {
+	list, describe := suite.Changes(results), suite.Describe
+	if len(list) > 0 {
+		describe = describeBriefly
+	}
 	for _, r := range results {
 		a.stdout.paint(red, "FAIL  ")
 		fmt.Fprintf(a.stdout, "%s, with no edit\n", r.Unit.Name)
 		for _, c := range r.Failures() {
-			a.printIndented(suite.Describe(&c))
+			a.printIndented(describe(&c))
 		}
+	}
+	if len(list) > 0 {
+		a.printChanges(list)
+		fmt.Fprintln(a.stdout)
 	}
 	if len(results) > 0 {
 		a.stdout.paint(red, "The baseline is red, so there is no score: make \"rehearse test\" pass first.\n\n")
