@@ -68,6 +68,9 @@ type Options struct {
 	Budget   Budget
 	// Progress, if set, is called now and then with the number of states so far.
 	Progress func(states int)
+	// ProofOnly makes no ordinary run, so what is not proved stays open. It exists to
+	// check many proofs quickly.
+	ProofOnly bool
 	// Tamper is as in [sym.Path].
 	Tamper func(*sym.Op) *sym.Op
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"time"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/sym"
@@ -129,6 +130,10 @@ func (s *search) comparing() bool { return len(s.runners) > 1 }
 func (s *search) walk(ctx context.Context) (hunting context.Context, cancel context.CancelFunc, err error) {
 	limit := s.options.Budget.Time
 	hunting, cancel = within(ctx, limit+limit/5)
+	if s.options.ProofOnly {
+		cancel()
+		hunting, cancel = context.WithDeadlineCause(ctx, time.Time{}, errOutOfTime)
+	}
 	walking, stop := within(ctx, limit)
 	defer stop()
 	return hunting, cancel, s.run(walking)
