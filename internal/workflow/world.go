@@ -70,13 +70,23 @@ func (d direct) Ask(ctx context.Context, _ source.Pos, question providers.Questi
 
 func (d direct) Run(ctx context.Context, _ source.Pos, command providers.Command, args []sym.Value) (CommandResult, error) {
 	command.Args = lists.Map(args, sym.Sketch)
+	d.blurWritten()
 	result, err := d.Seam.Run(ctx, command)
 	return CommandResult{d.quote(float64(result.ExitCode), sym.Output), d.quote(result.Stdout, sym.Output), d.quote(result.Stderr, sym.Output)}, err
 }
 
 func (d direct) Start(ctx context.Context, _ source.Pos, command providers.Command, args []sym.Value) (func() error, error) {
 	command.Args = lists.Map(args, sym.Sketch)
+	d.blurWritten()
 	return d.Seam.Start(ctx, command)
+}
+
+// blurWritten keeps the sources of written files, but not which pieces are quotes. A
+// command may change any file, so the search cannot know that either.
+func (d direct) blurWritten() {
+	for file, text := range d.written {
+		d.written[file] = sym.Computed(sym.Sketch(text), text)
+	}
 }
 
 func (d direct) Read(ctx context.Context, _ source.Pos, file providers.File) (sym.Value, error) {

@@ -92,7 +92,7 @@ func (w *walk) conversion(n *Node, name string, v sym.Value) (sym.Value, bool) {
 		if v = w.text(v); w.state != going {
 			return v, true
 		}
-		parsed, err := w.path.Parse(v, w.pos)
+		parsed, err := w.path.ParseAnything(v, w.pos)
 		if err != nil {
 			return w.throw(nil), true
 		}

@@ -115,6 +115,10 @@ func (w *walk) builtIn(n *Node, code string, result rule, args ...sym.Value) sym
 		return sym.Value{}
 	}
 	pc, d := w.parcelOfValues(args...), anything
+	if w.path != nil && slices.ContainsFunc(template(code).survey().effects, func(e effect) bool { return e.kind == comparesObjects }) {
+		pc.note(comparesObjects, "")
+		w.weighIdentity(pc)
+	}
 	if !pc.allKnown() || pc.has(takesChance) {
 		d = result(w.path, args)
 	}
@@ -136,7 +140,7 @@ func (w *walk) opaque(n *Node) sym.Value {
 
 // split makes a parcel's arguments known, if they have few possible values.
 func (w *walk) split(pc *parcel) {
-	if pc.allKnown() || pc.has(takesChance) || pc.has(readsMatch) {
+	if pc.allKnown() || pc.has(takesChance) || pc.has(readsMatch) || pc.needsIdentity() {
 		return
 	}
 	if all, ok := w.path.Split(sym.List(slices.Clone(pc.args)...), w.pos); ok {
@@ -171,11 +175,14 @@ func (w *walk) try(op *sym.Op, args []sym.Value) sym.Value {
 
 // arguments returns what a parcel's result is a function of.
 func (w *walk) arguments(pc *parcel) []sym.Value {
-	if !pc.has(takesChance) {
-		return pc.args
+	switch {
+	case pc.has(takesChance):
+		w.chance = true
+		return append(slices.Clip(pc.args), w.path.Fresh("the clock or a random number", sym.Number))
+	case pc.needsIdentity():
+		return append(slices.Clip(pc.args), w.path.Fresh("which objects are the very same", sym.Number))
 	}
-	w.chance = true
-	return append(slices.Clip(pc.args), w.path.Fresh("the clock or a random number", sym.Number))
+	return pc.args
 }
 
 func (w *walk) runNow(pc *parcel, code *Program) sym.Value {

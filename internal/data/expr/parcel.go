@@ -29,6 +29,10 @@ type parcel struct {
 	copies bool
 	// incomplete says that it may read more than its arguments, through a [Func].
 	incomplete bool
+	// objects counts the innermost objects that it can reach. copiedObjects says that
+	// some may be unknown, or copies that the search has made.
+	objects       int
+	copiedObjects bool
 }
 
 // A capture is a name and its value: an argument, a function or a [Func].
@@ -72,7 +76,9 @@ func (pc *parcel) obstacle() string {
 	return ""
 }
 
-func (pc *parcel) allKnown() bool { return !slices.ContainsFunc(pc.args, isUnknown) }
+func (pc *parcel) allKnown() bool {
+	return !slices.ContainsFunc(pc.args, isUnknown) && !pc.needsIdentity()
+}
 
 func isUnknown(v sym.Value) bool { return !isKnown(v) }
 
@@ -108,6 +114,7 @@ func (w *walk) parcelOfProgram() *parcel {
 func (w *walk) parcelOfValues(values ...sym.Value) *parcel {
 	pc := &parcel{}
 	for i, v := range values {
+		w.noteObjects(pc, v)
 		pc.captures = append(pc.captures, w.capture(pc, placeholder(i), v))
 	}
 	return w.weigh(pc)
@@ -209,6 +216,7 @@ func movesOn(re *value.Regexp) bool { return strings.ContainsAny(re.Flags, "gy")
 func (w *walk) prune(pc *parcel, v sym.Value, paths [][]string) sym.Value {
 	whole := func(path []string) bool { return len(path) == 0 || sym.Inherited(path[0]) }
 	if v.Source() == 0 && isKnown(v) || slices.ContainsFunc(paths, whole) || w.path.Types(v) != sym.Object {
+		w.noteObjects(pc, v)
 		pc.copies = pc.copies || !isKnown(v) && !isClosure(v) && !w.within(v, sym.Primitive)
 		return v
 	}
@@ -266,6 +274,7 @@ func (w *walk) captureCalls(pc *parcel, code *Node, uses []*Node, v sym.Value) c
 		}
 		given := lists.Map(n.Kids[1:], func(arg *Node) value.Value { return arg.Value })
 		if result, err := f.Call(lists.Map(given, sym.Of), n.Path); err == nil && (w.path != nil || isKnown(result)) {
+			w.noteObjects(pc, result)
 			c.calls, pc.args = append(c.calls, packedCall{given, len(pc.args)}), append(pc.args, result)
 		}
 	}
@@ -285,6 +294,7 @@ func (w *walk) weigh(pc *parcel) *parcel {
 		}
 		w.weighParts(pc, arg)
 	}
+	w.weighIdentity(pc)
 	return pc
 }
 

@@ -57,6 +57,7 @@ const (
 	keepsState                     // in a variable, a function or an iterator
 	alters                         // what the language itself does
 	takesChance
+	comparesObjects
 	readsMatch
 )
 
@@ -186,6 +187,7 @@ func (s *surveyor) globalName(e ast.Expression) string {
 }
 
 func (s *surveyor) visit(node ast.Node, r role) {
+	s.identity(node)
 	switch n := node.(type) {
 	case nil:
 	case *ast.Identifier:

@@ -14,7 +14,7 @@ func (w *walk) overList(n *Node, list sym.Value, method string, args []sym.Value
 		return w.giveUp()
 	}
 	code, pc := calling("$0."+method, 1, len(args)), w.parcelOfValues(append([]sym.Value{list}, args...)...)
-	if pc.obstacle() != "" || pc.allKnown() || pc.has(takesChance) {
+	if pc.obstacle() != "" || pc.allKnown() || pc.has(takesChance) || pc.needsIdentity() {
 		return w.operate(n, pc, template(code), code+pc.spell(nil, nil), anything)
 	}
 	c, _ := closureIn(args[0])

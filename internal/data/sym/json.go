@@ -7,9 +7,20 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-// Parse returns JSON.parse(text), and decides whether that throws. The error is
-// that of [value.Parse] if the text is known, and otherwise an [*Error].
+// Parse returns JSON.parse(text) for a text that is about to meet a schema, and
+// decides whether that throws. The error is that of [value.Parse] if the text is
+// known, and otherwise an [*Error].
 func (p *Path) Parse(text Value, at source.Pos) (Value, error) {
+	return p.parse(text, expectationOf, at)
+}
+
+// ParseAnything is [Path.Parse] where there is no schema, and so nothing is assumed
+// of a response.
+func (p *Path) ParseAnything(text Value, at source.Pos) (Value, error) {
+	return p.parse(text, func(Value) Expect { return Anything }, at)
+}
+
+func (p *Path) parse(text Value, expectation func(parsed Value) Expect, at source.Pos) (Value, error) {
 	if known, ok := text.text(); ok {
 		parsed, err := value.Parse(known)
 		if text.Kind() == ConcatKind {
@@ -20,7 +31,7 @@ func (p *Path) Parse(text Value, at source.Pos) (Value, error) {
 	core := withoutBlanks(text)
 	trimmed := p.Trim(core)
 	parsed, strict := p.Apply(parseOp, trimmed), p.Apply(parseOp, core)
-	expect := expectationOf(parsed)
+	expect := expectation(parsed)
 	if expect == Fitting {
 		p.prefer(strict, OfType(JSON))
 	}

@@ -126,6 +126,18 @@ func (p *Path) Tick() int {
 	return p.clock
 }
 
+// UseIdentity notes that the run depends on which known objects are the same one,
+// which no key shows. It does nothing in an ordinary run.
+func (p *Path) UseIdentity() {
+	if p != nil {
+		p.identityAt = p.clock
+	}
+}
+
+// UsedIdentity reports whether a run has done so since a time. The state of that
+// time then stands for no other.
+func (p *Path) UsedIdentity(since int) bool { return p.identityAt >= since }
+
 // Asked lists leaves, with the numbers that a key has given their inputs.
 type Asked []numberedLeaf
 

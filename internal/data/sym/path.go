@@ -22,6 +22,8 @@ type Path struct {
 	trail   []*Fact
 	version int // changes whenever the facts do
 	clock   int
+	// identityAt is the clock when a run last depended on which objects are the same.
+	identityAt int
 
 	inputs  map[inputName]*Input
 	globals []*Input

@@ -104,7 +104,7 @@ func (w *writer) condition() string {
 		return w.write("«test»")
 	}
 	return w.write("%s", w.pick("flag", "!flag", "sum «order» «n»", "sum / 2 «order» props.limit", "seen.length «order» «n»", "seen.includes(«text»)", "memo === ''", "memo.includes('«word»')",
-		"memo === t", "v.score > last.score", "v.level === last.level", "last.ok && !v.ok", "v === last", "props.strict && «test»", "«number» «order» props.limit",
+		"memo === t", "v.score > last.score", "v.level === last.level", "last.ok && !v.ok", "v === last", "[last].indexOf(v) === 0", "new Set([v, last, ans]).size === 2", "props.strict && «test»", "«number» «order» props.limit",
 		"v.level === props.mode", "t.includes(props.topic)", "props.mode === 'high'", "seen.some(x => x === '«word»')", "flag || «test»"))
 }
 
@@ -176,10 +176,12 @@ func (w *writer) script() string {
 		"let out = 0;\n«list».forEach(x => { if (x) out++; });",
 		"seen.push(«any»);\nconst out = seen.length;",
 		"last.ok = !!(«test»);\nconst out = v.ok;",
+		"let out = 0;\nfor (const x of [v, ans]) { while (x === last && !out) out++; }",
 		"const out = «number»;\noutput(«text»);",
 	))
-	keep := w.pick(`<Let as="flag" value={!!out} />`, `<Let as="sum" value={sum + out} />`)
-	return fence("js eval", code) + keep + w.write("<If condition={%s}>«word»</If>\n", w.pick("out", "out «order» «n»"))
+	keep := w.pick(`<Let as="flag" value={!!found} />`, `<Let as="sum" value={sum + found} />`)
+	// A variable is bound with the value that it is declared with.
+	return fence("js eval", code+"\nconst found = out;") + keep + w.write("<If condition={%s}>«word»</If>\n", w.pick("found", "found «order» «n»"))
 }
 
 func (w *writer) component(at place) string {

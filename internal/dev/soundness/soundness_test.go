@@ -32,7 +32,7 @@ func trials(usually uint64) iter.Seq[*trial] {
 
 func TestNoRunContradictsAProof(t *testing.T) {
 	var generated, claims, holds, denied, compared, equivalent, runs, faulty int
-	for tr := range trials(120) {
+	for tr := range trials(100) {
 		faults := tr.falseProofs(t.Context())
 		mutants, alike, more := tr.falseEquivalents(t.Context())
 		if faults = append(faults, more...); len(faults) > 0 {

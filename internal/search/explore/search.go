@@ -271,7 +271,7 @@ func (s *search) visit(ctx context.Context, st *state) (*node, error) {
 	err := s.expand(ctx, n, st, fork)
 	s.held -= size
 	s.add(n)
-	if fork != nil && !s.options.NoMerge && err == nil {
+	if fork != nil && !s.options.NoMerge && !s.path.UsedIdentity(since) && err == nil {
 		s.memo.store(st, salt, since, n)
 	}
 	return n, err
