@@ -9,13 +9,14 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/lang/flow"
+	"github.com/rehearse/rehearse/internal/lang/program"
 	"github.com/rehearse/rehearse/internal/lang/xmd"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // New returns the language of all front ends.
 func New() workflow.Language {
-	return FrontEnds{workflow.StepGraph: flow.New(), workflow.Markdown: xmd.New()}
+	return FrontEnds{workflow.StepGraph: flow.New(), workflow.Markdown: xmd.New(), workflow.Program: program.New()}
 }
 
 // FrontEnds is the language that picks a front end by each document's name.

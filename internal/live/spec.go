@@ -101,6 +101,9 @@ func (s *Store) load(spec *Spec) (*loaded, error) {
 	if spec.stored { // a journal of version 1 may name Markdown with any ending
 		sources.DefaultFormat = workflow.Markdown
 	}
+	if workflow.FormatOf(spec.Document) == workflow.Program {
+		return nil, fmt.Errorf("%s only tells rehearse how to test a program; to use real models, run the program itself", spec.Document)
+	}
 	w, err := s.Language.Load(sources, spec.Document)
 	if err != nil {
 		return nil, err

@@ -41,10 +41,13 @@ func (p *Project) Documents(language workflow.Inspector) ([]string, error) {
 func (p *Project) PromptFiles(language workflow.Inspector, documents []string) map[string]bool {
 	prompts := map[string]bool{}
 	for _, name := range documents {
-		if workflow.FormatOf(name) == workflow.StepGraph {
+		if workflow.FormatOf(name) != workflow.Markdown {
 			contents, _ := language.Inspect(p.Tree, name) // it tells them even if it does not load
 			for _, file := range contents.PromptFiles {
 				prompts[file.Name] = true
+			}
+			for _, file := range contents.Sources {
+				prompts[file] = prompts[file] || workflow.FormatOf(file) == workflow.Markdown
 			}
 		}
 	}

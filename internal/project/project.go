@@ -91,9 +91,10 @@ func Open(dir string) (*Project, error) { return OpenCopy(dir, dir) }
 // OpenCopy is like [Open] for a copy of the project in home. An absolute path in
 // it means the copy of that file, never the original.
 func OpenCopy(dir, home string) (*Project, error) {
-	tree := source.NewTree(dir)
+	home = source.NewTree(home).Dir()
+	tree := source.NewTree(dir).CopiedFrom(home)
 	p := &Project{
-		Root: tree.Dir(), Home: source.NewTree(home).Dir(), Tree: tree,
+		Root: tree.Dir(), Home: home, Tree: tree,
 		Workflows: []string{"."}, Scripts: DefaultScripts, Golden: DefaultGolden, Authority: true,
 	}
 	file, err := source.Read(tree, FileName)

@@ -55,7 +55,7 @@ func (p *parser) run(l *line, s *step) {
 	}
 	if l.has("stop-after") {
 		r.stopAfter = new(l.number("stop-after", 0))
-		if workflow.FormatOf(r.document) == workflow.Markdown {
+		if workflow.FormatOf(r.document) != workflow.StepGraph {
 			l.fail(operands[0], "-stop-after would do nothing, since %s is no step graph; remove it", r.document)
 		}
 	}

@@ -17,6 +17,7 @@ const (
 	NoWorkflow Format = iota
 	Markdown
 	StepGraph
+	Program
 )
 
 // FormatOf tells a document's format by its name, which may end in "#Section".
@@ -25,6 +26,8 @@ func FormatOf(name string) Format {
 	switch file, _, _ := strings.Cut(name, "#"); {
 	case strings.HasSuffix(name, ".flow.yaml"), strings.HasSuffix(name, ".flow.yml"):
 		return StepGraph
+	case strings.HasSuffix(name, ".program.yaml"), strings.HasSuffix(name, ".program.yml"):
+		return Program
 	case strings.HasSuffix(file, ".md"), strings.HasSuffix(name, ".md"):
 		return Markdown
 	}
@@ -33,7 +36,7 @@ func FormatOf(name string) Format {
 
 // Misnamed returns the error for a file whose format is [NoWorkflow].
 func Misnamed(name string) error {
-	return source.Errorf(source.Pos{File: name}, "this is not named like a workflow; a Markdown document's name must end in .md, and a step graph's must end in .flow.yaml")
+	return source.Errorf(source.Pos{File: name}, "this is not named like a workflow; a Markdown document's name must end in .md, a program's in .program.yaml, and a step graph's must end in .flow.yaml")
 }
 
 // A FrontEnd loads the documents of one format. It remembers what it has parsed
@@ -106,6 +109,8 @@ type Contents struct {
 	Reads []NamedFile
 	// PromptFiles lists those that are loaded with it, even if it does not load.
 	PromptFiles []NamedFile
+	// Sources lists the files that a program is made of.
+	Sources []string
 
 	// ScriptsAgent is set if it is a scripted agent's behaviour, and no workflow.
 	ScriptsAgent bool

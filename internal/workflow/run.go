@@ -116,8 +116,18 @@ type Outcome struct {
 	Steps   int
 	// Splices is kept if the run follows sources.
 	Splices []Splice
+	// Guards says what kept a program's run from the world, and what did not.
+	Guards []Guard
 	// Vars, if set, returns the root's bindings.
 	Vars func() *value.Object
+}
+
+// A Guard is something that keeps a program's run harmless or repeatable.
+type Guard struct {
+	Name string
+	Held bool
+	// Otherwise says what is left open where it does not hold.
+	Otherwise string
 }
 
 // Failures returns the errors that were printed, and then the one that ended the run, if any.
@@ -179,11 +189,14 @@ func (o *Outcome) Trace() trace.Outcome {
 type Failure struct {
 	Pos     source.Pos
 	Message string // with no position in it, since goldens hold it
+	Detail  string // follows the message, and is kept out of goldens
 	Cause   Cause
 	Halt    *providers.Halt // set when Cause is Halted
 }
 
-func (f *Failure) Error() string { return (&source.Error{Pos: f.Pos, Msg: f.Message}).Error() }
+func (f *Failure) Error() string {
+	return (&source.Error{Pos: f.Pos, Msg: f.Message}).Error() + f.Detail
+}
 
 // Unwrap returns the halt with which the host stopped the run, if it did.
 func (f *Failure) Unwrap() error {

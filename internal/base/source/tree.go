@@ -17,6 +17,7 @@ import (
 // cleaned names that start with "../". It is safe for concurrent use.
 type Tree struct {
 	dir     string
+	origin  string
 	cache   *sync.Map         // name to *entry; shared with every overlay
 	overlay map[string]*entry // never changed
 }
@@ -36,8 +37,18 @@ func NewTree(dir string) *Tree {
 	if abs, err := filepath.Abs(dir); err == nil {
 		dir = abs
 	}
-	return &Tree{dir: dir, cache: new(sync.Map)}
+	return &Tree{dir: dir, origin: dir, cache: new(sync.Map)}
 }
+
+// CopiedFrom returns t as a copy of some of the files of the folder origin.
+func (t *Tree) CopiedFrom(origin string) *Tree {
+	copied := *t
+	copied.origin = origin
+	return &copied
+}
+
+// Origin returns the folder that t is a copy of, or else its own.
+func (t *Tree) Origin() string { return t.origin }
 
 // Dir returns the absolute path of the root.
 func (t *Tree) Dir() string { return t.dir }
@@ -74,7 +85,7 @@ func (t *Tree) With(name, text string) *Tree {
 		file: sync.OnceValues(func() (*File, error) { return Decode(name, text) }),
 		list: func() ([]fs.DirEntry, error) { return nil, pathError("readdir", name, fs.ErrInvalid) },
 	}
-	return &Tree{dir: t.dir, cache: t.cache, overlay: overlay}
+	return &Tree{dir: t.dir, origin: t.origin, cache: t.cache, overlay: overlay}
 }
 
 // Opened lists the files that have been read from the disk so far, sorted.

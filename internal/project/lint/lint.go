@@ -152,7 +152,7 @@ func documents(p *project.Project, language workflow.Language, path string) ([]s
 	prompts := p.PromptFiles(language, all)
 	run = slices.DeleteFunc(run, func(name string) bool { return !project.Within(name, dir) })
 	return p.Files(func(name string) bool {
-		if workflow.FormatOf(name) == workflow.StepGraph || project.HasSuffix(project.SuiteSuffix)(name) {
+		if format := workflow.FormatOf(name); format == workflow.StepGraph || format == workflow.Program || project.HasSuffix(project.SuiteSuffix)(name) {
 			return true
 		}
 		_, listed := slices.BinarySearch(run, name)

@@ -1,3 +1,4 @@
+// Package private shows a run the project's folder without its private files.
 package private
 
 import (
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow/sensitive"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -70,7 +72,7 @@ func (f *Files) judge(name string) bool {
 		return false
 	}
 	target := f.target(name)
-	return f.namedAsPrivate(name) || target != name && f.namedAsPrivate(target) || !IsProofText(target) && ByContent(f.onDisk(name)) != ""
+	return f.namedAsPrivate(name) || target != name && f.namedAsPrivate(target) || !sensitive.IsProofText(target) && sensitive.ByContent(f.onDisk(name)) != ""
 }
 
 // namedAsPrivate looks at a file's name and at its folders, up to one that the
@@ -80,11 +82,11 @@ func (f *Files) namedAsPrivate(name string) bool {
 	declared := slices.Concat(p.Fixtures, p.Workflows, p.Components)
 	for dir := path.Dir(name); dir != path.Dir(dir) && !slices.Contains(declared, p.Tree.Name(f.onDisk(dir))); dir = path.Dir(dir) {
 		entries, _ := os.ReadDir(f.onDisk(dir)) // the name alone decides for one that cannot be listed
-		if ByName(path.Base(dir), true) != "" || IsBrowserProfile(entries) {
+		if sensitive.ByName(path.Base(dir), true) != "" || sensitive.IsBrowserProfile(entries) {
 			return true
 		}
 	}
-	return ByName(path.Base(name), false) != ""
+	return sensitive.ByName(path.Base(name), false) != ""
 }
 
 // target returns the name of a file once links are followed.

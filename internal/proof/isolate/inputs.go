@@ -20,10 +20,10 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/sensitive"
 )
 
 // Inputs are the files that a proof reads.
@@ -132,7 +132,7 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 	if err != nil {
 		return // missing, or a link to nothing
 	}
-	if reason := private.ByName(path.Base(name), info.IsDir()); reason != "" && name != top {
+	if reason := sensitive.ByName(path.Base(name), info.IsDir()); reason != "" && name != top {
 		l.skipped[name] = reason
 		return
 	}
@@ -158,8 +158,8 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 	if err != nil {
 		l.refused[name] = err
 	}
-	if name != top && private.IsBrowserProfile(entries) {
-		l.skipped[name] = private.BrowserProfile
+	if name != top && sensitive.IsBrowserProfile(entries) {
+		l.skipped[name] = sensitive.BrowserProfile
 		return
 	}
 	for _, entry := range entries {
@@ -177,7 +177,7 @@ func (l *lister) isDocument(name string) bool {
 }
 
 func (l *lister) isSummary(name string) bool {
-	return bytes.HasPrefix(private.Head(l.project.Tree.Path(name)), []byte(receipt.SummaryHeading))
+	return bytes.HasPrefix(sensitive.Head(l.project.Tree.Path(name)), []byte(receipt.SummaryHeading))
 }
 
 func (l *lister) isLink(name string) bool {
@@ -191,7 +191,7 @@ func (l *lister) need(name string) {
 	if _, err := l.project.Tree.Stat(name); err != nil || l.names[name] {
 		return
 	}
-	if reason := private.ByPath(name, !private.IsProofText(name)); reason != "" {
+	if reason := sensitive.ByPath(name, !sensitive.IsProofText(name)); reason != "" {
 		l.skipped[name] = reason
 		return
 	}
@@ -211,8 +211,8 @@ func (l *lister) add(name string, declared bool) {
 	case declared:
 	case real != filepath.Join(l.bounds[0], filepath.FromSlash(name)) && l.hidesSensitive(real):
 		reason = "a link to something private"
-	case !private.IsProofText(name):
-		reason = private.ByContent(real)
+	case !sensitive.IsProofText(name):
+		reason = sensitive.ByContent(real)
 	}
 	if reason != "" {
 		l.skipped[name] = reason
@@ -223,7 +223,7 @@ func (l *lister) add(name string, declared bool) {
 
 // hidesSensitive reports whether a link's target would be skipped under its own name.
 func (l *lister) hidesSensitive(real string) bool {
-	return private.ByPath(l.bounded(real), true) != "" || private.ByContent(real) != ""
+	return sensitive.ByPath(l.bounded(real), true) != "" || sensitive.ByContent(real) != ""
 }
 
 // resolve returns the real path of a name. It refuses a link that leads out.

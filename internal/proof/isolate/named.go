@@ -23,13 +23,14 @@ func inspectDocuments(p *project.Project, language workflow.Language) (all []wor
 	return all, err
 }
 
-// promptFiles lists those of some documents. Each is a part of its document, and so
+// promptFiles lists those of some documents, and the sources of programs. Each is a part of its document, and so
 // is an input whatever it is called.
 func promptFiles(documents []workflow.Contents) (names []string) {
 	for _, contents := range documents {
 		for _, prompt := range contents.PromptFiles {
 			names = append(names, prompt.Name)
 		}
+		names = append(names, contents.Sources...)
 	}
 	return names
 }

@@ -49,7 +49,7 @@ does a warning under --strict.`,
 			case err != nil:
 				return err
 			case report.Files == 0:
-				return errors.New("nothing to lint: found no *.flow.yaml or *.md document")
+				return errors.New("nothing to lint: found no *.flow.yaml, *.program.yaml or *.md document")
 			case report.Errors > 0 || strict && report.Warnings > 0:
 				return errFailed
 			}

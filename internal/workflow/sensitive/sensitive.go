@@ -1,6 +1,6 @@
-// Package private knows the files that are never copied out of a project: into a
-// proof, a scenario or a search.
-package private
+// Package sensitive knows, by name and by content, the files that are never copied
+// out of a project: into a proof, a scenario, a search or a program's run.
+package sensitive
 
 import (
 	"bytes"
@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // What such a file or folder is taken for.
@@ -26,14 +26,16 @@ const (
 	backup          = "a backup"
 )
 
+const headSize = 512
+
 // IsProofText reports whether a file is a document, a test or a golden. Those
 // may be about secrets or queues, and be named so, without holding any.
 func IsProofText(name string) bool {
 	switch strings.ToLower(path.Ext(name)) {
-	case ".md", project.ScenarioSuffix, ".golden":
+	case ".md", ".txtar", ".golden":
 		return true
 	}
-	return project.IsDocument(name)
+	return workflow.FormatOf(strings.ReplaceAll(name, "#", "_")) != workflow.NoWorkflow // in a file's name, # starts no section
 }
 
 // ByPath is like [ByName] for a file's whole path, with or without its folders.
@@ -113,8 +115,11 @@ func IsBrowserProfile(entries []fs.DirEntry) bool {
 }
 
 // ByContent knows a database or a private key of any name by its first bytes.
-func ByContent(file string) string {
-	switch start := Head(file); {
+func ByContent(file string) string { return ByStart(Head(file)) }
+
+// ByStart is [ByContent] for a file that has been read.
+func ByStart(start []byte) string {
+	switch start = start[:min(len(start), headSize)]; {
 	case bytes.HasPrefix(start, []byte("SQLite format 3\x00")):
 		return database
 	case bytes.Contains(start, []byte("-----BEGIN")) && bytes.Contains(start, []byte("PRIVATE KEY")):
@@ -133,6 +138,6 @@ func Head(file string) []byte {
 		return nil // copying it will say why
 	}
 	defer func() { _ = f.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(f, 512))
+	start, _ := io.ReadAll(io.LimitReader(f, headSize))
 	return []byte(source.Text(string(start)))
 }
