@@ -168,9 +168,10 @@ func (a *adversary) SelectSession(_ context.Context, s providers.Selection) (pro
 }
 
 func (a *adversary) Prompt(_ context.Context, prompt providers.Prompt) (providers.Reply, error) {
-	switch {
-	case a.misbehaves(16):
+	if a.misbehaves(16) {
 		return providers.Reply{Text: a.pick("", a.text())}, errors.New(a.text())
+	}
+	switch {
 	case prompt.Agent != "judge":
 		return providers.Reply{Text: a.text()}, nil
 	case a.level != valid && a.oneIn(7):
