@@ -169,7 +169,7 @@ func (r *Reply) ending() (options []trace.Option) {
 func (r *Recorder) Ask(ctx context.Context, question Question) (answer Answer, err error) {
 	options := withOption(nil, "schema", question.Schema)
 	if question.Line {
-		options = withOption(options, "reads", "line")
+		options = withOption(options, trace.ReadsOption, "line")
 	}
 	for _, d := range question.Offered {
 		options = withOption(options, "offered", d.Name+": "+d.Note)

@@ -132,6 +132,9 @@ func (s LocalShell) start(ctx context.Context, command Command, keep bool) (*pro
 	}
 	defer closeQuietly(stderr)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
+	if command.Stdin != "" {
+		cmd.Stdin, cmd.WaitDelay = strings.NewReader(command.Stdin), drainGrace
+	}
 	if p.group, err = procgroup.Start(cmd); err != nil {
 		return nil, fmt.Errorf("cannot start %q: %w", command.Args[0], cause(err))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/words"
 )
 
 // Equal reports whether two traces are the same in every part.
@@ -135,9 +136,25 @@ func entryChange(want, got *Entry, of string) string {
 	case want.Request == got.Request && got.Unanswered && !want.Unanswered:
 		return of + " got no response"
 	case want.Request == got.Request && !slices.Equal(want.Options, got.Options):
-		return "the options of " + of + " changed"
+		return "the " + changedOptions(want, got) + " of " + of + " changed"
+	case want.Request == got.Request && !slices.Equal(want.Calls, got.Calls):
+		return "the tool calls of " + of + " changed"
 	}
 	return textChange(want.parts(), got.parts(), of)
+}
+
+// changedOptions names the parts of a turn's setup that differ, if any do.
+func changedOptions(want, got *Entry) string {
+	before, after := Setup(lists.Filter(want.Options, Option.InSetup)), Setup(lists.Filter(got.Options, Option.InSetup))
+	both := slices.Concat(before, after)
+	names := lists.Filter(both.Names(), func(name string) bool { return !slices.Equal(before.Values(name), after.Values(name)) })
+	if i := slices.Index(names, droppedOption); i >= 0 {
+		names = slices.Replace(names, i, i+1, both.Values(droppedOption)...)
+	}
+	if want.Kind != Turn || len(names) == 0 {
+		return "options"
+	}
+	return words.List(lists.Map(lists.Unique(names), SetupPart), "and")
 }
 
 func textChange(want, got [3]part, of string) string {

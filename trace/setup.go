@@ -30,6 +30,22 @@ func (o Option) InSetup() bool {
 		kind == SchemaOption || kind+":" == ToolPrefix || kind+":" == SettingPrefix
 }
 
+// SetupPart names a part of a setup in words, given its option's name.
+func SetupPart(name string) string {
+	kind, own, _ := strings.Cut(name, ":")
+	switch {
+	case name == SystemOption:
+		return "system text"
+	case kind == SchemaOption:
+		return strings.TrimSpace("reply schema " + own)
+	case kind+":" == ToolPrefix:
+		return "tool " + own
+	case kind+":" == SettingPrefix:
+		return "setting " + own
+	}
+	return name
+}
+
 // Values returns the values under a name. A setting may have several.
 func (s Setup) Values(name string) (values []string) {
 	for _, o := range s {

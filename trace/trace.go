@@ -69,6 +69,9 @@ const (
 	Cut          = "cut"
 )
 
+// ReadsOption is "line" for a question whose answer is a line of text, and not JSON.
+const ReadsOption = "reads"
+
 // An Option is a named detail of an entry. A name may repeat.
 type Option struct{ Name, Value string }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -34,7 +35,13 @@ type Line struct {
 	Word   string // empty for a comment or a blank line
 	text   string
 	end    string // empty for a new line
+	// tail holds a reply's lines with -also, and the comments among them. They go
+	// where it goes, and in [Draft.Lines] they only keep the numbering.
+	tail []*Line
 }
+
+// inTail is the Word of a line in the tail of another.
+const inTail = "(also)"
 
 // Draft starts a change to the scenario, whose file was saved as these bytes.
 func (s *Scenario) Draft(saved string) *Draft {
@@ -54,16 +61,40 @@ func (s *Scenario) Draft(saved string) *Draft {
 		}
 		l := &Line{Number: len(d.Lines) + 1, text: content, end: whole[len(content):]}
 		l.Word = l.read().word.text
-		d.Lines = append(d.Lines, l)
+		if d.Lines = append(d.Lines, l); l.Word == "reply" && l.read().has("also") {
+			d.joinLast()
+		}
 	}
 	return d
+}
+
+// joinLast puts the last line in the tail of the reply that it adds to.
+func (d *Draft) joinLast() {
+	head := len(d.Lines) - 2
+	for d.Lines[head].Word != "reply" {
+		head--
+	}
+	d.Lines[head].tail = slices.Clone(d.Lines[head+1:])
+	for _, l := range d.Lines[head].tail {
+		l.Word = inTail
+	}
+}
+
+// parts returns the line, and those that add to it.
+func (l *Line) parts() []*Line {
+	return append([]*Line{l}, lists.Filter(l.tail, func(l *Line) bool { return l.read().word.text != "" })...)
 }
 
 // Saved returns the bytes of the changed file.
 func (d *Draft) Saved() string {
 	var out strings.Builder
 	for _, l := range d.Lines {
-		out.WriteString(l.text + cmp.Or(l.end, d.newline))
+		if l.Word == inTail {
+			continue
+		}
+		for _, l := range append([]*Line{l}, l.tail...) {
+			out.WriteString(l.text + cmp.Or(l.end, d.newline))
+		}
 	}
 	section := func(name string, scriptOnly bool) {
 		out.WriteString(strings.ReplaceAll(string(appendSection(nil, name, d.texts[name], scriptOnly)), "\n", d.newline))
@@ -99,7 +130,7 @@ func (d *Draft) inArchive(name string) bool { return d.scenario.markers[name] > 
 
 // Clone returns a copy of a line, less its comment, to be put somewhere else.
 func (l *Line) Clone() *Line {
-	return &Line{Word: l.Word, text: l.text[:l.read().end]}
+	return &Line{Word: l.Word, text: l.text[:l.read().end], tail: lists.Map(l.parts()[1:], (*Line).Clone)}
 }
 
 // IsComment reports whether the line holds a comment and nothing else.
@@ -108,7 +139,7 @@ func (l *Line) IsComment() bool { return l.Word == "" && strings.TrimSpace(l.tex
 // Remove takes a line out. A comment at its end stays.
 func (d *Draft) Remove(l *Line) {
 	if comment := strings.TrimSpace(l.text[l.read().end:]); comment != "" {
-		l.Word, l.text = "", comment
+		l.Word, l.text, l.tail = "", comment, nil
 		return
 	}
 	i := slices.Index(d.Lines, l)
@@ -126,7 +157,7 @@ func (d *Draft) NewResponse(e *trace.Entry) *Line {
 	for text, name := range w.named {
 		d.texts[name] = text
 	}
-	return &Line{Word: r.word, text: strings.Join(slices.Concat([]string{r.word}, r.flags, r.operands), " ")}
+	return &Line{Word: r.word, text: r.line(1), tail: lists.Map(r.also, func(text string) *Line { return &Line{Word: inTail, text: text} })}
 }
 
 // writer returns one whose new files clash with none that the scenario has.
@@ -175,9 +206,24 @@ func (d *Draft) File(name string) (text string, found bool) {
 // SetFile gives a file a new text. For a shared file, the archive gets its own copy.
 func (d *Draft) SetFile(name, text string) { d.texts[name] = text }
 
-// SetText changes the text of a response, in its file if it has one. If another
+// SetTexts changes a response's text and the arguments of its calls, from those of one cue to another's.
+func (d *Draft) SetTexts(l *Line, from, to providers.Cue) {
+	calls := 0
+	for _, part := range l.parts() {
+		before, after := from.Text, to.Text
+		if part.read().has("call") {
+			before, after = from.Calls[calls].Arguments, to.Calls[calls].Arguments
+			calls++
+		}
+		if before != after {
+			d.setText(part, after)
+		}
+	}
+}
+
+// setText changes the text of one line, in its file if it has one. If another
 // line has already changed that file, this one gets a new file.
-func (d *Draft) SetText(l *Line, text string) {
+func (d *Draft) setText(l *Line, text string) {
 	words, name := l.read(), l.File()
 	if other, changed := d.texts[name]; name != "" && (!changed || other == text) {
 		d.texts[name] = text
@@ -191,7 +237,7 @@ func (d *Draft) SetText(l *Line, text string) {
 	if name == "" {
 		l.cut(words.operands[len(words.operands)-1])
 	}
-	name = d.writer().file(l.Word, text)
+	name = d.writer().file(words.word.text, text)
 	d.texts[name] = text
 	l.setFlag("f", quote(name))
 }
@@ -202,17 +248,25 @@ func (l *Line) Conversations() []string {
 }
 
 func (l *Line) conversations() []token {
-	switch l.Word {
+	switch words := l.read(); words.word.text {
 	case "turns":
-		return l.read().operands
+		return words.operands
 	case "reply", "agent":
-		return l.read().operands[:1]
+		return words.operands[:1]
 	}
 	return nil
 }
 
 // Rename changes each conversation that the line names.
 func (l *Line) Rename(newName func(old string) string) {
+	if l.Word != inTail {
+		for _, part := range l.parts() {
+			part.rename(newName)
+		}
+	}
+}
+
+func (l *Line) rename(newName func(old string) string) {
 	for _, t := range slices.Backward(l.conversations()) {
 		if name := newName(t.text); name != t.text {
 			if start, end := l.span(t); t.quoted {

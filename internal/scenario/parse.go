@@ -36,6 +36,9 @@ type step struct {
 	cues func(*providers.Script, workflow.AgentLoader)
 	// response is set along with cues.
 	response *Response
+	// continues is set for a reply with -also, and also holds those that have joined this one.
+	continues bool
+	also      []*step
 	// loadAgent is set for an agent line.
 	loadAgent func(workflow.AgentLoader) (workflow.Replier, error)
 	// variable is set if the line must be read again once its variables have values.
@@ -113,13 +116,18 @@ func (p *parser) addLine(pos source.Pos, text string) error {
 		return err
 	}
 	p.NeedsDisk = p.NeedsDisk || s.do == nil || s.guard != "" || s.variable || s.word == "allow"
-	if s.turns != nil && len(p.steps) > 0 {
-		if last := p.steps[len(p.steps)-1]; last.turns != nil && last.guard == s.guard {
-			*last.turns = append(*last.turns, *s.turns...)
-			return nil
-		}
+	var last *step
+	if len(p.steps) > 0 {
+		last = p.steps[len(p.steps)-1]
 	}
-	p.steps = append(p.steps, s)
+	switch {
+	case s.continues:
+		return last.join(s)
+	case s.turns != nil && last != nil && last.turns != nil && last.guard == s.guard:
+		*last.turns = append(*last.turns, *s.turns...)
+	default:
+		p.steps = append(p.steps, s)
+	}
 	return nil
 }
 
@@ -237,10 +245,17 @@ func (s *Scenario) reread(old *step, getenv func(string) string) (*step, error) 
 	scratch := *s
 	scratch.Documents, scratch.conversations = nil, nil // the fields that such a line adds to
 	p := &parser{Scenario: &scratch}
-	return p.readLine(old.pos, old.text, func(name string) string {
+	fresh, err := p.readLine(old.pos, old.text, func(name string) string {
 		if name, asPattern := strings.CutSuffix(name, "@R"); asPattern {
 			return regexp.QuoteMeta(getenv(name))
 		}
 		return getenv(name)
 	})
+	for i := 0; err == nil && i < len(old.also); i++ {
+		var also *step
+		if also, err = s.reread(old.also[i], getenv); err == nil {
+			err = fresh.join(also)
+		}
+	}
+	return fresh, err
 }

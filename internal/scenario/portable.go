@@ -45,7 +45,8 @@ func Renaming(dir, name string) []string {
 func Rewritten(t *trace.Trace, replacer interface{ Replace(string) string }) *trace.Trace {
 	rewritten := &trace.Trace{Entries: slices.Clone(t.Entries), Outcome: t.Outcome}
 	for i := range rewritten.Entries {
-		rewritten.Entries[i].Options = slices.Clone(rewritten.Entries[i].Options)
+		e := &rewritten.Entries[i]
+		e.Options, e.Calls = slices.Clone(e.Options), slices.Clone(e.Calls)
 	}
 	eachText(rewritten, func(text *string) { *text = replacer.Replace(*text) })
 	return rewritten
@@ -64,6 +65,9 @@ func eachText(t *trace.Trace, visit func(*string)) {
 		}
 		for j := range e.Options {
 			visit(&e.Options[j].Value)
+		}
+		for j := range e.Calls {
+			visit(&e.Calls[j].Arguments)
 		}
 	}
 	visit(&t.Outcome.Result)

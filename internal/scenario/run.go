@@ -138,6 +138,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) 
 	if places != nil {
 		r.Places = places.finish()
 	}
+	r.moment.State.Finish(seam.Entries)
 	r.moment.Next, r.moment.Entries, r.moment.Vars = nil, seam.Entries, r.Outcome.Vars
 	r.moment.File = func(path string) (string, bool) {
 		text, err := files.Read(x.ctx, providers.File{Path: path})

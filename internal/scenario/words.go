@@ -41,8 +41,8 @@ const (
 
 var scriptWords = sync.OnceValue(func() []word {
 	return []word{
-		{"reply " + cueFlags + "[-fail] CONVERSATION [TEXT]", (*parser).reply, true},
-		{"answer " + cueFlags + "[-fail] [JSON]", (*parser).answer, true},
+		{"reply " + cueFlags + "[-fail] [-status N] [-call TOOL] [-also] [-refuse] [-cut] CONVERSATION [TEXT]", (*parser).reply, true},
+		{"answer " + cueFlags + "[-fail] [TEXT]", (*parser).answer, true},
 		{"result " + cueFlags + "[-crash] [-exit N] [-stderr TEXT] [-stderr-file FILE] [OUTPUT]", (*parser).result, true},
 		{"agent CONVERSATION FILE", (*parser).agent, false},
 		{"use PATH...", (*parser).use, false},
@@ -120,7 +120,7 @@ func (p *parser) cue(l *line, s *step, text int, failFlag, failure string) provi
 		l.fail(operand, "give either -f or the text, not both")
 	case l.has("f"):
 		cue.Text = p.file(l, l.flag("f"))
-	case !hasText && cue.Failure == "" && s.word != "result":
+	case !hasText && cue.Failure == "" && s.word != "result" && !l.has("refuse"):
 		l.fail(l.word, "%s needs its text, or -f FILE, or -fail; write '' for an empty text\nusage: %s", s.word, l.usage)
 	}
 	return cue
@@ -131,14 +131,6 @@ func (l *line) conversation(t token) string {
 		l.fail(t, "a conversation is AGENT or AGENT/SESSION, not %q", t.text)
 	}
 	return t.text
-}
-
-func (p *parser) reply(l *line, s *step) {
-	cue := p.cue(l, s, 1, "fail", turnFailure)
-	conversation := cmp.Or(p.merged, l.conversation(l.want(1, 2)[0]))
-	p.conversations = append(p.conversations, conversation)
-	s.response = &Response{Line: s.pos.Line, Kind: trace.Turn, Conversation: conversation, Cue: cue}
-	s.cues = func(script *providers.Script, _ workflow.AgentLoader) { script.Reply(conversation, cue) }
 }
 
 func (p *parser) answer(l *line, s *step) {

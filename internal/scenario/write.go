@@ -157,6 +157,12 @@ type response struct {
 	word     string
 	flags    []string
 	operands []string
+	also     []string // the lines that add to it
+}
+
+// line returns the response's first line.
+func (r response) line(times int) string {
+	return strings.Join(slices.Concat([]string{r.word}, timesFlag(times), r.flags, r.operands), " ")
 }
 
 func (w *writer) responses(entries []trace.Entry) {
@@ -170,11 +176,13 @@ func (w *writer) responses(entries []trace.Entry) {
 	}
 	for len(lines) > 0 {
 		first, times := lines[0], 1
-		for times < len(lines) && lines[times].word == first.word &&
-			slices.Equal(lines[times].flags, first.flags) && slices.Equal(lines[times].operands, first.operands) {
+		for times < len(lines) && lines[times].line(1) == first.line(1) && slices.Equal(lines[times].also, first.also) {
 			times++
 		}
-		w.line(slices.Concat([]string{first.word}, timesFlag(times), first.flags, first.operands)...)
+		w.line(first.line(times))
+		for _, line := range first.also {
+			w.line(line)
+		}
 		lines = lines[times:]
 	}
 }
@@ -196,7 +204,11 @@ func (w *writer) response(e *trace.Entry, number int) response {
 	stem := func() string { return r.word + "-" + strconv.Itoa(number) }
 	switch e.Kind {
 	case trace.Turn:
+		if len(e.Calls) > 0 {
+			return w.calls(e, number)
+		}
 		r.word, r.operands, failure = "reply", []string{quote(e.Conversation())}, turnFailure
+		r.flags = endingFlags(e)
 	case trace.Command:
 		r.word, failFlag, failure = "result", "-crash", commandFailure
 		if exit := e.Option("exit"); exit != "" && exit != "0" {
@@ -211,14 +223,50 @@ func (w *writer) response(e *trace.Entry, number int) response {
 			r.flags = append(r.flags, w.flag("error", e.Failure, stem())...)
 		}
 	}
-	switch {
-	case e.Response == "" && (e.Failure != "" || e.Kind == trace.Command):
-	case fitsInline(e.Response):
-		r.operands = append(r.operands, quoted(e.Response))
-	default:
-		r.flags = append(r.flags, "-f", w.file(stem(), e.Response))
+	if e.Response != "" || e.Failure == "" && e.Kind != trace.Command {
+		w.text(&r, e.Response, stem())
 	}
 	return r
+}
+
+// text gives a response its text, on its line or in a file.
+func (w *writer) text(r *response, text, stem string) {
+	if fitsInline(text) {
+		r.operands = append(r.operands, quoted(text))
+	} else {
+		r.flags = append(r.flags, "-f", w.file(stem, text))
+	}
+}
+
+// endingFlags returns those that say how a program's turn fell short.
+func endingFlags(e *trace.Entry) []string {
+	if status := e.Option(trace.StatusOption); status != "" {
+		return []string{"-status", status}
+	}
+	return map[string][]string{trace.Refused: {"-refuse"}, trace.Cut: {"-cut"}}[e.Option(trace.EndedOption)]
+}
+
+// calls writes a reply that calls tools: a line for its text, if any, and one for each call.
+func (w *writer) calls(e *trace.Entry, number int) response {
+	var parts []response
+	add := func(text string, flags ...string) {
+		if len(parts) > 0 {
+			flags = slices.Insert(flags, 0, "-also")
+		}
+		r := response{word: "reply", flags: flags, operands: []string{quote(e.Conversation())}}
+		w.text(&r, text, fmt.Sprintf("reply-%d-%d", number, len(parts)+1))
+		parts = append(parts, r)
+	}
+	if e.Response != "" {
+		add(e.Response)
+	}
+	for _, call := range e.Calls {
+		add(call.Arguments, "-call", quote(call.Name))
+	}
+	last := &parts[len(parts)-1]
+	last.flags = append(last.flags, endingFlags(e)...)
+	parts[0].also = lists.Map(parts[1:], func(r response) string { return r.line(1) })
+	return parts[0]
 }
 
 // flag gives a text to a flag that has a twin for files.

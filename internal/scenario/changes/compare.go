@@ -32,6 +32,9 @@ type comparer struct {
 	bounds map[string]*group
 	// oldOptions holds the options of the run before, once they are needed.
 	oldOptions map[trace.Option]bool
+	// setups holds what is in force at each turn of the two runs, and setupEdits the changes to it so far.
+	setups     [2]map[*trace.Entry]trace.Setup
+	setupEdits map[[3]string]bool
 	found      bool
 }
 
@@ -44,6 +47,7 @@ func (l *List) Compare(comparison Comparison) {
 	c := &comparer{List: l, Comparison: comparison, bounds: map[string]*group{}}
 	c.cutShort = c.After.Outcome.Error == Unscripted && c.Before.Outcome.Error != Unscripted
 	c.Misfit = c.Misfit || c.cutShort
+	c.setups, c.setupEdits = [2]map[*trace.Entry]trace.Setup{setupsOf(c.Before), setupsOf(c.After)}, map[[3]string]bool{}
 	pairs := c.align()
 	for _, p := range pairs {
 		if before, after := c.entries(p); before != nil && after != nil {
@@ -148,7 +152,8 @@ func name(e *trace.Entry) string {
 
 // isResponse reports whether an option is scripted, and not asked for by the workflow.
 func isResponse(e *trace.Entry, option string) bool {
-	return e.Kind == trace.Command && (option == "exit" || option == "stderr")
+	return e.Kind == trace.Command && (option == "exit" || option == "stderr") ||
+		e.Kind == trace.Turn && (option == trace.EndedOption || option == trace.StatusOption)
 }
 
 // isDecisionNote reports whether an option says where a gate's decisions lead, each on a line such as "approve: go to ship".
@@ -165,11 +170,13 @@ func (c *comparer) compareEntries(p trace.Pair) {
 	at, subject := c.place(p.Actual).At, name(after)
 	if after.Kind == trace.Turn {
 		subject = "the prompt of " + after.Conversation()
+		c.compareSetups(before, after, at)
 	}
 	c.compareTexts(text{Text, subject, "", at}, before.Request, after.Request)
 	names := lists.Unique(lists.Map(slices.Concat(before.Options, after.Options), func(o trace.Option) string { return o.Name }))
 	for _, o := range names {
 		switch {
+		case after.Kind == trace.Turn && (trace.Option{Name: o}).InSetup(): // compared above
 		case isResponse(after, o):
 			c.compareResponses(after, o, option(before, o), option(after, o))
 		case after.Kind == trace.Route && (c.parted != nil || c.bounds[after.Subject] != nil): // its counts follow
@@ -184,6 +191,7 @@ func (c *comparer) compareEntries(p trace.Pair) {
 		return
 	}
 	c.compareResponses(after, "", before.Response, after.Response)
+	c.compareResponses(after, "calls", callsOf(before), callsOf(after))
 	c.compareResponses(after, "failure", before.Failure, after.Failure)
 	if after.Unanswered && !before.Unanswered && c.parted == nil && !c.found {
 		g := c.group(Path, key("unanswered", at, name(after)))

@@ -69,6 +69,9 @@ type exchange struct {
 	// expected is the contract that it was made for, and met the one that the run applied.
 	expected, met *schema.Schema
 	probe         bool
+	// tools are those that a program's turn offers, and line is set if its question takes a line of text.
+	tools []providers.Tool
+	line  bool
 }
 
 func (e *exchange) invented() bool { return e.old == nil && e.repeats == nil }
@@ -118,7 +121,8 @@ func (a *attempt) Reach(point *workflow.Point) {
 }
 
 func (a *attempt) Prompt(ctx context.Context, prompt providers.Prompt) (providers.Reply, error) {
-	e, err := a.respond(trace.Entry{Kind: trace.Turn, Agent: prompt.Agent, Session: prompt.Session.Name, Request: prompt.Text}, nil)
+	request := trace.Entry{Kind: trace.Turn, Agent: prompt.Agent, Session: prompt.Session.Name, Request: prompt.Text}
+	e, err := a.respond(&exchange{request: request, tools: prompt.Tools}, a.known.compile(prompt.Schema))
 	switch {
 	case err != nil:
 		return providers.Reply{}, err
@@ -126,18 +130,18 @@ func (a *attempt) Prompt(ctx context.Context, prompt providers.Prompt) (provider
 		prompt.Agent, prompt.Session.Name = e.old.Conversation, ""
 		return a.script.Agents.Prompt(ctx, prompt)
 	}
-	return e.script().Prompt(ctx, prompt)
+	return e.script(prompt.Agent).Prompt(ctx, prompt)
 }
 
 func (a *attempt) Ask(ctx context.Context, question providers.Question) (providers.Answer, error) {
-	e, err := a.respond(trace.Entry{Kind: trace.Question, Request: question.Message}, a.known.compile(question.Schema))
+	e, err := a.respond(&exchange{request: trace.Entry{Kind: trace.Question, Request: question.Message}, line: question.Line}, a.known.compile(question.Schema))
 	if errors.Is(err, errOpenEnd) || err == nil && e.old != nil && e.old.silent {
 		return a.script.Person.Ask(ctx, question)
 	}
 	if err != nil {
 		return providers.Answer{}, err
 	}
-	return e.script().Ask(ctx, question)
+	return e.script("").Ask(ctx, question)
 }
 
 func (a *attempt) Run(ctx context.Context, command providers.Command) (providers.Result, error) {
@@ -162,11 +166,11 @@ func (a *attempt) shell(command providers.Command) (providers.Shell, error) {
 	request := trace.Entry{Kind: trace.Command, Request: command.String()}
 	scripted := slices.ContainsFunc(a.past.responses, func(o *oldResponse) bool { return o.Kind == trace.Command && a.left(o) })
 	if scripted || !a.current.RealCommands {
-		e, err := a.respond(request, nil)
+		e, err := a.respond(&exchange{request: request}, nil)
 		if err != nil {
 			return nil, err
 		}
-		return e.script(), nil
+		return e.script(""), nil
 	}
 	madeUp := len(a.decisions) > 0 || slices.ContainsFunc(a.exchanges, func(e *exchange) bool { return e.old == nil || len(e.fields) > 0 })
 	ranBefore := a.current.golden != nil && slices.ContainsFunc(a.current.golden.Entries, func(e trace.Entry) bool {
@@ -188,15 +192,16 @@ type scriptError struct{ error }
 
 func (e scriptError) Unwrap() []error { return []error{e.error, providers.ErrScript} }
 
-// respond finds the response to a request.
-func (a *attempt) respond(request trace.Entry, contract *schema.Schema) (*exchange, error) {
+// respond fills in an exchange that has only its request.
+func (a *attempt) respond(e *exchange, contract *schema.Schema) (*exchange, error) {
 	if len(a.exchanges) == maxResponses {
 		return nil, halt(errTooLong)
 	}
 	if a.current.Open && !slices.ContainsFunc(a.past.responses, a.left) {
 		return nil, halt(errOpenEnd)
 	}
-	e := &exchange{request: request, wording: a.said.wording(request.Request), run: a.current, step: step{kind: request.Kind, conversation: request.Conversation()}}
+	request := &e.request
+	e.wording, e.run, e.step = a.said.wording(request.Request), a.current, step{kind: request.Kind, conversation: request.Conversation()}
 	if point := a.points[request.Kind]; point != nil {
 		e.step.pos, a.points[request.Kind] = point.Pos, nil
 	}
@@ -226,16 +231,15 @@ func (a *attempt) lastVisit(e *exchange) *exchange {
 		return nil
 	}
 	last := a.visits[e.step][e.visit-1]
-	if last.old != nil && last.old.silent || last.expected != e.expected && !fits(last.cue, e.expected) {
+	// A model that always calls a tool is never done.
+	if last.old != nil && last.old.silent || len(last.cue.Calls) > 0 || last.expected != e.expected && !fits(last.cue, e.expected) {
 		return nil
 	}
 	return last
 }
 
 func (a *attempt) take(e *exchange, c *candidate) {
-	if e.cue = a.cues[c.Line]; e.expected != nil && e.cue.Failure == "" {
-		e.cue.Text, e.fields = a.mendFields(e.cue.Text, e.expected)
-	}
+	e.cue, e.fields = a.mend(a.cues[c.Line], e)
 	if c.copied {
 		e.repeats, a.passedOver[c.oldResponse] = c.oldResponse, e
 		return
@@ -252,11 +256,11 @@ func (a *attempt) left(o *oldResponse) bool {
 	return given && (a.taken[o] == nil || o.Cue.Always && o.asked == nil)
 }
 
-// script returns one that has just this exchange's response.
-func (e *exchange) script() *providers.Script {
+// script returns one that has just this exchange's response, for an agent if it is a reply.
+func (e *exchange) script(agent string) *providers.Script {
 	script, cue := new(providers.Script), e.cue
 	cue.When = nil
-	script.Reply(e.request.Agent, cue)
+	script.Reply(agent, cue)
 	script.Answer(cue)
 	script.Result(cue)
 	return script

@@ -111,9 +111,12 @@ func issues(text string, contract *schema.Schema) []schema.Issue {
 	return contract.Validate(doc.value)
 }
 
+// fallsShort reports whether a response is not meant to meet any contract.
+func fallsShort(cue providers.Cue) bool { return cue.Failure != "" || cue.Refused || cue.Cut }
+
 // fits reports whether a response looks meant for a contract, even if it fails it.
 func fits(cue providers.Cue, contract *schema.Schema) bool {
-	if contract == nil || cue.Failure != "" {
+	if contract == nil || fallsShort(cue) || len(cue.Calls) > 0 {
 		return true
 	}
 	doc, ok := findJSON(cue.Text)

@@ -7,12 +7,31 @@ import (
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/providers"
 )
 
 // A fieldChange adds a field to a response, takes one out, or renames one.
 type fieldChange struct {
 	from, to string      // the names before and after; one may be empty
 	value    value.Value // of an added field
+}
+
+// mend applies mendFields to a response's text, and to the arguments of its calls.
+func (a *attempt) mend(cue providers.Cue, e *exchange) (_ providers.Cue, changes []fieldChange) {
+	if fallsShort(cue) {
+		return cue, nil
+	}
+	if e.expected != nil && len(cue.Calls) == 0 {
+		cue.Text, changes = a.mendFields(cue.Text, e.expected)
+	}
+	cue.Calls = slices.Clone(cue.Calls)
+	for i, call := range cue.Calls {
+		if contract := a.changedTool(e, call.Name); contract != nil {
+			text, more := a.mendFields(call.Arguments, contract)
+			cue.Calls[i].Arguments, changes = text, append(changes, more...)
+		}
+	}
+	return cue, changes
 }
 
 // mendFields gives a response the fields that its contract has come to require,

@@ -18,6 +18,11 @@ const maxValues = 24
 // invent makes up the response to a request that the past does not have.
 func (a *attempt) invent(e *exchange) providers.Cue {
 	about := choice{about: inventing, step: e.step}
+	if e.line {
+		lines := choicesOf(e.request.Request)
+		about.field, about.options = "(line)", len(lines)
+		return providers.Cue{Text: lines[a.choose(about)]}
+	}
 	plain, json := providers.Cue{}, "{}"
 	if e.request.Kind == trace.Turn {
 		plain.Text = "A reply of " + e.request.Agent + "."

@@ -138,9 +138,10 @@ func (a *attempt) judgeKept(e *exchange, later []*exchange) {
 			a.stray(costReplacing)
 		}
 	}
+	a.judgeCalls(e)
 	// A made-up correction would put a reply that nobody wrote in this one's place.
 	corrected := len(later) > 0 && later[0].invented() && later[0].step.conversation == e.step.conversation
-	if corrected && e.met != nil && e.cue.Failure == "" && !e.old.silent && (!e.run.Fails || slices.ContainsFunc(later, func(e *exchange) bool { return e.old != nil })) {
+	if corrected && e.met != nil && !fallsShort(e.cue) && len(e.cue.Calls) == 0 && !e.old.silent && (!e.run.Fails || slices.ContainsFunc(later, func(e *exchange) bool { return e.old != nil })) {
 		if found := issues(e.cue.Text, e.met); len(found) > 0 {
 			a.object(e.old.Line, "this %s no longer meets its schema: %s", noun(e.old.Kind, ""), schema.Summary(found))
 		}

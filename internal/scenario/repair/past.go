@@ -211,7 +211,7 @@ func byText(requests []*trace.Entry, waiting []*oldResponse) []*oldResponse {
 	paired := make([]*oldResponse, len(requests))
 	waiting = slices.Clone(waiting)
 	same := func(o *oldResponse, e *trace.Entry) bool {
-		return o.Kind == e.Kind && (o.Follows || o.Cue.Text == e.Response)
+		return o.Kind == e.Kind && (o.Follows || o.Cue.Text == e.Response && slices.Equal(o.Cue.Calls, e.Calls))
 	}
 	for _, fits := range []func(*oldResponse, *trace.Entry) bool{
 		func(o *oldResponse, e *trace.Entry) bool { return same(o, e) && o.serves(e) },

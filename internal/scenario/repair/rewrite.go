@@ -1,12 +1,14 @@
 package repair
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -122,22 +124,31 @@ func sameLine(a, b *oldResponse) bool { return a == b || a != nil && b != nil &&
 
 // covers reports whether a higher -times would give another use as well.
 func (u *use) covers(next *use) bool {
-	a, b := u.first.cue, next.first.cue
 	return sameLine(u.from, next.from) && (next.first.old != nil || next.first.run == u.first.run) &&
-		a.Text == b.Text && a.ExitCode == b.ExitCode && a.Failure == b.Failure && a.Stderr == b.Stderr
+		sameResponse(u.first.cue, next.first.cue)
+}
+
+func sameResponse(a, b providers.Cue) bool {
+	return a.Text == b.Text && a.ExitCode == b.ExitCode && a.Failure == b.Failure && a.Stderr == b.Stderr &&
+		slices.Equal(a.Calls, b.Calls) && a.Refused == b.Refused && a.Cut == b.Cut && a.Status == b.Status
 }
 
 // wouldShadow reports whether a line with -always would keep later ones from being reached.
 func (w *rewriter) wouldShadow(e *exchange, q queue, later []*exchange) bool {
 	return e.origin().Cue.Always && !e.origin().Follows && slices.ContainsFunc(later, func(other *exchange) bool {
 		return other.step.kind == q.kind && (other.step.conversation == q.conversation || other.request.Agent == q.conversation) &&
-			(!sameLine(other.origin(), e.origin()) || other.cue.Text != e.cue.Text)
+			(!sameLine(other.origin(), e.origin()) || !sameResponse(other.cue, e.cue))
 	})
 }
 
 func entryOf(e *exchange, conversation string) *trace.Entry {
+	if e.step.kind == trace.Turn {
+		seam := providers.Recorder{Host: e.script(conversation).Host(nil)}
+		_, _ = seam.Prompt(context.Background(), providers.Prompt{Agent: conversation}) // the entry has any failure
+		return &seam.Entries[0]
+	}
 	return &trace.Entry{
-		Kind: e.step.kind, Agent: conversation, Response: e.cue.Text, Failure: e.cue.Failure,
+		Kind: e.step.kind, Response: e.cue.Text, Failure: e.cue.Failure,
 		Options: []trace.Option{{Name: "exit", Value: strconv.Itoa(e.cue.ExitCode)}, {Name: "stderr", Value: e.cue.Stderr}},
 	}
 }
@@ -202,9 +213,9 @@ func (w *rewriter) finish(l *scenario.Line) {
 	l.Rename(func(string) string { return u.queue.conversation })
 	cue := u.from.Cue
 	if slices.ContainsFunc(w.exchanges, func(e *exchange) bool {
-		return len(e.fields) > 0 && sameLine(e.origin(), u.from) && e.cue.Text == u.first.cue.Text
+		return len(e.fields) > 0 && sameLine(e.origin(), u.from) && sameResponse(e.cue, u.first.cue)
 	}) {
-		w.draft.SetText(l, u.first.cue.Text)
+		w.draft.SetTexts(l, cue, u.first.cue)
 	}
 	mayBeLeft := l.Number > 0 && w.last[u.queue] == l && (cue.Always || (cue.Spare || u.from.run.Open) && u.times <= l.Times())
 	if !mayBeLeft && !u.from.Follows {
@@ -229,9 +240,9 @@ func (w *rewriter) finishUnused(l *scenario.Line) {
 		if len(e.fields) == 0 || e.origin().Kind != o.Kind || e.origin().Conversation != o.Conversation {
 			continue
 		}
-		text, changes := w.mendFields(o.Cue.Text, e.expected)
+		mended, changes := w.mend(o.Cue, e)
 		if slices.EqualFunc(changes, e.fields, func(a, b fieldChange) bool { return a.from == b.from && a.to == b.to }) {
-			w.draft.SetText(l, text)
+			w.draft.SetTexts(l, o.Cue, mended)
 			return
 		}
 	}

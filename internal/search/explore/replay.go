@@ -72,6 +72,7 @@ func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *
 	run.Entries, run.Path.Responses = seam.Entries, p.Responses[:len(p.Responses)-len(h.responses)]
 	run.cutShort = run.Outcome.Failure != nil && run.Outcome.Failure.Halt == h.pause || ctx.Err() != nil
 	if v != nil && v.Status == Holds && !run.cutShort {
+		moment.State.Finish(seam.Entries)
 		moment.Next, moment.End = nil, &run.Outcome
 		v.fails(ctx, moment, guard)
 	}

@@ -81,7 +81,7 @@ func (r *runner) after(e *trace.Entry) {
 	}
 	r.search.listed = r.search.listed || e.Kind == trace.Glob || e.Kind == trace.Read
 	if r.resumed {
-		r.search.watcher.hear(e, r.step.response.text)
+		r.search.watcher.hear(e, &r.step.response)
 	} else {
 		r.search.watcher.guard(e, sym.Of(""), r.at)
 	}

@@ -74,6 +74,12 @@ func describe(m check.Mention) string {
 		return fmt.Sprintf("no reply of %s on any path has the field %s", m.Name, field)
 	case m.Kind == check.Conversation, m.Kind == check.Agent:
 		return "no path has a turn of " + m.Name
+	case m.Kind == check.Command:
+		return "no path runs a command"
+	case m.Kind == check.Question:
+		return "no path asks a question"
+	case m.Kind == check.Call:
+		return "no path has a tool call; only a program's turns can have one"
 	case m.Kind == check.Session:
 		return "no path has a turn in the session " + m.Name
 	case m.Kind == check.Component && field == "":

@@ -78,7 +78,7 @@ func (w *watcher) reached(c *check.Check, operand int) {
 // before checks the invariants ahead of an effect.
 func (w *watcher) before(next *trace.Entry) {
 	if next.Kind != trace.Turn {
-		if w.checkedAt != w.state.past.Clock() { // or nothing that they can see has changed
+		if w.checkedAt != w.state.past.Clock() || next.Kind == trace.Command { // or nothing that they can see has changed
 			w.checkedAt = w.state.past.Clock()
 			w.checkInvariants(next)
 		}
@@ -162,12 +162,30 @@ func (w *watcher) guard(e *trace.Entry, text sym.Value, at source.Pos) {
 	}
 }
 
+func (w *watcher) asking(message sym.Value, schema string) {
+	if len(w.invariants) > 0 {
+		w.state.past.Asking(message, schema)
+		w.see(func(m check.Mention) bool { return m.Kind == check.Question })
+	}
+}
+
+func (w *watcher) running(words []sym.Value) {
+	if len(w.invariants) > 0 {
+		w.state.past.Running(words)
+		w.see(func(m check.Mention) bool { return m.Kind == check.Command })
+	}
+}
+
 // hear takes in the response to the effect at which the state had halted.
-func (w *watcher) hear(e *trace.Entry, text sym.Value) {
-	if len(w.invariants) == 0 || e.Kind == trace.Command {
+func (w *watcher) hear(e *trace.Entry, r *response) {
+	if len(w.invariants) == 0 {
 		return
 	}
-	w.state.past.Hear(e, text)
+	if e.Kind == trace.Command {
+		w.state.past.Exited(e, r.exitCode)
+		return
+	}
+	w.state.past.Hear(e, r.text)
 	w.see(func(m check.Mention) bool {
 		return m.Kind == check.Conversation && e.Kind == trace.Question && m.Name == check.Person
 	})

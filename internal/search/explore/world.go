@@ -51,6 +51,7 @@ func (w world) Prompt(ctx context.Context, at source.Pos, prompt providers.Promp
 }
 
 func (w world) Ask(ctx context.Context, at source.Pos, question providers.Question, message sym.Value) (sym.Value, error) {
+	w.search.watcher.asking(message, question.Schema)
 	r, err := w.exchange(at, func() error {
 		_, err := w.seam.Ask(ctx, question)
 		return err
@@ -78,5 +79,6 @@ func (w world) command(at source.Pos, args []sym.Value, call func() error) (*res
 	if w.resumed && w.step.response.disk.Kind() == sym.InputKind { // a real response writes nothing
 		w.run().disk.forget(w.step.response.disk)
 	}
+	w.search.watcher.running(args)
 	return w.exchange(at, call, append([]sym.Value{sym.Of(float64(len(args)))}, args...)...)
 }

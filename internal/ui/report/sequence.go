@@ -160,7 +160,7 @@ func (s *sequence) step(e *trace.Entry) step {
 	switch e.Kind {
 	case trace.Turn:
 		st.Kind, st.Who, st.Turn = "agent", cmp.Or(e.Conversation(), "agent"), s.Turns
-		st.Parts = []part{{"Prompt", e.Request}, {"Reply", e.Response}}
+		st.Parts, st.Reply = turnParts(e), turnReply(e)
 	case trace.Question:
 		st.Kind, st.Who = "gate", "person"
 		st.Parts = []part{{"Question", e.Request}, {"Answer", e.Response}}
@@ -176,14 +176,45 @@ func (s *sequence) step(e *trace.Entry) step {
 		st.Ask = strings.Join([]string{string(e.Kind), e.Subject, e.Agent, e.Session, e.Failure}, " ")
 	}
 	if st.Fault = e.Failure != "" || e.Unanswered; st.Fault {
-		st.Reply = cmp.Or(e.Failure, "no response")
+		st.Reply = strings.TrimSpace(e.Option(trace.StatusOption) + " " + cmp.Or(e.Failure, "no response"))
 	}
+	st.Fault = st.Fault || e.Option(trace.EndedOption) != ""
 	st.Ask, st.Reply = words.Excerpt(st.Ask, labelWidth), words.Excerpt(st.Reply, labelWidth)
 	if st.Who != "" {
 		st.Lane = s.lane(lane{st.Who, st.Kind})
 		st.Parts = append(st.Parts, part{"Failure", e.Failure}, part{"Options", options(e)})
 	}
 	return st
+}
+
+// ownPart reports whether an option is one of a program's long texts: the system text, a tool or the reply schema.
+func ownPart(e *trace.Entry, o trace.Option) bool {
+	return e.Kind == trace.Turn && (o.Name == trace.SystemOption || strings.HasPrefix(o.Name, trace.ToolPrefix) || strings.HasPrefix(o.Name, trace.SchemaOption))
+}
+
+func turnParts(e *trace.Entry) (parts []part) {
+	for _, o := range e.Options {
+		if label := trace.SetupPart(o.Name); ownPart(e, o) {
+			parts = append(parts, part{strings.ToUpper(label[:1]) + label[1:], o.Value})
+		}
+	}
+	parts = append(parts, part{"Prompt", e.Request}, part{"Reply", e.Response})
+	for _, call := range e.Calls {
+		parts = append(parts, part{"Call of " + call.Name, call.Arguments})
+	}
+	return parts
+}
+
+// turnReply puts first what decides most: how a reply fell short, and its calls.
+func turnReply(e *trace.Entry) string {
+	var text strings.Builder
+	if ended := e.Option(trace.EndedOption); ended != "" {
+		fmt.Fprintf(&text, "(%s) ", ended)
+	}
+	for _, call := range e.Calls {
+		fmt.Fprintf(&text, "%s(%s) ", call.Name, call.Arguments)
+	}
+	return text.String() + e.Response
 }
 
 func (s *sequence) lane(l lane) int {
@@ -204,7 +235,9 @@ func route(e *trace.Entry) string {
 func options(e *trace.Entry) string {
 	var text strings.Builder
 	for _, o := range e.Options {
-		fmt.Fprintf(&text, "%s: %s\n", o.Name, o.Value)
+		if !ownPart(e, o) {
+			fmt.Fprintf(&text, "%s: %s\n", o.Name, o.Value)
+		}
 	}
 	return text.String()
 }

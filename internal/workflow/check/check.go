@@ -34,11 +34,14 @@ type clause struct {
 }
 
 func invariantNames() []string {
-	return []string{"turn", "said", "reply", "answer", "after", "count", "entered", "returned", "done", "result", "output", "error"}
+	return []string{
+		"turn", "said", "reply", "answer", "after", "count", "entered", "returned",
+		"command", "commands", "calls", "questions", "done", "result", "output", "error",
+	}
 }
 
 func expectationNames() []string {
-	return append(invariantNames(), "turns", "questions", "vars", "file")
+	return append(invariantNames(), "turns", "vars", "file")
 }
 
 // Invariant compiles a check that is evaluated before every effect and at the end.

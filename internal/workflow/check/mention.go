@@ -25,16 +25,30 @@ const (
 	Component                       // or step
 	Result                          // of the root; it has no name
 	Turn                            // the turn about to go out; it has no name
+	Command                         // any command; it has no name
+	Question                        // likewise
+	Call                            // likewise
 )
 
 // Mentions lists what the check names.
-func (c *Check) Mentions() []Mention { return mentions(c.program.Root, nil, false, false) }
+func (c *Check) Mentions() []Mention {
+	found := mentions(c.program.Root, nil, false, false)
+	kinds := map[string]MentionKind{"command": Command, commandsQuery: Command, questionsQuery: Question, callsQuery: Call}
+	for _, n := range c.program.Names() {
+		if kind, ok := kinds[n.Op]; ok {
+			found = append(found, Mention{Kind: kind})
+		}
+	}
+	return found
+}
 
 // Mentions lists what a query names.
 func (q Query) Mentions() []Mention {
 	switch q.Function {
 	case "entered", "returned":
 		return []Mention{{Kind: Component, Name: q.A}}
+	case commandsQuery, questionsQuery, callsQuery:
+		return nil // no name is computed
 	case "after":
 		return []Mention{{Kind: Conversation, Name: q.A}, {Kind: Conversation, Name: q.B}}
 	}

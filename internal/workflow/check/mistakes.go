@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,14 +29,31 @@ func (c *Check) findMistake() error {
 	return nil
 }
 
+// BeyondProgram returns an error if the check reads what a program cannot supply,
+// since it is seen only from outside.
+func (c *Check) BeyondProgram() error {
+	instead := map[string]string{
+		"entered": "count or commands", "returned": "said or commands", "vars": "output", "result": "output",
+	}
+	for _, n := range c.program.Names() {
+		if other := instead[n.Op]; other != "" {
+			return fmt.Errorf("a program has no %s, since it is seen only from outside; use %s", n.Op, other)
+		}
+	}
+	if slices.ContainsFunc(c.Mentions(), func(m Mention) bool { return m.Kind == Turn && slices.Index(m.Fields, "wording") == 0 }) {
+		return errors.New("a program has no turn.wording, since its own words cannot be told from those that it quotes; use turn.prompt")
+	}
+	return nil
+}
+
 func alwaysAnObject(n *expr.Node) bool {
 	if n.Kind == expr.Call && n.Kids[0].Kind == expr.Member {
 		return n.Kids[0].Op == "filter" || n.Kids[0].Op == "map"
 	}
-	return isName(n, "turns", "questions", "vars")
+	return isName(n, "turns", "questions", "commands", "calls", "vars")
 }
 
-// fieldsOf returns the fields of a turn or a question, or nil for anything else.
+// fieldsOf returns the fields of a turn, a question, a command or a call, or nil for anything else.
 func (c *Check) fieldsOf(n *expr.Node) []string {
 	if n.Kind == expr.Optional {
 		n = n.Kids[0]
@@ -43,6 +61,8 @@ func (c *Check) fieldsOf(n *expr.Node) []string {
 	indexed := n.Kind == expr.Index
 	if indexed {
 		n = n.Kids[0]
+	} else if indexed = isMethodCall(n, "at") || isMethodCall(n, "find"); indexed {
+		n = n.Kids[0].Kids[0]
 	}
 	switch {
 	case !slices.Contains(c.program.Names(), n): // it may be a parameter
@@ -51,7 +71,13 @@ func (c *Check) fieldsOf(n *expr.Node) []string {
 	case indexed && n.Op == "turns":
 		return []string{"agent", "session", "prompt", "reply"}
 	case indexed && n.Op == "questions":
-		return []string{"message", "schema", "answer"}
+		return questionFields()
+	case !indexed && n.Op == "command":
+		return commandFields()[:2]
+	case indexed && n.Op == "commands":
+		return commandFields()
+	case indexed && n.Op == "calls":
+		return callFields()
 	}
 	return nil
 }

@@ -45,9 +45,11 @@ func (m *Moment) Lookup(name string, path []string) (sym.Value, bool) {
 	case "done", "result", "output", "error":
 		return m.ending(name), true
 	case "turns":
-		return sym.Of(m.list(trace.Turn, turnValue)), true
-	case "questions":
-		return sym.Of(m.list(trace.Question, questionValue)), true
+		return sym.Of(m.turns()), true
+	case "command":
+		return m.command(), true
+	case commandsQuery, questionsQuery, callsQuery:
+		return m.history(name, path), true
 	case "vars":
 		if m.Vars == nil {
 			return sym.Of(value.NewObject(0)), true
@@ -156,30 +158,18 @@ func (m *Moment) call(function string, args []sym.Value, path []string) (sym.Val
 	return sym.Value{}, nil
 }
 
-func (m *Moment) list(kind trace.Kind, item func(*trace.Entry) value.Value) *value.Array {
+func (m *Moment) turns() *value.Array {
 	list := &value.Array{}
 	for i := range m.Entries {
-		if e := &m.Entries[i]; e.Kind == kind {
-			list.Items = append(list.Items, item(e))
+		e := &m.Entries[i]
+		if e.Kind != trace.Turn {
+			continue
 		}
+		var reply value.Value
+		if responded(e) {
+			reply = saidIn(e)
+		}
+		list.Items = append(list.Items, value.ObjectOf("agent", e.Agent, "session", e.Session, "prompt", e.Request, "reply", reply))
 	}
 	return list
-}
-
-func responded(e *trace.Entry) bool { return !e.Unanswered && e.Failure == "" }
-
-func turnValue(e *trace.Entry) value.Value {
-	var reply value.Value
-	if responded(e) {
-		reply = e.Response
-	}
-	return value.ObjectOf("agent", e.Agent, "session", e.Session, "prompt", e.Request, "reply", reply)
-}
-
-func questionValue(e *trace.Entry) value.Value {
-	var answer value.Value
-	if responded(e) {
-		answer = readingOf(e.Response)
-	}
-	return value.ObjectOf("message", e.Request, "schema", readingOf(e.Option("schema")), "answer", answer)
 }

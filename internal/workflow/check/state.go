@@ -4,6 +4,7 @@ package check
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -25,6 +26,7 @@ type State struct {
 	components []component
 	clock      int       // counts the events, so that each has a time
 	prompt     sym.Value // of the turn that is going out, or null
+	history    history
 	// Contracts, if set, is told which schemas the responses have met.
 	Contracts *Contracts
 }
@@ -79,7 +81,7 @@ func readingOf(text string) value.Value {
 func (s *State) CopyTo(other *State) {
 	other.speakers = append(other.speakers[:0], s.speakers...)
 	other.components = append(other.components[:0], s.components...)
-	other.clock, other.prompt, other.Contracts = s.clock, s.prompt, s.Contracts
+	other.clock, other.prompt, other.history, other.Contracts = s.clock, s.prompt, s.history.shared(), s.Contracts
 }
 
 // Clock returns the time of the latest event.
@@ -87,12 +89,29 @@ func (s *State) Clock() int { return s.clock }
 
 // Record takes in an effect that has had its response.
 func (s *State) Record(e *trace.Entry) {
-	if e.Kind == trace.Turn || e.Kind == trace.Question {
-		s.Hear(e, sym.Of(e.Response))
+	switch e.Kind {
+	case trace.Turn, trace.Question:
+		s.Hear(e, sym.Of(saidIn(e)))
+	case trace.Command:
+		code, _ := strconv.Atoi(e.Option("exit"))
+		s.Exited(e, sym.Of(float64(code)))
 	}
 }
 
-// Hear is Record for a response that may be unknown.
+// saidIn returns a response as it was scripted: its text, or else the arguments of its last call.
+func saidIn(e *trace.Entry) string {
+	if e.Response == "" && len(e.Calls) > 0 {
+		return e.Calls[len(e.Calls)-1].Arguments
+	}
+	return e.Response
+}
+
+// responded reports whether an effect had a whole response.
+func responded(e *trace.Entry) bool {
+	return !e.Unanswered && e.Failure == "" && e.Option(trace.EndedOption) == ""
+}
+
+// Hear is Record for a reply or an answer that may be unknown.
 func (s *State) Hear(e *trace.Entry, text sym.Value) {
 	who := speaker{agent: e.Agent, session: e.Session, person: e.Kind == trace.Question}
 	i := slices.IndexFunc(s.speakers, func(sp speaker) bool {
@@ -105,10 +124,14 @@ func (s *State) Hear(e *trace.Entry, text sym.Value) {
 	sp := &s.speakers[i]
 	sp.turns++
 	sp.said, sp.turnAt, s.prompt = nil, s.clock, sym.Value{}
-	if e.Failure == "" {
+	if responded(e) {
 		sp.said, sp.repliedAt = &response{text: text}, s.clock
+		if sp.person && e.Option(trace.ReadsOption) != "" {
+			sp.said.read = &sp.said.text // a line is never parsed
+		}
 		s.Contracts.hear(sp)
 	}
+	s.history.hear(e, sp.said)
 }
 
 // Reach implements [workflow.Observer].
@@ -192,6 +215,8 @@ func (s *State) Fact(q Query) Fact {
 	switch q.Function {
 	case "reply":
 		return s.reply(q.A)
+	case commandsQuery, questionsQuery, callsQuery:
+		return Fact{Value: s.history.fact(q)}
 	case "count":
 		return Fact{Value: sym.Of(float64(s.sum(q.A).turns))}
 	case "after":

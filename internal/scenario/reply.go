@@ -1,0 +1,71 @@
+package scenario
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
+)
+
+func (p *parser) reply(l *line, s *step) {
+	cue := p.cue(l, s, 1, "fail", turnFailure)
+	l.programFlags(&cue)
+	conversation := cmp.Or(p.merged, l.conversation(l.want(1, 2)[0]))
+	p.conversations = append(p.conversations, conversation)
+	s.response, s.continues = &Response{Line: s.pos.Line, Kind: trace.Turn, Conversation: conversation, Cue: cue}, l.has("also")
+	s.cues = func(script *providers.Script, _ workflow.AgentLoader) { script.Reply(conversation, s.response.Cue) }
+}
+
+// programFlags reads the flags of a reply that only a program can be given.
+func (l *line) programFlags(cue *providers.Cue) {
+	for _, pair := range [][2]string{
+		{"fail", "call"}, {"fail", "refuse"}, {"fail", "cut"}, {"refuse", "call"}, {"refuse", "cut"},
+		{"also", "fail"}, {"also", "refuse"}, {"also", "times"}, {"also", "spare"}, {"also", "always"},
+	} {
+		l.exclude(pair[0], pair[1])
+	}
+	cue.Refused, cue.Cut, cue.Status = l.has("refuse"), l.has("cut"), l.number("status", 0)
+	switch {
+	case !l.has("status"):
+	case !l.has("fail"):
+		l.fail(l.flag("status"), "-status goes with -fail")
+	case cue.Status < 400 || cue.Status > 599:
+		l.fail(l.flag("status"), "-status takes the HTTP status of an error, from 400 to 599")
+	}
+	if tool := l.flag("call"); l.has("call") {
+		if tool.text == "" {
+			l.fail(tool, "-call needs the name of a tool")
+		}
+		cue.Text, cue.Calls = "", []providers.Call{{Name: tool.text, Arguments: cue.Text}}
+	}
+}
+
+// join adds a line with -also to the step before it, which may be nil.
+func (s *step) join(also *step) error {
+	more := also.response
+	if s == nil || s.word != "reply" || s.response.Conversation != more.Conversation || s.guard != also.guard {
+		return source.Errorf(also.pos, "-also adds to the reply before it, so it must follow a reply of %s, with the same conditions", more.Conversation)
+	}
+	cue := &s.response.Cue
+	switch {
+	case cue.Failure != "" || cue.Refused:
+		return source.Errorf(also.pos, "-also cannot add to a reply that fails or refuses")
+	case cue.Cut:
+		return source.Errorf(also.pos, "nothing follows a cut; put -cut on the reply's last line")
+	case len(more.Cue.Calls) == 0 && cue.Text != "":
+		return source.Errorf(also.pos, "the reply already has its text; add a tool call with -also -call TOOL")
+	}
+	cue.Text, cue.Cut = cmp.Or(cue.Text, more.Cue.Text), more.Cue.Cut
+	cue.Calls, cue.When = slices.Concat(cue.Calls, more.Cue.Calls), slices.Concat(cue.When, more.Cue.When)
+	s.also, s.variable = append(s.also, also), s.variable || also.variable
+	s.demands = len(cue.When) > 0 && !cue.Spare && !cue.Always
+	return nil
+}
+
+// forProgram reports whether a turn's reply is one that only a program can be given.
+func forProgram(e trace.Entry) bool {
+	return e.Kind == trace.Turn && (len(e.Calls) > 0 || e.Option(trace.EndedOption) != "" || e.Option(trace.StatusOption) != "")
+}
