@@ -27,7 +27,7 @@ type Setup []Option
 func (o Option) InSetup() bool {
 	kind, _, _ := strings.Cut(o.Name, ":")
 	return o.Name == ModelOption || o.Name == SystemOption || o.Name == droppedOption ||
-		kind == SchemaOption || kind+":" == ToolPrefix || kind+":" == SettingPrefix
+		kind == SchemaOption || strings.HasPrefix(o.Name, ToolPrefix) || strings.HasPrefix(o.Name, SettingPrefix)
 }
 
 // SetupPart names a part of a setup in words, given its option's name.
@@ -38,9 +38,9 @@ func SetupPart(name string) string {
 		return "system text"
 	case kind == SchemaOption:
 		return strings.TrimSpace("reply schema " + own)
-	case kind+":" == ToolPrefix:
+	case strings.HasPrefix(name, ToolPrefix):
 		return "tool " + own
-	case kind+":" == SettingPrefix:
+	case strings.HasPrefix(name, SettingPrefix):
 		return "setting " + own
 	}
 	return name

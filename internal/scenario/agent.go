@@ -105,6 +105,9 @@ func Replies(p *project.Project, language workflow.AgentLoader, file *source.Fil
 	}
 	script := new(providers.Script)
 	for _, step := range reader.steps {
+		if forProgram(step.response.Cue.Reply()) {
+			return nil, source.Errorf(step.pos, "an agent can only reply with text; %s", programsOnly)
+		}
 		step.cues(script, language)
 	}
 	return script, nil

@@ -71,7 +71,22 @@ func when(next *trace.Entry, turns int) string {
 	return fmt.Sprintf(" after %s, before the next effect (%s)", words.Count(turns, "turn"), next.Kind)
 }
 
+// refuses makes an error of a check that reads what the last run cannot supply.
+func (x *execution) refuses(c *Check, expression *check.Check) bool {
+	if !x.last.isProgram() {
+		return false
+	}
+	err := expression.BeyondProgram()
+	if err != nil {
+		c.fail(Errored, "%v", err)
+	}
+	return err != nil
+}
+
 func (x *execution) expect(c *Check, check *check.Check) {
+	if x.refuses(c, check) {
+		return
+	}
 	if holds, err := x.holds(check, &x.last.moment); !holds {
 		failExpression(x.ctx, c, check, &x.last.moment, err, "")
 		if _, inMemory := x.place.(*memory); !inMemory {

@@ -2,6 +2,8 @@ package scenario
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -65,7 +67,21 @@ func (s *step) join(also *step) error {
 	return nil
 }
 
-// forProgram reports whether a turn's reply is one that only a program can be given.
-func forProgram(e trace.Entry) bool {
-	return e.Kind == trace.Turn && (len(e.Calls) > 0 || e.Option(trace.EndedOption) != "" || e.Option(trace.StatusOption) != "")
+// forProgram reports whether a reply is one that only a program can be given.
+func forProgram(reply providers.Reply) bool {
+	return len(reply.Calls) > 0 || reply.Refused || reply.Cut || reply.Status != 0
+}
+
+const programsOnly = "-call, -refuse, -cut and -status are for programs"
+
+// textOnly stops a workflow that reads only text at a reply with more to it. It
+// would take a refusal or a cut for a whole reply.
+type textOnly struct{ providers.Agents }
+
+func (t textOnly) Prompt(ctx context.Context, prompt providers.Prompt) (providers.Reply, error) {
+	reply, err := t.Agents.Prompt(ctx, prompt)
+	if forProgram(reply) {
+		return providers.Reply{}, &providers.Halt{Err: fmt.Errorf("the reply of %s can only be text here; %s", prompt.Agent, programsOnly)}
+	}
+	return reply, err
 }

@@ -29,6 +29,8 @@ type finishedRun struct {
 	commandOut, commandErr Capture
 }
 
+func (r *finishedRun) isProgram() bool { return workflow.FormatOf(r.Document) == workflow.Program }
+
 // text returns what the run put on stdout or stderr.
 func (r *finishedRun) text(stream string) string {
 	o := &r.Outcome
@@ -50,6 +52,9 @@ func (x *execution) run(c *Check, line *runLine) {
 	x.last, r.moment.State, r.asked = r, new(check.State), map[*check.Check][]check.Query{}
 	if x.options.CheckNames {
 		r.moment.State.Contracts = new(check.Contracts)
+	}
+	for _, inv := range x.invariants {
+		x.refuses(&x.result.Checks[inv.index], inv.check)
 	}
 	if w, err := x.load(r, line); err != nil {
 		r.Outcome = workflow.Unloaded(err)
@@ -107,6 +112,9 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) 
 	}
 	host, end := x.host(r, line.ending, files)
 	defer end()
+	if !r.isProgram() {
+		host.Agents = textOnly{host.Agents}
+	}
 	seam := &providers.Recorder{Host: host, After: r.moment.State.Record, Entries: make([]trace.Entry, 0, 32)}
 	if r.StopAfter != nil {
 		seam.Host.Brake = stopAfter(*r.StopAfter)

@@ -111,6 +111,11 @@ var scripts = []struct{ name, script, want, message string }{
 	{"working directory", "run files.md\nexpect 'file(\"out/copy.txt\") == \"in\\n\" && file(\"no\") === null'\n-- in.txt --\nin", "passed", ""},
 	{"result", "result -exit 2 fake\nrun command.md\nstdout 'exit 2: fake'", "passed", ""},
 	{"no command is real by default", "run command.md\nturns", "failed run:failed turns:- script:failed authority:-", "no result for command 1"},
+	{"commands", `invariant 'command === null || command.name === "bash" && commands.length === 0'` + "\nresult -exit 2\nrun command.md\n" +
+		`expect 'commands[0].exitCode === 2 && commands[0].args[1].includes("echo real") && calls.length === 0'`, "passed", ""},
+	{"a command is seen before it runs", "invariant '!command'\nresult\nrun command.md", "failed invariant:failed", `"name":"bash"`},
+	{"questions in an invariant", "invariant 'questions.every(q => q.answer)'\nanswer false\nrun ask.md", "failed invariant:failed", `"message":"Go on?"`},
+	{"a refusal is for programs", "reply -refuse a No.\n! run plan.md", "failed run:errored" + broke, "are for programs"},
 	{"section", "run parts.md#Two # a comment\nstdout second\n! stdout first", "passed", ""},
 	{"authority", "reply a x\nrun leak.md\nturns a", "failed authority:failed", "before turn 1 (a): the absolute path " + WorkDir + " is in the prompt's text"},
 	{"invariant", "invariant -as early 'turn?.agent != \"b\"'\ninvariant -as late '!done'\n" + planned, "failed early:failed late:failed", "is false before turn 2 (b/review)"},

@@ -52,6 +52,21 @@ func TestEachDistinctChangeComesOnce(t *testing.T) {
 				"w.md: the prompt of b changed\n  …A map. Never push to [-main-]{+prod+}.",
 			},
 		},
+		"a system text, a tool and a schema": {
+			[]*trace.Trace{run("a|One.||system=Be brief.|tool:rm=Asks first.|tool:ls=Lists.", "a|Two.||schema:v={}"), run("a|Six.||system=Be brief.")},
+			[]*trace.Trace{run("a|One.||system=Be kind.|tool:rm=Asks later.|tool:cp=Copies.", "a|Two.||schema:v={1}"), run("a|Six.||system=Be kind.")},
+			[]string{
+				"w.md: the system text of a changed\n  system text: Be [-brief-]{+kind+}.",
+				"w.md: the tool rm of a changed\n  tool rm: Asks [-first-]{+later+}.",
+				"w.md: the tool ls of a is gone\n  tool ls: [-Lists.-]",
+				"w.md: the tool cp of a is new\n  tool cp: {+Copies.+}",
+				"w.md: the reply schema v of a changed\n  reply schema v: {{+1+}}",
+			},
+		},
+		"a system text that only stands in another turn": {
+			[]*trace.Trace{run("a|Look around.||system=Be brief.", "a|Plan it.|")}, []*trace.Trace{run("a|Plan it.||system=Be brief.")},
+			[]string{"w.md: a turn of a is removed\n  a turn of a: [-Look around.-]"},
+		},
 		"a phrase that two prompts share": {
 			[]*trace.Trace{run("a|Plan. Be brief and polite.|", "b|Ship, and be brief and polite too.|")},
 			[]*trace.Trace{run("a|Plan. Be thorough.|", "b|Ship, and be thorough too.|")},
