@@ -22,13 +22,16 @@ import (
 // MaxText is the most bytes that a file read or a command's output may hold.
 const MaxText = 16 << 20
 
+// ErrLimit is wrapped by the error of a file or an output that passes [MaxText].
+var ErrLimit = fmt.Errorf("the limit of %d MiB", MaxText>>20)
+
 const (
 	tempPrefix = "xmd-tempdir-"
 	maxLinks   = 40 // ends a loop of symlinks
 )
 
 var (
-	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB", MaxText>>20)
+	errTooLarge   = fmt.Errorf("larger than %w", ErrLimit)
 	errNotRegular = errors.New("not a regular file")
 	errNotTemp    = errors.New("not a temporary directory of this run")
 )

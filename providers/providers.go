@@ -150,6 +150,9 @@ type Command struct {
 	Dir     string        // as in [File]
 	Timeout time.Duration // zero means none
 	Stdin   string        // all of its input
+	// Unsafe, if set, says that the command would read outside text as code. A
+	// shell that really runs commands must not start it.
+	Unsafe error
 	// Stdout and Stderr, if set, get a copy of the output as it comes.
 	Stdout, Stderr io.Writer
 }

@@ -19,7 +19,10 @@ import (
 // ErrTimedOut is wrapped by the error of a command that ran out of time.
 var ErrTimedOut = errors.New("timed out")
 
-var errTooMuchOutput = fmt.Errorf("printed more than the limit of %d MiB", MaxText>>20)
+// ErrUnsafe is wrapped by the [*Halt] of a command whose Unsafe is set.
+var ErrUnsafe = errors.New("the command was not started")
+
+var errTooMuchOutput = fmt.Errorf("printed more than %w", ErrLimit)
 
 const (
 	// daemonGrace is how long a daemon has between SIGTERM and SIGKILL.
@@ -62,7 +65,9 @@ func (s LocalShell) Run(ctx context.Context, command Command) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	err = p.group.Wait()
+	if err = p.group.Wait(); errors.Is(err, exec.ErrWaitDelay) { // it left some of its input unread
+		err = nil
+	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		result.ExitCode, err = exit.ExitCode(), nil
 	}
@@ -110,6 +115,9 @@ type output struct {
 func (s LocalShell) start(ctx context.Context, command Command, keep bool) (*process, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, &Halt{Err: err}
+	}
+	if command.Unsafe != nil {
+		return nil, &Halt{Err: fmt.Errorf("%w: %w", ErrUnsafe, command.Unsafe)}
 	}
 	if len(command.Args) == 0 {
 		return nil, errors.New("the command is empty")

@@ -9,6 +9,8 @@ import (
 
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/live/journal"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/authority"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -29,6 +31,8 @@ type liveHost struct {
 	person    providers.Person
 	answer    *Answer // until it is spent
 	refused   error
+	authority *authority.Guard  // nil if the project turns the check off
+	printed   *workflow.Failure // the first error outside <PrintErrors>
 }
 
 func (w *liveHost) host() providers.Host {

@@ -17,6 +17,7 @@ import (
 	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/authority"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -163,13 +164,14 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 	w := r.newWorld(ctx, l, options)
 	input := l.inputFor(w.execution)
 	input.Stdout, input.Stderr = options.Stdout, options.Stderr
+	input.FollowSources, input.Printing, input.Splicing = true, w.notePrinted, w.admitSplice
 
 	machine := l.workflow.Start(input)
 	outcome := machine.Run(ctx)
 	if halt := w.execution.Halt(); halt != nil && (outcome.Failure == nil || outcome.Failure.Halt != halt) {
 		outcome = workflow.Outcome{Output: outcome.Output, Failure: &workflow.Failure{Message: halt.Error(), Cause: workflow.Halted, Halt: halt}}
 	}
-	err = r.recordStop(ctx, outcome, w.execution.Finish())
+	err = r.recordStop(ctx, endedByFault(outcome), w.execution.Finish())
 	for _, fault := range append(w.provider.Close(), machine.Close()) {
 		if fault != nil && options.Warn != nil {
 			options.Warn(fault)
@@ -193,8 +195,15 @@ func (r *Run) newWorld(ctx context.Context, l *loaded, options Options) *liveHos
 	w := &liveHost{DiskFiles: providers.DiskFiles{Dir: r.Spec.WorkDir}, run: r, provider: r.store.provider(l), person: options.Person}
 	w.execution = r.journal.Execute(ctx, w.host())
 	stopped := r.stopped()
-	if w.execution.Reconsider(stopped); stopped {
-		w.execution.Admit = w.admitUnlessStopped
+	w.execution.Reconsider(stopped)
+	if l.project.Authority {
+		w.authority = authority.New(r.Spec.WorkDir, l.project.Home)
+	}
+	w.execution.Admit = func(e trace.Entry) error {
+		if err := w.admitUnlessFaulty(&e); err != nil || !stopped {
+			return err
+		}
+		return w.admitUnlessStopped(e.Kind)
 	}
 	if options.Watch != nil {
 		w.execution.Written = func(e *journal.Effect) { options.Watch(e.Entry()) }

@@ -141,7 +141,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) 
 	r.Outcome = workflow.Run(x.ctx, w, workflow.Input{
 		Seam: seam, Props: r.Props, Config: providers.Config{DefaultAgent: line.defaultAgent}, MaxSteps: x.options.MaxSteps, Observer: observer,
 		Stdout: &r.commandOut, Stderr: &r.commandErr,
-		FollowSources: slices.ContainsFunc(x.invariants, func(inv invariant) bool { return inv.check.ReadsWording() }),
+		FollowSources: x.realCommands || slices.ContainsFunc(x.invariants, func(inv invariant) bool { return inv.check.ReadsWording() }),
 	})
 	if places != nil {
 		r.Places = places.finish()

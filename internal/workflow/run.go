@@ -41,6 +41,11 @@ type Input struct {
 	Observer Observer // may be nil
 	// FollowSources makes each value keep where its parts came from, at some cost.
 	FollowSources bool
+	// Splicing, if set, is asked before each [Splice] in a run that follows sources.
+	// An error ends the run.
+	Splicing func(Splice) error
+	// Printing, if set, is told of an error as it is added to [Outcome.Printed].
+	Printing func(*Failure)
 	// World, if set, stands in for [Direct].
 	World World
 	// Path and Liveness are set by the search alone.
@@ -114,8 +119,6 @@ type Outcome struct {
 	Printed []*Failure
 	Tests   []Test
 	Steps   int
-	// Splices is kept if the run follows sources.
-	Splices []Splice
 	// Guards says what kept a program's run from the world, and what did not.
 	Guards []Guard
 	// Vars, if set, returns the root's bindings.
@@ -138,10 +141,8 @@ func (o *Outcome) Failures() []*Failure {
 	return append(slices.Clip(o.Printed), o.Failure)
 }
 
-// A Splice is a hole that was filled although it came, in whole or part, from
-// outside the workflow.
+// A Splice is a hole that is filled although it came from outside the workflow.
 type Splice struct {
-	Pos  source.Pos // of the text into which it was inserted
 	Hole string
 	From sym.Source
 }

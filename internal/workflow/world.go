@@ -9,6 +9,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/workflow/commandline"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -24,8 +25,8 @@ type World interface {
 	Prompt(ctx context.Context, at source.Pos, prompt providers.Prompt, text sym.Value) (reply sym.Value, err error)
 	// Ask returns the text of the answer, which should be JSON.
 	Ask(ctx context.Context, at source.Pos, question providers.Question, message sym.Value) (answer sym.Value, err error)
-	Run(ctx context.Context, at source.Pos, command providers.Command, args []sym.Value) (CommandResult, error)
-	Start(ctx context.Context, at source.Pos, command providers.Command, args []sym.Value) (stop func() error, err error)
+	Run(ctx context.Context, at source.Pos, command providers.Command, line commandline.Line) (CommandResult, error)
+	Start(ctx context.Context, at source.Pos, command providers.Command, line commandline.Line) (stop func() error, err error)
 	Read(ctx context.Context, at source.Pos, file providers.File) (text sym.Value, err error)
 	Write(ctx context.Context, at source.Pos, file providers.File, text sym.Value) error
 	// Glob returns a list of paths.
@@ -68,17 +69,25 @@ func (d direct) Ask(ctx context.Context, _ source.Pos, question providers.Questi
 	return d.quote(answer.JSON, sym.Answer), err
 }
 
-func (d direct) Run(ctx context.Context, _ source.Pos, command providers.Command, args []sym.Value) (CommandResult, error) {
-	command.Args = lists.Map(args, sym.Sketch)
+func (d direct) Run(ctx context.Context, _ source.Pos, command providers.Command, line commandline.Line) (CommandResult, error) {
 	d.blurWritten()
-	result, err := d.Seam.Run(ctx, command)
+	result, err := d.Seam.Run(ctx, withLine(command, line))
 	return CommandResult{d.quote(float64(result.ExitCode), sym.Output), d.quote(result.Stdout, sym.Output), d.quote(result.Stderr, sym.Output)}, err
 }
 
-func (d direct) Start(ctx context.Context, _ source.Pos, command providers.Command, args []sym.Value) (func() error, error) {
-	command.Args = lists.Map(args, sym.Sketch)
+func (d direct) Start(ctx context.Context, _ source.Pos, command providers.Command, line commandline.Line) (func() error, error) {
 	d.blurWritten()
-	return d.Seam.Start(ctx, command)
+	return d.Seam.Start(ctx, withLine(command, line))
+}
+
+// withLine completes a command. An unsafe one still goes to the host, since a
+// script may answer it.
+func withLine(command providers.Command, line commandline.Line) providers.Command {
+	command.Args, command.Stdin = lists.Map(line.Args, sym.Sketch), sym.Sketch(line.Stdin)
+	if err := line.Check(); err != nil {
+		command.Unsafe = err
+	}
+	return command
 }
 
 // blurWritten keeps the sources of written files, but not which pieces are quotes. A
@@ -91,8 +100,12 @@ func (d direct) blurWritten() {
 
 func (d direct) Read(ctx context.Context, _ source.Pos, file providers.File) (sym.Value, error) {
 	text, err := d.Seam.Read(ctx, file)
-	if written, ok := d.written[file.Clean()]; ok && err == nil && sym.Sketch(written) == text {
+	written, ok := d.written[file.Clean()]
+	switch {
+	case ok && err == nil && sym.Sketch(written) == text:
 		return written, nil
+	case written.Source()&sym.Response != 0: // a command has changed it, and may have kept any part
+		return sym.Computed(text, written, d.quote(text, sym.File)), err
 	}
 	return d.quote(text, sym.File), err
 }

@@ -3,11 +3,14 @@ package flow
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/commandline"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -16,7 +19,7 @@ import (
 const contractNote = "\n\nReply with one JSON object and nothing else. It must match this JSON Schema:\n"
 
 func (m *machine) promptText() sym.Value {
-	text := m.fill(&m.step.Prompt)
+	text := m.step.Prompt.fill(func(f *Field) sym.Value { return m.relative(m.fieldText(f)) })
 	if m.step.Report != nil {
 		text = sym.Concat(m.in.Path.TrimEnd(text), sym.Of(contractNote), sym.Of(m.step.Report.JSON()))
 	}
@@ -114,20 +117,27 @@ func (m *machine) parsed(text sym.Value, contract *schema.Schema) {
 	}
 }
 
-func (m *machine) commandLine() []sym.Value {
-	args := append(make([]sym.Value, 0, 1+len(m.step.Args)), sym.Of(m.step.Command))
-	for i := range m.step.Args {
-		args = append(args, m.fill(&m.step.Args[i]))
+// commandLine returns a check's command, given the text of each field.
+func (s *Step) commandLine(text func(*Field) sym.Value) commandline.Line {
+	line := commandline.Line{Args: append(make([]sym.Value, 0, 1+len(s.Args)), sym.Of(s.Command))}
+	for i := range s.Args {
+		line.Args = append(line.Args, s.Args[i].fill(text))
 	}
-	return args
+	if s.Stdin.Text != "" {
+		line.Stdin = s.Stdin.fill(text)
+	}
+	return line
 }
 
 func (m *machine) check(ctx context.Context) error {
 	s := m.step
-	result, err := m.world.Run(ctx, s.Pos, providers.Command{Timeout: cmp.Or(s.Timeout, m.in.ExecTimeout)}, m.args)
+	result, err := m.world.Run(ctx, s.Pos, providers.Command{Timeout: cmp.Or(s.Timeout, m.in.ExecTimeout)}, m.line)
 	if err != nil {
 		if halted(ctx, err) {
 			return err
+		}
+		if errors.Is(err, providers.ErrLimit) {
+			return &workflow.Failure{Pos: s.Pos, Cause: workflow.OverBudget, Message: "the check " + s.Name + " " + err.Error()}
 		}
 		m.unresolved()
 		return nil

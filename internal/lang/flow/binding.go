@@ -1,8 +1,12 @@
 package flow
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/workflow/authority"
 )
 
 // bind replaces the current step's fields. They are null until it has finished.
@@ -40,14 +44,40 @@ func (m *machine) read(f *Field) sym.Value {
 }
 
 // fill returns a template's text.
-func (m *machine) fill(t *Template) sym.Value {
-	return t.fill(func(f *Field) sym.Value {
-		v, path := m.read(f), m.in.Path
-		if types := path.Types(v); types.Within(sym.String|sym.Boolean) || types == sym.Number && path.Domain(v).Numbers.Finite() {
-			return path.Text(v) // as an invariant would write it
+func (m *machine) fill(t *Template) sym.Value { return t.fill(m.fieldText) }
+
+func (m *machine) fieldText(f *Field) sym.Value {
+	v, path := m.read(f), m.in.Path
+	if types := path.Types(v); types.Within(sym.String|sym.Boolean) || types == sym.Number && path.Domain(v).Numbers.Finite() {
+		return path.Text(v) // as an invariant would write it
+	}
+	return path.Apply(fieldText, v)
+}
+
+// relative writes the working directory as "." in a field's text. Of what is
+// unknown, the search takes only a command's output to name it.
+func (m *machine) relative(text sym.Value) sym.Value {
+	mayName := func(piece sym.Value) bool {
+		if _, known := piece.Known(); known {
+			return strings.ContainsAny(sym.Sketch(piece), `/\`)
 		}
-		return path.Apply(fieldText, v)
-	})
+		return piece.Source()&sym.Output != 0 && m.in.Path.Types(sym.Written(piece))&sym.String != 0
+	}
+	files := m.in.Seam.Host.Files
+	if files == nil || !slices.ContainsFunc(sym.Pieces(text), mayName) {
+		return text
+	}
+	if m.toRelative == nil {
+		m.toRelative = authority.Relative(files.Root())
+	}
+	var b sym.Builder
+	for _, piece := range sym.Pieces(text) {
+		if mayName(piece) {
+			piece = m.in.Path.Apply(m.toRelative, piece)
+		}
+		b.Write(piece)
+	}
+	return b.Text()
 }
 
 // fieldText leaves nothing for a field that is absent, and writes one that is not

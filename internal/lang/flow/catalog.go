@@ -103,6 +103,7 @@ func kinds() []KindInfo {
 		info(Check, "Runs a command, with no shell.",
 			Option{Name: "command", Required: true, Help: "the program to run"},
 			Option{Name: "args", Help: "its arguments"},
+			Option{Name: "stdin", Help: "the text on its standard input"},
 			timeout, next,
 			Option{Name: "unresolved", Help: "where to go if it crashes or times out"},
 			Option{Name: "shell", Unsupported: "a check runs one program with a list of arguments"},

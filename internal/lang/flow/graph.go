@@ -84,6 +84,7 @@ type Step struct {
 
 	Command    string
 	Args       []Template
+	Stdin      Template
 	Unresolved *Route
 
 	Timeout time.Duration // of an agent or a check

@@ -17,6 +17,7 @@ func (p *parser) lint() {
 	for _, s := range p.Steps {
 		p.lintReads(s)
 		p.lintShadows(s)
+		p.lintCommand(s)
 	}
 	p.lintReach()
 }

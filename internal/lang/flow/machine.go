@@ -13,6 +13,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/commandline"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -56,7 +57,9 @@ type machine struct {
 	agent   string
 	session providers.Session
 	text    sym.Value
-	args    []sym.Value
+	line    commandline.Line
+
+	toRelative *sym.Op // made when it is first needed
 
 	steps   int
 	outcome workflow.Outcome // once finished
@@ -225,7 +228,7 @@ func (m *machine) enter(s *Step) {
 	case Agent:
 		m.phase, m.text = selectingAgent, m.promptText()
 	case Check:
-		m.phase, m.args = checking, m.commandLine()
+		m.phase, m.line = checking, s.commandLine(m.fieldText)
 	case Decision:
 		m.leave(sym.Value{}, m.decide())
 	case Gate:
@@ -243,7 +246,7 @@ func (m *machine) leave(fields sym.Value, next *Route) {
 		m.bind(fields)
 		m.returned(fields)
 	}
-	m.agent, m.session, m.text, m.args = "", providers.Session{}, sym.Value{}, nil
+	m.agent, m.session, m.text, m.line = "", providers.Session{}, sym.Value{}, commandline.Line{}
 	m.choose(next)
 }
 

@@ -139,8 +139,12 @@ func (s *Step) checkSays() []string {
 	if s.retryGate() != nil {
 		unresolved += ", which then also offers retry"
 	}
+	input := ""
+	if s.Stdin.Text != "" {
+		input = fmt.Sprintf(" with %q as its input", words.Excerpt(s.Stdin.Text, 80))
+	}
 	return []string{
-		fmt.Sprintf("Run `%s`%s.", command, within(s.Timeout)),
+		fmt.Sprintf("Run `%s`%s%s.", command, input, within(s.Timeout)),
 		"Whether it passes or fails, " + s.Next.Words() + ".",
 		"If it crashes or times out, it is unresolved: " + unresolved + ".",
 	}

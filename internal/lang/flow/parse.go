@@ -38,7 +38,7 @@ func Parse(files fs.FS, file *source.File) *Graph {
 func (g *Graph) Err() error {
 	var errs []error
 	for _, p := range g.Problems {
-		if p.Severity != workflow.SeverityError {
+		if p.Severity != workflow.SeverityError || p.Rule == ruleTextAsCode {
 			continue
 		}
 		if p.Path != "" {
@@ -197,6 +197,7 @@ func (p *parser) check(s *Step) {
 		}
 		s.Args = append(s.Args, Template{Place: at, Text: p.word(at)})
 	}
+	s.Stdin = Template{Place: s.get("stdin"), Text: p.word(s.get("stdin"))}
 	s.Timeout = read(p, s.get("timeout"), (*yamltree.Reader).Duration)
 	s.Next = p.route(s.get("next"), s, "next")
 	s.Unresolved = p.route(s.get("unresolved"), s, "unresolved")

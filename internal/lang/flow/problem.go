@@ -30,6 +30,10 @@ const (
 	ruleWrongType        = "wrong-type"
 )
 
+// ruleTextAsCode is an error with which a graph still loads: a scenario may script
+// the command, and a run refuses to start it with a text that would do harm.
+const ruleTextAsCode = "text-as-code"
+
 // The rules that warn.
 const (
 	ruleMayNotHaveRun   = "field-may-not-have-run"

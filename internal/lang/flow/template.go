@@ -90,7 +90,7 @@ func (t *Template) fill(text func(*Field) sym.Value) sym.Value {
 
 // templates returns every text of a step that can read fields.
 func (s *Step) templates() []*Template {
-	templates := []*Template{&s.Prompt, &s.Question}
+	templates := []*Template{&s.Prompt, &s.Question, &s.Stdin}
 	for i := range s.Args {
 		templates = append(templates, &s.Args[i])
 	}

@@ -39,13 +39,19 @@ type ending struct {
 	values, wordings []sym.Value
 	facts            []*sym.Fact
 	gap              *sym.Gap
+	splices          []workflow.Splice
 }
 
 func runOn(ctx context.Context, w workflow.Forkable, path *sym.Path, reply sym.Value) ending {
 	input := workflow.Input{Seam: world{}.seam(), Path: path, FollowSources: true, Testing: true}
 	outside := &oneReply{World: workflow.Direct(new(input)), reply: reply}
 	input.World = outside
-	e := ending{Outcome: w.Start(input).Run(ctx)}
+	var e ending
+	input.Splicing = func(s workflow.Splice) error {
+		e.splices = append(e.splices, s)
+		return nil
+	}
+	e.Outcome = w.Start(input).Run(ctx)
 	end := e.Ending()
 	e.values = append(slices.Clone(outside.sent), end.Output, end.Result, end.Error)
 	for _, text := range outside.sent {
@@ -242,8 +248,8 @@ func TestSourcesSurviveTheSecondPass(t *testing.T) {
 	if got, wording := sym.Sketch(e.values[1]), sym.Sketch(e.wordings[1]); got != "{ a {x} inner {absent} inner" || wording != "{ inner inner" {
 		t.Errorf("got %q, worded %q", got, wording)
 	}
-	if len(e.Splices) != 1 || e.Splices[0].Hole != "{x}" || e.Splices[0].From != sym.Reply {
-		t.Errorf("got the splices %v", e.Splices)
+	if len(e.splices) != 1 || e.splices[0].Hole != "{x}" || e.splices[0].From != sym.Reply {
+		t.Errorf("got the splices %v", e.splices)
 	}
 }
 

@@ -136,7 +136,7 @@ func (w *wire) update(line []byte, params json.RawMessage) error {
 	case !w.open || w.beganEarlier(chunk.MessageId):
 		return fmt.Errorf("it sent a chunk after its turn had ended: %.200q", text)
 	case w.reply.Len()+len(text) > providers.MaxText:
-		return fmt.Errorf("its reply is longer than the limit of %d MiB", providers.MaxText>>20)
+		return fmt.Errorf("its reply is longer than %w", providers.ErrLimit)
 	}
 	w.reply.WriteString(text)
 	return nil

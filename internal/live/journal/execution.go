@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/workflow/authority"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -19,7 +20,7 @@ type Execution struct {
 	// Retry permits the journal's unresolved effect to begin again, once.
 	Retry bool
 	// Admit, if set, can halt the pass before anything of a new effect is written.
-	Admit func(trace.Kind) error
+	Admit func(trace.Entry) error
 	// Written, if set, sees each effect when its intent and when its result is written.
 	Written func(*Effect)
 
@@ -76,6 +77,9 @@ func (x *Execution) Past() (past []Effect, current *Effect) {
 	return x.history.Effects[:x.next], &x.history.Effects[x.next]
 }
 
+// Replaying reports whether the pass has yet to get to an effect that the history holds.
+func (x *Execution) Replaying() bool { return x.next < x.known }
+
 // InSession adds the agent's own session to the result of the current turn.
 func (x *Execution) InSession(native Native) { x.native = &native }
 
@@ -130,7 +134,7 @@ func (x *Execution) ensureResult(ctx context.Context, intent Intent, do func() (
 	retry := false
 	if x.next < x.known {
 		recorded := &x.history.Effects[x.next]
-		if !recorded.equal(intent) {
+		if !recorded.equal(intent) && !x.sameButForWorkDir(recorded.Intent, intent) {
 			return &Divergence{Recorded: *recorded, Asked: &intent}
 		}
 		if recorded.Result != nil {
@@ -146,6 +150,16 @@ func (x *Execution) ensureResult(ctx context.Context, intent Intent, do func() (
 		return providers.Suspend("the journal ends here")
 	}
 	return x.perform(ctx, record{Type: intentRecord, Seq: x.next + 1, Intent: &intent, Retry: retry}, do)
+}
+
+// sameButForWorkDir accepts a turn of a stored run whose graph sent the working
+// directory as it was, where a graph now writes ".".
+func (x *Execution) sameButForWorkDir(recorded, asked Intent) bool {
+	if recorded.Kind != trace.Turn || x.host.Files == nil {
+		return false
+	}
+	recorded.Request = Text(authority.New(x.host.Files.Root()).Relative(string(recorded.Request)))
+	return recorded.equal(asked)
 }
 
 // NoResult is how a host halts a pass in the middle of an effect, which stays
@@ -183,7 +197,7 @@ func (x *Execution) prepare(ctx context.Context, intent *Intent) error {
 		return providers.Suspend("interrupted")
 	}
 	if x.Admit != nil {
-		if err := x.Admit(intent.Kind); err != nil {
+		if err := x.Admit((&Effect{Intent: *intent}).Entry()); err != nil {
 			return err
 		}
 	}

@@ -35,6 +35,7 @@ var causes = []struct {
 	{"no-space", syscall.ENOSPC},
 	{"outside", providers.ErrOutside},
 	{"symlink-outside", providers.ErrSymlinkOutside},
+	{"limit", providers.ErrLimit},
 	{"timed-out", providers.ErrTimedOut},
 }
 

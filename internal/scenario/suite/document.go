@@ -44,7 +44,7 @@ func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sourc
 	var stdout, stderr scenario.Capture
 	input := workflow.Input{
 		Seam: &providers.Recorder{Host: host}, MaxSteps: options.MaxSteps, RealTime: options.RealFilesAndTime,
-		Testing: true, Observer: observer, Stdout: &stdout, Stderr: &stderr,
+		FollowSources: host.Shell != nil, Testing: true, Observer: observer, Stdout: &stdout, Stderr: &stderr,
 	}
 	filtered := options.Match != nil && !options.Match.MatchString(u.File)
 	switch {

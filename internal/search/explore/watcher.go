@@ -138,7 +138,8 @@ func (w *watcher) noteGap(rule int, gap sym.Gap) {
 }
 
 // guard checks the authority rule on an effect and its text. An agent or a person
-// is taken not to know where the workspace is, but a command does.
+// is taken not to know where the workspace is, but a command does, unless the
+// workflow takes that out of its output.
 func (w *watcher) guard(e *trace.Entry, text sym.Value, at source.Pos) {
 	if w.authority == nil || w.path.Stopped() != nil {
 		return
@@ -147,6 +148,9 @@ func (w *watcher) guard(e *trace.Entry, text sym.Value, at source.Pos) {
 	shown.Request = sym.Sketch(text)
 	leaks := w.authority.Check(&shown) != nil
 	text.Walk(func(part sym.Value) bool {
+		if part.Kind() == sym.OpKind && part.Op().Name == authority.RelativeOp {
+			return false
+		}
 		if part.Kind() == sym.InputKind && slices.Contains([]string{stdoutInput, stderrInput, diskInput}, part.Input().Name) {
 			w.noteGap(rule, sym.Gap{Pos: at, Reason: "this prompt quotes " + part.Input().What + ", which may name the working directory; a live run checks it before it goes out"})
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/commandline"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -59,26 +60,30 @@ func (w world) Ask(ctx context.Context, at source.Pos, question providers.Questi
 	return r.text, err
 }
 
-func (w world) Run(ctx context.Context, at source.Pos, command providers.Command, args []sym.Value) (workflow.CommandResult, error) {
-	r, err := w.command(at, args, func() error {
+func (w world) Run(ctx context.Context, at source.Pos, command providers.Command, line commandline.Line) (workflow.CommandResult, error) {
+	r, err := w.command(at, line, func() error {
 		_, err := w.seam.Run(ctx, command)
 		return err
 	})
 	return workflow.CommandResult{ExitCode: r.exitCode, Stdout: r.text, Stderr: r.stderr}, err
 }
 
-func (w world) Start(ctx context.Context, at source.Pos, command providers.Command, args []sym.Value) (stop func() error, err error) {
-	_, err = w.command(at, args, func() error {
+func (w world) Start(ctx context.Context, at source.Pos, command providers.Command, line commandline.Line) (stop func() error, err error) {
+	_, err = w.command(at, line, func() error {
 		stop, err = w.seam.Start(ctx, command)
 		return err
 	})
 	return stop, err
 }
 
-func (w world) command(at source.Pos, args []sym.Value, call func() error) (*response, error) {
+func (w world) command(at source.Pos, line commandline.Line, call func() error) (*response, error) {
 	if w.resumed && w.step.response.disk.Kind() == sym.InputKind { // a real response writes nothing
 		w.run().disk.forget(w.step.response.disk)
 	}
-	w.search.watcher.running(args)
-	return w.exchange(at, call, append([]sym.Value{sym.Of(float64(len(args)))}, args...)...)
+	w.search.watcher.running(line.Args)
+	texts := append([]sym.Value{sym.Of(float64(len(line.Args)))}, line.Args...)
+	if known, ok := line.Stdin.Known(); !ok || known != nil {
+		texts = append(texts, line.Stdin)
+	}
+	return w.exchange(at, call, texts...)
 }

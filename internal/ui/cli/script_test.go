@@ -35,6 +35,7 @@ func TestScripts(t *testing.T) {
 		Cmds:               map[string]func(*testscript.TestScript, bool, []string){"status": demandStatus, "replace": replaceText},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
+			env.Setenv("REHEARSE_STATE_ROOT", filepath.Join(env.WorkDir, ".state"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},

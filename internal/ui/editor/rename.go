@@ -60,7 +60,7 @@ func (r *renaming) visitGraph(graph *value.Object) {
 	for name := range steps.All() {
 		for key, v := range value.ObjectAt(steps, name).All() {
 			switch path := []any{"steps", name, key}; key {
-			case "prompt", "question", "args":
+			case "prompt", "question", "args", "stdin":
 				r.visit(path, v, r.template)
 			case "next", "unresolved", "otherwise", "decisions":
 				r.visit(path, v, r.target)

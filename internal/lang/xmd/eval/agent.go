@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/providers"
@@ -178,6 +179,9 @@ func (m *machine) turn(f *frame) *failure {
 	}
 	if e := m.receive(f.node, "the reply", reply); e != nil {
 		return m.fail(e)
+	}
+	if errors.Is(err, providers.ErrLimit) {
+		return m.fail(f.node.overBudget("%v", err))
 	}
 	if err != nil {
 		e := turnFailure(f.node, err)

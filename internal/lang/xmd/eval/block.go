@@ -15,6 +15,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/internal/workflow/commandline"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -217,7 +218,7 @@ func (m *machine) script(n *node) (*expr.Program, *failure) {
 }
 
 func (m *machine) startDaemon(f *frame) *failure {
-	stop, err := m.outside().Start(m.ctx, f.node.pos, providers.Command{Dir: m.dir()}, []sym.Value{sym.Of("sh"), sym.Of("-c"), m.request})
+	stop, err := m.outside().Start(m.ctx, f.node.pos, providers.Command{Dir: m.dir()}, commandline.Line{Args: []sym.Value{sym.Of("sh"), sym.Of("-c"), m.request}})
 	if halt := m.asHalt(err); halt != nil {
 		return halt
 	}
@@ -234,15 +235,17 @@ func (m *machine) runCommand(f *frame) *failure {
 	n, b := f.node, f.node.block
 	command := providers.Command{Dir: m.dir(), Timeout: cmp.Or(b.timeout, m.input.ExecTimeout)}
 	command.Stdout, command.Stderr = m.streams(f)
-	program, flag := interpreter(b.language)
-	args := []sym.Value{sym.Of(program), sym.Of(flag), m.request}
+	line := CommandLine(b.language, m.request)
 	var result workflow.CommandResult
 	var err error
-	if e := m.timed(func(ctx context.Context) { result, err = m.outside().Run(ctx, n.pos, command, args) }); e != nil {
+	if e := m.timed(func(ctx context.Context) { result, err = m.outside().Run(ctx, n.pos, command, line) }); e != nil {
 		return e
 	}
 	if halt := m.asHalt(err); halt != nil {
 		return halt
+	}
+	if errors.Is(err, providers.ErrLimit) {
+		return m.reject(n.overBudget("the command %v", err))
 	}
 	if errors.Is(err, providers.ErrTimedOut) && b.label != "" {
 		return m.reject(n.errorf("eval block timed out after %s", b.label))
@@ -278,6 +281,12 @@ func (m *machine) streams(f *frame) (stdout, stderr io.Writer) {
 		return m.input.Stderr, m.input.Stderr // standard output is for the value
 	}
 	return m.input.Stdout, m.input.Stderr
+}
+
+// CommandLine returns the command that runs a block's code.
+func CommandLine(language string, code sym.Value) commandline.Line {
+	program, flag := interpreter(language)
+	return commandline.Line{Args: []sym.Value{sym.Of(program), sym.Of(flag), code}, Block: true}
 }
 
 // interpreter returns the program that runs a language, and its flag for source text.

@@ -154,7 +154,9 @@ func (m *machine) raise(e *failure, at place) *failure {
 		return e.with(fatal)
 	}
 	if m.enclosing(printErrorsRole) == nil && len(m.printed) < maxPrinted {
-		m.printed = append(m.printed, e)
+		if m.printed = append(m.printed, e); m.input.Printing != nil {
+			m.input.Printing(e.public())
+		}
 	}
 	m.writeError(e, at)
 	return nil

@@ -112,6 +112,8 @@ func (m *machine) failFile(f *frame, verb, name string, err error) *failure {
 	}
 	why := reason(err)
 	switch {
+	case errors.Is(err, providers.ErrLimit):
+		return m.fail(f.node.overBudget(`cannot %s "%s": %s.`, verb, name, why))
 	case errors.Is(err, providers.ErrOutside), errors.Is(err, providers.ErrSymlinkOutside):
 		return m.fail(f.node.errorf(`"%s" %s.`, name, why))
 	case errors.Is(err, fs.ErrNotExist) && verb == "read":

@@ -38,7 +38,6 @@ type machine struct {
 	request sym.Value // the text of the effect in progress
 
 	resources []resource
-	splices   []workflow.Splice
 	deferred  deferred
 	printed   []*failure // errors that were rendered outside <PrintErrors>
 	tests     []workflow.Test
@@ -171,7 +170,7 @@ func (m *machine) asHalt(err error) *failure {
 
 func (m *machine) outcome(e *failure) workflow.Outcome {
 	end := workflow.Ending{Output: m.shown()}
-	o := workflow.Outcome{Status: trace.Done, Output: sym.Sketch(end.Output), Tests: slices.Clip(m.tests), Splices: slices.Clip(m.splices), Steps: m.steps}
+	o := workflow.Outcome{Status: trace.Done, Output: sym.Sketch(end.Output), Tests: slices.Clip(m.tests), Steps: m.steps}
 	for _, printed := range m.printed {
 		o.Printed = append(o.Printed, printed.public())
 	}

@@ -28,7 +28,7 @@ func (m *machine) Fork(spare workflow.Machine) workflow.Machine {
 	m.out.CopyTo(&fork.out)
 	fork.errors = slices.Clone(m.errors)
 	fork.resources = slices.Clone(m.resources)
-	fork.printed, fork.tests, fork.splices = slices.Clip(m.printed), slices.Clip(m.tests), slices.Clip(m.splices)
+	fork.printed, fork.tests = slices.Clip(m.printed), slices.Clip(m.tests)
 	for i := range fork.scopes {
 		fork.scopes[i].index = maps.Clone(fork.scopes[i].index)
 	}

@@ -119,8 +119,10 @@ func (m *machine) interpolate(n *node, text sym.Value, at *place) *failure {
 		written := rest.upTo(hole.End)
 		if known, _ := knownText(filled); known == verbatim && filled.Source() == 0 {
 			filled = written
-		} else if written.Source() != 0 && m.path == nil && len(m.splices) < maxPrinted {
-			m.splices = append(m.splices, workflow.Splice{Pos: n.pos, Hole: verbatim, From: written.Source()})
+		} else if from := sym.Pieces(written)[0].Source(); from != 0 && m.input.Splicing != nil {
+			if err := m.input.Splicing(workflow.Splice{Hole: verbatim, From: from}); err != nil {
+				return n.errorf("%v", err).with(final)
+			}
 		}
 		m.write(filled)
 	}

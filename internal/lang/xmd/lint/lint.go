@@ -38,6 +38,7 @@ func Analyzers() []Analyzer {
 		{"bad-schema", fails, "a constant schema that does not compile", badSchemas},
 		{"unbound-name", fails, "a name in an expression that nothing before it binds", unboundNames},
 		{"idle-test", fails, "a `<Test>` that holds nothing that runs, or is written `<test>`", idleTests},
+		{"text-as-code", fails, "a reply, an answer or a command's output in the code of a command", textsAsCode},
 		{"unknown-field", warns, "a prop, metadata key or field that is read and not declared", unknownFields},
 		{"not-interpolated", warns, "braces in rendered text that look like a hole and stay as written", unfilledHoles},
 		{"quoted-expression", warns, "an attribute in quotes that was meant as an expression", quotedExpressions},

@@ -106,3 +106,25 @@ func Evaluate(n *expr.Node) (value.Value, bool) {
 	}
 	return nil, false
 }
+
+// Quoted returns the names whose values may show in an expression's own. One that
+// only picks between two others does not.
+func Quoted(n *expr.Node) (names []string) {
+	kids := n.Kids
+	switch {
+	case n.Kind == expr.Name:
+		return []string{n.Op}
+	case n.Kind == expr.Conditional:
+		kids = kids[1:]
+	case n.Kind == expr.Unary, n.Kind == expr.Binary && n.Op != "+" && n.Op != "??" && !n.IsLogical():
+		return nil
+	case n.Kind == expr.Member && n.Op == "length":
+		return nil
+	}
+	for _, kid := range kids {
+		if kid != nil {
+			names = append(names, Quoted(kid)...)
+		}
+	}
+	return names
+}

@@ -28,6 +28,7 @@ const inputs = {
     path, [...path.slice(0, -1), 'required']),
   required: () => null, // part of the report's form
   args: (path) => group('Arguments', path, listInput(path, 'argument'), problems(path, true)),
+  stdin: templateInput,
   next: (path) => group('Next', path, routeInput(path)),
   unresolved: (path, option) => group('If unresolved', path, hint(option.help), routeInput(path, { none: 'Nowhere: wait for a retry' })),
   rules: rulesInput,
