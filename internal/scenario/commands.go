@@ -59,10 +59,10 @@ func (g guardedShell) Start(ctx context.Context, command providers.Command) (fun
 
 var tempDirNumber = regexp.MustCompile(`xmd-tempdir-\d+`)
 
-// admit tells commands apart by their folder too: rm -r * is another one outside its <TempDir>.
+// admit tells commands apart by their input and folder too: rm -r * is another one outside its <TempDir>.
 func (g guardedShell) admit(command providers.Command) error {
 	c, line := g.commands, g.paths.Replace(command.String())
-	key := tempDirNumber.ReplaceAllString(g.paths.Replace(command.Dir)+"\x00"+line, "xmd-tempdir")
+	key := tempDirNumber.ReplaceAllString(g.paths.Replace(command.Dir+"\x00"+command.Stdin)+"\x00"+line, "xmd-tempdir")
 	if c.untouched != nil && !c.untouched.started[key] {
 		c.Refused = fmt.Errorf("%w: this command was not started, since the test does not run it when nothing is edited: %s\n"+
 			"To let the run go on, script a result for it", providers.ErrScript, words.Excerpt(line, 200))
