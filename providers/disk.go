@@ -175,7 +175,7 @@ func cause(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fs.ErrNotExist
 	}
-	for errors.Unwrap(err) != nil {
+	for errors.Unwrap(err) != nil && !errors.Is(errTooLarge, err) {
 		err = errors.Unwrap(err)
 	}
 	return err

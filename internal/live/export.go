@@ -116,6 +116,8 @@ func (l *loaded) record(ctx context.Context, history *journal.History) (*scenari
 		switch pending := history.Pending(); {
 		case !halt.Suspended:
 			return nil, halt
+		case history.Stop != nil && history.Stop.Final:
+			return nil, errors.New("it was stopped at a fault, where a scenario would go on; mend the fault and run it again")
 		case pending == nil || pending.Kind != trace.Question:
 			return nil, errors.New("it has neither ended nor come to a question; resume it first")
 		}
