@@ -35,7 +35,7 @@ func TestScripts(t *testing.T) {
 		Cmds:               map[string]func(*testscript.TestScript, bool, []string){"status": demandStatus, "replace": replaceText},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
-			env.Setenv("REHEARSE_STATE_ROOT", filepath.Join(env.WorkDir, ".state"))
+			env.Setenv("REHEARSE_STATE_ROOT", t.TempDir()) // it may not lie inside a workflow's folder
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
