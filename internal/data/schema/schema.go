@@ -37,6 +37,21 @@ func Compile(v value.Value) (*Schema, error) { return compileChecked(v, strict) 
 // Like Ajv with useDefaults, it also refuses a default that could never apply.
 func CompileWithDefaults(v value.Value) (*Schema, error) { return compileChecked(v, strictDefaults) }
 
+// CompileForeign is [Compile] for a schema that a program sends to a model. That
+// was not written for Ajv's strict mode, and may name any draft.
+func CompileForeign(v value.Value) (*Schema, error) {
+	if declared := value.ObjectAt(v); declared != nil {
+		kept := value.NewObject(declared.Len())
+		for keyword, part := range declared.All() {
+			if keyword != "$schema" {
+				kept.Set(keyword, part)
+			}
+		}
+		v = kept
+	}
+	return compileChecked(v, lenient)
+}
+
 func compileChecked(v value.Value, level strictness) (*Schema, error) {
 	if !isSchema(v) {
 		return nil, errNotSchema

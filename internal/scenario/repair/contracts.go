@@ -40,7 +40,7 @@ func (k *knowledge) compile(text string) *schema.Schema {
 	compiled, found := k.compiled[text]
 	if !found {
 		if declared, err := value.Parse(text); err == nil {
-			compiled, _ = schema.Compile(declared) // the workflow reports a bad one
+			compiled, _ = schema.CompileForeign(declared) // the workflow reports a bad one
 		}
 		k.compiled[text] = compiled
 	}

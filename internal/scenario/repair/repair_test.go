@@ -78,7 +78,9 @@ func repairTwice(t *testing.T, dir string) (actions, reasons string) {
 func (e *example) edited(t *testing.T, save func(string) string) (dir string, spell func(string) string) {
 	t.Helper()
 	document := "w.md"
-	if strings.HasPrefix(e.workflow, "version:") {
+	if strings.HasPrefix(e.workflow, "version: 1\ncommand:") {
+		document = "w.program.yaml"
+	} else if strings.HasPrefix(e.workflow, "version:") {
 		document = "w.flow.yaml"
 	}
 	spell = func(script string) string { return save(strings.ReplaceAll(script, " W\n", " "+document+"\n")) }
