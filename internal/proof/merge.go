@@ -140,8 +140,10 @@ func combine(shards []*Stored) *Receipt {
 	r.UnusedFiles = first.UnusedFiles
 	own := first.openBoundaries()
 	r.UntestedBoundaries = slices.DeleteFunc(slices.Clone(first.UntestedBoundaries), func(b string) bool { return slices.Contains(own, b) })
+	r.ProgramGuards = slices.Clone(first.ProgramGuards)
 	var matrices []*matrix.Matrix
 	for _, s := range shards {
+		r.mergeGuards(s.Receipt)
 		r.ModelCalls, r.ScriptedTurns = r.ModelCalls+s.ModelCalls, r.ScriptedTurns+s.ScriptedTurns
 		r.SourceInputsUnchanged = r.SourceInputsUnchanged && s.SourceInputsUnchanged
 		r.Errors, r.Warnings = union(r.Errors, s.Errors), union(r.Warnings, s.Warnings)

@@ -24,6 +24,8 @@ type Receipt struct {
 	// ScriptedTurns counts the turns of scenarios that a script answered.
 	ScriptedTurns int            `json:"scripted_turns"`
 	SkippedInputs []isolate.Skip `json:"skipped_inputs"`
+	// ProgramGuards names the guards that held in every run of a program.
+	ProgramGuards []string `json:"program_guards,omitempty"`
 	verdict.Results
 	Base *Base `json:"base,omitempty"`
 }

@@ -123,6 +123,7 @@ func (p *prover) run(ctx context.Context) error {
 		return err
 	}
 	p.Scope, p.UntestedBoundaries = scope(p.Copy, documents), boundaries(s, runner.Baseline(), p.SkippedInputs)
+	p.recordGuards(runner.Baseline())
 	p.recordWarnings(s, runner.Baseline())
 	tests, err := p.recordTests(runner.Baseline())
 	if err != nil {

@@ -63,7 +63,6 @@ func (l *Language) Inspect(fsys fs.FS, name string) (workflow.Contents, error) {
 	return workflow.Contents{Sources: lists.Map(p.sources.files, func(e entry) string { return e.name })}, p.Err()
 }
 
-// A loaded program is a [workflow.Workflow].
 var _ workflow.Named = (*Program)(nil)
 
 // Props implements [workflow.Workflow].

@@ -82,6 +82,7 @@ func (p *Program) newToolbox(at *place, address string) (*toolbox, error) {
 	scripts := map[string]string{}
 	allow := func(command string) (file string, err error) {
 		if file, err = exec.LookPath(command); err == nil {
+			file = behindShim(file, filepath.Join(p.sources.origin, filepath.FromSlash(at.dir)))
 			name := commandName(command)
 			scripts[name], t.policy.Names, t.policy.Own = script(file), append(t.policy.Names, name), append(t.policy.Own, realPath(file))
 		}

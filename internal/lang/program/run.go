@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
-	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -229,7 +228,7 @@ func (r *run) finish() workflow.Outcome {
 	if o.Status = statusOf(o.Failure); r.box == nil {
 		return o
 	}
-	o.Output = r.portable(source.Text(r.box.Stdout.From(0)))
+	o.Output = r.portable(r.box.Stdout.From(0))
 	stderr := r.paths.Replace(r.box.Stderr.From(0) + r.box.Terminal.From(0))
 	if r.input.Stderr != nil {
 		_, _ = io.WriteString(r.input.Stderr, stderr) // losing the copy is no reason to lose the result
@@ -237,7 +236,7 @@ func (r *run) finish() workflow.Outcome {
 	if f := o.Failure; f != nil && (f.Halt == nil || errors.Is(f.Halt, context.DeadlineExceeded)) {
 		f.Detail = endOf("its output", o.Output) + endOf("its standard error", stderr) + r.sources.withheldHint()
 	}
-	if state := r.box.State(); state.Broken == "" && (state.Exited || o.Steps > 0) {
+	if state := r.box.State(); state.Started {
 		o.Guards = guardsOf(state.Guards)
 	}
 	return o

@@ -34,6 +34,8 @@ type entry struct {
 // sources are what a program file lists, as one reading found it.
 type sources struct {
 	files, folders, links []entry
+	// origin is the real path of the user's own project, of which this may be a copy.
+	origin string
 	// withheld names the private files that lie in listed folders.
 	withheld []string
 	// missing is the fault of a link that leads nowhere. It stops a run, but lint
@@ -46,12 +48,11 @@ type gatherer struct {
 	sources
 	file *File
 	fsys fs.FS
-	// root and origin are the real paths of the project, and of the one that it is
-	// a copy of. They are empty for a project that is not on disk.
-	root, origin string
-	seen         map[string]bool
-	bytes        int
-	tooLarge     bool
+	// root is the project's real path. Like origin, it is empty if that is not on disk.
+	root     string
+	seen     map[string]bool
+	bytes    int
+	tooLarge bool
 }
 
 func gather(fsys fs.FS, f *File) *sources {

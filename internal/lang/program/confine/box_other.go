@@ -54,6 +54,7 @@ func (b *Box) Start(spec Spec) error {
 		return err
 	}
 	b.group = group
+	b.update(func(s *State) { s.Started = true })
 	go func() {
 		_ = group.Wait() // the state tells
 		b.update(func(s *State) {

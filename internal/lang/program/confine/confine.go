@@ -36,7 +36,8 @@ type Guards struct {
 
 // A State is what has become of a program.
 type State struct {
-	Guards Guards
+	Started bool
+	Guards  Guards
 	// Exited is set once the first process has ended, with ExitCode or by Signal.
 	Exited   bool
 	ExitCode int

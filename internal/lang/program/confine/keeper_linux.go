@@ -115,7 +115,7 @@ func (k *keeper) start(spec *Spec) (program int, err error) {
 			k.report(func(s *State) { s.Refused = command })
 		})
 	}
-	k.report(func(s *State) { s.Guards = guards })
+	k.report(func(s *State) { s.Started, s.Guards = true, guards })
 	program, err = syscall.ForkExec(spec.Path, spec.Args, &syscall.ProcAttr{
 		Dir: spec.Dir, Env: spec.Env, Files: []uintptr{0, 1, 2},
 		Sys: &syscall.SysProcAttr{Foreground: true, Pdeathsig: unix.SIGKILL},
