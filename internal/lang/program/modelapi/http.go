@@ -90,7 +90,7 @@ func (s *StandIn) opener(route string, query url.Values) func(body *value.Object
 	case strings.HasSuffix(route, "/responses"):
 		return func(body *value.Object) exchange { return &responsesExchange{standIn: s, body: body} }
 	case strings.HasSuffix(route, "/messages") && !strings.Contains(route, "/threads/"):
-		return func(body *value.Object) exchange { return messagesExchange{body} }
+		return func(body *value.Object) exchange { return &messagesExchange{s, body} }
 	case action == "generateContent", action == "streamGenerateContent":
 		return func(body *value.Object) exchange {
 			return geminiExchange{body: body, model: model, stream: action != "generateContent", events: query.Get("alt") == "sse"}

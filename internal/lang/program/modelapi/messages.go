@@ -8,15 +8,22 @@ import (
 )
 
 // A messagesExchange is a call to Anthropic's Messages.
-type messagesExchange struct{ body *value.Object }
+type messagesExchange struct {
+	standIn *StandIn
+	body    *value.Object
+}
 
-func (m messagesExchange) request() (Request, error) {
+func (m *messagesExchange) request() (Request, error) {
+	var err error
+	if m.body, err = m.standIn.recallThread(m.body); err != nil {
+		return Request{}, err
+	}
 	rest := m.body.Clone()
 	rest.Set("output_config", value.ObjectAt(m.body, "output_config").Without("format"))
 	request := Request{
 		API: Messages, Model: text(m.body, "model"),
 		Schema:   namedSchema("", cmp.Or(value.At(m.body, "output_config", "format", "schema"), value.At(m.body, "output_format", "schema"))),
-		Settings: settings(rest, "model", "system", "messages", "tools", "output_format"),
+		Settings: settings(rest, "model", "system", "messages", "tools", "output_format", "thread"),
 	}
 	for _, tool := range value.ItemsAt(m.body, "tools") {
 		if schema := value.At(tool, "input_schema"); schema != nil {
@@ -61,8 +68,9 @@ func readBlocks(h *history, role string, blocks []value.Value) {
 	}
 }
 
-func (m messagesExchange) respond(w http.ResponseWriter, reply Reply) {
+func (m *messagesExchange) respond(w http.ResponseWriter, reply Reply) {
 	message, events := anthropicMessage(text(m.body, "model"), reply, text(m.body, "thinking", "type") == "enabled")
+	m.standIn.rememberThread(m.body, message)
 	if value.As[bool](m.body, "stream") {
 		sendEvents(w, events)
 	} else {
@@ -125,7 +133,7 @@ func anthropicMessage(model string, reply Reply, thinks bool) (message object, e
 	return started.with(end).with(object{"content": blocks}), events
 }
 
-func (messagesExchange) failure(status int, message string) object {
+func (*messagesExchange) failure(status int, message string) object {
 	return anthropicFailure(status, message)
 }
 

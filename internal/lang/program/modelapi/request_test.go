@@ -91,6 +91,16 @@ func TestResponsesFillInWhatTheyReferTo(t *testing.T) {
 	s.refused(t, `"resp_3_1", which this run has not stored`)
 }
 
+func TestAThreadOfMessagesHoldsItsHistoryAndSetup(t *testing.T) {
+	s := scripted(Reply{Calls: []Call{{"f", ""}}}, Reply{})
+	s.post(messages, hello(`"thread":{"type":"create"},"system":"A","tools":[{"name":"f","input_schema":{}}]`))
+	s.post(messages, `{"thread":{"type":"continue","previous_message_id":"msg_1_1"},
+		"messages":[{"role":"user","content":[{"type":"tool_result","tool_use_id":"toolu_1_1","content":"x"}]}]}`)
+	s.saw(t, "system A", "offers f () {}", "user: Hi", "assistant:", "calls f {}", "f gave x")
+	s.post(messages, hello(`"thread":{"type":"continue","previous_message_id":"lost"}`))
+	s.refused(t, `"lost", which this run has not stored`)
+}
+
 func TestWhatIsNotServedFailsByName(t *testing.T) {
 	for _, c := range [][4]string{
 		{"POST", "/v1/messages/count_tokens", "{}", "POST /v1/messages/count_tokens: counting tokens is not served"},

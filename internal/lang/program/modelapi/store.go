@@ -9,15 +9,16 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-// A store is what Responses keeps between requests, by id.
+// A store is what Responses and Messages keep between requests, by id.
 type store struct {
 	histories     map[string][]value.Value // of responses and conversations
 	objects       map[string]value.Value   // responses and their items; nil if sent with store: false
+	threads       map[string]*value.Object // by a message: its request, with the message added
 	conversations int
 }
 
 func newStore() store {
-	return store{histories: map[string][]value.Value{}, objects: map[string]value.Value{}}
+	return store{histories: map[string][]value.Value{}, objects: map[string]value.Value{}, threads: map[string]*value.Object{}}
 }
 
 // reference returns the id in a field that holds one, bare or in an object.
@@ -74,6 +75,39 @@ func (s *StandIn) remember(body *value.Object, input []value.Value, sent object)
 	for _, item := range items {
 		s.stored.objects[text(item, "id")] = item
 	}
+}
+
+// recallThread fills in a request that continues a thread of Messages, as the SDK's
+// tool runner does. The thread holds the history, the system text and the tools.
+func (s *StandIn) recallThread(body *value.Object) (*value.Object, error) {
+	id := text(body, "thread", "previous_message_id")
+	if id == "" {
+		return body, nil
+	}
+	s.mu.Lock()
+	earlier := s.stored.threads[id]
+	s.mu.Unlock()
+	if earlier == nil {
+		return nil, notStored(id)
+	}
+	whole := body.Clone()
+	for _, field := range []string{"system", "tools"} {
+		whole.Set(field, cmp.Or(value.At(body, field), value.At(earlier, field)))
+	}
+	whole.Set("messages", value.NewArray(slices.Concat(value.ItemsAt(earlier, "messages"), value.ItemsAt(body, "messages"))...))
+	return whole, nil
+}
+
+func (s *StandIn) rememberThread(body *value.Object, sent object) {
+	if value.At(body, "thread") == nil {
+		return
+	}
+	message, _ := value.Parse(line(sent)) // it is our own JSON
+	whole := body.Clone()
+	whole.Set("messages", value.NewArray(append(slices.Clone(value.ItemsAt(body, "messages")), message)...))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stored.threads[text(message, "id")] = whole
 }
 
 // sendStoredResponse serves a program that polls for a response.
