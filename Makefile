@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
 
-.PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop fuzz bench
+.PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop clients clients-install fuzz bench
 
 # The merge evidence: unit tests, scenarios, goldens and negative controls.
 test:
@@ -68,6 +68,16 @@ differential: internal/dev/differential/node_modules
 interop: internal/live/acp/interop/node_modules
 	REHEARSE_CI=1 $(GO) test -count=1 -run Interop -v ./internal/ui/cli
 
+# Run a program on each real SDK CLIENT_RUNS times. For Python, put a python3 that has
+# the packages of $(CLIENTS)/requirements.txt on PATH.
+CLIENTS = internal/dev/clients/testdata
+CLIENT_RUNS ?= 20
+clients: clients-install
+	$(GO) test -count=1 -v ./internal/dev/clients -runs $(CLIENT_RUNS)
+
+clients-install: $(CLIENTS)/node_modules
+	$(GO) build -C $(CLIENTS)/go -trimpath ./...
+
 # Run each fuzz target of PACKAGES for FUZZTIME, which is a duration or a count such as 100000x.
 # Shrinking is capped: by default Go gives each new input a minute, and on a large
 # seed the target then passes after a handful of runs. A failure that says only
@@ -89,7 +99,7 @@ fuzz:
 # Print the table of docs/performance.md, which describes these variables.
 RUNS ?= 5
 STRYKER_RUNS ?= 1
-bench: bench/peer-langgraph/node_modules
+bench: bench/peer-langgraph/node_modules bench/peer-aimock/node_modules $(CLIENTS)/node_modules
 	@$(GO) run ./internal/dev/cmd/bench -runs $(RUNS) -stryker-runs $(STRYKER_RUNS) -only '$(ONLY)' -xmd '$(XMD)'
 
 # A target that needs npm packages depends on their folder, which this rule fills.

@@ -35,6 +35,14 @@ func NeedNode(t testing.TB) string {
 	return path
 }
 
+// NeedSuccess needs what a command that succeeds shows to be there.
+func NeedSuccess(t testing.TB, what, command string, args ...string) {
+	t.Helper()
+	if exec.CommandContext(t.Context(), command, args...).Run() != nil {
+		missing(t, what)
+	}
+}
+
 func missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("REHEARSE_CI") == "1" {

@@ -23,6 +23,8 @@ type job struct {
 	dir  string
 	env  []string // beside the common environment
 	args []string
+	// unmetered, if set, is a command that runs the rest. Its own cost does not count.
+	unmetered []string
 	// before, if set, prepares each run.
 	before func() error
 	// check fails unless the command's output shows that it did the whole job.
@@ -65,7 +67,8 @@ func (b *bench) once(ctx context.Context, j job) (c cost, err error) {
 	}
 	file := filepath.Join(b.scratch, "cost.json")
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, self, append([]string{meterArg, file}, j.args...)...)
+	args := slices.Concat(j.unmetered, []string{self, meterArg, file}, j.args)
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.dir, append(b.environ(), j.env...), &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		return c, fmt.Errorf("it failed\n%.2000s\n%.2000s", &stdout, &stderr)

@@ -1,7 +1,7 @@
 //go:build linux
 
-// Command bench measures rehearse beside a hand-written floor and beside
-// LangGraph, and prints the table of docs/performance.md. Run it by "make bench".
+// Command bench measures rehearse beside a hand-written floor, LangGraph and
+// aimock, and prints the table of docs/performance.md. Run it by "make bench".
 //
 // It fails if any measured command fails or does less than its whole job. A
 // missed target is a row of the table, and no failure.
@@ -59,7 +59,7 @@ func run() (err error) {
 	flag.IntVar(&b.strykerRuns, "stryker-runs", 1, "the same for Stryker, which is slow; 0 leaves it unmeasured")
 	flag.StringVar(&b.corpus, "xmd", "", "also search upstream's public documents, which are in this `folder`")
 	only := regexp.MustCompile("")
-	flag.TextVar(only, "only", only, "measure the sections that match this `regexp`: turns, project, mutants, search, scaling")
+	flag.TextVar(only, "only", only, "measure the sections that match this `regexp`: turns, project, mutants, search, scaling, programs")
 	if flag.Parse(); b.runs < 1 || b.strykerRuns < 0 || flag.NArg() > 0 {
 		return errors.New("-runs must be 1 or more and -stryker-runs 0 or more, and there are no arguments")
 	}
@@ -104,6 +104,7 @@ func (b *bench) measureSections(ctx context.Context, only *regexp.Regexp) ([]row
 	var rows []row
 	for _, s := range []section{
 		{"turns", b.turnRows}, {"project", b.projectRows}, {"mutants", b.mutantRows}, {"search", b.searchRows}, {"scaling", b.scalingRows},
+		{"programs", b.programRows},
 	} {
 		if !only.MatchString(s.name) {
 			continue

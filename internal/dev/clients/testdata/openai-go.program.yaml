@@ -1,0 +1,9 @@
+version: 1
+build: [go, build, -C, go, -trimpath, -ldflags=-s, -o, ../triage, ./openai]
+command: [./triage]
+sources: [go/go.mod, go/go.sum, go/openai]
+agents:
+  sorter: {system: You sort}
+  writer: {system: You write}
+  support: {tool: look_up}
+  reviewer: {system: You review}

@@ -1,0 +1,9 @@
+version: 1
+command: [node, openai.mjs]
+sources: [openai.mjs]
+links: [node_modules]
+agents:
+  sorter: {system: You sort}
+  writer: {system: You write}
+  support: {tool: look_up}
+  reviewer: {system: You review}
