@@ -184,7 +184,7 @@ func (r *run) step(ctx context.Context, watch *confine.Watch) (ended bool, _ *wo
 			return err
 		})
 	}
-	if question := r.question(); question != "" && !state.Exited && r.box.Reading() != confine.NotReading {
+	if question := r.question(); question != "" && !state.Exited && r.box.Reading(0) != confine.NotReading {
 		return false, r.respond(ctx, watch, func() error { return r.ask(ctx, question) })
 	}
 	switch stuck := watch.Idle > patience; {
@@ -200,12 +200,17 @@ func (r *run) step(ctx context.Context, watch *confine.Watch) (ended bool, _ *wo
 		if r.exitedAt = cmp.Or(r.exitedAt, watch.Spent); watch.Spent-r.exitedAt > patience {
 			return true, r.failure(workflow.OverBudget, "the program exited and left %s running, which rehearse has ended; make it wait for what it starts", words.List(lists.Unique(left), "and"))
 		}
-	case r.inputEnded && r.box.Reading() == confine.OnlyReading:
+	case r.inputEnded && r.onlyReads(watch):
 		return false, r.respond(ctx, watch, r.box.EndInput)
-	case stuck && r.box.Reading() == confine.OnlyReading:
+	case stuck && r.onlyReads(watch):
 		return true, r.failure(workflow.OverBudget, "the program waits for input, but %s", r.whyNoQuestion())
 	}
 	return false, nil
+}
+
+// onlyReads reports whether nothing but input can wake the program before its time is up.
+func (r *run) onlyReads(watch *confine.Watch) bool {
+	return r.box.Reading(r.Timeout-watch.Spent+watch.Idle) == confine.OnlyReading
 }
 
 // respond gives the program one response.

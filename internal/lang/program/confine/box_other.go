@@ -98,7 +98,7 @@ func (b *Box) Close() {
 }
 
 // Reading tells whether the program waits for input.
-func (b *Box) Reading() Reading { return MaybeReading }
+func (b *Box) Reading(time.Duration) Reading { return MaybeReading }
 
 // Running names the program's processes, as far as the system tells.
 func (b *Box) Running() []string { return nil }

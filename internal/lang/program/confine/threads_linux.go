@@ -107,15 +107,16 @@ func (b *Box) Running() (names []string) {
 	return names
 }
 
-// Reading tells whether a program that has settled waits for input.
-func (b *Box) Reading() Reading {
+// Reading tells whether a program that has settled waits for input. A timer
+// that is longer than the time left cannot end that wait, and so does not count.
+func (b *Box) Reading(left time.Duration) Reading {
 	if !b.State().Guards.Processes {
 		return MaybeReading
 	}
 	reading, timed := NotReading, false
 	for t := range threadsUnder(b.keeper.Pid) {
 		if t.process != b.keeper.Pid {
-			r, sleeps := b.waitOf(t)
+			r, sleeps := b.waitOf(t, left)
 			reading, timed = max(reading, r), timed || sleeps
 		}
 	}
@@ -126,7 +127,7 @@ func (b *Box) Reading() Reading {
 }
 
 // waitOf tells what a thread waits for by the system call that it is in.
-func (b *Box) waitOf(t thread) (reading Reading, sleeps bool) {
+func (b *Box) waitOf(t thread, left time.Duration) (reading Reading, sleeps bool) {
 	var call int
 	var args [4]uint64
 	if _, err := fmt.Sscanf(t.read("syscall"), "%d %v %v %v %v", &call, &args[0], &args[1], &args[2], &args[3]); err != nil {
@@ -149,7 +150,7 @@ func (b *Box) waitOf(t thread) (reading Reading, sleeps bool) {
 		if !b.pollsInput(t, args[0]) {
 			break
 		}
-		if call == unix.SYS_EPOLL_PWAIT && int32(args[3]) < 0 { // no timer is set
+		if timer := time.Duration(int32(args[3])) * time.Millisecond; call == unix.SYS_EPOLL_PWAIT && (timer < 0 || timer > left) {
 			return OnlyReading, false
 		}
 		return MaybeReading, false
