@@ -22,7 +22,8 @@ import (
 // MaxText is the most bytes that a file read or a command's output may hold.
 const MaxText = 16 << 20
 
-// ErrLimit is wrapped by the error of a file or an output that passes [MaxText].
+// ErrLimit is wrapped by the error of a file or an output that passes [MaxText],
+// and by that of a command that is too long to start.
 var ErrLimit = fmt.Errorf("the limit of %d MiB", MaxText>>20)
 
 const (

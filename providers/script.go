@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/sessionname"
 )
 
 // A Cue is a scripted response to a prompt, a question or a command.
@@ -47,6 +49,7 @@ func (c *Cue) Reply() Reply {
 //
 // A conversation is "agent/session", or "agent" for any of that agent's
 // sessions. A turn takes from the former until it is used up, then from the latter.
+// "agent/review" also covers the numbered sessions review~1, review~2 and so on.
 type Script struct {
 	// Fallback, if set, runs the commands for which no result is left.
 	Fallback Shell
@@ -130,7 +133,7 @@ func (q *queue) use() {
 
 // Skip uses up the reply to a turn that another copy of the script has answered.
 func (s *Script) Skip(agent, session string) {
-	for _, q := range []*queue{s.byName[agent+"/"+session], s.byName[agent]} {
+	for _, q := range s.queuesFor(agent, session) {
 		if !q.empty() {
 			q.use()
 			return
@@ -139,6 +142,18 @@ func (s *Script) Skip(agent, session string) {
 			return
 		}
 	}
+}
+
+// queuesFor returns those that cover a turn, the narrowest first. Any may be nil.
+func (s *Script) queuesFor(agent, session string) [3]*queue {
+	queues := [3]*queue{2: s.byName[agent]}
+	if session != "" {
+		queues[0] = s.byName[agent+"/"+session]
+	}
+	if base := sessionname.Base(session); base != session {
+		queues[1] = s.byName[agent+"/"+base]
+	}
+	return queues
 }
 
 // Open implements [Agents].
@@ -160,12 +175,8 @@ func (s *Script) SelectSession(_ context.Context, selection Selection) (Session,
 // Prompt implements [Agents].
 func (s *Script) Prompt(ctx context.Context, prompt Prompt) (Reply, error) {
 	r := request{kind: &promptKind, agent: prompt.Agent, session: prompt.Session.Name, text: prompt.Text}
-	queues := [2]*queue{1: s.byName[r.agent]}
-	if r.session != "" {
-		queues[0] = s.byName[r.agent+"/"+r.session]
-	}
 	given := 0
-	for _, q := range queues {
+	for _, q := range s.queuesFor(r.agent, r.session) {
 		switch {
 		case q == nil:
 			continue

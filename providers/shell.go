@@ -122,6 +122,9 @@ func (s LocalShell) start(ctx context.Context, command Command, keep bool) (*pro
 	if len(command.Args) == 0 {
 		return nil, errors.New("the command is empty")
 	}
+	if err := checkLength(command.Args); err != nil {
+		return nil, err
+	}
 	cmd := &exec.Cmd{Path: s.LookPath(command.Args[0]), Args: command.Args, Dir: cmp.Or(command.Dir, s.Dir)}
 	if cmd.Path == "" {
 		return nil, fmt.Errorf("cannot start %q: %w", command.Args[0], exec.ErrNotFound)

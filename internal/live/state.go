@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -146,12 +147,22 @@ func pendingQuestion(spec *Spec, h *journal.History, stopped bool) *Question {
 	return q
 }
 
+// decisions reads options of the form "name: note". A name may hold a colon too, so
+// those that can be chosen are taken from the schema, which lists them in order.
 func decisions(entry trace.Entry, option string) []Decision {
+	const separator = ": "
+	contract, _ := value.Parse(entry.Option("schema"))
+	names := value.ItemsAt(contract, "properties", "decision", "enum")
 	var all []Decision
 	for _, o := range entry.Options {
-		if name, note, _ := strings.Cut(o.Value, ": "); o.Name == option {
-			all = append(all, Decision{name, note})
+		if o.Name != option {
+			continue
 		}
+		end := max(0, strings.LastIndex(o.Value, separator))
+		if i := len(all); option == "offered" && i < len(names) && strings.HasPrefix(o.Value, value.String(names[i])+separator) {
+			end = len(value.String(names[i]))
+		}
+		all = append(all, Decision{o.Value[:end], strings.TrimPrefix(o.Value[end:], separator)})
 	}
 	return all
 }

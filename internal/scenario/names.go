@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/sessionname"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -75,6 +76,9 @@ func (x *execution) unknownName(m check.Mention, names workflow.Names) string {
 	case check.Component:
 		return missing("a component or step", m.Name, names.Components, false, "to keep a removed one out, forbid it in a claim")
 	case check.Session:
+		if slices.Contains(names.Numbered, m.Name) {
+			return fmt.Sprintf("no turn has the session %q, since freshSession numbers its conversations; compare with %q, or use startsWith", m.Name, sessionname.Numbered(m.Name, 1))
+		}
 		return missing("a session", m.Name, names.Sessions, names.Computed, declare)
 	case check.Agent:
 		return missing("an agent", m.Name, names.Agents, names.Computed, declare)

@@ -7,6 +7,8 @@ type Named interface{ Names() Names }
 type Names struct {
 	Agents, Sessions []string
 	Components       []string // or steps
+	// Numbered lists the sessions whose turns bear the name with a number added.
+	Numbered []string
 	// Computed is set if only a run can tell some agent's or session's name.
 	Computed bool
 }

@@ -84,6 +84,8 @@ type Observer interface {
 	Return(name string, v sym.Value)
 	// Prompting reports the text of the turn that is about to go out.
 	Prompting(text sym.Value)
+	// Extracted reports that the reply which has just come is read by a part of it.
+	Extracted(part sym.Value)
 	// Parsed reports that a text has been parsed, and has met a schema.
 	Parsed(text sym.Value, contract *schema.Schema)
 }
@@ -100,6 +102,9 @@ func (PointsOnly) Return(string, sym.Value) {}
 // Prompting implements [Observer].
 func (PointsOnly) Prompting(sym.Value) {}
 
+// Extracted implements [Observer].
+func (PointsOnly) Extracted(sym.Value) {}
+
 // Parsed implements [Observer].
 func (PointsOnly) Parsed(sym.Value, *schema.Schema) {}
 
@@ -107,7 +112,7 @@ func (PointsOnly) Parsed(sym.Value, *schema.Schema) {}
 type Outcome struct {
 	Status trace.Status
 	Output string
-	// Result is a value root's value, if HasResult is set.
+	// Result is a value root's value, if HasResult is set. A run that fails may have one.
 	Result    value.Value
 	HasResult bool
 	// Symbolic is set in the search. The output and the failure's message are then

@@ -86,6 +86,30 @@ func (v Value) Parsed() (text Value, ok bool) {
 	return v.Parts()[0], true
 }
 
+// Unwrapper returns an opaque operation that picks out the part of a text in which
+// to look for JSON. It must leave a text that is JSON as it is.
+func Unwrapper(name string, unwrap func(string) string) *Op {
+	op := Format(name, func(v value.Value) string { return unwrap(value.String(v)) })
+	op.What, op.unwraps = name, true
+	return op
+}
+
+// Unwrapped returns the text that an [Unwrapper] picked a value from, if one did.
+func (v Value) Unwrapped() (text Value, ok bool) {
+	if v.Kind() != OpKind || !v.Op().unwraps {
+		return Value{}, false
+	}
+	return v.Parts()[0], true
+}
+
+// Whole returns a text as it was before it was trimmed or unwrapped.
+func (v Value) Whole() Value {
+	for v.Kind() == OpKind && (v.Op().trims || v.Op().unwraps) {
+		v = v.Parts()[0]
+	}
+	return v
+}
+
 // withoutBlanks drops the pieces at either end that JSON would skip.
 func withoutBlanks(text Value) Value {
 	blank := func(piece Value) bool {
@@ -105,10 +129,7 @@ func withoutBlanks(text Value) Value {
 // expectationOf returns what is assumed of a value that is a whole response, parsed.
 func expectationOf(parsed Value) Expect {
 	text, ok := parsed.Parsed()
-	if ok && text.Kind() == OpKind && text.Op().trims {
-		text = text.Parts()[0]
-	}
-	if !ok || text.Kind() != InputKind {
+	if text = text.Whole(); !ok || text.Kind() != InputKind {
 		return Anything
 	}
 	return text.Input().Expect

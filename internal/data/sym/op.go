@@ -36,7 +36,7 @@ type Op struct {
 	Back  func(p *Path, args []Value, result Domain) bool
 	Exact bool
 
-	trims bool
+	trims, unwraps bool
 }
 
 // A FieldHint is a hint that an operation uses a field of that name.

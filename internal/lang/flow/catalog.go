@@ -52,7 +52,7 @@ func NewCatalog() Catalog {
 
 const (
 	noWorkspace = "agents are never given a folder, and checks run in the working directory"
-	noRetry     = "nothing is run again by itself; use a bounded repeat, or let a person retry an unresolved check"
+	noRetry     = "nothing is run again by itself; use corrections, onFailure or a bounded repeat, or let a person retry an unresolved check"
 	noParallel  = "steps run one at a time"
 )
 
@@ -94,11 +94,15 @@ func kinds() []KindInfo {
 		info(Agent, "Sends a prompt to an agent.",
 			Option{Name: "agent", Required: true, Help: "the name of the agent to ask"},
 			Option{Name: "session", Help: "the conversation to continue; by default the step's name"},
+			Option{Name: "freshSession", Help: "whether each visit begins a new conversation"},
 			Option{Name: "prompt", Help: "the text to send"},
 			Option{Name: "promptFile", Help: "in place of the prompt, a file that holds it, from this graph's folder"},
 			Option{Name: "report", Help: "the fields of the reply, each with its JSON Schema"},
 			Option{Name: "required", Help: "the fields that every report must have"},
+			Option{Name: "extract", Help: "whether the report may stand in the reply's one fenced block, with prose around it"},
+			Option{Name: "corrections", Help: "how many times a reply that breaks the contract is asked for again"},
 			timeout, next,
+			Option{Name: "onFailure", Help: "where to go if the turn fails or the reply breaks the contract"},
 			Option{Name: "model", Unsupported: "the agent's command in rehearse.yaml chooses its model"}),
 		info(Check, "Runs a command, with no shell.",
 			Option{Name: "command", Required: true, Help: "the program to run"},
@@ -109,7 +113,7 @@ func kinds() []KindInfo {
 			Option{Name: "shell", Unsupported: "a check runs one program with a list of arguments"},
 			Option{Name: "env", Unsupported: "a check inherits the environment of the run"}),
 		info(Decision, "Takes the route of the first rule that matches.",
-			Option{Name: "rules", Required: true, Help: "a list of rules, each with when and to"},
+			Option{Name: "rules", Help: "a list of rules, each with when and to"},
 			Option{Name: "otherwise", Required: true, Help: "where to go when no rule matches"}),
 		info(Gate, "Waits for a person to decide.",
 			Option{Name: "question", Required: true, Help: "what the person is asked"},
@@ -117,7 +121,8 @@ func kinds() []KindInfo {
 			Option{Name: "timeout", Unsupported: "a gate waits until a person answers, because silence is no decision"},
 			Option{Name: "default", Unsupported: "a gate never answers itself"}),
 		info(End, "Ends the run.",
-			Option{Name: "outcome", Help: "a word for how the run ended; by default done"}),
+			Option{Name: "outcome", Help: "a word for how the run ended; by default done"},
+			Option{Name: "fails", Help: "whether the run fails here; by default only if the outcome is failed"}),
 	}
 }
 
@@ -126,6 +131,7 @@ func repeatOptions() []Option {
 		{Name: "returnTo", Required: true, Help: "the step to go back to"},
 		{Name: "max", Required: true, Help: "how many times it may repeat"},
 		{Name: "atLimit", Required: true, Help: "where to go once the repeats are used up"},
+		{Name: "per", Help: "a step that starts the count again each time it is entered"},
 	}
 }
 

@@ -30,6 +30,8 @@ const (
 	maxBound = 1_000_000
 	// defaultMaxVisits applies to a graph that gives no maxVisits.
 	defaultMaxVisits = 100
+	// maxCorrections is small because a correction is no visit.
+	maxCorrections = 100
 )
 
 // A Graph is a parsed file. It is never changed, and is safe for concurrent use.
@@ -48,6 +50,7 @@ type Graph struct {
 	byName      map[string]*Step
 	fields      map[string]*Field
 	counters    int // the number of repeats
+	renewals    int // the number of sessions that some step begins afresh
 	order       *order
 	promptsRead string // the state of its prompt files when it was parsed
 }
@@ -81,6 +84,10 @@ type Step struct {
 	Agent, Session string
 	Prompt         Template
 	Report         *schema.Schema // nil if any reply will do
+	Extract        bool           // the report may stand in a fenced block
+	Corrections    int
+	FreshSession   bool
+	OnFailure      *Route
 
 	Command    string
 	Args       []Template
@@ -97,16 +104,20 @@ type Step struct {
 	Decisions []*Route
 
 	Outcome string // of an end
+	Fails   bool
 
 	index int
 	retry *Route // how a person runs an unresolved check again
-	point *workflow.Point
+	// renewal is 1 + its session's place among those that some step begins afresh, or 0.
+	renewal                int
+	restarts               []*Route // the repeats that count per this step
+	point, correctionPoint *workflow.Point
 }
 
 // Routes returns the ways out of a step, in the order in which they are explained.
 func (s *Step) Routes() []*Route {
 	routes := lists.Map(s.Rules, func(rule *Rule) *Route { return rule.To })
-	routes = slices.Concat(routes, []*Route{s.Otherwise, s.Next, s.Unresolved}, s.Decisions)
+	routes = slices.Concat(routes, []*Route{s.Otherwise, s.Next, s.OnFailure, s.Unresolved}, s.Decisions)
 	return slices.DeleteFunc(routes, func(r *Route) bool { return r == nil })
 }
 
@@ -122,6 +133,7 @@ type Route struct {
 	Repeat  bool
 	Max     int
 	AtLimit Target
+	Per     Target // the step whose entry starts the count again, if any
 
 	index             int // among all routes, which identifies it in a run's key
 	counter           int // among repeats

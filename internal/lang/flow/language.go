@@ -141,7 +141,9 @@ func (w *loaded) Documents() []string { return []string{w.File.Name} }
 func (w *loaded) Points() []workflow.Point {
 	points := []workflow.Point{*w.Graph.Start.point}
 	for _, s := range w.Steps {
-		points = append(points, *s.point)
+		if points = append(points, *s.point); s.correctionPoint != nil {
+			points = append(points, *s.correctionPoint)
+		}
 		for _, r := range s.Routes() {
 			if points = append(points, *r.point); r.Repeat {
 				points = append(points, *r.limitPoint)
@@ -160,6 +162,9 @@ func (g *Graph) markPoints() {
 			s.point.Kind = workflow.PromptPoint
 		case Gate:
 			s.point.Kind = workflow.QuestionPoint
+		}
+		if s.Corrections > 0 {
+			s.correctionPoint = &workflow.Point{Pos: s.get("corrections").Pos, Kind: workflow.BranchPoint, Label: "the correction of " + s.Name}
 		}
 	}
 	for _, r := range g.routes() {

@@ -12,7 +12,9 @@ const cycleShown = 12
 
 // lint applies the rules that look at the graph as a whole.
 func (p *parser) lint() {
-	p.lintCycles()
+	if !p.lintCycles() {
+		p.lintRestarts()
+	}
 	p.lintRepeats()
 	for _, s := range p.Steps {
 		p.lintReads(s)
@@ -23,13 +25,14 @@ func (p *parser) lint() {
 }
 
 // lintCycles reports one cycle in each knot of routes that no repeat bounds.
-func (p *parser) lintCycles() {
+func (p *parser) lintCycles() (found bool) {
 	next := p.successors(false)
 	for _, component := range components(next) {
 		first := slices.Min(component)
 		if len(component) == 1 && !slices.Contains(next[first], first) {
 			continue
 		}
+		found = true
 		cycle := shortestCycle(next, component, first)
 		names := lists.Map(append(cycle, first), func(v int) string { return p.Steps[v].Name })
 		if len(names) > cycleShown {
@@ -38,6 +41,7 @@ func (p *parser) lintCycles() {
 		p.errorf(p.Steps[cycle[len(cycle)-1]].plainWayTo(p.Steps[first]), ruleUnboundedCycle,
 			"the cycle %s is unbounded; make one of its routes a repeat, with returnTo, max and an atLimit outside the cycle", strings.Join(names, " → "))
 	}
+	return found
 }
 
 // shortestCycle returns the steps of a cycle within a component, starting at first.
@@ -85,7 +89,7 @@ func (p *parser) lintRepeats() {
 			continue
 		}
 		if earlier := returning[to]; earlier != nil {
-			p.errorf(r.To.Place, ruleDuplicateRepeat, "the repeat at %s also returns to %s, so neither would bound that step's visits; send both cases through one repeat", earlier.Path, to.Name)
+			p.errorf(r.To.Place, ruleDuplicateRepeat, "the repeat at %s also returns to %s, so neither would bound that step's visits; send both cases through one repeat, in a decision that has only otherwise", earlier.Path, to.Name)
 		} else {
 			returning[to] = r
 		}
@@ -113,9 +117,11 @@ func (p *parser) lintReach() {
 func (p *parser) lintReads(s *Step) {
 	for _, t := range s.templates() {
 		for _, slot := range t.slots {
-			if p.upstream(t.Place, slot.field, s) && !slot.optional && !p.order.precedes(slot.field.Step, s) {
-				p.warnf(t.Place, ruleMayNotHaveRun, "%s may not have run yet when %s starts, and {%s} is then empty; write {%[3]s?} if that is meant",
-					slot.field.Step.Name, s.Name, slot.name)
+			if !p.upstream(t.Place, slot.field, s) || slot.optional {
+				continue
+			}
+			if doubt := p.doubt(slot.field.Step, s); doubt != "" {
+				p.warnf(t.Place, ruleMayNotHaveRun, "%s when %s starts, and {%s} is then empty; write {%[3]s?} if that is meant", doubt, s.Name, slot.name)
 			}
 		}
 	}
@@ -128,12 +134,55 @@ func (p *parser) lintReads(s *Step) {
 		})
 		rule.When.walk(func(c *Condition) {
 			at := c.part("field")
-			if p.upstream(at, c.Field, s) && !slices.Contains(tested, c.Field.Step) && !p.order.precedes(c.Field.Step, s) {
-				p.warnf(at, ruleMayNotHaveRun, "%s may not have run yet when %s decides, and %s is then absent; test it with present or absent in this rule if that is meant",
-					c.Field.Step.Name, s.Name, c.FieldName)
+			if !p.upstream(at, c.Field, s) || slices.Contains(tested, c.Field.Step) {
+				return
+			}
+			if doubt := p.doubt(c.Field.Step, s); doubt != "" {
+				p.warnf(at, ruleMayNotHaveRun, "%s when %s decides, and %s is then absent; test it with present or absent in this rule if that is meant", doubt, s.Name, c.FieldName)
 			}
 		})
 	}
+}
+
+// doubt says why a step's fields may be missing when a run enters reader, or returns "".
+func (p *parser) doubt(owner, reader *Step) string {
+	switch {
+	case !p.order.precedes(owner, reader):
+		return owner.Name + " may not have run yet"
+	case p.mayHaveFailed(owner, reader):
+		return owner.Name + " may have failed"
+	}
+	return ""
+}
+
+// mayHaveFailed reports whether a step's onFailure leads to reader other than
+// through that step again.
+func (p *parser) mayHaveFailed(owner, reader *Step) bool {
+	if owner.OnFailure == nil {
+		return false
+	}
+	if p.afterFailure[owner] == nil {
+		seen := newBitset(len(p.Steps))
+		seen.add(owner.index)
+		for open := owner.OnFailure.ways(); len(open) > 0; open = open[1:] {
+			if v := open[0]; !seen.has(v) {
+				seen.add(v)
+				open = append(open, p.order.next[v]...)
+			}
+		}
+		p.afterFailure[owner] = seen
+	}
+	return p.afterFailure[owner].has(reader.index)
+}
+
+// ways returns the indexes of the steps to which a route can lead.
+func (r *Route) ways() (steps []int) {
+	for _, to := range [...]*Step{r.To.Step, r.AtLimit.Step} {
+		if to != nil {
+			steps = append(steps, to.index)
+		}
+	}
+	return steps
 }
 
 // upstream reports whether a field belongs to a step that can come before reader,

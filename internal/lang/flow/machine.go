@@ -34,6 +34,9 @@ const (
 	finished
 )
 
+// failedOutcome makes an end fail the run, unless it says otherwise.
+const failedOutcome = "failed"
+
 // A machine is one run of a graph.
 type machine struct {
 	*loaded
@@ -49,6 +52,9 @@ type machine struct {
 	// No route runs one of them without asking.
 	held  []*Step
 	tally tally
+	// conversations counts those of each session that some step begins afresh.
+	conversations []int
+	corrected     int // how often the current step has asked again
 
 	given    sym.Value   // the props
 	bindings []sym.Value // by step
@@ -66,7 +72,10 @@ type machine struct {
 }
 
 func (w *loaded) Start(input workflow.Input) workflow.Machine {
-	return &machine{loaded: w, in: &input, world: input.Outside(), bindings: make([]sym.Value, len(w.Steps)), tally: tally{repeats: make([]int, w.counters)}}
+	return &machine{
+		loaded: w, in: &input, world: input.Outside(), bindings: make([]sym.Value, len(w.Steps)),
+		tally: tally{repeats: make([]int, w.counters)}, conversations: make([]int, w.renewals),
+	}
 }
 
 func (m *machine) Run(ctx context.Context) workflow.Outcome {
@@ -226,6 +235,7 @@ func (m *machine) enter(s *Step) {
 	}
 	switch s.Kind {
 	case Agent:
+		m.beginConversation()
 		m.phase, m.text = selectingAgent, m.promptText()
 	case Check:
 		m.phase, m.line = checking, s.commandLine(m.fieldText)
@@ -247,6 +257,7 @@ func (m *machine) leave(fields sym.Value, next *Route) {
 		m.returned(fields)
 	}
 	m.agent, m.session, m.text, m.line = "", providers.Session{}, sym.Value{}, commandline.Line{}
+	m.corrected = 0
 	m.choose(next)
 }
 
@@ -263,6 +274,10 @@ func (m *machine) finish(outcome string) {
 	}
 	m.phase = finished
 	m.outcome = workflow.Outcome{Status: trace.Done, Result: result, HasResult: true, Steps: m.steps}
+	if m.step.Fails {
+		m.outcome.Status = trace.Failed
+		m.outcome.Failure = &workflow.Failure{Pos: m.step.Pos, Message: fmt.Sprintf("the run fails at the end %s, with the outcome %s", m.step.Name, outcome)}
+	}
 }
 
 func (m *machine) Close() error { return nil }
@@ -270,6 +285,7 @@ func (m *machine) Close() error { return nil }
 func (m *machine) Fork(workflow.Machine) workflow.Machine {
 	fork := *m
 	fork.held, fork.bindings, fork.tally.repeats = slices.Clone(m.held), slices.Clone(m.bindings), slices.Clone(m.tally.repeats)
+	fork.conversations = slices.Clone(m.conversations)
 	return &fork
 }
 
@@ -292,6 +308,10 @@ func (m *machine) Key(key *sym.Key) {
 	for _, n := range m.tally.repeats {
 		number(n)
 	}
+	for _, n := range m.conversations {
+		number(n)
+	}
+	number(m.corrected)
 	number(len(m.held))
 	for _, s := range m.held {
 		number(s.index)

@@ -41,7 +41,7 @@ func (g *Graph) mutations() []workflow.Mutation {
 		}
 	}
 	if at := g.file().get("maxVisits"); !at.blank() {
-		m.moveBound(at, g.MaxVisits)
+		m.moveBound(at, g.MaxVisits, 1, maxBound)
 	}
 	m.skip(g.Start, &g.Start.To)
 	for _, s := range g.Steps {
@@ -82,6 +82,10 @@ func (m *mutator) step(s *Step) {
 		m.reword(s, &s.Prompt)
 	case Gate:
 		m.reword(s, &s.Question)
+	case End:
+		if s.Fails {
+			m.switchOff(s, "fails")
+		}
 	}
 	for i, rule := range s.Rules {
 		m.rule(rule)
@@ -115,6 +119,30 @@ func (m *mutator) agent(s *Step) {
 	if s.Report != nil {
 		m.found = append(m.found, workflow.Loosenings(s.Report, workflow.Loosening{Pos: s.Pos}, s.get("report").Pos, s.Pos, m.lines)...)
 	}
+	if s.FreshSession {
+		m.switchOff(s, "freshSession")
+	}
+	if s.Extract {
+		m.switchOff(s, "extract")
+	}
+	if s.Corrections > 0 {
+		m.reach = s.correctionPoint.Pos
+		m.moveBound(s.get("corrections"), s.Corrections, 0, maxCorrections)
+	}
+}
+
+// switchOff adds the mutation that makes one of a step's options false.
+func (m *mutator) switchOff(s *Step, key string) {
+	if at := s.get(key); at.node != nil {
+		m.add("drop-option", at, key+": true", key+": false", replacing(at, "false"))
+	} else { // another implies it
+		m.add("drop-option", s.Place, key+": true", key+": false", m.inserting(s.Place, key+": false"))
+	}
+}
+
+// drop adds the mutation that leaves out an option's value.
+func (m *mutator) drop(at Place, key string) {
+	m.add("drop-option", at, key+": "+m.written(at), "", replacing(at, "null"))
 }
 
 // dropValues drops each interpolated value in turn.
@@ -140,9 +168,9 @@ func (m *mutator) reword(s *Step, t *Template) {
 	}
 }
 
-func (m *mutator) moveBound(at Place, bound int) {
+func (m *mutator) moveBound(at Place, bound, least, most int) {
 	for _, moved := range []int{bound - 1, bound + 1} {
-		if 1 <= moved && moved <= maxBound {
+		if least <= moved && moved <= most {
 			m.replace("move-bound", at, strconv.Itoa(moved))
 		}
 	}
@@ -159,9 +187,15 @@ func (m *mutator) route(r *Route) {
 	m.skip(r, &r.To)
 	if !r.Repeat {
 		m.retarget(r, &r.To)
+		if r == r.From.OnFailure && m.keepsFields(r.From, r.To.Step, r.From.Next.To.Step) {
+			m.drop(r.Place, "onFailure")
+		}
 		return
 	}
-	m.moveBound(r.get("max"), r.Max)
+	m.moveBound(r.get("max"), r.Max, 1, maxBound)
+	if r.Per.Step != nil {
+		m.drop(r.Per.Place, "per")
+	}
 	if m.keepsFields(r.From, r.To.Step, r.AtLimit.Step) {
 		m.replace("drop-repeat", r.Place, scalar(r.AtLimit.Name))
 	}

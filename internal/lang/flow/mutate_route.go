@@ -6,9 +6,10 @@ import "slices"
 // without reading it again.
 type rerouter struct {
 	*Graph
-	next       [][]int
-	plain      []bitset // for each step, those to which it leads by no repeat
-	returnedTo map[*Step]bool
+	next             [][]int
+	plain            []bitset // for each step, those to which it leads by no repeat
+	returnedTo       map[*Step]bool
+	restartedRepeats []*Route
 	// loose lists the reads of a step that some path to the reader misses. Any
 	// other step stays upstream for as long as its reader is reached.
 	loose []reading
@@ -22,7 +23,7 @@ type reading struct{ owner, reader int }
 func newRerouter(g *Graph) *rerouter {
 	r := &rerouter{
 		Graph: g, next: g.successors(true), plain: closure(g.successors(false)),
-		returnedTo: map[*Step]bool{}, effort: 1<<22 + 1000*len(g.Steps),
+		returnedTo: map[*Step]bool{}, restartedRepeats: g.restarted(), effort: 1<<22 + 1000*len(g.Steps),
 	}
 	for _, route := range g.routes() {
 		r.returnedTo[route.To.Step] = r.returnedTo[route.To.Step] || route.Repeat
@@ -58,7 +59,7 @@ func (r *rerouter) allows(route *Route, t *Target, to *Step) bool {
 	case to == from, r.plain[to.index].has(from.index), route.Repeat && to == route.To.Step:
 		return false
 	}
-	return r.keepsFields(from, t.Step, to)
+	return r.keepsFields(from, t.Step, to) && r.staysBounded(route, t, to)
 }
 
 // keepsFields reports whether every field is still upstream of its reader when

@@ -8,6 +8,9 @@ func (g *Graph) Names() (names workflow.Names) {
 		if names.Components = append(names.Components, s.Name); s.Kind == Agent {
 			names.Agents, names.Sessions = append(names.Agents, s.Agent), append(names.Sessions, s.Session)
 		}
+		if s.FreshSession {
+			names.Numbered = append(names.Numbered, s.Session)
+		}
 	}
 	return names
 }

@@ -5,6 +5,7 @@ import "slices"
 // An order says which steps come before which. Each table has a bit for every
 // pair of steps, which at maxSteps costs less than reading the file.
 type order struct {
+	next    [][]int  // for each step, where its routes lead
 	reached bitset   // the steps that a run can enter
 	after   []bitset // for each step, those to which one or more routes lead from it
 	surely  []bitset // for each reached step, those on every path to it
@@ -60,7 +61,7 @@ func (g *Graph) successors(repeats bool) [][]int {
 
 func newOrder(g *Graph) *order {
 	next := g.successors(true)
-	o := &order{reached: newBitset(len(next)), after: closure(next), surely: make([]bitset, len(next))}
+	o := &order{next: next, reached: newBitset(len(next)), after: closure(next), surely: make([]bitset, len(next))}
 	if g.Start != nil && g.Start.To.Step != nil {
 		o.findDominators(next, g.Start.To.Step.index)
 	}

@@ -31,6 +31,9 @@ func (g *Graph) Outline() workflow.Outline {
 		for _, r := range s.Routes() {
 			o.Edges = append(o.Edges, r.edges()...)
 		}
+		if s.Corrections > 0 {
+			o.Edges = append(o.Edges, workflow.Edge{ID: s.get("corrections").Path, From: s.Name, To: s.Name, Label: "at most " + words.Count(s.Corrections, "correction"), Repeat: true})
+		}
 		if gate := s.retryGate(); gate != nil {
 			o.Edges = append(o.Edges, workflow.Edge{ID: s.retry.Path, From: gate.Name, To: s.Name, Label: "retry, if unresolved", Repeat: true})
 		}
@@ -64,7 +67,7 @@ func (r *Route) edges() []workflow.Edge {
 	var edges []workflow.Edge
 	edge := workflow.Edge{ID: r.Path, From: r.From.Name, To: r.To.Name, Label: r.Label, Repeat: r.Repeat}
 	if r.Repeat {
-		edge.Label += " (" + words.Repeats(r.Max) + ")"
+		edge.Label += " (" + words.Repeats(r.Max) + ")" + r.perWords()
 	} else if r == r.From.Next {
 		edge.Label = ""
 	}
@@ -105,7 +108,7 @@ func (s *Step) outline() workflow.Node {
 	case Gate:
 		node.Kind, node.Says = workflow.GateNode, s.gateSays()
 	case End:
-		node.Kind, node.Says = workflow.EndNode, []string{"The run ends with the outcome " + s.Outcome + "."}
+		node.Kind, node.Says = workflow.EndNode, []string{s.endSays()}
 	}
 	if s.Description != "" {
 		node.Says = append([]string{strings.TrimSpace(s.Description)}, node.Says...)
@@ -115,6 +118,11 @@ func (s *Step) outline() workflow.Node {
 
 func (s *Step) agentSays() []string {
 	says := []string{fmt.Sprintf("Ask %s, in the session %s%s: %s", orUnset(s.Agent), s.Session, within(s.Timeout), s.Prompt.gist())}
+	if s.FreshSession {
+		says = append(says, "Each visit begins a new conversation.")
+	} else if s.renewal != 0 {
+		says = append(says, "It goes on with the session's latest conversation.")
+	}
 	if s.Report != nil {
 		var fields []string
 		for _, f := range s.Fields[1:] {
@@ -124,9 +132,37 @@ func (s *Step) agentSays() []string {
 			}
 			fields = append(fields, strings.Join(f.Path, ".")+" ("+holds+")")
 		}
-		says = append(says, "The reply must report "+cmp.Or(words.List(fields, "and"), "an empty object")+", or the run fails.")
+		demand := "The reply must report " + cmp.Or(words.List(fields, "and"), "an empty object")
+		if s.Corrections == 0 && s.OnFailure == nil {
+			demand += ", or the run fails"
+		}
+		says = append(says, demand+".")
 	}
-	return append(says, "Then "+s.Next.Words()+".")
+	if s.Extract {
+		says = append(says, "The report may stand in the reply's one fenced block.")
+	}
+	if s.Corrections > 0 {
+		again := "A reply that breaks the contract is asked for again with its errors, for at most " + words.Count(s.Corrections, "correction")
+		if s.OnFailure == nil {
+			again += "; after that the run fails"
+		}
+		says = append(says, again+".")
+	}
+	says = append(says, "Then "+s.Next.Words()+".")
+	switch {
+	case s.OnFailure == nil:
+		return says
+	case s.Report == nil:
+		return append(says, "If the turn fails, "+s.OnFailure.Words()+".")
+	}
+	return append(says, "If the turn fails or the contract stays broken, "+s.OnFailure.Words()+".")
+}
+
+func (s *Step) endSays() string {
+	if s.Fails {
+		return "The run fails, with the outcome " + s.Outcome + "."
+	}
+	return "The run ends with the outcome " + s.Outcome + "."
 }
 
 func (s *Step) checkSays() []string {
@@ -151,6 +187,9 @@ func (s *Step) checkSays() []string {
 }
 
 func (s *Step) decisionSays() []string {
+	if len(s.Rules) == 0 {
+		return []string{"Always " + s.Otherwise.Words() + "."}
+	}
 	says := []string{"The first rule that matches wins."}
 	for i, rule := range s.Rules {
 		says = append(says, fmt.Sprintf("Rule %d. Reads as: %s", i+1, rule.ReadsAs()))

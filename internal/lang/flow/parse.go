@@ -19,7 +19,7 @@ import (
 
 // Parse reads and lints a file. Its prompt files are among files.
 func Parse(files fs.FS, file *source.File) *Graph {
-	p := &parser{files: files, Graph: &Graph{File: file, MaxVisits: defaultMaxVisits, byName: map[string]*Step{}, fields: map[string]*Field{}}}
+	p := &parser{files: files, afterFailure: map[*Step]bitset{}, Graph: &Graph{File: file, MaxVisits: defaultMaxVisits, byName: map[string]*Step{}, fields: map[string]*Field{}}}
 	if root, err := yamltree.Parse(file); err != nil {
 		p.Problems = []workflow.Problem{workflow.Unreadable(file.Name, ruleSyntax, err)}
 	} else {
@@ -38,7 +38,7 @@ func Parse(files fs.FS, file *source.File) *Graph {
 func (g *Graph) Err() error {
 	var errs []error
 	for _, p := range g.Problems {
-		if p.Severity != workflow.SeverityError || p.Rule == ruleTextAsCode {
+		if p.Severity != workflow.SeverityError || p.Rule == ruleTextAsCode || p.Rule == ruleFieldInSession {
 			continue
 		}
 		if p.Path != "" {
@@ -129,6 +129,7 @@ func (p *parser) step(s *Step, catalog []KindInfo) {
 		p.gate(s)
 	case End:
 		s.Outcome = cmp.Or(p.text(s.get("outcome")), "done")
+		s.Fails = p.flag(s.get("fails")) || s.get("fails").blank() && s.Outcome == failedOutcome
 	}
 	s.declareFields()
 }
@@ -136,11 +137,23 @@ func (p *parser) step(s *Step, catalog []KindInfo) {
 func (p *parser) agent(s *Step) {
 	s.Agent = p.text(s.get("agent"))
 	s.Session = cmp.Or(p.text(s.get("session")), s.Name)
+	s.FreshSession = p.flag(s.get("freshSession"))
 	s.Prompt = p.prompt(s)
 	s.Timeout = read(p, s.get("timeout"), (*yamltree.Reader).Duration)
 	s.Next = p.route(s.get("next"), s, "next")
+	s.OnFailure = p.route(s.get("onFailure"), s, "onFailure")
+	p.report(s)
+}
 
+func (p *parser) report(s *Step) {
 	report := s.get("report")
+	s.Extract, s.Corrections = p.flag(s.get("extract")), p.whole(s.get("corrections"), 0, maxCorrections)
+	if report.blank() && s.Extract {
+		p.errorf(s.get("extract"), ruleNoReport, "there is no report to extract; declare its fields under report")
+	}
+	if report.blank() && s.Corrections > 0 {
+		p.errorf(s.get("corrections"), ruleNoReport, "any reply will do, so none is ever corrected; declare its fields under report")
+	}
 	properties := p.properties(report)
 	if _, taken := properties.Get(textField); taken {
 		p.errorf(report.get(textField), ruleBadValue, "%s.text is always the whole reply; rename this field", s.Name)
@@ -214,7 +227,6 @@ func (p *parser) word(at Place) string {
 }
 
 func (p *parser) decision(s *Step) {
-	p.nonEmpty(s.get("rules"), yamltree.List, "rule")
 	for i, at := range p.list(s.get("rules")) {
 		rule := &Rule{Place: at}
 		s.Rules = append(s.Rules, rule)

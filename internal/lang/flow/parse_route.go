@@ -24,10 +24,17 @@ func (p *parser) route(at Place, from *Step, label string) *Route {
 	r.Repeat, r.counter = true, p.counters
 	p.counters++
 	r.To, r.Max, r.AtLimit = p.target(at.get("returnTo")), p.bound(at.get("max")), p.target(at.get("atLimit"))
+	r.Per = p.target(at.get("per"))
 	return r
 }
 
-func (p *parser) target(at Place) Target { return Target{Place: at, Name: p.word(at)} }
+func (p *parser) target(at Place) Target {
+	if at.node != nil && at.node.Kind == yamltree.List {
+		p.errorf(at, ruleBadValue, "expected one step, found a list: %s; name the first here, and lead from each to the next", noParallel)
+		return Target{Place: at}
+	}
+	return Target{Place: at, Name: p.word(at)}
+}
 
 func (p *parser) condition(at Place, depth int) *Condition {
 	c := &Condition{Place: at}

@@ -23,6 +23,8 @@ func read[T any](p *parser, at Place, method func(*yamltree.Reader, *yamltree.No
 
 func (p *parser) text(at Place) string { return read(p, at, (*yamltree.Reader).String) }
 
+func (p *parser) flag(at Place) bool { return read(p, at, (*yamltree.Reader).Bool) }
+
 func (p *parser) entries(at Place) []yamltree.Field { return read(p, at, (*yamltree.Reader).Fields) }
 
 func (p *parser) list(at Place) []Place {
@@ -34,11 +36,13 @@ func (p *parser) list(at Place) []Place {
 }
 
 // bound reads a whole number from 1 to maxBound, or returns 0.
-func (p *parser) bound(at Place) int {
+func (p *parser) bound(at Place) int { return p.whole(at, 1, maxBound) }
+
+func (p *parser) whole(at Place, least, most int) int {
 	before := len(p.Problems)
 	n := read(p, at, (*yamltree.Reader).Int)
-	if !at.blank() && len(p.Problems) == before && (n < 1 || n > maxBound) {
-		p.errorf(at, ruleBadValue, "expected a whole number from 1 to %d, found %d", maxBound, n)
+	if !at.blank() && len(p.Problems) == before && (n < least || n > most) {
+		p.errorf(at, ruleBadValue, "expected a whole number from %d to %d, found %d", least, most, n)
 		return 0
 	}
 	return n

@@ -28,7 +28,13 @@ const (
 	ruleNotUpstream      = "field-not-upstream"
 	rulePromptFile       = "prompt-file"
 	ruleWrongType        = "wrong-type"
+	ruleNoReport         = "no-report"
+	ruleSessionTaken     = "session-taken"
 )
+
+// ruleFieldInSession is an error with which a graph still loads. The only cure
+// renames the session, which a run that is under way could not follow.
+const ruleFieldInSession = "field-in-session"
 
 // ruleTextAsCode is an error with which a graph still loads: a scenario may script
 // the command, and a run refuses to start it with a text that would do harm.
@@ -41,6 +47,7 @@ const (
 	ruleImpossible      = "impossible-rule"
 	ruleUnreachable     = "unreachable-step"
 	ruleNotARepeat      = "not-a-repeat"
+	ruleNeverRestarted  = "never-restarted"
 	ruleNotInterpolated = "not-interpolated"
 	ruleNoShell         = "no-shell"
 )
@@ -52,10 +59,11 @@ const maxSuggestions = 50
 // A parser builds one graph, and notes its problems.
 type parser struct {
 	*Graph
-	files      fs.FS
-	prompts    strings.Builder // becomes promptsRead
-	routesRead int
-	suggested  int
+	files        fs.FS
+	prompts      strings.Builder // becomes promptsRead
+	routesRead   int
+	suggested    int
+	afterFailure map[*Step]bitset // see mayHaveFailed
 }
 
 func (p *parser) errorf(at Place, rule, format string, args ...any) {

@@ -22,7 +22,11 @@ func (p *parser) resolve() {
 	for _, r := range p.routes() {
 		p.resolveTarget(&r.To)
 		p.resolveTarget(&r.AtLimit)
+		if p.resolveTarget(&r.Per); r.Per.Step != nil {
+			r.Per.Step.restarts = append(r.Per.Step.restarts, r)
+		}
 	}
+	p.resolveSessions()
 	for _, s := range p.Steps {
 		for _, t := range s.templates() {
 			p.resolveTemplate(t)

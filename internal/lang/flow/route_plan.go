@@ -64,6 +64,9 @@ func (t *tally) count(s routePlan) {
 	if s.route.Repeat {
 		t.repeats[s.route.counter] = s.repeats
 	}
+	for _, r := range s.to.restarts {
+		t.repeats[r.counter] = 0
+	}
 	if s.to.Kind.Automated() {
 		t.visits++
 	}

@@ -29,6 +29,7 @@ func (l *log) Reach(p *workflow.Point)                { l.add("reach", p.Label) 
 func (l *log) Enter(name string)                      { l.add("enter", name) }
 func (l *log) Return(name string, v sym.Value)        { l.add("return", name, jsonOf(v)) }
 func (l *log) Prompting(sym.Value)                    {}
+func (l *log) Extracted(sym.Value)                    {}
 func (l *log) Parsed(sym.Value, *schema.Schema)       { l.add("parsed") }
 
 func jsonOf(v sym.Value) string {

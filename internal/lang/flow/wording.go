@@ -118,7 +118,14 @@ func (r *Route) Words() string {
 	case 1:
 		times = "at most once (" + words.Repeats(1) + ")"
 	}
-	return fmt.Sprintf("return to %s %s; at the limit, go to %s", orUnset(r.To.Name), times, orUnset(r.AtLimit.Name))
+	return fmt.Sprintf("return to %s %s%s; at the limit, go to %s", orUnset(r.To.Name), times, r.perWords(), orUnset(r.AtLimit.Name))
+}
+
+func (r *Route) perWords() string {
+	if r.Per.Name == "" {
+		return ""
+	}
+	return " per visit to " + r.Per.Name
 }
 
 // note says where a decision leads now, or why it is withheld.

@@ -83,6 +83,7 @@ func (d *diary) Return(name string, v sym.Value) {
 	d.events = append(d.events, "return "+name+" "+value.JSON(known))
 }
 func (*diary) Prompting(sym.Value)              {}
+func (*diary) Extracted(sym.Value)              {}
 func (*diary) Parsed(sym.Value, *schema.Schema) {}
 
 func TestObserverAndPoints(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/sessionname"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -177,7 +178,7 @@ func (a *attempt) overtaken(o *oldResponse) bool {
 func (a *attempt) gone(run *oldRun, conversation string, request *trace.Entry) (gone, sure bool) {
 	names := a.names(run.Workflow)
 	if session, sameAgent := strings.CutPrefix(conversation, request.Agent+"/"); sameAgent {
-		return !slices.Contains(names.Sessions, session), !names.Computed
+		return !slices.Contains(names.Sessions, session) && !slices.Contains(names.Numbered, sessionname.Base(session)), !names.Computed
 	}
 	agent, _, _ := strings.Cut(conversation, "/")
 	return !slices.Contains(names.Agents, agent) && !slices.Contains(names.Agents, conversation), !names.Computed

@@ -172,7 +172,9 @@ func (m *memo) values(st *state, live bitset, numbered int) sym.Hash {
 		var v sym.Value
 		bound := s.query != nil
 		if bound {
-			v = st.past.Fact(*s.query).Value
+			fact := st.past.Fact(*s.query)
+			v = fact.Value
+			k.Value(fact.Extracted())
 		} else if machine := st.runs[s.scope%2].machine; machine != nil {
 			v, bound = machine.Binding(s.scope/2, s.name)
 		}

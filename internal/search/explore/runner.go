@@ -111,6 +111,9 @@ func (r *runner) Return(name string, v sym.Value) { r.search.watcher.returned(na
 // Prompting implements [workflow.Observer].
 func (r *runner) Prompting(text sym.Value) { r.state.past.Prompting(text) }
 
+// Extracted implements [workflow.Observer].
+func (r *runner) Extracted(part sym.Value) { r.state.past.Extracted(part) }
+
 // Parsed implements [workflow.Observer].
 func (r *runner) Parsed(text sym.Value, contract *schema.Schema) { r.state.past.Parsed(text, contract) }
 

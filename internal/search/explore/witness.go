@@ -88,10 +88,7 @@ func isJSON(f *sym.Fact) bool {
 func (l *lead) noteParsed() {
 	for _, f := range l.facts {
 		text, parsed := f.Of.Parsed()
-		if inner, trimmed := text.Trimmed(); trimmed {
-			text = inner
-		}
-		if parsed && text.Kind() == sym.InputKind && text.Input().Step > 0 && text.Input().Name != stderrInput {
+		if text = text.Whole(); parsed && text.Kind() == sym.InputKind && text.Input().Step > 0 && text.Input().Name != stderrInput {
 			l.exchanges[text.Input().Step-1].parsed = true
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // A wish is what the facts say of one value, of its fields, and of what is parsed
-// from it. A text and its trimmed form share one.
+// from it. A text shares one with its trimmed and unwrapped forms.
 type wish struct {
 	place
 	domain sym.Domain
@@ -74,9 +74,7 @@ func (w *wish) item(i int) *wish {
 
 // wishFor returns the wish for an unknown value.
 func (s *solver) wishFor(v sym.Value) *wish {
-	if text, ok := v.Trimmed(); ok {
-		return s.wishFor(text)
-	}
+	v = v.Whole()
 	if text, ok := v.Parsed(); ok {
 		w := s.wishFor(text)
 		if w.parsed == nil {

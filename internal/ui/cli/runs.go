@@ -103,14 +103,15 @@ func (a *app) showRun(cmd *cobra.Command, store *live.Store, id string, asJSON b
 	for _, e := range s.Entries {
 		fmt.Fprintf(a.stdout, "  %s%s\n", summary(e), ending(e))
 	}
-	switch fmt.Fprintln(a.stdout); {
-	case s.Status == live.Suspended:
+	if fmt.Fprintln(a.stdout); s.Result != nil {
+		fmt.Fprintf(a.stdout, "result: %s\n", s.Result)
+	}
+	switch s.Status {
+	case live.Suspended:
 		printWaiting(a.stdout, s, true)
 		fmt.Fprintln(a.stdout, "To continue:", continuation(cmd, s))
-	case s.Status == live.Failed:
+	case live.Failed:
 		fmt.Fprintln(a.stdout, "error:", s.Reason)
-	case s.Result != nil:
-		fmt.Fprintf(a.stdout, "result: %s\n", s.Result)
 	}
 	return nil
 }

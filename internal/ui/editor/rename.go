@@ -62,7 +62,7 @@ func (r *renaming) visitGraph(graph *value.Object) {
 			switch path := []any{"steps", name, key}; key {
 			case "prompt", "question", "args", "stdin":
 				r.visit(path, v, r.template)
-			case "next", "unresolved", "otherwise", "decisions":
+			case "next", "onFailure", "unresolved", "otherwise", "decisions":
 				r.visit(path, v, r.target)
 			case "rules":
 				r.visit(path, v, r.inRule)
@@ -125,7 +125,7 @@ func (r *renaming) template(_ []any, text string) string {
 
 func (r *renaming) inRule(path []any, text string) string {
 	switch path[len(path)-1] {
-	case "to", "returnTo", "atLimit":
+	case "to", "returnTo", "atLimit", "per":
 		return r.target(path, text)
 	case "field":
 		return r.field(text)

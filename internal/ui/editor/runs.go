@@ -163,6 +163,9 @@ func (s *Server) resumeRun(r *http.Request, in resumeRequest) (*runView, error) 
 		}
 		if run.replying != nil && run.Question.Seq == in.Seq && !in.Anyway {
 			if err := run.replying.CheckReply(in.Reply); err != nil {
+				if run.replying.Corrections > 0 || run.replying.OnFailure != nil {
+					return fmt.Errorf("not sent, since %w", err)
+				}
 				return fmt.Errorf("not sent, since it would fail the run: %w", err)
 			}
 		}

@@ -63,7 +63,7 @@ func (s *Server) viewOfRun(id string) (*runView, error) {
 	}
 	if busy {
 		v.Status, v.Ended, v.Words, v.Question = live.Running, false, "", nil
-	} else if result, err := value.Parse(string(state.Result)); err == nil && state.Status == live.Done {
+	} else if result, err := value.Parse(string(state.Result)); err == nil && result != nil && state.Ended {
 		v.Words = ending(g, result)
 	}
 	if fault != nil {

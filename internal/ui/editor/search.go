@@ -130,14 +130,15 @@ func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeInde
 		if o.Example == nil {
 			continue // no run was found that ends so
 		}
-		if o.Status != trace.Done {
+		atEnd := o.Status == trace.Done || slices.ContainsFunc(g.Steps, func(s *flow.Step) bool { return s.Fails && s.Pos == o.Failure.Pos })
+		if !atEnd {
 			if f.AllSetbacks++; f.AllSetbacks > maxSetbacks {
 				continue
 			}
 		}
 		run := o.Example.Replay(ctx)
 		view := outcomeView{Status: o.Status, Paths: words.Large(o.Paths), Trail: routes.trail(run.Entries)}
-		if o.Status == trace.Done {
+		if atEnd {
 			view.Words = ending(g, run.Outcome.Result)
 			f.Ends = append(f.Ends, view)
 		} else {
@@ -150,13 +151,16 @@ func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeInde
 // ending words a graph's result.
 func ending(g *flow.Graph, result value.Value) string {
 	end, outcome := value.At(result, "end"), value.At(result, "outcome")
+	verb := "Ends"
 	if step := g.Step(value.String(end)); step != nil && step.Kind != flow.End {
 		return fmt.Sprintf("Stops at %v, with no decision left to offer", end)
+	} else if step != nil && step.Fails {
+		verb = "Fails"
 	}
 	if end == outcome {
-		return fmt.Sprintf("Ends at %v", end)
+		return fmt.Sprintf("%s at %v", verb, end)
 	}
-	return fmt.Sprintf("Ends at %v, with the outcome %v", end, outcome)
+	return fmt.Sprintf("%s at %v, with the outcome %v", verb, end, outcome)
 }
 
 func (f *found) addMissed(g *flow.Graph, result *explore.Result) {

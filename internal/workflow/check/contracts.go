@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -95,7 +96,7 @@ func (c *Contracts) Mismatch(comparison Comparison) error {
 		return nil
 	}
 	for _, sp := range c.heard {
-		if sp.in(comparison.Name) && value.At(readingOf(sym.Sketch(sp.said.text)), comparison.Fields...) == comparison.With {
+		if sp.in(comparison.Name) && value.At(readingOf(sym.Sketch(*cmp.Or(sp.said.part, &sp.said.text))), comparison.Fields...) == comparison.With {
 			return nil
 		}
 	}

@@ -3,10 +3,12 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/sessionname"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/sym"
@@ -57,6 +59,7 @@ type component struct {
 // A response is the text of a reply or an answer.
 type response struct {
 	text sym.Value
+	part *sym.Value // in which its JSON is looked for, if that is not all of it
 	read *sym.Value // kept for a known text, since checks read it again and again
 }
 
@@ -65,7 +68,11 @@ func (r *response) reading(path *sym.Path, at source.Pos) sym.Value {
 	if r.read != nil {
 		return *r.read
 	}
-	read := path.Reading(r.text, at)
+	document := cmp.Or(r.part, &r.text)
+	read := path.Reading(*document, at)
+	if r.part != nil && sym.Identical(read, *r.part) {
+		read = r.text
+	}
 	if _, known := r.text.Known(); known {
 		r.read = &read
 	}
@@ -153,6 +160,16 @@ func (s *State) Return(name string, v sym.Value) {
 // Prompting implements [workflow.Observer].
 func (s *State) Prompting(text sym.Value) { s.prompt = text }
 
+// Extracted implements [workflow.Observer].
+func (s *State) Extracted(part sym.Value) {
+	for i := range s.speakers {
+		if sp := &s.speakers[i]; sp.repliedAt == s.clock && sp.said != nil {
+			sp.said = &response{text: sp.said.text, part: &part} // copies of the state share the old one
+			s.Contracts.hear(sp)
+		}
+	}
+}
+
 // Parsed implements [workflow.Observer].
 func (s *State) Parsed(text sym.Value, contract *schema.Schema) {
 	if s.Contracts == nil {
@@ -190,10 +207,10 @@ func (s *State) component(name string) *component {
 }
 
 // Matches reports whether a conversation, written AGENT or AGENT/SESSION, covers
-// an agent's session.
+// an agent's session. A session covers all of its numbered conversations.
 func Matches(conversation, agent, session string) bool {
 	rest, ok := strings.CutPrefix(conversation, agent)
-	return ok && (rest == "" || rest[0] == '/' && rest[1:] == session)
+	return ok && (rest == "" || rest[0] == '/' && (rest[1:] == session || rest[1:] == sessionname.Base(session)))
 }
 
 // A Query is one question about a run's past: a function of the vocabulary with
@@ -208,6 +225,14 @@ type Fact struct {
 	Since int
 
 	response *response
+}
+
+// Extracted returns the part by which a reply is read, or null if it is read whole.
+func (f Fact) Extracted() sym.Value {
+	if f.response == nil || f.response.part == nil {
+		return sym.Value{}
+	}
+	return *f.response.part
 }
 
 // Fact answers a query.

@@ -61,6 +61,9 @@ func (l *Library) Resolve(sources workflow.Sources, name string) Resolution {
 	if why := whyUnsupported(name); why != "" {
 		return Resolution{Kind: Unsupported, Advice: why + "; " + standIn(base)}
 	}
+	if name == "Parallel" {
+		return Resolution{Advice: "steps run one at a time, so write them one after another"}
+	}
 	return Resolution{Advice: l.adviseOnMissing(sources, name)}
 }
 

@@ -102,8 +102,10 @@ func (t *trial) Read(scope int, name string, _ []string) {
 	}
 }
 
-func (*trial) Return(string, sym.Value)         {}
-func (*trial) Prompting(sym.Value)              {}
+func (*trial) Return(string, sym.Value) {}
+func (*trial) Prompting(sym.Value)      {}
+func (*trial) Extracted(sym.Value)      {}
+
 func (*trial) Parsed(sym.Value, *schema.Schema) {}
 func (*trial) Open(int)                         {}
 func (*trial) Write(int, string)                {}

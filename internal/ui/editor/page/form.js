@@ -4,7 +4,7 @@
 /** @import {Option, Path} from './types.js' */
 import { decisionsInput, rulesInput } from './branches.js';
 import { contractInput } from './contract.js';
-import { bound, button, capital, group, hint, idOf, keyInput, labelled, listInput, notice, problems, select, strayKeys, textInput, upstream } from './controls.js';
+import { bound, button, capital, checkbox, group, hint, idOf, keyInput, labelled, listInput, notice, problems, select, strayKeys, textInput, upstream } from './controls.js';
 import { keysOf, numberOrText, textOf, withValue } from './data.js';
 import { focus, h } from './dom.js';
 import { routeInput, stepSelect } from './route.js';
@@ -13,12 +13,22 @@ import { commit, read, state, write } from './store.js';
 /** @type {(label: string, control: View, path: Path, option: Option) => View} */
 const plain = (label, control, path, option) => labelled(option.required ? label : `${label} (optional)`, control, hint(option.help), problems(path, true));
 
+/**
+ * A yes or no, which is written only where it differs from what is implied.
+ * @type {(label: string, path: Path, option: Option, implied?: boolean) => View}
+ */
+const flag = (label, path, option, implied = false) => h('div.field', {},
+  checkbox(label, (read(path) ?? implied) === true, (on) => write(path, on === implied ? undefined : on), bound(path)), hint(option.help), problems(path, true));
+
+/** @type {(path: Path, min: number) => View} */
+const countInput = (path, min) => textInput(path, (text) => (text === '' ? undefined : numberOrText(text)), { type: 'number', min });
+
 /** The options that need more than a line of text. @type {Record<string, (path: Path, option: Option) => Child>} */
 const inputs = {
   version: (path, option) => read(path) !== 1 && plain('Version', textInput(path, numberOrText), path, option),
   steps: (path) => problems(path),
   start: (path, option) => plain('Start at', stepSelect(path), path, option),
-  maxVisits: (path, option) => plain('Maximum visits', textInput(path, (text) => (text === '' ? undefined : numberOrText(text)), { type: 'number', min: 1 }), path, option),
+  maxVisits: (path, option) => plain('Maximum visits', countInput(path, 1), path, option),
   props: (path) => contractInput('Props', 'The workflow’s inputs. One with no default must be given to each run.', path),
   description: (path, option) => plain('Description', textInput(path, undefined, { rows: 1 }), path, option),
   prompt: (path, option) => templateInput(path, { ...option, required: !read([...path.slice(0, -1), 'promptFile']) }),
@@ -27,6 +37,11 @@ const inputs = {
   report: (path) => contractInput('Report contract', 'The fields that the reply must be made of, for later rules to compare. With none, any reply will do.',
     path, [...path.slice(0, -1), 'required']),
   required: () => null, // part of the report's form
+  freshSession: (path, option) => flag('Fresh session', path, option),
+  extract: (path, option) => flag('Extract the report', path, option),
+  corrections: (path, option) => plain('Corrections', countInput(path, 0), path, option),
+  onFailure: (path, option) => group('On failure', path, hint(option.help), routeInput(path, { none: 'Nowhere: fail the run' })),
+  fails: (path, option) => flag('Fail the run', path, option, read([...path.slice(0, -1), 'outcome']) === 'failed'),
   args: (path) => group('Arguments', path, listInput(path, 'argument'), problems(path, true)),
   stdin: templateInput,
   next: (path) => group('Next', path, routeInput(path)),

@@ -6,6 +6,8 @@ import { isMap, keysOf, numberOrText } from './data.js';
 import { h } from './dom.js';
 import { read, state, write } from './store.js';
 
+const repeatKeys = ['returnTo', 'max', 'atLimit', 'per'];
+
 /**
  * @param {Path} path
  * @param {string} [none] what it means to choose no step, where that is allowed.
@@ -31,13 +33,14 @@ export function routeInput(path, { none, name = path } = {}) {
 
 /** @type {(path: Path, name: Path) => import('./dom.js').View} */
 function reworkInputs(path, name) {
-  const [returnTo, max, atLimit] = ['returnTo', 'max', 'atLimit'].map((key) => [...path, key]);
+  const [returnTo, max, atLimit, per] = repeatKeys.map((key) => [...path, key]);
   const count = state.checked?.routes?.find((route) => route.path === name.join('.'))?.count;
   const range = { type: 'number', min: 1, max: state.catalog?.maxBound, required: true };
   return h('div', {},
     h('div.rework', {},
       labelled('Return to', stepSelect(returnTo)),
-      labelled('Maximum repeats', textInput(max, (text) => (text === '' ? undefined : numberOrText(text)), range), hint(count && `${count} in all`)),
-      labelled('At limit', stepSelect(atLimit))),
-    problems(returnTo), problems(max), problems(atLimit), strayKeys(path, ['returnTo', 'max', 'atLimit']));
+      labelled('Maximum repeats', textInput(max, (text) => (text === '' ? undefined : numberOrText(text)), range), hint(count && `${count} ${read(per) ? 'each time' : 'in all'}`)),
+      labelled('At limit', stepSelect(atLimit)),
+      labelled('Count again at', stepSelect(per, 'Never'))),
+    problems(returnTo), problems(max), problems(atLimit), problems(per), strayKeys(path, repeatKeys));
 }
