@@ -35,7 +35,7 @@ type bridge struct {
 	byChance  bool                         // the evaluation has read the clock or drawn a number
 	installed map[string]bool
 	stateful  bool
-	sparse    bool // it has handed back an array with a hole
+	oddList   bool // it has handed back an array with a hole, or a named property that no match has
 	abandoned bool // to a built-in that would not return
 }
 
@@ -198,11 +198,17 @@ func (js *bridge) viewObject(o *goja.Object, depth int) value.Value {
 			panic(tooLarge("a list that long"))
 		}
 		// Holes and named properties show only to JavaScript.
-		js.stateful = js.stateful || int64(len(o.Keys())) != length
+		if keys := o.Keys(); int64(len(keys)) != length || length > 0 && keys[length-1] != strconv.FormatInt(length-1, 10) {
+			items := lists.Count(keys, func(key string) bool {
+				_, isIndex := value.ArrayIndex(key)
+				return isIndex
+			})
+			js.stateful = true
+			js.oddList = js.oddList || int64(items) != length || items+lists.Count(keys, ofAMatch) != len(keys)
+		}
 		list := &value.Array{Items: make([]value.Value, length)}
 		for i := range list.Items {
-			item := o.Get(strconv.Itoa(i))
-			list.Items[i], js.sparse = js.view(item, depth), js.sparse || item == nil
+			list.Items[i] = js.view(o.Get(strconv.Itoa(i)), depth)
 		}
 		return list
 	case "Object":

@@ -65,6 +65,9 @@ func (s *surveyor) member(n ast.Node, r role) {
 		s.visit(bracket.Member, kept)
 		s.computesKeys = s.computesKeys || name == "" && !is[*ast.NumberLiteral](key)
 	}
+	if r != called {
+		s.hold(base, name, key)
+	}
 	global := s.globalName(base)
 	switch {
 	case slices.Contains(reflectors, name), name == "" && IsGlobal(global):
@@ -93,6 +96,7 @@ func (s *surveyor) call(n *ast.CallExpression) {
 		return
 	}
 	s.store(base, name, args)
+	s.invoke(n.Callee)
 	switch s.visit(n.Callee, called); {
 	case global == "Object" && name == "create":
 		if len(args) != 1 || !is[*ast.NullLiteral](args[0]) {
@@ -108,6 +112,9 @@ func (s *surveyor) call(n *ast.CallExpression) {
 		}
 	case name == "", name == "call", name == "apply", len(args) > 1 && slices.Contains(callers, name) && !strings.HasPrefix(name, "reduce"):
 		s.note(changesData, key, "may call any method on anything")
+		if name == "" {
+			s.hold(base, name, key)
+		}
 	case slices.Contains(dataChangers, name):
 		s.change(changesData, key, "calls "+name, base)
 	case slices.Contains(otherChangers, name), strings.HasPrefix(name, "set"):
@@ -133,6 +140,12 @@ func (s *surveyor) callback(e ast.Expression) {
 	if base, name, key := access(e); base != nil && (name == "" || slices.Contains(objectChangers, name)) {
 		s.note(changesData, key, "may call any method on anything")
 	}
+	if !is[*ast.StringLiteral](e) && !is[*ast.TemplateLiteral](e) && !is[*ast.NullLiteral](e) {
+		s.invoke(e)
+	}
+	if base, name, key := access(e); base != nil && name == "" {
+		s.hold(base, name, key)
+	}
 	s.visit(e, called)
 }
 
@@ -147,6 +160,7 @@ func (s *surveyor) construct(n *ast.NewExpression) {
 	} else {
 		s.visit(n.Callee, called)
 	}
+	s.invoke(n.Callee)
 	s.pattern(n.Callee, args)
 	if global := s.globalName(n.Callee); len(args) > 0 && (global == "Set" || global == "Map") {
 		s.consume(args[0], new(s.start(n)))
@@ -219,6 +233,7 @@ func (s *surveyor) target(node ast.Node, shared bool) {
 			s.takeApart(key, key.Value.String())
 		} else {
 			s.computesKeys = true
+			s.note(holdsBuiltIn, n.Key, "")
 		}
 		s.visit(n.Key, kept)
 		s.target(n.Value, true)
@@ -251,6 +266,9 @@ func (s *surveyor) target(node ast.Node, shared bool) {
 
 // takeApart notes that a pattern reads a property.
 func (s *surveyor) takeApart(at ast.Node, name string) {
+	if methodNames()[name] {
+		s.note(holdsBuiltIn, at, "")
+	}
 	if slices.Contains(reflectors, name) {
 		s.note(alters, at, "may reach a prototype or a built-in")
 	} else if ofAMatch(name) {

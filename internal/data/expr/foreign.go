@@ -41,6 +41,11 @@ func (f *foreign) Data() (data value.Value) {
 	return data
 }
 
+func (f *foreign) callable() bool {
+	_, ok := goja.AssertFunction(f.value)
+	return ok
+}
+
 func (f *foreign) Truthy() bool { return f.value.ToBoolean() }
 
 func (f *foreign) Same(other value.Foreign) bool {

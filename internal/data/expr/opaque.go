@@ -17,8 +17,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-// applyLimit bounds one application of an operation. Those come by the hundred,
-// and with no context to end them.
+// applyLimit bounds one application of an operation. Those come by the hundred.
 const applyLimit = 500 * time.Millisecond
 
 // scratches holds realms that have no state, in which operations are applied.
@@ -213,7 +212,7 @@ func isThrow(err error) bool {
 // operation returns an operation whose result is that of a parcel's code.
 func (w *walk) operation(n *Node, pc *parcel, code *Program, name string, result sym.Types) *sym.Op {
 	op := w.described(n, &sym.Op{Name: name, Result: result, Hints: pc.hints})
-	op.Apply = pc.applying(code, func(block Block, err error) (value.Value, error) { return known(block.Output), err })
+	op.Apply = pc.applying(w.ctx, code, func(block Block, err error) (value.Value, error) { return known(block.Output), err })
 	return op
 }
 
@@ -228,11 +227,14 @@ func (w *walk) described(n *Node, op *sym.Op) *sym.Op {
 
 // applying returns an operation's Apply, which runs the code and takes a part of
 // what it gives.
-func (pc *parcel) applying(code *Program, take func(Block, error) (value.Value, error)) func([]value.Value) (value.Value, error) {
+func (pc *parcel) applying(ctx context.Context, code *Program, take func(Block, error) (value.Value, error)) func([]value.Value) (value.Value, error) {
 	if pc.has(takesChance) || pc.obstacle() != "" {
 		return nil
 	}
 	return func(args []value.Value) (value.Value, error) {
+		if ctx.Err() != nil {
+			return nil, sym.ErrCannotTell
+		}
 		for i, arg := range args {
 			// A match that another operation made has come without its named properties.
 			if pc.has(readsMatch) && !primitive(arg) && !isKnown(pc.args[i]) && !pc.args[i].IsQuote() && mayHoldMatch(pc.args[i]) {
@@ -241,12 +243,12 @@ func (pc *parcel) applying(code *Program, take func(Block, error) (value.Value, 
 		}
 		r := borrow(applyLimit)
 		defer giveBack(r)
-		block, err := r.runKnown(context.Background(), code, pc.unpack(lists.Map(args, sym.Of)), source.Pos{})
+		block, err := r.runKnown(ctx, code, pc.unpack(lists.Map(args, sym.Of)), source.Pos{})
 		if err != nil && !isThrow(err) {
 			return nil, sym.ErrCannotTell
 		}
 		result, err := take(block, err)
-		if contains(result, isForeign) || r.stateful && r.js.sparse { // the result would be less than it is
+		if contains(result, isForeign) || r.hasOddList() { // the result would be less than it is
 			return nil, sym.ErrCannotTell
 		}
 		return result, err

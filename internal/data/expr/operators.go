@@ -175,18 +175,20 @@ func (w *walk) looselyEquals(n *Node, a, b sym.Value) sym.Value {
 	return w.builtIn(n, "$0 == $1", converting(sym.Boolean, sym.Boolean), a, b)
 }
 
-var nullishOp, isArrayOp = sortTest("== null", sym.Nullish), sortTest("Array.isArray", sym.Array)
+// An array with a hole or a named property is no plain list, and counts as [sym.Other].
+var nullishOp, isArrayOp = sortTest("== null", sym.Nullish, 0), sortTest("Array.isArray", sym.Array, sym.Other)
 
-// sortTest returns an operation that tells whether a value is of some sorts.
-func sortTest(name string, types sym.Types) *sym.Op {
+// sortTest returns an operation that tells whether a value is of some sorts. For the
+// sorts in either, it may say both.
+func sortTest(name string, types, either sym.Types) *sym.Op {
 	op := sym.Func(name, "", sym.Boolean, func(v value.Value) value.Value { return sym.TypeOf(v).Within(types) })
 	op.Exact = true
 	op.Bound = func(p *sym.Path, args []sym.Value) sym.Domain {
 		may := p.Types(args[0])
-		return booleans(may&types != 0, !may.Within(types))
+		return booleans(may&(types|either) != 0, !may.Within(types))
 	}
 	op.Back = func(p *sym.Path, args []sym.Value, result sym.Domain) bool {
-		return (result.Types != sym.True || p.Assume(args[0], sym.OfType(types))) &&
+		return (result.Types != sym.True || p.Assume(args[0], sym.OfType(types|either))) &&
 			(result.Types != sym.False || p.Assume(args[0], sym.OfType(sym.AnyValue&^types)))
 	}
 	return op

@@ -56,6 +56,9 @@ func (s *surveyor) change(kind effectKind, at ast.Node, what string, object ast.
 	} else {
 		s.flowFromWithin(v, object)
 	}
+	if s.globalName(object) == "" { // what a name is bound to, the parcel knows
+		s.note(usesAnything, at, "").target = v
+	}
 	s.note(kind, at, what+" on an object that it may not have made itself").target = v
 }
 

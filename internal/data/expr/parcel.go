@@ -72,6 +72,8 @@ func (pc *parcel) obstacle() string {
 		return *pc.found[changesData]
 	case pc.has(changesOther) && pc.sharesOther:
 		return *pc.found[changesOther]
+	case pc.mayTamper():
+		return tampers
 	}
 	return ""
 }
@@ -171,6 +173,9 @@ func (w *walk) pack(pc *parcel, code *Node, s scope) (captures []capture) {
 		default:
 			if isClosure(v) && !onlyCalled {
 				pc.note(keepsState, "hands on the function "+name)
+			}
+			if !isClosure(v) && slices.ContainsFunc(uses, func(n *Node) bool { return survey.uses[n.Start].role == called }) {
+				pc.note(usesAnything, "")
 			}
 			if re, ok := known(v).(*value.Regexp); ok && w.realm.stateful && movesOn(re) {
 				pc.note(keepsState, "uses "+name+", a regular expression that keeps its place")
@@ -308,6 +313,10 @@ func (w *walk) weighParts(pc *parcel, v sym.Value) {
 			if isRegexp && strings.Contains(re.Flags, "y") || isForeign(inner) && !ours {
 				pc.note(keepsState, "reads something that can hold state, such as a Map, a Date or a function inside an object")
 			}
+			if f != nil && f.callable() {
+				pc.note(holdsBuiltIn, "")
+				pc.note(usesAnything, "")
+			}
 			pc.sharesOther = pc.sharesOther || ours || isRegexp && movesOn(re)
 			return false
 		})
@@ -320,6 +329,8 @@ func (w *walk) weighParts(pc *parcel, v sym.Value) {
 		for _, part := range v.Parts() {
 			w.weighParts(pc, part)
 		}
+	case pc.has(usesAnything) && w.path.Types(v)&sym.Other != 0:
+		pc.note(holdsBuiltIn, "")
 	case pc.has(changesOther) && !w.within(v, sym.Primitive):
 		pc.sharesOther = pc.sharesOther || !plainData(w.path.Domain(v))
 	}

@@ -45,11 +45,16 @@ type Realm struct {
 	stateful bool
 	absorbed sym.Source // of all that may have gone into that state
 	altered  bool       // a search has run code that may have changed what built-ins do
+	cases    int        // into which a search has split the run since it had state
 	gojaOnly bool       // for the test that compares the two paths
 }
 
 // Stateful reports whether JavaScript holds state that bindings do not show.
 func (r *Realm) Stateful() bool { return r.stateful }
+
+// hasOddList reports whether JavaScript has handed out an array that is more than
+// its items. Only goja can then tell what code makes of a list.
+func (r *Realm) hasOddList() bool { return r.stateful && r.js.oddList }
 
 // Fork returns a realm for a copy of the run. It must not be stateful. The two
 // share an engine until one leaves state in it, so they must take turns.
@@ -112,7 +117,7 @@ func (r *Realm) Exec(ctx context.Context, p *Program, env Env, pos source.Pos) (
 
 // runKnown runs a program whose inputs are all known.
 func (r *Realm) runKnown(ctx context.Context, p *Program, env Env, pos source.Pos) (Block, error) {
-	if !r.gojaOnly {
+	if !r.gojaOnly && !r.hasOddList() {
 		w := walk{realm: r, pos: pos, scope: scope{program: p, env: env}}
 		if block := w.run(); w.state == going {
 			return block, nil

@@ -14,7 +14,7 @@ func (r *Realm) search(ctx context.Context, p *Program, env Env, pos source.Pos)
 	w := walk{ctx: ctx, realm: r, path: r.Path, pos: pos, scope: scope{program: p, env: env}, full: true}
 	defer w.release()
 	var block Block
-	if r.altered {
+	if r.altered || r.hasOddList() {
 		w.giveUp()
 	} else {
 		block = w.run()
@@ -50,9 +50,14 @@ func (w *walk) wholly(made bindings) (Block, error) {
 	if r.altered {
 		pc.note(keepsState, "runs after code that may have changed a built-in")
 	}
+	if r.hasOddList() && pc.objects > 0 {
+		pc.note(keepsState, "may read a list that has a hole or a named property")
+	}
+	// Responses that are known beforehand come in too many forms to watch each.
+	scripted := pc.allKnown() && sym.List(slices.Clone(pc.args)...).Source()&sym.Response != 0
 	// Splitting copies an object, so a change to it would be lost.
 	copies := pc.obstacle() != "" && pc.copies
-	if w.state == gaveUp && !copies {
+	if w.state == gaveUp && !copies && r.affords(pc) {
 		w.split(pc)
 	}
 	if pc.allKnown() && !pc.has(takesChance) && (w.state != threw || !pc.incomplete || w.thrown != nil) {
@@ -62,8 +67,11 @@ func (w *walk) wholly(made bindings) (Block, error) {
 				env[i].Value = c.original
 			}
 		}
-		if pc.has(alters) {
+		switch {
+		case pc.has(alters), pc.mayTamper() && scripted:
 			r.altered, r.js = true, r.ownEngine()
+		case pc.mayTamper() && !r.altered:
+			defer r.watchBuiltIns(w.ctx, p, pc)()
 		}
 		return r.runKnown(w.ctx, p, env, w.pos)
 	}
@@ -98,6 +106,26 @@ func (w *walk) wholly(made bindings) (Block, error) {
 	return Block{w.exports(pc, name, args, made), output}, nil
 }
 
+// Runs with state in JavaScript never merge, so the cases that they are split into
+// multiply. Past mostCases, only a value with a few is split further.
+const (
+	mostCases = 2048
+	fewCases  = 8
+)
+
+// affords reports whether to split a parcel's arguments, and counts the cases if so.
+func (r *Realm) affords(pc *parcel) bool {
+	if !r.stateful {
+		r.cases = 1
+	}
+	n := r.Path.Cases(sym.List(slices.Clone(pc.args)...))
+	if pc.obstacle() != "" && n > fewCases && r.cases*n > mostCases {
+		return false
+	}
+	r.cases = min(max(1, r.cases)*max(1, n), mostCases)
+	return true
+}
+
 // ownEngine returns an engine that no fork of the realm shares.
 func (r *Realm) ownEngine() *bridge {
 	if r.stateful {
@@ -112,7 +140,7 @@ func (w *walk) exports(pc *parcel, block string, args []sym.Value, made bindings
 	for _, name := range p.exports {
 		export := func(part string, result sym.Types, take func(v sym.Value, declared bool) value.Value) sym.Value {
 			op := &sym.Op{Name: part + " of " + block, What: name + ", which an eval block computes", Pos: w.pos, Result: result, Hints: pc.hints}
-			op.Apply = pc.applying(p, func(block Block, err error) (value.Value, error) {
+			op.Apply = pc.applying(w.ctx, p, func(block Block, err error) (value.Value, error) {
 				return take(bindings(block.Bindings).Lookup(name, nil)), err
 			})
 			return w.path.Apply(op, args...)
@@ -145,7 +173,7 @@ func (w *walk) exports(pc *parcel, block string, args []sym.Value, made bindings
 // on the code around, so the message is whatever an ordinary run gives.
 func (w *walk) failure(pc *parcel, program string) error {
 	op := &sym.Op{Name: "error of " + program, What: "the message of an error in JavaScript", Pos: w.pos, Result: sym.String}
-	op.Apply = pc.applying(w.program, func(_ Block, err error) (value.Value, error) {
+	op.Apply = pc.applying(w.ctx, w.program, func(_ Block, err error) (value.Value, error) {
 		if err == nil {
 			return nil, sym.ErrCannotTell
 		}

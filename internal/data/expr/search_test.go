@@ -1,12 +1,15 @@
 package expr
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/data/value"
 )
 
 func TestProvedOnEveryPath(t *testing.T) {
@@ -202,5 +205,24 @@ func TestFuncsMayGiveUnknowns(t *testing.T) {
 		if got != gap {
 			t.Errorf("%s: gap %v, want %v", src, got, gap)
 		}
+	}
+}
+
+func TestAnOperationEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	p := sym.NewPath()
+	v, err := (&Realm{Path: p}).Eval(ctx, template(`t.toUpperCase()`), unknowns(p), source.Pos{})
+	if cancel(); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := v.Op().Apply([]value.Value{"a"}); !errors.Is(err, sym.ErrCannotTell) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestAnOrdinaryRunKeepsAListsNamedProperties(t *testing.T) {
+	got, err := scriptOf(t, `const l = Object.assign([1], {flag: true}) § l.flag`).run(t, &Realm{}, nil)
+	if known(got) != true {
+		t.Errorf("got %v, %v", known(got), err)
 	}
 }

@@ -19,7 +19,8 @@ type survey struct {
 	top     map[string]*variable // what a block declares
 	returns []int                // the places of a block's own return statements
 
-	pieces sync.Map // from a *Node to its *helperCode
+	tampered sync.Map // from a parcel, spelt with its arguments, to whether it changed a built-in
+	pieces   sync.Map // from a *Node to its *helperCode
 }
 
 // A use is one appearance of a name.
@@ -57,6 +58,8 @@ const (
 	keepsState                     // in a variable, a function or an iterator
 	alters                         // what the language itself does
 	takesChance
+	holdsBuiltIn // as a value, perhaps
+	usesAnything // it changes or calls something of which nothing is known
 	comparesObjects
 	readsMatch
 )
@@ -229,6 +232,8 @@ func (s *surveyor) visit(node ast.Node, r role) {
 	case *ast.PropertyKeyed:
 		if key, ok := n.Key.(*ast.StringLiteral); n.Kind == ast.PropertyKindGet || n.Kind == ast.PropertyKindSet || ok && key.Value == "__proto__" {
 			s.note(alters, n.Key, "defines a getter, a setter or a prototype")
+		} else if ok && methodNames()[key.Value.String()] { // a call of it passes for the built-in method's
+			s.note(usesAnything, n.Key, "")
 		}
 		s.children(reflect.ValueOf(n))
 	case *ast.SpreadElement:

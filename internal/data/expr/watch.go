@@ -31,10 +31,14 @@ func (js *bridge) watch(ctx context.Context, limit time.Duration, code func() er
 		return err
 	}
 	js.vm.Interrupt(err)
+	wait := interruptWait
+	if ctx.Err() != nil { // nothing more will run, so there is no engine to save
+		wait = watchInterval
+	}
 	select {
 	case <-done:
 		js.vm.ClearInterrupt()
-	case <-time.After(interruptWait):
+	case <-time.After(wait):
 		js.abandoned = true
 	}
 	return err

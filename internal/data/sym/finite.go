@@ -167,6 +167,14 @@ func group(rows []row, i int, alike func(x, y value.Value) bool) (groups []value
 	return groups
 }
 
+// Cases returns how many cases [Path.Split] would make of a value, or 0 if too many.
+func (p *Path) Cases(v Value) int {
+	if b := p.basisOf(v, map[*term]*basis{}); b != nil {
+		return b.combinations
+	}
+	return 0
+}
+
 // Split returns a value as a known one, if all that is unknown in it has few
 // possible values. It decides on each of those, and keeps the value's sources.
 func (p *Path) Split(v Value, at source.Pos) (Value, bool) {

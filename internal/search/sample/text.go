@@ -57,7 +57,32 @@ func (h *hints) textsNear(text string) []string {
 		documents = append(documents, h.holding(text, value.JSON(o)))
 	}
 	first := h.texts[:min(len(h.texts), 3)]
-	return lists.Unique(slices.Concat(first, lists.Interleave(lists.Interleave(spelt[:len(first)]...), lists.Interleave(spelt[len(first):]...), changed, awkward, lists.Interleave(sized, numbered), lists.Interleave(documents...))))
+	return lists.Unique(slices.Concat(first, lists.Interleave(lists.Interleave(spelt[:len(first)]...), lists.Interleave(spelt[len(first):]...), changed, awkward, lists.Interleave(sized, numbered), lists.Interleave(documents...), h.settings(text))))
+}
+
+// settings returns texts such as "status: done", alone and after a present one. The
+// hints with no word in them serve as the marks in between.
+func (h *hints) settings(text string) (all []string) {
+	const most = 4
+	marks := lists.Filter(h.texts, func(hint string) bool { return !lastWord.MatchString(hint) })
+	marks, words := marks[:min(len(marks), most)], lists.Filter(h.texts, lastWord.MatchString)
+	words = words[:min(len(words), most)]
+	for _, name := range lists.Unique(slices.Concat(words, h.fields.Keys()[:min(h.fields.Len(), most)])) {
+		for _, word := range words {
+			for _, mark := range marks {
+				if name == word {
+					continue
+				}
+				all = append(all, name+mark+word)
+				for _, between := range marks {
+					if between != mark {
+						all = append(all, text+between+name+mark+word)
+					}
+				}
+			}
+		}
+	}
+	return all
 }
 
 // textsWith returns texts that have a hint in them, or nearly, or no longer.

@@ -229,7 +229,7 @@ func parts(n *expr.Node, found []*expr.Node) []*expr.Node {
 	switch n.Kind {
 	case expr.Literal, expr.Other:
 		return found
-	case expr.Binary, expr.Unary, expr.Conditional, expr.Array:
+	case expr.Binary, expr.Unary, expr.Conditional, expr.Array, expr.Spread:
 		for _, kid := range n.Kids {
 			found = parts(kid, found)
 		}

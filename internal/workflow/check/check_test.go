@@ -101,6 +101,17 @@ said('cy').ok throws: Cannot read properties of null (reading 'ok')`
 	}
 }
 
+func TestExplainShowsWhatIsSpread(t *testing.T) {
+	c, err := Expectation(`Math.max(...[count('ann')]) > [...output].length`, source.Pos{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "Math.max(...[count('ann')]) = 2\ncount('ann') = 2\n[...output].length = 4"
+	if diff := cmp.Diff(want, c.Explain(t.Context(), finishedRun())); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestMentions(t *testing.T) {
 	c, err := Invariant(`turn?.agent !== 'a' || said('b/c').x.y.includes('z') || after('person', 'd') || returned('E')?.f`, source.Pos{})
 	if err != nil {

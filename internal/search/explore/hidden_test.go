@@ -1,0 +1,59 @@
+package explore_test
+
+import (
+	"testing"
+
+	"github.com/rehearse/rehearse/internal/search/explore"
+)
+
+// In each workflow some reply gets b to act.
+func TestWhatValuesDoNotShowIsNeverProvedAway(t *testing.T) {
+	t.Parallel()
+	const size = `n: {enum: [1, 2]}`
+	for name, root := range map[string]string{
+		"an aliased function":   ask(sentence) + script(`{ const f = Math.abs; f.seen = v.s }`) + act(`Math.abs.seen === "x"`),
+		"a method":              ask(sentence) + script(`"".trim.seen = v.s`) + act(`"".trim.seen === "x"`),
+		"a change beforehand":   script(`{ const f = Math.abs; f.seen = "x" }`) + ask(sentence) + act(`Math.abs.seen === v.s`),
+		"a computed maker":      ask(sentence) + script(`{ const k = "constr" + "uctor", s = v.s; s[k][k]("x", "Math.seen = x")(s) }`) + act(`Math.seen === "x"`),
+		"a computed Object":     ask(sentence) + script(`{ const o = {}["constr" + "uctor"]; o.assign(v, {more: 1}) }`) + act(`v.more === 1`),
+		"a named property":      ask(sentence) + `<Let as="l" value={Object.assign(v.s.split(","), {flag: true})} />` + act(`Array.isArray(l) && l.flag`),
+		"a known list's name":   script(`const l = Object.assign([], {flag: true})`) + ask(size) + act(`l.flag`),
+		"a false method":        ask(sentence) + script(`{ const k = "constr" + "uctor", s = v.s; ({trim: ({trim: s[k][k]}).trim("x", "Math.seen = x")}).trim(s) }`) + act(`Math.seen === "x"`),
+		"a hole":                ask(size) + `<Let as="l" value={Array(v.n)} />` + act(`!(0 in l)`),
+		"an unknown list's gap": ask(sentence) + `<Let as="l" value={Array(v.s.length)} />` + act(`Array.isArray(l) && l.length > 0 && l.every(x => false)`),
+		"one object twice":      ask(sentence) + `<Let as="x" value={{s: v.s}} /><Let as="y" value={{s: v.s}} />` + act(`Object.is(x, x) !== Object.is(x, y)`),
+	} {
+		if v := search(t, document(t, root), valid, "count('b') === 0").Verdicts[0]; v.Status != explore.Violated && v.Status != explore.Unknown {
+			t.Errorf("%s: the invariant is %s (%s)", name, v.Status, v.Reason)
+		}
+	}
+}
+
+func TestAChangeThatLeavesTheBuiltInsAloneIsNoGap(t *testing.T) {
+	t.Parallel()
+	root := script(`const rows = [{}, {}]; for (let i = 0; i < 2; i++) rows[i].n = i`) + ask(sentence) + act(`v.s.includes("x")`)
+	if v := search(t, document(t, root), valid, "count('b') <= 1").Verdicts[0]; v.Status != explore.Holds {
+		t.Errorf("the invariant is %s (%s)", v.Status, v.Reason)
+	}
+}
+
+func TestNamesAndValuesInFreeTextAreFound(t *testing.T) {
+	t.Parallel()
+	for _, test := range []string{
+		`Object.fromEntries(v.s.split(";").map(l => l.split(":"))).build === "ok"`,
+		`v.s.split("\n").map(l => l.split(": ")).some(([k, x]) => k === "Status" && x === "done")`,
+	} {
+		if v := search(t, document(t, ask(sentence)+act(test)), valid, "count('b') === 0").Verdicts[0]; v.Status != explore.Violated {
+			t.Errorf("%s: the invariant is %s (%s)", test, v.Status, v.Reason)
+		}
+	}
+}
+
+func TestASumInJavaScriptStateIsNotSplitWithoutEnd(t *testing.T) {
+	t.Parallel()
+	root := script("const state = {total: 0}") + "<Loop max={3}>" + ask(`n: {type: "integer", minimum: 0, maximum: 50}`) +
+		script("state.total += v.n") + "</Loop>" + act("state.total > 100")
+	if r := search(t, document(t, root), valid, "count('b') === 0"); r.States > 200 || r.Verdicts[0].Status != explore.Violated {
+		t.Errorf("%d states, and the invariant is %s (%s)", r.States, r.Verdicts[0].Status, r.Verdicts[0].Reason)
+	}
+}
