@@ -37,6 +37,7 @@ var clients = []client{
 	{"vercel", "vercel.mjs", needPackages},
 	{"agents", "agents.mjs", needPackages},
 	{"gemini", "gemini.mjs", needPackages},
+	{"alike", "alike.mjs", func(t testing.TB) { testkit.NeedNode(t) }},
 	{"shell", "loop.sh", func(t testing.TB) { testkit.NeedProgram(t, "jq") }},
 }
 

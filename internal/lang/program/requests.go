@@ -16,6 +16,9 @@ type request struct {
 	// Requests that are made at once are served by rank, and then by key.
 	rank int
 	key  func() string
+	// connection orders requests that are alike. A program with one thread connects
+	// in the order in which it asks, whichever of our goroutines then reads first.
+	connection int
 	// serve gets the response, on the run's own goroutine. An error ends the run.
 	serve  func(context.Context) error
 	served chan struct{}
@@ -72,7 +75,7 @@ func (q *requests) next() *request {
 		if a.rank != b.rank {
 			return cmp.Compare(a.rank, b.rank)
 		}
-		return cmp.Compare(a.key(), b.key())
+		return cmp.Or(cmp.Compare(a.key(), b.key()), cmp.Compare(a.connection, b.connection))
 	})
 	q.line, q.arrived = append(q.line, q.arrived...), nil
 	if len(q.line) == 0 {

@@ -19,11 +19,12 @@ import (
 
 // Turn implements [modelapi.Host]. A request stays in line even if its client gives
 // up on it, since the time at which that happens differs from run to run.
-func (r *run) Turn(_ context.Context, asked modelapi.Request) (modelapi.Reply, error) {
+func (r *run) Turn(ctx context.Context, asked modelapi.Request) (modelapi.Reply, error) {
 	agent := r.agentOf(&asked)
+	connection, _ := ctx.Value(connectionKey{}).(int)
 	var reply modelapi.Reply
 	err := r.requests.wait(&request{
-		rank: agent,
+		rank: agent, connection: connection,
 		key: func() string {
 			prompt := r.promptOf(&asked, asked.Messages)
 			return fmt.Sprint(prompt.Text, "\x00", prompt)

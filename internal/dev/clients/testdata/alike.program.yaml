@@ -1,0 +1,5 @@
+version: 1
+command: [node, alike.mjs]
+sources: [alike.mjs]
+agents:
+  greeter: {}
