@@ -157,3 +157,24 @@ func TestACommandGetsTheExactTextOrNeverStarts(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAPrintedPathMayNameTheProgram(t *testing.T) {
+	for _, c := range []struct {
+		program string
+		from    sym.Source
+		args    string
+		starts  bool
+	}{
+		{"/usr/bin/make", sym.Output, " all", true},
+		{"/usr/bin/make", sym.Reply, " all", false},
+		{"/usr/bin/make", sym.Output | sym.Reply, " all", false},
+		{"make", sym.Output, " all", false},
+		{"/usr/bin/make all", sym.Output, "", false},
+		{"/bin/sh", sym.Output, " -c 'echo §'", false},
+	} {
+		script := sym.Concat(sym.Quote(c.program, c.from), filled(c.args, "a; b"))
+		if err := (commandline.Line{Args: []sym.Value{sym.Of("sh"), sym.Of("-c"), script}}).Check(); err == nil != c.starts {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/data/sym"
 )
 
 // program returns the name of what a word would run, with no folder or version.
@@ -59,6 +60,9 @@ func (c *checker) command(args []word, stdin word) {
 	if len(args) == 0 {
 		return
 	}
+	if located, ok := c.locatedProgram(args[0]); ok {
+		args = append([]word{located}, args[1:]...)
+	}
 	c.refuse(c.riskiest(args[0]), asProgram)
 	name, rest := args[0].program(), args[1:]
 	_, wraps := wrappers[name]
@@ -83,6 +87,14 @@ func (c *checker) command(args []word, stdin word) {
 		c.builtin(args[0].text, rest, stdin)
 		c.launched(rest, stdin)
 	}
+}
+
+// locatedProgram accepts as a program's name an absolute path that a command has
+// printed, as "command -v" does. It is then checked as if the author had written it.
+func (c *checker) locatedProgram(w word) (word, bool) {
+	path, printed := c.reveal(w.text), w.expanded == nil
+	c.each(w.text, func(p *piece, _, _ string) { printed = printed && p.source&sym.Response == sym.Output })
+	return word{text: path}, printed && strings.HasPrefix(path, "/") && riskOf(path) == plainWord
 }
 
 func joined(args []word) (all word) {
