@@ -24,7 +24,7 @@ func (w *writer) graph() *draft {
 	}
 	w.root = "main.flow.yaml"
 	w.files[w.root] = fmt.Sprintf("version: 1\nstart: write\nmaxVisits: %s\n%ssteps:\n%s", w.pick("4", "7", "12", "12"), propSchemas, &b)
-	w.turns["author"], w.turns["judge"], w.turns["ship"] = g.visits, g.visits, 1
+	w.turns["author"], w.turns["judge"], w.turns["ship"] = g.visits, 2*g.visits*g.visits, 1 // a correction doubles the turns, and per nests the loops
 	w.certain = append(w.certain, "turn?.agent !== 'ship' || after('judge', 'author')", "!entered('ship') || entered('route')")
 	w.claim("result?.outcome !== 'done' || count('ship') === 1", "turn?.agent !== 'ship' || («test»)", "turn?.agent !== 'ship' || $V.ok", "count('ship') === 0")
 	w.watch("result?.end === 'done'", "returned('review')?.ok", "returned('review')?.score «order» «n»", "returned('write')?.text === $T")
@@ -46,7 +46,8 @@ func (g *graphWriter) step(name, properties, required string) string {
 	case "write":
 		return fmt.Sprintf("kind: agent, agent: author, prompt: %q, next: %s", g.pick("Write about {props.topic}.", "Write. Fix {review.note?} at {review.level?}."), next)
 	case "review":
-		return fmt.Sprintf("kind: agent, agent: judge, prompt: %q, report: %s, required: %s, next: %s", g.write("%s", g.pick("Judge {write.text}", "Say «word».")), properties, required, next)
+		return fmt.Sprintf("kind: agent, agent: judge, prompt: %q, report: %s, required: %s, next: %s%s",
+			g.write("%s", g.pick("Judge {write.text}", "Say «word».")), properties, required, next, g.setbacks())
 	case "test":
 		g.tested = true
 		g.claim("turn?.agent !== 'ship' || returned('test')?.passed")
@@ -65,9 +66,13 @@ func (g *graphWriter) step(name, properties, required string) string {
 	case "ship":
 		return fmt.Sprintf("kind: agent, agent: ship, prompt: %q, next: done", g.pick("Ship {write.text}", "Ship {review.items} {review.meta}", "{review.level}{review.ok}"))
 	case "stopped":
-		return "kind: end, outcome: stopped"
+		return "kind: end, outcome: stopped" + g.pick("", ", fails: true")
 	}
 	return "kind: end"
+}
+
+func (g *graphWriter) setbacks() string {
+	return g.pick("", "", ", extract: true", ", extract: true, corrections: 1, freshSession: true", ", corrections: 1, onFailure: stopped", ", extract: true, onFailure: stopped")
 }
 
 func (g *graphWriter) route() string {
@@ -80,7 +85,7 @@ func (g *graphWriter) route() string {
 	}
 	repeats := 1 + g.IntN(2)
 	g.target[back], g.visits = true, g.visits+repeats
-	return fmt.Sprintf("{returnTo: %s, max: %d, atLimit: %s}", back, repeats, ahead)
+	return fmt.Sprintf("{returnTo: %s, max: %d, atLimit: %s%s}", back, repeats, ahead, map[string]string{"review": ", per: write"}[back])
 }
 
 // terms pairs a rule's field, operator and value with the same test in an invariant.

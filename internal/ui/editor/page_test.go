@@ -372,3 +372,43 @@ func BenchmarkKeystroke(b *testing.B) {
 		})
 	}
 }
+
+func TestEditSetbacksAndChooseADecisionWithAColon(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, map[string]string{graphName: `version: 1
+start: ask
+steps:
+  ask: {kind: gate, question: Go?, decisions: {"yes: do it": code, "no: drop it": broken}}
+  code: {kind: agent, agent: coder, prompt: Code., report: {ok: {type: boolean}}, next: again}
+  again: {kind: decision, otherwise: {returnTo: ask, max: 1, atLimit: done}}
+  done: {kind: end}
+  broken: {kind: end, outcome: stopped}
+`})
+	u := newTypist(t, f)
+	u.openStep("code")
+	u.activate(at("steps.code.freshSession"))
+	u.activate(at("steps.code.extract"))
+	u.fill(at("steps.code.corrections"), "2")
+	u.rework("steps.code.onFailure", "code", "1", "broken")
+	u.choose(at("steps.code.onFailure.per"), "ask")
+	u.WaitText(".rework", "1 repeat, 2 visits each time")
+	u.readSaved("setbacks")
+	u.openStep("broken")
+	u.activate(at("steps.broken.fails"))
+	u.WaitText("#ends", "Fails at broken")
+	u.openStep("ask")
+	u.fill(at("steps.ask:name"), "gate\n")
+	u.WaitText(".diagram .gate title", "gate")
+	u.save()
+	for _, want := range []string{"freshSession: true", "extract: true", "corrections: 2", "atLimit: broken, per: gate}", "fails: true"} {
+		if !strings.Contains(f.read(graphName), want) {
+			t.Errorf("no %q in\n%s", want, f.read(graphName))
+		}
+	}
+
+	u.activate("#tab-run")
+	u.activate("#start-run")
+	u.activate(`[id="decide:no:%20drop%20it"]`)
+	u.WaitText("#now", "Fails at broken, with the outcome stopped")
+	u.readSaved("failed")
+}

@@ -18,7 +18,7 @@ const plain = (label, control, path, option) => labelled(option.required ? label
  * @type {(label: string, path: Path, option: Option, implied?: boolean) => View}
  */
 const flag = (label, path, option, implied = false) => h('div.field', {},
-  checkbox(label, (read(path) ?? implied) === true, (on) => write(path, on === implied ? undefined : on), bound(path)), hint(option.help), problems(path, true));
+  h('div', {}, checkbox(label, (read(path) ?? implied) === true, (on) => write(path, on === implied ? undefined : on), bound(path))), hint(option.help), problems(path, true));
 
 /** @type {(path: Path, min: number) => View} */
 const countInput = (path, min) => textInput(path, (text) => (text === '' ? undefined : numberOrText(text)), { type: 'number', min });
