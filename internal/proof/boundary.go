@@ -87,6 +87,15 @@ func commands(tests *suite.Report) (scripted, real []string) {
 
 // openBoundaries says what the results themselves leave untested.
 func (r *Receipt) openBoundaries() (list []string) {
+	var unreached []string
+	for _, p := range r.Coverage {
+		if p.Tests == 0 {
+			unreached = append(unreached, fmt.Sprintf("%s (%s:%d)", p.Label, p.File, p.Line))
+		}
+	}
+	if len(unreached) > 0 {
+		list = append(list, "what no test reaches: "+some(unreached))
+	}
 	for _, s := range r.Searches {
 		if len(s.Gaps) > 0 {
 			list = append(list, fmt.Sprintf("the search of %s is incomplete: %s", s.Document, strings.Join(s.Gaps, "; ")))

@@ -82,8 +82,8 @@ func (p *Proof) end() error {
 	var results strings.Builder
 	for _, item := range p.Items() {
 		fmt.Fprintf(&results, "%-6s %s %s: %s\n", item.State, item.Group, item.Name, item.Result)
-		if item.Detail != "" {
-			fmt.Fprintln(&results, "       "+strings.ReplaceAll(item.Detail, "\n", "\n       "))
+		if more := strings.Trim(item.Detail+"\n"+item.Next, "\n"); more != "" {
+			fmt.Fprintln(&results, "       "+strings.ReplaceAll(more, "\n", "\n       "))
 		}
 	}
 	p.logf("%s", p.Status)

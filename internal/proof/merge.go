@@ -137,7 +137,7 @@ func combine(shards []*Stored) *Receipt {
 	r := &Receipt{Common: first.Common, Project: first.Project, SkippedInputs: first.SkippedInputs, Results: verdict.NewResults(), Base: first.Base}
 	r.Shard, r.MinScore, r.Coverage, r.ModelCalls = shard.Shard{}, first.MinScore, first.Coverage, 0
 	r.RequireProven, r.Lint, r.Places = first.RequireProven, first.Lint, map[string]source.Pos{}
-	r.UnusedFiles = first.UnusedFiles
+	r.UnusedFiles, r.Uncommitted = first.UnusedFiles, first.Uncommitted
 	own := first.openBoundaries()
 	r.UntestedBoundaries = slices.DeleteFunc(slices.Clone(first.UntestedBoundaries), func(b string) bool { return slices.Contains(own, b) })
 	r.ProgramGuards = slices.Clone(first.ProgramGuards)

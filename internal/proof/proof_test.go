@@ -42,7 +42,7 @@ func checkSchema(t *testing.T, path string) {
 func said(p *proof.Proof) string {
 	lines := append([]string{p.Headline(), p.Expectation}, p.UntestedBoundaries...)
 	for _, item := range verdict.Attention(p.Items()) {
-		lines = append(lines, item.Title()+": "+item.Result, item.Detail)
+		lines = append(lines, item.Title()+": "+item.Result, item.Detail, item.Next)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -78,6 +78,7 @@ func situations() []situation {
 			p.Write(project.FileName, "version: 1\n")
 		}, receipt.Incomplete, "nothing shows that the tests can"},
 		{"changed prompt", replace(prooftest.Document, "Ship it.", "Ship it now."), receipt.Failed, "test approved: failed golden"},
+		{"unreached branch", func(p *prooftest.Project) { p.Remove(prooftest.Rejected) }, receipt.Failed, "what no test reaches: "},
 		{"stale golden", write("testdata/golden/gone.golden", "rehearse trace 1\n"), receipt.Failed, "no scenario uses this golden"},
 		{"missed mutant", func(p *prooftest.Project) { p.Remove("testdata/scripts/no-boolean.txtar") }, receipt.Failed, ": missed"},
 		{"skipped scenario", write("testdata/scripts/later.txtar", "skip 'not yet'\n! run review.md\n"), receipt.Incomplete, "the skipped scenario later"},
@@ -116,6 +117,11 @@ func TestAProofIsGreenOnlyIfItProvesSomething(t *testing.T) {
 			result := p.Prove(t.Context())
 			if s.status != "" && result.Status != s.status || !strings.Contains(said(result), s.says) {
 				t.Errorf("%s, and says:\n%s\nwant %s, and %q", result.Status, said(result), s.status, s.says)
+			}
+			for _, item := range verdict.Attention(result.Items()) {
+				if item.Next == "" {
+					t.Errorf("%s has no next step", item.Title())
+				}
 			}
 			checkSchema(t, result.Path(receipt.FileName))
 			if _, err := proof.Load(result.Path(receipt.FileName), ""); err != nil {

@@ -21,6 +21,8 @@ type Receipt struct {
 	receipt.Common
 	// Project is the name of the project's folder.
 	Project string `json:"project"`
+	// Uncommitted lists the files in which what was proved differs from the commit.
+	Uncommitted []string `json:"uncommitted,omitempty"`
 	// ScriptedTurns counts the turns of scenarios that a script answered.
 	ScriptedTurns int            `json:"scripted_turns"`
 	SkippedInputs []isolate.Skip `json:"skipped_inputs"`

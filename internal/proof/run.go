@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rehearse/rehearse/internal/base/git"
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/meter"
 	"github.com/rehearse/rehearse/internal/base/shard"
@@ -64,6 +66,7 @@ func Prove(ctx context.Context, p *project.Project, options Options) (*Proof, er
 	metered, calls := meter.Start(ctx)
 	inputs, err := proof.isolate(ctx, p)
 	if err == nil {
+		proof.compareWithCommit(ctx, p.Root)
 		proof.UnusedFiles = lists.Map(inputs.Unused, verdict.UnusedFileOf)
 		err = (&prover{Proof: proof, options: options}).run(metered)
 		proof.checkSources(inputs)
@@ -75,6 +78,18 @@ func Prove(ctx context.Context, p *project.Project, options Options) (*Proof, er
 		proof.Status = receipt.Interrupted
 	}
 	return proof, proof.end()
+}
+
+// compareWithCommit records how the inputs differ from the commit that the receipt names.
+func (p *Proof) compareWithCommit(ctx context.Context, root string) {
+	if p.Commit == "" {
+		return
+	}
+	var err error
+	if p.Uncommitted, err = (git.Repository{Dir: root}).Uncommitted(ctx, slices.Collect(maps.Keys(p.SourceHashes))); err != nil {
+		p.logf("no commit is named, since the inputs cannot be compared with it: %v", err)
+		p.Commit = ""
+	}
 }
 
 // checkSources hashes the sources again.

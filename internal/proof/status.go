@@ -12,27 +12,28 @@ import (
 
 // Items lists every result, after whatever keeps them from being a proof.
 func (r *Receipt) Items() []verdict.Item {
+	const again = `Run "rehearse prove" again.`
 	results := r.Results.Items()
 	var items []verdict.Item
-	add := func(state verdict.State, name, result string) {
-		items = append(items, verdict.Item{Group: verdict.ProofGroup, Name: name, State: state, Result: result})
+	add := func(state verdict.State, name, result, next string) {
+		items = append(items, verdict.Item{Group: verdict.ProofGroup, Name: name, State: state, Result: result, Next: next})
 	}
 	if r.ModelCalls > 0 {
-		add(verdict.Failed, "model calls", words.Count(r.ModelCalls, "prompt")+" reached a live agent")
+		add(verdict.Failed, "model calls", words.Count(r.ModelCalls, "prompt")+" reached a live agent", "Script every agent that a test reaches.")
 	}
 	caught := slices.ContainsFunc(verdict.In(results, verdict.ControlGroup, verdict.MutantGroup), func(i verdict.Item) bool { return i.State == verdict.Passed })
 	switch {
 	case r.Status == receipt.Interrupted:
-		add(verdict.Failed, "interrupted", "the proof was stopped before its end, so it shows nothing; run it again")
+		add(verdict.Failed, "interrupted", "the proof was stopped before its end, so it shows nothing", again)
 	case len(r.Errors) > 0:
 	case !r.SourceInputsUnchanged || len(r.SourceHashes) == 0:
-		add(verdict.Failed, "sources", "they are not known to be unchanged")
+		add(verdict.Failed, "sources", "they are not known to be unchanged", again)
 	case r.Matrix == nil || r.Shard.IsZero() && len(r.Tests)+len(r.Searches) == 0:
-		add(verdict.Failed, "tests", "none ran, so nothing is shown")
+		add(verdict.Failed, "tests", "none ran, so nothing is shown", `"rehearse init DOC" writes scenarios.`)
 	case r.Mutation == nil:
-		add(verdict.Incomplete, "mutants", "none ran, since some test fails with no edit at all")
+		add(verdict.Incomplete, "mutants", "none ran, since some test fails with no edit at all", `Make "rehearse test" pass first.`)
 	case r.Shard.IsZero() && !caught:
-		add(verdict.Incomplete, "controls and mutants", "none made a test fail, so nothing shows that the tests can")
+		add(verdict.Incomplete, "controls and mutants", "none made a test fail, so nothing shows that the tests can", "Add a scenario that checks a prompt or a branch, or a control under a claim.")
 	}
 	return append(items, results...)
 }

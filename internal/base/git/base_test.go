@@ -60,3 +60,13 @@ func TestBaseExplainsAShallowClone(t *testing.T) {
 		}
 	}
 }
+
+func TestUncommittedFindsEveryWayToDifferFromHEAD(t *testing.T) {
+	r := repository(t, "p", `mkdir p shared; for f in p/same p/touched p/edited p/staged p/gone p/target p/other shared/a shared/b; do echo 1 >$f; done
+		ln -s target p/link; ln -s same p/sound; echo ignored >.gitignore; save
+		touch p/touched; rm p/gone; for f in p/edited p/staged p/new p/ignored p/target p/other shared/b; do echo 2 >$f; done; git add p/staged`)
+	got, err := r.Uncommitted(t.Context(), strings.Fields("same touched edited staged new ignored link sound ../shared/a ../shared/b"))
+	if want := "../shared/b edited gone ignored link new staged"; err != nil || strings.Join(got, " ") != want {
+		t.Errorf("got %q, %v; want %s", got, err, want)
+	}
+}

@@ -48,17 +48,6 @@ func rateClaim(c *matrix.Claim) {
 	}
 }
 
-// whatToAdd says how to declare the evidence that a claim lacks.
-func whatToAdd(c *matrix.Claim) (advice string) {
-	if len(c.Scenarios) == 0 {
-		advice += "\nAdd a scenario that shows the claim, and name it under the claim's scenarios in " + project.FileName + "."
-	}
-	if len(c.Controls) == 0 {
-		advice += "\nAdd a control under the claim's controls in " + project.FileName + ": an edit that breaks the claim, and the check that must then fail."
-	}
-	return advice
-}
-
 // lower records a reason, and worsens the status if need be.
 func lower(s *matrix.Standing, status matrix.Status, format string, args ...any) {
 	if status != matrix.Proven {
@@ -84,8 +73,11 @@ func (r *Results) claimItems() (items []Item) {
 			item.State = Failed
 		case !r.Shard.IsZero():
 			continue // the other shards hold the rest of its evidence
-		case r.RequireProven && (c.Status == matrix.Unproven || whatToAdd(&c) != ""): // a known fault excuses no lack
-			item.State, item.Detail = Incomplete, item.Detail+whatToAdd(&c)
+		case r.RequireProven && (c.Status == matrix.Unproven || len(c.Scenarios) == 0 || len(c.Controls) == 0): // a known fault excuses no lack
+			item.State = Incomplete
+		}
+		if item.State != Passed {
+			item.Next = afterClaim(&c)
 		}
 		items = append(items, item)
 	}

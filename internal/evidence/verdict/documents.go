@@ -50,6 +50,6 @@ func (f UnusedFile) item() Item {
 	return Item{
 		Group: ProofGroup, Name: f.Path, Pos: source.Pos{File: f.File, Line: f.Line, Column: f.Column}, State: Incomplete,
 		Result: f.File + " reads it, but no scenario uses it, so it can change unseen",
-		Detail: fmt.Sprintf("Add the line \"%s\" to a scenario that reads it, in place of any copy in its archive.\nOr list it under exclude in %s.", scenario.UseLine(f.Path), project.FileName),
+		Next:   fmt.Sprintf("Add the line \"%s\" to a scenario that reads it, in place of any copy in its archive.\nOr list it under exclude in %s.", scenario.UseLine(f.Path), project.FileName),
 	}
 }

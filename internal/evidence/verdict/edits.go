@@ -17,6 +17,7 @@ func ControlItem(c *controls.Control) Item {
 		return item
 	}
 	item.State, item.Result, item.Detail, item.Pos = Failed, string(c.Verdict), c.Message, cmp.Or(c.At, item.Pos)
+	item.Next = afterControl[c.Verdict]
 	if c.Verdict == controls.Undecided {
 		item.State = Incomplete
 	}
@@ -40,12 +41,12 @@ func (r *Results) mutantItems() (items []Item) {
 		case mutants.Equivalent, mutants.Unviable, mutants.Timeout, mutants.Ignored:
 			item.Detail = m.Note
 		default:
-			item.State, item.Detail = missed, m.Change()+"\n"+m.Why()
+			item.State, item.Detail, item.Next = missed, m.Change()+"\n"+m.Why(), afterMissedMutant
 		}
 		items = append(items, item)
 	}
 	for _, stale := range r.Mutation.Stale {
-		items = append(items, Item{Group: MutantGroup, Name: "ignore", Pos: r.Mutation.StaleAt[stale], State: Noted, Result: "stale", Detail: stale})
+		items = append(items, Item{Group: MutantGroup, Name: "ignore", Pos: r.Mutation.StaleAt[stale], State: Noted, Result: "stale", Detail: stale, Next: afterStaleIgnore})
 	}
 	return items
 }

@@ -19,8 +19,10 @@ type Item struct {
 	State State
 	// Result is a few words, and Detail may be many lines.
 	Result, Detail string
+	// Next says what to do about an item that needs attention.
+	Next string
 
-	test *Test // if it is one that failed
+	Test *Test // if it is one
 }
 
 // Title names the item among those of all groups.

@@ -88,7 +88,7 @@ func testsOfUnit(report *suite.Report, u *suite.Unit) (tests []Test) {
 func (r *Results) invariantRow(declared project.Invariant) matrix.Invariant {
 	row := matrix.Invariant{Name: declared.Name, Document: declared.Doc, Holds: declared.Holds.Value, Status: matrix.Unproven, Result: notRun}
 	for _, s := range r.Searches {
-		if s.Error != "" && slices.Contains(s.decides, declared.Name) {
+		if s.Error != "" && slices.Contains(s.Decides, declared.Name) {
 			row.Status, row.Result = matrix.Failed, s.Error
 		}
 		for _, i := range s.Invariants {
@@ -105,10 +105,12 @@ func (s *Search) describe(row *matrix.Invariant, i *Invariant) {
 	item := s.Item(i)
 	row.Status, row.Result = statuses[item.State], item.Result
 	switch {
+	case i.Status == explore.Holds && s.UpperBound:
+		row.Paths, row.Result = s.Paths, s.holdsOn()
 	case i.Status == explore.Holds && s.Paths == "1":
 		row.Paths, row.Result = s.Paths, "holds on the only path"
 	case i.Status == explore.Holds:
-		row.Paths, row.Result = s.Paths, "holds on all "+Paths(s.Paths)
+		row.Paths, row.Result = s.Paths, "holds on all "+paths(s.Paths)
 	case i.Status == explore.Vacuous, i.Status == explore.Threw:
 		row.Result += ": " + i.Reason
 	}

@@ -12,13 +12,13 @@ import (
 func withoutRepeatedChanges(items []Item) (list []Item) {
 	firstToShow, alike := map[string]int{}, map[int][]string{} // by index in the list
 	for _, item := range items {
-		if item.test == nil {
+		if item.Test == nil {
 			list = append(list, item)
 			continue
 		}
 		var earlier []int
 		addsNothing := true
-		for _, f := range item.test.Failures {
+		for _, f := range item.Test.Failures {
 			addsNothing = addsNothing && f.FollowsGolden
 			for _, change := range f.Changes {
 				first, repeat := firstToShow[change]

@@ -100,7 +100,7 @@ func placeOf(err error) source.Pos {
 
 // Items lists every result.
 func (r *Results) Items() []Item {
-	items := slices.Concat(r.messageItems("error", Failed, r.Errors), r.messageItems("warning", Noted, r.Warnings))
+	items := slices.Concat(r.messageItems("error", Failed, afterError, r.Errors), r.messageItems("warning", Noted, afterWarning, r.Warnings))
 	items = slices.Concat(items, lists.Map(r.UnusedFiles, UnusedFile.item), lists.Map(r.Lint, lintItem))
 	// A broken invariant says more than the many tests that fail with it.
 	for i := range r.Searches {
@@ -115,17 +115,17 @@ func (r *Results) Items() []Item {
 	return slices.Concat(items, r.mutantItems(), r.claimItems())
 }
 
-func (r *Results) messageItems(name string, state State, messages []string) (items []Item) {
+func (r *Results) messageItems(name string, state State, next string, messages []string) (items []Item) {
 	for _, message := range messages {
 		result, detail, _ := strings.Cut(message, "\n")
-		items = append(items, Item{Group: ProofGroup, Name: name, Pos: r.Places[message], State: state, Result: result, Detail: detail})
+		items = append(items, Item{Group: ProofGroup, Name: name, Pos: r.Places[message], State: state, Result: result, Detail: detail, Next: next})
 	}
 	return items
 }
 
 func lintItem(p lint.Problem) Item {
 	pos := source.Pos{File: p.File, Line: p.Line, Column: p.Column}
-	item := Item{Group: LintGroup, Name: pos.String() + " " + p.Rule, Pos: pos, State: Noted, Result: string(p.Severity) + ": " + p.Text()}
+	item := Item{Group: LintGroup, Name: pos.String() + " " + p.Rule, Pos: pos, State: Noted, Result: string(p.Severity) + ": " + p.Text(), Next: afterLint}
 	if p.Severity == workflow.SeverityError {
 		item.State = Failed
 	}

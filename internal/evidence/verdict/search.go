@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/shard"
@@ -13,6 +14,7 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario/changes"
 	"github.com/rehearse/rehearse/internal/search/explore"
 )
 
@@ -33,10 +35,11 @@ type Search struct {
 	Error      string      `json:"error,omitempty"`
 	ErrorAt    source.Pos  `json:"error_at,omitzero"`
 	Invariants []Invariant `json:"invariants"`
+	// Decides names the invariants that it was for. After an error they have no verdict.
+	Decides []string `json:"decides,omitempty"`
 
 	// Finding is nil if the search could not start, or was read from a receipt.
 	Finding *invariants.Finding `json:"-"`
-	decides []string            // the names of the invariants that it was for
 }
 
 // An Invariant is a search's verdict on one.
@@ -57,7 +60,7 @@ type Invariant struct {
 func SearchOf(p *project.Project, job *invariants.Job, f *invariants.Finding, failure error) Search {
 	s := Search{Document: job.Document, Props: "{}", Paths: "0", Invariants: []Invariant{}, Finding: f}
 	for _, invariant := range job.Invariants {
-		s.decides = append(s.decides, invariant.Name)
+		s.Decides = append(s.Decides, invariant.Name)
 	}
 	if failure != nil {
 		s.Error, s.ErrorAt = failure.Error(), placeOf(failure)
@@ -91,7 +94,7 @@ func Searches(ctx context.Context, runner *controls.Runner, share shard.Shard) [
 		s := SearchOf(p, &invariants.Job{Document: project.FileName}, nil, err)
 		for _, claim := range p.Claims {
 			for _, invariant := range claim.Invariants {
-				s.decides = append(s.decides, invariant.Name)
+				s.Decides = append(s.Decides, invariant.Name)
 			}
 		}
 		return []Search{s}
@@ -120,7 +123,11 @@ func declaredOn(p *project.Project, invariant string) (line int) {
 func (s *Search) Items() (items []Item) {
 	if s.Error != "" {
 		pos := cmp.Or(s.ErrorAt, source.Pos{File: s.Document})
-		return []Item{{Group: InvariantGroup, Name: s.Document, Pos: pos, State: Failed, Result: "the search cannot run", Detail: s.Error}}
+		item := Item{Group: InvariantGroup, Name: s.Document, Pos: pos, State: Failed, Result: "the search cannot run", Detail: s.Error, Next: afterError}
+		if len(s.Decides) > 0 {
+			item.Next = "Fix this first. Until then nothing is known of " + changes.Some(s.Decides, 10) + "."
+		}
+		return []Item{item}
 	}
 	for i := range s.Invariants {
 		items = append(items, s.Item(&s.Invariants[i]))
@@ -130,13 +137,13 @@ func (s *Search) Items() (items []Item) {
 
 // Item returns the item of one of the search's invariants.
 func (s *Search) Item(i *Invariant) Item {
-	item := Item{Group: InvariantGroup, Name: i.Name, Pos: source.Pos{File: project.FileName, Line: i.Line}, State: Failed, Result: string(i.Status), Detail: i.Reason}
+	item := Item{Group: InvariantGroup, Name: i.Name, Pos: source.Pos{File: project.FileName, Line: i.Line}, State: Failed, Result: string(i.Status), Detail: i.Reason, Next: afterInvariant[i.Status]}
 	if i.Holds == "" {
 		item.Name, item.Pos = i.Name+" in "+s.Document, source.Pos{File: s.Document}
 	}
 	switch i.Status {
 	case explore.Holds:
-		item.State, item.Result = Passed, "holds on "+Paths(s.Paths)
+		item.State, item.Result = Passed, s.holdsOn()
 		if f := s.Finding; f != nil && len(f.Placeholders) > 0 {
 			item.Result += ", with a placeholder for " + words.List(f.Placeholders, "and")
 		}
@@ -144,7 +151,10 @@ func (s *Search) Item(i *Invariant) Item {
 		item.State, item.Result, item.Detail = Incomplete, "unknown: neither proved nor broken", cmp.Or(i.Reason, strings.Join(s.Gaps, "\n"))
 		if i.LeftToLiveRuns {
 			item.State, item.Result = Noted, "unknown, and left to live runs"
+			item.Next = "Nothing is needed: a live run checks each such prompt before it goes out."
 		}
+	case explore.Violated:
+		item.Detail = shortFirst(i.Reason)
 	case explore.Vacuous:
 		item.Result = "vacuous, so it proves nothing"
 	case explore.Threw:
@@ -153,8 +163,35 @@ func (s *Search) Item(i *Invariant) Item {
 	return item
 }
 
-// Paths words a decimal count of paths.
-func Paths(decimal string) string {
+// shortFirst moves the long ones among a broken rule's values to the end. A whole
+// turn or reply would otherwise bury the flag or the count that decides.
+func shortFirst(values string) string {
+	const short = 100
+	lines := strings.Split(values, "\n")
+	slices.SortStableFunc(lines, func(a, b string) int { return cmp.Compare(max(len(a), short), max(len(b), short)) })
+	return strings.Join(lines, "\n")
+}
+
+func (s *Search) holdsOn() string {
+	if s.UpperBound { // "holds on at most" would read as if it failed on some
+		return "holds on all of at most " + paths(s.Paths)
+	}
+	return "holds on " + paths(s.Paths)
+}
+
+// Extent words the number of paths, which may be only a bound.
+func (s *Search) Extent() string {
+	switch {
+	case !s.Complete:
+		return "at least " + paths(s.Paths)
+	case s.UpperBound:
+		return "at most " + paths(s.Paths)
+	}
+	return paths(s.Paths)
+}
+
+// paths words a decimal count of paths.
+func paths(decimal string) string {
 	n, ok := new(big.Int).SetString(decimal, 10)
 	if !ok || decimal == "1" {
 		return decimal + " path"

@@ -91,13 +91,17 @@ func (r *Results) controlLine() Line {
 }
 
 func (r *Results) invariantLine() Line {
-	l, statuses, paths, broken := Line{Verb: "hold"}, map[explore.Status]int{}, new(big.Int), 0
+	l, statuses, searched := Line{Verb: "hold"}, map[explore.Status]int{}, new(big.Int)
+	broken, unsearched, bound := 0, 0, ""
 	for _, s := range r.Searches {
 		if n, ok := new(big.Int).SetString(s.Paths, 10); ok {
-			paths.Add(paths, n)
+			searched.Add(searched, n)
+		}
+		if s.UpperBound {
+			bound = "at most "
 		}
 		if s.Error != "" {
-			broken++
+			broken, unsearched = broken+1, unsearched+len(s.Decides)
 		}
 		for _, i := range s.Invariants {
 			// Authority is checked in every search, and is news only when it is broken.
@@ -107,14 +111,15 @@ func (r *Results) invariantLine() Line {
 			}
 		}
 	}
-	l.Good = statuses[explore.Holds]
+	l.Good, l.Total = statuses[explore.Holds], l.Total+unsearched
 	l.mention(statuses[explore.Violated], "violated")
 	l.mention(statuses[explore.Threw], "threw")
 	l.mention(statuses[explore.Vacuous], "vacuous")
-	l.mention(statuses[explore.Unknown], "in an incomplete search")
+	l.mention(statuses[explore.Unknown], "unknown")
+	l.mention(unsearched, "not searched")
 	l.mention(broken, "of the searches cannot run")
-	if paths.Sign() > 0 {
-		l.Rest = append(l.Rest, Paths(paths.String())+" searched")
+	if searched.Sign() > 0 {
+		l.Rest = append(l.Rest, bound+paths(searched.String())+" searched")
 	}
 	return l
 }

@@ -83,7 +83,7 @@ func changesOf(c *scenario.Check) []string {
 
 // Item returns the test's item.
 func (t *Test) Item() Item {
-	item := Item{Group: TestGroup, Name: t.Name, Pos: source.Pos{File: t.File, Line: t.Line}, State: Failed}
+	item := Item{Group: TestGroup, Name: t.Name, Pos: source.Pos{File: t.File, Line: t.Line}, State: Failed, Next: t.next(), Test: t}
 	if t.Kind == suite.Document && t.Name != t.File {
 		item.Name = t.File + "#" + t.Name
 	}
@@ -112,7 +112,6 @@ func (t *Test) Item() Item {
 	}
 	if item.State == Failed {
 		item.Result, item.Detail = strings.TrimSpace("failed "+strings.Join(checks, ", ")), strings.Join(details, "\n")
-		item.test = t
 	}
 	return item
 }

@@ -25,7 +25,7 @@ const nasty = "<script>a</script> ]]> & \x00\x1b[2J\xff\uffff 100%\r\n::error::f
 func nastyItems() []verdict.Item {
 	return []verdict.Item{
 		{Group: verdict.TestGroup, Name: "fine", State: verdict.Passed, Result: "passed"},
-		{Group: verdict.TestGroup, Name: nasty, Pos: source.Pos{File: "a,b: c.md", Line: 3, Column: 2}, State: verdict.Failed, Result: nasty, Detail: nasty},
+		{Group: verdict.TestGroup, Name: nasty, Pos: source.Pos{File: "a,b: c.md", Line: 3, Column: 2}, State: verdict.Failed, Result: nasty, Detail: nasty, Next: nasty},
 		{Group: verdict.InvariantGroup, Name: "unknown", State: verdict.Incomplete, Result: "incomplete"},
 		{Group: verdict.MutantGroup, Name: "same", State: verdict.Unscored, Result: "equivalent"},
 	}
@@ -77,11 +77,19 @@ func TestASummaryKeepsTextAsText(t *testing.T) {
 	}
 }
 
+func TestASummarySaysWhatToDo(t *testing.T) {
+	p := prooftest.New(t)
+	p.Remove("testdata/scripts/no-boolean.txtar")
+	if text := string(ci.Page{Items: p.Prove(t.Context()).Items()}.Markdown()); !strings.Contains(text, "Next: ") || !strings.Contains(text, "suggest DIR") {
+		t.Errorf("a missed mutant has no next step in\n%s", text)
+	}
+}
+
 func TestASummaryFitsInAComment(t *testing.T) {
 	long := strings.Repeat("word ", 10_000)
 	r := &proof.Receipt{}
 	r.UntestedBoundaries = slices.Repeat([]string{long}, 1000)
-	items := slices.Repeat([]verdict.Item{{State: verdict.Failed, Result: long, Detail: long}}, 1000)
+	items := slices.Repeat([]verdict.Item{{State: verdict.Failed, Result: long, Detail: long, Next: long}}, 1000)
 	if n := len(ci.Page{Items: items, Receipt: r}.Markdown()); n > 65_536 {
 		t.Errorf("it has %d bytes", n)
 	}

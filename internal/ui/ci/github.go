@@ -32,7 +32,7 @@ func Annotations(items []verdict.Item, place func(file string) string) string {
 				fmt.Fprintf(&out, "col=%d,", pos.Column)
 			}
 		}
-		title, message := item.Title(), strings.TrimSpace(item.Result+"\n"+detail(item))
+		title, message := item.Title(), strings.TrimSpace(strings.TrimSpace(item.Result+"\n"+detail(item))+"\n"+item.Next)
 		fmt.Fprintf(&out, "title=%s::%s\n", property.Replace(source.Printable(title)), data.Replace(source.Printable(message)))
 	}
 	return out.String()
@@ -109,6 +109,9 @@ func writeAttention(out *strings.Builder, all []verdict.Item, most int) {
 		fmt.Fprintf(out, "\n**%s** %s: %s\n", item.Group, words.MarkdownCode(item.Name), words.MarkdownText(words.Excerpt(item.Result, 300)))
 		if item.Detail != "" {
 			out.WriteString("\n" + words.MarkdownBlock(detail(item)))
+		}
+		if item.Next != "" {
+			fmt.Fprintf(out, "\nNext: %s\n", words.MarkdownText(words.Excerpt(item.Next, 300)))
 		}
 	}
 	writeRest(out, len(all)-len(items))

@@ -64,7 +64,7 @@ func JUnit(items []verdict.Item) ([]byte, error) {
 // newCase spells out control characters, which XML cannot hold even as references.
 func newCase(item verdict.Item) junitCase {
 	c := junitCase{Name: source.Printable(item.Name), Class: "rehearse." + string(item.Group), File: source.Printable(item.Pos.File), Line: item.Pos.Line}
-	message := &junitMessage{source.Printable(item.Result), source.Printable(strings.TrimSpace(item.Detail))}
+	message := &junitMessage{source.Printable(item.Result), source.Printable(strings.TrimSpace(item.Detail + "\n" + item.Next))}
 	switch item.State {
 	case verdict.Failed:
 		c.Failure = message

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,8 +16,6 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
-	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/ui/report"
 )
 
@@ -159,7 +156,7 @@ func (a *app) printAttention(p *proof.Proof) {
 		a.stdout.paint(yellow, "skip  ")
 		fmt.Fprintf(a.stdout, "%s: %s, so not copied; name it under fixtures if a test needs it\n", source.Printable(skip.Path), skip.Reason)
 	}
-	hidden := 0
+	hidden, advised := 0, map[string]bool{"": true}
 	for _, item := range items {
 		if seen[item.Group]++; seen[item.Group] > shown {
 			hidden++
@@ -169,12 +166,16 @@ func (a *app) printAttention(p *proof.Proof) {
 			item.Detail = strings.Join(lines[:shown], "\n") + "\n... (the rest is in the report)"
 		}
 		a.printItem(item)
+		if !advised[item.Next] {
+			advised[item.Next] = true
+			a.printIndented(item.Next)
+		}
 	}
 	if hidden > 0 {
 		fmt.Fprintf(a.stdout, "... and %d more in the report\n", hidden)
 	}
-	for _, advice := range a.advice(p) {
-		fmt.Fprintln(a.stdout, advice)
+	for _, line := range a.counterexamples(p) {
+		fmt.Fprintln(a.stdout, line)
 		lines++
 	}
 	if lines > 0 {
@@ -190,20 +191,14 @@ func (a *app) printItem(item verdict.Item) {
 	}
 }
 
-// advice says what to do next.
-func (a *app) advice(p *proof.Proof) (lines []string) {
+// counterexamples says where each one is.
+func (a *app) counterexamples(p *proof.Proof) (lines []string) {
 	for _, s := range p.Searches {
 		for _, i := range s.Invariants {
 			if i.Scenario != "" {
 				lines = append(lines, fmt.Sprintf("The counterexample to %s is %s.", i.Name, a.rel(p.Path(i.Scenario))))
 			}
 		}
-	}
-	if slices.ContainsFunc(p.Tests, func(t verdict.Test) bool { return t.Kind == suite.Document && t.Status == scenario.Failed }) {
-		lines = append(lines, "A suite sees only the copy: list any other file that it reads under fixtures in "+project.FileName+".")
-	}
-	if p.Mutation != nil && p.Mutation.Missed > 0 {
-		lines = append(lines, `"rehearse mutate --suggest DIR" writes scenarios that catch missed mutants.`)
 	}
 	return lines
 }

@@ -33,6 +33,8 @@ type sourceLine struct {
 	Text    string
 	Points  []verdict.Point
 	Mutants []*mutants.Mutant
+	// InMissed is set on the further lines of a missed mutant's edit.
+	InMissed bool
 	marks
 }
 
@@ -102,10 +104,21 @@ func (v *page) mark(documents map[string]*document) map[source.Pos]bool {
 				l.Mutants = append(l.Mutants, m)
 				l.mutant(m.Outcome)
 				documents[m.File].mutant(m.Outcome)
+				documents[m.File].markExtent(m)
 			}
 		}
 	}
 	return unreached
+}
+
+func (d *document) markExtent(m *mutants.Mutant) {
+	last := min(m.EndLine, len(d.Lines))
+	if last == m.EndLine && m.EndColumn <= 1 { // the edit ends just before that line
+		last--
+	}
+	for n := m.Line + 1; n <= last && m.Outcome == mutants.Missed; n++ {
+		d.line(n).InMissed = true
+	}
 }
 
 func (d *document) line(number int) *sourceLine {

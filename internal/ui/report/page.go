@@ -1,19 +1,15 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/lists"
-	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
-	"github.com/rehearse/rehearse/internal/scenario"
-	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -21,9 +17,6 @@ import (
 const (
 	maxListed   = 6  // problems on the first screen
 	maxProblems = 60 // problems shown in full
-	// textBudget bounds the bytes of prompts and replies. Failures and changes get
-	// them first. Once it is spent, diagrams show who speaks but not what is said.
-	textBudget = 2 << 20
 )
 
 // A page is all that the template shows.
@@ -38,12 +31,12 @@ type page struct {
 	Listed            []problem
 	Unlisted, Unshown int
 	Changes           []change
-	Scenarios         []test
+	Groups            []group
 	Invariants        []search
 	Documents         []document
 	Drawings          []drawing
 
-	budget  int
+	shares  shares
 	anchors map[[2]string]string
 }
 
@@ -56,6 +49,8 @@ type problem struct {
 	Shows    string
 	Failures []verdict.Failure
 	Runs     []run
+	// Rule is an invariant's expression, and Values those of its parts where it breaks.
+	Rule, Values string
 	// Scenario is a counterexample's, as text and as a file of the folder.
 	Scenario, ScenarioFile string
 }
@@ -73,15 +68,6 @@ type change struct {
 	run
 }
 
-type test struct {
-	verdict.Test
-	ID    string
-	State verdict.State
-	Runs  []run
-	// Problem is the anchor of the problem that shows it, if there is one.
-	Problem string
-}
-
 type search struct {
 	verdict.Search
 	Rows []invariant
@@ -90,10 +76,13 @@ type search struct {
 type invariant struct {
 	verdict.Invariant
 	Item verdict.Item
+	ID   string
+	// Problem is the anchor of the problem that shows it, if there is one.
+	Problem string
 }
 
 func newPage(p *proof.Proof) *page {
-	v := &page{Proof: p, Style: styles(), Tone: tone(p.Status), Note: receipt.NotASignature, budget: textBudget, anchors: map[[2]string]string{}}
+	v := &page{Proof: p, Style: styles(), Tone: tone(p.Status), Note: receipt.NotASignature, anchors: map[[2]string]string{}}
 	if p.Status == receipt.Passed && len(p.Caveats()) > 0 {
 		v.Tone = "warn"
 	}
@@ -101,10 +90,8 @@ func newPage(p *proof.Proof) *page {
 	v.addProblems()
 	v.addChanges()
 	v.addTests()
-	for _, s := range p.Searches {
-		rows := lists.Map(s.Invariants, func(i verdict.Invariant) invariant { return invariant{i, s.Item(&i)} })
-		v.Invariants = append(v.Invariants, search{s, rows})
-	}
+	v.addInvariants()
+	v.shares.spend()
 	return v
 }
 
@@ -120,25 +107,10 @@ func (v *page) anchor(kind, name string) string {
 // known returns the id that a thing has been given, or "".
 func (v *page) known(kind, name string) string { return v.anchors[[2]string{kind, name}] }
 
-// TestAnchor returns the id of a claim's test, or "" if the page does not have it.
-func (v *page) TestAnchor(t matrix.Test) string {
-	_, inner, _ := strings.Cut(t.Name, "#")
-	for _, name := range []string{t.File + "#" + t.Name, t.File + "#" + inner, t.File} {
-		if id := v.known("test", name); id != "" {
-			return id
-		}
-	}
-	return ""
-}
-
-// InvariantAnchor returns the id of a claim's invariant, or "" if it was not searched.
+// InvariantAnchor returns the id of what best shows a claim's invariant: its problem,
+// or else its row. It returns "" if no search was for it.
 func (v *page) InvariantAnchor(name string) string {
-	for _, s := range v.Searches {
-		if slices.ContainsFunc(s.Invariants, func(i verdict.Invariant) bool { return i.Name == name }) {
-			return v.anchor("invariant", name)
-		}
-	}
-	return ""
+	return cmp.Or(v.known("invariant-problem", name), v.known("invariant", name))
 }
 
 func (v *page) addProblems() {
@@ -147,42 +119,74 @@ func (v *page) addProblems() {
 		p := problem{Item: item, ID: fmt.Sprint("problem-", i+1), Source: v.lineAnchor(item.Pos.File, item.Pos.Line)}
 		switch item.Group {
 		case verdict.TestGroup:
-			if at := slices.IndexFunc(v.Tests, func(t verdict.Test) bool { return t.Status != scenario.Passed && t.Item() == item }); at >= 0 {
-				t := &v.Tests[at]
-				p.Shows, p.Failures, p.Runs = t.Shows, t.Failures, v.runs(t, true)
-				v.anchors[[2]string{"problem", testKey(t)}] = p.ID
-			}
+			t := item.Test
+			p.Shows, p.Failures, p.Runs = t.Shows, t.Failures, v.runs(t, true)
+			v.anchors[[2]string{"problem", testKey(t)}] = p.ID
 		case verdict.InvariantGroup:
-			v.addCounterexample(&p)
+			v.addSearched(&p)
 		}
-		v.Problems = append(v.Problems, p)
+		v.Problems, v.shares.problems = append(v.Problems, p), append(v.shares.problems, p.Runs...)
 	}
 	v.Listed = v.Problems[:min(len(v.Problems), maxListed)]
 	v.Unlisted, v.Unshown = len(items)-len(v.Listed), len(items)-len(v.Problems)
 }
 
-func (v *page) addCounterexample(p *problem) {
+// addSearched ties a problem to the invariants that it is about.
+func (v *page) addSearched(p *problem) {
 	for _, s := range v.Searches {
+		if s.Error != "" && s.Items()[0] == p.Item {
+			for _, name := range s.Decides {
+				v.anchors[[2]string{"invariant-problem", name}] = p.ID
+			}
+		}
 		for _, i := range s.Invariants {
-			if i.Scenario != "" && s.Item(&i) == p.Item {
-				text, _ := v.Read(i.Scenario) // the diagram says if the folder lacks it
-				p.Scenario, p.ScenarioFile, p.Shows = clip(string(text)), i.Scenario, i.Holds
-				p.Runs = []run{{Actual: v.draw(v.stored("The shortest run that breaks it", i.Trace), nil)}}
+			if s.Item(&i) != p.Item {
+				continue
+			}
+			v.anchors[[2]string{"invariant-problem", p.Name}], p.Rule = p.ID, i.Holds
+			if i.Scenario != "" {
+				v.addCounterexample(p, &i)
 			}
 		}
 	}
 }
 
+func (v *page) addCounterexample(p *problem, i *verdict.Invariant) {
+	text, _ := v.Read(i.Scenario) // the diagram says if the folder lacks it
+	p.Scenario, p.ScenarioFile = clip(string(text)), i.Scenario
+	p.Values = strings.ReplaceAll(p.Detail, "\n", "; ")
+	shortest := draw(v.stored("The shortest run that breaks it", i.Trace), nil)
+	shortest.openDecisive(p.Detail)
+	p.Runs = []run{{Actual: shortest}}
+}
+
+func (v *page) addInvariants() {
+	for _, s := range v.Searches {
+		var rows []invariant
+		for _, i := range s.Invariants {
+			row := invariant{Invariant: i, Item: s.Item(&i)}
+			if row.Problem = v.known("invariant-problem", row.Item.Name); i.Holds != "" {
+				row.ID = v.anchor("invariant", i.Name)
+			}
+			rows = append(rows, row)
+		}
+		v.Invariants = append(v.Invariants, search{s, rows})
+		for _, name := range s.Decides {
+			v.anchor("invariant", name) // one that was not searched has a row too
+		}
+	}
+}
+
 // runs draws a test's traces, if asked beside the goldens from which they differ.
-func (v *page) runs(t *verdict.Test, compare bool) (runs []run) {
+func (v *page) runs(t *verdict.Test, beside bool) (runs []run) {
 	for _, r := range t.Runs {
 		actual := v.stored(r.Document, r.Trace)
-		if !compare || r.Differs == "" || v.Copy == nil {
-			runs = append(runs, run{Actual: v.draw(actual, nil)})
+		if !beside || r.Differs == "" || v.Copy == nil {
+			runs = append(runs, run{Actual: draw(actual, nil)})
 			continue
 		}
 		actual.title = "Actual"
-		runs = append(runs, v.compare(v.golden("Expected", r.Differs), actual))
+		runs = append(runs, compare(v.golden("Expected", r.Differs), actual))
 	}
 	return runs
 }
@@ -195,32 +199,12 @@ func (v *page) addChanges() {
 		c := change{Golden: g, Name: strings.TrimSuffix(path.Base(g.Path), path.Ext(g.Path))}
 		switch before := "At " + v.Base.Ref; g.Kind {
 		case receipt.Added:
-			c.Actual = v.draw(v.golden("Now", g.Path), nil)
+			c.Actual = draw(v.golden("Now", g.Path), nil)
 		case receipt.Removed:
-			c.Actual = v.draw(v.stored(before, g.Before), nil)
+			c.Actual = draw(v.stored(before, g.Before), nil)
 		default:
-			c.run = v.compare(v.stored(before, g.Before), v.golden("Now", g.Path))
+			c.run = compare(v.stored(before, g.Before), v.golden("Now", g.Path))
 		}
-		v.Changes = append(v.Changes, c)
-	}
-}
-
-func testKey(t *verdict.Test) string {
-	if t.Kind == suite.Scenario {
-		return t.File
-	}
-	return t.File + "#" + t.Name
-}
-
-func (v *page) addTests() {
-	for i := range v.Tests {
-		t := test{Test: v.Tests[i], State: v.Tests[i].Item().State}
-		key := testKey(&t.Test)
-		if v.known("test", key) == "" { // two tests of a suite may share a name
-			t.ID = v.anchor("test", key)
-		}
-		t.Problem = v.known("problem", key)
-		t.Runs = v.runs(&t.Test, t.Problem == "")
-		v.Scenarios = append(v.Scenarios, t)
+		v.Changes, v.shares.failed = append(v.Changes, c), append(v.shares.failed, c.run)
 	}
 }

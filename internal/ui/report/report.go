@@ -1,8 +1,10 @@
-// Package report shows a proof as one HTML page that needs no network and no script.
+// Package report shows a proof as one HTML page that needs no network, and reads without its script.
 package report
 
 import (
-	_ "embed" // for the page and its styles
+	"crypto/sha256"
+	_ "embed" // for the page, its styles and its script
+	"encoding/base64"
 	"html/template"
 	"net/url"
 	"path"
@@ -24,12 +26,16 @@ var layout string
 //go:embed report.css
 var stylesheet string
 
+//go:embed report.js
+var script string
+
 // Write puts the report in the proof's folder.
 func Write(p *proof.Proof) error {
 	view := newPage(p)
 	t, err := template.New("").Funcs(template.FuncMap{
-		"count": words.Count, "excerpt": words.Excerpt, "base": path.Base, "paths": verdict.Paths, "join": strings.Join,
+		"count": words.Count, "excerpt": words.Excerpt, "base": path.Base, "join": strings.Join,
 		"tone": tone, "lines": colourLines, "anchor": view.anchor, "href": href, "catcher": catcher, "firstLine": firstLine,
+		"signed": signed, "script": func() template.JS { return template.JS(script) }, "scriptHash": scriptHash,
 	}).Parse(layout)
 	if err != nil {
 		return err
@@ -56,6 +62,17 @@ func tone(status any) string {
 }
 
 func styles() template.CSS { return template.CSS(web.Stylesheet() + stylesheet) }
+
+// scriptHash lets the page's policy allow its own script, and no other.
+func scriptHash() string {
+	sum := sha256.Sum256([]byte(script))
+	return base64.StdEncoding.EncodeToString(sum[:])
+}
+
+// signed puts a diff's sign before each line of a text.
+func signed(sign, text string) string {
+	return sign + " " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+sign+" ")
+}
 
 // href returns the address of one of the folder's files.
 func href(name string) string { return (&url.URL{Path: "./" + name}).EscapedPath() }
@@ -90,6 +107,6 @@ func colourLines(text string) (lines []line) {
 // maxText bounds any one text on the page. The folder has it whole.
 const maxText = 20_000
 
-func clip(text string) string {
-	return words.Clip(text, maxText, "\n... (cut short; the proof's folder has the rest)")
-}
+const cutShort = "\n... (cut short; the proof's folder has the rest)"
+
+func clip(text string) string { return words.Clip(text, maxText, cutShort) }

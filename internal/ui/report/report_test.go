@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/dev/browser"
 	"github.com/rehearse/rehearse/internal/dev/prooftest"
 	"github.com/rehearse/rehearse/internal/evidence/since"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/ui/report"
@@ -58,20 +61,7 @@ func TestInChromium(t *testing.T) {
 	p := prooftest.New(t)
 	p.Remove("testdata/scripts/no-boolean.txtar")
 	missed, _ := write(t, p.Prove(t.Context()))
-	demand := func(what, expression string) {
-		t.Helper()
-		if !browser.Eval[bool](page, expression) {
-			t.Errorf("%s: %s", what, expression)
-		}
-	}
-	shows := func(selector string, texts ...string) {
-		t.Helper()
-		for _, text := range texts {
-			if got := page.Text(selector); !strings.Contains(got, text) {
-				t.Errorf("%s does not show %q, but:\n%s", selector, text, got)
-			}
-		}
-	}
+	demand, shows := reader{page, t}.demand, reader{page, t}.shows
 
 	page.OpenFile(failing)
 	shows("h1", "The proof failed")
@@ -94,7 +84,7 @@ func TestInChromium(t *testing.T) {
 	page.WaitText("#tests .step[open] dd", hostile+`\u202e`)
 
 	page.Wait(openAll)
-	demand("text stays text", `!document.querySelector("script, img")`)
+	demand("text stays text", `document.querySelectorAll("script, img").length == 1`)
 	light := browser.Eval[string](page, `getComputedStyle(document.body).backgroundColor`)
 	page.Scheme("dark")
 	demand("there is a dark scheme", fmt.Sprintf(`getComputedStyle(document.body).backgroundColor != %q`, light))
@@ -134,27 +124,35 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	}
 }
 
-// large returns a proof that has n scenarios of twenty long turns.
+// large returns a proof that has n scenarios of twenty long turns, ahead of those that
+// its claim cites, and after them one whose command crashes.
 func large(t testing.TB, n int) *proof.Proof {
 	p := prooftest.New(t)
 	p.Write("flows/long.md", "<Loop max={20}><Prompt agent=\"claude\">"+strings.Repeat("Go on. ", 100)+"</Prompt></Loop>\n")
 	p.Write("testdata/scripts/long.txtar", "reply -always claude 'Yes.'\nrun long.md\nturns -times 20 claude\n")
+	p.Write("flows/crash.md", "<Loop max={20}><Prompt agent=\"claude\">Go.</Prompt></Loop>\n\n```sh exec\ndeploy\n```\n")
+	p.Write("testdata/scripts/zz-crash.txtar", "reply -always claude 'Yes.'\nresult -exit 139 'Segmentation fault'\n! run crash.md\nturns -times 20 claude\n")
 	r := p.Prove(t.Context())
-	for _, test := range r.Tests {
-		for i := 0; i < n && test.Name == "long"; i++ {
-			test := test
-			test.Name, test.File = fmt.Sprint("long-", i), fmt.Sprint("long-", i)
-			r.Tests = append(r.Tests, test)
-		}
+	copies := slices.Repeat([]verdict.Test{lists.Find(r.Tests, func(t verdict.Test) bool { return t.Name == "long" })}, n)
+	for i := range copies {
+		copies[i].Name, copies[i].File = fmt.Sprint("a-", i), fmt.Sprint("a-", i)
 	}
+	r.Tests = append(copies, r.Tests...)
 	return r
 }
 
 func TestAThousandScenariosStaySmall(t *testing.T) {
-	_, text := write(t, large(t, 1000))
+	path, text := write(t, large(t, 1000))
 	if diagrams := strings.Count(text, `class="sequence"`); diagrams < 1000 || len(text) > 5<<20 {
 		t.Errorf("%d diagrams in %d bytes", diagrams, len(text))
 	}
+	r := reader{browser.Start(t), t}
+	r.OpenFile(path)
+	r.demand("the list is short", `document.querySelector("#tests").offsetHeight < 1500`)
+	follow(r, "rejected", "Another draft.")
+	r.Wait(`(location.hash = document.querySelector(".bare.bad").closest("[id]").id)`)
+	r.Wait(arrivedAt("exit 139"))
+	r.Screenshot("report-large")
 }
 
 func BenchmarkWrite(b *testing.B) {

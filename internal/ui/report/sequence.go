@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
@@ -16,8 +17,7 @@ const (
 	maxChanges   = 12  // of one comparison
 	contextSteps = 2   // before the first difference
 	labelWidth   = 110
-	// stepCost is about what the markup of a step that opens takes, in bytes.
-	stepCost = 500
+	longestWord  = 24 // that a lane is made wide enough for
 )
 
 // A record is a trace, or the reason why the folder cannot give it.
@@ -58,6 +58,16 @@ type lane struct{ Name, Kind string }
 // Parts splits the name where it is best broken.
 func (l lane) Parts() []string { return strings.SplitAfter(l.Name, "/") }
 
+// Word returns the length of the longest piece of a lane's name that should not be broken.
+func (s *sequence) Word() (longest int) {
+	for _, l := range s.Lanes {
+		for _, word := range strings.FieldsFunc(l.Name, func(c rune) bool { return strings.ContainsRune("/- ", c) }) {
+			longest = max(longest, utf8.RuneCountInString(word)+1)
+		}
+	}
+	return min(longest, longestWord)
+}
+
 // A step is a request and its response, or a note if it has no lane.
 type step struct {
 	Kind, Mark string
@@ -66,6 +76,8 @@ type step struct {
 	Who        string
 	Ask, Reply string // in a few words
 	Fault      bool
+	Open       bool
+	response   string // in full
 	Parts      []part
 }
 
@@ -73,19 +85,14 @@ type step struct {
 type part struct{ Label, Text string }
 
 // compare draws two traces, with the steps at which they differ marked.
-func (v *page) compare(expected, actual record) run {
+func compare(expected, actual record) run {
 	var r run
 	want, got := map[int]string{}, map[int]string{}
 	if expected.err == nil && actual.err == nil {
 		r.Changes = trace.Changes(expected.Trace, actual.Trace)
 	}
-	for i, c := range r.Changes {
+	for _, c := range r.Changes {
 		want[c.Expected], got[c.Actual] = "removed", "added"
-		if v.budget <= 0 {
-			r.Changes[i].Lines = ""
-		} else if i < maxChanges {
-			v.budget -= min(len(c.Lines), maxText)
-		}
 	}
 	if len(r.Changes) > 0 {
 		// Up to the first change the sides are the same, so both skip as many steps.
@@ -98,16 +105,16 @@ func (v *page) compare(expected, actual record) run {
 	}
 	r.Changes, r.MoreChanges = r.Changes[:min(len(r.Changes), maxChanges)], max(0, len(r.Changes)-maxChanges)
 	// Both sides get all lanes, in one order, so that the eye can compare them.
-	r.Expected = v.draw(expected, want)
+	r.Expected = draw(expected, want)
 	actual.lanes = slices.Clone(r.Expected.Lanes)
-	r.Actual = v.draw(actual, got)
+	r.Actual = draw(actual, got)
 	r.Expected.Lanes = r.Actual.Lanes
 	return r
 }
 
 // draw lays a trace out. marks gives a class to entries, by their index.
-func (v *page) draw(r record, marks map[int]string) *sequence {
-	s := &sequence{Title: r.title, File: r.file, Lanes: r.lanes, Bare: v.budget <= 0}
+func draw(r record, marks map[int]string) *sequence {
+	s := &sequence{Title: r.title, File: r.file, Lanes: r.lanes}
 	if r.err != nil {
 		s.Missing = r.err.Error()
 		return s
@@ -124,10 +131,10 @@ func (v *page) draw(r record, marks map[int]string) *sequence {
 		case len(s.Steps) >= maxSteps:
 			s.More++
 		default:
-			s.Steps = append(s.Steps, v.spend(s, s.step(e), marks[i]))
+			s.Steps = append(s.Steps, s.step(e).marked(marks[i]))
 		}
 	}
-	s.End = v.spend(s, ending(&r.Outcome), marks[len(r.Entries)])
+	s.End = ending(&r.Outcome).marked(marks[len(r.Entries)])
 	return s
 }
 
@@ -140,19 +147,27 @@ func stepsBefore(entries []trace.Entry, index int) int {
 	return lists.Count(entries[:index], func(e trace.Entry) bool { return !isSelection(&e) }) - contextSteps
 }
 
-// spend takes a step's texts out of the budget, or else out of the step.
-func (v *page) spend(s *sequence, st step, mark string) step {
+// marked returns a step with its class, and without the parts that are empty.
+func (st step) marked(mark string) step {
 	st.Mark, st.Parts = mark, slices.DeleteFunc(st.Parts, func(p part) bool { return p.Text == "" })
-	if s.Bare || v.budget < -textBudget/4 { // one huge trace may overdraw only so far
-		st.Parts = nil
-		return st
-	}
-	v.budget -= stepCost
-	for i := range st.Parts {
-		st.Parts[i].Text = clip(st.Parts[i].Text)
-		v.budget -= len(st.Parts[i].Text)
-	}
 	return st
+}
+
+// openDecisive opens the step that each of a broken rule's values, "part = value", seems
+// to come from: the last of the conversation that it names, or else the last whose
+// response holds that field with that value.
+func (s *sequence) openDecisive(values string) {
+	for line := range strings.SplitSeq(values, "\n") {
+		part, value, _ := strings.Cut(line, " = ")
+		field := `"` + part[strings.LastIndex(part, ".")+1:] + `":` + value
+		for i, st := range slices.Backward(s.Steps) {
+			named := strings.Contains(part, "'"+st.Who+"'") || strings.Contains(part, `"`+st.Who+`"`)
+			if st.response != "" && (named || strings.Contains(st.response, field)) {
+				s.Steps[i].Open = true
+				break
+			}
+		}
+	}
 }
 
 func (s *sequence) step(e *trace.Entry) step {
@@ -178,10 +193,10 @@ func (s *sequence) step(e *trace.Entry) step {
 	if st.Fault = e.Failure != "" || e.Unanswered; st.Fault {
 		st.Reply = strings.TrimSpace(e.Option(trace.StatusOption) + " " + cmp.Or(e.Failure, "no response"))
 	}
-	st.Fault = st.Fault || e.Option(trace.EndedOption) != ""
+	st.Fault = st.Fault || e.Option(trace.EndedOption) != "" || e.Kind == trace.Command && e.Option("exit") != "0"
 	st.Ask, st.Reply = words.Excerpt(st.Ask, labelWidth), words.Excerpt(st.Reply, labelWidth)
 	if st.Who != "" {
-		st.Lane = s.lane(lane{st.Who, st.Kind})
+		st.Lane, st.response = s.lane(lane{st.Who, st.Kind}), e.Response
 		st.Parts = append(st.Parts, part{"Failure", e.Failure}, part{"Options", options(e)})
 	}
 	return st
