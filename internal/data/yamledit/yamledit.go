@@ -12,31 +12,41 @@ import (
 	"github.com/rehearse/rehearse/internal/data/yamltree"
 )
 
+// An Edit is what a file is to hold, and how that came from what it holds.
+type Edit struct {
+	Data  *value.Object
+	Moves []Move
+	// Parse reads the file as Data was read from it.
+	Parse func(*source.File) (*yamltree.Node, error)
+}
+
 // Update returns the text of a file, which holds a map or nothing, changed to
-// hold data. Keys keep their order, and a new one follows the key before it in
-// data. Comments follow an item that moves or a key that is renamed; those above
-// an entry that is removed stay. The result has been read back and compared.
-func Update(file *source.File, data *value.Object) (string, error) {
-	root, err := yamltree.Parse(file)
+// hold the edit's data. Keys keep their order, and a new one follows the key
+// before it in the data. Comments go with an entry that is moved, renamed or
+// removed. The result has been read back and compared.
+func Update(file *source.File, edit Edit) (string, error) {
+	data := edit.Data
+	root, err := edit.Parse(file)
 	if err != nil {
 		return "", err
 	}
 	if root.Kind != yamltree.Map && root.Kind != yamltree.Null {
 		return "", source.Errorf(root.Pos, "expected a map, found %s", root.Kind)
 	}
-	if holds(root, data) {
+	if len(edit.Moves) == 0 && holds(root, data) {
 		return file.Text, nil
 	}
 	if strings.Contains(file.Text, "\r") { // YAML ends a line there too, and the editor looks only for LF
 		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(file.Text)
-		return Update(&source.File{Name: file.Name, Text: text}, data)
+		return Update(&source.File{Name: file.Name, Text: text}, edit)
 	}
 	if err := everyKeyHasItsColon(file, root); err != nil {
 		return "", err
 	}
+	moves := follow(root, edit.Moves)
 	for _, cautious := range []bool{false, true} {
-		text := (&editor{text: file.Text, cautious: cautious}).document(root, data)
-		if got, err := yamltree.Parse(&source.File{Name: file.Name, Text: text}); err == nil && holds(got, data) {
+		text := (&editor{lineage: moves, text: file.Text, cautious: cautious}).document(root, data)
+		if got, err := edit.Parse(&source.File{Name: file.Name, Text: text}); err == nil && holds(got, data) {
 			return text, nil
 		}
 	}
@@ -62,6 +72,7 @@ func holds(n *yamltree.Node, v value.Value) bool {
 }
 
 type editor struct {
+	lineage
 	text string
 	// cautious writes what cannot depend on its surroundings: no aliases, whose
 	// anchors may have changed, and no block scalars, which may swallow comments.
@@ -90,7 +101,7 @@ func (e *editor) untouched(n *yamltree.Node, v value.Value) bool {
 			}
 		}
 	}
-	return holds(n, v)
+	return holds(n, v) && (e.moved[n] == nil || !editable(n, v)) // equal entries may have changed places
 }
 
 // merges reports whether a map has keys that are written elsewhere.
@@ -108,7 +119,7 @@ func editable(n *yamltree.Node, v value.Value) bool {
 // or the comments above that begin, to the end of its last line.
 func (e *editor) block(n *yamltree.Node, v value.Value, from int) string {
 	old, column := e.blockEntries(n, from), e.column(n.Start)
-	entries := match(old, v)
+	entries := e.match(n, old, v)
 	orphans := e.moveComments(old)
 	airy := slices.ContainsFunc(old, func(o *written) bool { return slices.ContainsFunc(o.above, blank) })
 	indent := strings.Repeat(" ", column)
@@ -130,24 +141,6 @@ func (e *editor) block(n *yamltree.Node, v value.Value, from int) string {
 	return strings.TrimLeft(strings.Join(lines, "\n"), " \t\n")
 }
 
-// moveComments passes what stood above a removed entry to the next one that stays, and
-// returns what is left at the end. If none stays, the content has most likely
-// been nested deeper, so the comments beside the entries are kept too.
-func (e *editor) moveComments(old []*written) (orphans []string) {
-	replaced := !slices.ContainsFunc(old, func(o *written) bool { return o.taken })
-	for _, o := range old {
-		if len(orphans) > 0 && len(o.above) > 0 && blank(o.above[0]) && blank(orphans[len(orphans)-1]) {
-			o.above = o.above[1:]
-		}
-		if orphans = append(orphans, o.above...); o.taken {
-			o.above, orphans = orphans, nil
-		} else if lineComment := strings.TrimSpace(e.text[o.value.End:o.end]); replaced && strings.HasPrefix(lineComment, "#") {
-			orphans = append(orphans, strings.Repeat(" ", e.column(o.start))+lineComment)
-		}
-	}
-	return orphans
-}
-
 func (e *editor) blockEntries(n *yamltree.Node, from int) []*written {
 	entries := writtenIn(n)
 	at := from
@@ -167,9 +160,8 @@ func (e *editor) blockEntries(n *yamltree.Node, from int) []*written {
 // blockEntry rewrites an entry from its key or dash to the end of its last line.
 func (e *editor) blockEntry(en entry, column int) string {
 	o, n := en.old, en.old.value
-	head, rest := "-", o.start+1
+	head, rest := "-", e.afterHead(o)
 	if o.key != nil {
-		rest = e.skip(o.key.End) + 1
 		head = e.text[o.start:o.key.Start] + e.key(en) + e.text[o.key.End:rest]
 	}
 	switch {
@@ -178,13 +170,7 @@ func (e *editor) blockEntry(en entry, column int) string {
 	case editable(n, en.value) && n.Flow:
 		return head + e.text[rest:n.Start] + e.inFlow(n, en.value) + e.text[n.End:o.end]
 	case editable(n, en.value):
-		from := n.Start
-		if below := e.lineEnd(rest); below < from {
-			from = len(e.text) - len(strings.TrimLeft(e.text[below:], " \t\n"))
-			if e.skip(from) != n.Start { // an anchor has a line to itself
-				from = n.Start
-			}
-		}
+		from := e.blockStart(n, rest)
 		text := e.block(n, en.value, from)
 		if e.text[from] == '#' && text[0] != '#' {
 			return head + strings.TrimRight(e.text[rest:from], " \t") + strings.Repeat(" ", e.column(n.Start)) + text
@@ -201,16 +187,23 @@ func (e *editor) blockEntry(en entry, column int) string {
 	return head + first
 }
 
-// lineComment returns the comment on the line of a value's key, or after the value.
-func (e *editor) lineComment(n *yamltree.Node, afterKey int) string {
-	line := e.text[n.End:e.lineEnd(n.End)]
-	if end := e.lineEnd(afterKey); n.Start > end || n.End > n.Start && strings.ContainsRune("|>", rune(e.text[n.Start])) {
-		line = e.text[afterKey:end]
+// afterHead returns the offset after the colon or the dash of an entry of a block.
+func (e *editor) afterHead(o *written) int {
+	if o.key == nil {
+		return o.start + 1
 	}
-	if before, _, found := strings.Cut(line, "#"); found {
-		return line[len(strings.TrimRight(before, " \t")):]
+	return e.skip(o.key.End) + 1
+}
+
+// blockStart returns where the first entry of a block, or the comments above it, begin.
+func (e *editor) blockStart(n *yamltree.Node, afterHead int) int {
+	if below := e.lineEnd(afterHead); below < n.Start {
+		from := len(e.text) - len(strings.TrimLeft(e.text[below:], " \t\n"))
+		if e.skip(from) == n.Start { // or else an anchor has a line to itself
+			return from
+		}
 	}
-	return ""
+	return n.Start
 }
 
 // inFlow rewrites a node that is, or stands in, brackets or braces.
@@ -222,22 +215,18 @@ func (e *editor) inFlow(n *yamltree.Node, v value.Value) string {
 		return inline(v)
 	}
 	old := writtenIn(n)
+	entries, gaps := e.match(n, old, v), e.flowGaps(n, old)
+	if !inPlace(old, entries) && strings.Contains(strings.Join(gaps, ""), "#") {
+		return e.flowInLines(n, entries, gaps, e.column(old[0].start))
+	}
 	comma := ", "
 	if e.lineEnd(n.Start) < old[0].start {
 		comma = ",\n" + strings.Repeat(" ", e.column(old[0].start))
 	}
 	var b strings.Builder
 	b.WriteString(e.text[n.Start:old[0].start])
-	entries := match(old, v)
 	for i, en := range entries {
-		switch o := en.old; {
-		case o == nil || o.value.Start == o.value.End:
-			b.WriteString(en.inline())
-		case o.key != nil:
-			b.WriteString(e.key(en) + e.text[o.key.End:o.value.Start] + e.inFlow(o.value, en.value))
-		default:
-			b.WriteString(e.inFlow(o.value, en.value))
-		}
+		b.WriteString(e.flowEntry(en))
 		switch o := en.old; {
 		case i == len(entries)-1:
 		case o != nil && o.index+1 < len(old) && o.value.Start < o.value.End:
@@ -247,6 +236,16 @@ func (e *editor) inFlow(n *yamltree.Node, v value.Value) string {
 		}
 	}
 	return b.String() + e.text[old[len(old)-1].end:n.End]
+}
+
+func (e *editor) flowEntry(en entry) string {
+	switch o := en.old; {
+	case o == nil || o.value.Start == o.value.End:
+		return en.inline()
+	case o.key != nil:
+		return e.key(en) + e.text[o.key.End:o.value.Start] + e.inFlow(o.value, en.value)
+	}
+	return e.inFlow(en.old.value, en.value)
 }
 
 func (e *editor) key(en entry) string {

@@ -19,6 +19,36 @@ func read(t testing.TB, text string) *value.Object {
 	return root.Value().(*value.Object)
 }
 
+func update(file *source.File, data *value.Object, moves ...Move) (string, error) {
+	return Update(file, Edit{data, moves, yamltree.Parse})
+}
+
+// Moves are written "path>to", with dots in the path.
+func TestCommentsGoWhereTheMovesSay(t *testing.T) {
+	for name, c := range map[string]struct{ before, moves, after string }{
+		"renamed and changed": {"m:\n    # why\n    a:\n        k: 1 # one\n", "m.a>b m.b.k>l", "m:\n    # why\n    b:\n        l: 3 # one\n"},
+		"names exchanged":     {"m:\n  a: 1 # one\n  b: 1 # two\n", "m.a>c m.b>a m.c>b", "m:\n  b: 1 # one\n  a: 1 # two\n"},
+		"old name used again": {"m:\n  a: 1 # one\n", "m.a>b", "m:\n  b: 2 # one\n  a: 1\n"},
+		"moved and changed":   {"l:\n# first\n- a # one\n# second\n- b\n", "l.0>1", "l:\n# second\n- a\n# first\n- b # one\n"},
+		"moved past a new":    {"l:\n- a # one\n", "l.1>0", "l:\n- b\n- a # one\n"},
+		"moved and back":      {"l:\n\n# first\n- a # one\n\n- [b,c]\n", "l.0>1 l.0>1", "l:\n\n# first\n- a # one\n\n- [b,c]\n"},
+		"removed":             {"l:\n- a\n# part two\n\n# never\n- b\n- c # three\n", "l.1>", "l:\n- a\n# part two\n\n- c # three\n"},
+		"removed and added":   {"l:\n  # never\n  - a # one\n", "l.0>", "l:\n  - b\n"},
+		"less deep":           {"w:\n  all:\n    # why\n    - f: a # one\n    - f: b # gone\n", "w.all.1>", "w:\n  f: a\n  # why\n  # one\n"},
+		"in brackets":         {"l: [\n  # first\n  a, # one\n  b # two\n ]\n", "l.0>1", "l: [\n  b, # two\n  # first\n  a # one\n ]\n"},
+		"nowhere":             {"a: 1 # one\n", "x.y>z a.b> l.9>", "a: 2 # one\n"},
+	} {
+		var moves []Move
+		for move := range strings.FieldsSeq(c.moves) {
+			path, to, _ := strings.Cut(move, ">")
+			moves = append(moves, Move{strings.Split(path, "."), to})
+		}
+		if got, err := update(&source.File{Text: c.before}, read(t, c.after), moves...); err != nil || got != c.after {
+			t.Errorf("%s: got %v\n%s\nwant\n%s", name, err, got, c.after)
+		}
+	}
+}
+
 // Each case must turn before into after, knowing only the data that after holds.
 func TestUpdateTouchesOnlyWhatChanged(t *testing.T) {
 	for name, c := range map[string]struct{ before, after string }{
@@ -27,8 +57,6 @@ func TestUpdateTouchesOnlyWhatChanged(t *testing.T) {
 		"empty value":         {"a: # why\nb:\n", "a: 1 # why\nb: x\n"},
 		"removed key":         {"a: 1\n\n# part two\nb: 2 # gone\nc: 3\n", "a: 1\n\n# part two\nc: 3\n"},
 		"removed last":        {"m:\n  a: 1\n\n  b: 2\nz: 1\n", "m:\n  a: 1\nz: 1\n"},
-		"renamed and changed": {"m:\n    # why\n    a:\n        k: 1 # one\n        l: 2\n", "m:\n    # why\n    b:\n        k: 1 # one\n        l: 3\n"},
-		"moved items":         {"l:\n# first\n- a: 1 # one\n  b: 2\n# second\n- c\n", "l:\n# second\n- c\n# first\n- a: 1 # one\n  b: 3\n"},
 		"first key of item":   {"l:\n  - a: 1\n    b: 2 # two\n", "l:\n  - b: 2 # two\n"},
 		"flow":                {"a: { x: 'q',   v: [1,2] } # c\n", "a: { x: 'q',   v: [1,3], z: \"no\" } # c\n"},
 		"json":                {"{\n  \"a\": 1, # one\n  \"b\": 2\n}\n", "{\n  \"a\": 5, # one\n  \"b\": 2,\n  c: 3\n}\n"},
@@ -43,7 +71,7 @@ func TestUpdateTouchesOnlyWhatChanged(t *testing.T) {
 		"stray CR in a block": {"m:\r  # why\r  a: 1\r\n  b: 2\n", "m:\n  # why\n  a: 1\n  b: 3\n"},
 		"only comments":       {"# mine\n", "# mine\na: \"1\"\n\nm:\n  l:\n    - w: {k: 1}\n      t: \"a: b\"\n"},
 	} {
-		got, err := Update(&source.File{Text: c.before}, read(t, c.after))
+		got, err := update(&source.File{Text: c.before}, read(t, c.after))
 		if err != nil || got != c.after {
 			t.Errorf("%s: got %v\n%s\nwant\n%s", name, err, got, c.after)
 		}
@@ -51,7 +79,7 @@ func TestUpdateTouchesOnlyWhatChanged(t *testing.T) {
 }
 
 func TestAKeyWithNoColonIsRefused(t *testing.T) {
-	_, err := Update(&source.File{Name: "f", Text: "? a\nb: 1\n"}, read(t, "a: 1"))
+	_, err := update(&source.File{Name: "f", Text: "? a\nb: 1\n"}, read(t, "a: 1"))
 	if err == nil || !strings.HasPrefix(err.Error(), "f:1:3: no colon") {
 		t.Errorf("got %v", err)
 	}
@@ -122,7 +150,7 @@ func TestAnySeriesOfEditsCanBeWritten(t *testing.T) {
 			if !ok || data.Len() == 0 {
 				continue
 			}
-			got, err := Update(&source.File{Text: text}, data)
+			got, err := update(&source.File{Text: text}, data)
 			if err != nil || !value.Equal(read(t, got), data) || !strings.Contains(got, "# head") || !strings.Contains(got, "# tail") {
 				t.Fatalf("seed %d: %v\nwriting %s\ninto\n%s\ngave\n%s", seed, err, value.JSON(data), text, got)
 			}
@@ -146,7 +174,7 @@ func FuzzUpdate(f *testing.F) {
 		}
 		old, _ := value.Copy(root.Value())
 		if data, ok := disturb(rand.New(rand.NewPCG(seed, 0)), old).(*value.Object); ok {
-			_, _ = Update(file, data) // it may refuse, but not panic
+			_, _ = update(file, data) // it may refuse, but not panic
 		}
 	})
 }

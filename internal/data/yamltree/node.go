@@ -116,6 +116,13 @@ func (n *Node) Value() value.Value {
 	return n.scalar
 }
 
+// ReadAsText makes a number, true or false into the text that it is spelled with.
+func (n *Node) ReadAsText() {
+	if n != nil && (n.Kind == Number || n.Kind == Bool) {
+		n.Kind, n.scalar = String, n.Text
+	}
+}
+
 // All yields n and every value inside it, in order. It leaves out keys.
 func (n *Node) All() iter.Seq[*Node] {
 	return func(yield func(*Node) bool) { _ = n == nil || n.walk(yield) }

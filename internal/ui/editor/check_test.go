@@ -30,8 +30,8 @@ steps:
   b: {kind: decision, rules: [{when: {any: [{field: a.text, value: a}, {field: aa.text, value: a.text}]}, to: a}]}
   c: {kind: gate, decisions: {a: b, b: a}}`})
 	got := fmt.Sprint(call[[]change](f, "POST", "rename", renameRequest{f.edited("", "").Graph, []string{"steps", "a"}, "$z"}))
-	want := `[{[start] $z} {[steps a prompt] a {$z.text} { $z.x?} \{a.text} {aa.text}} {[steps a next returnTo] $z} ` +
-		`{[steps b rules 0 when any 0 field] $z.text} {[steps b rules 0 to] $z} {[steps c decisions b] $z}]`
+	want := `[{[start] $z} {[steps a next returnTo] $z} {[steps c decisions b] $z} {[steps b rules 0 to] $z} ` +
+		`{[steps a prompt] a {$z.text} { $z.x?} \{a.text} {aa.text}} {[steps b rules 0 when any 0 field] $z.text}]`
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -53,6 +53,34 @@ steps:
 			t.Errorf("%s:\n got %s\nwant %s", path, got, want)
 		}
 	}
+}
+
+func TestRenamingKeepsWhatTheGraphMeans(t *testing.T) {
+	f := newFixture(t, map[string]string{graphName: `
+props: {p: {enum: [x, y, y], default: x}}
+steps:
+  a: {kind: agent, agent: one, prompt: '{a.b.text}', onFailure: {returnTo: 1.10, max: 1, per: 1.10}}
+  a.b: {kind: agent, agent: one, session: a}
+  c: {kind: agent, agent: two, session: a}
+  d: {kind: agent, agent: one, session: talk}
+  "1.10": {rules: [{when: {any: [{value: [y, x], field: props.p}, {field: props.q, value: x}, {field: g.decision, value: x}]}}]}`})
+	graph := f.edited("", "").Graph
+	for names, want := range map[string]string{
+		"steps a z":             `[{[steps a.b session] z}]`,
+		"steps a talk":          `[{[steps a session] a}]`,
+		"steps 1.10 z":          `[{[steps a onFailure returnTo] z} {[steps a onFailure per] z}]`,
+		"props p enum 0 z":      `[{[props p default] z} {[steps 1.10 rules 0 when any 0 value 1] z}]`,
+		"props p enum 1 z":      `[]`,
+		"props p enum 9 z":      `[]`,
+		"steps g decisions x z": `[{[steps 1.10 rules 0 when any 2 value] z}]`,
+	} {
+		path := strings.Fields(names)
+		if got := fmt.Sprint(call[[]change](f, "POST", "rename", renameRequest{graph, path[:len(path)-1], path[len(path)-1]})); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", names, got, want)
+		}
+	}
+	f.refuses("POST", "rename", renameRequest{graph, []string{"steps", "a"}, "props"}, 422, "no step can be named props")
+	f.refuses("POST", "rename", renameRequest{graph, []string{"props", "p"}, "p?"}, 422, "could not mention")
 }
 
 func TestANewGraphIsNotToldOffForHavingNoSteps(t *testing.T) {

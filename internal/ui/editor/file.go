@@ -59,7 +59,7 @@ func (s *Server) read() (work, error) {
 	if err != nil {
 		return work{}, err
 	}
-	root, err := yamltree.Parse(file)
+	root, err := parseAsSpelled(file)
 	if err != nil {
 		return work{}, err
 	}
@@ -74,13 +74,19 @@ func (s *Server) read() (work, error) {
 
 type opened struct {
 	Name  string `json:"name"`
-	Saved work   `json:"saved"`
-	Draft *work  `json:"draft"` // edits that were never saved
+	Saved work   `json:"saved,omitzero"`
+	// Unreadable says why nothing is Saved, when there are drafts to show instead.
+	Unreadable string  `json:"unreadable,omitempty"`
+	Drafts     []draft `json:"drafts"`
 }
 
 func (s *Server) open(*http.Request, none) (opened, error) {
 	saved, err := s.read()
-	return opened{s.config.Document, saved, s.draft()}, err
+	o := opened{Name: s.config.Document, Saved: saved, Drafts: s.drafts()}
+	if err != nil && len(o.Drafts) > 0 {
+		o.Unreadable, err = err.Error(), nil
+	}
+	return o, err
 }
 
 // save writes the graph, unless the file is no longer the one that it was made from.

@@ -75,19 +75,6 @@ func TestAFileThatChangedOrAppearedIsNeverOverwritten(t *testing.T) {
 	}
 }
 
-func TestADraftOutlivesTheServerUntilItIsDropped(t *testing.T) {
-	f := newFixture(t, map[string]string{graphName: shipChange(t)})
-	call[none](f, "PUT", "draft", f.edited(`"5m"`, `"9m"`))
-	f.launch()
-	draft := call[opened](f, "GET", "file", nil).Draft
-	if draft == nil || !strings.Contains(call[checked](f, "POST", "check", draft).Text, "timeout: 9m") {
-		t.Fatalf("the draft is %+v", draft)
-	}
-	if call[none](f, "PUT", "draft", nil); call[opened](f, "GET", "file", nil).Draft != nil {
-		t.Error("the draft is still there")
-	}
-}
-
 func TestAFileThatNoFormCanShowIsRefusedWithItsPlace(t *testing.T) {
 	f := newFixture(t, nil)
 	for text, want := range map[string]string{

@@ -45,6 +45,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		case origin != "" && origin != "http://"+r.Host:
 			http.Error(w, "The editor answers only its own page.", http.StatusForbidden)
 		case subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1:
+			header.Set("Rehearse-Other-Launch", "1") // tells the page of an earlier launch that its server has gone
 			http.Error(w, "This is not the editor's address, which is new at each launch. Open the one that rehearse edit printed.", http.StatusForbidden)
 		case r.ContentLength > maxRequest:
 			fail(w, &http.MaxBytesError{})

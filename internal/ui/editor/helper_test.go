@@ -57,6 +57,7 @@ func TestMain(m *testing.M) {
 type fixture struct {
 	t       testing.TB
 	config  Config
+	port    uint16 // 0 for any
 	address string
 	stop    func()
 }
@@ -94,7 +95,7 @@ func (f *fixture) launch() {
 		server.budget = explore.Budget{Transitions: 1000} // the same on a machine of any speed
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	f.address, err = server.Listen(ctx, 0)
+	f.address, err = server.Listen(ctx, f.port)
 	served := make(chan error, 1)
 	f.stop = sync.OnceFunc(func() {
 		cancel()

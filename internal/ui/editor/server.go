@@ -54,7 +54,7 @@ type Server struct {
 func New(config Config) (*Server, error) {
 	s := &Server{config: config, token: rand.Text(), budget: explore.Budget{Transitions: searchTransitions, Time: searchTime}}
 	s.executors = executors{store: config.Store, latest: map[string]*execution{}}
-	_, err := s.read()
+	_, err := s.open(nil, none{})
 	return s, err
 }
 

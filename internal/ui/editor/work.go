@@ -9,13 +9,17 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/data/yamledit"
+	"github.com/rehearse/rehearse/internal/data/yamltree"
 	"github.com/rehearse/rehearse/internal/lang/flow"
 )
 
 // A work is a graph as the page has it, and the file that it was made from.
 type work struct {
-	Base string `json:"base"` // the file's decoded text
-	// Revision identifies the file's bytes. It is empty if there was no file.
+	// Base is the decoded text that the edits began from, and Moves are what
+	// they have renamed, moved and removed. A save changes neither.
+	Base  string          `json:"base"`
+	Moves []yamledit.Move `json:"moves,omitempty"`
+	// Revision identifies the bytes that a save may replace. It is empty if there was no file.
 	Revision string `json:"revision"`
 	Graph    object `json:"graph"`
 }
@@ -31,16 +35,47 @@ func (o *object) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+var errNoGraph = refuse(http.StatusBadRequest, "the request holds no graph")
+
 // file returns the text that saving would write.
 func (w work) file(name string) (*source.File, error) {
 	if w.Graph.Object == nil {
-		return nil, refuse(http.StatusBadRequest, "the request holds no graph")
+		return nil, errNoGraph
 	}
-	text, err := yamledit.Update(&source.File{Name: name, Text: w.Base}, canonical(w.Graph.Object))
+	text, err := yamledit.Update(&source.File{Name: name, Text: w.Base}, yamledit.Edit{Data: canonical(w.Graph.Object), Moves: w.Moves, Parse: parseAsSpelled})
 	if len(text) > maxFile {
 		return nil, tooLarge(name)
 	}
 	return &source.File{Name: name, Text: text}, err
+}
+
+// routeKeys are those of a step that hold routes, apart from its rules.
+var routeKeys = []string{"next", "onFailure", "unresolved", "otherwise", "decisions"}
+
+// parseAsSpelled reads commands and the names of steps as a run does, for which
+// 1.10 and 0755 are text.
+func parseAsSpelled(file *source.File) (*yamltree.Node, error) {
+	root, err := yamltree.Parse(file)
+	if err != nil || root.Get("steps") == nil {
+		return root, err
+	}
+	words := []*yamltree.Node{root.Get("start")}
+	for _, step := range root.Get("steps").Fields {
+		for _, key := range slices.Concat(routeKeys, []string{"command", "args", "stdin"}) {
+			words = append(words, step.Value.Get(key))
+		}
+		if rules := step.Value.Get("rules"); rules != nil {
+			words = append(words, lists.Map(rules.Items, func(rule *yamltree.Node) *yamltree.Node { return rule.Get("to") })...)
+		}
+	}
+	for _, within := range words {
+		for n := range within.All() {
+			if key := n.Key(); key == nil || key.Text != "max" {
+				n.ReadAsText()
+			}
+		}
+	}
+	return root, nil
 }
 
 // canonical puts keys in the catalog's order, so that what is written does not
@@ -60,7 +95,7 @@ func canonical(graph *value.Object) *value.Object {
 		}
 		kind, _ := step.Get("kind")
 		step = ordered(step, orders[flow.Kind(value.String(kind))])
-		for _, key := range []string{"next", "unresolved", "rules", "otherwise"} {
+		for _, key := range []string{"next", "onFailure", "unresolved", "rules", "otherwise"} {
 			if v, ok := step.Get(key); ok {
 				step.Set(key, orderedWithin(v))
 			}
@@ -85,7 +120,7 @@ func orderedWithin(v value.Value) value.Value {
 		for key, member := range v.All() {
 			v.Set(key, orderedWithin(member))
 		}
-		return ordered(v, []string{"when", "to", "field", "op", "value", "returnTo", "max", "atLimit"})
+		return ordered(v, []string{"when", "to", "field", "op", "value", "returnTo", "max", "atLimit", "per"})
 	}
 	return v
 }

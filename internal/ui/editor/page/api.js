@@ -14,7 +14,8 @@ export async function call(method, path, body, signal) {
       if (!signal?.aborted) set({ offline: true });
       throw error;
     });
-  if (state.offline) set({ offline: false });
+  const offline = response.headers.has('Rehearse-Other-Launch'); // which has taken the port
+  if (state.offline !== offline) set({ offline });
   if (!response.ok) throw new Error((await response.text()).trim());
   return response.json();
 }

@@ -3,11 +3,12 @@
 /** @import {View} from './dom.js' */
 /** @import {Path} from './types.js' */
 import { conditionInput } from './condition.js';
-import { addButton, button, focusKey, group, hint, idOf, keyInput, labelled, problems, remove, removeButton, strayKeys, upstream } from './controls.js';
-import { freeKey, itemsOf, keysOf } from './data.js';
+import { addButton, button, group, hint, idOf, labelled, problems, remove, removeButton, strayKeys, upstream } from './controls.js';
+import { freeKey, itemsOf, keysOf, withValue } from './data.js';
 import { focus, h } from './dom.js';
+import { focusKey, keyInput } from './rename.js';
 import { routeInput } from './route.js';
-import { read, state, write } from './store.js';
+import { commit, moved, read, state, write } from './store.js';
 
 /** @param {Path} path */
 export function rulesInput(path) {
@@ -29,7 +30,7 @@ function ruleCard(list, i) {
   const path = [...list, i];
   const rules = itemsOf(read(list));
   const mover = (/** @type {string} */ arrow, /** @type {string} */ way, /** @type {number} */ to) => button(arrow, () => {
-    write(list, rules.with(i, rules[to]).with(to, rules[i]));
+    commit({ graph: withValue(state.graph, list, rules.with(i, rules[to]).with(to, rules[i])), lineage: moved(path, to) });
     focus(`${idOf([...list, to])}:${way}`);
   }, { id: `${idOf(path)}:${way}`, class: 'icon', 'aria-label': `Move rule ${i + 1} ${way}`, title: `Move ${way}`, 'aria-disabled': to < 0 || to >= rules.length });
   const readsAs = state.checked?.step === state.step && state.checked.readsAs?.[i];

@@ -1,8 +1,7 @@
 // Asks the server what it makes of the graph, whenever that changes.
 
 import { attempt, call } from './api.js';
-import { work } from './file.js';
-import { isChecked, set, state } from './store.js';
+import { isChecked, set, state, work } from './store.js';
 
 /** How long typing must pause before the search starts, in milliseconds. */
 const searchDelay = 200;

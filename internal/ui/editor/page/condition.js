@@ -2,10 +2,10 @@
 
 /** @import {View} from './dom.js' */
 /** @import {FieldView, Json, OpInfo, Path} from './types.js' */
-import { addButton, append, bound, button, checkbox, idOf, listInput, problems, remove, removeButton, select, strayKeys, textInput, upstream } from './controls.js';
-import { itemsOf, jsonOrText, keysOf, numberOrText, textOf } from './data.js';
+import { addButton, append, bound, button, checkbox, idOf, itemInput, listInput, problems, remove, removeButton, select, strayKeys, textInput, upstream } from './controls.js';
+import { itemsOf, jsonOrText, keysOf, numberOrText, textOf, withValue } from './data.js';
 import { focus, h } from './dom.js';
-import { read, state, write } from './store.js';
+import { commit, erase, moved, read, state, write } from './store.js';
 
 /** @param {Json} condition */
 const groupOf = (condition) => keysOf(condition).find((key) => key === 'all' || key === 'any');
@@ -25,9 +25,18 @@ function groupInput(path, kind, depth) {
   const list = [...path, kind];
   const members = read(list);
   const full = depth + 1 >= (state.catalog?.maxDepth ?? 0);
+  const change = (/** @type {string} */ other) => commit({ graph: withValue(state.graph, path, { [other]: members }), lineage: moved(list, other) });
+  const ungroup = () => {
+    write(path, itemsOf(members)[0] ?? {});
+    focus(idOf(path));
+  };
+  const several = itemsOf(members).length > 1;
   return h('div.group', { id: idOf(path), role: 'group', 'aria-label': `${kind} of these` },
     h('div.row', {},
-      select(kind, [['all', 'All of these'], ['any', 'Any of these']], (other) => write(path, { [other]: members }), { id: `${idOf(path)}:kind`, 'aria-label': 'How many must match' }),
+      select(kind, [['all', 'All of these'], ['any', 'Any of these']], change, { id: `${idOf(path)}:kind`, 'aria-label': 'How many must match' }),
+      button('Ungroup', ungroup, {
+        id: `${idOf(path)}:ungroup`, class: 'chip', 'aria-disabled': several, title: several ? 'Remove all conditions but one first' : 'Make this a plain condition',
+      }),
       depth > 0 && removeButton('group', () => remove(path))),
     h('div.members', {}, itemsOf(members).map((_, i) => conditionInput([...list, i], depth + 1))),
     problems(list), problems(path), strayKeys(path, [kind]),
@@ -50,9 +59,9 @@ function termInput(path, depth) {
   };
   return h('div.term', { id: idOf(path) },
     h('div.row', {},
-      select(term.field, upstream().map((f) => [f.name, f.name]), (name) => write(path, fitted(term, fieldOf(name), term.op)),
+      select(term.field, upstream().map((f) => [f.name, f.name]), (name) => write(path, refitted(term, fieldOf(name))),
         { ...bound([...path, 'field'], path), 'aria-label': 'Field', class: 'wide' }),
-      select(term.op, operators(field).map((o) => [o.op, o.words]), (name) => write(path, fitted(term, field, name)),
+      select(term.op, operators(field).map((o) => [o.op, o.words]), (name) => write(path, refitted(term, field, name)),
         { ...bound([...path, 'op'], path), 'aria-label': 'Operator', disabled: !field }),
       field && op && valueInput([...path, 'value'], field, op),
       depth > 0 && removeButton('condition', () => remove(path))),
@@ -90,15 +99,29 @@ function fitted(term, field, wanted) {
   return { field: field.name, op: op.op, value: op.operand === 'list' ? kept : kept[0] };
 }
 
+/** The operator and value that were last chosen for a term that had to do without them. @type {WeakMap<object, Json>} */
+const wishes = new WeakMap();
+
+/**
+ * Fits a term anew. The arrow keys pass through other fields and operators, which must not wear it down.
+ * @type {(term: Json, field: FieldView | undefined, op?: string) => Json}
+ */
+function refitted(term, field, op) {
+  const wish = { ...(wishes.get(term) ?? term), ...(op && { op }) };
+  const next = fitted(wish, field, wish.op);
+  wishes.set(next, wish);
+  return next;
+}
+
 /** @type {(path: Path, field: FieldView, op: OpInfo) => View | false} */
 function valueInput(path, field, op) {
-  const { values, numeric, parse } = operandOf(field, op);
+  const { values, parse } = operandOf(field, op);
   const props = { ...bound(path, path.slice(0, -1)), 'aria-label': 'Value' };
   const chosen = itemsOf(read(path));
   if (op.operand === 'none') return read(path) !== undefined && removeButton('the value', () => write(path, undefined));
   if (op.operand === 'one' && values) return select(read(path), values.map((v) => [v, textOf(v)]), (v) => write(path, v), props);
-  if (op.operand === 'one') return textInput(path, parse, { ...props, ...(numeric && { type: 'number', step: field.type === 'integer' ? 1 : 'any' }) });
-  if (!values) return listInput(path, 'value', parse);
+  if (op.operand === 'one') return textInput(path, parse, props);
+  if (!values) return listInput(path, 'value', itemInput(parse));
   return h('div.row', { id: props.id, role: 'group', 'aria-label': 'Values' }, values.map((v) =>
-    checkbox(textOf(v), chosen.includes(v), (on) => write(path, values.filter((other) => (other === v ? on : chosen.includes(other)))))));
+    checkbox(textOf(v), chosen.includes(v), (on) => (on ? write(path, [...chosen, v]) : erase([...path, chosen.indexOf(v)])))));
 }

@@ -1,43 +1,13 @@
 // Named fields with their types: an agent's report, or the workflow's props.
 
 /** @import {View} from './dom.js' */
-/** @import {Json, Path} from './types.js' */
-import { addButton, checkbox, focusKey, group, hint, idOf, keyInput, listInput, problems, removeButton, select, textInput } from './controls.js';
-import { freeKey, isMap, itemsOf, jsonOrText, keysOf, withValue } from './data.js';
+/** @import {Path} from './types.js' */
+import { addButton, checkbox, group, hint, idOf, listInput, problems, removeButton, textInput } from './controls.js';
+import { freeKey, itemsOf, jsonOrText, keysOf, valueAt, withValue } from './data.js';
 import { focus, h } from './dom.js';
-import { commit, read, set, state, write } from './store.js';
-
-/** The schemas that have a form. Any other is typed as JSON. @type {[string, string, Json][]} */
-const shapes = [
-  ['string', 'Text', { type: 'string' }],
-  ['enum', 'One of', { enum: [''] }],
-  ['boolean', 'True or false', { type: 'boolean' }],
-  ['integer', 'Whole number', { type: 'integer' }],
-  ['number', 'Number', { type: 'number' }],
-  ['array', 'List of text', { type: 'array', items: { type: 'string' } }],
-];
-const custom = 'custom';
-
-/** @param {Path} path */
-function shapeAt(path) {
-  const schema = read(path);
-  if (!isMap(schema) || state.typed.has(idOf(path))) return custom;
-  if (schema.enum) return itemsOf(schema.enum).every((v) => typeof v === 'string') ? 'enum' : custom;
-  if (schema.type === 'array' && schema.items?.type !== 'string') return custom;
-  return shapes.find(([name]) => name === schema.type)?.[0] ?? custom;
-}
-
-/** @type {(path: Path, shape: string) => void} */
-function reshape(path, shape) {
-  const schema = shapes.find(([name]) => name === shape)?.[2];
-  if (schema) {
-    state.typed.delete(idOf(path));
-    write(path, withValue(schema, ['description'], read([...path, 'description'])));
-  } else {
-    state.typed.set(idOf(path), custom);
-    set();
-  }
-}
+import { enumValueInput, focusKey, keyInput } from './rename.js';
+import { custom, shapeAt, shapeQuestion, shapeSelect } from './shape.js';
+import { commit, moved, read, state, write } from './store.js';
 
 /**
  * @param {string} legend
@@ -56,38 +26,48 @@ export function contractInput(legend, help, path, required) {
     h('ul.cards', {}, keysOf(read(path)).map((name) => fieldCard(path, name, required))),
     problems(path), required && problems(required, true),
     h('div.row', {}, addButton(path, 'Add field', add), undeclared.map((name) =>
-      checkbox(`Require ${name}`, true, () => required && write(required, orNothing(read(required).filter((/** @type {Json} */ other) => other !== name)))))));
+      checkbox(`Require ${name}`, true, () => prune(...demands(name, required))))));
 }
 
-/** @param {Json} collection */
-const orNothing = (collection) => (Object.keys(collection).length > 0 ? collection : undefined);
+/**
+ * Removes entries in one step, and with the last of a list or a map, that too.
+ * @param {Path[]} paths
+ */
+function prune(...paths) {
+  let { graph, lineage } = state;
+  for (const path of paths) {
+    const gone = Object.keys(valueAt(graph, path.slice(0, -1))).length > 1 ? path : path.slice(0, -1);
+    [graph, lineage] = [withValue(graph, gone, undefined), moved(gone, undefined, lineage)];
+  }
+  commit({ graph, lineage });
+}
+
+/**
+ * Returns the places at which a list requires a field, the last first.
+ * @type {(name: string, required?: Path) => Path[]}
+ */
+const demands = (name, required) => (required ? itemsOf(read(required)).flatMap((other, i) => (other === name ? [[...required, i]] : [])).reverse() : []);
 
 /** @type {(fields: Path, name: string, required?: Path) => View} */
 function fieldCard(fields, name, required) {
   const path = [...fields, name];
   const shape = shapeAt(path);
   const musts = itemsOf(required && read(required));
-  const others = musts.filter((other) => other !== name);
-  const change = (/** @type {Json} */ map, /** @type {string[]} */ names) => {
-    const graph = withValue(state.graph, fields, orNothing(map));
-    commit({ graph: required ? withValue(graph, required, orNothing(names)) : graph });
-  };
   const drop = () => {
-    change(withValue(read(fields), [name], undefined), others);
+    prune(path, ...demands(name, required));
     focus(`${idOf(fields)}:add`);
   };
-  /** @type {[string, string][]} */
-  const choices = shapes.map(([key, label]) => [key, label]);
   const parseDefault = (/** @type {string} */ text) => (text === '' ? undefined : shape === 'string' || shape === 'enum' ? text : jsonOrText(text));
   return h('li', {},
     h('div.row', {},
       keyInput(path, 'Field name'),
-      select(shape, [...choices, [custom, 'JSON Schema']], (chosen) => reshape(path, chosen), { id: `${idOf(path)}:type`, 'aria-label': `Type of ${name}` }),
+      shapeSelect(path),
       required
-        ? checkbox('Required', musts.includes(name), (on) => change(read(fields), on ? [...musts, name] : others), { id: `${idOf(path)}:required` })
+        ? checkbox('Required', musts.includes(name), (on) => (on ? write(required, [...musts, name]) : prune(...demands(name, required))), { id: `${idOf(path)}:required` })
         : shape !== custom && textInput([...path, 'default'], parseDefault, { 'aria-label': `Default of ${name}`, placeholder: 'No default', class: 'wide' }),
       removeButton(`the field ${name}`, drop)),
-    shape === 'enum' && listInput([...path, 'enum'], 'value'),
+    shapeQuestion(path),
+    shape === 'enum' && listInput([...path, 'enum'], 'value', enumValueInput),
     shape === custom && textInput(path, jsonOrText, {
       rows: 2, class: 'code', spellcheck: 'false', 'aria-label': `JSON Schema of ${name}`, onfocus: () => state.typed.set(idOf(path), custom),
     }),

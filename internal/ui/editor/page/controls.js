@@ -3,10 +3,9 @@
 
 /** @import {Child, View} from './dom.js' */
 /** @import {Json, Path} from './types.js' */
-import { call, inTurn } from './api.js';
-import { itemsOf, keysOf, textOf, valueAt, withKeyRenamed, withValue } from './data.js';
+import { itemsOf, keysOf, numberOrText, textOf } from './data.js';
 import { focus, h, typing } from './dom.js';
-import { commit, read, set, state, write } from './store.js';
+import { erase, read, set, state, write } from './store.js';
 
 /** @param {Path} path */
 export const idOf = (path) => `at:${encodeURI(path.join('.').toWellFormed())}`;
@@ -72,6 +71,13 @@ export const textInput = (path, parse = (text) => text || undefined, props = {})
 });
 
 /**
+ * What is not a number stays as text, for the server to refuse. An input of the
+ * type number would report it as nothing, and so remove the value.
+ * @type {(path: Path, props?: Record<string, any>) => View}
+ */
+export const countInput = (path, props = {}) => textInput(path, (text) => (text === '' ? undefined : numberOrText(text)), { inputmode: 'numeric', ...props });
+
+/**
  * An input for text that is not part of the graph.
  * @param {string} id
  * @param {Record<string, any>} props
@@ -109,43 +115,6 @@ export function select(current, choices, take, props) {
 }
 
 /**
- * An input for a key of a map, which is renamed once the name is complete.
- * @param {Path} path of the key's value.
- * @param {string} label
- */
-export function keyInput(path, label) {
-  const key = String(path.at(-1));
-  const onchange = (/** @type {Event} */ event) => {
-    const input = /** @type {HTMLInputElement} */ (event.target);
-    const to = input.value.trim();
-    if (to === '' || to === key || isTaken(path, to)) input.value = key;
-    if (to !== '' && to !== key) renameKey(path, to);
-  };
-  return h('input', { id: `${idOf(path)}:name`, value: key, 'data-key': key, 'aria-label': label, autocomplete: 'off', spellcheck: 'false', onchange });
-}
-
-/** @type {(path: Path, name: string) => boolean} */
-const isTaken = (path, name) => read(path.with(-1, name)) !== undefined;
-
-/** The server says which mentions of a key must follow it. @type {(path: Path, to: string) => Promise<boolean>} */
-const renameKey = (path, to) => inTurn('form', async () => {
-  /** @type {{path: Path, text: string}[]} */
-  const changes = await call('POST', 'rename', { graph: state.graph, path, to });
-  if (read(path) === undefined) return;
-  if (isTaken(path, to)) throw new Error(`The name “${to}” is already in use.`);
-  const [map, from] = [path.slice(0, -1), String(path.at(-1))];
-  const graph = changes.reduce((changed, change) => withValue(changed, change.path, change.text), state.graph);
-  const isOpenStep = map.join() === 'steps' && from === state.step;
-  commit({ graph: withValue(graph, map, withKeyRenamed(valueAt(graph, map), from, to)), step: isOpenStep ? to : state.step });
-});
-
-/** Focuses the name of a key that has just been added, ready to be typed over. */
-export function focusKey(/** @type {Path} */ path) {
-  focus(`${idOf(path)}:name`);
-  if (document.activeElement instanceof HTMLInputElement) document.activeElement.select();
-}
-
-/**
  * The button that adds to a list or a map. It takes the focus when one of them is removed.
  * @type {(path: Path, label: string, add: () => void, props?: Record<string, any>) => View}
  */
@@ -153,7 +122,7 @@ export const addButton = (path, label, add, props = {}) => button(label, add, { 
 
 /** @param {Path} path */
 export function remove(path) {
-  write(path, undefined);
+  erase(path);
   focus(`${idOf(path.slice(0, -1))}:add`);
 }
 
@@ -164,14 +133,17 @@ export function append(path, item) {
   focus(idOf(at));
 }
 
+/** @type {(parse: (text: string) => Json) => (path: Path, label: string) => View} */
+export const itemInput = (parse) => (path, label) => textInput(path, parse, { 'aria-label': label });
+
 /**
  * @param {Path} path of a list of texts or numbers.
  * @param {string} noun
- * @param {(text: string) => Json} parse
+ * @param {(path: Path, label: string) => View} input
  */
-export const listInput = (path, noun, parse = (text) => text) => h('div.list', {},
+export const listInput = (path, noun, input = itemInput(String)) => h('div.list', {},
   h('div.items', {}, itemsOf(read(path)).map((_, i) => h('div.row', {},
-    textInput([...path, i], parse, { 'aria-label': `${capital(noun)} ${i + 1}` }),
+    input([...path, i], `${capital(noun)} ${i + 1}`),
     removeButton(`${noun} ${i + 1}`, () => remove([...path, i]))))),
   addButton(path, `Add ${noun}`, () => append(path, '')));
 

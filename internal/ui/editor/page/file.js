@@ -1,51 +1,107 @@
-// Opening and saving, and keeping what is not saved.
+// Opening and saving, and going from one version of the graph to another.
 
-/** @import {Opened, Work} from './types.js' */
+/** @import {Catalog, Draft, Opened, Work} from './types.js' */
 import { attempt, call, inTurn } from './api.js';
 import { keysOf } from './data.js';
-import { commit, history, inConflict, isDirty, note, set, state } from './store.js';
+import { discard, markKept, otherDrafts, ownDrafts, setAside, takeStock } from './drafts.js';
+import { commit, history, inConflict, isDirty, note, set, state, work } from './store.js';
 
-/** The graph that the server has as a draft: null for none, and undefined for one to replace. */
-let kept = /** @type {unknown} */ (null);
-let keeping = false;
-const unsaved = () => (isDirty() ? state.graph : null);
-
-/** @returns {Work} */
-export const work = () => ({ ...state.origin, graph: state.graph });
+/** @param {Work} version */
+function showing({ base, moves = [], graph }, continues = /** @type {string[]} */ ([])) {
+  const steps = keysOf(graph.steps);
+  return { graph, lineage: { base, moves, continues }, step: steps.find((name) => name === state.step) ?? steps[0] ?? null };
+}
 
 /** @param {Work} saved */
-function fromDisk(saved) {
-  const steps = keysOf(saved.graph.steps);
-  return { origin: saved, graph: saved.graph, step: steps.find((name) => name === state.step) ?? steps[0] ?? null };
+const fromDisk = (saved) => ({ ...showing(saved), origin: saved });
+
+/** @type {(edits: Work, continues: string[]) => Partial<typeof state>} */
+const fromEdits = (edits, continues) => ({
+  ...showing(edits, continues),
+  origin: edits.revision === state.origin.revision ? state.origin : { base: '', revision: edits.revision, graph: null },
+});
+
+/** @param {Draft} draft */
+const fromDraft = (draft) => fromEdits(draft.work, [draft.id, ...draft.continues ?? []]);
+
+/** How the edits of a page whose server has gone travel in the address of the next. */
+const handedOver = '#edits=';
+
+/** @param {string} address */
+export function handOver(address) {
+  const url = URL.parse(address.trim());
+  if (url?.protocol !== 'http:' || !['127.0.0.1', 'localhost'].includes(url.hostname)) return note('page', 'That is not an address that rehearse edit prints.');
+  url.hash = handedOver + encodeURIComponent(JSON.stringify({ name: state.name, edits: work(), continues: ownDrafts() }));
+  window.open(url, '_blank', 'noopener');
+}
+
+function takeOver() {
+  if (!location.hash.startsWith(handedOver)) return false;
+  const { name, edits, continues } = JSON.parse(decodeURIComponent(location.hash.slice(handedOver.length)));
+  window.history.replaceState(null, '', location.pathname);
+  if (name !== state.name) throw new Error(`The edits in the other tab are to ${name}, so they were left there.`);
+  commit(fromEdits(edits, continues));
+  note('page', 'Your edits from the other tab are here.', 'info');
+  return true;
 }
 
 export const open = () => attempt('page', async () => {
-  /** @type {[import('./types.js').Catalog, Opened]} */
-  const [catalog, { name, saved, draft }] = await Promise.all([call('GET', 'catalog'), call('GET', 'file')]);
-  Object.assign(state, { catalog, name, diskRevision: saved.revision }, fromDisk(saved));
-  if (draft) kept = undefined;
-  if (!draft || JSON.stringify(draft.graph) === JSON.stringify(saved.graph)) return set();
-  commit({ ...fromDisk(draft), origin: draft.revision === saved.revision ? saved : { ...draft, graph: null } });
+  /** @type {[Catalog, Opened]} */
+  const [catalog, { name, saved, unreadable, drafts }] = await Promise.all([call('GET', 'catalog'), call('GET', 'file')]);
+  takeStock(drafts);
+  // With no file to show, any draft is better than nothing.
+  const first = saved ? fromDisk(saved) : fromDraft(otherDrafts()[0]);
+  Object.assign(state, { catalog, name, diskRevision: saved?.revision ?? '' }, first);
+  if (unreadable) {
+    markKept(state.graph);
+    note('disk', unreadable);
+  }
+  if (takeOver() || !saved) return;
+  const same = drafts.filter((draft) => JSON.stringify(draft.work.graph) === JSON.stringify(saved.graph));
+  if (same.length > 0) discard(same.map(({ id }) => id));
+  const latest = otherDrafts().find(({ aside }) => !aside);
+  if (!latest) return set();
+  markKept(latest.work.graph);
+  commit(fromDraft(latest));
   note('page', 'Your unsaved edits from last time are back. Undo returns to the saved file.', 'info');
 });
 
-/** Follows a file that has changed on disk, unless that would drop edits. */
-export const lookAtDisk = (dropEdits = false) => inTurn('disk', async () => {
+async function readDisk() {
   /** @type {Opened} */
-  const { saved } = await call('GET', 'file');
+  const { saved, unreadable, drafts } = await call('GET', 'file');
+  takeStock(drafts);
+  if (!saved) throw new Error(unreadable);
   state.diskRevision = saved.revision;
-  if (inConflict() && (dropEdits || !isDirty())) commit(fromDisk(saved));
+  return saved;
+}
+
+/** Follows a file that has changed on disk, unless there are edits. */
+export const lookAtDisk = () => inTurn('disk', async () => {
+  const saved = await readDisk();
+  if (inConflict() && !isDirty()) commit(fromDisk(saved));
   else set();
 });
 
+/** @param {() => Promise<Partial<typeof state>>} version */
+const changeTo = (version) => inTurn('page', async () => {
+  const next = await version();
+  await setAside();
+  commit(next);
+}).then(lookAtDisk);
+
+export const loadFromDisk = () => changeTo(async () => fromDisk(await readDisk()));
+
+/** @param {Draft} draft */
+export const restore = (draft) => changeTo(async () => fromDraft(draft));
+
 export async function save() {
   const saved = await inTurn('page', async () => {
-    const { origin, graph } = state;
+    const { origin, graph, lineage } = state;
     /** @type {Work} */
     const { base, revision } = await call('PUT', 'file', work());
     Object.assign(origin, { base, revision, graph });
     history.burst = '';
-    kept = undefined; // any draft was made from the file before this one
+    discard(lineage.continues);
     state.notes.delete('disk');
     set({ diskRevision: revision });
   });
@@ -54,16 +110,3 @@ export async function save() {
 }
 
 export const saveCopy = () => attempt('page', async () => note('page', `Your version is in ${await call('POST', 'copy', work())}.`, 'good'));
-
-export const isKept = () => !keeping && kept === unsaved() && !(isDirty() && (state.offline || state.notes.has('draft')));
-
-/** Hands unsaved edits to the server, so that they outlive the tab. */
-export async function keepDraft() {
-  if (keeping || !state.catalog || state.offline || kept === unsaved()) return;
-  keeping = true;
-  const graph = unsaved();
-  await attempt('draft', () => call('PUT', 'draft', graph && work()));
-  if (!state.offline) kept = graph;
-  keeping = false;
-  set();
-}

@@ -4,11 +4,12 @@
 /** @import {Option, Path} from './types.js' */
 import { decisionsInput, rulesInput } from './branches.js';
 import { contractInput } from './contract.js';
-import { bound, button, capital, checkbox, group, hint, idOf, keyInput, labelled, listInput, notice, problems, select, strayKeys, textInput, upstream } from './controls.js';
-import { keysOf, numberOrText, textOf, withValue } from './data.js';
+import { bound, button, capital, checkbox, countInput, group, hint, idOf, labelled, listInput, notice, problems, select, strayKeys, textInput, upstream } from './controls.js';
+import { keysOf, numberOrText, textOf } from './data.js';
 import { focus, h } from './dom.js';
+import { keyInput } from './rename.js';
 import { routeInput, stepSelect } from './route.js';
-import { commit, read, state, write } from './store.js';
+import { erase, read, state, write } from './store.js';
 
 /** @type {(label: string, control: View, path: Path, option: Option) => View} */
 const plain = (label, control, path, option) => labelled(option.required ? label : `${label} (optional)`, control, hint(option.help), problems(path, true));
@@ -20,15 +21,12 @@ const plain = (label, control, path, option) => labelled(option.required ? label
 const flag = (label, path, option, implied = false) => h('div.field', {},
   h('div', {}, checkbox(label, (read(path) ?? implied) === true, (on) => write(path, on === implied ? undefined : on), bound(path))), hint(option.help), problems(path, true));
 
-/** @type {(path: Path, min: number) => View} */
-const countInput = (path, min) => textInput(path, (text) => (text === '' ? undefined : numberOrText(text)), { type: 'number', min });
-
 /** The options that need more than a line of text. @type {Record<string, (path: Path, option: Option) => Child>} */
 const inputs = {
   version: (path, option) => read(path) !== 1 && plain('Version', textInput(path, numberOrText), path, option),
   steps: (path) => problems(path),
   start: (path, option) => plain('Start at', stepSelect(path), path, option),
-  maxVisits: (path, option) => plain('Maximum visits', countInput(path, 1), path, option),
+  maxVisits: (path, option) => plain('Maximum visits', countInput(path), path, option),
   props: (path) => contractInput('Props', 'The workflow’s inputs. One with no default must be given to each run.', path),
   description: (path, option) => plain('Description', textInput(path, undefined, { rows: 1 }), path, option),
   prompt: (path, option) => templateInput(path, { ...option, required: !read([...path.slice(0, -1), 'promptFile']) }),
@@ -39,7 +37,7 @@ const inputs = {
   required: () => null, // part of the report's form
   freshSession: (path, option) => flag('Fresh session', path, option),
   extract: (path, option) => flag('Extract the report', path, option),
-  corrections: (path, option) => plain('Corrections', countInput(path, 0), path, option),
+  corrections: (path, option) => plain('Corrections', countInput(path), path, option),
   onFailure: (path, option) => group('On failure', path, hint(option.help), routeInput(path, { none: 'Nowhere: fail the run' })),
   fails: (path, option) => flag('Fail the run', path, option, read([...path.slice(0, -1), 'outcome']) === 'failed'),
   args: (path) => group('Arguments', path, listInput(path, 'argument'), problems(path, true)),
@@ -86,7 +84,7 @@ function optionInputs(path, options, ...also) {
 function deleteStep(name) {
   const names = keysOf(state.graph.steps);
   const at = names.indexOf(name);
-  commit({ graph: withValue(state.graph, ['steps', name], undefined), step: names[at + 1] ?? names[at - 1] ?? null });
+  erase(['steps', name], { step: names[at + 1] ?? names[at - 1] ?? null });
   focus('current-step');
 }
 

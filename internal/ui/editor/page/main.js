@@ -1,15 +1,17 @@
 // The frame of the page, its keys, and what happens after each change of state.
 
-import { button, notice } from './controls.js';
+import { banners } from './banners.js';
+import { button } from './controls.js';
 import { focus, h, patch } from './dom.js';
-import { isKept, keepDraft, lookAtDisk, open, save, saveCopy } from './file.js';
+import { isKept, keepDraft } from './drafts.js';
+import { lookAtDisk, open, save } from './file.js';
 import { openForm } from './form.js';
 import { insightPanel } from './insight.js';
 import { check, explore, isCheckPending } from './check.js';
 import { runPanels } from './run.js';
 import { isActing, listRuns, runsPanel } from './runs.js';
 import { stepsPanel } from './steps.js';
-import { history, inConflict, isDirty, redo, set, state, undo, watch } from './store.js';
+import { history, isDirty, redo, set, state, undo, watch } from './store.js';
 
 /** @param {string} tab */
 function showTab(tab) {
@@ -17,11 +19,13 @@ function showTab(tab) {
   if (tab === 'run') listRuns();
 }
 
+const isUnsaved = () => isDirty() || state.naming.size > 0;
+
 function header() {
   const errors = (state.checked?.problems ?? []).filter((problem) => problem.severity === 'error').length;
   const tab = (/** @type {string} */ name, /** @type {string} */ label) =>
     button(label, () => showTab(name), { id: `tab-${name}`, 'aria-pressed': String(state.tab === name), disabled: !state.catalog });
-  const saved = isDirty() ? 'Unsaved changes' : state.diskRevision === '' ? 'Not saved yet' : 'Saved';
+  const saved = isUnsaved() ? 'Unsaved changes' : state.diskRevision === '' ? 'Not saved yet' : 'Saved';
   return h('header', {},
     h('h1', {}, state.name || 'rehearse edit'),
     h('div.tabs', { role: 'group', 'aria-label': 'View' }, tab('edit', 'Edit'), tab('run', 'Run')),
@@ -34,29 +38,12 @@ function header() {
       button('Save', save, { id: 'save', class: 'primary', disabled: !state.catalog, title: 'Ctrl+S' })));
 }
 
-function banners() {
-  const unreadable = state.notes.get('disk');
-  const copy = button('Save mine as a copy', saveCopy, { id: 'save-copy' });
-  return h('div.banners', { id: 'banners' },
-    state.offline && h('div.notice.bad.row', { role: 'alert' },
-      'The editor’s server is not answering. Run rehearse edit again and open the new address: unsaved edits and runs will be there.',
-      button('Try again', () => (state.catalog ? lookAtDisk() : open()))),
-    inConflict() && !unreadable && h('div.notice.warn.row', { role: 'alert' },
-      `${state.name} has changed on disk, so saving will not overwrite it. Your edits are kept.`,
-      copy,
-      button('Load the file on disk', () => lookAtDisk(true), { id: 'load-disk', title: 'Undo brings your edits back' })),
-    unreadable && h('div.notice.bad.row', { role: 'alert' },
-      `The file on disk cannot be opened, so saving will not overwrite it. Your edits are kept. ${unreadable.text}`,
-      copy, button('Try again', () => lookAtDisk())),
-    ['page', 'check', 'draft'].map(notice));
-}
-
 function render() {
-  document.title = `${isDirty() && state.catalog ? '• ' : ''}${state.name || 'rehearse edit'}`;
+  document.title = `${isUnsaved() && state.catalog ? '• ' : ''}${state.name || 'rehearse edit'}`;
   const busy = !state.catalog || isCheckPending() || isActing();
   // Each view has a place of its own, so that neither inherits the other's elements.
   const main = (/** @type {string} */ tab, /** @type {() => import('./dom.js').Child[]} */ panels) =>
-    state.tab === tab && h('main', { class: `${tab}-view`, 'aria-busy': String(busy), inert: state.offline }, panels());
+    state.tab === tab && h('main', { class: `${tab}-view`, 'aria-busy': String(busy), inert: state.offline && tab === 'run' }, panels());
   patch(/** @type {Element} */ (document.getElementById('app')), [
     h('div.top', {}, header(), banners()),
     main('edit', () => [stepsPanel(), openForm(), insightPanel()]),
@@ -103,7 +90,7 @@ addEventListener('keydown', (event) => {
 });
 addEventListener('focus', () => state.catalog && lookAtDisk());
 addEventListener('pagehide', () => sessionStorage.setItem('tab', state.tab));
-addEventListener('beforeunload', (event) => state.catalog && !isKept() && event.preventDefault());
+addEventListener('beforeunload', (event) => state.catalog && (!isKept() || state.naming.size > 0) && event.preventDefault());
 
 let rendering = false;
 let again = false;

@@ -1,8 +1,8 @@
 // A route: a step to go to, or rework with its bound.
 
 /** @import {Path} from './types.js' */
-import { bound, checkbox, hint, idOf, labelled, problems, select, strayKeys, textInput } from './controls.js';
-import { isMap, keysOf, numberOrText } from './data.js';
+import { bound, checkbox, countInput, hint, idOf, labelled, problems, select, strayKeys } from './controls.js';
+import { isMap, keysOf } from './data.js';
 import { h } from './dom.js';
 import { read, state, write } from './store.js';
 
@@ -35,11 +35,10 @@ export function routeInput(path, { none, name = path } = {}) {
 function reworkInputs(path, name) {
   const [returnTo, max, atLimit, per] = repeatKeys.map((key) => [...path, key]);
   const count = state.checked?.routes?.find((route) => route.path === name.join('.'))?.count;
-  const range = { type: 'number', min: 1, max: state.catalog?.maxBound, required: true };
   return h('div', {},
     h('div.rework', {},
       labelled('Return to', stepSelect(returnTo)),
-      labelled('Maximum repeats', textInput(max, (text) => (text === '' ? undefined : numberOrText(text)), range), hint(count && `${count} ${read(per) ? 'each time' : 'in all'}`)),
+      labelled('Maximum repeats', countInput(max, { required: true }), hint(count && `${count} ${read(per) ? 'each time' : 'in all'}`)),
       labelled('At limit', stepSelect(atLimit)),
       labelled('Count again at', stepSelect(per, 'Never'))),
     problems(returnTo), problems(max), problems(atLimit), problems(per), strayKeys(path, repeatKeys));

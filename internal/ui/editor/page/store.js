@@ -1,15 +1,21 @@
 // The page's state, and the history of the graph.
 
-/** @import {Catalog, Checked, Found, Json, Path, RunList, RunView, Work} from './types.js' */
+/** @import {Catalog, Checked, Draft, Found, Json, Move, Path, RunList, RunView, Work} from './types.js' */
 import { valueAt, withValue } from './data.js';
 
 export const state = {
   name: '',
   catalog: /** @type {Catalog | null} */ (null),
   graph: /** @type {Json} */ ({}),
-  /** The file that the graph was made from. */
+  /** The text that the edits began from, what they have moved since, and the drafts that they take in. */
+  lineage: { base: '', moves: /** @type {Move[]} */ ([]), continues: /** @type {string[]} */ ([]) },
+  /** The file as it was last read or saved. */
   origin: /** @type {Work} */ ({ base: '', revision: '', graph: null }),
   diskRevision: '',
+  /** The drafts that this tab does not keep, the newest first. */
+  drafts: /** @type {Draft[]} */ ([]),
+  /** The names that are typed but not yet part of the graph, by the ids of their inputs. */
+  naming: /** @type {Map<string, string>} */ (new Map()),
   /** The step whose form is open, or null for the workflow's own. */
   step: /** @type {string | null} */ (null),
   tab: 'edit',
@@ -56,14 +62,17 @@ export function note(place, text, tone = 'bad') {
 /** @param {Path} path */
 export const read = (path) => valueAt(state.graph, path);
 
+/** @returns {Work} */
+export const work = () => ({ base: state.lineage.base, moves: state.lineage.moves, revision: state.origin.revision, graph: state.graph });
+
 export const isChecked = () => state.checkedGraph === state.graph;
 export const isDirty = () => state.graph !== state.origin.graph && !(isChecked() && state.checked?.text === state.origin.base);
 export const inConflict = () => state.diskRevision !== '' && state.diskRevision !== state.origin.revision;
 
-/** @typedef {Pick<typeof state, 'graph' | 'origin' | 'step'>} Moment */
+/** @typedef {Pick<typeof state, 'graph' | 'lineage' | 'origin' | 'step'>} Moment */
 const maxUndo = 1000;
 export const history = { past: /** @type {Moment[]} */ ([]), future: /** @type {Moment[]} */ ([]), burst: '' };
-const now = () => ({ graph: state.graph, origin: state.origin, step: state.step });
+const now = () => ({ graph: state.graph, lineage: state.lineage, origin: state.origin, step: state.step });
 
 /**
  * Makes a change that can be undone.
@@ -80,6 +89,17 @@ export function commit(changes, burst = '') {
 
 /** @type {(path: Path, value: Json, burst?: string) => void} */
 export const write = (path, value, burst) => commit({ graph: withValue(state.graph, path, value) }, burst);
+
+/**
+ * Returns the lineage after an entry has gone to another key, changed places with
+ * another item, or been removed. By that, the file's comments stay with their entries.
+ * @param {Path} path
+ * @param {string | number} [to]
+ */
+export const moved = (path, to, lineage = state.lineage) => ({ ...lineage, moves: [...lineage.moves, { path: path.map(String), to: to?.toString() }] });
+
+/** @type {(path: Path, also?: Partial<Moment>) => void} */
+export const erase = (path, also) => commit({ graph: withValue(state.graph, path, undefined), lineage: moved(path), ...also });
 
 /** @type {(from: Moment[], to: Moment[]) => void} */
 function travel(from, to) {

@@ -10,8 +10,10 @@
  * @typedef {{options: Option[], kinds: KindInfo[], operators: Record<string, OpInfo[]>,
  *   maxDepth: number, maxTerms: number, maxBound: number}} Catalog
  *
- * @typedef {{base: string, revision: string, graph: Json}} Work
- * @typedef {{name: string, saved: Work, draft: Work | null}} Opened
+ * @typedef {{path: string[], to?: string}} Move
+ * @typedef {{base: string, moves?: Move[], revision: string, graph: Json}} Work
+ * @typedef {{id: string, stored?: string, work: Work, continues?: string[], aside?: boolean}} Draft
+ * @typedef {{name: string, saved?: Work, unreadable?: string, drafts: Draft[]}} Opened
  * @typedef {{path: string, step: string, severity: 'error' | 'warning', message: string}} Problem
  * @typedef {{path: string, from: string, label: string, words: string, count?: string}} RouteView
  * @typedef {{name: string, type: string, values?: Json[], item?: FieldView}} FieldView
