@@ -1,6 +1,6 @@
 // The page reads without this script. It does the two things that styles cannot.
 
-/** Opens the sections around the address's target: browsers differ in when they do, and none does on a reload. */
+/** Opens the sections around the address's target: browsers differ in when they do, and Chromium does not on a reload. */
 function reveal() {
   const target = document.getElementById(location.hash.slice(1));
   for (let section = target?.closest('details'); section; section = section.parentElement?.closest('details')) {
