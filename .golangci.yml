@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [conformance, differential, install]
+  build-tags: [adapters, conformance, differential, install]
 linters:
   default: standard
   enable:

@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
 
-.PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop clients clients-install fuzz bench
+.PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop clients clients-install adapters fuzz bench
 
 # The merge evidence: unit tests, scenarios, goldens and negative controls.
 test:
@@ -77,6 +77,13 @@ clients: clients-install
 
 clients-install: $(CLIENTS)/node_modules
 	$(GO) build -C $(CLIENTS)/go -trimpath ./...
+
+# Run the real Claude, Codex and Gemini adapters (900 MB) against our stand-in model, with no network. RUN is as for go test -run.
+adapters: internal/dev/adapters/node_modules
+	$(GO) build -o .local/adapters/rehearse ./cmd/rehearse
+	$(GO) test -c -tags adapters -o .local/adapters/test ./internal/dev/adapters
+	cd internal/dev/adapters && unshare -rn sh -c 'ip link set lo up && exec env -i "$$@"' - \
+		PATH="$$($(GO) env GOROOT)/bin:$$PATH" GOCACHE="$$($(GO) env GOCACHE)" GOFLAGS="$$GOFLAGS" ../../../.local/adapters/test -test.v -test.run '$(RUN)'
 
 # Run each fuzz target of PACKAGES for FUZZTIME, which is a duration or a count such as 100000x.
 # Shrinking is capped: by default Go gives each new input a minute, and on a large

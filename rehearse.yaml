@@ -325,6 +325,25 @@ claims:
         with: "atLimit: done"
         fails: {check: tested-or-approved}
 
+  - id: ship-workspace
+    says: The coder may edit the project, and the planner never can.
+    scenarios: [ship-edits]
+    invariants:
+      - name: planner-cannot-edit
+        doc: ship-change.flow.yaml
+        holds: turn?.agent !== 'planner' || turn.workspace !== 'edit'
+    controls:
+      - name: planner-edits
+        file: ship-change.flow.yaml
+        replace: "agent: planner"
+        with: "agent: planner\n    workspace: edit"
+        fails: {check: planner-cannot-edit}
+      - name: coder-only-reads
+        file: ship-change.flow.yaml
+        replace: "workspace: edit"
+        with: "workspace: read"
+        fails: {scenario: ship-edits, check: script}
+
   - id: ship-rework
     says: >-
       Failed tests go back to the coder once and then to a person, who can send the change back

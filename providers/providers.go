@@ -71,6 +71,10 @@ type Prompt struct {
 	PermissionMode string
 	// Directories is as in [Config].
 	Directories []string
+	// Workspace is what the agent is granted of the working directory.
+	Workspace Access
+	// LastMessage asks for only the last of a live agent's messages. Otherwise they are joined.
+	LastMessage bool
 
 	// The rest is set by programs alone, whose Text is what is new since the
 	// conversation's last turn. Each turn gives all that is in force, and the
@@ -95,10 +99,12 @@ type Tool struct {
 // A Call is the model's call of a tool.
 type Call = trace.Call
 
-// A Reply is what an agent said. Only a program can be given more than Text.
+// A Reply is what an agent said. Only a program can be given more than Text and Writes.
 type Reply struct {
 	Text  string
 	Calls []Call
+	// Writes are for the [Recorder] to make. A live agent writes its files itself.
+	Writes []FileWrite
 	// Refused makes Text a refusal. Cut says that the reply stopped at the token
 	// limit, in its last call if it has any.
 	Refused, Cut bool

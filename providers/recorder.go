@@ -120,6 +120,7 @@ func (r *Recorder) Prompt(ctx context.Context, prompt Prompt) (reply Reply, err 
 	}
 	options = withOption(options, "permission-mode", prompt.PermissionMode)
 	options = withOption(options, "directory", prompt.Directories...)
+	options = withOption(options, trace.WorkspaceOption, string(prompt.Workspace))
 	entry := trace.Entry{Kind: trace.Turn, Agent: prompt.Agent, Session: prompt.Session.Name, Request: prompt.Text}
 	entry.Options = withOption(append(options, r.setups.Change(&entry, prompt.setup())...), "history", prompt.History)
 	err = r.record(entry, func(e *trace.Entry) error {
@@ -129,7 +130,7 @@ func (r *Recorder) Prompt(ctx context.Context, prompt Prompt) (reply Reply, err 
 		reply, err = r.Host.Agents.Prompt(ctx, prompt)
 		e.Response, e.Calls = reply.Text, slices.Clone(reply.Calls)
 		e.Options = slices.Insert(e.Options, 0, reply.ending()...) // first, so as to stand in the heading
-		return err
+		return cmp.Or(r.writeFor(ctx, e, prompt.Workspace, reply.Writes), err)
 	})
 	return reply, err
 }

@@ -30,6 +30,8 @@ type Cue struct {
 	Calls        []Call
 	Refused, Cut bool
 	Status       int
+	// Writes are the files that the agent writes in its turn.
+	Writes []FileWrite
 	// ExitCode and Stderr are for commands.
 	ExitCode int
 	Stderr   string
@@ -39,7 +41,7 @@ type Cue struct {
 
 // Reply returns the cue as the reply to a turn.
 func (c *Cue) Reply() Reply {
-	return Reply{Text: c.Text, Calls: c.Calls, Refused: c.Refused, Cut: c.Cut, Status: c.Status}
+	return Reply{Text: c.Text, Calls: c.Calls, Writes: c.Writes, Refused: c.Refused, Cut: c.Cut, Status: c.Status}
 }
 
 // A Script answers effects from cues that were given in advance, and never

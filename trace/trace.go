@@ -72,6 +72,12 @@ const (
 // ReadsOption is "line" for a question whose answer is a line of text, and not JSON.
 const ReadsOption = "reads"
 
+// The options of a turn that concern the working directory.
+const (
+	WorkspaceOption = "workspace" // the agent's grant: read or edit
+	WrotePrefix     = "wrote:"    // followed by the path of a file that a scripted agent wrote
+)
+
 // An Option is a named detail of an entry. A name may repeat.
 type Option struct{ Name, Value string }
 

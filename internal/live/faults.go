@@ -13,7 +13,10 @@ import (
 // errFault is wrapped by the halt of a run that must not go on, though xmd's would.
 var errFault = errors.New("the run was stopped")
 
-func (w *liveHost) notePrinted(f *workflow.Failure) { w.printed = cmp.Or(w.printed, f) }
+func (w *liveHost) notePrinted(f *workflow.Failure) {
+	w.printed = cmp.Or(w.printed, f)
+	w.explainJoin(f)
+}
 
 // admitUnlessFaulty holds back what would act on an error, or tell an agent where the workspace is.
 func (w *liveHost) admitUnlessFaulty(e *trace.Entry) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -31,6 +32,7 @@ type liveHost struct {
 	person    providers.Person
 	answer    *Answer // until it is spent
 	refused   error
+	joined    string            // says so, if the latest reply was several messages
 	authority *authority.Guard  // nil if the project turns the check off
 	printed   *workflow.Failure // the first error outside <PrintErrors>
 }
@@ -100,6 +102,9 @@ func (w *liveHost) Prompt(ctx context.Context, prompt providers.Prompt) (provide
 		return w.replyByHand()
 	}
 	reply, err := w.provider.Prompt(ctx, w.turn(prompt))
+	if w.joined = ""; reply.Messages > 1 && !prompt.LastMessage {
+		w.joined = fmt.Sprintf("the reply of %s is %d messages joined, which may be why it does not parse; ask for one message, or use a step graph, which takes the last", prompt.Agent, reply.Messages)
+	}
 	// An expired login must not cost a run the replies and answers that it has.
 	if _, unsent := errors.AsType[*acp.SetupError](err); unsent || errors.Is(err, acp.ErrNotStarted) && w.hasWorkToLose() {
 		return providers.Reply{}, &providers.Halt{Err: err}
@@ -111,6 +116,15 @@ func (w *liveHost) Prompt(ctx context.Context, prompt providers.Prompt) (provide
 		w.execution.InSession(journal.Native(reply.Native))
 	}
 	return providers.Reply{Text: reply.Text}, err
+}
+
+// explainJoin names the likely cause of an error, if that is a reply which does not
+// parse. The error cannot, since it may reach a prompt and must read as xmd's does.
+func (w *liveHost) explainJoin(f *workflow.Failure) {
+	if f != nil && w.joined != "" && w.provider.Warn != nil && strings.Contains(f.Message, "is not JSON") {
+		w.provider.Warn(errors.New(w.joined))
+		w.joined = ""
+	}
 }
 
 func (w *liveHost) hasWorkToLose() bool {
@@ -134,6 +148,9 @@ func (w *liveHost) replyByHand() (providers.Reply, error) {
 // turn adds to a prompt what the journal knows of its conversation.
 func (w *liveHost) turn(prompt providers.Prompt) acp.Turn {
 	turn := acp.Turn{Agent: prompt.Agent, Session: prompt.Session.Name, Request: acp.Request{Text: prompt.Text}, Timeout: prompt.Timeout}
+	if turn.Workspace, turn.LastMessage = prompt.Workspace, prompt.LastMessage; w.run.Spec.PermissionMode == "deny-all" && turn.Workspace == providers.EditAccess {
+		turn.Workspace = providers.ReadAccess
+	}
 	past, current := w.execution.Past()
 	for _, e := range past {
 		switch {

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -25,6 +26,8 @@ type Launch struct {
 	Conversation string `json:"conversation"`
 	acp.Agent
 	Folder string `json:"folder"`
+	// Workspace is the widest grant of its turns.
+	Workspace providers.Access `json:"workspace,omitempty"`
 }
 
 // Plan says what a run would start, and starts and stores nothing. It lists the
@@ -42,8 +45,11 @@ func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	}
 	plan := &Plan{ID: spec.ID, Launches: []Launch{}}
 	for _, turn := range turns {
-		launch := Launch{Conversation: turn.Conversation(), Agent: p.Agents[turn.Agent]}
-		if slices.ContainsFunc(plan.Launches, func(l Launch) bool { return l.Conversation == launch.Conversation }) {
+		launch := Launch{Conversation: turn.Conversation(), Agent: p.Agents[turn.Agent], Workspace: providers.Access(turn.Option(trace.WorkspaceOption))}
+		if i := slices.IndexFunc(plan.Launches, func(l Launch) bool { return l.Conversation == launch.Conversation }); i >= 0 {
+			if known := &plan.Launches[i]; known.Workspace != providers.EditAccess {
+				known.Workspace = cmp.Or(launch.Workspace, known.Workspace)
+			}
 			continue
 		}
 		if launch.Folder, err = s.Root.Folder(p.Identity(turn.Agent, turn.Session)); err != nil {

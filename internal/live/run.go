@@ -168,6 +168,7 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 
 	machine := l.workflow.Start(input)
 	outcome := machine.Run(ctx)
+	w.explainJoin(outcome.Failure)
 	if halt := w.execution.Halt(); halt != nil && (outcome.Failure == nil || outcome.Failure.Halt != halt) {
 		outcome = workflow.Outcome{Output: outcome.Output, Failure: &workflow.Failure{Message: halt.Error(), Cause: workflow.Halted, Halt: halt}}
 	}
@@ -193,6 +194,7 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 
 func (r *Run) newWorld(ctx context.Context, l *loaded, options Options) *liveHost {
 	w := &liveHost{DiskFiles: providers.DiskFiles{Dir: r.Spec.WorkDir}, run: r, provider: r.store.provider(l), person: options.Person}
+	w.provider.Warn = options.Warn
 	w.execution = r.journal.Execute(ctx, w.host())
 	stopped := r.stopped()
 	w.execution.Reconsider(stopped)

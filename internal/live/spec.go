@@ -45,7 +45,7 @@ type Spec struct {
 	PermissionMode string        `json:"permissionMode,omitempty"`
 	PromptTimeout  time.Duration `json:"promptTimeout,omitempty"`
 	ExecTimeout    time.Duration `json:"execTimeout,omitempty"`
-	// QuietTime, if set, is how long to listen for a late chunk after each turn.
+	// QuietTime, if set, is how long to listen for late text after each turn.
 	QuietTime time.Duration `json:"quietTime,omitempty"`
 
 	// Commands adds agents to the project's, or replaces their commands.
@@ -181,6 +181,7 @@ func (s *Store) provider(l *loaded) *acp.Provider {
 		Environ:   append(slices.Clone(s.Environ), RootVariable+"="+string(s.Root)),
 		Secrets:   l.project.Secrets,
 		Workspace: []string{l.WorkDir, l.Project, filepath.Dir(path)},
+		WorkDir:   l.WorkDir,
 		Patience:  acp.Patience{Quiet: l.QuietTime},
 	}
 }

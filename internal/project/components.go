@@ -47,5 +47,10 @@ func (p *Project) sources(test, foundIn string) workflow.Sources {
 	case !p.Configured && p.workDir != "" && len(p.componentDirs) == 0:
 		search = append(search, path.Join(p.workDir, "components"), p.workDir)
 	}
-	return workflow.Sources{FS: p.Tree, Search: lists.Unique(search)}
+	return p.SourcesIn(lists.Unique(search))
+}
+
+// SourcesIn returns the project's sources, with components resolving in some folders.
+func (p *Project) SourcesIn(search []string) workflow.Sources {
+	return workflow.Sources{FS: p.Tree, Search: search, Grants: p.Grants}
 }

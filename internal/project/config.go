@@ -8,6 +8,8 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/data/yamltree"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
 )
 
 // Version is the version of the project file.
@@ -66,6 +68,7 @@ func (p *Project) decode(file *source.File) error {
 		p.Authority = d.Bool(n)
 	}
 	p.Agents = map[string]Agent{}
+	p.Grants = workflow.Grants{}
 	for _, f := range d.Fields(root.Get("agents")) {
 		p.Agents[f.Key.Text] = d.agent(f)
 	}
@@ -152,8 +155,13 @@ func (d *decoder) document(n *yamltree.Node) string {
 }
 
 func (d *decoder) agent(f yamltree.Field) Agent {
-	n := d.Map(f.Value, "command", "provider", "mode", "instructions", "skills", "env")
-	command := d.Require(n, "command")
+	n := d.Map(f.Value, "command", "provider", "mode", "instructions", "skills", "env", "workspace")
+	command := n.Get("command")
+	if grant := n.Get("workspace"); grant != nil { // scenarios need that, and no command
+		d.project.Grants[f.Key.Text] = providers.Access(d.OneOf(grant, string(providers.ReadAccess), string(providers.EditAccess)))
+	} else {
+		command = d.Require(n, "command")
+	}
 	if command != nil && command.Kind == yamltree.List && len(command.Items) == 0 {
 		d.Errorf(command, "the command is empty; list the program and its arguments")
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // The names that a project uses unless it says otherwise.
@@ -40,6 +41,8 @@ type Project struct {
 	Scripts, Golden string
 	Agents          map[string]Agent
 	Claims          []Claim
+	// Grants holds the agents that get the workspace.
+	Grants workflow.Grants
 	// Authority is whether the authority check is on.
 	Authority bool
 	// Replies adds classes to the search, for a conversation or for "person".

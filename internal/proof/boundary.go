@@ -13,6 +13,7 @@ import (
 	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -28,6 +29,9 @@ func boundaries(s *suite.Suite, tests *suite.Report, skipped []isolate.Skip) (li
 	list = append(list, p.Untested...)
 	list = append(list, "live agents: every reply is scripted, so nothing here shows what a model says or does")
 	add("configured agents, which were not started: %s", slices.Sorted(maps.Keys(p.Agents)))
+	if granted := grants(s); len(granted) > 0 { // all of them, since each is a right that somebody gave
+		list = append(list, "what agents do with the workspace, which is granted to "+words.List(granted, "and"))
+	}
 	add("documents that the project file excludes: %s", p.Exclude)
 	add("the components behind stand-ins: %s", standIns(s))
 	scripted, real := commands(tests)
@@ -37,6 +41,25 @@ func boundaries(s *suite.Suite, tests *suite.Report, skipped []isolate.Skip) (li
 		list = append(list, "the authority check, which is turned off: a host path or a directory may reach an agent")
 	}
 	return append(list, notCopied(skipped)...)
+}
+
+// grants lists the agents and conversations that get the workspace, each with its access.
+func grants(s *suite.Suite) (granted []string) {
+	add := func(grants workflow.Grants) {
+		for name, access := range grants {
+			granted = append(granted, fmt.Sprintf("%s (%s)", name, access))
+		}
+	}
+	add(s.Project.Grants)
+	names, _ := s.Project.Documents(s.Language) // the proof reports what does not load
+	for _, name := range names {
+		w, _ := s.Language.Load(s.Project.Sources(), name)
+		if granting, ok := w.(workflow.Granting); ok {
+			add(granting.Grants())
+		}
+	}
+	slices.Sort(granted)
+	return slices.Compact(granted)
 }
 
 func notCopied(skipped []isolate.Skip) []string {

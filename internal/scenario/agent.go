@@ -108,6 +108,9 @@ func Replies(p *project.Project, language workflow.AgentLoader, file *source.Fil
 		if forProgram(step.response.Cue.Reply()) {
 			return nil, source.Errorf(step.pos, "an agent can only reply with text; %s", programsOnly)
 		}
+		if len(step.response.Cue.Writes) > 0 {
+			return nil, source.Errorf(step.pos, "a scripted agent writes no file; -writes is for rehearse test")
+		}
 		step.cues(script, language)
 	}
 	return script, nil

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -15,10 +17,29 @@ import (
 func (p *parser) reply(l *line, s *step) {
 	cue := p.cue(l, s, 1, "fail", turnFailure)
 	l.programFlags(&cue)
+	cue.Writes = p.writes(l)
 	conversation := cmp.Or(p.merged, l.conversation(l.want(1, 2)[0]))
 	p.conversations = append(p.conversations, conversation)
 	s.response, s.continues = &Response{Line: s.pos.Line, Kind: trace.Turn, Conversation: conversation, Cue: cue}, l.has("also")
 	s.cues = func(script *providers.Script, _ workflow.AgentLoader) { script.Reply(conversation, s.response.Cue) }
+}
+
+// writes reads the files that the agent of a reply writes.
+func (p *parser) writes(l *line) (writes []providers.FileWrite) {
+	for _, flag := range l.flags["writes"] {
+		at := strings.LastIndex(flag.text, "=")
+		if at <= 0 || at == len(flag.text)-1 {
+			l.fail(flag, "-writes takes PATH=FILE: the path that the agent writes, and the file of the archive that holds the text")
+			return nil
+		}
+		name := path.Clean(flag.text[:at])
+		if !safeName(name) || name == "." {
+			l.fail(flag, "%q is not a file inside the working directory", flag.text[:at])
+		}
+		flag.text = flag.text[at+1:]
+		writes = append(writes, providers.FileWrite{Path: name, Text: p.file(l, flag)})
+	}
+	return writes
 }
 
 // programFlags reads the flags of a reply that only a program can be given.
@@ -62,6 +83,7 @@ func (s *step) join(also *step) error {
 	}
 	cue.Text, cue.Cut = cmp.Or(cue.Text, more.Cue.Text), more.Cue.Cut
 	cue.Calls, cue.When = slices.Concat(cue.Calls, more.Cue.Calls), slices.Concat(cue.When, more.Cue.When)
+	cue.Writes = slices.Concat(cue.Writes, more.Cue.Writes)
 	s.also, s.variable = append(s.also, also), s.variable || also.variable
 	s.demands = len(cue.When) > 0 && !cue.Spare && !cue.Always
 	return nil

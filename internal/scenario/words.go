@@ -41,7 +41,7 @@ const (
 
 var scriptWords = sync.OnceValue(func() []word {
 	return []word{
-		{"reply " + cueFlags + "[-fail] [-status N] [-call TOOL] [-also] [-refuse] [-cut] CONVERSATION [TEXT]", (*parser).reply, true},
+		{"reply " + cueFlags + "[-fail] [-writes PATH=FILE]... [-status N] [-call TOOL] [-also] [-refuse] [-cut] CONVERSATION [TEXT]", (*parser).reply, true},
 		{"answer " + cueFlags + "[-fail] [TEXT]", (*parser).answer, true},
 		{"result " + cueFlags + "[-crash] [-exit N] [-stderr TEXT] [-stderr-file FILE] [OUTPUT]", (*parser).result, true},
 		{"agent CONVERSATION FILE", (*parser).agent, false},

@@ -94,6 +94,12 @@ func (r *Recording) fixture() map[string]string {
 			continue
 		}
 		switch name := path.Clean(e.Subject); e.Kind {
+		case trace.Turn:
+			for _, o := range e.Options {
+				if name, wrote := strings.CutPrefix(o.Name, trace.WrotePrefix); wrote {
+					written[name] = true
+				}
+			}
 		case trace.Write:
 			written[name] = true
 		case trace.Read:
@@ -208,6 +214,11 @@ func (w *writer) response(e *trace.Entry, number int) response {
 			return w.calls(e, number)
 		}
 		r.word, r.operands, failure = "reply", []string{quote(e.Conversation())}, turnFailure
+		for _, o := range e.Options {
+			if name, wrote := strings.CutPrefix(o.Name, trace.WrotePrefix); wrote {
+				r.flags = append(r.flags, "-writes", quote(name+"="+w.file(stem()+"-writes", o.Value)))
+			}
+		}
 		r.flags = endingFlags(e)
 	case trace.Command:
 		r.word, failFlag, failure = "result", "-crash", commandFailure

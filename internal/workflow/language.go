@@ -64,6 +64,8 @@ type Sources struct {
 	FS fs.FS
 	// Search lists the folders of FS in which components resolve, in order.
 	Search []string
+	// Grants are the project file's, by agent.
+	Grants Grants
 	// DefaultFormat, if set, is the format of a root document whose name tells none.
 	DefaultFormat Format
 	// Loosened, if set, weakens one validation.

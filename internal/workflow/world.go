@@ -58,7 +58,9 @@ func (d direct) Prompt(ctx context.Context, _ source.Pos, prompt providers.Promp
 	if d.Observer != nil {
 		d.Observer.Prompting(text)
 	}
-	prompt.Text = sym.Sketch(text)
+	if prompt.Text = sym.Sketch(text); prompt.Workspace == providers.EditAccess {
+		d.blurWritten()
+	}
 	reply, err := d.Seam.Prompt(ctx, prompt)
 	return d.quote(reply.Text, sym.Reply), err
 }

@@ -21,6 +21,7 @@ steps:
   implement:
     kind: agent
     agent: coder
+    workspace: edit
     prompt: |
       Carry out this plan: {plan.text}
       Output of the last test run, if there was one: {test.output?}

@@ -113,7 +113,7 @@ func (l *Lab) ownStart(document string, given *value.Object) (s *start, invented
 }
 
 func (s *start) load(l *Lab) (err error) {
-	s.workflow, err = l.Suite.Language.Load(workflow.Sources{FS: l.Suite.Project.Tree, Search: s.search}, s.document)
+	s.workflow, err = l.Suite.Language.Load(l.Suite.Project.SourcesIn(s.search), s.document)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (m *machine) promptText() sym.Value {
-	text := m.step.Prompt.fill(func(f *Field) sym.Value { return m.relative(m.fieldText(f)) })
+	text := m.step.Prompt.fill(func(f *Field) sym.Value { return m.relative(m.fieldText(f), m.knowsWorkspace(f.Step)) })
 	if m.step.Report != nil {
 		text = sym.Concat(m.in.Path.TrimEnd(text), sym.Of(contractNote), sym.Of(m.step.Report.JSON()))
 	}
@@ -38,7 +38,9 @@ func (m *machine) selectSession(ctx context.Context) error {
 
 func (m *machine) prompt(ctx context.Context) error {
 	s := m.step
-	reply, err := m.world.Prompt(ctx, s.Pos, providers.Prompt{Agent: m.agent, Session: m.session, Timeout: cmp.Or(s.Timeout, m.in.PromptTimeout)}, m.text)
+	reply, err := m.world.Prompt(ctx, s.Pos, providers.Prompt{
+		Agent: m.agent, Session: m.session, Timeout: cmp.Or(s.Timeout, m.in.PromptTimeout), Workspace: m.access(s), LastMessage: true,
+	}, m.text)
 	if err != nil {
 		if halted(ctx, err) {
 			return err

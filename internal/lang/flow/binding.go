@@ -55,13 +55,14 @@ func (m *machine) fieldText(f *Field) sym.Value {
 }
 
 // relative writes the working directory as "." in a field's text. Of what is
-// unknown, the search takes only a command's output to name it.
-func (m *machine) relative(text sym.Value) sym.Value {
+// unknown, the search takes only a command's output to name it, and a reply that is informed
+// by the workspace.
+func (m *machine) relative(text sym.Value, informed bool) sym.Value {
 	mayName := func(piece sym.Value) bool {
 		if _, known := piece.Known(); known {
 			return strings.ContainsAny(sym.Sketch(piece), `/\`)
 		}
-		return piece.Source()&sym.Output != 0 && m.in.Path.Types(sym.Written(piece))&sym.String != 0
+		return (informed || piece.Source()&sym.Output != 0) && m.in.Path.Types(sym.Written(piece))&sym.String != 0
 	}
 	files := m.in.Seam.Host.Files
 	if files == nil || !slices.ContainsFunc(sym.Pieces(text), mayName) {

@@ -51,7 +51,7 @@ func NewCatalog() Catalog {
 }
 
 const (
-	noWorkspace = "agents are never given a folder, and checks run in the working directory"
+	noWorkspace = "everything runs in the working directory, which an agent step grants with workspace: read or edit"
 	noRetry     = "nothing is run again by itself; use corrections, onFailure or a bounded repeat, or let a person retry an unresolved check"
 	noParallel  = "steps run one at a time"
 )
@@ -74,7 +74,6 @@ func graphOptions() []Option {
 
 func kinds() []KindInfo {
 	automated := []Option{
-		{Name: "workspace", Unsupported: noWorkspace},
 		{Name: "cwd", Unsupported: noWorkspace},
 		{Name: "retry", Unsupported: noRetry},
 		{Name: "retries", Unsupported: noRetry},
@@ -83,6 +82,9 @@ func kinds() []KindInfo {
 	}
 	info := func(kind Kind, help string, options ...Option) KindInfo {
 		options = append(options, Option{Name: "description", Help: "what the step is for"})
+		if kind.Automated() && kind != Agent {
+			options = append(options, Option{Name: "workspace", Unsupported: noWorkspace})
+		}
 		if kind.Automated() {
 			options = append(options, automated...)
 		}
@@ -95,6 +97,7 @@ func kinds() []KindInfo {
 			Option{Name: "agent", Required: true, Help: "the name of the agent to ask"},
 			Option{Name: "session", Help: "the conversation to continue; by default the step's name"},
 			Option{Name: "freshSession", Help: "whether each visit begins a new conversation"},
+			Option{Name: "workspace", Help: "what the agent may do with the working directory: read or edit"},
 			Option{Name: "prompt", Help: "the text to send"},
 			Option{Name: "promptFile", Help: "in place of the prompt, a file that holds it, from this graph's folder"},
 			Option{Name: "report", Help: "the fields of the reply, each with its JSON Schema"},

@@ -16,6 +16,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/data/yamltree"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
 )
 
 // Version is the version of the file format.
@@ -82,6 +83,7 @@ type Step struct {
 	Fields      []*Field // what it offers to later steps
 
 	Agent, Session string
+	Workspace      providers.Access
 	Prompt         Template
 	Report         *schema.Schema // nil if any reply will do
 	Extract        bool           // the report may stand in a fenced block

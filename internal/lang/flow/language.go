@@ -7,9 +7,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
 )
 
 // New returns the front end for step graphs.
@@ -85,7 +87,8 @@ func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflo
 			sources.Contracts.Note(s.Pos, s.Report)
 		}
 	}
-	w := &loaded{Graph: g}
+	w := &loaded{Graph: g, grants: sources.Grants}
+	w.granted = lists.Filter(g.Steps, func(s *Step) bool { return s.Kind == Agent && w.access(s) != providers.NoAccess })
 	if loose := sources.Loosened; loose != nil && loose.Pos.File == g.File.Name {
 		i := slices.IndexFunc(g.Steps, func(s *Step) bool { return s.Pos == loose.Pos && s.Report != nil })
 		if i < 0 {
@@ -122,6 +125,8 @@ type loaded struct {
 	*Graph
 	loosened    *Step // whose reply need only meet looseReport
 	looseReport *schema.Schema
+	grants      workflow.Grants // of the project file
+	granted     []*Step         // those whose agents get the workspace
 
 	answerSchemas sync.Map // compiled, by their text
 }

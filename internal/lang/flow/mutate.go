@@ -111,6 +111,7 @@ func (m *mutator) agent(s *Step) {
 	} else {
 		m.replace("change-session", at, session)
 	}
+	m.changeWorkspace(s)
 	injected := []workflow.Edit{m.appending(s.Prompt.Place, " "+workflow.WorkDir)}
 	if s.Prompt.File != "" {
 		injected = rewriting(s, &s.Prompt, s.Prompt.Text+" "+workflow.WorkDir)

@@ -123,6 +123,9 @@ func (s *Step) agentSays() []string {
 	} else if s.renewal != 0 {
 		says = append(says, "It goes on with the session's latest conversation.")
 	}
+	if s.Workspace != providers.NoAccess {
+		says = append(says, "It "+workflow.MayDo(s.Workspace)+".")
+	}
 	if s.Report != nil {
 		var fields []string
 		for _, f := range s.Fields[1:] {

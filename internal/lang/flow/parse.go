@@ -139,6 +139,7 @@ func (p *parser) agent(s *Step) {
 	s.Session = cmp.Or(p.text(s.get("session")), s.Name)
 	s.FreshSession = p.flag(s.get("freshSession"))
 	s.Prompt = p.prompt(s)
+	p.workspace(s)
 	s.Timeout = read(p, s.get("timeout"), (*yamltree.Reader).Duration)
 	s.Next = p.route(s.get("next"), s, "next")
 	s.OnFailure = p.route(s.get("onFailure"), s, "onFailure")

@@ -41,7 +41,7 @@ func (m *machine) correct(flaw sym.Value) error {
 	}
 	m.corrected++
 	m.in.Reach(s.correctionPoint)
-	m.text = sym.Concat(sym.Of("Your reply cannot be used: "), m.relative(flaw), sym.Of(contractNote), sym.Of(s.Report.JSON()))
+	m.text = sym.Concat(sym.Of("Your reply cannot be used: "), m.relative(flaw, m.knowsWorkspace(s)), sym.Of(contractNote), sym.Of(s.Report.JSON()))
 	return nil
 }
 

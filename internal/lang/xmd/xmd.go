@@ -47,7 +47,11 @@ func (w loaded) Run(ctx context.Context, input workflow.Input) workflow.Outcome 
 // OnlyProse implements [workflow.Prose].
 func (w loaded) OnlyProse() bool { return syntax.OnlyText(w.Root().Syntax.Nodes) }
 
-func (w loaded) Outline() workflow.Outline { return outline.Of(w.Workflow) }
+func (w loaded) Outline() workflow.Outline {
+	o := outline.Of(w.Workflow)
+	o.Says = append(o.Says, w.Grants().Says()...)
+	return o
+}
 
 // Lint implements [workflow.Linter].
 func (l *Language) Lint(sources workflow.Sources, name string) []workflow.Problem {

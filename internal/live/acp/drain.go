@@ -38,6 +38,22 @@ func (c *conversation) drain(ctx context.Context, quiet time.Duration) (idle boo
 	return true
 }
 
+// hearOut drains until no more text comes. An agent that goes on for longer than it
+// may be busy has given no whole reply.
+func (c *conversation) hearOut(ctx context.Context, before int) (idle bool, err error) {
+	for start := time.Now(); ; {
+		idle = c.drain(ctx, c.patience.Quiet)
+		switch now := c.wire.received(); {
+		case now == before || c.scripted || !idle:
+			return idle, nil
+		case time.Since(start) > c.patience.Busy+c.patience.Quiet:
+			return false, fmt.Errorf("it was still sending text %s after it had ended its turn", c.patience.Busy)
+		default:
+			before = now
+		}
+	}
+}
+
 // sync sends one, and returns what is closed at its response. That is nil for an
 // agent that has not answered the last, and so would keep us waiting for nothing.
 func (c *conversation) sync() <-chan struct{} {

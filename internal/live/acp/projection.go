@@ -21,10 +21,13 @@ type Layout struct {
 	Skills       string // a folder that holds one folder per skill
 }
 
-// LayoutOf returns a provider's layout. All but Claude get the one that Codex reads.
+// LayoutOf returns a provider's layout. One that is not known gets the one that Codex reads.
 func LayoutOf(provider string) Layout {
-	if provider == "claude" {
+	switch provider {
+	case "claude":
 		return Layout{Instructions: "CLAUDE.md", Skills: ".claude/skills"}
+	case "gemini":
+		return Layout{Instructions: "GEMINI.md", Skills: ".agents/skills"}
 	}
 	return Layout{Instructions: "AGENTS.md", Skills: ".agents/skills"}
 }
@@ -131,6 +134,24 @@ func (p *Projection) Into(folder string) error {
 		return fmt.Errorf("cannot project instructions into %s: %w", folder, err)
 	}
 	return nil
+}
+
+// briefing returns the projection in a folder as text, for an agent that will not
+// look there. Nothing is ever projected into the workspace.
+func (p *Projection) briefing(folder string) string {
+	var text strings.Builder
+	if p.instructions != "" {
+		fmt.Fprintf(&text, "<instructions>\n%s</instructions>\n\n", p.instructions)
+	}
+	for _, f := range p.files {
+		if skill, file, _ := strings.Cut(f.name, "/"); file == SkillFile {
+			fmt.Fprintf(&text, "<skill folder=%q>\n%s\n</skill>\n\n", filepath.Join(folder, filepath.FromSlash(p.layout.Skills), skill), source.Text(string(f.data)))
+		}
+	}
+	if text.Len() == 0 {
+		return ""
+	}
+	return "Follow these instructions throughout the conversation, and use a skill where it applies.\n\n" + text.String()
 }
 
 // Withdraw takes a provider's marked block and projected skills out of a folder.

@@ -1,9 +1,9 @@
 // Package acp talks the Agent Client Protocol: as a client of live agents, each
 // in a private folder, and as a scripted agent for other people's clients.
 //
-// The private folder is the one host path that an agent is told. It gets no
-// further directory, no file or terminal capability and no permission. That is
-// not a sandbox: the agent's process has all the rights of the user.
+// Unless a turn is granted the workspace, the private folder is the one host path
+// that its agent is told, and it gets no permission. No agent gets a file or
+// terminal capability. That is not a sandbox: its process has all the rights of the user.
 package acp
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/rehearse/rehearse/trace"
 
 	"github.com/rehearse/rehearse/internal/base/meter"
+	"github.com/rehearse/rehearse/providers"
 )
 
 // An Agent says how to start one. Its paths are absolute.
@@ -45,9 +46,16 @@ type Provider struct {
 	Secrets []string
 	// Workspace lists the folders that an agent's environment must not name.
 	Workspace []string
-	Patience  Patience
+	// WorkDir is what a turn's grant is of.
+	WorkDir  string
+	Patience Patience
+	// Warn, if set, is told what fails no turn but is worth knowing.
+	Warn func(error)
 
 	conversations map[[2]string]*conversation
+	// late holds the agents whose text has come after its turn with no message id, and
+	// unbound those of which the user has been told that they may not ask.
+	late, unbound map[string]bool
 }
 
 // Patience says how long to wait for an agent. A field left zero has its default.
@@ -60,14 +68,17 @@ type Patience struct {
 	Busy time.Duration
 	// Stop is the time that it gets to honour a cancellation, and to exit.
 	Stop time.Duration
+	// Silence is how long it may write nothing during a request before the user is told.
+	Silence time.Duration
 }
 
 func (p Patience) withDefaults() Patience {
 	return Patience{
-		Start: cmp.Or(p.Start, time.Minute),
-		Quiet: cmp.Or(p.Quiet, 300*time.Millisecond),
-		Busy:  cmp.Or(p.Busy, 10*time.Second),
-		Stop:  cmp.Or(p.Stop, time.Second),
+		Start:   cmp.Or(p.Start, 3*time.Minute),
+		Quiet:   cmp.Or(p.Quiet, 300*time.Millisecond),
+		Busy:    cmp.Or(p.Busy, 10*time.Second),
+		Stop:    cmp.Or(p.Stop, time.Second),
+		Silence: cmp.Or(p.Silence, 30*time.Second),
 	}
 }
 
@@ -76,6 +87,9 @@ type Turn struct {
 	Agent, Session string
 	Request
 	Timeout time.Duration // zero means none
+	// Workspace and LastMessage are as in [providers.Prompt].
+	Workspace   providers.Access
+	LastMessage bool
 	// History is the conversation so far. Native, if set, is a session of the
 	// agent's own that holds exactly that history.
 	History []Exchange
@@ -103,6 +117,8 @@ type Native struct{ ID, Folder string }
 // A Reply is what an agent said, which after a failure may be a part.
 type Reply struct {
 	Text string
+	// Messages counts those that the turn had.
+	Messages int
 	// Native is set if the turn ended in good order, so its session can be loaded again.
 	Native Native
 }
@@ -138,26 +154,26 @@ func (p *Provider) Prompt(ctx context.Context, turn Turn) (Reply, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, turn.Timeout, fmt.Errorf("timed out after %s", turn.Timeout))
 		defer cancel()
 	}
+	if p.conversations == nil {
+		p.conversations, p.late, p.unbound = map[[2]string]*conversation{}, map[string]bool{}, map[string]bool{}
+	}
 	key := [2]string{turn.Agent, turn.Session}
 	c := p.conversations[key]
+	if c != nil && (p.isLate(turn.Agent, c) || c.grant.access != turn.Workspace) {
+		p.drop(key)
+		c = nil
+	}
 	if c == nil {
-		folder, err := p.prepare(turn)
-		if err != nil {
-			return Reply{}, &SetupError{err}
-		}
-		if c, err = p.connect(ctx, turn, folder); err != nil {
-			return Reply{}, fmt.Errorf("agent %s %w: %w", turn.conversation(), ErrNotStarted, err)
-		}
-		if p.conversations == nil {
-			p.conversations = map[[2]string]*conversation{}
+		var err error
+		if c, err = p.start(ctx, turn); err != nil {
+			return Reply{}, err
 		}
 		p.conversations[key] = c
 	}
 	meter.Count(ctx)
 	reply, err := c.prompt(ctx, turn)
-	if reply.Native == (Native{}) {
-		c.close()
-		delete(p.conversations, key)
+	if p.isLate(turn.Agent, c) || reply.Native == (Native{}) {
+		p.drop(key)
 	}
 	if err != nil {
 		err = fmt.Errorf("agent %s: %w", turn.conversation(), err)
@@ -169,21 +185,53 @@ func (t Turn) conversation() string {
 	return trace.Entry{Agent: t.Agent, Session: t.Session}.Conversation()
 }
 
+// isLate reports whether an agent needs a process for each turn, which is the only
+// way to keep its text from joining the next.
+func (p *Provider) isLate(agent string, c *conversation) bool {
+	p.late[agent] = p.late[agent] || c.wire.wasLate()
+	return p.late[agent]
+}
+
+func (p *Provider) drop(key [2]string) {
+	p.conversations[key].close()
+	delete(p.conversations, key)
+}
+
+// start begins a process for a turn's conversation.
+func (p *Provider) start(ctx context.Context, turn Turn) (*conversation, error) {
+	folder, projection, err := p.prepare(turn)
+	if err != nil {
+		return nil, &SetupError{err}
+	}
+	grant := grant{access: turn.Workspace, dir: folder, folder: folder}
+	if turn.Workspace != providers.NoAccess {
+		grant.dir = p.WorkDir
+	}
+	c, err := p.connect(ctx, turn, grant, projection)
+	if err != nil {
+		return nil, fmt.Errorf("agent %s %w: %w", turn.conversation(), ErrNotStarted, err)
+	}
+	if c.unbound && !p.unbound[turn.Agent] {
+		p.unbound[turn.Agent] = true
+		c.showWarnings("it offers no mode in which it is known to ask first, so it may change files without permission")
+	}
+	return c, nil
+}
+
 // prepare makes a conversation's folder ready.
-func (p *Provider) prepare(turn Turn) (string, error) {
-	agent, ok := p.Agents[turn.Agent]
-	if !ok {
-		return "", fmt.Errorf("no command is configured for the agent %q; add it under agents in rehearse.yaml, or pass --agent %s=COMMAND", turn.Agent, turn.Agent)
+func (p *Provider) prepare(turn Turn) (folder string, _ *Projection, _ error) {
+	agent := p.Agents[turn.Agent]
+	if len(agent.Command) == 0 {
+		return "", nil, fmt.Errorf("no command is configured for the agent %q; add it under agents in rehearse.yaml, or pass --agent %s=COMMAND", turn.Agent, turn.Agent)
 	}
 	projection, err := agent.Projection()
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	folder, err := p.Root.MakeFolder(p.Identity(turn.Agent, turn.Session))
-	if err != nil {
-		return "", err
+	if folder, err = p.Root.MakeFolder(p.Identity(turn.Agent, turn.Session)); err != nil {
+		return "", nil, err
 	}
-	return folder, projection.Into(folder)
+	return folder, projection, projection.Into(folder)
 }
 
 // Close stops every agent. It returns the breaches of the protocol that came
@@ -195,9 +243,12 @@ func (p *Provider) Close() []error {
 		if err := c.wire.breach(); err != nil {
 			breaches = append(breaches, fmt.Errorf("agent %s: %w", c.name, err))
 		}
-		closing.Go(c.close)
+		closing.Go(func() { c.process.stop(c.patience.Stop) })
 	}
 	closing.Wait()
+	for _, c := range p.conversations {
+		c.showWarnings()
+	}
 	p.conversations = nil
 	return breaches
 }

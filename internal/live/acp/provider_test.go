@@ -69,6 +69,13 @@ func fakeAgent(mode string) {
 		case "session/load forgetful":
 			respond(`"error":{"code":-32002,"message":"Resource not found"}`)
 			continue
+		case "session/new modes", "session/new stubborn":
+			respond(`"result":{"sessionId":"s1","modes":{"currentModeId":"auto","availableModes":[{"id":"auto","name":"A"},{"id":"default","name":"D"}]}}`)
+			continue
+		case "session/set_mode modes":
+			respond(`"result":{}`)
+		case "session/set_mode stubborn":
+			respond(`"error":{"code":-32603,"message":"no"}`)
 		case "session/new deaf":
 			respond(`"result":{"sessionId":"s1"}`)
 			time.Sleep(time.Minute)
@@ -123,6 +130,33 @@ func fakeAgent(mode string) {
 			end("end_turn")
 			time.Sleep(50 * time.Millisecond)
 			chunk("LATE", "")
+		case "system error":
+			update("s1", `{"sessionUpdate":"session_info_update","_meta":{"codex":{"threadStatus":{"type":"systemError"}}}}`)
+			chunk("stream disconnected\n\n", "")
+			end("end_turn")
+		case "named messages":
+			update("s1", `{"sessionUpdate":"notice","severity":"warning","title":"Unknown model"}`)
+			chunk("I will look.", `,"messageId":"p"`)
+			chunk("{", `,"messageId":"q"`)
+			chunk("}", `,"messageId":"q"`)
+			end("end_turn")
+		case "unnamed messages":
+			chunk("I will look.", "")
+			update("s1", `{"sessionUpdate":"tool_call","toolCallId":"t"}`)
+			chunk("dropped", "")
+			chunk("{}", `,"_meta":{"reset":true}`)
+			update("s1", `{"sessionUpdate":"tool_call","toolCallId":"u"}`)
+			end("end_turn")
+		case "nothing":
+			end("end_turn")
+		case "edit":
+			update("s1", `{"sessionUpdate":"tool_call","toolCallId":"t","title":"Edit","kind":"edit","content":[{"type":"diff","path":"a.txt"}]}`)
+			fmt.Println(`{"jsonrpc":"2.0","id":"a","method":"session/request_permission","params":{"sessionId":"s1","toolCall":{"toolCallId":"t"},"options":[` +
+				`{"optionId":"ever","name":"E","kind":"allow_always"},{"optionId":"yes","name":"Y","kind":"allow_once"},{"optionId":"no","name":"N","kind":"reject_once"}]}}`)
+			read()
+			cwd, _ := os.Getwd()
+			chunk(fmt.Sprint(filepath.Base(cwd), " ", strings.Contains(in.Text(), `"yes"`)), "")
+			end("end_turn")
 		case "stall":
 			chunk("whole", "")
 			end("end_turn")
@@ -222,8 +256,7 @@ func TestAFailedTurnIsClearAndJoinsNoOther(t *testing.T) {
 		{"long line", "", "longer than the limit of 10 MiB"},
 		{"error", "", "session/prompt with error -32603: overloaded"},
 		{"wrong id", "", "a response that no request waits for"},
-		{"late", "part", `a chunk after its turn had ended: "LATE"`},
-		{"later", "", `a chunk after its turn had ended: "LATE"`},
+		{"system error", "", "its model failed: stream disconnected"},
 	} {
 		t.Run(c.prompt, func(t *testing.T) {
 			t.Parallel()
@@ -240,13 +273,6 @@ func TestAFailedTurnIsClearAndJoinsNoOther(t *testing.T) {
 	}
 }
 
-func TestTheQuietTimeCatchesAnAgentThatIgnoresTheSync(t *testing.T) {
-	p := fake(t, "aloof")
-	p.Patience.Quiet = 10 * time.Second
-	_, err := ask(t, p, "later")
-	wantError(t, err, `a chunk after its turn had ended: "LATE"`)
-}
-
 func TestAGreetingJoinsNoTurn(t *testing.T) {
 	if reply, err := ask(t, fake(t, "greeting"), "one"); err != nil || reply.Text != "re one" {
 		t.Errorf("got %q, %v", reply.Text, err)
@@ -256,32 +282,19 @@ func TestAGreetingJoinsNoTurn(t *testing.T) {
 func TestAnAgentThatStaysBusyAfterItsTurnIsReplaced(t *testing.T) {
 	p := fake(t, "plain")
 	p.Patience.Busy, p.Patience.Stop = 100*time.Millisecond, 20*time.Millisecond
-	if reply, err := ask(t, p, "stall"); err != nil || reply != (Reply{Text: "whole"}) || len(p.conversations) > 0 {
+	if reply, err := ask(t, p, "stall"); err != nil || reply != (Reply{Text: "whole", Messages: 1}) || len(p.conversations) > 0 {
 		t.Errorf("got %+v, %v with %d processes", reply, err, len(p.conversations))
 	}
 }
 
-func TestAChunkPastTheQuietTimeStillJoinsNoTurn(t *testing.T) {
-	p := fake(t, "aloof")
-	if _, err := ask(t, p, "later"); err == nil {
-		<-p.conversations[[2]string{"a"}].wire.broken
-		_, err = ask(t, p, "next")
-		wantError(t, err, "the prompt was not sent, because since the last turn it sent a chunk after")
-	}
-	if _, err := ask(t, p, "numbered"); err != nil {
-		t.Fatal(err)
-	}
-	_, err := ask(t, p, "numbered")
-	wantError(t, err, "a chunk after its turn had ended")
-}
-
 func TestAnAgentThatNeverStarts(t *testing.T) {
 	for mode, want := range map[string]string{
-		"mute":   "it opened no session within 100ms",
-		"crash":  "it died (exit status 7) before it answered, saying: no such module",
-		"banner": `it wrote something that is not ACP to its standard output: "Welcome!"`,
-		"future": "it speaks version 9 of ACP",
-		"login":  "it answered session/new with error -32000: Authentication required; log in",
+		"mute":     "it opened no session within 100ms",
+		"crash":    "it died (exit status 7) before it answered, saying: no such module",
+		"banner":   `it wrote something that is not ACP to its standard output: "Welcome!"`,
+		"stubborn": "it cannot be put in the mode default",
+		"future":   "it speaks version 9 of ACP",
+		"login":    "it answered session/new with error -32000: Authentication required; log in",
 	} {
 		p := fake(t, mode)
 		if mode == "mute" {
@@ -377,7 +390,7 @@ func TestANativeSessionIsLoadedOnlyInItsOwnFolder(t *testing.T) {
 			turn.Native.Folder = t.TempDir()
 		}
 		for range 2 {
-			if reply, err := p.Prompt(t.Context(), turn); err != nil || reply != (Reply{"re two", Native{"s1", folderOf(p)}}) {
+			if reply, err := p.Prompt(t.Context(), turn); err != nil || reply != (Reply{"re two", 1, Native{"s1", folderOf(p)}}) {
 				t.Fatalf("%+v: got %+v, %v", c, reply, err)
 			}
 		}

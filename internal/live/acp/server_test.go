@@ -72,11 +72,11 @@ const chunkLine = `{"jsonrpc":"2.0","method":"session/update","params":{"session
 
 func TestAReplyHasALimit(t *testing.T) {
 	w := newWire(io.Discard)
-	_ = w.begin("s")
-	w.reply.WriteString(strings.Repeat("x", providers.MaxText-len("hi")))
+	_ = w.begin("s", nil)
+	w.heard.add("", strings.Repeat("x", providers.MaxText-len("hi")), false)
 	w.filter(io.Discard, strings.NewReader(chunkLine+"\n"+chunkLine))
-	if wantError(t, w.breach(), "limit of 16 MiB"); len(w.text()) != providers.MaxText {
-		t.Errorf("it kept %d bytes", len(w.text()))
+	if wantError(t, w.breach(), "limit of 16 MiB"); w.received() != providers.MaxText {
+		t.Errorf("it kept %d bytes", w.received())
 	}
 }
 
@@ -85,11 +85,12 @@ func FuzzWire(f *testing.F) {
 	f.Add(`{"jsonrpc":"2.0","id":1,"result":{"stopReason":"end_turn"}}`)
 	f.Fuzz(func(t *testing.T, output string) {
 		w := newWire(io.Discard)
-		_ = w.begin("s")
+		_ = w.begin("s", nil)
 		_, _ = w.Write([]byte(request("session/prompt", "{}")))
+		w.end()
 		w.filter(io.Discard, strings.NewReader(`{"jsonrpc":"2.0","id":1,"result":{}}`+"\n"+output))
-		if w.text() != "" {
-			t.Fatalf("%q joined a turn that had ended", w.text())
+		if len(w.heard.texts()) > 0 {
+			t.Fatalf("%q joined a turn that had ended", w.heard.texts())
 		}
 	})
 }

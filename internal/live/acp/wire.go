@@ -7,12 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
+	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
-
-	"github.com/rehearse/rehearse/providers"
 )
 
 // maxLine is a little under the longest message that the SDK reads.
@@ -28,18 +26,24 @@ type wire struct {
 
 	mu       sync.Mutex
 	err      error
-	awaited  json.RawMessage // the id of the SDK's one request in flight
-	synced   chan struct{}   // set while a sync waits for its response
-	session  sdk.SessionId   // empty until the first turn, so that replayed history is passed over
-	turn     int             // counts from 1
-	open     bool            // whether that turn's response is still to come
-	reply    strings.Builder
+	awaited  json.RawMessage   // the id of the SDK's one request in flight
+	synced   chan struct{}     // set while a sync waits for its response
+	session  sdk.SessionId     // empty until the first turn, so that replayed history is passed over
+	turn     int               // counts from 1
+	open     bool              // whether that turn's response is still to come
 	refused  *sdk.RequestError // the latest response, if it was an error
-	messages map[string]int    // the turn in which each message began
+	lastLine time.Time
+
+	listening   bool // whether text still joins the turn, as it does for a while after the response
+	heard       transcript
+	isNotice    func(id, text string) bool // may be nil
+	began       map[string]int             // the turn in which each message began
+	lateUnnamed bool
+	warnings    []string
 }
 
 func newWire(toAgent io.Writer) *wire {
-	return &wire{toAgent: toAgent, broken: make(chan struct{}), messages: map[string]int{}}
+	return &wire{toAgent: toAgent, broken: make(chan struct{}), began: map[string]int{}}
 }
 
 // A message is as much of a JSON-RPC message as the wire looks at.
@@ -93,6 +97,7 @@ func (w *wire) take(line []byte) (bool, error) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.lastLine = time.Now()
 	switch {
 	case m.Method == "" && w.synced != nil && string(m.ID) == syncID:
 		close(w.synced)
@@ -110,46 +115,6 @@ func (w *wire) take(line []byte) (bool, error) {
 
 func notAMessage(line []byte) error {
 	return fmt.Errorf("it wrote something that is not ACP to its standard output: %.200q", line)
-}
-
-func (w *wire) update(line []byte, params json.RawMessage) error {
-	// Kinds of update that the SDK does not know yet must pass, so look at the kind first.
-	var kind struct {
-		Update struct{ SessionUpdate string }
-	}
-	if err := json.Unmarshal(params, &kind); err != nil {
-		return notAMessage(line)
-	}
-	if kind.Update.SessionUpdate != "agent_message_chunk" {
-		return nil
-	}
-	var n sdk.SessionNotification
-	if err := json.Unmarshal(params, &n); err != nil || n.Update.AgentMessageChunk == nil {
-		return notAMessage(line)
-	}
-	chunk := n.Update.AgentMessageChunk
-	if w.session == "" || n.SessionId != w.session || chunk.Content.Text == nil || chunk.Content.Text.Text == "" {
-		return nil
-	}
-	text := chunk.Content.Text.Text
-	switch {
-	case !w.open || w.beganEarlier(chunk.MessageId):
-		return fmt.Errorf("it sent a chunk after its turn had ended: %.200q", text)
-	case w.reply.Len()+len(text) > providers.MaxText:
-		return fmt.Errorf("its reply is longer than %w", providers.ErrLimit)
-	}
-	w.reply.WriteString(text)
-	return nil
-}
-
-func (w *wire) beganEarlier(id *sdk.MessageId) bool {
-	if id == nil {
-		return false
-	}
-	if w.messages[string(*id)] == 0 {
-		w.messages[string(*id)] = w.turn
-	}
-	return w.messages[string(*id)] < w.turn
 }
 
 func (w *wire) fail(err error) {
@@ -174,19 +139,9 @@ func (w *wire) refusal() (refused *sdk.RequestError) {
 	return refused
 }
 
-// begin opens a turn.
-func (w *wire) begin(session sdk.SessionId) error {
+// spokeSince reports whether the agent has written anything since a time.
+func (w *wire) spokeSince(t time.Time) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.reply.Reset()
-	w.session, w.open = session, true
-	w.turn++
-	return w.err
-}
-
-// text returns the turn's reply so far.
-func (w *wire) text() string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.reply.String()
+	return w.lastLine.After(t)
 }

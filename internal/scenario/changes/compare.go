@@ -153,7 +153,7 @@ func name(e *trace.Entry) string {
 // isResponse reports whether an option is scripted, and not asked for by the workflow.
 func isResponse(e *trace.Entry, option string) bool {
 	return e.Kind == trace.Command && (option == "exit" || option == "stderr") ||
-		e.Kind == trace.Turn && (option == trace.EndedOption || option == trace.StatusOption)
+		e.Kind == trace.Turn && (option == trace.EndedOption || option == trace.StatusOption || strings.HasPrefix(option, trace.WrotePrefix))
 }
 
 // isDecisionNote reports whether an option says where a gate's decisions lead, each on a line such as "approve: go to ship".

@@ -9,7 +9,6 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
-	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -33,7 +32,7 @@ type job struct {
 
 func (j *job) options() scenario.Options {
 	return scenario.Options{
-		Language: j.suite.Language, Sources: workflow.Sources{FS: j.suite.Project.Tree, Search: j.unit.Search},
+		Language: j.suite.Language, Sources: j.suite.Project.SourcesIn(j.unit.Search),
 		MaxSteps: j.settings.MaxSteps, TempDir: j.settings.TempDir, CheckNames: true,
 	}
 }

@@ -17,7 +17,7 @@ const NoTests = "no tests were discovered"
 // inspect adds up the contents of a document of tests and of its components.
 func (s *Suite) inspect(u *Unit) (all workflow.Contents) {
 	documents := []string{u.File}
-	if w, err := s.Language.Load(workflow.Sources{FS: s.Project.Tree, Search: u.Search}, u.File); err == nil {
+	if w, err := s.Language.Load(s.Project.SourcesIn(u.Search), u.File); err == nil {
 		documents = w.Documents()
 	}
 	for _, name := range documents {

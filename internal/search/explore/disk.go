@@ -35,7 +35,7 @@ func (d disk) clone() disk {
 	return d
 }
 
-// forget notes that a command has run, which can write any file.
+// forget notes that a command has run, or an agent that may edit; either can write any file.
 func (d *disk) forget(now sym.Value) { d.written, d.unknown, d.commanded = nil, now, true }
 
 // hides reports whether the files of a directory are unknown.

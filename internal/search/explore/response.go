@@ -16,7 +16,7 @@ type response struct {
 	err  error
 	// text is a reply, an answer or a command's output.
 	text, stderr, exitCode sym.Value
-	// disk is the files as a command has left them.
+	// disk is the files as a command, or an agent that may edit, has left them.
 	disk sym.Value
 }
 
@@ -29,6 +29,8 @@ const (
 	exitInput    = "exit"
 	failureInput = "failure"
 	diskInput    = "disk"
+	// informedInput is the reply of an agent that has the workspace.
+	informedInput = "informed reply"
 )
 
 // The names of the inputs that a run starts with.
@@ -59,7 +61,14 @@ func (s *search) respond(pending *trace.Entry, n int) response {
 	}
 	switch way := path.Choose(ways); pending.Kind {
 	case trace.Turn:
-		if r.text = text(replyInput, "the reply of "+pending.Conversation(), sym.Reply); way == 1 {
+		name, access := replyInput, providers.Access(pending.Option(trace.WorkspaceOption))
+		if access != providers.NoAccess {
+			name = informedInput
+		}
+		if access == providers.EditAccess {
+			r.disk = path.Unknown(sym.Input{Name: diskInput, What: "a file that " + pending.Conversation() + " may have written", Source: sym.File, Types: sym.Object})
+		}
+		if r.text = text(name, "the reply of "+pending.Conversation(), sym.Reply); way == 1 {
 			fail("the turn failed", sym.Reply)
 		}
 	case trace.Question:

@@ -138,20 +138,20 @@ func (w *watcher) noteGap(rule int, gap sym.Gap) {
 }
 
 // guard checks the authority rule on an effect and its text. An agent or a person
-// is taken not to know where the workspace is, but a command does, unless the
-// workflow takes that out of its output.
+// is taken not to know where the workspace is, but a command does, and so does an
+// agent that is granted it, unless the workflow takes that out of their text.
 func (w *watcher) guard(e *trace.Entry, text sym.Value, at source.Pos) {
-	if w.authority == nil || w.path.Stopped() != nil {
+	if w.authority == nil || w.path.Stopped() != nil || authority.Exempt(e) {
 		return
 	}
 	rule, shown := len(w.invariants), *e
 	shown.Request = sym.Sketch(text)
 	leaks := w.authority.Check(&shown) != nil
 	text.Walk(func(part sym.Value) bool {
-		if part.Kind() == sym.OpKind && part.Op().Name == authority.RelativeOp {
+		if part.Kind() == sym.OpKind && part.Op().Name == authority.RelativeOp || w.isFlagOrNumberOfReply(part) {
 			return false
 		}
-		if part.Kind() == sym.InputKind && slices.Contains([]string{stdoutInput, stderrInput, diskInput}, part.Input().Name) {
+		if part.Kind() == sym.InputKind && slices.Contains([]string{stdoutInput, stderrInput, diskInput, informedInput}, part.Input().Name) {
 			w.noteGap(rule, sym.Gap{Pos: at, Reason: "this prompt quotes " + part.Input().What + ", which may name the working directory; a live run checks it before it goes out"})
 		}
 		for _, operand := range part.Parts() {
@@ -164,6 +164,13 @@ func (w *watcher) guard(e *trace.Entry, text sym.Value, at source.Pos) {
 	if leaks {
 		w.suspect(rule)
 	}
+}
+
+// isFlagOrNumberOfReply reports whether a part of a prompt comes from an agent that has
+// the workspace, but cannot name it.
+func (w *watcher) isFlagOrNumberOfReply(part sym.Value) bool {
+	return slices.ContainsFunc(part.Inputs(), func(input *sym.Input) bool { return input.Name == informedInput }) &&
+		w.path.Types(sym.Written(part)).Within(sym.Boolean|sym.Number)
 }
 
 func (w *watcher) asking(message sym.Value, schema string) {

@@ -32,6 +32,9 @@ func (w world) exchange(at source.Pos, call func() error, texts ...sym.Value) (*
 		w.requests = append(w.requests, texts...)
 		return &response{text: sym.Of(""), stderr: sym.Of("")}, call()
 	}
+	if w.step.response.disk.Kind() == sym.InputKind { // a real response writes nothing
+		w.run().disk.forget(w.step.response.disk)
+	}
 	w.host.outcome = &w.step.response.err
 	err := call()
 	w.resumed, w.host.outcome = false, nil
@@ -77,9 +80,6 @@ func (w world) Start(ctx context.Context, at source.Pos, command providers.Comma
 }
 
 func (w world) command(at source.Pos, line commandline.Line, call func() error) (*response, error) {
-	if w.resumed && w.step.response.disk.Kind() == sym.InputKind { // a real response writes nothing
-		w.run().disk.forget(w.step.response.disk)
-	}
 	w.search.watcher.running(line.Args)
 	texts := append([]sym.Value{sym.Of(float64(len(line.Args)))}, line.Args...)
 	if known, ok := line.Stdin.Known(); !ok || known != nil {

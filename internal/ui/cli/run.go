@@ -35,7 +35,7 @@ func (a *app) runCommand() *cobra.Command {
 DOC is a document, DOC#Heading one section of it, or a step graph. Props are given
 as name=value, --props-my-name VALUE, --props, XMD_PROPS_MY_NAME or XMD_PROPS.
 Agents are the ACP commands in rehearse.yaml and those given by --agent; each
-conversation gets a private folder, and no permission.
+conversation gets a private folder, and no permission unless it is granted the workspace.
 
 A question is asked on the terminal. With none, the run suspends and exits 3.`,
 		Example: `  rehearse run report.md
@@ -61,7 +61,7 @@ A question is asked on the terminal. With none, the run suspends and exits 3.`,
 	flags.StringVar(&f.spec.ID, "id", "", "give the run this `NAME`")
 	flags.Var((*duration)(&f.spec.PromptTimeout), "timeout-prompt", "bound each turn that has no timeout of its own")
 	flags.Var((*duration)(&f.spec.ExecTimeout), "timeout-exec", "bound each command that has no timeout of its own")
-	flags.Var((*duration)(&f.spec.QuietTime), "quiet-time", "listen this long for a late chunk after each turn (default 300ms)")
+	flags.Var((*duration)(&f.spec.QuietTime), "quiet-time", "listen this long for late text after each turn (default 300ms)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the agents' commands and folders, and start nothing")
 	noIsolateFlag(cmd, &f.spec.NoIsolate)
 	f.declare(cmd)
@@ -147,7 +147,7 @@ func (a *app) choosePermissions(cmd *cobra.Command, spec *live.Spec) error {
 			return usagef("--%s and --%s exclude each other", spec.PermissionMode, mode)
 		}
 		if spec.PermissionMode = mode; mode != "deny-all" {
-			a.stderr.paint(yellow, "warning: rehearse denies every permission request, also with --"+mode+"\n")
+			a.stderr.paint(yellow, "warning: --"+mode+" allows nothing; only workspace: read or edit does, on a step or on an agent in rehearse.yaml\n")
 		}
 	}
 	return nil
@@ -186,6 +186,9 @@ func (a *app) dryRun(cmd *cobra.Command, store *live.Store, f *runFlags) error {
 			command = "none; add the agent to rehearse.yaml, or pass --agent NAME=COMMAND"
 		}
 		fmt.Fprintf(a.stdout, "%s\n  command: %s\n  folder:  %s\n", launch.Conversation, command, launch.Folder)
+		if launch.Workspace != providers.NoAccess {
+			fmt.Fprintf(a.stdout, "  workspace: %s %s\n", launch.Workspace, f.spec.WorkDir)
+		}
 		if launch.Instructions != "" {
 			fmt.Fprintf(a.stdout, "  %s: %s\n", layout.Instructions, a.rel(launch.Instructions))
 		}

@@ -89,6 +89,7 @@ func authorShipChange(u typist) {
 
 	u.openStep("implement")
 	u.fill(at("steps.implement.agent"), "coder")
+	u.choose(at("steps.implement.workspace"), "Read and edit")
 	u.fill(at("steps.implement.prompt"), "Carry out this plan: {plan.text}\nOutput of the last test run, if there was one: {test.output?}\n")
 	u.addKey("steps.implement.report", "risk")
 	u.choose(at("steps.implement.report.risk:type"), "One of")

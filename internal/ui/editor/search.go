@@ -97,7 +97,7 @@ func (s *Server) searches(file *source.File) (*invariants.Searcher, []*invariant
 	jobs, err := invariants.WithClaims(p, &invariants.Job{Document: file.Name, Dir: p.Root})
 	return &invariants.Searcher{
 		// A language remembers all that it parses, so each draft gets its own.
-		Project: p, Language: lang.New(), Sources: workflow.Sources{FS: p.Tree.With(file.Name, file.Text)},
+		Project: p, Language: lang.New(), Sources: workflow.Sources{FS: p.Tree.With(file.Name, file.Text), Grants: p.Grants},
 		Options: explore.Options{Budget: s.budget, Examples: maxExamples},
 	}, jobs, err
 }

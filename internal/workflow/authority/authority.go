@@ -1,5 +1,6 @@
 // Package authority checks that nothing which faces an agent tells it where the
-// workspace is, or grants it a directory.
+// workspace is, or grants it a directory. Only a turn that is granted the workspace
+// is exempt.
 package authority
 
 import (
@@ -79,6 +80,9 @@ func (g *Guard) Check(e *trace.Entry) error {
 	case trace.Session:
 		leak = g.inspect(SessionSelection, e.Options, e.Subject, e.Session)
 	case trace.Turn:
+		if Exempt(e) {
+			return nil
+		}
 		if leak = g.inspect(PromptText, nil, e.Request); leak == nil {
 			leak = g.inspect(PromptOptions, e.Options, e.Agent, e.Session)
 		}
@@ -87,6 +91,11 @@ func (g *Guard) Check(e *trace.Entry) error {
 		return nil
 	}
 	return leak
+}
+
+// Exempt reports whether an entry is a turn whose agent is meant to know the workspace.
+func Exempt(e *trace.Entry) bool {
+	return e.Kind == trace.Turn && e.Option(trace.WorkspaceOption) != ""
 }
 
 func (g *Guard) inspect(channel Channel, options []trace.Option, texts ...string) *Leak {

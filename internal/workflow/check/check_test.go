@@ -136,7 +136,7 @@ func TestSlipsThatAlwaysHoldAreRefused(t *testing.T) {
 		`done && questions`:                     "true even when it is empty",
 		`result.passed = true`:                  "compare with ===",
 		`turns.some(t => t.agent = "a")`:        "compare with ===",
-		`!turns[0]?.promt`:                      "the fields there are agent, session, prompt, reply",
+		`!turns[0]?.promt`:                      "the fields there are agent, session, prompt, workspace, reply",
 		`turn?.agnet !== "a"`:                   "always undefined",
 		`turns.filter(t => t.reply).length`:     "",
 		`turns.every(turn => turn.reply)`:       "",

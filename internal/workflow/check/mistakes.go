@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/data/expr"
+	"github.com/rehearse/rehearse/internal/data/value"
 )
 
 // findMistake finds the valid JavaScript that makes a check hold whatever the run did.
@@ -20,6 +21,8 @@ func (c *Check) findMistake() error {
 		switch {
 		case n.Kind == expr.Other && n.Op == "=" && (n.Kids[0].Kind == expr.Member || isName(n.Kids[0], expectationNames()...)):
 			return fmt.Errorf("%s assigns; compare with ===", c.program.Text(n))
+		case n.Kind == expr.Binary && slices.Contains([]string{"===", "!==", "==", "!="}, n.Op) && (c.noSuchGrant(n.Kids[0], n.Kids[1]) || c.noSuchGrant(n.Kids[1], n.Kids[0])):
+			return fmt.Errorf("%s is the same for every turn; a turn's workspace is 'read', 'edit' or null", c.program.Text(n))
 		case n.Kind == expr.Member:
 			if fields := c.fieldsOf(n.Kids[0]); fields != nil && !slices.Contains(fields, n.Op) {
 				return fmt.Errorf("%s is always undefined; the fields there are %s", c.program.Text(n), strings.Join(fields, ", "))
@@ -27,6 +30,15 @@ func (c *Check) findMistake() error {
 		}
 	}
 	return nil
+}
+
+// noSuchGrant reports whether field is a turn's workspace, and constant a value that it never has.
+func (c *Check) noSuchGrant(field, constant *expr.Node) bool {
+	if field.Kind == expr.Chain {
+		field = field.Kids[0]
+	}
+	return field.Kind == expr.Member && field.Op == "workspace" && c.fieldsOf(field.Kids[0]) != nil &&
+		constant.Kind == expr.Literal && !value.Nullish(constant.Value) && constant.Value != "read" && constant.Value != "edit"
 }
 
 // BeyondProgram returns an error if the check reads what a program cannot supply,
@@ -69,7 +81,7 @@ func (c *Check) fieldsOf(n *expr.Node) []string {
 	case !indexed && n.Op == "turn":
 		return TurnFields()
 	case indexed && n.Op == "turns":
-		return []string{"agent", "session", "prompt", "reply"}
+		return []string{"agent", "session", "prompt", "workspace", "reply"}
 	case indexed && n.Op == "questions":
 		return questionFields()
 	case !indexed && n.Op == "command":

@@ -60,7 +60,7 @@ func (m *Moment) Lookup(name string, path []string) (sym.Value, bool) {
 }
 
 // TurnFields lists the fields of turn.
-func TurnFields() []string { return []string{"agent", "session", "prompt", "wording"} }
+func TurnFields() []string { return []string{"agent", "session", "prompt", "workspace", "wording"} }
 
 func (m *Moment) turn(path []string) sym.Value {
 	e := m.Next
@@ -71,11 +71,19 @@ func (m *Moment) turn(path []string) sym.Value {
 	if m.Path.Types(prompt) != sym.String {
 		prompt = sym.Of(e.Request)
 	}
-	fields := []sym.Value{sym.Of(e.Agent), sym.Of(e.Session), prompt}
+	fields := []sym.Value{sym.Of(e.Agent), sym.Of(e.Session), prompt, sym.Of(workspaceOf(e))}
 	if m.check.ReadsWording() && (len(path) == 0 || path[0] == "wording") {
 		fields = append(fields, m.Path.Wording(prompt))
 	}
 	return sym.Record(TurnFields()[:len(fields)], fields)
+}
+
+// workspaceOf returns a turn's grant, or null.
+func workspaceOf(e *trace.Entry) value.Value {
+	if access := e.Option(trace.WorkspaceOption); access != "" {
+		return access
+	}
+	return nil
 }
 
 func (m *Moment) ending(name string) sym.Value {
@@ -169,7 +177,7 @@ func (m *Moment) turns() *value.Array {
 		if responded(e) {
 			reply = saidIn(e)
 		}
-		list.Items = append(list.Items, value.ObjectOf("agent", e.Agent, "session", e.Session, "prompt", e.Request, "reply", reply))
+		list.Items = append(list.Items, value.ObjectOf("agent", e.Agent, "session", e.Session, "prompt", e.Request, "workspace", workspaceOf(e), "reply", reply))
 	}
 	return list
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -194,8 +195,11 @@ func (m *machine) turn(f *frame) *failure {
 	return m.yield(reply)
 }
 
+// Grants implements [workflow.Granting]. A document may compute an agent's name, so these are all of the project's.
+func (w *Workflow) Grants() workflow.Grants { return w.sources.Grants }
+
 func (m *machine) prompt(f *frame) (providers.Prompt, *failure) {
-	prompt := providers.Prompt{Agent: f.text}
+	prompt := providers.Prompt{Agent: f.text, Workspace: m.workflow.Grants()[f.text]}
 	if name, named := m.name(f, "session"); named {
 		prompt.Session.Name = name
 	} else if outer := m.session(); outer != nil {

@@ -31,6 +31,8 @@ const inputs = {
   description: (path, option) => plain('Description', textInput(path, undefined, { rows: 1 }), path, option),
   prompt: (path, option) => templateInput(path, { ...option, required: !read([...path.slice(0, -1), 'promptFile']) }),
   promptFile: (path, option) => plain('File with the text', textInput(path), path, option),
+  workspace: (path, option) => plain('Workspace', select(read(path) ?? undefined, [[undefined, 'Not granted here'], ['read', 'Read'], ['edit', 'Read and edit']],
+    (access) => write(path, access), bound(path)), path, option),
   question: templateInput,
   report: (path) => contractInput('Report contract', 'The fields that the reply must be made of, for later rules to compare. With none, any reply will do.',
     path, [...path.slice(0, -1), 'required']),
