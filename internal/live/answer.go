@@ -10,11 +10,16 @@ import (
 	"github.com/rehearse/rehearse/providers"
 )
 
-const retry = "retry"
+// The answers about an unresolved effect.
+const (
+	retry = "retry"
+	// MoveOn leaves a graph's check without a result, as if it had crashed.
+	MoveOn = "move-on"
+)
 
 // An Answer is for the question at which a run is suspended, and for no later one.
 type Answer struct {
-	// Text is JSON, the word retry, or a reply typed by hand, as the question's kind demands.
+	// Text is JSON, the word retry or move-on, or a reply typed by hand, as the question's kind demands.
 	Text string
 	// Seq must be the question's, and may be left out only for a run's first. It keeps
 	// an answer that was sent twice, or by two people, from landing on the question after.
@@ -34,7 +39,11 @@ func (a *Answer) misfit(q *Question) error {
 		return errors.New("the answer is for another question than the one that is waiting")
 	case q.Kind != Unresolved:
 		return nil
-	case !isRetry(a.Text):
+	case q.Offers(MoveOn) && names(a.Text, MoveOn):
+		return nil
+	case q.Offers(MoveOn) && !names(a.Text, retry):
+		return errors.New("an unresolved check takes only the answer retry or move-on")
+	case !names(a.Text, retry):
 		return errors.New("an unresolved effect takes only the answer retry")
 	case len(q.Withheld) > 0:
 		return fmt.Errorf("the decision %s is withheld: %s", retry, q.Withheld[0].Note)
@@ -48,7 +57,7 @@ func CheckAnswer(q providers.Question, text string) (string, error) {
 	if text == "" {
 		return "", errEmptyAnswer
 	}
-	if isRetry(text) && slices.ContainsFunc(q.Offered, func(d providers.Decision) bool { return d.Name == retry }) {
+	if names(text, retry) && slices.ContainsFunc(q.Offered, func(d providers.Decision) bool { return d.Name == retry }) {
 		text = DecisionAnswer(retry)
 	}
 	answer, err := value.Parse(text)
@@ -97,8 +106,9 @@ func blank(answer value.Value) bool {
 // DecisionAnswer returns the answer that takes one of a gate's decisions.
 func DecisionAnswer(name string) string { return value.JSON(value.ObjectOf("decision", name)) }
 
-func isRetry(text string) bool {
+// names reports whether an answer is a decision, as a bare word or as JSON.
+func names(text, decision string) bool {
 	text = value.TrimSpace(text)
 	answer, _ := value.Parse(text)
-	return text == retry || answer == retry || value.Equal(answer, value.ObjectOf("decision", retry))
+	return text == decision || answer == decision || value.Equal(answer, value.ObjectOf("decision", decision))
 }

@@ -45,6 +45,9 @@ type Export struct {
 	// those whose text was not, since it stands in the workflow's documents.
 	Redacted []string `json:"redacted"`
 	Kept     []string `json:"kept,omitempty"`
+	// Unpaused is set if automation was stopped in a way that a scenario cannot say.
+	// The scenario takes the same steps, but its gates withhold nothing for that.
+	Unpaused bool `json:"unpaused,omitempty"`
 }
 
 // Export writes a scenario and a golden into the run's project, once it has
@@ -78,7 +81,7 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 	if err != nil {
 		return nil, err
 	}
-	recording, err := l.record(ctx, history)
+	recording, unpaused, err := l.record(ctx, history)
 	if err == nil {
 		err = l.redact(recording, redactor, filepath.Join(dir, tempFolder))
 	}
@@ -86,23 +89,32 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 		return nil, fmt.Errorf("cannot export run %s: %s", id, redactor.Replace(err.Error()))
 	}
 	file, text := path.Join(l.project.Scripts, name+project.ScenarioSuffix), recording.Format()
-	golden, leak, err := s.rehearse(ctx, l.project, &source.File{Name: file, Text: string(text)}, recording.Trace)
+	golden, leak, err := s.rehearse(ctx, l.project, &source.File{Name: file, Text: string(text)}, recording.Trace, unpaused)
 	if err != nil {
 		if names := redactor.Replaced(); len(names) > 0 {
 			err = fmt.Errorf("%w\nThe cause may be that it needs the real text of %s, which is redacted", err, words.List(names, "or"))
 		}
 		return nil, fmt.Errorf("cannot export run %s: %s", id, redactor.Replace(err.Error()))
 	}
+	goldenText := []byte(golden.String())
+	if max(len(text), len(goldenText)) > source.MaxSize {
+		return nil, fmt.Errorf("cannot export run %s: its scenario or golden would pass the limit of %d MiB for a file; have its commands and agents print less", id, source.MaxSize>>20)
+	}
 	if err := l.project.NewGoldenCheck()(l.project.GoldenFile(name)); err != nil {
 		return nil, err
 	}
-	export := &Export{Scenario: l.project.Tree.Path(file), Golden: l.project.Tree.Path(l.project.GoldenFile(name)), Leak: leak}
+	export := &Export{Scenario: l.project.Tree.Path(file), Golden: l.project.Tree.Path(l.project.GoldenFile(name)), Leak: leak, Unpaused: unpaused}
 	export.Redacted, export.Kept = redactor.Replaced(), kept
-	return export, export.write(text, []byte(golden.String()), options.Overwrite)
+	return export, export.write(text, goldenText, options.Overwrite)
 }
 
 // record replays a history, which gives the whole trace of the run.
-func (l *loaded) record(ctx context.Context, history *journal.History) (*scenario.Recording, error) {
+func (l *loaded) record(ctx context.Context, history *journal.History) (_ *scenario.Recording, unpaused bool, _ error) {
+	for _, e := range history.Effects {
+		if e.Result != nil && e.Result.Failure != nil && errors.Is(e.Result.Failure, providers.ErrLimit) {
+			return nil, false, fmt.Errorf("%s passed %w, and a scenario cannot hold so much", e.Describe(), providers.ErrLimit)
+		}
+	}
 	x := history.Replay(providers.Host{Agents: new(providers.Script), Files: providers.DiskFiles{Dir: l.WorkDir}})
 	brake := &recordingBrake{Brake: x.Seam.Host.Brake}
 	x.Seam.Host.Brake = brake
@@ -115,32 +127,47 @@ func (l *loaded) record(ctx context.Context, history *journal.History) (*scenari
 	if halt := x.Halt(); halt != nil {
 		switch pending := history.Pending(); {
 		case !halt.Suspended:
-			return nil, halt
+			return nil, false, halt
 		case history.Stop != nil && history.Stop.Final:
-			return nil, errors.New("it was stopped at a fault, where a scenario would go on; mend the fault and run it again")
+			return nil, false, errors.New("it was stopped at a fault, where a scenario would go on; mend the fault and run it again")
 		case pending == nil || pending.Kind != trace.Question:
-			return nil, errors.New("it has neither ended nor come to a question; resume it first")
+			return nil, false, errors.New("it has neither ended nor come to a question; resume it first")
 		}
 		t.Outcome.Error = waitingForAnswer
 	}
+	stopAfter, exact := brake.stopAfter()
 	return &scenario.Recording{
 		Comment: "A live run, recorded.", Document: l.Document, Props: l.props, DefaultAgent: l.DefaultAgent, Project: l.project,
-		Trace: t, Printed: len(outcome.Printed) > 0, StopAfter: brake.stoppedAfter, Golden: true,
-	}, cmp.Or(ctx.Err(), short)
+		Trace: t, Printed: len(outcome.Printed) > 0, StopAfter: stopAfter, Golden: true,
+	}, !exact, cmp.Or(ctx.Err(), short)
 }
 
-// A recordingBrake remembers when automation was first seen to be stopped.
+// A recordingBrake remembers at which counts of visits automation was stopped, and at which it was not.
 type recordingBrake struct {
 	providers.Brake
-	stoppedAfter *int
+	stopped, allowed []int
 }
 
 func (b *recordingBrake) Stopped(ctx context.Context, progress providers.Progress) (bool, error) {
 	stopped, err := b.Brake.Stopped(ctx, progress)
-	if stopped && b.stoppedAfter == nil {
-		b.stoppedAfter = &progress.Visits
+	if stopped {
+		b.stopped = append(b.stopped, progress.Visits)
+	} else if err == nil {
+		b.allowed = append(b.allowed, progress.Visits)
 	}
 	return stopped, err
+}
+
+// stopAfter returns the -stop-after that does what the person did, if any is needed.
+// None does if they allowed automation again, or stopped it between two gates.
+func (b *recordingBrake) stopAfter() (visits *int, exact bool) {
+	switch {
+	case b.stopped == nil:
+		return nil, true
+	case b.allowed != nil && slices.Max(b.allowed) >= b.stopped[0]:
+		return nil, false
+	}
+	return &b.stopped[0], true
 }
 
 // redact takes secrets and this machine's paths out of a recording.
@@ -164,7 +191,7 @@ func (l *loaded) redact(r *scenario.Recording, redactor *redact.Redactor, temp s
 }
 
 // rehearse runs a scenario and returns its trace, if that tells the same story as the run's.
-func (s *Store) rehearse(ctx context.Context, p *project.Project, file *source.File, want *trace.Trace) (golden *trace.Trace, leak string, err error) {
+func (s *Store) rehearse(ctx context.Context, p *project.Project, file *source.File, want *trace.Trace, unpaused bool) (golden *trace.Trace, leak string, err error) {
 	parsed, err := scenario.Parse(p, file)
 	if err != nil {
 		return nil, "", err
@@ -177,7 +204,7 @@ func (s *Store) rehearse(ctx context.Context, p *project.Project, file *source.F
 	if failure := run.Outcome.Failure; failure != nil && failure.Cause == workflow.Broken {
 		return nil, "", fmt.Errorf("as a scenario it is broken: %w\na scenario finds components only in the folders that %s names", failure, project.FileName)
 	}
-	if diff := trace.Diff(portableTrace(scenario.Portable(want, "", "", p.Root)), portableTrace(run.Trace)); diff != "" {
+	if diff := trace.Diff(portableTrace(scenario.Portable(want, "", "", p.Root), unpaused), portableTrace(run.Trace, unpaused)); diff != "" {
 		return nil, "", fmt.Errorf("a scenario would not do what it did, as happens when it depends on the time, on chance or on files that its commands wrote: %s", diff)
 	}
 	for _, check := range result.Failures() {
@@ -193,12 +220,13 @@ func (s *Store) rehearse(ctx context.Context, p *project.Project, file *source.F
 }
 
 // portableTrace leaves out of a trace what the flags of a run, and the names of its
-// temporary directories, put in.
-func portableTrace(t *trace.Trace) *trace.Trace {
+// temporary directories, put in. For a run whose pause is left out, so are its gates' offers.
+func portableTrace(t *trace.Trace, unpaused bool) *trace.Trace {
 	told := &trace.Trace{Outcome: t.Outcome}
 	for _, e := range t.Entries {
 		e.Options = slices.DeleteFunc(slices.Clone(e.Options), func(o trace.Option) bool {
-			return o.Name == "timeout" || o.Name == "permission-mode" || o.Name == "dir"
+			offer := e.Kind == trace.Question && (o.Name == "offered" || o.Name == "withheld" || o.Name == "schema")
+			return unpaused && offer || o.Name == "timeout" || o.Name == "permission-mode" || o.Name == "dir"
 		})
 		told.Entries = append(told.Entries, e)
 	}

@@ -51,7 +51,7 @@ func (w *liveHost) setAnswer(answer *Answer, q *Question) {
 	switch w.refused = answer.misfit(q); {
 	case w.refused != nil:
 	case q.Kind == Unresolved:
-		w.execution.Retry = true
+		w.execution.Retry, w.execution.GiveUp = names(answer.Text, retry), names(answer.Text, MoveOn)
 	default:
 		w.answer = answer
 	}

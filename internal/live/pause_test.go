@@ -57,7 +57,7 @@ func TestStoppedAutomationWithholdsRetryAfterAnInterruption(t *testing.T) {
 	f.waitsFor(f.interruptAt(trace.Command, false, nil), "Repeat")
 	f.must(f.StopAutomation("r", true))
 	state := f.answer(retry)
-	if f.waitsFor(state, "Repeat"); state.Question.Offered != nil || !strings.Contains(state.Refused, "retry is withheld") || len(f.performed()) != 1 {
+	if f.waitsFor(state, "Repeat"); state.Question.Offers(retry) || !strings.Contains(state.Refused, "retry is withheld") || len(f.performed()) != 1 {
 		t.Fatalf("got %+v after %q", state, f.performed())
 	}
 	f.must(f.StopAutomation("r", false))
@@ -89,6 +89,24 @@ func TestOneRetryRepeatsAnEffectOnce(t *testing.T) {
 		}
 	}
 	f.waitsFor(f.answer(retry), "Ship reply 1?")
+}
+
+func TestAnInterruptedCheckCanTakeItsUnresolvedRoute(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "g.flow.yaml", graph)
+	f.create()
+	first := f.interruptAt(trace.Command, false, nil).Question
+	f.interruptAt(trace.Command, false, &Answer{Text: retry, Seq: first.Seq})
+	state := f.answer(MoveOn)
+	if f.waitsFor(state, "Ship reply 1?"); !state.Question.Offers(retry) || slices.Contains(f.performed(), "command") {
+		t.Fatalf("got %+v after %q", state.Question, f.performed())
+	}
+	if attempts := state.Attempts(); len(attempts) != len(state.Entries)+1 {
+		t.Errorf("the check began twice, but the attempts are %+v", attempts)
+	}
+	if state = f.decide("approve"); state.Status != Done {
+		t.Errorf("got %+v", state)
+	}
 }
 
 func TestAFullDiskUnderTheAgentLeavesTheRunResumable(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -50,6 +51,13 @@ func (s *Store) Draft(spec Spec) (*Run, error) {
 		return nil, err
 	}
 	spec.Prompts = l.promptFiles(s.Language)
+	if spec.Text == "" && spec.isGraph() {
+		file, err := source.Read(l.project.Tree, spec.file())
+		if err != nil {
+			return nil, err
+		}
+		spec.Original = file.Text
+	}
 	data, err := json.Marshal(spec)
 	if err != nil {
 		return nil, err

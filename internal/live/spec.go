@@ -33,6 +33,9 @@ type Spec struct {
 	Text string `json:"text,omitempty"`
 	// Prompts, which Create fills in if Text is set, holds its prompt files likewise.
 	Prompts map[string]string `json:"prompts,omitempty"`
+	// Original, which Create fills in if Text is not set, is a step graph's file as it
+	// was then. It only serves to describe the run, which follows later edits.
+	Original string `json:"original,omitempty"`
 	// Search, if set, holds the folders in which components resolved at the start,
 	// so that a run resumed from elsewhere finds the same ones.
 	Search []string `json:"search,omitempty"`
@@ -64,6 +67,8 @@ func (s *Spec) file() string {
 	file, _, _ := strings.Cut(s.Document, "#")
 	return file
 }
+
+func (s *Spec) isGraph() bool { return workflow.FormatOf(s.Document) == workflow.StepGraph }
 
 // loaded is a spec with its files read.
 type loaded struct {

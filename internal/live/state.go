@@ -51,6 +51,19 @@ type State struct {
 	Spec  *Spec `json:"-"`
 	// Entries lists the turns, questions, commands, file effects and routes so far.
 	Entries []trace.Entry `json:"-"`
+
+	lost map[int]int // how often each entry had begun before, and left no result
+}
+
+// Attempts is like Entries, but an effect that was retried after it was cut short
+// comes once for each time that it began.
+func (s *State) Attempts() []trace.Entry {
+	var attempts []trace.Entry
+	for i, e := range s.Entries {
+		lost := trace.Entry{Kind: e.Kind, Agent: e.Agent, Session: e.Session, Subject: e.Subject, Request: e.Request, Unanswered: true}
+		attempts = append(append(attempts, slices.Repeat([]trace.Entry{lost}, s.lost[i])...), e)
+	}
+	return attempts
 }
 
 // A Question is what a suspended run waits for.
@@ -69,6 +82,11 @@ type Question struct {
 	followsAnswer bool // a person has answered this run before
 }
 
+// Offers reports whether a decision can be taken now.
+func (q *Question) Offers(decision string) bool {
+	return slices.ContainsFunc(q.Offered, func(d Decision) bool { return d.Name == decision })
+}
+
 // A Decision is a [providers.Decision].
 type Decision struct {
 	Name string `json:"name"`
@@ -81,14 +99,14 @@ type Kind string
 // The kinds of question.
 const (
 	Asked      Kind = "question"   // JSON that meets the schema
-	Unresolved Kind = "unresolved" // the word retry
+	Unresolved Kind = "unresolved" // the word retry or, for a graph's check, move-on
 	Reply      Kind = "reply"      // an agent's reply, typed by hand
 )
 
 func newState(spec *Spec, h *journal.History, dir string) *State {
 	s := &State{
 		ID: spec.ID, Spec: spec, Document: filepath.Join(spec.Project, spec.Document), Started: h.Started, Updated: h.Updated,
-		Status: Suspended, Reason: "its process ended without warning",
+		Status: Suspended, Reason: "its process ended without warning", lost: map[int]int{},
 	}
 	if dir != "" {
 		s.Journal, s.AutomationStopped = filepath.Join(dir, journal.FileName), braked(dir)
@@ -105,6 +123,9 @@ func newState(spec *Spec, h *journal.History, dir string) *State {
 			s.Turns++
 		}
 		if e.Kind != journal.Brake && e.Kind != journal.MakeTemp && e.Kind != journal.RemoveTemp {
+			if e.Lost > 0 {
+				s.lost[len(s.Entries)] = e.Lost
+			}
 			s.Entries = append(s.Entries, e.Entry())
 		}
 	}
@@ -124,7 +145,7 @@ func pendingQuestion(spec *Spec, h *journal.History, stopped bool) *Question {
 	entry := e.Entry()
 	q := &Question{Seq: e.Seq + h.Retries, Message: entry.Request, Conversation: entry.Conversation()}
 	q.followsAnswer = h.Retries > 0 || slices.ContainsFunc(h.Effects, func(e journal.Effect) bool {
-		return e.Result != nil && (e.Kind == trace.Question || e.Kind == trace.Turn && spec.ByHand)
+		return e.GivenUp() || e.Result != nil && (e.Kind == trace.Question || e.Kind == trace.Turn && spec.ByHand)
 	})
 	switch {
 	case e.Kind == trace.Turn && spec.ByHand:
@@ -135,6 +156,9 @@ func pendingQuestion(spec *Spec, h *journal.History, stopped bool) *Question {
 			q.Withheld = []Decision{{retry, automationStopped}}
 		} else {
 			q.Offered = []Decision{{retry, "do it again"}}
+		}
+		if e.Kind == trace.Command && spec.isGraph() {
+			q.Offered = append(q.Offered, Decision{MoveOn, "leave it unresolved, and take the check's route for that"})
 		}
 	case e.Kind == trace.Question:
 		q.Kind, q.Offered, q.Withheld = Asked, decisions(entry, "offered"), decisions(entry, "withheld")

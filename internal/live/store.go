@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -159,6 +160,43 @@ func (s *Store) List() ([]*State, error) {
 	return states, err
 }
 
+// A Stamp names a run, and differs whenever its journal does.
+type Stamp struct {
+	ID             string
+	size, modified int64
+}
+
+// Stamps lists the runs that have a journal, and opens none.
+func (s *Store) Stamps() ([]Stamp, error) {
+	ids, err := s.ids()
+	var stamps []Stamp
+	for _, id := range ids {
+		dir, err := s.Root.Path(runsFolder, id)
+		if err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(filepath.Join(dir, journal.FileName)); err == nil {
+			stamps = append(stamps, Stamp{id, info.Size(), info.ModTime().UnixNano()})
+		}
+	}
+	return stamps, err
+}
+
+// Beginning returns what a run was started with, and when. It reads only the first
+// line of the journal, so the rest may be long, or damaged.
+func (s *Store) Beginning(id string) (*Spec, time.Time, error) {
+	dir, err := s.folder(id)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	h, err := journal.ReadStart(dir)
+	if err != nil {
+		return nil, time.Time{}, fmt.Errorf("run %s: %w", id, err)
+	}
+	spec, err := specOf(id, h)
+	return spec, h.Started, err
+}
+
 // StopAutomation stops a step graph's automated steps, or allows them again. It
 // takes effect at the next route, in whichever process executes the run.
 func (s *Store) StopAutomation(id string, stop bool) error {
@@ -168,7 +206,7 @@ func (s *Store) StopAutomation(id string, stop bool) error {
 		return err
 	case h.Stop != nil && h.Stop.Final:
 		return fmt.Errorf("run %s has already ended", id)
-	case workflow.FormatOf(spec.Document) != workflow.StepGraph:
+	case !spec.isGraph():
 		return fmt.Errorf("run %s is not of a step graph, so it has no automation to stop; interrupt it with Ctrl-C", id)
 	case stop:
 		return atomicfile.Write(filepath.Join(dir, brakeFile), nil, 0o600)

@@ -82,16 +82,23 @@ func (s *Step) plainWayTo(to *Step) Place {
 }
 
 func (p *parser) lintRepeats() {
-	returning := map[*Step]*Route{}
+	returning := map[*Step][]*Route{}
+	for _, r := range p.routes() {
+		if r.Repeat {
+			returning[r.To.Step] = append(returning[r.To.Step], r)
+		}
+	}
 	for _, r := range p.routes() {
 		to := r.To.Step
 		if !r.Repeat || to == nil {
 			continue
 		}
-		if earlier := returning[to]; earlier != nil {
-			p.errorf(r.To.Place, ruleDuplicateRepeat, "the repeat at %s also returns to %s, so neither would bound that step's visits; send both cases through one repeat, in a decision that has only otherwise", earlier.Path, to.Name)
-		} else {
-			returning[to] = r
+		if all := returning[to]; len(all) > 1 {
+			other := all[0]
+			if other == r {
+				other = all[1]
+			}
+			p.errorf(r.To.Place, ruleDuplicateRepeat, "the repeat at %s also returns to %s, so neither would bound that step's visits; send both cases through one repeat, in a decision that has only otherwise", other.Path, to.Name)
 		}
 		if r.AtLimit.Step == to {
 			p.errorf(r.AtLimit.Place, ruleBadValue, "atLimit must differ from returnTo, or the limit changes nothing")

@@ -121,6 +121,26 @@ func (r *Route) Words() string {
 	return fmt.Sprintf("return to %s %s%s; at the limit, go to %s", orUnset(r.To.Name), times, r.perWords(), orUnset(r.AtLimit.Name))
 }
 
+// ReadsAs returns one of a step's routes as a sentence, with the case in which it is taken.
+func (r *Route) ReadsAs() string {
+	when := "When it has replied"
+	switch s := r.From; {
+	case slices.Contains(s.Decisions, r):
+		when = "If the person decides " + value.JSON(r.Label)
+	case r == s.Otherwise && len(s.Rules) == 0:
+		when = "Always"
+	case r == s.Otherwise:
+		when = "If no rule matches"
+	case r == s.Unresolved:
+		when = "If it crashes or times out"
+	case r == s.OnFailure:
+		when = "If it fails"
+	case s.Kind == Check:
+		when = "Whether it passes or fails"
+	}
+	return fmt.Sprintf("%s, %s.", when, r.Words())
+}
+
 func (r *Route) perWords() string {
 	if r.Per.Name == "" {
 		return ""

@@ -19,6 +19,8 @@ type Execution struct {
 	Seam *providers.Recorder
 	// Retry permits the journal's unresolved effect to begin again, once.
 	Retry bool
+	// GiveUp makes that effect fail instead, without beginning again.
+	GiveUp bool
 	// Admit, if set, can halt the pass before anything of a new effect is written.
 	Admit func(trace.Entry) error
 	// Written, if set, sees each effect when its intent and when its result is written.
@@ -141,6 +143,9 @@ func (x *Execution) ensureResult(ctx context.Context, intent Intent, do func() (
 			return nil
 		}
 		x.known = x.next
+		if recorded.Unresolved() && x.GiveUp {
+			return x.write(record{Type: resultRecord, Seq: recorded.Seq, Result: &Result{Failure: &Failure{Message: cutShort}}})
+		}
 		if recorded.Unresolved() && !x.Retry {
 			return providers.Suspend(fmt.Sprintf("%s began, and no result was recorded; it is repeated only on the answer retry", intent.Describe()))
 		}

@@ -1,11 +1,13 @@
 package journal
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -95,6 +97,26 @@ func Read(dir string) (*History, error) {
 		return nil, err
 	}
 	history, _, err := parse(name, saved)
+	return history, err
+}
+
+// ReadStart returns the history in dir as it was after its first line, and reads no further.
+func ReadStart(dir string) (*History, error) {
+	name := filepath.Join(dir, FileName)
+	file, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrEmpty
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	lines := bufio.NewReader(file)
+	first, err := lines.ReadBytes('\n')
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	rest, _ := lines.Peek(1) // of a line end in UTF-16; anything else counts as torn
+	history, _, err := parse(name, append(first, rest...))
 	return history, err
 }
 

@@ -36,6 +36,16 @@ type Effect struct {
 	Held bool
 	// Retried means that an earlier attempt was left unresolved.
 	Retried bool
+	// Lost counts those attempts.
+	Lost int
+}
+
+// cutShort is the failure of an unresolved effect that a person chose not to repeat.
+const cutShort = "it was cut short, and left no result"
+
+// GivenUp reports whether a person let the run move on without the effect's result.
+func (e *Effect) GivenUp() bool {
+	return e.Result != nil && e.Result.Failure != nil && e.Result.Failure.Message == cutShort
 }
 
 // Unresolved reports whether the effect may or may not have taken place.
@@ -150,10 +160,15 @@ func (h *History) intend(r record) error {
 			return fmt.Errorf("effect %d has finished and cannot begin again", e.Seq)
 		}
 	}
-	if r.Seq < next && h.Effects[r.Seq-1].Unresolved() {
-		h.Retries++
+	effect := Effect{Seq: r.Seq, Intent: *r.Intent, Retried: r.Retry}
+	if r.Seq < next {
+		earlier := &h.Effects[r.Seq-1]
+		if effect.Lost = earlier.Lost; earlier.Unresolved() {
+			effect.Lost++
+			h.Retries++
+		}
 	}
-	h.Effects = append(h.Effects[:r.Seq-1], Effect{Seq: r.Seq, Intent: *r.Intent, Retried: r.Retry})
+	h.Effects = append(h.Effects[:r.Seq-1], effect)
 	return nil
 }
 

@@ -32,6 +32,9 @@ files such as .env. It says which it came across.`,
 			if len(export.Kept) > 0 {
 				a.stderr.paint(yellow, "warning: not redacted, since the workflow's own text holds the value: "+words.List(export.Kept, "and")+"\n")
 			}
+			if export.Unpaused {
+				a.stderr.paint(yellow, "warning: the scenario takes the run's steps, but does not stop automation as the run did\n")
+			}
 			if *asJSON {
 				return a.printJSON(export)
 			}

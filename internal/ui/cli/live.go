@@ -222,7 +222,7 @@ func continuation(cmd *cobra.Command, state *live.State) string {
 		}
 	}
 	resume, q := line(words...), state.Question
-	if state.AutomationStopped && (q == nil || len(q.Offered) == 0 && len(q.Withheld) > 0) {
+	if state.AutomationStopped && (q == nil || q.Kind == live.Unresolved || len(q.Offered) == 0 && len(q.Withheld) > 0) {
 		resume = line("runs", "start", state.ID) + " && " + resume
 	}
 	if q == nil {

@@ -20,7 +20,8 @@ The answer goes to the question at which the run is suspended, and to no other.
 After a run's first question it must name that question with --seq, as the
 printed command does, so that an answer which is sent twice counts once.
 With no answer, an empty one or an invalid one, the run stays suspended. An effect
-that began and has no result is repeated only on the answer retry.`,
+that began and has no result is repeated only on the answer retry; on
+move-on, a graph's check takes its unresolved route instead.`,
 		Example: `  rehearse resume 20260102-150405-k3vq7d --answer '{"decision":"approve"}'
   rehearse resume 20260102-150405-k3vq7d --answer retry --seq 7`,
 		Args: cobra.ExactArgs(1),
@@ -41,7 +42,7 @@ that began and has no result is repeated only on the answer retry.`,
 			return a.execute(cmd, run, &f, &answer)
 		}),
 	}
-	cmd.Flags().StringVar(&answer.Text, "answer", "", "the answer as `JSON`, or the word retry")
+	cmd.Flags().StringVar(&answer.Text, "answer", "", "the answer as `JSON`, or the word retry or move-on")
 	cmd.Flags().IntVar(&answer.Seq, "seq", 0, "the `NUMBER` of the question that is answered; needed after a run's first")
 	f.declare(cmd)
 	return cmd

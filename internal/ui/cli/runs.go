@@ -100,7 +100,7 @@ func (a *app) showRun(cmd *cobra.Command, store *live.Store, id string, asJSON b
 		fmt.Fprintln(a.stdout, "automation is stopped")
 	}
 	fmt.Fprintln(a.stdout)
-	for _, e := range s.Entries {
+	for _, e := range s.Attempts() {
 		fmt.Fprintf(a.stdout, "  %s%s\n", summary(e), ending(e))
 	}
 	if fmt.Fprintln(a.stdout); s.Result != nil {

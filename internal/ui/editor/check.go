@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -29,8 +30,8 @@ type checked struct {
 	// grow with the square of the graph.
 	Step   string       `json:"step"`
 	Fields []*fieldView `json:"fields,omitempty"`
-	// ReadsAs has the sentences for each of Step's rules.
-	ReadsAs []string `json:"readsAs,omitempty"`
+	// ReadsAs has the sentences for each of Step's routes, by its path.
+	ReadsAs map[string]string `json:"readsAs,omitempty"`
 }
 
 type problem struct {
@@ -75,7 +76,7 @@ func (s *Server) check(_ *http.Request, in checkRequest) (*checked, error) {
 	}
 	if step := g.Step(in.Step); step != nil {
 		c.Fields = lists.Map(g.Upstream(step), viewOfField)
-		c.ReadsAs = lists.Map(step.Rules, (*flow.Rule).ReadsAs)
+		c.ReadsAs = readsAs(step)
 	}
 	return c, nil
 }
@@ -106,6 +107,19 @@ func stepAt(g *flow.Graph, path string) string {
 		return ""
 	}
 	return name
+}
+
+func readsAs(step *flow.Step) map[string]string {
+	sentences := map[string]string{}
+	for i, rule := range step.Rules {
+		sentences[fmt.Sprintf("%s.rules.%d", step.Path, i)] = rule.ReadsAs()
+	}
+	for _, r := range step.Routes() {
+		if sentences[r.Path] == "" {
+			sentences[r.Path] = r.ReadsAs()
+		}
+	}
+	return sentences
 }
 
 func viewOfRoute(r *flow.Route) routeView {

@@ -26,7 +26,11 @@ type executors struct {
 type execution struct {
 	cancel context.CancelFunc
 	done   chan struct{}
-	fault  error // why it did not get on, once done
+
+	// Once it is done:
+	fault   error     // why the run did not get on
+	updated time.Time // when its journal was last written
+	refused string    // why the answer was not taken
 }
 
 // execute takes a run as far as it will go, and releases it.
@@ -45,13 +49,13 @@ func (x *executors) execute(run *live.Run, answer *live.Answer) error {
 		defer close(e.done)
 		defer cancel()
 		state, err := run.Execute(ctx, live.Options{Answer: answer})
-		if err == nil && state.Refused != "" {
-			err = errors.New(state.Refused)
-		}
-		e.fault = errors.Join(err, run.Close())
+		e.fault, e.updated, e.refused = errors.Join(err, run.Close()), state.Updated, state.Refused
 	}()
 	select {
 	case <-e.done:
+		if e.refused != "" {
+			return errors.New("not sent, since " + e.refused)
+		}
 	case <-time.After(restTimeout):
 	}
 	return nil
@@ -71,18 +75,27 @@ func (x *executors) find(id string) *execution {
 	return x.latest[id]
 }
 
-// status says whether this server is executing a run, and what went wrong when it last did.
-func (x *executors) status(id string) (busy bool, fault error) {
-	e := x.find(id)
-	if e == nil {
-		return false, nil
-	}
+func (e *execution) isDone() bool {
 	select {
 	case <-e.done:
-		return false, e.fault
+		return true
 	default:
-		return true, nil
+		return false
 	}
+}
+
+// busy reports whether this server is executing a run.
+func (x *executors) busy(id string) bool {
+	e := x.find(id)
+	return e != nil && !e.isDone()
+}
+
+// fault returns what went wrong when this server last executed a run, unless it has got on since.
+func (x *executors) fault(state *live.State) error {
+	if e := x.find(state.ID); e != nil && e.isDone() && e.updated.Equal(state.Updated) {
+		return e.fault
+	}
+	return nil
 }
 
 // interrupt suspends a run, and waits until its agents and commands have stopped.

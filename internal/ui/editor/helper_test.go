@@ -19,6 +19,7 @@ import (
 	"github.com/rehearse/rehearse/internal/live"
 	"github.com/rehearse/rehearse/internal/live/acp"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/providers"
 )
 
 const graphName = "ship.flow.yaml"
@@ -41,6 +42,9 @@ func TestMain(m *testing.M) {
 	switch result {
 	case "pass":
 		fmt.Println("ok")
+		os.Exit(0)
+	case "flood", "brim":
+		fmt.Print(strings.Repeat("x", providers.MaxText+map[string]int{"flood": 1}[result]))
 		os.Exit(0)
 	case "crash":
 		self, _ := os.FindProcess(os.Getpid())

@@ -305,7 +305,7 @@ func nothingCanBeAddedBeforeTheServerHasAnswered(u typist) {
 func aLongGraphIsEditedThoughItsSearchRunsOut(u typist) {
 	u.visit(newFixture(u.t, map[string]string{graphName: longGraph(200)}))
 	u.WaitText("#incomplete", "Not every path could be tried")
-	u.WaitText("#ends", "at least")
+	u.WaitText("#ends", "Ends at")
 	u.fill(at("steps.work0.timeout"), "soon")
 	u.WaitText(at("steps.work0.timeout:problems"), "soon")
 }

@@ -3,11 +3,10 @@ package editor
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/http"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
@@ -16,37 +15,7 @@ import (
 	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/workflow/props"
-	"github.com/rehearse/rehearse/trace"
 )
-
-type runList struct {
-	Runs    []runSummary `json:"runs,omitempty"` // the newest first
-	WorkDir string       `json:"workDir"`
-	// NoLive is why the saved graph cannot run with live agents, if it cannot.
-	NoLive string `json:"noLive,omitempty"`
-}
-
-type runSummary struct {
-	ID      string       `json:"id"`
-	Status  trace.Status `json:"status"`
-	Started time.Time    `json:"started"`
-}
-
-func (s *Server) listRuns(*http.Request, none) (runList, error) {
-	list := runList{WorkDir: s.config.WorkDir}
-	if saved, err := s.read(); err != nil {
-		list.NoLive = err.Error()
-	} else if err := s.agentsFor(saved.Base); err != nil {
-		list.NoLive = err.Error()
-	}
-	states, err := s.config.Store.List()
-	for _, state := range states {
-		if s.owns(state) {
-			list.Runs = append(list.Runs, runSummary{state.ID, state.Status, state.Started})
-		}
-	}
-	return list, err
-}
 
 // agentsFor says which of a graph's agents the project cannot start.
 func (s *Server) agentsFor(text string) error {
@@ -66,17 +35,13 @@ func (s *Server) agentsFor(text string) error {
 	return nil
 }
 
-func (s *Server) owns(state *live.State) bool {
-	return state.Spec != nil && state.Spec.Project == s.config.Root && state.Spec.Document == s.config.Document
-}
-
-// runOf returns the run that a request names, if it is one of this graph.
-func (s *Server) runOf(r *http.Request) (*live.State, error) {
-	state, err := s.config.Store.Show(r.PathValue("id"))
-	if errors.Is(err, live.ErrNoRun) || err == nil && !s.owns(state) {
-		return nil, refuse(http.StatusNotFound, "%s has no run %q", s.config.Document, r.PathValue("id"))
+// runOf returns the id that a request names, unless that is a run of another graph.
+func (s *Server) runOf(r *http.Request) (string, error) {
+	id := r.PathValue("id")
+	if spec, _, err := s.config.Store.Beginning(id); errors.Is(err, live.ErrNoRun) || err == nil && !s.owns(spec) {
+		return "", refuse(http.StatusNotFound, "%s has no run %q", s.config.Document, id)
 	}
-	return state, err
+	return id, nil
 }
 
 type startRequest struct {
@@ -106,7 +71,7 @@ func (s *Server) startRun(_ *http.Request, in startRequest) (*runView, error) {
 	}
 	given, err := props.Build(w.Props(), props.Given{Words: in.Props})
 	if err != nil {
-		return nil, err
+		return nil, errors.New(s.forPage(err.Error()))
 	}
 	spec.Props = []byte(value.JSON(given))
 	run, err := s.config.Store.Create(spec)
@@ -116,19 +81,19 @@ func (s *Server) startRun(_ *http.Request, in startRequest) (*runView, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.viewOfRun(run.Spec.ID)
+	return s.viewOfRun(run.Spec.ID), nil
 }
 
 // act does something to the run that a request names, and returns the run afterwards.
 func (s *Server) act(r *http.Request, action func(id string) error) (*runView, error) {
-	state, err := s.runOf(r)
+	id, err := s.runOf(r)
 	if err == nil {
-		err = action(state.ID)
+		err = action(id)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.viewOfRun(state.ID)
+	return s.viewOfRun(id), nil
 }
 
 func (s *Server) showRun(r *http.Request, _ none) (*runView, error) {
@@ -148,6 +113,20 @@ type resumeRequest struct {
 	Anyway bool `json:"anyway"`
 }
 
+// misfit says why a request is no answer to the waiting question. It goes only to the tab that asked.
+func (in resumeRequest) misfit(q *live.Question) error {
+	switch {
+	case in.Seq == 0:
+	case q == nil || q.Seq != in.Seq:
+		return refuse(http.StatusConflict, "not sent, since that question has already been answered, perhaps in another tab")
+	case in.Decision != nil && !q.Offers(*in.Decision):
+		return refuse(http.StatusConflict, "not sent, since %s is no longer on offer", *in.Decision)
+	case in.Decision == nil && strings.TrimSpace(in.Reply) == "":
+		return errors.New("not sent, since the reply is empty")
+	}
+	return nil
+}
+
 func (s *Server) resumeRun(r *http.Request, in resumeRequest) (*runView, error) {
 	var answer *live.Answer
 	if in.Seq != 0 {
@@ -157,8 +136,8 @@ func (s *Server) resumeRun(r *http.Request, in resumeRequest) (*runView, error) 
 		}
 	}
 	return s.act(r, func(id string) error {
-		run, err := s.viewOfRun(id)
-		if err != nil {
+		run := s.viewOfRun(id)
+		if err := in.misfit(run.Question); err != nil {
 			return err
 		}
 		if run.replying != nil && run.Question.Seq == in.Seq && !in.Anyway {
@@ -188,33 +167,4 @@ func (s *Server) setAutomation(r *http.Request, in automationRequest) (*runView,
 		}
 		return nil
 	})
-}
-
-type scenarioRequest struct {
-	Name string `json:"name"`
-}
-
-// saveScenario returns the files that it wrote by their names in the project.
-func (s *Server) saveScenario(r *http.Request, in scenarioRequest) (*live.Export, error) {
-	state, err := s.runOf(r)
-	if err != nil {
-		return nil, err
-	}
-	p, err := project.Open(s.config.Root)
-	if err != nil {
-		return nil, err
-	}
-	for _, folder := range []string{p.Scripts, p.Golden} {
-		if _, err := s.pathOf(folder); err != nil {
-			return nil, err
-		}
-	}
-	export, err := s.config.Store.Export(r.Context(), state.ID, live.ExportOptions{Name: in.Name})
-	if errors.Is(err, fs.ErrExist) {
-		return nil, errors.New("there is already a scenario or a golden of that name; choose another")
-	} else if err != nil {
-		return nil, err
-	}
-	export.Scenario, export.Golden = p.Tree.Name(export.Scenario), p.Tree.Name(export.Golden)
-	return export, nil
 }

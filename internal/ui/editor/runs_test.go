@@ -76,14 +76,12 @@ func TestARunKeepsItsGraphAndRefusesWhatIsNotOffered(t *testing.T) {
 	first := f.until(f.start(true).ID, atRest)
 	f.write(graphName, "version: 1\n")
 	run := f.answer(first, resumeRequest{Reply: "A plan."})
-	if again := f.answer(first, resumeRequest{Reply: "A plan."}); again.Question.Seq != run.Question.Seq || again.Fault == "" {
-		t.Errorf("a reply that was sent twice led to %+v", again.Question)
-	}
+	f.refuses("POST", "runs/"+run.ID+"/resume", resumeRequest{Seq: first.Question.Seq, Reply: "A plan."}, 409, "already been answered")
 	run = f.answer(run, resumeRequest{Reply: strings.Replace(run.Example, "low", "high", 1)})
 	call[none](f, "POST", "runs/"+run.ID+"/automation", automationRequest{true})
-	run = f.answer(f.until(run.ID, atRest), resumeRequest{Decision: new("request-changes")})
-	if !strings.Contains(run.Fault, "withheld") || len(run.Question.Offered) != 2 {
-		t.Errorf("a withheld decision gave %q and %+v", run.Fault, run.Question)
+	f.refuses("POST", "runs/"+run.ID+"/resume", resumeRequest{Seq: f.until(run.ID, atRest).Question.Seq, Decision: new("request-changes")}, 409, "no longer on offer")
+	if run = f.until(run.ID, atRest); run.Fault != "" || len(run.Question.Offered) != 2 {
+		t.Errorf("after a withheld decision, every tab sees %q and %+v", run.Fault, run.Question)
 	}
 	f.refuses("POST", "runs/"+run.ID+"/scenario", scenarioRequest{"a"}, 422, "has changed since")
 

@@ -1,7 +1,11 @@
 package editor
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/schema"
@@ -13,11 +17,13 @@ import (
 
 // A runView is a run as the page shows it, with the graph that it began with.
 type runView struct {
-	ID     string       `json:"id"`
-	Status trace.Status `json:"status"`
-	Ended  bool         `json:"ended"`
+	runSummary
 	// Words says how it ended, or why it is suspended.
 	Words string `json:"words"`
+	// WorkDir is where its checks run.
+	WorkDir string `json:"workDir,omitempty"`
+	// Caveat says how the graph that is shown may differ from the one that runs.
+	Caveat string `json:"caveat,omitempty"`
 	// Fault is why it did not get on when it was last executed.
 	Fault             string         `json:"fault,omitempty"`
 	AutomationStopped bool           `json:"automationStopped"`
@@ -45,35 +51,43 @@ type event struct {
 	Withheld []string `json:"withheld,omitempty"`
 }
 
-func (s *Server) viewOfRun(id string) (*runView, error) {
-	// Asked first, so that a run which comes to rest meanwhile is looked at again.
-	busy, fault := s.executors.status(id)
-	state, err := s.config.Store.Show(id)
+func (s *Server) viewOfRun(id string) *runView {
+	summary, state, err := s.lookAt(id)
 	if err != nil {
-		return nil, err
+		return &runView{runSummary: summary, Words: err.Error(), Trail: &trail{}}
 	}
-	g, err := s.graphOf(state)
-	if err != nil {
-		return nil, err
-	}
+	g, caveat := s.graphOf(state)
 	routes := indexRoutes(g)
 	v := &runView{
-		ID: id, Status: state.Status, Ended: state.Ended, Words: state.Reason, AutomationStopped: state.AutomationStopped,
-		Question: state.Question, Diagram: picture(g), Trail: routes.trail(state.Entries),
+		runSummary: summary, Words: s.forPage(state.Reason), WorkDir: state.Spec.WorkDir, Caveat: caveat,
+		AutomationStopped: state.AutomationStopped, Question: state.Question, Diagram: picture(g), Trail: routes.trail(state.Entries),
 	}
-	if busy {
-		v.Status, v.Ended, v.Words, v.Question = live.Running, false, "", nil
-	} else if result, err := value.Parse(string(state.Result)); err == nil && result != nil && state.Ended {
+	if result, err := value.Parse(string(state.Result)); err == nil && result != nil && state.Ended {
 		v.Words = ending(g, result)
 	}
-	if fault != nil {
-		v.Fault = fault.Error()
+	if fault := s.executors.fault(state); fault != nil {
+		v.Fault = s.forPage(fault.Error())
 	}
-	at := v.addEvents(routes, state.Entries)
-	if step := g.Step(at); step != nil && step.Report != nil && v.Question != nil && v.Question.Kind == live.Reply {
+	switch step := g.Step(v.addEvents(routes, state.Attempts())); {
+	case step == nil || v.Question == nil:
+	case v.Question.Kind == live.Reply && step.Report != nil:
 		v.replying, v.Example = step, exampleOf(step.Report)
+	case v.Question.Kind == live.Unresolved:
+		v.Question.Offered = sayWhereMovingOnLeads(v.Question.Offered, step)
 	}
-	return v, nil
+	return v
+}
+
+// sayWhereMovingOnLeads drops that decision for a check with no route for it, which could only be asked about again.
+func sayWhereMovingOnLeads(offered []live.Decision, step *flow.Step) []live.Decision {
+	switch i := slices.IndexFunc(offered, func(d live.Decision) bool { return d.Name == live.MoveOn }); {
+	case i < 0:
+	case step.Unresolved == nil:
+		return slices.Delete(offered, i, i+1)
+	default:
+		offered[i].Note = "leave it unresolved, and " + step.Unresolved.Words()
+	}
+	return offered
 }
 
 // exampleOf returns a report that shows each field, the optional ones too.
@@ -90,40 +104,46 @@ func exampleOf(contract *schema.Schema) string {
 	return value.JSON(report)
 }
 
-// graphOf falls back on the file for a run that rehearse run started.
-func (s *Server) graphOf(state *live.State) (*flow.Graph, error) {
+// graphOf returns the graph that a run began with. One that rehearse run started
+// goes on with the file as it is now, and an old journal holds no copy.
+func (s *Server) graphOf(state *live.State) (g *flow.Graph, caveat string) {
 	text := state.Spec.Text
 	if text == "" {
-		saved, err := s.read()
-		if err != nil {
-			return nil, err
+		saved, _ := s.read() // a file that cannot be read has changed
+		switch text = cmp.Or(state.Spec.Original, saved.Base); {
+		case state.Spec.Original == "":
+			caveat = "This run kept no copy of its graph, so the diagram is of the file as it is now."
+		case text != saved.Base && !state.Ended:
+			caveat = "The file has changed since this run began. The run is shown as it began, but goes on with the file as it is now."
 		}
-		text = saved.Base
 	}
-	return s.parse(&source.File{Name: s.config.Document, Text: text}), nil
+	return s.parse(&source.File{Name: s.config.Document, Text: text}), caveat
 }
 
 // addEvents returns the step at which the run stands.
 func (v *runView) addEvents(routes routeIndex, entries []trace.Entry) (step string) {
-	for _, e := range entries {
-		switch {
+	for i, e := range entries {
+		switch last := i == len(entries)-1; {
 		case e.Kind == trace.Route:
 			v.Events = append(v.Events, routes.routeEvent(e))
 			if to := e.Option("to"); to != "" {
 				step = to
 			}
-		case e.Unanswered && v.Question != nil && v.Question.Kind != live.Unresolved: // shown as the question
+		case last && e.Unanswered && v.Question != nil && v.Question.Kind != live.Unresolved: // shown as the question
 		case e.Kind == trace.Turn || e.Kind == trace.Command || e.Kind == trace.Question:
-			v.Events = append(v.Events, effect(step, e, v.Status == live.Running))
+			v.Events = append(v.Events, effect(step, e, last && v.Status == live.Running))
 		}
 	}
 	return step
 }
 
 func (index routeIndex) routeEvent(e trace.Entry) event {
-	route := routeView{Label: "retry"} // the one route that the file does not write
+	// The file has no route for a retry, and may have been edited under the run.
+	route := routeView{Label: e.Subject[strings.LastIndexByte(e.Subject, '.')+1:]}
 	if r := index[e.Subject]; r != nil {
-		route = viewOfRoute(r)
+		if route = viewOfRoute(r); !explains(r, e) {
+			route.Words = ""
+		}
 	}
 	ev := event{Kind: e.Kind, Title: route.Label, Outcome: e.Option("outcome")}
 	if ev.Outcome != flow.Admitted || route.Count != "" { // else the title says it all
@@ -141,8 +161,22 @@ func (index routeIndex) routeEvent(e trace.Entry) event {
 	return ev
 }
 
+// explains reports whether a route, as it is written, could have made a transition.
+func explains(r *flow.Route, e trace.Entry) bool {
+	return slices.Contains([]string{"", r.To.Name, r.AtLimit.Name}, e.Option("to")) && cmp.Or(e.Option("max"), "0") == strconv.Itoa(r.Max)
+}
+
+// clipped keeps both ends of a long text, since the page asks for a run again and again.
+func clipped(text string) string {
+	const kept = 32 << 10
+	if len(text) <= 3*kept {
+		return text
+	}
+	return fmt.Sprintf("%s\n… the journal has %d more bytes here …\n%s", text[:kept], len(text)-2*kept, text[len(text)-kept:])
+}
+
 func effect(step string, e trace.Entry, running bool) event {
-	ev := event{Kind: e.Kind, Title: step, Words: e.Failure, Request: e.Request, Response: e.Response + e.Option("stderr")}
+	ev := event{Kind: e.Kind, Title: step, Words: e.Failure, Request: clipped(e.Request), Response: clipped(e.Response + e.Option("stderr"))}
 	switch {
 	case e.Unanswered && running:
 		ev.Outcome = "running"

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/internal/base/source"
-	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/lang"
@@ -32,7 +31,7 @@ type found struct {
 	Complete bool     `json:"complete"`
 	Summary  string   `json:"summary"`
 	Gaps     []string `json:"gaps,omitempty"`
-	// Ends are the ways to finish, and Setbacks the commonest ways to fail or be left waiting.
+	// Ends are the ways to finish, and Setbacks the ways to fail or be left waiting, the nearest first.
 	Ends        []outcomeView `json:"ends,omitempty"`
 	Setbacks    []outcomeView `json:"setbacks,omitempty"`
 	AllSetbacks int           `json:"allSetbacks"`
@@ -48,7 +47,6 @@ const maxExamples = 200
 type outcomeView struct {
 	Status trace.Status `json:"status"`
 	Words  string       `json:"words"`
-	Paths  string       `json:"paths"`
 	Trail  *trail       `json:"trail"`
 }
 
@@ -84,6 +82,9 @@ func (s *Server) search(r *http.Request, w work) (*found, error) {
 		}
 		f.addVerdicts(routes, finding.Verdicts)
 	}
+	for i, verdict := range f.Invariants {
+		f.Invariants[i].Reason = s.forPage(verdict.Reason)
+	}
 	return f, nil
 }
 
@@ -104,7 +105,7 @@ func (s *Server) searches(file *source.File) (*invariants.Searcher, []*invariant
 
 func (f *found) summarize(g *flow.Graph, result *explore.Result) {
 	f.Complete = result.Complete()
-	f.Summary = fmt.Sprintf("Paths: %s. Agent turns in a run: %d to %d.", words.Large(result.Paths), result.FewestTurns, result.MostTurns)
+	f.Summary = fmt.Sprintf("Agent turns in a run: %d to %d.", result.FewestTurns, result.MostTurns)
 	if !f.Complete {
 		f.Summary = "Not every path could be tried here, so ends and broken invariants may be missing below. rehearse explore searches for longer."
 	}
@@ -125,20 +126,15 @@ func placeOf(g *flow.Graph, pos source.Pos) string {
 	return "Workflow"
 }
 
+// addOutcomes lists outcomes that read alike once, with the shortest of their paths.
 func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeIndex, outcomes []explore.Outcome) {
 	for _, o := range outcomes {
 		if o.Example == nil {
 			continue // no run was found that ends so
 		}
-		atEnd := o.Status == trace.Done || slices.ContainsFunc(g.Steps, func(s *flow.Step) bool { return s.Fails && s.Pos == o.Failure.Pos })
-		if !atEnd {
-			if f.AllSetbacks++; f.AllSetbacks > maxSetbacks {
-				continue
-			}
-		}
 		run := o.Example.Replay(ctx)
-		view := outcomeView{Status: o.Status, Paths: words.Large(o.Paths), Trail: routes.trail(run.Entries)}
-		if atEnd {
+		view := outcomeView{Status: o.Status, Trail: routes.trail(run.Entries)}
+		if o.Status == trace.Done || run.Outcome.HasResult {
 			view.Words = ending(g, run.Outcome.Result)
 			f.Ends = append(f.Ends, view)
 		} else {
@@ -146,6 +142,19 @@ func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeInde
 			f.Setbacks = append(f.Setbacks, view)
 		}
 	}
+	f.Ends, f.Setbacks = shortestOfEach(f.Ends), shortestOfEach(f.Setbacks)
+	f.AllSetbacks = len(f.Setbacks)
+	f.Setbacks = f.Setbacks[:min(f.AllSetbacks, maxSetbacks)]
+}
+
+func shortestOfEach(outcomes []outcomeView) []outcomeView {
+	slices.SortStableFunc(outcomes, func(a, b outcomeView) int { return len(a.Trail.Steps) - len(b.Trail.Steps) })
+	seen := map[string]bool{}
+	return slices.DeleteFunc(outcomes, func(o outcomeView) bool {
+		again := seen[o.Words]
+		seen[o.Words] = true
+		return again
+	})
 }
 
 // ending words a graph's result.

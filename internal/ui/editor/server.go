@@ -48,6 +48,7 @@ type Server struct {
 
 	writing   sync.Mutex // held to write the graph or its draft
 	executors executors
+	settled   settledRuns
 }
 
 // New returns a server, or says why the file cannot be edited.

@@ -8,7 +8,7 @@ steps:
     question: q
     decisions:
       plain: a # want unbounded-cycle steps.g.decisions.plain
-      first: {returnTo: b, max: 1, atLimit: h}
+      first: {returnTo: b, max: 1, atLimit: h} # want duplicate-repeat steps.g.decisions.first.returnTo
       second: {returnTo: b, max: 2, atLimit: i} # want duplicate-repeat steps.g.decisions.second.returnTo
       forward: {returnTo: done, max: 1, atLimit: j} # want not-a-repeat steps.g.decisions.forward.returnTo
   h: {kind: agent, agent: x, prompt: p, next: h} # want unbounded-cycle steps.h.next

@@ -33,14 +33,12 @@ function ruleCard(list, i) {
     commit({ graph: withValue(state.graph, list, rules.with(i, rules[to]).with(to, rules[i])), lineage: moved(path, to) });
     focus(`${idOf([...list, to])}:${way}`);
   }, { id: `${idOf(path)}:${way}`, class: 'icon', 'aria-label': `Move rule ${i + 1} ${way}`, title: `Move ${way}`, 'aria-disabled': to < 0 || to >= rules.length });
-  const readsAs = state.checked?.step === state.step && state.checked.readsAs?.[i];
   return h('li.rule', { id: idOf(path) },
     h('div.row.heading', {}, h('h3', {}, `Rule ${i + 1}`), mover('↑', 'up', i - 1), mover('↓', 'down', i + 1), removeButton(`rule ${i + 1}`, () => remove(path))),
     h('span.label', {}, 'When'),
     conditionInput([...path, 'when']),
     routeInput([...path, 'to'], { name: path }),
-    problems(path), strayKeys(path, ['when', 'to']),
-    h('p.reads-as', {}, h('strong', {}, 'Reads as: '), readsAs));
+    problems(path), strayKeys(path, ['when', 'to']));
 }
 
 /** @param {Path} path */

@@ -81,11 +81,12 @@ export const countInput = (path, props = {}) => textInput(path, (text) => (text 
  * An input for text that is not part of the graph.
  * @param {string} id
  * @param {Record<string, any>} props
+ * @param {string} key under which the text is kept, if one input serves for several texts.
  */
-export const looseInput = (id, props = {}) => h(props.rows ? 'textarea' : 'input', {
-  id, value: state.typed.get(id) ?? '', autocomplete: 'off', 'data-loose': true, ...props,
+export const looseInput = (id, props = {}, key = id) => h(props.rows ? 'textarea' : 'input', {
+  id, value: state.typed.get(key) ?? '', autocomplete: 'off', 'data-loose': true, ...props,
   oninput: typing((text) => {
-    state.typed.set(id, text);
+    state.typed.set(key, text);
     set();
   }),
 });

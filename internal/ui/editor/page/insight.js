@@ -21,18 +21,39 @@ function litPath(found) {
   return paths.find((path) => (state.lit === null ? path.tone === 'broken' : path.key === state.lit));
 }
 
+/** The longest loop that is written once with its count. */
+const longestLoop = 12;
+
+/** Words a path, as in "plan → (test → review) × 50 → done". @param {string[]} steps */
+function pathWords(steps) {
+  const parts = [];
+  for (let at = 0; at < steps.length;) {
+    let [size, times] = [1, 1];
+    for (let period = 1; period <= longestLoop; period++) {
+      let end = at + period;
+      while (end < steps.length && steps[end] === steps[end - period]) end++;
+      const rounds = Math.floor((end - at) / period);
+      if (rounds > 1 && rounds * period > size * times) [size, times] = [period, rounds];
+    }
+    const loop = steps.slice(at, at + size).join(' → ');
+    parts.push(times === 1 ? loop : `${size === 1 ? loop : `(${loop})`} × ${times}`);
+    at += size * times;
+  }
+  return parts.join(' → ');
+}
+
 /** @type {(found: Found, key: string, trail: Trail, ...children: Child[]) => Child} */
 function pathItem(found, key, trail, ...children) {
   const lit = litPath(found)?.key === key;
   return h('li', {},
     h('div.finding', {}, h('span', {}, children), button('Show path', () => set({ lit: lit ? '' : key }), { class: 'chip', 'aria-pressed': String(lit) })),
-    lit && h('p.hint.path', {}, (trail.steps ?? []).join(' → ')));
+    h('p.hint.path', {}, pathWords(trail.steps ?? [])));
 }
 
 /** @type {(found: Found, outcome: OutcomeView) => Child} */
-const outcomeItem = (found, { status, words, paths, trail }) => pathItem(found, words, trail,
+const outcomeItem = (found, { status, words, trail }) => pathItem(found, words, trail,
   status !== 'done' && h('span.badge', { class: status === 'failed' ? 'bad' : 'warn' }, status === 'failed' ? 'fails' : 'waits'),
-  ` ${words} `, h('span.muted.count', {}, `${found.complete ? '' : 'at least '}${paths} ${paths === '1' ? 'path' : 'paths'}`));
+  ` ${words}`);
 
 /** @type {(found: Found, verdict: VerdictView) => Child} */
 function verdictItem(found, verdict) {
@@ -57,7 +78,7 @@ function findings(found) {
     setbacks.length > 0 && h('details', {},
       h('summary', {}, `Ways to fail or be left waiting (${found.allSetbacks})`),
       h('ul.plain', {}, setbacks.map((outcome) => outcomeItem(found, outcome))),
-      found.allSetbacks > setbacks.length && hint('These are the commonest. rehearse explore lists them all.')),
+      found.allSetbacks > setbacks.length && hint('These are the nearest. rehearse explore lists them all.')),
     found.complete && hint(found.summary),
   ];
 }

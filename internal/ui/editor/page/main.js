@@ -40,7 +40,7 @@ function header() {
 
 function render() {
   document.title = `${isUnsaved() && state.catalog ? '• ' : ''}${state.name || 'rehearse edit'}`;
-  const busy = !state.catalog || isCheckPending() || isActing();
+  const busy = !state.catalog || isCheckPending() || (state.tab === 'run' && isActing());
   // Each view has a place of its own, so that neither inherits the other's elements.
   const main = (/** @type {string} */ tab, /** @type {() => import('./dom.js').Child[]} */ panels) =>
     state.tab === tab && h('main', { class: `${tab}-view`, 'aria-busy': String(busy), inert: state.offline && tab === 'run' }, panels());

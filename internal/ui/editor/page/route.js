@@ -28,7 +28,9 @@ export function routeInput(path, { none, name = path } = {}) {
   const toggle = checkbox('Rework (go back, with a limit)', isMap(route),
     (rework) => write(path, rework ? { ...(route && { returnTo: route }), max: 1 } : route.returnTo ?? (none ? undefined : null)),
     { id: `${idOf(path)}:rework` });
-  return h('div.route', {}, toggle, isMap(route) ? reworkInputs(path, name) : labelled('Go to', stepSelect(path, none)), problems(path));
+  const readsAs = state.checked?.readsAs?.[name.join('.')];
+  return h('div.route', {}, toggle, isMap(route) ? reworkInputs(path, name) : labelled('Go to', stepSelect(path, none)), problems(path),
+    readsAs && h('p.reads-as', {}, h('strong', {}, 'Reads as: '), readsAs));
 }
 
 /** @type {(path: Path, name: Path) => import('./dom.js').View} */

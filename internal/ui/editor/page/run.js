@@ -2,22 +2,37 @@
 
 /** @import {Child} from './dom.js' */
 /** @import {Question, RunEvent, RunView} from './types.js' */
-import { attempt, call } from './api.js';
+import { call } from './api.js';
 import { button, capital, form, hint, labelled, looseInput, notice } from './controls.js';
 import { diagram } from './diagram.js';
 import { focus, h } from './dom.js';
-import { actOnRun, toneOf } from './runs.js';
+import { act, actOnRun, isActing, keyOf, startOf, statusBadge, toneOf, toneOfRun } from './runs.js';
 import { note, set, state } from './store.js';
+
+/** @type {typeof button} */
+const actionButton = (label, onclick, props) => button(label, onclick, { ...props, 'aria-disabled': isActing() });
+
+/** A reply belongs to one prompt of one run. @type {(run: RunView, seq?: number) => string} */
+const replyKey = (run, seq) => keyOf(run, `reply ${seq ?? ''}`);
+
+/** What was typed for a prompt that has been answered elsewhere. @param {RunView} run */
+const unsentReplies = (run) => [...state.typed]
+  .filter(([key, text]) => text && !isActing() && key.startsWith(replyKey(run)) && key !== replyKey(run, run.question?.seq))
+  .map(([key, text]) => h('div.notice.warn.unsent', {}, 'The prompt was answered elsewhere, so your reply was not sent:', h('pre', {}, text), button('Discard it', () => {
+    state.typed.delete(key);
+    set();
+  })));
 
 /** @type {(run: RunView, question: Question) => Child[]} */
 function replyForm(run, { seq, conversation, message }) {
+  const key = replyKey(run, seq);
   const send = async (anyway = false) => {
-    await actOnRun('resume', { seq, reply: state.typed.get('reply') ?? '', anyway });
-    if (state.run?.question?.seq !== seq) state.typed.delete('reply');
+    const sent = await actOnRun('resume', { seq, reply: state.typed.get(key) ?? '', anyway });
+    if (sent && state.run?.question?.seq !== seq) state.typed.delete(key);
     set();
   };
   const useExample = () => {
-    state.typed.set('reply', run.example ?? '');
+    state.typed.set(key, run.example ?? '');
     set();
     focus('reply');
   };
@@ -27,11 +42,11 @@ function replyForm(run, { seq, conversation, message }) {
   return [
     h('h3', {}, `The prompt to ${conversation}`), h('pre', {}, message),
     form(send, {},
-      labelled('Its reply', looseInput('reply', { rows: 3, required: true, onkeydown }), hint(run.example && `It must keep the report contract, as this does: ${run.example}`)),
+      labelled('Its reply', looseInput('reply', { rows: 3, required: true, onkeydown }, key), hint(run.example && `It must keep the report contract, as this does: ${run.example}`)),
       h('div.row', {},
-        h('button.primary', { id: 'send-reply', 'aria-keyshortcuts': 'Control+Enter' }, 'Send reply'),
+        h('button.primary', { id: 'send-reply', 'aria-disabled': isActing(), 'aria-keyshortcuts': 'Control+Enter' }, 'Send reply'),
         run.example && button('Use the example', useExample, { id: 'use-example' }),
-        state.notes.has('run') && button('Send it anyway', () => send(true), { id: 'send-anyway' }))),
+        state.notes.has('run') && actionButton('Send it anyway', () => send(true), { id: 'send-anyway' }))),
   ];
 }
 
@@ -43,7 +58,7 @@ function decisionList(run, { seq, kind, message, offered = [], withheld = [] }) 
     unresolved?.outcome === 'unresolved' && h('p.notice.warn', {}, h('strong', {}, `${unresolved.title} is unresolved: `), unresolved.words ?? 'it was cut short'),
     h('p.question', {}, message.trim()),
     h('ul.plain.offer', { id: 'offered' }, offered.map(({ name, note: leads }) =>
-      h('li', {}, button(capital(name), () => actOnRun('resume', { seq, decision: name }), { id: `decide:${encodeURI(name)}` }), h('span.muted', {}, leads)))),
+      h('li', {}, actionButton(capital(name), () => actOnRun('resume', { seq, decision: name }), { id: `decide:${encodeURI(name)}` }), h('span.muted', {}, leads)))),
     h('ul.plain', { id: 'withheld' }, withheld.map(({ name, note: why }) =>
       h('li', {}, h('span.badge.warn', {}, 'withheld'), ' ', h('strong', {}, name), `: ${why}`))),
   ];
@@ -52,10 +67,10 @@ function decisionList(run, { seq, kind, message, offered = [], withheld = [] }) 
 /** @param {RunView} run */
 function waitingFor(run) {
   if (run.question) return (run.question.kind === 'reply' ? replyForm : decisionList)(run, run.question);
-  if (run.status === 'running') return [h('p', {}, `${run.trail.steps?.at(-1) ?? 'The run'} is running…`), button('Interrupt', () => actOnRun('interrupt'), { id: 'interrupt' })];
+  if (run.status === 'running') return [h('p', {}, `${run.trail.steps?.at(-1) ?? 'The run'} is running…`), actionButton('Interrupt', () => actOnRun('interrupt'), { id: 'interrupt' })];
   return [
-    h('p.notice', { class: toneOf(run.status) }, run.words),
-    !run.ended && !run.automationStopped && button('Resume', () => actOnRun('resume'), { id: 'resume', class: 'primary' }),
+    h('p.notice', { class: toneOfRun(run) }, run.words),
+    !run.ended && !run.automationStopped && actionButton('Resume', () => actOnRun('resume'), { id: 'resume', class: 'primary' }),
   ];
 }
 
@@ -71,16 +86,23 @@ function eventItem({ kind, title, outcome, words, bound, request, response, with
   withheld.map((text) => h('p.hint', {}, `Withheld ${text}`)));
 }
 
+/** The last scenario that was saved, so that pressing again does not turn its note into an error. */
+let saved = '';
+
 /** @param {RunView} run */
 function scenarioForm(run) {
-  const save = () => attempt('scenario', async () => {
-    const { scenario, golden, leak, redacted } = await call('POST', `runs/${run.id}/scenario`, { name: state.typed.get('scenario-name')?.trim() ?? '' });
-    const wrote = `Wrote ${scenario} and ${golden}.${redacted.length ? ` Redacted ${redacted.join(', ')}.` : ''}`;
-    note('scenario', leak ? `${wrote} It fails its authority check: ${leak}` : `${wrote} rehearse test now replays this run.`, leak ? 'warn' : 'good');
+  const key = keyOf(run, 'scenario');
+  const name = state.typed.get(key)?.trim() ?? '';
+  const asked = JSON.stringify([run.id, run.events?.length, name]);
+  const save = () => (asked === saved && state.notes.has('scenario')) || act('scenario', async () => {
+    saved = '';
+    const { words, caveats = [] } = await call('POST', `runs/${run.id}/scenario`, { name });
+    saved = asked;
+    note('scenario', [words, ...caveats].join('\n'), caveats.length ? 'warn' : 'good');
   });
   return form(save, { id: 'scenario', class: 'card' },
     h('h2', {}, 'Turn this run into a test'),
-    h('div.row', {}, looseInput('scenario-name', { placeholder: 'Name', 'aria-label': 'Name of the scenario', class: 'wide' }), h('button', {}, 'Save as scenario')),
+    h('div.row', {}, looseInput('scenario-name', { placeholder: 'Name', 'aria-label': 'Name of the scenario', class: 'wide' }, key), h('button', {}, 'Save as scenario')),
     notice('scenario'));
 }
 
@@ -91,12 +113,15 @@ export function runPanels() {
     h('div.run', {},
       h('section.card', { id: 'now', tabindex: -1, 'aria-label': 'The run now' },
         h('div.row.heading', {},
-          h('h2', {}, 'Run ', h('span.badge', { class: toneOf(run.status), role: 'status' }, run.status), ' ', run.automationStopped && h('span.badge.warn', {}, 'automation stopped')),
-          !run.ended && button(run.automationStopped ? 'Allow automation' : 'Stop automation', () => actOnRun('automation', { stop: !run.automationStopped }), { id: 'automation' })),
-        notice('run'), notice('poll'), run.fault && h('p.notice.bad', {}, run.fault),
-        h('div', {}, waitingFor(run))),
-      h('section.card', {}, h('h2', {}, 'What happened'), h('ol.timeline', { id: 'events' }, (run.events ?? []).map(eventItem))),
-      scenarioForm(run)),
-    h('aside.insight', { 'aria-label': 'The run’s path' }, h('section.card.figure', {}, diagram(run.diagram, { trail: run.trail, current: run.trail.steps?.at(-1) }))),
+          h('h2', {}, 'Run ', statusBadge(run, { role: 'status' }), ' ', run.automationStopped && h('span.badge.warn', {}, 'automation stopped')),
+          !run.ended && actionButton(run.automationStopped ? 'Allow automation' : 'Stop automation', () => actOnRun('automation', { stop: !run.automationStopped }), { id: 'automation' })),
+        h('p.hint.identity', {}, [run.id, startOf(run), run.workDir && `in ${run.workDir}`].filter(Boolean).join(' · ')),
+        run.props && h('p.hint.props', {}, run.props.join('\n')),
+        run.caveat && h('p.notice.warn', {}, run.caveat),
+        notice('run'), run.fault && h('p.notice.bad', {}, run.fault),
+        h('div', {}, waitingFor(run)), h('div', {}, unsentReplies(run))),
+      run.events && h('section.card', {}, h('h2', {}, 'What happened'), h('ol.timeline', { id: 'events' }, run.events.map(eventItem))),
+      run.events && scenarioForm(run)),
+    run.diagram && h('aside.insight', { 'aria-label': 'The run’s path' }, h('section.card.figure', {}, diagram(run.diagram, { trail: run.trail, current: run.trail.steps?.at(-1) }))),
   ];
 }

@@ -1,61 +1,104 @@
 // Starting runs, choosing one, and following it.
 
-/** @import {RunView} from './types.js' */
+/** @import {RunSummary, RunView} from './types.js' */
 import { attempt, call } from './api.js';
 import { checkbox, form, hint, labelled, looseInput, notice } from './controls.js';
 import { keysOf, textOf } from './data.js';
 import { focus, h } from './dom.js';
 import { lookAtDisk, save } from './file.js';
+import { isSeen, nowShowing } from './once.js';
 import { problemList } from './steps.js';
-import { isChecked, isDirty, read, set, state } from './store.js';
+import { isChecked, isDirty, note, read, set, state } from './store.js';
 
-/** How often a run that is executing is looked at, in milliseconds. */
-const pollInterval = 400;
+/** How often the runs are looked at, in milliseconds. Any may be moved by another tab or a terminal. */
+const pollInterval = { running: 400, atRest: 1500 };
 let poll = 0;
 /** Counts requests, so that a late answer never replaces a newer one. */
 let latest = 0;
+let acting = false;
 
-/** @type {(method: string, path: string, body?: unknown) => Promise<void>} */
-async function show(method, path, body) {
-  const request = ++latest;
-  clearTimeout(poll);
-  try {
-    /** @type {RunView} */
-    const run = await call(method, path, body);
-    if (request !== latest) return;
-    if (run.id !== state.run?.id) ['run', 'scenario'].forEach((place) => state.notes.delete(place));
-    set({ run });
-  } finally {
-    const id = state.run?.status === 'running' && request === latest && state.run.id;
-    if (id) poll = setTimeout(() => attempt('poll', () => show('GET', `runs/${id}`)), pollInterval);
+/** Begins the keys of what is typed about one run, which outlives a reload. */
+const runKey = 'run ';
+export const keyOf = (/** @type {RunView} */ run, /** @type {string} */ what) => `${runKey}${run.id} ${what}`;
+
+for (const [key, text] of JSON.parse(sessionStorage.getItem('typed') ?? '[]')) state.typed.set(key, text);
+addEventListener('pagehide', () => sessionStorage.setItem('typed', JSON.stringify([...state.typed].filter(([key]) => key.startsWith(runKey)))));
+
+/** @param {RunView | null} run */
+function show(run) {
+  if (run?.id !== state.run?.id) state.notes.delete('scenario');
+  if (run?.id !== state.run?.id || run?.question?.seq !== state.run?.question?.seq) state.notes.delete('run');
+  if (run) {
+    sessionStorage.setItem('run', run.id);
+    nowShowing(JSON.stringify([run.id, run.status, run.automationStopped, run.question]));
   }
+  const runs = state.runs && { ...state.runs, runs: state.runs.runs?.map((listed) => (listed.id === run?.id ? run : listed)) };
+  set({ run, runs });
 }
 
-export const listRuns = () => attempt('runs', async () => {
-  set({ runs: await call('GET', 'runs') });
-  const id = state.run?.id ?? state.runs?.runs?.[0].id;
-  if (id && !acting) await show('GET', `runs/${id}`);
-});
+/** @type {(method: string, path: string, body?: unknown) => Promise<void>} */
+async function ask(method, path, body) {
+  latest++;
+  show(await call(method, path, body));
+}
 
-let acting = false;
-export const isActing = () => acting;
+/** Brings the list and the chosen run up to date, unless an action overtakes it. */
+async function refresh() {
+  const request = ++latest;
+  /** @type {import('./types.js').RunList} */
+  const runs = await call('GET', 'runs');
+  const chosen = runs.runs?.find(({ id }) => id === sessionStorage.getItem('run')) ?? runs.runs?.[0];
+  const run = chosen ? await call('GET', `runs/${chosen.id}`) : null;
+  if (request !== latest) return;
+  state.runs = runs;
+  show(run);
+}
+
+const look = () => refresh().then(() => note('runs', ''), (error) => state.offline || note('runs', error.message));
+
+function lookAgainSoon() {
+  clearTimeout(poll);
+  poll = setTimeout(listRuns, state.run?.status === 'running' ? pollInterval.running : pollInterval.atRest);
+}
+
+/** Follows the runs for as long as their view is open. */
+export async function listRuns() {
+  if (state.tab !== 'run') return;
+  if (!acting && !document.hidden && !state.offline) await look();
+  lookAgainSoon();
+}
+
+document.addEventListener('visibilitychange', listRuns);
+
+export const isActing = () => acting || !isSeen();
 
 /**
- * Acts on a run, once however often the button is pressed, and focuses what it then waits for.
- * @type {(place: string, action: () => Promise<unknown>) => Promise<void>}
+ * Does one thing at a time, and then focuses what the run waits for.
+ * @type {(place: string, action: () => Promise<unknown>) => Promise<boolean>}
  */
-async function act(place, action) {
-  if (acting) return;
+async function perform(place, action) {
+  if (acting) return false;
   acting = true;
   set();
   const done = await attempt(place, action);
+  const failure = state.notes.get(place);
+  await look();
+  if (failure) state.notes.set(place, failure); // it still holds if the run has moved on
   acting = false;
   set();
-  if (done && !focus('reply')) focus('now');
+  if (done && place !== 'scenario' && !focus('reply')) focus('now');
+  lookAgainSoon();
+  return done;
 }
 
-/** @type {(action: string, body?: object) => Promise<void>} */
-export const actOnRun = (action, body = {}) => act('run', () => show('POST', `runs/${state.run?.id}/${action}`, body));
+/**
+ * Acts on the run as it is shown, if that has been on screen long enough to be seen.
+ * @type {(place: string, action: () => Promise<unknown>) => Promise<boolean>}
+ */
+export const act = async (place, action) => isSeen() && perform(place, action);
+
+/** @type {(action: string, body?: object) => Promise<boolean>} */
+export const actOnRun = (action, body = {}) => act('run', () => ask('POST', `runs/${state.run?.id}/${action}`, body));
 
 const needsSaving = () => isDirty() || state.diskRevision === '';
 const isLive = () => state.typed.has('live') && !state.runs?.noLive;
@@ -64,8 +107,7 @@ const propId = (/** @type {string} */ name) => `prop:${encodeURI(name)}`;
 const start = () => act('start', async () => {
   if (needsSaving() && !(await save())) throw new Error('The graph could not be saved, so it was not run.');
   const props = keysOf(read(['props'])).filter((name) => state.typed.get(propId(name))).map((name) => `${name}=${state.typed.get(propId(name))}`);
-  await show('POST', 'runs', { revision: state.origin.revision, byHand: !isLive(), props }).finally(lookAtDisk);
-  await listRuns();
+  await ask('POST', 'runs', { revision: state.origin.revision, byHand: !isLive(), props }).finally(lookAtDisk);
 });
 
 function startForm() {
@@ -88,17 +130,29 @@ function startForm() {
 
 /** @param {string} status */
 export const toneOf = (status) => ({
-  done: 'good', passed: 'good', admitted: 'good', failed: 'bad', 'visit-limit': 'bad', running: 'info',
+  passed: 'good', admitted: 'good', failed: 'bad', damaged: 'bad', 'visit-limit': 'bad', running: 'info',
 })[status] ?? 'warn';
+
+/** A graph does not say which of its other outcomes are welcome, so only "done" is green. @param {RunSummary} run */
+export const toneOfRun = ({ status, outcome }) => (status !== 'done' ? toneOf(status) : outcome === 'done' ? 'good' : '');
+
+/** @type {(run: RunSummary, props?: Record<string, any>) => import('./dom.js').View} */
+export const statusBadge = (run, props = {}) =>
+  h('span.badge', { class: toneOfRun(run), ...props }, (run.status === 'done' && run.outcome) || run.status);
+
+/** @param {RunSummary} run */
+export const startOf = ({ started }) => (started
+  ? new Date(started).toLocaleString([], { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' })
+  : 'Of an unknown graph');
+
+/** @param {RunSummary} run */
+const listItem = (run) => h('button.run-item', {
+  type: 'button', id: `run:${run.id}`, 'aria-current': run.id === state.run?.id, onclick: () => perform('choice', () => ask('GET', `runs/${run.id}`)),
+}, h('span.name', {}, startOf(run)), statusBadge(run), h('span.detail', {}, run.id), run.props && h('span.detail', {}, run.props.join(' ').slice(0, 200)));
 
 export function runsPanel() {
   const runs = state.runs?.runs ?? [];
-  return h('nav.card.runs', { 'aria-label': 'Runs' }, startForm(), notice('runs'),
+  return h('nav.card.runs', { 'aria-label': 'Runs' }, startForm(), notice('runs'), notice('choice'),
     runs.length > 0 && h('h2', {}, 'Runs'),
-    h('div.step-list', {}, runs.map(({ id, status, started }) => {
-      const current = state.run?.id === id ? state.run : null;
-      return h('button', { type: 'button', 'aria-current': Boolean(current), title: id, onclick: () => act('runs', () => show('GET', `runs/${id}`)) },
-        h('span.name', {}, new Date(started).toLocaleString([], { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' })),
-        h('span.badge', { class: toneOf(current?.status ?? status) }, current?.status ?? status));
-    })));
+    h('div.step-list', {}, runs.map(listItem)));
 }

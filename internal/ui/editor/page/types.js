@@ -18,21 +18,22 @@
  * @typedef {{path: string, from: string, label: string, words: string, count?: string}} RouteView
  * @typedef {{name: string, type: string, values?: Json[], item?: FieldView}} FieldView
  * @typedef {{text: string, problems?: Problem[], runnable: boolean, diagram: string, routes?: RouteView[],
- *   step: string, fields?: FieldView[], readsAs?: string[]}} Checked
+ *   step: string, fields?: FieldView[], readsAs?: Record<string, string>}} Checked
  *
  * @typedef {{steps?: string[], edges?: string[]}} Trail
- * @typedef {{status: string, words: string, paths: string, trail: Trail}} OutcomeView
+ * @typedef {{status: string, words: string, trail: Trail}} OutcomeView
  * @typedef {{name: string, holds: string, status: string, reason?: string, trail?: Trail}} VerdictView
  * @typedef {{complete: boolean, summary: string, gaps?: string[], ends?: OutcomeView[], setbacks?: OutcomeView[],
  *   allSetbacks: number, unreachable?: string[], untaken?: string[], invariants?: VerdictView[]}} Found
  *
- * @typedef {{runs?: {id: string, status: string, started: string}[], workDir: string, noLive?: string}} RunList
+ * @typedef {{id: string, status: string, ended: boolean, outcome?: string, started?: string, props?: string[]}} RunSummary
+ * @typedef {{runs?: RunSummary[], workDir: string, noLive?: string}} RunList
  * @typedef {{name: string, note: string}} Decision
  * @typedef {{seq: number, kind: string, message: string, conversation?: string,
  *   offered?: Decision[], withheld?: Decision[]}} Question
  * @typedef {{kind: string, title: string, outcome?: string, words?: string, bound?: string,
  *   request?: string, response?: string, withheld?: string[]}} RunEvent
- * @typedef {{id: string, status: string, ended: boolean, words: string, fault?: string, automationStopped: boolean,
+ * @typedef {RunSummary & {words: string, workDir?: string, caveat?: string, fault?: string, automationStopped: boolean,
  *   question: Question | null, example?: string, events?: RunEvent[], diagram: string, trail: Trail}} RunView
  */
 export {};
