@@ -190,6 +190,7 @@ steps:
 	u.openStep("ask")
 	u.WaitText(".reads-as", `Reads as: If the person decides "also", go to done.`)
 	u.activate("#search summary")
+	u.wantText("#search details .finding > span", "waits At test, until a person decides\nwaits At ask, until a person decides")
 	u.readSaved("outcomes")
 	u.rework("steps.ask.decisions.go", "test", "1", "done")
 	u.rework("steps.ask.decisions.again", "test", "2", "done")

@@ -138,13 +138,25 @@ func (f *found) addOutcomes(ctx context.Context, g *flow.Graph, routes routeInde
 			view.Words = ending(g, run.Outcome.Result)
 			f.Ends = append(f.Ends, view)
 		} else {
-			view.Words = cmp.Or(run.Outcome.Failure, o.Failure).Message
+			view.Words = setback(view.Trail, o.Status, cmp.Or(run.Outcome.Failure, o.Failure))
 			f.Setbacks = append(f.Setbacks, view)
 		}
 	}
 	f.Ends, f.Setbacks = shortestOfEach(f.Ends), shortestOfEach(f.Setbacks)
 	f.AllSetbacks = len(f.Setbacks)
 	f.Setbacks = f.Setbacks[:min(f.AllSetbacks, maxSetbacks)]
+}
+
+// setback says where a run fails or waits. To a reader, no answer and a refused one are the same wait.
+func setback(path *trail, status trace.Status, failure *workflow.Failure) string {
+	if len(path.Steps) == 0 {
+		return failure.Message
+	}
+	at := "At " + path.Steps[len(path.Steps)-1]
+	if status == trace.Suspended {
+		return at + ", until a person decides"
+	}
+	return at + ": " + failure.Message
 }
 
 func shortestOfEach(outcomes []outcomeView) []outcomeView {
