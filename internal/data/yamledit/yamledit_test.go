@@ -150,7 +150,9 @@ func TestAnySeriesOfEditsCanBeWritten(t *testing.T) {
 			if !ok || data.Len() == 0 {
 				continue
 			}
-			got, err := update(&source.File{Text: text}, data)
+			// Even moves that do not fit the data must not spoil it.
+			moves := []Move{{[]string{"steps", "a"}, "b"}, {[]string{"steps", "b", "rules", "0"}, ""}, {[]string{"steps", "a", "args", "0"}, "2"}, {[]string{"steps", "c", "kind"}, "k"}}
+			got, err := update(&source.File{Text: text}, data, moves[random.IntN(len(moves)+1):]...)
 			if err != nil || !value.Equal(read(t, got), data) || !strings.Contains(got, "# head") || !strings.Contains(got, "# tail") {
 				t.Fatalf("seed %d: %v\nwriting %s\ninto\n%s\ngave\n%s", seed, err, value.JSON(data), text, got)
 			}
