@@ -79,6 +79,7 @@ func mentionsFollowARename(u typist, f *fixture) {
 	u.WaitText("#form", "no field can be named text")
 	u.Wait(`document.activeElement.value === "risk"`)
 	u.rename(at("steps.code.report.risk.enum.1"), "grave")
+	u.save()
 	u.fill(at("steps.code:name"), "write")
 	u.wantText("#status", "Unsaved changes")
 	u.Press("\n")
