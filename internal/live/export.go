@@ -61,6 +61,7 @@ func (s *Store) Export(ctx context.Context, id string, options ExportOptions) (*
 	if err != nil {
 		return nil, err
 	}
+	spec.moveTo(spec.TestRoot())
 	l, err := s.load(spec)
 	if err != nil {
 		return nil, err

@@ -70,6 +70,32 @@ func (s *Spec) file() string {
 
 func (s *Spec) isGraph() bool { return workflow.FormatOf(s.Document) == workflow.StepGraph }
 
+// TestRoot returns the root of the project that gets the run's scenario. With no project
+// file, a graph's own folder is its project, but tests are run where the person stood.
+func (s *Spec) TestRoot() string {
+	own, err := project.Open(s.Project)
+	if err != nil || own.Configured || !s.isGraph() {
+		return s.Project
+	}
+	if below, err := filepath.Rel(s.WorkDir, s.Project); err != nil || !filepath.IsLocal(below) {
+		return s.Project
+	}
+	return s.WorkDir
+}
+
+// moveTo names the spec's files from another root.
+func (s *Spec) moveTo(root string) {
+	if root == s.Project {
+		return
+	}
+	from, to := source.NewTree(s.Project), source.NewTree(root)
+	prompts := map[string]string{}
+	for name, text := range s.Prompts {
+		prompts[to.Name(from.Path(name))] = text
+	}
+	s.Project, s.Document, s.Prompts, s.Search = root, to.Name(from.Path(s.Document)), prompts, nil
+}
+
 // loaded is a spec with its files read.
 type loaded struct {
 	*Spec

@@ -58,8 +58,10 @@ func (s *Server) guard(next http.Handler) http.Handler {
 }
 
 // pathOf returns the path of a name in the project, unless it, or a link on the way, leads out.
-func (s *Server) pathOf(name string) (string, error) {
-	root, err := filepath.EvalSymlinks(s.config.Root)
+func (s *Server) pathOf(name string) (string, error) { return pathIn(s.config.Root, name) }
+
+func pathIn(root, name string) (string, error) {
+	root, err := filepath.EvalSymlinks(root)
 	if err != nil {
 		return "", err
 	}

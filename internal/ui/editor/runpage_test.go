@@ -11,7 +11,10 @@ import (
 
 	"github.com/rehearse/rehearse/internal/dev/browser"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
+	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/live"
+	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/scenario"
 )
 
 const twoGates = `version: 1
@@ -209,14 +212,24 @@ func TestOutcomesThatReadAlikeComeOnce(t *testing.T) {
 	}
 }
 
-func TestAScenarioInAProjectOfItsOwnSaysWhereToRunIt(t *testing.T) {
-	f := newFixture(t, map[string]string{graphName: twoGates})
+func TestAScenarioOfAGraphInASubfolderRunsWhereThePageSays(t *testing.T) {
+	f := newFixture(t, map[string]string{graphName: graphWithPromptFile, "ask.txt": "Go."})
 	f.config.WorkDir = filepath.Dir(f.config.Root)
 	f.launch()
-	id := f.until(f.start(true, "release=v1").ID, atRest).ID
-	saved := call[savedScenario](f, "POST", "runs/"+id+"/scenario", scenarioRequest{"a"})
-	if !strings.HasSuffix(saved.Words, "and my project/testdata/golden/a.golden.") || !strings.Contains(fmt.Sprint(saved.Caveats), "rehearse test in "+f.config.Root) {
-		t.Errorf("got %+v", saved)
+	run := f.answer(f.answer(f.until(f.start(true).ID, atRest), resumeRequest{Reply: "One."}), resumeRequest{Reply: "Two."})
+	saved := call[savedScenario](f, "POST", "runs/"+run.ID+"/scenario", scenarioRequest{"a"})
+	if !strings.HasSuffix(saved.Words, "and testdata/golden/a.golden. rehearse test now replays this run.") {
+		t.Errorf("with no project file: %+v", saved)
+	}
+	written := testkit.Must(scenario.Load(testkit.Must(project.Find(f.config.WorkDir))(t), "testdata/scripts/a.txtar"))(t)
+	for _, failure := range written.Run(t.Context(), scenario.Options{Language: lang.New()}).Failures() {
+		t.Errorf("the saved scenario fails %s: %s", failure.Name, failure.Message())
+	}
+
+	f.write("rehearse.yaml", "version: 1\n")
+	saved = call[savedScenario](f, "POST", "runs/"+run.ID+"/scenario", scenarioRequest{"b"})
+	if strings.Contains(saved.Words, "replays") || !strings.Contains(fmt.Sprint(saved.Caveats), "rehearse test in "+f.config.Root) {
+		t.Errorf("with one: %+v", saved)
 	}
 }
 

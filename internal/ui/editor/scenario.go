@@ -28,12 +28,16 @@ func (s *Server) saveScenario(r *http.Request, in scenarioRequest) (*savedScenar
 	if err != nil {
 		return nil, err
 	}
-	p, err := project.Open(s.config.Root)
+	spec, _, err := s.config.Store.Beginning(id)
+	if err != nil {
+		return nil, err
+	}
+	p, err := project.Open(spec.TestRoot())
 	if err != nil {
 		return nil, err
 	}
 	for _, folder := range []string{p.Scripts, p.Golden} {
-		if _, err := s.pathOf(folder); err != nil {
+		if _, err := pathIn(p.Root, folder); err != nil {
 			return nil, err
 		}
 	}
@@ -43,11 +47,11 @@ func (s *Server) saveScenario(r *http.Request, in scenarioRequest) (*savedScenar
 	} else if err != nil {
 		return nil, errors.New(s.forPage(err.Error()))
 	}
-	return s.describe(export), nil
+	return s.describe(export, p.Root), nil
 }
 
 // describe names files from the folder in which the editor was started, where the person stands.
-func (s *Server) describe(export *live.Export) *savedScenario {
+func (s *Server) describe(export *live.Export, root string) *savedScenario {
 	here := source.NewTree(s.config.WorkDir)
 	saved := &savedScenario{Words: fmt.Sprintf("Wrote %s and %s.", here.Name(export.Scenario), here.Name(export.Golden))}
 	if len(export.Redacted) > 0 {
@@ -57,8 +61,8 @@ func (s *Server) describe(export *live.Export) *savedScenario {
 	switch p, err := project.Find(s.config.WorkDir); {
 	case export.Leak != "":
 		caveat("It fails its authority check: %s", s.forPage(export.Leak))
-	case err != nil || p.Root != s.config.Root:
-		caveat("To replay this run, run rehearse test in %s. That folder is a project of its own, so the tests of %s leave it out.", s.config.Root, s.config.WorkDir)
+	case err != nil || p.Root != root:
+		caveat("That is another project than the one in which the editor was started. To replay this run, run rehearse test in %s.", root)
 	default:
 		saved.Words += " rehearse test now replays this run."
 	}
