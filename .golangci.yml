@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [adapters, conformance, differential, install]
+  build-tags: [adapters, clients, conformance, differential, install]
 linters:
   default: standard
   enable:

@@ -73,10 +73,10 @@ interop: internal/live/acp/interop/node_modules
 CLIENTS = internal/dev/clients/testdata
 CLIENT_RUNS ?= 20
 clients: clients-install
-	$(GO) test -count=1 -v ./internal/dev/clients -runs $(CLIENT_RUNS)
+	$(GO) test -count=1 -timeout 30m -tags clients -v ./internal/dev/clients -runs $(CLIENT_RUNS)
 
 clients-install: $(CLIENTS)/node_modules
-	$(GO) build -C $(CLIENTS)/go -trimpath ./...
+	$(GO) build -C $(CLIENTS)/go -trimpath -gcflags='github.com/...=-N -l -dwarf=false' ./...
 
 # Run the real Claude, Codex and Gemini adapters (900 MB) against our stand-in model, with no network. RUN is as for go test -run.
 adapters: internal/dev/adapters/node_modules

@@ -1,5 +1,4 @@
-// The work is done in other processes, where the race detector sees nothing.
-//go:build linux && !race
+//go:build linux && clients
 
 package clients
 

@@ -43,9 +43,9 @@ func TestPlacesSurviveInAReceipt(t *testing.T) {
 			func(s session) { s.Replace(project.FileName, "said('codex/review').ok", "") },
 			"::error file=rehearse.yaml,line=11,",
 		},
-		"a warning": {
+		"a missing scenario": {
 			func(s session) { s.Replace(project.FileName, "[approved, rejected]", "[approved, rejectd]") },
-			"::notice file=rehearse.yaml,line=6,",
+			"::error file=rehearse.yaml,line=6,",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

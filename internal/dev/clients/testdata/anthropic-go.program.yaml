@@ -1,5 +1,5 @@
 version: 1
-build: [go, build, -C, go, -trimpath, -ldflags=-s, -o, ../triage, ./anthropic]
+build: [go, build, -C, go, -trimpath, '-gcflags=github.com/...=-N -l -dwarf=false', -ldflags=-s, -o, ../triage, ./anthropic]
 command: [./triage]
 sources: [go/go.mod, go/go.sum, go/anthropic]
 agents:

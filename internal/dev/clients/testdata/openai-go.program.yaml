@@ -1,5 +1,5 @@
 version: 1
-build: [go, build, -C, go, -trimpath, -ldflags=-s, -o, ../triage, ./openai]
+build: [go, build, -C, go, -trimpath, '-gcflags=github.com/...=-N -l -dwarf=false', -ldflags=-s, -o, ../triage, ./openai]
 command: [./triage]
 sources: [go/go.mod, go/go.sum, go/openai]
 agents:
