@@ -78,8 +78,8 @@ func (s *surveyor) member(n ast.Node, r role) {
 		}
 	case name == "bind" && r == called:
 		s.note(keepsState, key, "binds a function")
-	case ofAMatch(name):
-		s.note(readsMatch, key, "")
+	case ofAMatch(name), slices.Contains(lockTests, name):
+		s.note(readsHidden, key, "")
 	case strings.HasPrefix(name, "toLocale") && !strings.HasSuffix(name, "Case"):
 		s.note(keepsState, key, "may need Intl")
 	case r != called && global == "Object" && (name == "create" || slices.Contains(objectChangers, name)):
@@ -204,7 +204,7 @@ func (s *surveyor) assign(target, from ast.Expression) {
 	v := s.resolve(name)
 	s.flow(v, from)
 	s.fill(v, from)
-	if isFunction(from) && v.at == s.start(name) {
+	if isFunction(from) && v.at == s.start(name) && !v.shared { // a parameter's default may not be used
 		v.function = true
 		s.visit(from, called) // each use of the variable is looked at instead
 	} else {
@@ -220,6 +220,9 @@ func (s *surveyor) target(node ast.Node, shared bool) {
 		s.name(n, assigned)
 		if v := s.resolve(n); v != nil {
 			v.shared = v.shared || shared
+			if v.function || v.at != s.start(n) {
+				s.reassigned = append(s.reassigned, effect{at: s.start(n), target: v})
+			}
 			s.note(keepsState, n, "assigns to "+n.Name.String()).within = &v.at
 		} else {
 			s.note(alters, n, "assigns to "+n.Name.String())
@@ -241,6 +244,7 @@ func (s *surveyor) target(node ast.Node, shared bool) {
 		s.target(n.Left, true)
 		s.visit(n.Right, kept)
 	case *ast.ObjectPattern:
+		s.anyName(n)
 		for _, property := range n.Properties {
 			s.target(property, true)
 		}
@@ -252,7 +256,10 @@ func (s *surveyor) target(node ast.Node, shared bool) {
 		s.target(n.Rest, true)
 	default:
 		s.visit(n, kept)
-		if base, _, key := access(n); base != nil {
+		if base, name, key := access(n); base != nil {
+			if shared && (name == "" || methodNames()[name]) { // see falseMethod
+				s.note(usesAnything, key, "")
+			}
 			if v := s.holder(base); v != nil && shared {
 				v.contents().shared = true
 			}
@@ -272,6 +279,6 @@ func (s *surveyor) takeApart(at ast.Node, name string) {
 	if slices.Contains(reflectors, name) {
 		s.note(alters, at, "may reach a prototype or a built-in")
 	} else if ofAMatch(name) {
-		s.note(readsMatch, at, "")
+		s.note(readsHidden, at, "")
 	}
 }

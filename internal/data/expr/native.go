@@ -227,12 +227,6 @@ var builtIn = sync.OnceValue(func() map[string]sym.Types {
 	return names
 })
 
-// ofAMatch reports whether the array that a regular expression gives has a
-// property of that name, which a value here has no room for.
-func ofAMatch(name string) bool {
-	return name == "index" || name == "groups" || name == "input" || name == "indices"
-}
-
 func (w *walk) field(base sym.Value, name string) sym.Value {
 	if w.state != going || w.skipping {
 		return base
@@ -292,6 +286,8 @@ func (w *walk) object(n *Node) sym.Value {
 		switch {
 		case w.state != going || isLocalFunction(v):
 			return w.giveUp()
+		case kid.Kind == Property && w.path != nil && w.path.Types(v)&sym.Other != 0 && methodNames()[kid.Op]:
+			return w.giveUp() // see falseMethod
 		case kid.Kind == Property:
 			keys, values = append(keys, kid.Op), append(values, v)
 		case w.is(v, sym.Nullish):

@@ -114,8 +114,12 @@ func (w *walk) builtIn(n *Node, code string, result rule, args ...sym.Value) sym
 		return sym.Value{}
 	}
 	pc, d := w.parcelOfValues(args...), anything
-	if w.path != nil && slices.ContainsFunc(template(code).survey().effects, func(e effect) bool { return e.kind == comparesObjects }) {
-		pc.note(comparesObjects, "")
+	if w.path != nil {
+		for _, e := range template(code).survey().effects {
+			if e.kind == comparesObjects || e.kind == readsAnyName {
+				pc.note(e.kind, "")
+			}
+		}
 		w.weighIdentity(pc)
 	}
 	if !pc.allKnown() || pc.has(takesChance) {
@@ -139,7 +143,10 @@ func (w *walk) opaque(n *Node) sym.Value {
 
 // split makes a parcel's arguments known, if they have few possible values.
 func (w *walk) split(pc *parcel) {
-	if pc.allKnown() || pc.has(takesChance) || pc.has(readsMatch) || pc.needsIdentity() {
+	if pc.allKnown() || pc.has(takesChance) || pc.has(readsHidden) || pc.needsIdentity() {
+		return
+	}
+	if slices.ContainsFunc(pc.args, func(arg sym.Value) bool { return pc.missesNames(arg) && !w.within(arg, sym.Primitive) }) {
 		return
 	}
 	if all, ok := w.path.Split(sym.List(slices.Clone(pc.args)...), w.pos); ok {
@@ -237,7 +244,7 @@ func (pc *parcel) applying(ctx context.Context, code *Program, take func(Block, 
 		}
 		for i, arg := range args {
 			// A match that another operation made has come without its named properties.
-			if pc.has(readsMatch) && !primitive(arg) && !isKnown(pc.args[i]) && !pc.args[i].IsQuote() && mayHoldMatch(pc.args[i]) {
+			if !primitive(arg) && pc.missesNames(pc.args[i]) {
 				return nil, sym.ErrCannotTell
 			}
 		}
@@ -253,12 +260,4 @@ func (pc *parcel) applying(ctx context.Context, code *Program, take func(Block, 
 		}
 		return result, err
 	}
-}
-
-func mayHoldMatch(v sym.Value) (may bool) {
-	v.Walk(func(part sym.Value) bool {
-		may = may || part.Kind() == sym.OpKind && !part.IsQuote()
-		return !may
-	})
-	return may
 }

@@ -21,7 +21,7 @@ type parcel struct {
 	hints     []value.Value
 
 	// found says, for each kind of effect, what the code does of that kind.
-	found [readsMatch + 1]*string
+	found [readsHidden + 1]*string
 	// sharesData and sharesOther say that the arguments may hold something which
 	// an effect of that kind could change.
 	sharesData, sharesOther bool
@@ -174,7 +174,8 @@ func (w *walk) pack(pc *parcel, code *Node, s scope) (captures []capture) {
 			if isClosure(v) && !onlyCalled {
 				pc.note(keepsState, "hands on the function "+name)
 			}
-			if !isClosure(v) && slices.ContainsFunc(uses, func(n *Node) bool { return survey.uses[n.Start].role == called }) {
+			// The survey takes a binding that is named like a built-in for that built-in.
+			if !isClosure(v) && (IsGlobal(name) || slices.ContainsFunc(uses, func(n *Node) bool { return survey.uses[n.Start].role == called })) {
 				pc.note(usesAnything, "")
 			}
 			if re, ok := known(v).(*value.Regexp); ok && w.realm.stateful && movesOn(re) {
@@ -320,8 +321,8 @@ func (w *walk) weighParts(pc *parcel, v sym.Value) {
 			pc.sharesOther = pc.sharesOther || ours || isRegexp && movesOn(re)
 			return false
 		})
-		if pc.has(readsMatch) && w.path != nil && w.realm.stateful && !v.IsQuote() && !primitive(x) {
-			pc.note(keepsState, "may read the place or the groups of an earlier match")
+		if w.path != nil && (w.realm.hidesSome(x) || pc.has(readsHidden) && w.realm.stateful && !v.IsQuote() && !primitive(x)) {
+			pc.note(keepsState, "may read more of an earlier match or object than its items and fields")
 		}
 	case isClosure(v):
 		pc.note(keepsState, "reads a function inside an object")

@@ -108,6 +108,38 @@ func TestGaps(t *testing.T) {
 	}
 }
 
+// Each of these ends in true when t is "ba".
+func TestNoPathIsMissed(t *testing.T) {
+	const assign = `const c = "constr" + "uctor", a = "ass" + "ign", k = "tr" + "im" § `
+	for _, src := range []string{
+		`const m = "ba".match(/a/) § Object.keys(m).length > 1`,
+		`const m = "ba".match(/a/), k = "ind" + "ex" § m[k] === 1`,
+		`const o = {l: ["ba".match(/a/)]} § Object.keys(o.l[0]).length > 1`,
+		`const m = "ba".match(/a/) § ({...m}).input === t`,
+		`const m = t.match(/a/) § t === "ba" && Object.keys(m).length > 1`,
+		`const m = /a/.exec(t) § t === "ba" && "index" in m`,
+		`const m = t.match(/(?<a>a)/) § t === "ba" && m.groups.toString === undefined`,
+		`const keep = new Map(), o = Object.create(null) § t === "ba" && !("toString" in o)`,
+		`const keep = new Map(), l = Object.freeze([1]) § t === "ba" && Object.isFrozen(l)`,
+		`const keep = new Map() § const o = Object.seal({t}) § t === "ba" && Object.isSealed(o)`,
+		assign + `({[k]: ({})[c][a]}).trim(v, {ok: 2}) § v.ok === 2`,
+		assign + `{ const trim = ({})[c][a]; ({trim}).trim(v, {ok: 2}) } § v.ok === 2`,
+		assign + `const f = ({t})[c][a] § const o = {trim: f} § o.trim(v, {ok: 2}) § v.ok === 2`,
+		assign + `const f = ({t})[c][a] § const o = [f].map(g => ({trim: g}))[0] § o.trim(v, {ok: 2}) § v.ok === 2`,
+		assign + `const f = ({t})[c][a] § const Math = {abs: f} § Math.abs(v, {ok: 2}) § v.ok === 2`,
+		assign + `{ let h = () => 1; h = ({})[c][a]; h(v, {ok: 2}) } § v.ok === 2`,
+		assign + `{ function h() {}; h = ({})[c][a]; h(v, {ok: 2}) } § v.ok === 2`,
+		assign + `{ const run = (h = () => 1) => { for (;;) return h(v, {ok: 2}) }; run(({})[c][a]) } § v.ok === 2`,
+		assign + `Object.fromEntries([[k, ({})[c][a]]]).trim(v, {ok: 2}) § v.ok === 2`,
+		assign + `{ const o = {}; o[k] = ({})[c][a]; o.trim(v, {ok: 2}) } § v.ok === 2`,
+		assign + `{ const o = {}; [o.trim] = [({})[c][a]]; o.trim(v, {ok: 2}) } § v.ok === 2`,
+	} {
+		if !slices.ContainsFunc(scriptOf(t, src).outcomes(t), func(o outcome) bool { return o.gap != nil || o.err == nil && o.domain.Types&sym.True != 0 }) {
+			t.Errorf("%s: no path gives true, and there is no gap", src)
+		}
+	}
+}
+
 func TestChanceAndIdentityAreUnknown(t *testing.T) {
 	for _, src := range []string{
 		`Date.now() > 1e12`, `Math.random() < 0.5`, `Math.random() === Math.random()`, `new Date().getFullYear() === 2000`,

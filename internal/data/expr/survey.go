@@ -61,7 +61,8 @@ const (
 	holdsBuiltIn // as a value, perhaps
 	usesAnything // it changes or calls something of which nothing is known
 	comparesObjects
-	readsMatch
+	readsAnyName
+	readsHidden
 )
 
 // showsOutside reports whether the code between two places has the effect.
@@ -99,6 +100,11 @@ func surveyOnce(src string, block bool) func() *survey {
 				s.effects = append(s.effects, effect{kind: keepsState, at: u.at, what: "hands on the function " + u.what})
 			}
 		}
+		for _, u := range s.reassigned {
+			if u.target.function { // a call of it is no longer a call of the code that declared it
+				s.effects = append(s.effects, effect{kind: usesAnything, at: u.at})
+			}
+		}
 		for _, e := range s.effects {
 			// A reply can spell __proto__, and then groups[key].count++ changes every object.
 			if s.computesKeys && strings.HasPrefix(e.what, setsAProperty) {
@@ -115,6 +121,8 @@ type surveyor struct {
 	shift  int
 	scopes []map[string]*variable
 	kept   []effect // the uses that would let a variable out, were it a function
+	// reassigned holds the places that give a variable a value other than its first.
+	reassigned []effect
 	// accumulator takes what the function being visited returns, if it is reduce's.
 	accumulator  *variable
 	functionAt   int  // where that function starts
@@ -191,6 +199,8 @@ func (s *surveyor) globalName(e ast.Expression) string {
 
 func (s *surveyor) visit(node ast.Node, r role) {
 	s.identity(node)
+	s.anyName(node)
+	s.falseMethod(node)
 	switch n := node.(type) {
 	case nil:
 	case *ast.Identifier:
@@ -232,8 +242,6 @@ func (s *surveyor) visit(node ast.Node, r role) {
 	case *ast.PropertyKeyed:
 		if key, ok := n.Key.(*ast.StringLiteral); n.Kind == ast.PropertyKindGet || n.Kind == ast.PropertyKindSet || ok && key.Value == "__proto__" {
 			s.note(alters, n.Key, "defines a getter, a setter or a prototype")
-		} else if ok && methodNames()[key.Value.String()] { // a call of it passes for the built-in method's
-			s.note(usesAnything, n.Key, "")
 		}
 		s.children(reflect.ValueOf(n))
 	case *ast.SpreadElement:

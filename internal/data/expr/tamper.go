@@ -8,6 +8,7 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/token"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -41,6 +42,57 @@ func (s *surveyor) invoke(callee ast.Expression) {
 	default:
 		s.note(usesAnything, callee, "")
 	}
+}
+
+// falseMethod notes a node that may store a function under the name of a method, since
+// a call of that would pass for a call of the built-in method.
+func (s *surveyor) falseMethod(node ast.Node) {
+	var may bool
+	switch n := node.(type) {
+	case *ast.PropertyShort:
+		may = mayNameMethod(&n.Name)
+	case *ast.PropertyKeyed:
+		if n.Computed && !is[*ast.StringLiteral](n.Key) {
+			may = mayBeFunction(n.Value)
+		} else {
+			may = mayNameMethod(n.Key)
+		}
+	case *ast.AssignExpression:
+		base, name, _ := access(n.Left)
+		may = base != nil && (name == "" || methodNames()[name]) && mayBeFunction(n.Right)
+	case *ast.DotExpression, *ast.BracketExpression:
+		_, name, _ := access(n)
+		may = name == "fromEntries"
+	case *ast.CallExpression:
+		_, name, _ := access(n.Callee)
+		may = name == "parse" && len(n.ArgumentList) > 1 // a reviver
+	}
+	if may {
+		s.note(usesAnything, node, "")
+	}
+}
+
+func mayNameMethod(key ast.Node) bool {
+	switch key := key.(type) {
+	case *ast.StringLiteral:
+		return methodNames()[key.Value.String()]
+	case *ast.Identifier:
+		return methodNames()[key.Name.String()]
+	}
+	return false
+}
+
+func mayBeFunction(e ast.Expression) bool {
+	switch e := e.(type) {
+	case *ast.ArrayLiteral, *ast.ObjectLiteral, *ast.NullLiteral, *ast.BooleanLiteral, *ast.NumberLiteral, *ast.StringLiteral, *ast.UnaryExpression:
+		return false
+	case *ast.BinaryExpression:
+		return e.Operator == token.LOGICAL_AND || e.Operator == token.LOGICAL_OR || e.Operator == token.COALESCE
+	case *ast.CallExpression:
+		_, name, _ := access(e.Callee)
+		return !slices.Contains(makers, name)
+	}
+	return true
 }
 
 // mayTamper reports whether the code may change a built-in, or call one that is
