@@ -213,6 +213,7 @@ func (js *bridge) viewObject(o *goja.Object, depth int) value.Value {
 		return list
 	case "Object":
 		if proto := o.Prototype(); proto == nil || proto.Prototype() == nil {
+			js.stateful = js.stateful || proto == nil // which shows only to JavaScript
 			keys := o.Keys()
 			fields := value.NewObject(len(keys))
 			for _, key := range keys {

@@ -120,6 +120,7 @@ func TestNoPathIsMissed(t *testing.T) {
 		`const m = /a/.exec(t) § t === "ba" && "index" in m`,
 		`const m = t.match(/(?<a>a)/) § t === "ba" && m.groups.toString === undefined`,
 		`const keep = new Map(), o = Object.create(null) § t === "ba" && !("toString" in o)`,
+		`const o = Object.create(null) § t === "ba" && !("toString" in o)`,
 		`const keep = new Map(), l = Object.freeze([1]) § t === "ba" && Object.isFrozen(l)`,
 		`const keep = new Map() § const o = Object.seal({t}) § t === "ba" && Object.isSealed(o)`,
 		assign + `({[k]: ({})[c][a]}).trim(v, {ok: 2}) § v.ok === 2`,
