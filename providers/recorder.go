@@ -143,7 +143,9 @@ func (p *Prompt) setup() trace.Setup {
 	}
 	setup = withOption(setup, trace.SystemOption, p.System)
 	// The order of tools is often that of a map, and differs from run to run.
-	for _, tool := range slices.SortedStableFunc(slices.Values(p.Tools), func(a, b Tool) int { return strings.Compare(a.Name, b.Name) }) {
+	tools := slices.Clone(p.Tools)
+	slices.SortStableFunc(tools, func(a, b Tool) int { return strings.Compare(a.Name, b.Name) })
+	for _, tool := range tools {
 		setup = append(setup, trace.Option{Name: trace.ToolPrefix + tool.Name, Value: strings.Trim(tool.Description+"\n"+tool.Schema, "\n")})
 	}
 	if p.SchemaName != "" {

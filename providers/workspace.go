@@ -34,9 +34,8 @@ func (r *Recorder) writeFor(ctx context.Context, turn *trace.Entry, access Acces
 			err = r.Host.Files.Write(ctx, File{Path: write.Path}, write.Text)
 		}
 		if err != nil {
-			return &Halt{Err: scriptError(func() string {
-				return fmt.Sprintf("the reply of %s cannot write %s: %v", turn.Conversation(), write.Path, err)
-			})}
+			message := fmt.Sprintf("the reply of %s cannot write %s: %v", turn.Conversation(), write.Path, err)
+			return &Halt{Err: scriptError(func() string { return message })}
 		}
 		turn.Options = append(turn.Options, trace.Option{Name: trace.WrotePrefix + write.Path, Value: write.Text})
 	}

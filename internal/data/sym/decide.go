@@ -53,7 +53,7 @@ func (p *Path) fork(n int, assume func(arm int) bool, reason Fact) int {
 		p.Undo(mark)
 	}
 	if len(open) == 0 {
-		p.fail(ErrImpossible)
+		_ = p.RuleOut() // the run goes on, to no effect
 		return 0
 	}
 	arm := open[p.Choose(len(open))]

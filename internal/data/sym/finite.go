@@ -114,7 +114,7 @@ func (p *Path) testByValues(v Value, yes *Domain, at source.Pos) (inYes, ok bool
 		}
 	}
 	if !p.Assume(v, OfType(types)) {
-		p.fail(ErrImpossible)
+		_ = p.RuleOut() // the run goes on, to no effect
 	}
 	return inYes, true
 }
@@ -124,7 +124,7 @@ func (p *Path) testByValues(v Value, yes *Domain, at source.Pos) (inYes, ok bool
 // the rows for one of them are returned.
 func (p *Path) narrow(b *basis, rows []row, alike func(x, y value.Value) bool, at source.Pos) ([]row, bool) {
 	if len(rows) == 0 {
-		p.fail(ErrImpossible)
+		_ = p.RuleOut() // the run goes on, to no effect
 		return nil, false
 	}
 	for i, x := range b.variables {

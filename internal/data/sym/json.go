@@ -38,7 +38,7 @@ func (p *Path) parse(text Value, expectation func(parsed Value) Expect, at sourc
 	// JavaScript trims more than JSON does, so whatever parses as it is parses trimmed.
 	if p.Types(parsed) != Thrown && !p.Is(strict, Thrown, at) {
 		if !p.Assume(parsed, OfType(JSON)) {
-			p.fail(ErrImpossible)
+			_ = p.RuleOut() // the run goes on, to no effect
 		}
 		return parsed, nil
 	}

@@ -229,7 +229,7 @@ func (o outcome) matches(decisions string, values []Value, inputs func(*Input) (
 	for i, v := range values {
 		want, _ := v.Known()
 		if got, err := Evaluate(o.values[i], inputs); err != nil || !value.StrictlyEqual(got, want) {
-			return fmt.Errorf("value %d is %s (%v), want %s", i, value.JSON(got), err, value.JSON(want))
+			return fmt.Errorf("value %d is %s (%w), want %s", i, value.JSON(got), err, value.JSON(want))
 		}
 		if !o.domains[i].Accepts(want) {
 			return fmt.Errorf("value %d is %s, outside its domain %+v", i, value.JSON(want), o.domains[i])

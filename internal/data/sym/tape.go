@@ -39,7 +39,7 @@ func (p *Path) Choose(n int) int {
 	}
 	c := t.choices[t.read]
 	if t.read++; int(c.of) != n {
-		p.fail(&Gap{Reason: "the run did not repeat itself, although it was given the same responses"})
+		_ = p.fail(&Gap{Reason: "the run did not repeat itself, although it was given the same responses"})
 		return 0
 	}
 	return int(c.taken)

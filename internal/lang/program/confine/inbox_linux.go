@@ -13,7 +13,7 @@ import (
 func readable(fd uintptr) bool {
 	for {
 		n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
-		if err != unix.EINTR { //nolint:errorlint // it is a bare errno
+		if err != unix.EINTR {
 			return n != 0
 		}
 	}

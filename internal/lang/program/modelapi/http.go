@@ -28,7 +28,8 @@ type exchange interface {
 
 // ServeHTTP serves the four HTTP APIs.
 func (s *StandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	what, err := r.Method+" "+r.URL.Path, error(nil)
+	what := r.Method + " " + r.URL.Path
+	var err error
 	if own, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr); r.URL.Host != "" && (own == nil || r.URL.Host != own.String()) {
 		what, err = "a request to "+r.URL.Host, errors.New("a run reaches no real service; the program must take its base URL from the environment, as the SDKs do by default")
 	} else {

@@ -81,7 +81,7 @@ func (r *responsesExchange) respond(w http.ResponseWriter, reply Reply) {
 		sendJSON(w, http.StatusOK, response)
 		return
 	}
-	events := append(out.events, object{"type": "response." + status, "response": response})
+	events := slices.Concat(out.events, []object{{"type": "response." + status, "response": response}})
 	for i, event := range events {
 		event["sequence_number"] = i
 	}
