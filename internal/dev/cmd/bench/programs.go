@@ -61,7 +61,7 @@ func (b *bench) clientProject(ctx context.Context) (string, error) {
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(b.root, "internal", "dev", "clients", "testdata"))); err != nil {
 		return "", err
 	}
-	cmd := exec.CommandContext(ctx, "go", "build", "-C", filepath.Join(dir, "go"), "-trimpath", "-ldflags=-s", "-o", "../triage", "./anthropic")
+	cmd := exec.CommandContext(ctx, "go", "build", "-C", filepath.Join(dir, "go"), "-trimpath", "-gcflags=github.com/...=-N -l -dwarf=false", "-ldflags=-s", "-o", "../triage", "./anthropic")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}
