@@ -108,9 +108,14 @@ func local(address string) bool {
 }
 
 func (p *Page) fault(format string, args ...any) {
+	fault := fmt.Sprintf(format, args...)
+	// When the test has ended, its servers stop before the page does.
+	if p.t.Context().Err() != nil && strings.Contains(fault, "net::ERR_") {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.faults = append(p.faults, fmt.Sprintf(format, args...))
+	p.faults = append(p.faults, fault)
 }
 
 // Tolerate accepts logged errors that contain the text, for a test that causes them.
