@@ -3,6 +3,7 @@ package flow_test
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -55,8 +56,10 @@ func TestEveryRuleIsDocumented(t *testing.T) {
 	manual := readFile(t, "../../../docs/lint.md")
 	for _, text := range faultyGraphs(t) {
 		for _, p := range parse(text).Problems {
-			if row := fmt.Sprintf("| `%s` | %s |", p.Rule, p.Severity); !strings.Contains(manual, row) {
-				t.Errorf("docs/lint.md has no row %s", row)
+			// Related rules share a row.
+			row := regexp.MustCompile(fmt.Sprintf(`(?m)^\| [^|]*%s[^|]* \| %s \|`, "`"+p.Rule+"`", p.Severity))
+			if !row.MatchString(manual) {
+				t.Errorf("docs/lint.md does not list the %s %s", p.Severity, p.Rule)
 			}
 		}
 	}
