@@ -3,33 +3,36 @@ package matrix
 import (
 	"fmt"
 	"net/url"
-	"strconv"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/scenario"
 )
 
 // Markdown renders the matrix as a page. link gives the path of one of the
 // project's files from the page's folder; if it is nil, nothing is a link. The
 // page holds no times and no line numbers, so it changes only when the evidence does.
 func (m *Matrix) Markdown(link func(file string) string) string {
-	p := &page{link: link}
+	p := &page{link: link, sharedChecks: m.sharedChecks()}
 	p.WriteString(`# Evidence matrix
 
-Generated from rehearse.yaml and real results by ` + "`rehearse mutate --matrix`" + `; do not edit it.
-A control is a deliberate fault. It counts only if the check that it names passes,
-fails under the fault, and passes again without it.
+This page lists the evidence for each claim in rehearse.yaml. ` + "`rehearse mutate --matrix`" + ` generates it, so do not edit it.
+A control breaks a workflow on purpose. It holds if its check passes, fails under the edit, and then passes again.
 
 `)
-	p.header("#", "Claim", "Evidence", "Controls held", "Status")
+	p.header("Claim", "Evidence", "Controls held", "Status")
 	for i, c := range m.Claims {
 		claim := "[" + words.MarkdownText(c.ID) + "](#" + anchor(heading(i, c.ID)) + ")"
-		p.row(strconv.Itoa(i+1), claim, evidence(&c), held(c.Controls), status(c.Status))
+		p.row(claim, evidence(&c), held(c.Controls), status(c.Status))
 	}
 	last := heading(len(m.Claims), "The tests discriminate")
-	p.row(strconv.Itoa(len(m.Claims)+1), "[The tests discriminate.](#"+anchor(last)+")", "every control", held(m.Controls()), status(m.Discriminates.Status))
+	p.row("[The tests discriminate](#"+anchor(last)+")", "every control", held(m.Controls()), status(m.Discriminates.Status))
+	if len(p.sharedChecks) > 0 {
+		fmt.Fprintf(p, "\nEach scenario file also has these checks: %s.\n", strings.Join(lists.Map(p.sharedChecks, words.MarkdownCode), ", "))
+	}
 	for i, c := range m.Claims {
 		fmt.Fprintf(p, "\n## %s\n\n%s\n", heading(i, words.MarkdownText(c.ID)), words.MarkdownText(c.Says))
 		p.reasons(c.Standing)
@@ -45,14 +48,59 @@ fails under the fault, and passes again without it.
 	return p.String()
 }
 
+// sharedChecks returns the checks that every scenario file has, if there are
+// several files. Other tests list no checks.
+func (m *Matrix) sharedChecks() []string {
+	var files []Test
+	for _, c := range m.Claims {
+		files = append(files, lists.Filter(c.Scenarios, func(t Test) bool { return len(t.Checks) > 0 })...)
+	}
+	if len(lists.Unique(lists.Map(files, func(t Test) string { return t.File }))) < 2 {
+		return nil
+	}
+	return lists.Filter(files[0].Checks, func(check string) bool {
+		return !slices.ContainsFunc(files, func(t Test) bool { return !slices.Contains(t.Checks, check) })
+	})
+}
+
 type page struct {
 	strings.Builder
-	link func(string) string
+	link         func(string) string
+	sharedChecks []string
 }
 
 func (p *page) header(cells ...string) { p.WriteString(words.MarkdownHeader(cells...)) }
 
 func (p *page) row(cells ...string) { p.WriteString(words.MarkdownRow(cells...)) }
+
+// A finding is a row of a claim's table, with its result.
+type finding struct {
+	cells  []string
+	status Status
+	result string
+}
+
+// findings writes a table. If all its rows are proven with the same result,
+// titles[subject] says so once. Otherwise the table has a Result column.
+func (p *page) findings(titles []string, subject int, rows []finding) {
+	if len(rows) == 0 {
+		return
+	}
+	alike := !slices.ContainsFunc(rows, func(f finding) bool { return f.status != Proven || f.result != rows[0].result })
+	if alike {
+		titles[subject] += " that " + words.MarkdownText(rows[0].result)
+	} else {
+		titles = append(titles, "Result")
+	}
+	p.WriteString("\n")
+	p.header(titles...)
+	for _, f := range rows {
+		if !alike {
+			f.cells = append(f.cells, words.MarkdownText(f.result))
+		}
+		p.row(f.cells...)
+	}
+}
 
 func heading(index int, title string) string { return fmt.Sprintf("%d. %s", index+1, title) }
 
@@ -85,52 +133,66 @@ func evidence(c *Claim) string {
 }
 
 func (p *page) scenarios(tests []Test) {
-	if len(tests) == 0 {
-		return
+	p.findings([]string{"Scenario", "Shows", "Checks"}, 0, lists.Map(tests, func(t Test) finding {
+		return finding{[]string{p.linked(t.Name, t.File), words.MarkdownText(t.Shows), p.checks(t)}, t.Status, t.Result}
+	}))
+}
+
+// checks lists the checks that not every scenario has. A link to each golden stands for that check.
+func (p *page) checks(t Test) string {
+	var cell []string
+	for _, check := range t.Checks {
+		if check != scenario.CheckGolden && !slices.Contains(p.sharedChecks, check) {
+			cell = append(cell, words.MarkdownCode(check))
+		}
 	}
-	p.WriteString("\n")
-	p.header("Scenario", "Shows", "Checks", "Golden", "Result")
-	for _, t := range tests {
-		goldens := lines(t.Goldens, func(file string) string { return p.linked("trace", file) })
-		p.row(p.linked(t.Name, t.File), words.MarkdownText(t.Shows), strings.Join(lists.Map(t.Checks, words.MarkdownCode), " "), goldens, words.MarkdownText(t.Result))
+	for _, file := range t.Goldens {
+		cell = append(cell, p.linked(scenario.CheckGolden, file))
 	}
+	return strings.Join(cell, " ")
 }
 
 func (p *page) invariants(invariants []Invariant) {
-	if len(invariants) == 0 {
-		return
-	}
-	p.WriteString("\n")
-	p.header("Invariant", "Document", "Holds", "Result")
-	for _, i := range invariants {
-		p.row(words.MarkdownText(i.Name), p.file(i.Document), words.MarkdownCode(words.OneLine(i.Holds)), words.MarkdownText(i.Result))
-	}
+	p.findings([]string{"Invariant", "Document", "Rule"}, 0, lists.Map(invariants, func(i Invariant) finding {
+		return finding{[]string{words.MarkdownText(i.Name), p.file(i.Document), words.MarkdownCode(words.OneLine(i.Holds))}, i.Status, i.Result}
+	}))
 }
 
+// controls names the edited file in the title, if all edits are to the same one.
 func (p *page) controls(controls []Control) {
-	if len(controls) == 0 {
-		return
-	}
-	p.WriteString("\n")
-	p.header("Control", "Edit", "Check that must fail", "Result")
+	var files []string
 	for _, c := range controls {
+		files = append(files, lists.Map(c.Edits, func(e Edit) string { return e.File })...)
+	}
+	titles := []string{"Control", "Edit", "Check"}
+	oneFile := len(lists.Unique(files)) == 1
+	if oneFile {
+		titles[1] += " to " + p.file(files[0])
+	}
+	p.findings(titles, 2, lists.Map(controls, func(c Control) finding {
+		edits := lines(c.Edits, func(e Edit) string {
+			if oneFile {
+				return e.change()
+			}
+			return p.file(e.File) + ": " + e.change()
+		})
 		check := words.MarkdownCode(c.Check)
 		if c.Scenario != "" && c.Scenario != c.Check {
 			check += " in " + words.MarkdownText(c.Scenario)
 		}
-		p.row(words.MarkdownText(c.Name), lines(c.Edits, p.edit), check, words.MarkdownText(c.Result))
-	}
+		return finding{[]string{words.MarkdownText(c.Name), edits, check}, c.Status, c.Result}
+	}))
 }
 
-func (p *page) edit(e Edit) string {
+func (e Edit) change() string {
 	old := words.MarkdownCode(e.Replace)
 	if e.Occurrence > 0 {
 		old += fmt.Sprintf(" (occurrence %d)", e.Occurrence)
 	}
 	if e.With == "" {
-		return p.file(e.File) + ": remove " + old
+		return "remove " + old
 	}
-	return p.file(e.File) + ": " + old + " becomes " + words.MarkdownCode(e.With)
+	return old + " becomes " + words.MarkdownCode(e.With)
 }
 
 func (p *page) file(name string) string {

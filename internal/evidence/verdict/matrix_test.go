@@ -37,6 +37,7 @@ func build(t *testing.T, claim string, options controls.Options) *matrix.Matrix 
 			`<SafeParse schema={{type: "object", properties: {ok: {type: "boolean"}}}} as="parsed">{reply}</SafeParse>`,
 		"unit.test.md":  `<Test name="good"><Assert expr={true} /></Test><Test name="bad"><Assert expr={false} /></Test>`,
 		"once.txtar":    "# It asks\n# once.\n" + asks + "turns a\n",
+		"ended.txtar":   asks + "expect -as ends 'turns.length === 1'\n",
 		"red.txtar":     asks + "turns a a\n",
 		"known.txtar":   asks + "turns a a\nknown turns 'it asks once'\n",
 		"skipped.txtar": "skip later\n" + asks + "turns a\n",
@@ -62,8 +63,8 @@ func TestAClaimIsProvenOnlyWithAllItsEvidence(t *testing.T) {
 		claim, final matrix.Status
 		page         string // a regular expression
 	}{
-		"a scenario and a control": {"scenarios: [once], " + control, matrix.Proven, matrix.Proven, "It asks once(?s).*twice .*`turns` in once . failed, then recovered"},
-		"a Test beside a red one":  {"scenarios: [good], " + control, matrix.Proven, matrix.Proven, "good .*passed"},
+		"a scenario and a control": {"scenarios: [once], " + control, matrix.Proven, matrix.Proven, "It asks once(?s).*Edit to ask.md . Check that failed, then recovered.*twice .*`turns` in once"},
+		"a Test beside a red one":  {"scenarios: [good], " + control, matrix.Proven, matrix.Proven, `Scenario that passed(?s).*\| good \|`},
 		"no control":               {"scenarios: [once]", matrix.Unproven, matrix.Unproven, "it has no control"},
 		"no scenario":              {control, matrix.Unproven, matrix.Proven, "it has no scenario"},
 		"a skipped scenario":       {"scenarios: [once, skipped], " + control, matrix.Unproven, matrix.Proven, "skipped: .*later"},
@@ -73,7 +74,7 @@ func TestAClaimIsProvenOnlyWithAllItsEvidence(t *testing.T) {
 		"a missing scenario":       {"scenarios: [onec], " + control, matrix.Failed, matrix.Proven, `did you mean "once"`},
 		"a red sweep":              {"scenarios: [once], forbid: [well], " + control, matrix.Failed, matrix.Proven, "sweep: failed"},
 		"a control that survives":  {"scenarios: [once], " + strings.Replace(control, "turns", "run", 1), matrix.Failed, matrix.Failed, "then recovered: 0 of 1"},
-		"an invariant":             {invariant("count('a') <= 1"), matrix.Proven, matrix.Proven, `\| i \|.* holds on all \d+ paths`},
+		"an invariant":             {invariant("count('a') <= 1"), matrix.Proven, matrix.Proven, `that holds on all \d+ paths(?s).*\| i \|`},
 		"a violated invariant":     {invariant("count('a') === 0"), matrix.Failed, matrix.Proven, "invariant i: violated"},
 		"a vacuous invariant":      {invariant("count('nobody') === 0"), matrix.Failed, matrix.Proven, "invariant i: vacuous"},
 		"a broken invariant":       {invariant("count('a') <="), matrix.Failed, matrix.Proven, "invariant i: rehearse.yaml:4:"},
@@ -93,6 +94,24 @@ func TestAControlThatWasNotRunProvesNothing(t *testing.T) {
 	m := build(t, "says: It asks., scenarios: [once], "+control, controls.Options{Shard: func(int) bool { return false }})
 	if m.Claims[0].Status != matrix.Unproven || m.Discriminates.Status != matrix.Unproven {
 		t.Errorf("got:\n%s", m.Markdown(nil))
+	}
+}
+
+func TestTheMatrixSaysOnceOnlyWhatIsTrueOfEveryRow(t *testing.T) {
+	twoFiles := `controls: [{name: both, fails: {scenario: once, check: turns}, edits: ` +
+		`[{file: ask.md, replace: "{1}", with: "{2}"}, {file: unit.test.md, replace: good, with: fine}]}]`
+	for evidence, wants := range map[string][]string{
+		"scenarios: [once, red]":   {"| Scenario | Shows | Checks | Result |", "| passed |", "| failed: turns |"},
+		"scenarios: [red]":         {"| Scenario | Shows | Checks | Result |", "`script` `authority` `run` `turns` | failed: turns |"},
+		"scenarios: [once, ended]": {"also has these checks: `script`, `authority`, `run`.", "| It asks once. | `turns` |", "| ended |  | `ends` |"},
+		twoFiles:                   {"| Control | Edit | Check", "ask.md: `{1}` becomes `{2}`<br>unit.test.md: `good`"},
+	} {
+		page := build(t, "says: It asks., "+evidence, controls.Options{}).Markdown(nil)
+		for _, want := range wants {
+			if !strings.Contains(page, want) {
+				t.Errorf("%s: no %q in:\n%s", evidence, want, page)
+			}
+		}
 	}
 }
 
