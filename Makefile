@@ -37,6 +37,8 @@ dist:
 	rm -rf dist
 	$(GO) run ./internal/dev/cmd/dist dist $(TARGETS)
 
+# The linter's cache holds paths, so one that another checkout has filled reports on files that are not here.
+lint: export GOLANGCI_LINT_CACHE ?= $(CURDIR)/.local/golangci-lint
 lint:
 	@unformatted=$$(find . -name node_modules -prune -o -name '*.go' -exec gofmt -l {} +) && test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
 	$(GO) vet ./...
