@@ -6,12 +6,13 @@ import (
 	"context"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/schema"
 )
 
 // A Workflow is a loaded root document. It is immutable, and any number of
-// runs may share it. This much is enough for scenarios; [Outlined] and
-// [Forkable] are optional, and found by type assertion.
+// runs may share it. This much is enough for scenarios; [Outlined],
+// [Forkable] and [Rerunnable] are optional, and found by type assertion.
 type Workflow interface {
 	// Props returns the schema of the root's props.
 	Props() *schema.Schema
@@ -55,6 +56,34 @@ type Forkable interface {
 	Outlined
 	// Start prepares a run. Nothing happens before [Machine.Run].
 	Start(input Input) Machine
+}
+
+// A Rerunnable workflow cannot be forked, so the search runs it from the start for
+// each path, and only so far.
+type Rerunnable interface {
+	Workflow
+	SearchPlan() SearchPlan
+}
+
+// A SearchPlan is what the search of a [Rerunnable] cannot learn from its requests.
+type SearchPlan struct {
+	Bound Bound
+	// Answers are lines to try besides those that a question spells out.
+	Answers []string
+	// Commands names those that it may start.
+	Commands []string
+}
+
+// A Bound says how far a search by reruns goes.
+type Bound struct {
+	// Changes is how many responses of a run may differ from its baseline.
+	Changes int `json:"changes"`
+	// Turns is after how many a run is ended.
+	Turns int `json:"turns"`
+}
+
+func (b Bound) String() string {
+	return words.Count(b.Changes, "change") + " and " + words.Count(b.Turns, "turn")
 }
 
 // A Prose workflow is of a format in which any text at all is a document.

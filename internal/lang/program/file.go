@@ -47,7 +47,7 @@ type File struct {
 	Props           *schema.Schema
 	// Answers and Bound are for the search.
 	Answers []string
-	Bound   Bound
+	Bound   workflow.Bound
 
 	Problems []workflow.Problem
 }
@@ -61,12 +61,9 @@ type Word struct {
 // A Variable is an entry of the environment.
 type Variable struct{ Name, Value string }
 
-// A Bound limits the search.
-type Bound struct{ Changes, Turns int }
-
 // Parse reads a program file, without looking at the files that it names.
 func Parse(file *source.File) *File {
-	p := &parser{File: &File{Name: file.Name, Timeout: defaultTimeout, Bound: Bound{Changes: 2, Turns: 6}}}
+	p := &parser{File: &File{Name: file.Name, Timeout: defaultTimeout, Bound: workflow.Bound{Changes: 2, Turns: 6}}}
 	root, err := yamltree.Parse(file)
 	if err != nil {
 		p.Problems = append(p.Problems, workflow.Unreadable(file.Name, ruleSyntax, err))

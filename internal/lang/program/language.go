@@ -3,6 +3,7 @@ package program
 import (
 	"context"
 	"io/fs"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -78,6 +79,12 @@ func (p *Program) Needs() workflow.Needs { return workflow.Needs{Folder: true} }
 // Names implements [workflow.Named].
 func (p *Program) Names() workflow.Names {
 	return workflow.Names{Agents: lists.Map(p.Agents, func(a Agent) string { return a.Name })}
+}
+
+// SearchPlan implements [workflow.Rerunnable].
+func (p *Program) SearchPlan() workflow.SearchPlan {
+	commands := lists.Filter(p.Commands, func(w Word) bool { return !slices.Contains(agentCommands, w.Text) })
+	return workflow.SearchPlan{Bound: p.Bound, Answers: p.Answers, Commands: lists.Map(commands, func(w Word) string { return w.Text })}
 }
 
 // Run implements [workflow.Workflow].

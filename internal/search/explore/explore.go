@@ -13,6 +13,7 @@ import (
 	"math/big"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
@@ -66,8 +67,11 @@ type Options struct {
 	// then the commonest one that is done.
 	Examples int
 	Budget   Budget
-	// Progress, if set, is called now and then with the number of states so far.
-	Progress func(states int)
+	// Progress, if set, is called now and then with the number of states or runs so far,
+	// and an estimate of how many there will be, or zero.
+	Progress func(done, total int)
+	// Shard is the share that is made of a search by reruns.
+	Shard shard.Shard
 	// ProofOnly makes no ordinary run, so what is not proved stays open. It exists to
 	// check many proofs quickly.
 	ProofOnly bool
@@ -80,6 +84,8 @@ type Budget struct {
 	// Transitions bounds the responses tried, and with them the memory used, alike
 	// on every machine. Zero means [DefaultTransitions].
 	Transitions int
+	// Runs bounds a search by reruns instead. Zero means [DefaultRuns].
+	Runs int
 	// Horizon, if positive, leaves out the paths that need more responses than that.
 	Horizon int
 	// Time is not bounded if it is zero.
@@ -96,6 +102,9 @@ func within(ctx context.Context, limit time.Duration) (context.Context, context.
 
 // DefaultTransitions keeps a search under about 200 MB.
 const DefaultTransitions = 1_000_000
+
+// DefaultRuns is about an hour of a program that takes a second, on three cores.
+const DefaultRuns = 10_000
 
 // Authority names the invariant that is always on.
 const Authority = "authority"
@@ -137,10 +146,35 @@ type Result struct {
 	// Listed says that some path looks at which files there are.
 	Listed bool
 	Tour   []Stop
+	// Reruns is set for a workflow that was searched by running it again and again.
+	// Paths then counts runs, and there are no states and no points.
+	Reruns *Reruns
+}
+
+// Reruns says what a search by reruns has covered.
+type Reruns struct {
+	Bound workflow.Bound `json:"bound"`
+	Shard shard.Shard    `json:"shard,omitzero"`
+	// Runs counts the distinct runs, and Stopped those among them that were ended at
+	// the bound. Starts also counts those that checked, shrank or replayed another.
+	Runs    int `json:"runs"`
+	Stopped int `json:"stopped"`
+	Starts  int `json:"starts"`
+	// Finished says that every run of the bound and the shard was made.
+	Finished bool `json:"finished"`
+	// UncalledTools were on offer, and UnrunCommands are listed, but no run has one.
+	UncalledTools []string `json:"uncalled_tools,omitempty"`
+	UnrunCommands []string `json:"unrun_commands,omitempty"`
+	// Guards are those of the first run.
+	Guards []workflow.Guard `json:"-"`
+	// Behaviours has, if a tour was asked for, the first run for each distinct sequence of
+	// agents, questions and commands and each way of ending, the fewest changes first.
+	// That includes the runs which something other than the workflow ended.
+	Behaviours []*Run `json:"-"`
 }
 
 // Complete reports whether every path was searched.
-func (r *Result) Complete() bool { return len(r.Gaps) == 0 }
+func (r *Result) Complete() bool { return len(r.Gaps) == 0 && (r.Reruns == nil || r.Reruns.Finished) }
 
 // Broken returns a failure that shows the workflow itself to be unfit to run:
 // a broken document on some path, or an error before any response is needed.
@@ -173,6 +207,7 @@ type Status string
 // The statuses of an invariant. Only Holds is a proof.
 const (
 	Holds    Status = "holds"
+	Bounded  Status = "bounded" // no run within a bound breaks it
 	Violated Status = "violated"
 	Threw    Status = "error"
 	Vacuous  Status = "vacuous"

@@ -317,7 +317,7 @@ func (s *search) spend(ctx context.Context, st *state) error {
 		return s.stop(pos, "the budget ran out here, at %d states and %d different outcomes", s.memo.stored, len(s.endings))
 	}
 	if s.options.Progress != nil && s.transitions%1024 == 0 {
-		s.options.Progress(len(s.nodes) + len(s.taken))
+		s.options.Progress(len(s.nodes)+len(s.taken), 0)
 	}
 	return nil
 }

@@ -88,7 +88,7 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 	}
 	bar := a.startProgress("states", 0)
 	defer bar.stop()
-	searcher.Options.Progress = func(states int) { bar.set(states, 0) }
+	searcher.Options.Progress = bar.set
 	report := &exploreReport{classes: flags.classes, files: map[string]string{}}
 	for _, job := range jobs {
 		finding, err := searcher.Search(ctx, job)
