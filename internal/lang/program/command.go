@@ -151,6 +151,9 @@ func (c *startedCommand) readFile(name string) ([]byte, error) {
 
 // refused returns the failure for a command that may not run, given by its name or its path.
 func (r *run) refused(command string) *workflow.Failure {
+	if r.witness != nil {
+		r.witness.Refused(command)
+	}
 	name := commandName(command)
 	if isPath(command) && (slices.Contains(agentCommands, name) || slices.ContainsFunc(r.Commands, func(w Word) bool { return w.Text == name })) {
 		return r.failure(workflow.OverBudget, "the program tried to start %s, and was refused: %s is stood in for only when it is found on PATH", r.portable(command), name)

@@ -20,7 +20,8 @@ func variableOf(entry string) string {
 	return name
 }
 
-func isReserved(name string) bool {
+// IsReserved reports whether a variable is one that guards a run.
+func IsReserved(name string) bool {
 	return slices.ContainsFunc(guardingVariables(new(place), "", ""), func(entry string) bool { return strings.EqualFold(variableOf(entry), name) })
 }
 

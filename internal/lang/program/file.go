@@ -200,7 +200,7 @@ func (p *parser) env(n *yamltree.Node) {
 		switch name := f.Key.Text; {
 		case !variableName.MatchString(name):
 			p.in.Errorf(f.Key, "a variable cannot be named %q", name)
-		case isReserved(name):
+		case IsReserved(name):
 			p.in.Errorf(f.Key, "rehearse sets %s, to keep the run from the real world; remove it", name)
 		}
 		p.Env = append(p.Env, Variable{f.Key.Text, p.text(f.Value)})
@@ -212,13 +212,13 @@ func (p *parser) commands(stoodIn, allowed *yamltree.Node) {
 	p.Commands, p.Allow = p.words(stoodIn), p.words(allowed)
 	names := map[string]bool{}
 	for i, word := range p.Commands {
-		if names[word.Text] = true; !isCommandName(word.Text) {
+		if names[word.Text] = true; !IsCommandName(word.Text) {
 			p.in.Errorf(stoodIn.Items[i], "%q is not the name of a command; write the name alone, with no folder or argument", word.Text)
 		}
 	}
 	for i, word := range p.Allow {
 		switch name := commandName(word.Text); {
-		case !isCommandName(name) || isPath(word.Text) && !strings.HasPrefix(word.Text, "/"):
+		case !IsCommandName(name) || isPath(word.Text) && !strings.HasPrefix(word.Text, "/"):
 			p.in.Errorf(allowed.Items[i], "%q is not a command; write its name or its absolute path, with no argument", word.Text)
 		case slices.Contains(agentCommands, name):
 			p.in.Errorf(allowed.Items[i], "%s is always stood in for, and the real one is never started; remove it", name)

@@ -22,6 +22,7 @@ type Program struct {
 	*File
 	sources *sources
 	builds  *builds
+	witness Witness // may be nil
 }
 
 func (l *Language) read(fsys fs.FS, name string) (*Program, error) {

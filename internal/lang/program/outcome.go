@@ -68,6 +68,7 @@ func (r *run) fault() *workflow.Failure {
 func (r *run) timedOut() *workflow.Failure {
 	advice := "if it needs longer, raise timeout"
 	if r.box.Reading(0) != confine.NotReading {
+		r.tellWaits()
 		advice = "it may be waiting for input, but " + r.whyNoQuestion()
 	}
 	return r.failure(workflow.OverBudget, "the program did not end within %v; %s", r.Timeout, advice)

@@ -35,7 +35,8 @@ var (
 	// are checked in their turn, and Python's SDKs run uname to fill in a header.
 	harmless = []string{"sh", "env", "uname"}
 
-	isCommandName = regexp.MustCompile(`^(\[|[\pL\pN_][\pL\pN_.+@-]*)$`).MatchString
+	// IsCommandName reports whether a word can be listed as a command.
+	IsCommandName = regexp.MustCompile(`^(\[|[\pL\pN_][\pL\pN_.+@-]*)$`).MatchString
 )
 
 func isPath(command string) bool { return strings.ContainsAny(command, `/\`) }
@@ -104,7 +105,7 @@ func (p *Program) newToolbox(at *place, address string) (*toolbox, error) {
 	} else if t.program, err = allow(inFolder(at.work, first.Text)); err != nil {
 		return nil, missingProgram(first, err)
 	}
-	if interpreter := interpreterOf(t.program); interpreter != "" && !slices.Contains(stoodIn, interpreter) {
+	if interpreter := InterpreterOf(t.program); interpreter != "" && !slices.Contains(stoodIn, interpreter) {
 		if _, err := allow(interpreter); err != nil {
 			return nil, source.Errorf(p.Command[0].Pos, "%s needs %q, and this machine has no such command", p.Command[0].Text, interpreter)
 		}
@@ -146,8 +147,8 @@ func realPath(file string) string {
 	return file
 }
 
-// interpreterOf returns the command that a script's first line names, or "".
-func interpreterOf(file string) string {
+// InterpreterOf returns the command that a script's first line names, or "".
+func InterpreterOf(file string) string {
 	f, err := os.Open(file)
 	if err != nil {
 		return ""

@@ -57,6 +57,7 @@ func (r *run) catchUp() {
 
 // ask gets the answer to a question. If that fails, the program's input ends.
 func (r *run) ask(ctx context.Context, question string) error {
+	r.tellWaits()
 	r.catchUp()
 	answer, err := r.input.Seam.Ask(ctx, providers.Question{Message: r.portable(question), Line: true})
 	switch {

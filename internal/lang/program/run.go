@@ -203,6 +203,7 @@ func (r *run) step(ctx context.Context, watch *confine.Watch) (ended bool, _ *wo
 	case r.inputEnded && r.onlyReads(watch):
 		return false, r.respond(ctx, watch, r.box.EndInput)
 	case stuck && r.onlyReads(watch):
+		r.tellWaits()
 		return true, r.failure(workflow.OverBudget, "the program waits for input, but %s", r.whyNoQuestion())
 	}
 	return false, nil

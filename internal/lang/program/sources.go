@@ -21,8 +21,8 @@ const (
 	maxSourceBytes = 256 << 20
 )
 
-// byProducts are the names that tools leave among the sources. They are copied only if listed.
-var byProducts = []string{".git", ".local", ".DS_Store", "__pycache__", "node_modules", ".venv"}
+// ByProducts are the names that tools leave among the sources. They are copied only if listed.
+var ByProducts = []string{".git", ".local", ".DS_Store", "__pycache__", "node_modules", ".venv"}
 
 // An entry is a file, a folder or a symbolic link of a run's copy.
 type entry struct {
@@ -189,7 +189,7 @@ func (g *gatherer) folder(word Word, name string, listed bool, above []string) {
 	}
 	g.add(word, &g.folders, entry{name: name, mode: fs.ModeDir})
 	for _, e := range entries {
-		if inner := path.Join(name, e.Name()); !slices.Contains(byProducts, e.Name()) && !g.isLinked(inner) {
+		if inner := path.Join(name, e.Name()); !slices.Contains(ByProducts, e.Name()) && !g.isLinked(inner) {
 			g.visit(word, inner, false, e.Type()&os.ModeSymlink != 0, above)
 		}
 	}

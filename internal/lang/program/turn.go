@@ -30,10 +30,14 @@ func (r *run) Turn(ctx context.Context, asked modelapi.Request) (modelapi.Reply,
 			return fmt.Sprint(prompt.Text, "\x00", prompt)
 		},
 		serve: func(ctx context.Context) (err error) {
-			if agent < 0 {
-				return &providers.Halt{Err: unmatchedError{r.Name, &asked}}
+			switch {
+			case agent >= 0:
+				reply, err = r.turn(ctx, r.Agents[agent].Name, &asked)
+			case r.witness != nil:
+				reply, err = r.turn(ctx, r.witness.Name(&asked), &asked)
+			default:
+				err = &providers.Halt{Err: unmatchedError{r.Name, &asked}}
 			}
-			reply, err = r.turn(ctx, r.Agents[agent].Name, &asked)
 			return err
 		},
 	})

@@ -107,6 +107,10 @@ func byStem(stem string) string {
 	return ""
 }
 
+// HoldsKeys reports whether what a file is taken for is dangerous even in source
+// code, where a module may well be named after a queue or a conversation.
+func HoldsKeys(reason string) bool { return reason == secret || reason == environmentFile }
+
 // IsBrowserProfile knows a profile of any name by the files that Chromium and Firefox keep in it.
 func IsBrowserProfile(entries []fs.DirEntry) bool {
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
