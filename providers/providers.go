@@ -82,6 +82,8 @@ type Prompt struct {
 	Model  string
 	System string
 	Tools  []Tool
+	// ToolChoice is what the Settings say about the use of Tools.
+	ToolChoice ToolChoice
 	// Schema is the JSON Schema of the reply, and SchemaName what the program calls it.
 	Schema, SchemaName string
 	// Settings are whatever else the request sets, such as temperature or a CLI's flags.
@@ -94,7 +96,12 @@ type Prompt struct {
 type Tool struct {
 	Name, Description string
 	Schema            string // the JSON Schema of its arguments
+	// Hosted marks a tool that the service defines. Its Schema holds its options instead.
+	Hosted bool
 }
+
+// A ToolChoice restricts the model's calls. The zero value allows any number.
+type ToolChoice struct{ Required, Forbidden, OneAtATime bool }
 
 // A Call is the model's call of a tool.
 type Call = trace.Call

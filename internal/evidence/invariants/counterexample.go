@@ -1,11 +1,13 @@
 package invariants
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -26,16 +28,38 @@ func (s *Searcher) counterexample(ctx context.Context, f *Finding, v explore.Ver
 		recording.Comment = "The shortest run that breaks this invariant. It fails until the workflow is fixed."
 		recording.Invariants = []scenario.Expression{{Name: v.Name, Source: v.Check.String()}}
 	}
+	if f.Reruns != nil {
+		f.Reruns.Starts++
+	}
+	text, err := s.failing(ctx, recording, check)
+	if err != nil && f.Reruns != nil && len(f.files) > 0 { // no trace tells which files a program reads
+		recording.Files = f.files
+		text, err = s.failing(ctx, recording, check)
+	}
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("the counterexample to %s %w", v.Name, err))
+	}
+	return text, nil
+}
+
+// failing returns a recording as a scenario, if a check of that fails on the recorded run.
+func (s *Searcher) failing(ctx context.Context, recording *scenario.Recording, check string) ([]byte, error) {
 	text := recording.Format()
 	parsed, err := scenario.Parse(s.Project, &source.File{Name: "counterexample" + project.ScenarioSuffix, Text: string(text)})
 	if err != nil {
-		return nil, fmt.Errorf("the counterexample to %s cannot be written as a scenario: %w", v.Name, err)
+		return nil, fmt.Errorf("cannot be written as a scenario: %w", err)
 	}
 	result := parsed.Run(ctx, scenario.Options{Language: s.Language, Sources: s.Sources})
-	if c := result.Check(check); ctx.Err() == nil && (c == nil || !c.Status.Bad()) {
-		return nil, fmt.Errorf("the counterexample to %s does not fail as a scenario:\n%s", v.Name, text)
+	if c := result.Check(check); c == nil || !c.Status.Bad() || responses(result.Runs[0].Trace) < responses(recording.Trace) {
+		return nil, fmt.Errorf("does not fail as a scenario:\n%s", text)
 	}
-	return text, context.Cause(ctx)
+	return text, nil
+}
+
+func responses(t *trace.Trace) int {
+	return lists.Count(t.Entries, func(e trace.Entry) bool {
+		return !e.Unanswered && (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command)
+	})
 }
 
 // Record returns a run of the search as the makings of a scenario.
@@ -63,15 +87,20 @@ func Responses(run *explore.Run) string {
 		case e.Kind == trace.Turn:
 			turn++
 			number, who = fmt.Sprint(turn), e.Conversation()
+			for _, call := range e.Calls {
+				e.Response += " calls " + call.Name + " " + call.Arguments
+			}
 		case e.Kind == trace.Command:
 			who, e.Response = "command", fmt.Sprintf("%s: exit %s %s", e.Request, e.Option("exit"), e.Response)
 		case e.Kind != trace.Question:
 			continue
 		}
-		if e.Failure != "" {
-			e.Response = "(" + e.Failure + ") " + e.Response
+		if odd := cmp.Or(e.Failure, e.Option(trace.EndedOption)); odd != "" {
+			e.Response = "(" + odd + ") " + e.Response
+		} else if e.Response == "" && e.Option(trace.ReadsOption) != "" {
+			e.Response = "(an empty line)"
 		}
-		fmt.Fprintf(table, "%2s\t%s\t%s\n", number, words.Excerpt(who, 40), words.Excerpt(e.Response, 80))
+		fmt.Fprintf(table, "%2s\t%s\t%s\n", number, words.Excerpt(who, 40), words.Excerpt(e.Response, 80*max(1, len(e.Calls))))
 	}
 	_ = table.Flush() // a builder cannot fail
 	return out.String()

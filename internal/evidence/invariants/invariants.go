@@ -4,7 +4,9 @@ package invariants
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/rehearse/rehearse/internal/project/private"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/search/rerun"
 	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/authority"
@@ -40,6 +43,8 @@ type Finding struct {
 	// Scenarios holds the counterexample of each verdict that has one, by name.
 	// Each has been run, and fails.
 	Scenarios map[string][]byte
+
+	files map[string]string // of the working directory, unless it was read on demand
 }
 
 // Search runs one job.
@@ -62,17 +67,28 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 	}
 	files := private.NewFiles(s.Project, job.Dir)
 	subject := explore.Subject{Workflow: w, Props: job.Props, Files: providers.NewMemoryFiles(scenario.WorkDir, files)}
+	search := explore.Search
+	_, reruns := w.(workflow.Rerunnable)
+	if reruns {
+		search = rerun.Search
+	}
 	if job.Fixture != nil {
-		if subject.Files, err = Files(ctx, job.Fixture.In(sources.FS).Files); err != nil {
-			return nil, err
-		}
+		f.files = job.Fixture.In(sources.FS).Files
+	} else if reruns && job.DirAsked {
+		f.files, err = readAll(ctx, files)
+	}
+	if err == nil && (job.Fixture != nil || reruns) { // a program has its sources, and is given no other file unasked
+		subject.Files, err = Files(ctx, f.files)
+	}
+	if err != nil {
+		return nil, err
 	}
 	options := s.Options
 	options.Invariants, options.Replies = job.Invariants, Replies(s.Project)
 	if s.Project.Authority {
 		options.Authority = authority.New(scenario.WorkDir, s.Project.Home)
 	}
-	if f.Result, err = explore.Search(ctx, subject, options); err != nil {
+	if f.Result, err = search(ctx, subject, options); err != nil {
 		return nil, err
 	}
 	f.noteFiles()
@@ -89,7 +105,7 @@ func (s *Searcher) Search(ctx context.Context, job *Job) (*Finding, error) {
 
 // noteFiles adds the files that the search has read to its assumptions.
 func (f *Finding) noteFiles() {
-	if !f.Listed {
+	if !f.Listed && (f.Reruns == nil || len(f.files) == 0) {
 		return
 	}
 	where := "as they are now"
@@ -108,6 +124,22 @@ func (f *Finding) Verdict(name string) *explore.Verdict {
 		return &f.Verdicts[i]
 	}
 	return nil
+}
+
+// readAll returns the text of each file of a working directory.
+func readAll(ctx context.Context, files providers.Files) (map[string]string, error) {
+	const most = 1000
+	names, err := files.Glob(ctx, providers.Glob{Match: func(string) bool { return true }, Enter: func(dir string) bool { return path.Base(dir) != ".git" }})
+	if len(names) > most {
+		return nil, fmt.Errorf("%s has more than %d files, and each run of a program gets a copy of all; name a smaller folder", files.Root(), most)
+	}
+	texts := map[string]string{}
+	for _, name := range names {
+		if err == nil {
+			texts[name], err = files.Read(ctx, providers.File{Path: name})
+		}
+	}
+	return texts, err
 }
 
 // Files returns a working directory like that of a scenario with these files.

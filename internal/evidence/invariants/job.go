@@ -21,14 +21,16 @@ type Job struct {
 	// Pos is that of the first invariant that needs the job, if a claim does.
 	Pos source.Pos
 	// The working directory is the fixture's files, or else Dir, which is only read.
-	Fixture    *scenario.Scenario
-	Dir        string
+	Fixture *scenario.Scenario
+	Dir     string
+	// DirAsked says that the user named Dir.
+	DirAsked   bool
 	Invariants []explore.Invariant
 }
 
 // startsLike reports whether one search can serve two jobs.
 func (j *Job) startsLike(other *Job) bool {
-	sameFiles := j.Fixture == nil && other.Fixture == nil && j.Dir == other.Dir ||
+	sameFiles := j.Fixture == nil && other.Fixture == nil && j.Dir == other.Dir && j.DirAsked == other.DirAsked ||
 		j.Fixture != nil && other.Fixture != nil && j.Fixture.File == other.Fixture.File
 	return j.Document == other.Document && sameFiles && value.Equal(j.Props.Clone(), other.Props.Clone())
 }

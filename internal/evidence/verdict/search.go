@@ -147,6 +147,8 @@ func (s *Search) Item(i *Invariant) Item {
 		if f := s.Finding; f != nil && len(f.Placeholders) > 0 {
 			item.Result += ", with a placeholder for " + words.List(f.Placeholders, "and")
 		}
+	case explore.Bounded:
+		item.State = Passed
 	case explore.Unknown:
 		item.State, item.Result, item.Detail = Incomplete, "unknown: neither proved nor broken", cmp.Or(i.Reason, strings.Join(s.Gaps, "\n"))
 		if i.LeftToLiveRuns {

@@ -89,8 +89,9 @@ func isHalt(err error) bool {
 func (r *run) promptOf(asked *modelapi.Request, messages []modelapi.Message) providers.Prompt {
 	prompt := providers.Prompt{Text: r.portable(promptText(messages)), Model: r.portable(asked.Model), System: r.portable(asked.System)}
 	for _, tool := range asked.Tools {
-		prompt.Tools = append(prompt.Tools, providers.Tool{Name: tool.Name, Description: r.portable(tool.Description), Schema: r.portableJSON(tool.Parameters)})
+		prompt.Tools = append(prompt.Tools, providers.Tool{Name: tool.Name, Description: r.portable(tool.Description), Schema: r.portableJSON(tool.Parameters), Hosted: tool.Hosted})
 	}
+	prompt.ToolChoice = providers.ToolChoice(asked.ToolChoice())
 	if asked.Schema != nil {
 		prompt.Schema, prompt.SchemaName = r.portableJSON(asked.Schema.JSON), asked.Schema.Name
 	}

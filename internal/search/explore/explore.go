@@ -147,7 +147,7 @@ type Result struct {
 	Listed bool
 	Tour   []Stop
 	// Reruns is set for a workflow that was searched by running it again and again.
-	// Paths then counts runs, and there are no states and no points.
+	// Paths then counts runs and States requests, and there are no points.
 	Reruns *Reruns
 }
 

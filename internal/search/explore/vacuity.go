@@ -1,11 +1,8 @@
 package explore
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow/check"
 )
@@ -41,10 +38,9 @@ func (w *watcher) vacuity(i int) string {
 		}
 	}
 	if len(unseen) > 0 {
-		// A name that never occurs explains more than a field of it.
-		return describe(slices.MinFunc(unseen, func(a, b check.Mention) int { return len(a.Fields) - len(b.Fields) }))
+		return check.Missing(unseen)
 	}
-	for operand, text := range c.Operands() {
+	for operand, text := range c.Cases() {
 		if text != "" && !w.operands[c].has(operand) {
 			return "no path reaches the case that it guards: " + text + " is never evaluated"
 		}
@@ -61,37 +57,4 @@ func (w *watcher) mistake(i int) error {
 		}
 	}
 	return nil
-}
-
-func describe(m check.Mention) string {
-	field := strings.Join(m.Fields, ".")
-	switch {
-	case m.Kind == check.Conversation && m.Name == check.Person && field == "":
-		return "no path has an answer from the person"
-	case m.Kind == check.Conversation && m.Name == check.Person:
-		return "no answer on any path has the field " + field
-	case m.Kind == check.Conversation && field != "":
-		return fmt.Sprintf("no reply of %s on any path has the field %s", m.Name, field)
-	case m.Kind == check.Conversation, m.Kind == check.Agent:
-		return "no path has a turn of " + m.Name
-	case m.Kind == check.Command:
-		return "no path runs a command"
-	case m.Kind == check.Question:
-		return "no path asks a question"
-	case m.Kind == check.Call:
-		return "no path has a tool call; only a program's turns can have one"
-	case m.Kind == check.Session:
-		return "no path has a turn in the session " + m.Name
-	case m.Kind == check.Component && field == "":
-		return "no path enters " + m.Name
-	case m.Kind == check.Component:
-		return fmt.Sprintf("on no path does %s return the field %s", m.Name, field)
-	case m.Kind == check.Result && field == "":
-		return "no path has a result"
-	case m.Kind == check.Result:
-		return "no result has the field " + field
-	case field == "":
-		return "no path has a turn"
-	}
-	return "no turn has the field " + field + "; a turn has " + words.List(check.TurnFields(), "and")
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/internal/workflow/props"
 )
@@ -31,6 +32,7 @@ type exploreFlags struct {
 	props, files           string
 	options                explore.Options
 	asJSON                 bool
+	given                  func(flag string) bool
 }
 
 func (a *app) exploreCommand() *cobra.Command {
@@ -43,12 +45,19 @@ func (a *app) exploreCommand() *cobra.Command {
 The search tries every class of reply, answer and command result that can steer
 the workflow. It checks the invariants given here, those that the project's
 claims make of DOC, and the authority rule. It calls no model, runs no command
-and writes no file of the workspace.`,
+and writes no file of the workspace.
+
+A program is run again for each path, with the fewest changed responses first,
+up to the bound in its file. Its verdict is violated, bounded or unknown.`,
 		Example: `  rehearse explore Planning.md --classes valid
   rehearse explore start.md request='Add a cache' --out testdata/scripts \
-      --invariant "!entered('Implementation') || said('codex/planner').passed"`,
+      --invariant "!entered('Implementation') || said('codex/planner').passed"
+  rehearse explore tidy.program.yaml --invariant "command?.name !== 'rm' || answer === 'yes'"`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.explore(cmd.Context(), &flags, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			flags.given = cmd.Flags().Changed
+			return a.explore(cmd.Context(), &flags, args)
+		},
 	}
 	set := cmd.Flags()
 	set.StringArrayVar(&flags.invariants, "invariant", nil, "an `expression` that must hold before every effect and at the end (repeatable)")
@@ -58,8 +67,9 @@ and writes no file of the workspace.`,
 	set.StringVar(&flags.files, "files", "", "the working `folder` (default: the files of a scenario that runs DOC, else this folder)")
 	componentDirFlag(cmd, &flags.components)
 	set.BoolVar(&flags.options.NoMerge, "no-merge", false, "follow every path to its end, without merging equal states")
-	set.IntVar(&flags.options.Budget.Transitions, "budget", explore.DefaultTransitions, "give up after trying this many responses")
-	set.DurationVar(&flags.options.Budget.Time, "timeout", time.Minute, "give up after this long; 0 for no limit")
+	set.IntVar(&flags.options.Budget.Transitions, "budget", explore.DefaultTransitions, fmt.Sprintf("give up after trying this many responses; for a program, this many runs, and %d by default", explore.DefaultRuns))
+	set.DurationVar(&flags.options.Budget.Time, "timeout", time.Minute, "give up after this long; 0 for no limit, which is a program's default")
+	set.Var(&flags.options.Shard, "shard", "make only this share of a program's runs, such as 2/4")
 	jsonFlag(cmd, &flags.asJSON)
 	completeChoices(cmd, "classes", "valid", "repair", "all")
 	return cmd
@@ -77,6 +87,10 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 	if err != nil {
 		return err
 	}
+	unit, err := flags.suit(name)
+	if err != nil {
+		return err
+	}
 	searcher := &invariants.Searcher{Project: p, Language: lang.New(), Sources: p.SourcesOf(name), Options: flags.options}
 	asked, err := a.jobOfFlags(searcher, name, flags, args[1:])
 	if err != nil {
@@ -86,7 +100,7 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 	if err != nil {
 		return usage(err)
 	}
-	bar := a.startProgress("states", 0)
+	bar := a.startProgress(unit, 0)
 	defer bar.stop()
 	searcher.Options.Progress = bar.set
 	report := &exploreReport{classes: flags.classes, files: map[string]string{}}
@@ -108,13 +122,35 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 	return cmp.Or(written, err, statusError(report.Status()))
 }
 
+// suit fits the options to the kind of search that a document gets, and names what that counts.
+func (flags *exploreFlags) suit(document string) (unit string, err error) {
+	if workflow.FormatOf(document) != workflow.Program {
+		if flags.given("shard") {
+			return "", usagef("--shard divides the runs of a program; the search of %s is not divided", document)
+		}
+		return "states", nil
+	}
+	for _, flag := range []string{"classes", "no-merge"} {
+		if flags.given(flag) {
+			return "", usagef("--%s is not for programs; set bound in %s", flag, document)
+		}
+	}
+	if budget := &flags.options.Budget; flags.given("budget") {
+		budget.Runs = budget.Transitions
+	}
+	if !flags.given("timeout") {
+		flags.options.Budget.Time = 0
+	}
+	return "runs", nil
+}
+
 // jobOfFlags returns the search that the command line asks for.
 func (a *app) jobOfFlags(s *invariants.Searcher, name string, flags *exploreFlags, propWords []string) (*invariants.Job, error) {
 	w, err := s.Language.Load(s.Sources, name)
 	if err != nil {
 		return nil, err
 	}
-	job := &invariants.Job{Document: name, Dir: a.abs(flags.files)}
+	job := &invariants.Job{Document: name, Dir: a.abs(flags.files), DirAsked: flags.files != ""}
 	if flags.files == "" {
 		job.Fixture = invariants.Fixtures(s.Project)[name]
 	} else if info, err := os.Stat(a.abs(flags.files)); err != nil || !info.IsDir() {

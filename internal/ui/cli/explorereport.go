@@ -27,17 +27,10 @@ type exploreReport struct {
 
 func (a *app) printExploration(r *exploreReport) {
 	f := r.Exploration[0].Finding
-	extent, paths := "complete", words.Large(f.Paths)
-	if !f.Complete() {
-		extent, paths = "incomplete", "at least "+paths
-	} else if f.UpperBound {
-		paths = "at most " + paths
-	}
-	if f.Paths.Sign() == 0 {
-		fmt.Fprintf(a.stdout, "%s: %s, no path followed to its end in %s\n", f.Job.Document, extent, words.Count(f.States, "state"))
+	if f.Reruns != nil {
+		printRuns(a.stdout, f)
 	} else {
-		fmt.Fprintf(a.stdout, "%s: %s, %s paths through %s, %d to %d turns a run\n",
-			f.Job.Document, extent, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
+		printPaths(a.stdout, f)
 	}
 	printOutcomes(a.stdout, "Outcomes", f.Outcomes, false)
 	printOutcomes(a.stdout, "Paths that end in an error", f.Outcomes, true)
@@ -47,10 +40,14 @@ func (a *app) printExploration(r *exploreReport) {
 			fmt.Fprintf(a.stdout, "  %s: %s\n", point.Pos, point.Label)
 		}
 	}
+	if f.Reruns != nil {
+		printNames(a.stdout, "Tools that no run calls", f.Reruns.UncalledTools)
+		printNames(a.stdout, "Commands that no run starts", f.Reruns.UnrunCommands)
+	}
 	if gaps := r.Gaps(); len(gaps) > 0 {
 		fmt.Fprintln(a.stdout, "\nWhere the search is incomplete")
 		for _, gap := range gaps {
-			fmt.Fprintf(a.stdout, "  %s: %s\n", gap.Pos, gap.Reason)
+			fmt.Fprintf(a.stdout, "  %s: %s\n", gap.Pos, strings.ReplaceAll(gap.Reason, "\n", "\n    "))
 		}
 	}
 	if len(r.Verdicts()) > 0 {
@@ -63,6 +60,40 @@ func (a *app) printExploration(r *exploreReport) {
 	for _, other := range r.Exploration[1:] {
 		names := lists.Map(other.Finding.Job.Invariants, func(i explore.Invariant) string { return i.Name })
 		printAssumptions(a.stdout, "Assumed in a separate search, for "+words.List(names, "and"), other.Finding)
+	}
+}
+
+func printPaths(out io.Writer, f *invariants.Finding) {
+	extent, paths := "complete", words.Large(f.Paths)
+	if !f.Complete() {
+		extent, paths = "incomplete", "at least "+paths
+	} else if f.UpperBound {
+		paths = "at most " + paths
+	}
+	if f.Paths.Sign() == 0 {
+		fmt.Fprintf(out, "%s: %s, no path followed to its end in %s\n", f.Job.Document, extent, words.Count(f.States, "state"))
+	} else {
+		fmt.Fprintf(out, "%s: %s, %s paths through %s, %d to %d turns a run\n",
+			f.Job.Document, extent, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
+	}
+}
+
+func printRuns(out io.Writer, f *invariants.Finding) {
+	extent := "all " + words.Count(f.Reruns.Runs, "run") + " within the bound of " + f.Reruns.Bound.String()
+	switch {
+	case !f.Reruns.Finished && len(f.Gaps) == 0:
+		extent = "stopped at a counterexample after " + words.Count(f.Reruns.Runs, "run")
+	case !f.Complete():
+		extent = "incomplete after " + words.Count(f.Reruns.Runs, "run")
+	case !f.Reruns.Shard.IsZero():
+		extent = "shard " + f.Reruns.Shard.String() + ", " + strings.TrimPrefix(extent, "all ")
+	}
+	fmt.Fprintf(out, "%s: %s\n", f.Job.Document, extent)
+}
+
+func printNames(out io.Writer, title string, names []string) {
+	if len(names) > 0 {
+		fmt.Fprintf(out, "\n%s\n  %s\n", title, words.Excerpt(strings.Join(names, ", "), 1000))
 	}
 }
 
@@ -157,6 +188,17 @@ type verdictJSON struct {
 	Scenario   string         `json:"scenario,omitempty"`
 }
 
+// rerunsJSON has the fields that only a program's search has.
+type rerunsJSON struct {
+	Bound         workflow.Bound `json:"bound"`
+	Shard         string         `json:"shard,omitempty"`
+	Runs          int            `json:"runs"`
+	Starts        int            `json:"starts"`
+	EndedAtBound  int            `json:"endedAtBound"`
+	UncalledTools []string       `json:"uncalledTools"`
+	UnrunCommands []string       `json:"unrunCommands"`
+}
+
 type exploreJSON struct {
 	Document     string        `json:"document"`
 	Complete     bool          `json:"complete"`
@@ -177,18 +219,22 @@ type exploreJSON struct {
 	Untaken      []placedJSON  `json:"untaken"`
 	Invariants   []verdictJSON `json:"invariants"`
 	Violations   []verdictJSON `json:"violations"`
+	*rerunsJSON
 }
 
 func (r *exploreReport) json() exploreJSON {
 	f := r.Exploration[0].Finding
 	out := exploreJSON{
-		Document: f.Job.Document, Complete: len(r.Gaps()) == 0, Paths: f.Paths.String(), States: f.States,
+		Document: f.Job.Document, Complete: len(r.Gaps()) == 0 && f.Complete(), Paths: f.Paths.String(), States: f.States,
 		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
 		Invented: append([]string{}, f.Pinned...), Unknown: append([]string{}, f.UnknownProps...),
 		Files: append([]string{}, f.Read...), Placeholders: orEmpty(f.Placeholders), Assumed: f.Assumptions, UpperBound: f.UpperBound,
 		Incomplete: lists.Map(r.Gaps(), func(gap sym.Gap) placedJSON { return placedJSON{gap.Pos, gap.Reason} }),
 		Untaken:    lists.Map(f.Untaken, func(point workflow.Point) placedJSON { return placedJSON{point.Pos, point.Label} }),
 		Outcomes:   []outcomeJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},
+	}
+	if runs := f.Reruns; runs != nil {
+		out.rerunsJSON = &rerunsJSON{runs.Bound, runs.Shard.String(), runs.Runs, runs.Starts, runs.Stopped, orEmpty(runs.UncalledTools), orEmpty(runs.UnrunCommands)}
 	}
 	for _, o := range f.Outcomes {
 		outcome := outcomeJSON{Status: o.Status, Summary: o.Summary, Paths: o.Paths.String()}

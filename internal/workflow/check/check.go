@@ -185,22 +185,10 @@ func (e *evaluation) operand(ctx context.Context, i int) bool {
 	}
 	v, err := m.realm.Eval(ctx, c.operands[i], m, c.Pos)
 	if err == nil && m.Path.Types(v) == sym.TruthyOther {
-		err = errors.New(c.Operands()[i] + " is a function or the like, and so is true whatever the run did; call it")
+		err = errors.New(c.program.Text(c.operands[i].Root) + " is a function or the like, and so is true whatever the run did; call it")
 	}
 	e.err = err
 	return err == nil && m.Path.Decide(v, c.Pos)
-}
-
-// Operands returns the source of each operand of the check's logic, with ""
-// for a bare true or false.
-func (c *Check) Operands() []string {
-	texts := make([]string, len(c.operands))
-	for i, operand := range c.operands {
-		if operand.Root.Kind != expr.Literal {
-			texts[i] = operand.Text(operand.Root)
-		}
-	}
-	return texts
 }
 
 // Explain returns a line "part = value" for each part of the check.

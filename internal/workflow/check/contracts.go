@@ -34,6 +34,9 @@ func (c *Contracts) note(sp *speaker, s *schema.Schema) {
 	}
 }
 
+// Note records that an agent's replies have a schema.
+func (c *Contracts) Note(agent string, s *schema.Schema) { c.note(&speaker{agent: agent}, s) }
+
 func (c *Contracts) hear(sp *speaker) {
 	if _, known := sp.said.text.Known(); c != nil && known {
 		c.heard = append(c.heard, *sp)

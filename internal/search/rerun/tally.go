@@ -1,0 +1,108 @@
+package rerun
+
+import (
+	"cmp"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/trace"
+)
+
+// A tally counts the runs of a search, and sorts them by what they did.
+type tally struct {
+	runs, routes, stopped  int
+	fewestTurns, mostTurns int
+	// wentRound says that some run was ended at the bound before its last turn.
+	wentRound  bool
+	guards     []workflow.Guard
+	outcomes   []explore.Outcome
+	behaviours []*run
+
+	outcomeAt map[string]int
+	seen      map[string]bool // the shapes of runs and of routes
+}
+
+func (t *tally) add(r *run, keepBehaviours bool) {
+	if t.runs++; t.runs == 1 {
+		t.fewestTurns, t.guards, t.outcomeAt, t.seen = r.past.turns, r.outcome.Guards, map[string]int{}, map[string]bool{}
+	}
+	t.fewestTurns, t.mostTurns = min(t.fewestTurns, r.past.turns), max(t.mostTurns, r.past.turns)
+	if r.endedBy(errBound) {
+		t.stopped++
+		t.wentRound = t.wentRound || r.request.Kind != trace.Turn
+	}
+	o := outcomeOf(r)
+	i, known := t.outcomeAt[string(o.Status)+o.Summary]
+	if !known {
+		i, t.outcomes = len(t.outcomes), append(t.outcomes, o)
+		t.outcomeAt[string(o.Status)+o.Summary] = i
+	}
+	t.outcomes[i].Paths.Add(t.outcomes[i].Paths, big.NewInt(1))
+	if keepBehaviours && t.isNew("run", r.responses(), r.event(len(r.steps)).String()) {
+		t.behaviours = append(t.behaviours, r)
+	}
+}
+
+// route counts a route, and marks it if it is novel.
+func (t *tally) route(r *route) *route {
+	t.routes++
+	r.novel = t.isNew("route", r.taken, "")
+	return r
+}
+
+// isNew reports whether no earlier run or route had responses for the same sites, and the same ending.
+func (t *tally) isNew(sort string, responses []*response, ending string) bool {
+	shape := strings.Join(append(lists.Map(responses, func(r *response) string { return r.to }), sort, ending), "\n")
+	seen := t.seen[shape]
+	t.seen[shape] = true
+	return !seen
+}
+
+var (
+	madeUp    = regexp.MustCompile(`Reply \d+ of \S+|\b[a-z][a-z\d-]*-\d+\b`)
+	errorLine = regexp.MustCompile(`(?m)^[\w.]*(?:Error|Exception)\b.*|^panic: .*`)
+)
+
+// outcomeOf sums a run up by its status and its last words, less those that the search made up.
+func outcomeOf(r *run) explore.Outcome {
+	o := explore.Outcome{Status: r.outcome.Status, Failure: r.outcome.Failure, Paths: new(big.Int)}
+	output := r.outcome.Output
+	for _, step := range slices.Backward(r.steps) {
+		if step.request.Kind == trace.Question { // the answer is not echoed, so the next words share its line
+			output = afterLast(output, lastLine(step.request.Request))
+			break
+		}
+	}
+	switch stderr := r.stderr.String(); {
+	case r.endedBy(errBound):
+		o.Status, o.Failure, o.Summary = trace.Suspended, nil, "ended at the bound"
+	case r.endedBy(errBroken):
+		o.Status, o.Failure, o.Summary = trace.Suspended, nil, "ended at the violation"
+	case o.Failure == nil:
+		o.Summary = madeUp.ReplaceAllLiteralString(lastLine(output), "…")
+	case o.Failure.Cause == workflow.Raised:
+		said := madeUp.ReplaceAllLiteralString(cmp.Or(errorLine.FindString(stderr), lastLine(stderr), lastLine(output)), "…")
+		o.Summary = strings.TrimSuffix(o.Failure.Message+": "+said, ": ")
+	default:
+		o.Summary, _, _ = strings.Cut(o.Failure.Message, "\n")
+	}
+	return o
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
+}
+
+// afterLast returns what follows the last mark in a text, or all of it.
+func afterLast(text, mark string) string {
+	if at := strings.LastIndex(text, mark); at >= 0 && mark != "" {
+		return text[at+len(mark):]
+	}
+	return text
+}
