@@ -25,15 +25,18 @@ func IsReserved(name string) bool {
 	return slices.ContainsFunc(guardingVariables(new(place), "", ""), func(entry string) bool { return strings.EqualFold(variableOf(entry), name) })
 }
 
-// environment returns all of a run's variables. None is the user's, but for what
-// Windows needs to start a program.
+// inherited are the only variables of the user's that a run gets: what Windows needs to
+// start a program, and the one by which Stryker switches a mutant on.
+var inherited = []string{"SYSTEMROOT", "COMSPEC", "PATHEXT", "__STRYKER_ACTIVE_MUTANT__"}
+
+// environment returns all of a run's variables.
 func (p *Program) environment(at *place, searchPath, origin string, props value.Value) []string {
 	env := []string{
 		"PWD=" + at.work, "LANG=C.UTF-8", "TZ=UTC", "NO_COLOR=1", "TERM=dumb", "GIT_CEILING_DIRECTORIES=" + at.root,
 		// Or else Python would hold back its prompts, and order its sets anew on each run.
 		"PYTHONUNBUFFERED=1", "PYTHONHASHSEED=0", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUTF8=1",
 	}
-	for _, name := range []string{"SYSTEMROOT", "COMSPEC", "PATHEXT"} {
+	for _, name := range inherited {
 		if text, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+text)
 		}

@@ -208,3 +208,12 @@ func TestAVersionManagerIsAskedBeforeTheRun(t *testing.T) {
 		writeScript(manager, "snake3", "#!/bin/sh\necho the real one")))
 	runScript(t, "allow: ["+manager+"/shims/snake]", "snake").want(t, "the real one\n")
 }
+
+func TestStrykerReachesTheProgramFromItsSandbox(t *testing.T) {
+	t.Setenv("__STRYKER_ACTIVE_MUTANT__", "7")
+	t.Setenv("__STRYKER_OTHER__", "leaked")
+	tree := shellProgram(t, "links: [node_modules]", `. node_modules/lib.sh; echo "$lib $__STRYKER_ACTIVE_MUTANT__ $__STRYKER_OTHER__"`)
+	original := testkit.WriteTree(t, map[string]string{"node_modules/lib.sh": "lib=linked"})
+	testkit.Check(t, os.Symlink(filepath.Join(original, "node_modules"), tree.Path("node_modules")))
+	runWith(t, New(), tree, nil).want(t, "linked 7 \n")
+}

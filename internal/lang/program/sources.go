@@ -125,11 +125,17 @@ func (g *gatherer) link(word Word, name string) {
 	case err != nil || g.origin == "":
 		g.missing = source.Errorf(word.Pos, "there is no %s to link; install it, or remove it from links", word.Text)
 		g.file.problem(word.Pos, ruleSources, workflow.SeverityWarning, g.missing.Msg)
-	case !inside:
+	case !inside && !sharesPackages(name, target):
 		g.errorf(word.Pos, "%s is a symbolic link that leads outside the project; put the thing itself there", word.Text)
 	default:
 		g.links = append(g.links, entry{name, fs.ModeSymlink, []byte(filepath.Join(g.origin, filepath.FromSlash(target)))})
 	}
+}
+
+// sharesPackages reports whether a link is that of a copy of a project to the original's
+// packages, as in Stryker's sandbox.
+func sharesPackages(name, target string) bool {
+	return path.Base(name) == "node_modules" && path.Base(target) == "node_modules"
 }
 
 func (g *gatherer) isLinked(name string) bool {
