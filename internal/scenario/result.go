@@ -83,6 +83,8 @@ type Run struct {
 	Outcome workflow.Outcome
 	// Trace has $WORK, $TMP and $ROOT in place of absolute paths.
 	Trace *trace.Trace
+	// Stderr is what a program or a command has written there.
+	Stderr string
 	// Places has the place of each entry, and then of the end, if [Options.Locate] is set.
 	Places []changes.Place
 	// Misfit is set if the scenario left some of its responses unused.

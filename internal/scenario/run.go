@@ -67,7 +67,7 @@ func (x *execution) run(c *Check, line *runLine) {
 	x.broke = x.broke || r.broke
 	x.finishInvariants()
 	x.checkAuthority()
-	r.Trace = x.portable(r)
+	r.Trace, r.Stderr = x.portable(r), r.commandErr.String()
 	x.result.Runs = append(x.result.Runs, r.Run)
 	x.place.print(r)
 	if line.ending == mayEndAnywhere {

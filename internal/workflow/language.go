@@ -111,8 +111,9 @@ type Contents struct {
 	Reads []NamedFile
 	// PromptFiles lists those that are loaded with it, even if it does not load.
 	PromptFiles []NamedFile
-	// Sources lists the files that a program is made of.
-	Sources []string
+	// Sources lists the files that a program is made of, and SourceFolders its
+	// folders, which may be empty.
+	Sources, SourceFolders []string
 
 	// ScriptsAgent is set if it is a scripted agent's behaviour, and no workflow.
 	ScriptsAgent bool

@@ -86,6 +86,14 @@ func (b Bound) String() string {
 	return words.Count(b.Changes, "change") + " and " + words.Count(b.Turns, "turn")
 }
 
+// A Compiled workflow is code, of which loading shows little.
+type Compiled interface {
+	Workflow
+	// Compile builds it, and has its interpreter parse each source that is not as in
+	// the original. It runs none of them.
+	Compile(ctx context.Context, original Workflow) error
+}
+
 // A Prose workflow is of a format in which any text at all is a document.
 type Prose interface {
 	// OnlyProse reports whether nothing in it runs.

@@ -100,7 +100,7 @@ func (r *Runner) keeps(index int, claim *project.Claim, c *project.Control) bool
 // try takes a control as far as the failure of its check.
 func (r *Runner) try(ctx context.Context, t *trial) {
 	var err error
-	if t.target, t.Check, err = r.findTarget(t.claim, t.declared.Fails); err != nil {
+	if t.target, t.Check, err = r.findTarget(t.claim, t.declared); err != nil {
 		t.reject(Invalid, t.declared.Fails.Pos, "%v", err)
 		return
 	}
@@ -117,9 +117,15 @@ func (r *Runner) try(ctx context.Context, t *trial) {
 		t.reject(verdict, t.declared.Fails.Pos, "%v", err)
 		return
 	}
+	if err := r.compile(ctx, edited, t.declared.Edits); err != nil {
+		t.reject(Invalid, t.declared.Pos, "%s", onlyBreaksProgram(err))
+		return
+	}
 	switch verdict, text := t.target.underEdit(ctx, edited, t.Check); verdict {
 	case Caught:
 		t.Failed, t.Failure = true, text
+	case Survived:
+		t.reject(verdict, t.declared.Pos, "%s%s", text, r.unlistedHint(t.declared.Edits))
 	default:
 		t.reject(verdict, t.declared.Pos, "%s", text)
 	}

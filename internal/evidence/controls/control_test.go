@@ -232,7 +232,7 @@ func TestControlsOnARedBaseline(t *testing.T) {
 		{name: "the scenario does not parse", files: scenario(rejected + "exepct true\n"), says: "rejected.txtar:8"},
 		{name: "the scenario is skipped", files: scenario("skip later\n" + rejected), says: "did not run in full"},
 		{name: "the check is known to fail", files: scenario(strings.Replace(rejected, "=== 2", "=== 3", 1) + "known two-tries 'too few'\n"), says: "name one that does"},
-		{name: "the invariant is violated already", fails: "check: never-ships", says: "not shown to hold.*violated"},
+		{name: "the invariant is violated already", fails: "check: never-ships", says: "does not pass even.*violated"},
 	} {
 		if c.verdict, c.edit = controls.RedBaseline, edit("max={2}", "max={3}"); c.fails == "" {
 			c.fails = twoTries

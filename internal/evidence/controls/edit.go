@@ -31,13 +31,16 @@ func (r *Runner) applyEdits(edits []project.Edit) (*source.Tree, *source.Error) 
 		if err != nil {
 			return nil, source.Errorf(first.Pos, "%v", err)
 		}
-		text, fault := editFile(file, byFile[first.File])
+		text, fault := r.editFile(file, byFile[first.File])
 		if fault != nil {
 			return nil, fault
 		}
 		tree = tree.With(first.File, text)
 	}
 	for _, first := range firsts {
+		if r.isSource(first.File) && workflow.FormatOf(first.File) == workflow.Markdown {
+			continue // to a program it is only text
+		}
 		if err := r.suite.Language.CheckEdit(r.suite.Project.Tree, r.sources(tree), first.File); err != nil {
 			return nil, source.Errorf(first.Pos, "%s", onlyBreaks(err))
 		}
@@ -45,8 +48,9 @@ func (r *Runner) applyEdits(edits []project.Edit) (*source.Tree, *source.Error) 
 	return tree, nil
 }
 
-func editFile(file *source.File, edits []project.Edit) (string, *source.Error) {
+func (r *Runner) editFile(file *source.File, edits []project.Edit) (string, *source.Error) {
 	var spans []workflow.Edit
+	isCode := r.isSource(file.Name) || workflow.FormatOf(file.Name) == workflow.Program
 	for _, e := range edits {
 		span, err := locate(file, e)
 		if err != nil {
@@ -55,6 +59,9 @@ func editFile(file *source.File, edits []project.Edit) (string, *source.Error) {
 		if i := slices.IndexFunc(spans, func(s workflow.Edit) bool { return s.Start < span.End && span.Start < s.End }); i >= 0 {
 			return "", source.Errorf(e.Pos, "this edit overlaps the one on line %d; join the two", edits[i].Pos.Line)
 		}
+		if !isCode { // there it would be a variable of the shell
+			span.With = strings.ReplaceAll(span.With, workflow.WorkDir, scenario.WorkDir)
+		}
 		spans = append(spans, span)
 	}
 	slices.SortFunc(spans, func(a, b workflow.Edit) int { return cmp.Compare(a.Start, b.Start) })
@@ -62,7 +69,33 @@ func editFile(file *source.File, edits []project.Edit) (string, *source.Error) {
 	if text == file.Text {
 		return "", source.Errorf(edits[0].Pos, "together, the edits change nothing in %s", file.Name)
 	}
+	if saved, err := r.suite.Project.Tree.ReadFile(file.Name); err == nil && isCode {
+		text = asSaved(string(saved), spans)
+	}
 	return text, nil
+}
+
+// asSaved edits a file's bytes, and keeps its encoding and each of its line ends. A
+// program sees those, and a check that failed for their sake would not show the fault.
+func asSaved(saved string, spans []workflow.Edit) string {
+	text := source.Text(saved)
+	offset := func(decoded int) (at int) {
+		for range decoded {
+			if strings.HasPrefix(text[at:], "\r\n") {
+				at++
+			}
+			at++
+		}
+		return at
+	}
+	mostlyCRLF := 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")
+	text, _ = workflow.Apply(text, lists.Map(spans, func(s workflow.Edit) workflow.Edit {
+		if mostlyCRLF {
+			s.With = strings.ReplaceAll(s.With, "\n", "\r\n")
+		}
+		return workflow.Edit{Start: offset(s.Start), End: offset(s.End), With: s.With}
+	}))
+	return source.EncodeLike(saved, text)
 }
 
 // locate finds the one place that an edit means.
@@ -81,7 +114,7 @@ func locate(file *source.File, e project.Edit) (workflow.Edit, error) {
 		return workflow.Edit{}, fmt.Errorf("the edit changes nothing: replace and with are both %q", replace)
 	}
 	start := starts[max(e.Occurrence, 1)-1]
-	return workflow.Edit{Start: start, End: start + len(replace), With: strings.ReplaceAll(with, workflow.WorkDir, scenario.WorkDir)}, nil
+	return workflow.Edit{Start: start, End: start + len(replace), With: with}, nil
 }
 
 // occurrences lists where part starts in text. Matches do not overlap.

@@ -46,13 +46,17 @@ func (t invariantTarget) search(ctx context.Context, tree *source.Tree) (*invari
 
 func (t invariantTarget) baseline(ctx context.Context, _ string) error {
 	if err := t.whyNotPassed(t.runner.Search(ctx, t.name)); err != nil {
-		return fmt.Errorf("%s is not shown to hold even without the edit; see \"rehearse explore\":\n%w", t, err)
+		return fmt.Errorf("%s does not pass even without the edit; see \"rehearse explore\":\n%w", t, err)
 	}
 	return nil
 }
 
 func (t invariantTarget) underEdit(ctx context.Context, edited *source.Tree, _ string) (Verdict, string) {
-	finding, err := t.search(ctx, edited)
+	return t.judge(t.search(ctx, edited))
+}
+
+// judge returns what a search under the edit shows.
+func (t invariantTarget) judge(finding *invariants.Finding, err error) (Verdict, string) {
 	if err != nil {
 		return Invalid, onlyBreaks(err)
 	}
@@ -76,7 +80,7 @@ func (t invariantTarget) rerun(ctx context.Context) error {
 	return t.whyNotPassed(t.search(ctx, t.runner.suite.Project.Tree))
 }
 
-// whyNotPassed says why a search does not prove the invariant, or returns nil.
+// whyNotPassed says why a search does not pass the invariant, or returns nil.
 func (t invariantTarget) whyNotPassed(finding *invariants.Finding, err error) error {
 	if err != nil {
 		return err
@@ -85,7 +89,7 @@ func (t invariantTarget) whyNotPassed(finding *invariants.Finding, err error) er
 		return broken
 	}
 	switch v := finding.Verdict(t.name); v.Status {
-	case explore.Holds:
+	case explore.Holds, explore.Bounded:
 		return nil
 	case explore.Unknown:
 		return errIncomplete

@@ -6,7 +6,9 @@ package controls
 import (
 	"context"
 	"regexp"
+	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
@@ -25,6 +27,8 @@ type Options struct {
 	// Shard, if set, keeps what it accepts. index counts from zero over the whole
 	// project, whatever else is left out.
 	Shard func(index int) bool
+	// SearchShard is the share that is made of each search of an untouched program.
+	SearchShard shard.Shard
 	// Mutant, if set, keeps the generated mutants that it accepts.
 	Mutant func(*mutants.Mutant) bool
 	// Thorough runs every test against every mutant, and so lists every check that
@@ -51,12 +55,16 @@ type Runner struct {
 	options Options
 	lab     *mutants.Lab
 	claims  *invariants.Claims
+	// programs returns the sources of each program, by its file.
+	programs func() map[string][]string
 }
 
 // NewRunner runs a suite once, untouched. It fails only if the context ends.
 func NewRunner(ctx context.Context, s *suite.Suite, options Options) (*Runner, error) {
 	r := &Runner{suite: s, options: options}
-	r.claims = invariants.NewClaims(r.searcher(s.Project.Tree))
+	searcher := r.searcher(s.Project.Tree)
+	searcher.Options.Shard = options.SearchShard
+	r.claims, r.programs = invariants.NewClaims(searcher), sync.OnceValue(r.findPrograms)
 	var err error
 	if r.lab, err = mutants.NewLab(ctx, s, suite.Options{Dir: options.Dir, Environ: options.Environ, TempDir: options.TempDir}, options.Workers); err != nil {
 		return nil, err

@@ -30,10 +30,11 @@ type target interface {
 }
 
 // findTarget finds the check that a control names.
-func (r *Runner) findTarget(claim *project.Claim, fails project.Target) (t target, check string, err error) {
+func (r *Runner) findTarget(claim *project.Claim, control *project.Control) (t target, check string, err error) {
+	fails := control.Fails
 	check = fails.Check
 	if fails.Scenario == "" {
-		t, err = r.targetOfCheck(claim, check)
+		t, err = r.targetOfCheck(claim, control, check)
 		return t, check, err
 	}
 	u, err := r.suite.Find(fails.Scenario)
@@ -46,7 +47,7 @@ func (r *Runner) findTarget(claim *project.Claim, fails project.Target) (t targe
 	case slices.Contains(checks, check), len(checks) == 0: // with none, its baseline says why
 		return found, check, nil
 	case check == suite.CheckSweep:
-		t, err = r.targetOfCheck(claim, check)
+		t, err = r.targetOfCheck(claim, control, check)
 		return t, check, err
 	case check == "":
 		return nil, check, fmt.Errorf("name the check that must fail; %s has %s", found, strings.Join(checks, ", "))
@@ -58,7 +59,7 @@ func (r *Runner) findTarget(claim *project.Claim, fails project.Target) (t targe
 
 // targetOfCheck finds a check that needs no scenario: the claim's sweep, an
 // invariant or a <Test>.
-func (r *Runner) targetOfCheck(claim *project.Claim, check string) (target, error) {
+func (r *Runner) targetOfCheck(claim *project.Claim, control *project.Control, check string) (target, error) {
 	if check == suite.CheckSweep {
 		if u := r.suite.Sweep(claim.ID); u != nil {
 			return unitTarget{r, u}, nil
@@ -68,7 +69,11 @@ func (r *Runner) targetOfCheck(claim *project.Claim, check string) (target, erro
 	names := []string{suite.CheckSweep}
 	for _, c := range r.suite.Project.Claims {
 		for _, invariant := range c.Invariants {
-			if names = append(names, invariant.Name); invariant.Name == check {
+			switch names = append(names, invariant.Name); {
+			case invariant.Name != check:
+			case workflow.FormatOf(invariant.Doc) == workflow.Program:
+				return &boundedTarget{invariantTarget: invariantTarget{r, check}, control: control.Name}, nil
+			default:
 				return invariantTarget{r, check}, nil
 			}
 		}
@@ -142,6 +147,9 @@ func (t unitTarget) underEdit(ctx context.Context, edited *source.Tree, check st
 	result := t.run(ctx, edited)
 	if f := brokenDocument(result); f != nil {
 		return Invalid, onlyBreaks(f)
+	}
+	if err := firstCrash(t.untouched().Scenario, result.Scenario, check); err != nil {
+		return Invalid, onlyBreaksProgram(err)
 	}
 	c := result.Check(check)
 	switch {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -62,7 +63,38 @@ func (l *Language) Inspect(fsys fs.FS, name string) (workflow.Contents, error) {
 	if err != nil {
 		return workflow.Contents{}, err
 	}
-	return workflow.Contents{Sources: lists.Map(p.sources.files, func(e entry) string { return e.name })}, p.Err()
+	nameOf := func(e entry) string { return e.name }
+	return workflow.Contents{Sources: lists.Map(p.sources.files, nameOf), SourceFolders: lists.Map(p.sources.folders, nameOf)}, p.Err()
+}
+
+// Passages implements [workflow.Sweeper]. Nothing in a program is taken for commentary,
+// and a source that is not UTF-8 is swept for what text it has.
+func (l *Language) Passages(fsys fs.FS, names []string) (passages []workflow.Passage, _ error) {
+	swept := map[string]bool{}
+	add := func(name, data string) {
+		if text := strings.ToValidUTF8(source.Text(data), "\uFFFD"); !swept[name] {
+			file := &source.File{Name: name, Text: strings.ReplaceAll(text, "\r\n", "\n")}
+			passages, swept[name] = append(passages, workflow.Passage{File: file, End: len(file.Text)}), true
+		}
+	}
+	for _, name := range names {
+		p, err := l.read(fsys, name)
+		if err == nil {
+			err = p.Err() // or else some of its sources may go unseen
+		}
+		if err != nil {
+			return nil, err
+		}
+		data, err := fs.ReadFile(fsys, name)
+		if err != nil {
+			return nil, err
+		}
+		add(name, string(data))
+		for _, e := range p.sources.files {
+			add(e.name, string(e.data))
+		}
+	}
+	return passages, nil
 }
 
 var _ workflow.Named = (*Program)(nil)

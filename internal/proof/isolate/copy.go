@@ -33,7 +33,7 @@ func (in *Inputs) Hash() (map[string]string, error) {
 // very bytes that it holds.
 func (in *Inputs) Copy(ctx context.Context, dir string) (copied *project.Project, hashes map[string]string, err error) {
 	p := in.project
-	folders := slices.Concat([]string{"."}, p.Workflows, p.Components)
+	folders := slices.Concat([]string{"."}, p.Workflows, p.Components, in.folders)
 	root, err := placeRoot(dir, p.Root, slices.Concat(in.Names, folders, p.Fixtures, []string{p.Scripts, p.Golden}))
 	if err != nil {
 		return nil, nil, err

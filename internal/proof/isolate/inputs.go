@@ -37,6 +37,7 @@ type Inputs struct {
 	project *project.Project
 	loaded  []string // what loading the tests read
 	prompts []string // the prompt files of the documents under test
+	folders []string // those among the sources of programs
 }
 
 // A Skip is a file or folder that lies among the inputs and is not copied.
@@ -59,7 +60,7 @@ func Survey(p *project.Project, language workflow.Language) (*Inputs, error) {
 	}
 	in, err := list(p, p.Tree.Opened(), promptFiles(contents))
 	if err == nil {
-		in.Unused = unusedFiles(s, contents)
+		in.Unused, in.folders = unusedFiles(s, contents), sourceFolders(contents)
 	}
 	return in, err
 }

@@ -35,6 +35,14 @@ func promptFiles(documents []workflow.Contents) (names []string) {
 	return names
 }
 
+// sourceFolders lists those of programs, which a copy needs even where they hold no input.
+func sourceFolders(documents []workflow.Contents) (names []string) {
+	for _, contents := range documents {
+		names = append(names, contents.SourceFolders...)
+	}
+	return names
+}
+
 // unusedFiles implements [Inputs.Unused]. It leaves out what the project excludes,
 // and private files, which no scenario can use.
 func unusedFiles(s *suite.Suite, documents []workflow.Contents) (unused []workflow.NamedFile) {

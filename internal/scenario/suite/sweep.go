@@ -3,6 +3,7 @@ package suite
 import (
 	"fmt"
 	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,5 +48,16 @@ func (s *Suite) passages(fsys fs.FS) ([]workflow.Passage, error) {
 	if len(names) == 0 {
 		return nil, fmt.Errorf("there is no document to sweep in %s", strings.Join(s.Project.Workflows, ", "))
 	}
-	return s.Language.Passages(fsys, names)
+	passages, err := s.Language.Passages(fsys, names)
+	return slices.DeleteFunc(passages, func(p workflow.Passage) bool { return !s.isSwept(p.File.Name) }), err
+}
+
+// isSwept leaves out the evidence, which spells out what it forbids, and what the project
+// excludes. Either may lie among a program's sources.
+func (s *Suite) isSwept(name string) bool {
+	p := s.Project
+	isGolden := project.Within(name, p.Golden) && path.Ext(name) == path.Ext(p.GoldenFile(""))
+	isScenario := project.Within(name, p.Scripts) && path.Ext(name) == project.ScenarioSuffix
+	return name != project.FileName && !isGolden && !isScenario &&
+		!slices.ContainsFunc(p.Exclude, func(dir string) bool { return project.Within(name, dir) })
 }
