@@ -3,6 +3,7 @@ package scenario
 import (
 	"context"
 	"io/fs"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -98,11 +99,18 @@ func safeName(name string) bool {
 		(len(name) < 2 || name[1] != ':')
 }
 
+// variableInName finds those that testscript sets. Any other dollar sign is a part
+// of the name, as in routes/$id.tsx.
+var variableInName = regexp.MustCompile(`\$(WORK|HOME|TMPDIR|exe)\b|\$\{(WORK|HOME|TMPDIR|exe|/)\}`)
+
 // addFile adds a section to the scenario's files.
 func (s *Scenario) addFile(section *section) error {
 	name := strings.TrimPrefix(section.name, "./")
 	if !safeName(name) {
 		return source.Errorf(section.pos, "the file name %q does not lie inside the working directory; use a relative path with slashes and no \"..\"", section.name)
+	}
+	if variable := variableInName.FindString(name); variable != "" {
+		return source.Errorf(section.pos, "testscript would fill in %s here, but a scenario's file names are plain text; name the file from the working directory", variable)
 	}
 	if _, taken := s.archive[name]; taken {
 		return source.Errorf(section.pos, "the archive already has a file %q; remove one of the two", name)

@@ -21,6 +21,10 @@ import (
 // stepCommand is how testscript takes one of the scenario's steps.
 const stepCommand = "rehearse-step"
 
+// checkedCondition, with a step's number, goes before conditions that hold a variable.
+// It refuses what the parser would have refused, had it known the values.
+const checkedCondition = "rehearse-checked:"
+
 // disk is the place of a scenario that testscript drives.
 //
 // testscript is not given the user's file, since it would unpack names that
@@ -73,7 +77,7 @@ func (x *execution) tryOnDisk() (err error) {
 		defer close(done)
 		t.Run("", func(t testscript.T) {
 			testscript.RunT(t, testscript.Params{
-				Files: []string{d.script}, WorkdirRoot: base, ContinueOnError: true, Setup: d.setUp,
+				Files: []string{d.script}, WorkdirRoot: base, ContinueOnError: true, Setup: d.setUp, Condition: d.condition,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){stepCommand: d.step},
 			})
 		})
@@ -88,14 +92,17 @@ func (x *execution) tryOnDisk() (err error) {
 func (d *disk) translate() []byte {
 	var script []byte
 	for i, s := range d.x.scenario.steps {
-		own := ""
+		checked, own := "", ""
+		if s.variableGuard {
+			checked = fmt.Sprintf("[%s%d] ", checkedCondition, i)
+		}
 		switch {
 		case s.do == nil:
-			own = strings.TrimSpace(s.text)
+			own = checked + s.text
 		case s.word == "skip" || s.word == "stop":
-			own = s.guard + "stop"
+			own = checked + s.guard + "stop"
 		}
-		script = fmt.Appendf(script, "%s%s %d\n%s\n", s.guard, stepCommand, i, own)
+		script = fmt.Appendf(script, "%s%s%s %d\n%s\n", checked, s.guard, stepCommand, i, own)
 	}
 	return script
 }
@@ -133,6 +140,20 @@ func (d *disk) setUp(env *testscript.Env) error {
 		}
 	}
 	return nil
+}
+
+// condition decides those that testscript does not know.
+func (d *disk) condition(name string) (bool, error) {
+	defer d.act()()
+	number, ours := strings.CutPrefix(name, checkedCondition)
+	i, err := strconv.ParseUint(number, 10, 0)
+	switch {
+	case !ours || err != nil || i >= uint64(len(d.x.scenario.steps)):
+		return false, errors.New("testscript has no such condition")
+	case d.ts == nil: // no step has set a variable yet
+		return true, nil
+	}
+	return true, d.x.scenario.checkConditions(d.x.scenario.steps[i], d.ts.Getenv)
 }
 
 func (d *disk) step(ts *testscript.TestScript, _ bool, args []string) {
@@ -174,7 +195,7 @@ func (d *disk) readLog(t *scriptT) error {
 			d.x.failAlways(CheckScript, s.pos, Errored, "%s", message)
 			continue
 		}
-		echo := "> " + strings.TrimSpace(s.text) + "\n"
+		echo := s.text + "\n"
 		if at := strings.LastIndex(reports[i], echo); at >= 0 {
 			message += "\n" + reports[i][at+len(echo):]
 		}

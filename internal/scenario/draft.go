@@ -350,6 +350,5 @@ func (l *Line) read() *lineWords {
 // span returns the offsets between which an argument is spelled.
 func (l *Line) span(t token) (start, end int) {
 	start = len(string([]rune(l.text)[:t.pos.Column-1]))
-	_, size := scanToken(l.text[start:], unexpanded)
-	return start, start + size
+	return start, start + len(t.spelling)
 }

@@ -21,10 +21,12 @@ type token struct {
 	text      string
 	quoted    bool     // it starts with a quote, so it is never a flag
 	variables []string // the names of those that it expanded
+	spelling  string   // as the line has it
+	bareHash  bool     // it holds a "#" outside quotes, where testscript would start a comment
 }
 
-// tokenize splits a line by testscript's rules, except that "#" starts a
-// comment only between arguments: a section's name may follow a document's.
+// tokenize splits a line by testscript's rules, except that it reads on past a "#"
+// inside an argument, for [line.refuseHash] to refuse.
 func tokenize(pos source.Pos, text string, getenv func(string) string) (tokens []token, err error) {
 	if before, _, found := strings.Cut(strings.TrimRight(text, "\r"), "\r"); found {
 		pos.Column = utf8.RuneCountInString(before) + 1
@@ -59,13 +61,14 @@ func scanToken(text string, getenv func(string) string) (t token, size int) {
 		if end < 0 {
 			end = len(rest)
 		}
+		t.bareHash = t.bareHash || strings.Contains(rest[:end], "#")
 		out.WriteString(os.Expand(rest[:end], func(name string) string {
 			t.variables = append(t.variables, name)
 			return getenv(name)
 		}))
 		if rest = rest[end:]; !strings.HasPrefix(rest, "'") {
-			t.text = out.String()
-			return t, len(text) - len(rest)
+			t.text, t.spelling = out.String(), text[:len(text)-len(rest)]
+			return t, len(t.spelling)
 		}
 		if closed && end == 0 {
 			out.WriteByte('\'')
@@ -92,6 +95,16 @@ type line struct {
 func (l *line) fail(at token, format string, args ...any) {
 	if l.err == nil {
 		l.err = source.Errorf(at.pos, format, args...)
+	}
+}
+
+// refuseHash refuses an argument that its author may mean whole, or as ending
+// where testscript starts a comment. A guess could let a failing check pass.
+func (l *line) refuseHash(tokens []token) {
+	for _, t := range tokens {
+		if t.bareHash {
+			l.fail(t, "%s holds a #, where testscript would start a comment; put the argument in single quotes, or a space before the comment", t.spelling)
+		}
 	}
 }
 

@@ -22,8 +22,10 @@ type step struct {
 	pos  source.Pos
 	word string
 	text string // the whole line
-	// guard holds the line's conditions, such as "[unix] ", for testscript.
+	// guard holds the line's conditions as they are spelled, such as "[unix] ", for testscript.
 	guard string
+	// variableGuard is set if they hold a variable.
+	variableGuard bool
 	// check names the step's verdict, or is empty if it gives none.
 	check string
 	// demands is set if the step asks more of a workflow than that it runs.
@@ -138,18 +140,14 @@ func (p *parser) readLine(pos source.Pos, text string, getenv func(string) strin
 		return nil, err
 	}
 	s := &step{pos: tokens[0].pos, text: text}
-	for len(tokens) > 1 && strings.HasPrefix(tokens[0].text, "[") && strings.HasSuffix(tokens[0].text, "]") {
-		// testscript asks the testing package about these, which panics outside go test.
-		if name := strings.Trim(tokens[0].text, "[]! "); name == "short" || name == "net" {
-			return nil, source.Errorf(tokens[0].pos, "the condition [%s] is not available in a scenario", name)
-		}
-		s.guard += quote(tokens[0].text) + " "
+	l := new(line)
+	for ; len(tokens) > 1 && strings.HasPrefix(tokens[0].text, "[") && strings.HasSuffix(tokens[0].text, "]"); tokens = tokens[1:] {
+		p.readCondition(l, tokens[0], s)
+	}
+	if l.negated = len(tokens) > 1 && tokens[0].text == "!"; l.negated {
 		tokens = tokens[1:]
 	}
-	l := &line{negated: len(tokens) > 1 && tokens[0].text == "!"}
-	if l.negated {
-		tokens = tokens[1:]
-	}
+	l.refuseHash(tokens[:1])
 	l.word, s.word = tokens[0], tokens[0].text
 	if i := slices.IndexFunc(scriptWords(), func(w word) bool { return w.name() == s.word }); i >= 0 {
 		p.readWord(scriptWords()[i], l, tokens[1:], s)
@@ -159,13 +157,33 @@ func (p *parser) readLine(pos source.Pos, text string, getenv func(string) strin
 	return s, l.err
 }
 
-func (p *parser) readWord(w word, l *line, args []token, s *step) {
-	for _, arg := range args {
-		for _, name := range arg.variables {
-			if s.variable = true; !w.expands || !slices.Contains(p.variables, strings.TrimSuffix(name, "@R")) {
-				l.fail(arg, "$%s is no variable that %s can use here; put text with a dollar sign in single quotes", name, s.word)
-			}
+func (p *parser) readCondition(l *line, t token, s *step) {
+	// testscript asks the testing package about these, which panics outside go test.
+	name := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(t.text[1:len(t.text)-1]), "!"))
+	if name == "short" || name == "net" {
+		l.fail(t, "the condition [%s] is not available in a scenario", name)
+	}
+	l.refuseHash([]token{t})
+	p.checkVariables(l, t, true, "a condition")
+	s.guard, s.variableGuard = s.guard+t.spelling+" ", s.variableGuard || len(t.variables) > 0
+}
+
+// checkVariables refuses one that has no value, which testscript would take as empty.
+func (p *parser) checkVariables(l *line, t token, allowed bool, user string) {
+	for _, name := range t.variables {
+		if !allowed || !slices.Contains(p.variables, strings.TrimSuffix(name, "@R")) {
+			l.fail(t, "$%s is no variable that %s can use here; put text with a dollar sign in single quotes", name, user)
 		}
+	}
+}
+
+func (p *parser) readWord(w word, l *line, args []token, s *step) {
+	if s.word != "run" { // which lets its document name a section
+		l.refuseHash(args)
+	}
+	for _, arg := range args {
+		p.checkVariables(l, arg, w.expands, s.word)
+		s.variable = s.variable || len(arg.variables) > 0
 	}
 	if l.usage = w.usage; l.negated && !strings.HasPrefix(w.usage, "[!]") {
 		l.fail(l.word, "%s cannot be negated\nusage: %s", s.word, w.usage)
@@ -185,6 +203,8 @@ const (
 	builtinSetup  = "cd chmod cp env kill mkdir mv rm stdin symlink ttyin unix2dos unquote"
 )
 
+var backgroundMark = regexp.MustCompile(`^&(\w+&)?$`)
+
 func (p *parser) readBuiltin(l *line, args []token, s *step) {
 	names := strings.Fields(builtinChecks + " " + builtinSetup)
 	if !slices.Contains(names, s.word) {
@@ -194,7 +214,10 @@ func (p *parser) readBuiltin(l *line, args []token, s *step) {
 		}
 		l.fail(l.word, "unknown word %q%s", s.word, didYouMean("%s", s.word, names))
 	}
-	s.check, s.demands = s.word, slices.Contains(strings.Fields(builtinChecks), s.word)
+	l.refuseHash(args)
+	// Only a later wait looks at how a command in the background ends.
+	inBackground := s.word == "exec" && len(args) > 0 && backgroundMark.MatchString(args[len(args)-1].text)
+	s.check, s.demands = s.word, slices.Contains(strings.Fields(builtinChecks), s.word) && !inBackground
 	s.holdsIdle = func(*execution) bool { return l.negated }
 	for _, arg := range args {
 		if name, _, ok := strings.Cut(arg.text, "="); ok && s.word == "env" {
@@ -245,12 +268,7 @@ func (s *Scenario) reread(old *step, getenv func(string) string) (*step, error) 
 	scratch := *s
 	scratch.Documents, scratch.conversations = nil, nil // the fields that such a line adds to
 	p := &parser{Scenario: &scratch}
-	fresh, err := p.readLine(old.pos, old.text, func(name string) string {
-		if name, asPattern := strings.CutSuffix(name, "@R"); asPattern {
-			return regexp.QuoteMeta(getenv(name))
-		}
-		return getenv(name)
-	})
+	fresh, err := p.readLine(old.pos, old.text, expanding(getenv))
 	for i := 0; err == nil && i < len(old.also); i++ {
 		var also *step
 		if also, err = s.reread(old.also[i], getenv); err == nil {
@@ -258,4 +276,24 @@ func (s *Scenario) reread(old *step, getenv func(string) string) (*step, error) 
 		}
 	}
 	return fresh, err
+}
+
+// checkConditions reads a step's conditions with the values that their variables have now.
+func (s *Scenario) checkConditions(old *step, getenv func(string) string) error {
+	tokens, err := tokenize(old.pos, old.guard, expanding(getenv))
+	p, l := &parser{Scenario: s}, &line{err: err}
+	for _, t := range tokens {
+		p.readCondition(l, t, new(step))
+	}
+	return l.err
+}
+
+// expanding adds ${NAME@R}, the value as a regular expression.
+func expanding(getenv func(string) string) func(string) string {
+	return func(name string) string {
+		if name, asPattern := strings.CutSuffix(name, "@R"); asPattern {
+			return regexp.QuoteMeta(getenv(name))
+		}
+		return getenv(name)
+	}
 }

@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -36,6 +37,11 @@ type runLine struct {
 
 func (p *parser) run(l *line, s *step) {
 	operands := l.want(1, max(1, len(l.operands)))
+	// In DOC#Heading a # is no comment. One that was meant as such names no section, and so fails.
+	l.refuseHash(operands[1:])
+	for _, flag := range slices.Sorted(maps.Keys(l.flags)) {
+		l.refuseHash(l.flags[flag])
+	}
 	r := &runLine{defaultAgent: l.flag("default-agent").text}
 	var err error
 	if r.document, err = p.project.Resolve(operands[0].text); err != nil {

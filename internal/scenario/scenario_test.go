@@ -193,7 +193,11 @@ func TestTestscriptsOwnWords(t *testing.T) {
 		{"exec echo\nrun parts.md", "failed script:errored", "checks nothing"},
 		{"run parts.md\n[!exec:bash] turns", "failed script:errored", "checks nothing"},
 		{"[exec:bash] skip\nrun parts.md\nturns", "skipped run:- turns:-" + broke, ""},
-		{"run parts.md\nturns\n[nonsense] turns a", "failed script:errored", `s.txtar:3:1: unknown condition`},
+		{"run parts.md\nturns\n[nonsense] turns a", "failed script:errored", `s.txtar:3:1: bad condition "nonsense"`},
+		{"env T=bash\nrun parts.md\nturns\n[exec:$T] stdout nope\n[!exec:$T] exists nope", "failed stdout:failed", "s.txtar:4:1"},
+		{"env C=short\nrun parts.md\nturns\n[!$C] turns a", "failed script:errored", "the condition [short] is not available"},
+		{"run parts.md\nexec false &", "failed script:errored", "checks nothing"},
+		{"run parts.md\nexec false &it&\nwait it", "failed wait:failed", ""},
 	} {
 		s, err := parse(p, c.script)
 		if err != nil {
@@ -291,6 +295,13 @@ var faults = map[string]string{
 	"run plan.md\nknown turns why":          `2:7: the scenario has no check "turns"`,
 	"run plan.md\ngolden ../x":              "2:8: the golden \"../x\" does not lie inside",
 	"[short] run plan.md":                   "1:1: the condition [short] is not available",
+	"'[ !\tnet]' run plan.md":               "1:1: the condition [net] is not available",
+	"[exec:$T] run plan.md":                 "1:1: $T is no variable that a condition can use",
+	"run plan.md\n! stdout 'hi'#greeting":   "2:10: 'hi'#greeting holds a #",
+	"run plan.md\nexists out#missing":       "2:8: out#missing holds a #",
+	"run plan.md topic=#1":                  "1:13: topic=#1 holds a #",
+	"run -default-agent a#b plan.md":        "1:20: a#b holds a #",
+	"run plan.md\n-- $WORK/x --\n":          "2:1: testscript would fill in $WORK",
 	"run plan.md\n-- ../x --\n":             "2:1: the file name \"../x\" does not lie inside",
 	"run plan.md\n-- /x --\n":               "2:1: the file name",
 	"run plan.md\n-- C:/x --\n":             "2:1: the file name",
