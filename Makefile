@@ -108,7 +108,7 @@ fuzz:
 # Print the table of docs/performance.md, which describes these variables.
 RUNS ?= 5
 STRYKER_RUNS ?= 1
-bench: bench/peer-langgraph/node_modules bench/peer-aimock/node_modules $(CLIENTS)/node_modules
+bench:
 	@$(GO) run ./internal/dev/cmd/bench -runs $(RUNS) -stryker-runs $(STRYKER_RUNS) -only '$(ONLY)' -xmd '$(XMD)'
 
 # A target that needs npm packages depends on their folder, which this rule fills.

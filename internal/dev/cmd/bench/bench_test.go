@@ -5,6 +5,7 @@ package main
 import (
 	"errors"
 	"os"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
@@ -65,7 +67,7 @@ func TestOurOwnMemoryDoesNotCount(t *testing.T) {
 }
 
 func TestOnlyAWholeJobIsMeasured(t *testing.T) {
-	if _, err := shell(t, "echo broken >&2; exit 1", nil); err == nil || !strings.Contains(err.Error(), "it failed\n\nbroken") {
+	if _, err := shell(t, "echo broken >&2; exit 1", nil); err == nil || !strings.Contains(err.Error(), "it failed: exit status 1, want 0\n\nbroken") {
 		t.Errorf("a command that fails: got %v", err)
 	}
 	short := errors.New("too few tests")
@@ -75,16 +77,27 @@ func TestOnlyAWholeJobIsMeasured(t *testing.T) {
 }
 
 func TestTable(t *testing.T) {
-	r := row{work: "work", ours: duration(81234), other: size(1_500_000)}
-	got := table([]row{r.atMost(2, 2), r.atMost(2.01, 2), r.atLeast(1234.5678, 50, "less"), r.atLeast(49.9, 50, "less")})
-	want := `| Work | rehearse | Beside | Ratio | Target | Result |
-|---|---|---|---|---|---|
-| work | 81.2 µs | 1.50 MB | 2.00× | at most 2× | met |
-| work | 81.2 µs | 1.50 MB | 2.01× | at most 2× | **missed** |
-| work | 81.2 µs | 1.50 MB | 1235× less | 50× less | met |
-| work | 81.2 µs | 1.50 MB | 49.9× less | 50× less | **missed** |
+	got := table([]row{
+		{"whole", cost{81234, 1_500_000}, versus("peer", 100*time.Millisecond, 81234)},
+		{"part", cost{CPU: 2 * time.Second}, "a tenth: " + cost{time.Millisecond, 999_000}.String()},
+	})
+	want := `| Work | CPU | Memory | Beside |
+|---|---|---|---|
+| whole | 81.2 µs | 1.50 MB | peer: 100 ms (1231×) |
+| part | 2.00 s |  | a tenth: 1.00 ms, 999 kB |
 `
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestOnlyPicksSections(t *testing.T) {
+	sections, err := new(bench).sections(regexp.MustCompile("explore|^turns"))
+	names := lists.Map(sections, func(s section) string { return s.name })
+	if diff := cmp.Diff([]string{"turns", "scaling/explore-steps", "scaling/explore-prompts"}, names); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+	if _, err := new(bench).sections(regexp.MustCompile("nothing")); err == nil || !strings.Contains(err.Error(), "they are turns, project") {
+		t.Errorf("a name that no section has: got %v", err)
 	}
 }

@@ -25,6 +25,7 @@ type job struct {
 	args []string
 	// unmetered, if set, is a command that runs the rest. Its own cost does not count.
 	unmetered []string
+	exit      int // the status with which it must end
 	// before, if set, prepares each run.
 	before func() error
 	// check fails unless the command's output shows that it did the whole job.
@@ -47,7 +48,6 @@ func (b *bench) measure(ctx context.Context, runs int, jobs ...job) ([]cost, err
 	return lists.Map(samples, func(s []cost) cost {
 		return cost{
 			CPU:  median(lists.Map(s, func(c cost) time.Duration { return c.CPU })),
-			Wall: median(lists.Map(s, func(c cost) time.Duration { return c.Wall })),
 			Peak: median(lists.Map(s, func(c cost) int64 { return c.Peak })),
 		}
 	}), nil
@@ -70,14 +70,17 @@ func (b *bench) once(ctx context.Context, j job) (c cost, err error) {
 	args := slices.Concat(j.unmetered, []string{self, meterArg, file}, j.args)
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.dir, append(b.environ(), j.env...), &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		return c, fmt.Errorf("it failed\n%.2000s\n%.2000s", &stdout, &stderr)
+	var seen reading
+	if err = cmd.Run(); err == nil {
+		err = readJSON(file, &seen)
+	}
+	if err = cmp.Or(err, demand(seen.Exit == j.exit, "exit status %d, want %d", seen.Exit, j.exit)); err != nil {
+		return c, fmt.Errorf("it failed: %w\n%.2000s\n%.2000s", err, &stdout, &stderr)
 	}
 	if err := j.check(stdout.Bytes()); err != nil {
 		return c, fmt.Errorf("it did not do the whole job: %w", err)
 	}
-	err = readJSON(file, &c)
-	return c, err
+	return seen.Cost, nil
 }
 
 // environ is the same for both sides. It holds none of the user's keys or

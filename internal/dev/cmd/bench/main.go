@@ -3,8 +3,7 @@
 // Command bench measures rehearse beside a hand-written floor, LangGraph and
 // aimock, and prints the table of docs/performance.md. Run it by "make bench".
 //
-// It fails if any measured command fails or does less than its whole job. A
-// missed target is a row of the table, and no failure.
+// It fails if any measured command fails or does less than its whole job.
 package main
 
 import (
@@ -18,8 +17,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
 // A bench is one run of the benchmark.
@@ -30,8 +32,7 @@ type bench struct {
 	strykerRuns int
 	corpus      string // upstream's public documents, or ""
 
-	// The programs that are measured.
-	rehearse, inProcess string
+	rehearse string // the program that is measured
 }
 
 // A section is some rows that are measured together.
@@ -59,7 +60,7 @@ func run() (err error) {
 	flag.IntVar(&b.strykerRuns, "stryker-runs", 1, "the same for Stryker, which is slow; 0 leaves it unmeasured")
 	flag.StringVar(&b.corpus, "xmd", "", "also search upstream's public documents, which are in this `folder`")
 	only := regexp.MustCompile("")
-	flag.TextVar(only, "only", only, "measure the sections that match this `regexp`: turns, project, mutants, search, scaling, programs")
+	flag.TextVar(only, "only", only, "measure the sections whose names match this `regexp`")
 	if flag.Parse(); b.runs < 1 || b.strykerRuns < 0 || flag.NArg() > 0 {
 		return errors.New("-runs must be 1 or more and -stryker-runs 0 or more, and there are no arguments")
 	}
@@ -73,10 +74,14 @@ func run() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
-	if err := b.build(ctx); err != nil {
+	sections, err := b.sections(only)
+	if err != nil {
 		return err
 	}
-	rows, err := b.measureSections(ctx, only)
+	if b.rehearse, err = b.compile(ctx, "rehearse", "./cmd/rehearse", "build"); err != nil {
+		return err
+	}
+	rows, err := measureSections(ctx, sections)
 	if err != nil {
 		return err
 	}
@@ -84,31 +89,19 @@ func run() (err error) {
 	return err
 }
 
-// build compiles what is measured, with the settings of a release.
-func (b *bench) build(ctx context.Context) error {
-	b.rehearse, b.inProcess = filepath.Join(b.scratch, "rehearse"), filepath.Join(b.scratch, "bench.test")
-	for _, args := range [][]string{
-		{"build", "-trimpath", "-o", b.rehearse, "./cmd/rehearse"},
-		{"test", "-trimpath", "-c", "-o", b.inProcess, "./internal/dev/bench"},
-	} {
-		cmd := exec.CommandContext(ctx, "go", args...)
-		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("%s: %w\n%s", cmd, err, out)
-		}
-	}
-	return nil
+// sections returns those whose names match.
+func (b *bench) sections(only *regexp.Regexp) ([]section, error) {
+	all := slices.Concat([]section{
+		{"turns", b.turnRows}, {"project", b.projectRows}, {"mutants", b.mutantRows}, {"search", b.searchRows}, {"programs", b.programRows},
+	}, b.scalingSections())
+	names := strings.Join(lists.Map(all, func(s section) string { return s.name }), ", ")
+	chosen := slices.DeleteFunc(all, func(s section) bool { return !only.MatchString(s.name) })
+	return chosen, demand(len(chosen) > 0, "no section matches %q; they are %s", only, names)
 }
 
-func (b *bench) measureSections(ctx context.Context, only *regexp.Regexp) ([]row, error) {
+func measureSections(ctx context.Context, sections []section) ([]row, error) {
 	var rows []row
-	for _, s := range []section{
-		{"turns", b.turnRows}, {"project", b.projectRows}, {"mutants", b.mutantRows}, {"search", b.searchRows}, {"scaling", b.scalingRows},
-		{"programs", b.programRows},
-	} {
-		if !only.MatchString(s.name) {
-			continue
-		}
+	for _, s := range sections {
 		fmt.Fprintln(os.Stderr, "measuring", s.name)
 		more, err := s.measure(ctx)
 		if err != nil {
@@ -116,10 +109,29 @@ func (b *bench) measureSections(ctx context.Context, only *regexp.Regexp) ([]row
 		}
 		rows = append(rows, more...)
 	}
-	if len(rows) == 0 {
-		return nil, fmt.Errorf("no section matches %q", only)
-	}
 	return rows, nil
+}
+
+// compile makes a program of a package with the settings of a release, and returns its path.
+func (b *bench) compile(ctx context.Context, name, pkg string, verb ...string) (string, error) {
+	program := filepath.Join(b.scratch, name)
+	cmd := exec.CommandContext(ctx, "go", append(verb, "-trimpath", "-o", program, pkg)...)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	return program, prepare(cmd)
+}
+
+// install fetches the npm packages of some folders. Each section asks for its own,
+// so that those which compare with no peer need only Go.
+func install(ctx context.Context, dirs ...string) error {
+	return prepare(exec.CommandContext(ctx, "make", lists.Map(dirs, func(dir string) string { return dir + "/node_modules" })...))
+}
+
+// prepare runs a command whose output matters only if it fails.
+func prepare(cmd *exec.Cmd) error {
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
+	}
+	return nil
 }
 
 // conditions says where the figures come from. What cannot be found out is "unknown".
@@ -133,7 +145,7 @@ func (b *bench) conditions(ctx context.Context) string {
 	cpus, _ := os.ReadFile("/proc/cpuinfo")
 	load, _ := os.ReadFile("/proc/loadavg")
 	node, _ := exec.CommandContext(ctx, "node", "--version").Output()
-	return fmt.Sprintf("%s. %d cores of %s, load average %s at the end. %s, Node %s. Runs of each command: %d; of Stryker: %d.",
+	return fmt.Sprintf("%s. %d cores of %s, load %s. %s, Node %s. Runs: %d; of Stryker: %d.",
 		time.Now().UTC().Format(time.DateOnly), runtime.NumCPU(), find(`model name\s*:(.*)`, cpus), find(`^(\S+)`, load),
 		strings.Replace(runtime.Version(), "go", "Go ", 1), find(`v(.*)`, node), b.runs, b.strykerRuns)
 }

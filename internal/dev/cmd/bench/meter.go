@@ -18,11 +18,17 @@ const meterArg = "meter"
 
 // A cost is what a command and all its descendants used.
 type cost struct {
-	CPU, Wall time.Duration
-	Peak      int64 // bytes resident in the largest process
+	CPU  time.Duration
+	Peak int64 // bytes resident in the largest process
 }
 
-// meter runs a command, and writes its cost to a file as JSON.
+// A reading is what the meter saw of a command.
+type reading struct {
+	Cost cost
+	Exit int
+}
+
+// meter runs a command, and writes its [reading] to a file as JSON.
 //
 // It is a process of its own for two reasons. It adopts the workers that the
 // command does not wait for, whose time would otherwise go uncounted. And Linux
@@ -33,11 +39,9 @@ func meter(file string, args []string) error {
 	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); cmd.ProcessState == nil {
 		return err
 	}
-	wall := time.Since(start)
 	if err := awaitOrphans(); err != nil {
 		return err
 	}
@@ -45,7 +49,7 @@ func meter(file string, args []string) error {
 	if err := syscall.Getrusage(syscall.RUSAGE_CHILDREN, &used); err != nil {
 		return err
 	}
-	data, err := json.Marshal(cost{CPU: time.Duration(used.Utime.Nano() + used.Stime.Nano()), Wall: wall, Peak: used.Maxrss << 10})
+	data, err := json.Marshal(reading{cost{time.Duration(used.Utime.Nano() + used.Stime.Nano()), used.Maxrss << 10}, cmd.ProcessState.ExitCode()})
 	if err != nil {
 		return err
 	}

@@ -9,10 +9,13 @@ import (
 	"time"
 )
 
-const peerTests = 8
+const (
+	peerDir   = "bench/peer-langgraph"
+	peerTests = 8
+)
 
 func (b *bench) peerPath(name string) string {
-	return filepath.Join(b.root, "bench", "peer-langgraph", name)
+	return filepath.Join(b.root, peerDir, name)
 }
 
 // langGraph returns the job of the peer's twenty-turn run, which adds the CPU

@@ -4,72 +4,112 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"time"
+	"os"
+	"path/filepath"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
-// growth is how many times more work the larger project of a pair is.
-const growth = 10
-
-// A dimension is one way in which a project grows.
+// A dimension is one command, and one way in which its input grows.
 type dimension struct {
-	work  string // a format that takes the larger size
-	unit  string
-	small int
-	// write makes a project of a size, and returns its folder and its number of tests.
-	write    func(size int) (dir string, tests int, err error)
-	parallel bool
+	name  string
+	work  string // a format that takes the size
+	size  int
+	write func(size int) (project, error)
+	// job returns the command to measure, once it has prepared the project for it.
+	job func(context.Context, project) (job, error)
 }
 
-// scalingRows runs "rehearse test" on pairs of projects, one ten times the other.
-func (b *bench) scalingRows(ctx context.Context) ([]row, error) {
-	var rows []row
-	for _, d := range []dimension{
-		{work: "A document of %d sections", unit: "section", small: 1000, write: b.longDocument},
-		{work: "A run of %d turns", unit: "turn", small: 1000, write: b.longRun},
-		{work: "Twenty replies of %d kB", unit: "kB", small: 25, write: b.longReplies},
-		{work: "%d scenarios", unit: "scenario", small: 100, write: b.manyScenarios, parallel: true},
-	} {
-		sizes := []int{d.small, growth * d.small}
-		costs, err := b.measureSizes(ctx, d, sizes)
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, d.rows(sizes, costs)...)
+func (b *bench) dimensions() []dimension {
+	return []dimension{
+		{"mutate-steps", "`mutate`, graph of %d steps", 200, b.longGraph, b.mutateJob},
+		{"prove-steps", "`prove`, graph of %d steps", 200, b.longGraph, b.proveJob},
+		{"init-prompts", "`init`, %d prompts", 200, b.promptChain, b.initJob},
+		{"mutate-fields", "`mutate`, %d reply fields", 80, b.wideReply, b.mutateJob},
+		{"explore-steps", "`explore`, graph of %d steps", 2000, b.longGraph, b.exploreJob},
+		{"explore-prompts", "`explore`, %d prompts", 2000, b.promptChain, b.exploreJob},
+		{"prove-scenarios", "`prove`, %d scenarios", 1000, b.manyScenarios, b.proveJob},
+		{"test-sections", "`test`, %d sections", 10_000, b.longDocument, b.testJob},
+		{"test-turns", "`test`, %d turns", 10_000, b.longRun, b.testJob},
+		{"test-replies", "`test`, twenty %d kB replies", 250, b.longReplies, b.testJob},
 	}
-	return rows, nil
 }
 
-func (b *bench) measureSizes(ctx context.Context, d dimension, sizes []int) ([]cost, error) {
+// scalingSections has a section of one row for each dimension.
+func (b *bench) scalingSections() []section {
+	return lists.Map(b.dimensions(), func(d dimension) section {
+		return section{"scaling/" + d.name, func(ctx context.Context) ([]row, error) { return b.scalingRow(ctx, d) }}
+	})
+}
+
+// scalingRow measures a command beside the same on a tenth of its input.
+func (b *bench) scalingRow(ctx context.Context, d dimension) ([]row, error) {
 	var jobs []job
-	for _, size := range sizes {
-		dir, tests, err := d.write(size)
+	for _, size := range []int{d.size, d.size / 10} {
+		p, err := d.write(size)
 		if err != nil {
 			return nil, err
 		}
-		if _, err := b.measure(ctx, 1, b.tests(dir, tests, "--update")); err != nil {
+		j, err := d.job(ctx, p)
+		if err != nil {
 			return nil, err
 		}
-		jobs = append(jobs, b.tests(dir, tests))
+		jobs = append(jobs, j)
 	}
-	return b.measure(ctx, b.runs, jobs...)
+	costs, err := b.measure(ctx, b.runs, jobs...)
+	if err != nil {
+		return nil, err
+	}
+	return []row{{fmt.Sprintf(d.work, d.size), costs[0], "a tenth: " + costs[1].String()}}, nil
 }
 
-func (d dimension) rows(sizes []int, costs []cost) []row {
-	const small, large = 0, 1
-	cpu := func(i int) string {
-		return fmt.Sprintf("%s (%s a %s)", duration(costs[i].CPU), duration(costs[i].CPU/time.Duration(sizes[i])), d.unit)
+func (b *bench) writeGoldens(ctx context.Context, p project) error {
+	_, err := b.measure(ctx, 1, b.tests(p.dir, p.scenarios, "--update"))
+	return err
+}
+
+func (b *bench) testJob(ctx context.Context, p project) (job, error) {
+	return b.tests(p.dir, p.scenarios), b.writeGoldens(ctx, p)
+}
+
+// The scenarios of a generated project all take one path, so mutate and prove
+// miss some mutants, and exit with this.
+const exitMissed = 1
+
+func (b *bench) mutateJob(ctx context.Context, p project) (job, error) {
+	all, err := b.countMutants(ctx, p.dir)
+	j := b.command(p.dir, onJSON(func(t tally) error { return t.check(all) }), "mutate")
+	j.exit = exitMissed
+	return j, errors.Join(err, b.writeGoldens(ctx, p))
+}
+
+func (b *bench) proveJob(ctx context.Context, p project) (job, error) {
+	all, err := b.countMutants(ctx, p.dir)
+	j := b.command(p.dir, onJSON(func(shown proof) error {
+		return errors.Join(shown.check(p.scenarios, all), shown.discard())
+	}), "prove")
+	j.exit = exitMissed
+	return j, errors.Join(err, b.writeGoldens(ctx, p))
+}
+
+// initJob starts each run from the bare document.
+func (b *bench) initJob(_ context.Context, p project) (job, error) {
+	j := b.command(p.dir, onJSON(func(r struct {
+		Complete                   bool
+		Scenarios, Mutants, Missed int
+	}) error {
+		return demand(r.Complete && r.Scenarios > 0 && r.Mutants > 0 && r.Missed == 0, "it reports %+v", r)
+	}), "init", p.document)
+	j.before = func() error {
+		return errors.Join(os.RemoveAll(filepath.Join(p.dir, "rehearse.yaml")), os.RemoveAll(filepath.Join(p.dir, "testdata")))
 	}
-	peak := func(i int) string {
-		return fmt.Sprintf("%s (%s a %s)", size(costs[i].Peak), size(costs[i].Peak/int64(sizes[i])), d.unit)
-	}
-	work := fmt.Sprintf(d.work, sizes[large])
-	rows := []row{
-		row{work: work + ": time", ours: cpu(large), other: "a tenth: " + cpu(small)}.atMost(ratio(costs[large].CPU, costs[small].CPU), growth),
-		row{work: work + ": memory", ours: peak(large), other: "a tenth: " + peak(small)}.atMost(ratio(costs[large].Peak, costs[small].Peak), growth),
-	}
-	if d.parallel {
-		rows = append(rows, coresRow(work, costs[large]))
-	}
-	return rows
+	return j, nil
+}
+
+func (b *bench) exploreJob(_ context.Context, p project) (job, error) {
+	return b.command(p.dir, onJSON(func(e exploration) error {
+		return demand(e.Complete && e.MostTurns == p.mostTurns, "it found %+v", e)
+	}), "explore", p.document), nil
 }

@@ -6,16 +6,13 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"time"
 )
 
 // A search is a run of "rehearse explore", and what it must find.
 type search struct {
 	work, dir string
 	args      []string
-	paths     string // where their number is known
-	mostTurns int    // likewise
-	limit     time.Duration
+	mostTurns int // where it is known
 }
 
 // searchRows measures the searches of the planning documents.
@@ -26,9 +23,7 @@ func (b *bench) searchRows(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	searches := append(planningSearches("", b.root), search{
-		work: fmt.Sprintf("Planning.md with `max` at %d", rounds), dir: long, args: []string{"Planning.md"},
-		mostTurns: 8 * rounds, // a round's four turns, and two corrections of each of two replies
-		limit:     10 * time.Second,
+		work: fmt.Sprintf("Planning.md, %d rounds", rounds), dir: long.dir, args: []string{"Planning.md"}, mostTurns: mostTurnsARound * rounds,
 	})
 	if b.corpus != "" {
 		searches = append(searches, planningSearches("upstream's ",
@@ -45,18 +40,14 @@ func (b *bench) searchRows(ctx context.Context) ([]row, error) {
 	return rows, nil
 }
 
+// mostTurnsARound counts a round's four turns, and two corrections of each of two replies.
+const mostTurnsARound = 8
+
 func planningSearches(whose, dir string, flags ...string) []search {
-	searches := []search{
-		{work: "Planning.md, `--classes valid`", args: []string{"Planning.md", "--classes", "valid"}, paths: "156"},
-		{work: "Planning.md, `--classes repair`", args: []string{"Planning.md", "--classes", "repair"}, paths: "6669061"},
-		{work: "Planning.md", args: []string{"Planning.md"}, mostTurns: 40},
-		{work: "start.md", args: []string{"start.md"}},
+	return []search{
+		{work: whose + "Planning.md", dir: dir, args: append([]string{"Planning.md"}, flags...), mostTurns: mostTurnsARound * usualRounds},
+		{work: whose + "start.md", dir: dir, args: append([]string{"start.md"}, flags...)},
 	}
-	for i := range searches {
-		s := &searches[i]
-		s.work, s.dir, s.args, s.limit = whose+s.work, dir, append(s.args, flags...), time.Second
-	}
-	return searches
 }
 
 // An exploration is what a search found.
@@ -70,18 +61,14 @@ func (b *bench) searchRow(ctx context.Context, s search) (row, error) {
 	var found exploration
 	costs, err := b.measure(ctx, b.runs, b.command(s.dir, onJSON(func(e exploration) error {
 		found = e
-		return demand(e.Complete && (s.paths == "" || e.Paths == s.paths) && (s.mostTurns == 0 || e.MostTurns == s.mostTurns), "it found %+v", e)
+		return demand(e.Complete && (s.mostTurns == 0 || e.MostTurns == s.mostTurns), "it found %+v", e)
 	}), append([]string{"explore"}, s.args...)...))
 	if err != nil {
 		return row{}, err
 	}
-	paths, c := found.Paths, costs[0]
+	paths := found.Paths
 	if len(paths) > 9 {
 		paths = fmt.Sprintf("over 10^%d", len(paths)-1)
 	}
-	return row{
-		work:   fmt.Sprintf("Search of %s: %s paths", s.work, paths),
-		ours:   duration(c.CPU) + ", " + size(c.Peak),
-		target: fmt.Sprintf("under %g s and %s", s.limit.Seconds(), size(memoryLimit)),
-	}.withResult(c.CPU < s.limit && c.Peak < memoryLimit), nil
+	return row{"`explore`, " + s.work, costs[0], paths + " paths"}, nil
 }

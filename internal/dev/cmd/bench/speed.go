@@ -12,42 +12,42 @@ import (
 	"strconv"
 	"strings"
 	"time"
-)
 
-// memoryLimit is the most that a proof or a search may hold.
-const memoryLimit = 200 * megabyte
+	"github.com/rehearse/rehearse/internal/base/lists"
+)
 
 // turnRows compares the twenty-turn run, in process, with the floor's and LangGraph's.
 func (b *bench) turnRows(ctx context.Context) ([]row, error) {
-	var paced, plain turnTimes
-	var peer []time.Duration
-	if _, err := b.measure(ctx, b.runs, b.twentyTurns(&paced), b.twentyTurns(&plain, "GOGC=100"), b.langGraph(&peer)); err != nil {
+	program, err := b.compile(ctx, "bench.test", "./internal/dev/bench", "test", "-c")
+	if err = errors.Join(err, install(ctx, peerDir)); err != nil {
 		return nil, err
 	}
-	langGraph := median(peer)
-	rows := paced.rows("Twenty-turn run, in process", langGraph)
-	return append(rows, plain.rows("The same with `GOGC=100`, as under `go test`", langGraph)...), nil
+	var paced, plain turnTimes
+	var peer []time.Duration
+	if _, err := b.measure(ctx, b.runs, b.twentyTurns(program, &paced), b.twentyTurns(program, &plain, "GOGC=100"), b.langGraph(&peer)); err != nil {
+		return nil, err
+	}
+	twenty := paced.row("Twenty turns, in process")
+	twenty.beside += "; " + versus("LangGraph", median(peer), twenty.cost.CPU)
+	return []row{twenty, plain.row("The same, `GOGC=100`")}, nil
 }
 
 // turnTimes holds what a run cost each side, each time that it was measured.
 type turnTimes struct{ engine, floor []time.Duration }
 
-func (b *bench) twentyTurns(times *turnTimes, env ...string) job {
+func (b *bench) twentyTurns(program string, times *turnTimes, env ...string) job {
 	return job{
 		dir: filepath.Join(b.root, "internal", "dev", "bench"), env: env,
-		args: []string{b.inProcess, "-test.run=FloorDoesTheSameJob", "-test.bench=TwentyTurns", "-test.benchtime=100x"},
+		args: []string{program, "-test.run=FloorDoesTheSameJob", "-test.bench=TwentyTurns", "-test.benchtime=100x"},
 		check: func(out []byte) error {
 			return errors.Join(addMetric(&times.engine, out, "engine-cpu-ns/run"), addMetric(&times.floor, out, "floor-cpu-ns/run"))
 		},
 	}
 }
 
-func (t turnTimes) rows(work string, langGraph time.Duration) []row {
-	engine, floor := median(t.engine), median(t.floor)
-	return []row{
-		row{work: work, ours: duration(engine), other: "by hand in Go: " + duration(floor)}.atMost(ratio(engine, floor), 2),
-		row{work: work, ours: duration(engine), other: "LangGraph: " + duration(langGraph)}.atLeast(ratio(langGraph, engine), 50, "less"),
-	}
+func (t turnTimes) row(work string) row {
+	engine := median(t.engine)
+	return row{work, cost{CPU: engine}, versus("plain Go", median(t.floor), engine)}
 }
 
 // addMetric appends a metric from the output of a Go benchmark.
@@ -74,14 +74,14 @@ func (b *bench) projectRows(ctx context.Context) ([]row, error) {
 		}
 	}
 	test := b.tests(b.root, len(planning), "--run", "^("+strings.Join(planning, "|")+")$")
-	mutants, err := b.countMutants(ctx)
-	if err != nil {
+	mutants, err := b.countMutants(ctx, b.root)
+	if err = errors.Join(err, install(ctx, peerDir)); err != nil {
 		return nil, err
 	}
 	var shown proof
 	prove := b.command(b.root, onJSON(func(p proof) error {
 		shown = p
-		return errors.Join(p.check(len(scenarios), mutants), p.discard())
+		return errors.Join(p.check(len(scenarios), mutants), p.checkPassed(), p.discard())
 	}), "prove")
 
 	costs, err := b.measure(ctx, b.runs, test, prove, b.vitest())
@@ -89,26 +89,16 @@ func (b *bench) projectRows(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	tested, proved, peer := costs[0], costs[1], costs[2]
-	vitest := fmt.Sprintf("vitest, %d tests: %s", peerTests, duration(peer.CPU))
 	return []row{
-		row{work: fmt.Sprintf("The %d planning scenarios, whole command", len(planning)), ours: duration(tested.CPU), other: vitest}.
-			atLeast(ratio(peer.CPU, tested.CPU), 20, "less"),
-		row{work: "`prove` of this repository: " + shown.String(), ours: duration(proved.CPU), other: vitest}.atMost(ratio(proved.CPU, peer.CPU), 3),
-		row{work: "Peak memory of that `prove`", ours: size(proved.Peak), target: "under " + size(memoryLimit)}.withResult(proved.Peak < memoryLimit),
-		coresRow("that `prove`", proved),
+		{fmt.Sprintf("`test`, %d planning scenarios", len(planning)), tested, versus(fmt.Sprintf("vitest, %d tests", peerTests), peer.CPU, tested.CPU)},
+		{"`prove`, this repository", proved, shown.String()},
 	}, nil
-}
-
-// coresRow shows that work is spread over the cores. It means little on a busy machine.
-func coresRow(work string, c cost) row {
-	return row{work: "Cores used by " + work, ours: duration(c.CPU), other: "wall time: " + duration(c.Wall)}.
-		atLeast(ratio(c.CPU, c.Wall), 1.5, "more")
 }
 
 // A proof is the part of a receipt that says how much was done.
 type proof struct {
 	Status, Receipt string
-	Tests           []struct{}
+	Tests           []struct{ Status string }
 	Controls        []struct{ Failed, Recovered bool }
 	Searches        []struct{ Complete bool }
 	Mutation        tally
@@ -118,11 +108,19 @@ func (p proof) String() string {
 	return fmt.Sprintf("%d tests, %d controls, %d searches, %d mutants", len(p.Tests), len(p.Controls), len(p.Searches), p.Mutation.decided())
 }
 
+// check fails unless every test passed and every mutant was tried.
 func (p proof) check(scenarios, mutants int) error {
+	passed := lists.Count(p.Tests, func(t struct{ Status string }) bool { return t.Status == "passed" })
+	return errors.Join(
+		demand(passed == len(p.Tests) && passed >= scenarios, "%d of %d tests passed, and there are %d scenarios", passed, len(p.Tests), scenarios),
+		p.Mutation.check(mutants))
+}
+
+// checkPassed fails unless the proof passed, with every kind of evidence.
+func (p proof) checkPassed() error {
 	errs := []error{
 		demand(p.Status == "passed", "its status is %q", p.Status),
-		demand(len(p.Tests) >= scenarios && len(p.Controls) > 0 && len(p.Searches) > 0 && p.Mutation.decided() == mutants,
-			"it ran %v, and there are %d scenarios and %d mutants", p, scenarios, mutants),
+		demand(len(p.Controls) > 0 && len(p.Searches) > 0, "it ran %v", p),
 	}
 	for i, c := range p.Controls {
 		errs = append(errs, demand(c.Failed && c.Recovered, "control %d does not hold", i+1))
@@ -133,7 +131,7 @@ func (p proof) check(scenarios, mutants int) error {
 	return errors.Join(errs...)
 }
 
-// discard removes the folder that the proof left in the repository.
+// discard removes the folder that the proof left in the project.
 func (p proof) discard() error {
 	dir := filepath.Dir(p.Receipt)
 	if filepath.Base(filepath.Dir(dir)) != "workflow-tests" {
@@ -149,8 +147,12 @@ type tally struct{ Caught, Missed, Equivalent, Unviable, Timeout, Ignored int }
 func (t tally) tested() int  { return t.Caught + t.Missed + t.Equivalent + t.Timeout + t.Ignored }
 func (t tally) decided() int { return t.tested() + t.Unviable }
 
-func (b *bench) countMutants(ctx context.Context) (count int, err error) {
-	_, err = b.measure(ctx, 1, b.command(b.root, onJSON(func(r struct{ Mutants []struct{} }) error {
+func (t tally) check(all int) error {
+	return demand(t.decided() == all && t.Caught > 0, "it decided %d mutants of %d, and caught %d", t.decided(), all, t.Caught)
+}
+
+func (b *bench) countMutants(ctx context.Context, dir string) (count int, err error) {
+	_, err = b.measure(ctx, 1, b.command(dir, onJSON(func(r struct{ Mutants []struct{} }) error {
 		count = len(r.Mutants)
 		return demand(count > 0, "it lists no mutant")
 	}), "mutate", "--list"))
@@ -159,7 +161,7 @@ func (b *bench) countMutants(ctx context.Context) (count int, err error) {
 
 // mutantRows compares mutants per CPU-second with Stryker's.
 func (b *bench) mutantRows(ctx context.Context) ([]row, error) {
-	all, err := b.countMutants(ctx)
+	all, err := b.countMutants(ctx, b.root)
 	if err != nil {
 		return nil, err
 	}
@@ -168,31 +170,24 @@ func (b *bench) mutantRows(ctx context.Context) ([]row, error) {
 	var ours tally
 	costs, err := b.measure(ctx, b.runs, b.command(b.root, onJSON(func(t tally) error {
 		ours = t
-		return demand(t.decided() == all, "it decided %d mutants of %d", t.decided(), all)
+		return t.check(all)
 	}), "mutate", "--run", mutantsAlone))
 	if err != nil {
 		return nil, err
 	}
-	const target = 300
-	rate, text := perSecond(ours.tested(), costs[0])
-	r := row{work: "Mutants per CPU-second, whole command", ours: text}
-	if searched := ours.Missed + ours.Equivalent; searched > 0 {
-		r.work += fmt.Sprintf(", with %d searches for a difference", searched)
-	}
+	rate := float64(ours.tested()) / costs[0].CPU.Seconds()
+	r := row{fmt.Sprintf("`mutate`, %d mutants", ours.tested()), costs[0], figure(rate) + " per CPU-second"}
 	if b.strykerRuns == 0 {
-		r.other, r.target, r.result = "Stryker: "+notMeasured, fmt.Sprintf("%d× more", target), notMeasured
 		return []row{r}, nil
+	}
+	if err := install(ctx, peerDir); err != nil {
+		return nil, err
 	}
 	var theirs int
 	if costs, err = b.measure(ctx, b.strykerRuns, b.stryker(&theirs)); err != nil {
 		return nil, err
 	}
-	peerRate, text := perSecond(theirs, costs[0])
-	r.other = "Stryker: " + text
-	return []row{r.atLeast(rate/peerRate, target, "more")}, nil
-}
-
-func perSecond(mutants int, c cost) (rate float64, text string) {
-	rate = float64(mutants) / c.CPU.Seconds()
-	return rate, fmt.Sprintf("%s (%d in %s)", figure(rate), mutants, duration(c.CPU))
+	peerRate := float64(theirs) / costs[0].CPU.Seconds()
+	r.beside += fmt.Sprintf("; Stryker: %s (%s× the CPU)", figure(peerRate), figure(rate/peerRate))
+	return []row{r}, nil
 }

@@ -7,40 +7,35 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rehearse/rehearse/internal/base/words"
 )
 
-// A row is one target, and how rehearse stands against it.
-type row struct{ work, ours, other, ratio, target, result string }
-
-const notMeasured = "not measured"
-
-// atMost completes a row whose ratio may not exceed a limit.
-func (r row) atMost(ratio, limit float64) row {
-	r.ratio, r.target = figure(ratio)+"×", fmt.Sprintf("at most %g×", limit)
-	return r.withResult(ratio <= limit)
-}
-
-// atLeast completes a row whose ratio must reach a limit. The word says which way it points.
-func (r row) atLeast(ratio, limit float64, word string) row {
-	r.ratio, r.target = figure(ratio)+"× "+word, fmt.Sprintf("%g× %s", limit, word)
-	return r.withResult(ratio >= limit)
-}
-
-func (r row) withResult(met bool) row {
-	r.result = "**missed**"
-	if met {
-		r.result = "met"
-	}
-	return r
+// A row is what some work costs rehearse, and what there is to compare that with.
+type row struct {
+	work   string
+	cost   cost
+	beside string
 }
 
 func table(rows []row) string {
 	var out strings.Builder
-	out.WriteString("| Work | rehearse | Beside | Ratio | Target | Result |\n|---|---|---|---|---|---|\n")
+	out.WriteString(words.MarkdownHeader("Work", "CPU", "Memory", "Beside"))
 	for _, r := range rows {
-		fmt.Fprintf(&out, "| %s |\n", strings.Join([]string{r.work, r.ours, r.other, r.ratio, r.target, r.result}, " | "))
+		peak := "" // of work that is only a part of its process
+		if r.cost.Peak > 0 {
+			peak = size(r.cost.Peak)
+		}
+		out.WriteString(words.MarkdownRow(r.work, duration(r.cost.CPU), peak, r.beside))
 	}
 	return out.String()
+}
+
+func (c cost) String() string { return duration(c.CPU) + ", " + size(c.Peak) }
+
+// versus gives a peer's CPU time, and its ratio to ours.
+func versus(peer string, theirs, ours time.Duration) string {
+	return fmt.Sprintf("%s: %s (%s×)", peer, duration(theirs), figure(ratio(theirs, ours)))
 }
 
 // figure writes a number to about three digits, and never with an exponent.
