@@ -34,7 +34,7 @@ func (r *Results) mutantItems() (items []Item) {
 		missed = Noted
 	}
 	for _, m := range r.Mutation.Mutants {
-		item := Item{Group: MutantGroup, Name: m.Name(), Pos: source.Pos{File: m.File, Line: m.Line, Column: m.Column}, State: Unscored, Result: string(m.Outcome)}
+		item := Item{Group: MutantGroup, Name: m.Name(), Variant: m.Change(), Pos: source.Pos{File: m.File, Line: m.Line, Column: m.Column}, State: Unscored, Result: string(m.Outcome)}
 		switch m.Outcome {
 		case mutants.Caught:
 			item.State = Passed
@@ -46,7 +46,7 @@ func (r *Results) mutantItems() (items []Item) {
 		items = append(items, item)
 	}
 	for _, stale := range r.Mutation.Stale {
-		items = append(items, Item{Group: MutantGroup, Name: "ignore", Pos: r.Mutation.StaleAt[stale], State: Noted, Result: "stale", Detail: stale, Next: afterStaleIgnore})
+		items = append(items, Item{Group: MutantGroup, Name: "ignore", Variant: stale, Pos: r.Mutation.StaleAt[stale], State: Noted, Result: "stale", Detail: stale, Next: afterStaleIgnore})
 	}
 	return items
 }

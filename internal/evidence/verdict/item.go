@@ -15,8 +15,10 @@ import (
 type Item struct {
 	Group Group
 	Name  string
-	Pos   source.Pos // of what went wrong, where that is known
-	State State
+	// Variant tells it from others of that name, such as the mutants of one place.
+	Variant string
+	Pos     source.Pos // of what went wrong, where that is known
+	State   State
 	// Result is a few words, and Detail may be many lines.
 	Result, Detail string
 	// Next says what to do about an item that needs attention.

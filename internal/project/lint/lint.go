@@ -1,5 +1,5 @@
 // Package lint gathers the problems of documents in either language, and writes
-// them for people, for scripts and for code scanning.
+// them for people and for scripts.
 package lint
 
 import (

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
+	"errors"
+	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/yuin/goldmark"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/dev/prooftest"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
@@ -31,8 +35,10 @@ func nastyItems() []verdict.Item {
 	}
 }
 
+func inSubfolder(file string) string { return "sub/" + file }
+
 func TestJUnitIsWellFormedWhateverWasSaid(t *testing.T) {
-	data, err := ci.JUnit(nastyItems())
+	data, err := ci.JUnit(nastyItems(), inSubfolder)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,8 +57,55 @@ func TestJUnitIsWellFormedWhateverWasSaid(t *testing.T) {
 	}
 }
 
+func TestNoTwoJUnitCasesShareAName(t *testing.T) {
+	test := func(name string) verdict.Item { return verdict.Item{Group: verdict.TestGroup, Name: name} }
+	mutant := func(change string) verdict.Item {
+		return verdict.Item{Group: verdict.MutantGroup, Name: "w.md:1:1 op", Variant: change}
+	}
+	long := strings.Repeat("x", 100)
+	data, err := ci.JUnit([]verdict.Item{
+		test("a"), test("a (2)"), test("a"), test("a (3)"), test("\x00"), test(`\x00`), {Group: verdict.ClaimGroup, Name: "a"},
+		mutant("a  ->  b"), mutant(long + "1"), mutant(long + "2"),
+	}, inSubfolder)
+	var got struct {
+		Cases []struct {
+			Name string `xml:"name,attr"`
+		} `xml:"testsuite>testcase"`
+	}
+	if err := errors.Join(err, xml.Unmarshal(data, &got)); err != nil {
+		t.Fatal(err)
+	}
+	want := `[{a} {a (2)} {a (3)} {a (3) (2)} {\x00} {\x00 (2)} {a} {w.md:1:1 op: a -> b} {w.md:1:1 op: X... fe857f5b} {w.md:1:1 op: X... 678c2ee1}]`
+	if names := strings.ReplaceAll(fmt.Sprint(got.Cases), long, "X"); names != want {
+		t.Errorf("got %s", names)
+	}
+}
+
+func TestTheFirstTenAnnotationsShowEveryKindOfFailure(t *testing.T) {
+	var items []verdict.Item
+	add := func(n int, group verdict.Group, state verdict.State, line int) {
+		items = append(items, slices.Repeat([]verdict.Item{{Group: group, Name: fmt.Sprint(line), State: state, Pos: source.Pos{Line: line}}}, n)...)
+	}
+	titles := func() string {
+		found := regexp.MustCompile(`title=(.*)::`).FindAllStringSubmatch(ci.Annotations(items, inSubfolder), 5)
+		return strings.Join(lists.Map(found, func(f []string) string { return f[1] }), ", ")
+	}
+	add(12, verdict.LintGroup, verdict.Noted, 1)
+	add(12, verdict.MutantGroup, verdict.Failed, 1)
+	add(1, verdict.MutantGroup, verdict.Failed, 2)
+	add(2, verdict.ControlGroup, verdict.Failed, 1)
+	if got := titles(); got != "control 1, control 1, mutant 1, mutant 2, mutant 1" {
+		t.Errorf("got %s", got)
+	}
+	add(12, verdict.LintGroup, verdict.Failed, 2)
+	add(1, verdict.InvariantGroup, verdict.Failed, 1)
+	if got := titles(); got != "control 1, lint 2, invariant 1, control 1, lint 2" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAnAnnotationIsOneLine(t *testing.T) {
-	text := ci.Annotations(nastyItems(), func(file string) string { return "sub/" + file })
+	text := ci.Annotations(nastyItems(), inSubfolder)
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	if len(lines) != 2 || strings.ContainsAny(text, "\r\x1b") || lines[1] != "::warning title=invariant unknown::incomplete" {
 		t.Fatalf("got %q", lines)

@@ -6,37 +6,12 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/shard"
-	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/proof"
 	"github.com/rehearse/rehearse/internal/scenario/changes"
 )
-
-// Annotations returns a GitHub workflow command, one a line, for each item that
-// needs attention. place gives a file's path from the repository's root.
-func Annotations(items []verdict.Item, place func(file string) string) string {
-	data := strings.NewReplacer("%", "%25", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
-	var out strings.Builder
-	for _, item := range verdict.Attention(items) {
-		level := map[verdict.State]string{verdict.Failed: "error", verdict.Incomplete: "warning", verdict.Noted: "notice"}[item.State]
-		fmt.Fprintf(&out, "::%s ", level)
-		if pos := item.Pos; pos.File != "" {
-			fmt.Fprintf(&out, "file=%s,", property.Replace(source.Printable(place(pos.File))))
-			if pos.Line > 0 {
-				fmt.Fprintf(&out, "line=%d,", pos.Line)
-			}
-			if pos.Column > 0 {
-				fmt.Fprintf(&out, "col=%d,", pos.Column)
-			}
-		}
-		title, message := item.Title(), strings.TrimSpace(strings.TrimSpace(item.Result+"\n"+detail(item))+"\n"+item.Next)
-		fmt.Fprintf(&out, "title=%s::%s\n", property.Replace(source.Printable(title)), data.Replace(source.Printable(message)))
-	}
-	return out.String()
-}
 
 // These keep a summary under the 65,536 characters that GitHub allows a comment.
 const (

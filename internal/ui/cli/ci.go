@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -54,12 +53,19 @@ type publication struct {
 
 func (a *app) publish(flags *ciFlags, p publication) (err error) {
 	a.published = true
+	checkout, files, names := a.checkout(), source.NewTree(p.root), map[string]string{}
+	place := func(file string) string {
+		if names[file] == "" {
+			names[file] = checkout.Name(files.Path(file))
+		}
+		return names[file]
+	}
 	write := func(name string, format func() ([]byte, error)) {
 		if name != "" {
 			err = errors.Join(err, a.writeOutput(name, format))
 		}
 	}
-	write(flags.junit, func() ([]byte, error) { return ci.JUnit(p.Items) })
+	write(flags.junit, func() ([]byte, error) { return ci.JUnit(p.Items, place) })
 	write(flags.summary, func() ([]byte, error) { return p.Markdown(), nil })
 	write(flags.stryker, func() ([]byte, error) {
 		if p.mutation == nil || p.documents == nil {
@@ -68,11 +74,13 @@ func (a *app) publish(flags *ciFlags, p publication) (err error) {
 		return ci.Stryker(p.documents.Tree, p.mutation.Mutants)
 	})
 	if flags.annotations {
-		// GitHub names files from the root of its checkout.
-		checkout, files := source.NewTree(cmp.Or(a.getenv("GITHUB_WORKSPACE"), a.env.Dir)), source.NewTree(p.root)
-		fmt.Fprint(a.stderr, ci.Annotations(p.Items, func(file string) string { return checkout.Name(files.Path(file)) }))
+		fmt.Fprint(a.stderr, ci.Annotations(p.Items, place))
 	}
 	return err
+}
+
+func (a *app) checkout() ci.Checkout {
+	return ci.Checkout{Dir: a.env.Dir, Workspace: a.getenv("GITHUB_WORKSPACE")}
 }
 
 func (a *app) writeOutput(name string, format func() ([]byte, error)) error {

@@ -3,13 +3,17 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project/lint"
+	"github.com/rehearse/rehearse/internal/ui/ci"
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
@@ -69,7 +73,7 @@ func (a *app) printLint(report *lint.Report, format string) error {
 	case "json":
 		return a.printJSON(report)
 	case "sarif":
-		return a.printJSON(report.SARIF())
+		return a.printJSON(ci.Scan{Problems: report.Problems, Rules: lang.Rules(), Open: a.openScanned}.SARIF())
 	}
 	for _, p := range report.Problems {
 		c := yellow
@@ -80,4 +84,11 @@ func (a *app) printLint(report *lint.Report, format string) error {
 	}
 	fmt.Fprintf(a.stdout, "%s, %s in %s\n", words.Count(report.Errors, "error"), words.Count(report.Warnings, "warning"), words.Count(report.Files, "file"))
 	return nil
+}
+
+// openScanned gives no text for a file that cannot be read, since that is then its problem.
+func (a *app) openScanned(file string) (name, text string) {
+	path := a.abs(filepath.FromSlash(file))
+	data, _ := fs.ReadFile(source.NewTree(filepath.Dir(path)), filepath.Base(path))
+	return a.checkout().Name(path), string(data)
 }
