@@ -102,7 +102,9 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 	}
 	bar := a.startProgress(unit, 0)
 	defer bar.stop()
-	searcher.Options.Progress = bar.set
+	if searcher.Options.Progress = bar.set; bar == nil && unit == "runs" {
+		searcher.Options.Progress = a.logRuns()
+	}
 	report := &exploreReport{classes: flags.classes, files: map[string]string{}}
 	for _, job := range jobs {
 		finding, err := searcher.Search(ctx, job)
@@ -120,6 +122,19 @@ func (a *app) explore(ctx context.Context, flags *exploreFlags, args []string) e
 		a.printExploration(report)
 	}
 	return cmp.Or(written, err, statusError(report.Status()))
+}
+
+// logRuns reports progress where there can be no bar, since a program's search may take
+// so long that CI would take it for dead.
+func (a *app) logRuns() func(done, total int) {
+	const every = 15 * time.Second
+	last := time.Now()
+	return func(done, total int) {
+		if time.Since(last) >= every {
+			last = time.Now()
+			fmt.Fprintf(a.stderr, "%s made, about %d left\n", words.Count(done, "run"), total-done)
+		}
+	}
 }
 
 // suit fits the options to the kind of search that a document gets, and names what that counts.

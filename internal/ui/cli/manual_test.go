@@ -16,7 +16,7 @@ import (
 // in which a line of "..." stands for any lines.
 func TestManualExamples(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)(?:`([^`\n]+)`:\n\n)?```(\\w+)\n(.*?)```")
-	for _, page := range []string{"ci.md", "graphs.md", "init.md", "mutation.md", "lint.md", "live.md", "probe.md", "prove.md", "search.md", "tutorial.md"} {
+	for _, page := range []string{"ci.md", "graphs.md", "init.md", "mutation.md", "lint.md", "live.md", "probe.md", "program-search.md", "prove.md", "search.md", "tutorial.md"} {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", page))
 			if err != nil {
@@ -63,7 +63,7 @@ func checkConsole(t *testing.T, block, dir string, environ []string) {
 	}
 }
 
-func TestReadmeShowsARealFailure(t *testing.T) {
+func TestReadmeShowsRealFailures(t *testing.T) {
 	repo, dir := os.DirFS("../../.."), t.TempDir()
 	for _, name := range []string{"workflows", "testdata"} {
 		if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(filepath.Join("..", "..", "..", name))); err != nil {
@@ -80,9 +80,16 @@ func TestReadmeShowsARealFailure(t *testing.T) {
 	const start = "workflows/adversarial-planning/start.md"
 	folder(dir).write(t, "rehearse.yaml", read("rehearse.yaml"))
 	folder(dir).write(t, start, strings.Replace(read(start), "planning.decision.proceed && ", "", 1))
-	_, block, _ := strings.Cut(read("README.md"), "```console\n")
-	block, _, _ = strings.Cut(block, "```")
-	checkConsole(t, block, dir, nil)
+	block := func(text, kind string, index int) string {
+		body, _, _ := strings.Cut(strings.Split(text, "```"+kind+"\n")[index+1], "```")
+		return body
+	}
+	checkConsole(t, block(read("README.md"), "console", 1), dir, nil)
+
+	dir = t.TempDir()
+	folder(dir).write(t, "ship.sh", block(read("README.md"), "sh", 0))
+	folder(dir).write(t, "ship.program.yaml", block(read("docs/program-search.md"), "yaml", 0))
+	checkConsole(t, block(read("README.md"), "console", 0), dir, []string{"PATH=" + os.Getenv("PATH")})
 }
 
 // expandStars replaces each path that ends in /* with the files there, as a shell does.

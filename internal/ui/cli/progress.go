@@ -38,7 +38,7 @@ func progressCount(done, total int64) string {
 	if total <= 0 {
 		return strconv.FormatInt(done, 10)
 	}
-	return fmt.Sprintf("%d/%d", done, total)
+	return fmt.Sprintf("%d/%d, %d left", done, total, total-done)
 }
 
 // set says how much of the work is done.
