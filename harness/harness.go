@@ -29,6 +29,7 @@ import (
 // golden: that is for "rehearse test --update".
 func Run(t *testing.T, dir string) {
 	t.Helper()
+	t.Cleanup(lang.KeepWarm())
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		t.Fatal(err)

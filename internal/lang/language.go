@@ -19,6 +19,10 @@ func New() workflow.Language {
 	return FrontEnds{workflow.StepGraph: flow.New(), workflow.Markdown: xmd.New(), workflow.Program: program.New()}
 }
 
+// KeepWarm makes runs cheaper by keeping files and processes between them, until
+// release is called.
+func KeepWarm() (release func()) { return program.KeepWarm() }
+
 // FrontEnds is the language that picks a front end by each document's name.
 type FrontEnds map[workflow.Format]workflow.FrontEnd
 

@@ -2,7 +2,6 @@ package program
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -56,8 +55,8 @@ func (r *run) receiveCommand(w http.ResponseWriter) {
 		return
 	}
 	defer func() { _ = conn.Close() }()
-	c, decoder := &startedCommand{conn: conn}, gob.NewDecoder(buffered)
-	if decoder.Decode(&c.Start) != nil || len(c.Args) == 0 {
+	c := &startedCommand{conn: conn}
+	if c.Start, err = relay.ReceiveStart(buffered); err != nil {
 		return
 	}
 	if c.Args[0] == refusal {
@@ -72,20 +71,20 @@ func (r *run) receiveCommand(w http.ResponseWriter) {
 	r.box.Signal()
 	defer u.take(isThis)
 	for size := 0; ; {
-		var input relay.Input
-		if decoder.Decode(&input) != nil {
+		input, err := relay.ReceiveInput(buffered)
+		if err != nil {
 			return
 		}
-		if size += len(input.Text); size > providers.MaxText {
+		if size += len(input); size > providers.MaxText {
 			r.requests.fail(r.failure(workflow.OverBudget, "the program gave %s more than %d MiB of input", c.Args[0], providers.MaxText>>20))
 			return
 		}
 		u.mu.Lock()
 		if slices.Contains(u.commands, c) {
-			c.input.Write(input.Text)
+			c.input.WriteString(input)
 		}
 		u.mu.Unlock()
-		if input.End {
+		if input == "" {
 			r.begin(u.take(isThis))
 		}
 	}
@@ -99,7 +98,7 @@ func (r *run) begin(commands []*startedCommand) bool {
 			defer r.box.Work(-1)
 			result, err := r.result(c)
 			if err == nil {
-				_ = gob.NewEncoder(c.conn).Encode(result) // the program may have killed it
+				_ = result.Send(c.conn) // the program may have killed it
 			}
 		}()
 	}

@@ -21,6 +21,7 @@ type place struct {
 	// work is the program file's folder in the copy, and dir its name in the project.
 	work, dir string
 	written   map[string]bool // the files of the copy
+	spares    []spare
 }
 
 // copiedAt is the time of every file in a copy. Any other shows that it was written to.
@@ -81,9 +82,7 @@ func (p *place) write(entries ...[]entry) error {
 			case e.mode&fs.ModeSymlink != 0:
 				err = root.Symlink(string(e.data), e.name)
 			default:
-				p.written[e.name] = true
-				err = withoutForks(e.mode, func() error { return root.WriteFile(e.name, e.data, e.mode) })
-				err = errors.Join(err, root.Chtimes(e.name, copiedAt, copiedAt))
+				err = p.writeFile(root, e)
 			}
 			if err != nil {
 				return fmt.Errorf("cannot put %s in the program's copy: %w", e.name, err)
@@ -91,6 +90,23 @@ func (p *place) write(entries ...[]entry) error {
 		}
 	}
 	return nil
+}
+
+func (p *place) writeFile(root *os.Root, e entry) error {
+	p.written[e.name] = true
+	if !isWorthKeeping(e) || !takeSpare(e, root) {
+		if err := withoutForks(e.mode, func() error { return root.WriteFile(e.name, e.data, e.mode) }); err != nil {
+			return err
+		}
+	}
+	if err := root.Chtimes(e.name, copiedAt, copiedAt); err != nil || !isWorthKeeping(e) {
+		return err
+	}
+	info, err := root.Lstat(e.name)
+	if err == nil {
+		p.spares = append(p.spares, spare{e.data, filepath.Join(p.copy, filepath.FromSlash(e.name)), info})
+	}
+	return err
 }
 
 // given returns the files of the host's working directory, as entries beside the program file.

@@ -111,8 +111,9 @@ func (p *Program) newToolbox(at *place, address string) (*toolbox, error) {
 		}
 	}
 	t.policy.Names = slices.DeleteFunc(t.policy.Names, func(name string) bool { return slices.Contains(stoodIn, name) })
+	_, port, _ := strings.Cut(address, ":")
 	for _, name := range stoodIn {
-		scripts[name] = script(self, relay.Flag, address, name)
+		scripts[name] = script(self, relay.Flag, port, name)
 	}
 	for name, text := range scripts {
 		err = errors.Join(err, writeScript(at.bin, name, text))

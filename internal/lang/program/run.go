@@ -81,6 +81,11 @@ func (r *run) perform(ctx context.Context) *workflow.Failure {
 	if err := at.giveBack(ctx, files, given); err != nil && failure == nil {
 		return r.stopped(ctx, err)
 	}
+	if r.box != nil && r.box.State().Cleared {
+		for _, s := range at.spares {
+			s.keep()
+		}
+	}
 	return failure
 }
 

@@ -19,6 +19,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/version"
+	"github.com/rehearse/rehearse/internal/lang"
 )
 
 // Env is all that a command may know of its process.
@@ -79,6 +80,7 @@ func Process() int {
 
 // Main runs one command line and returns its exit status.
 func Main(ctx context.Context, env Env) int {
+	defer lang.KeepWarm()()
 	a := &app{env: env}
 	a.stdout, a.stderr = a.newStream(env.Stdout), a.newStream(env.Stderr)
 	root := a.rootCommand()

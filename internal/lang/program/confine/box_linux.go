@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,40 +9,56 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
 type platform struct {
-	keeper   *os.Process
+	keeper   *keeperProcess
 	control  *os.File
 	terminal *terminal
 	outputs  []*os.File
-	readers  sync.WaitGroup
-	closing  atomic.Bool
+	proc     proc
+
+	readers, reports sync.WaitGroup
+	closing          atomic.Bool
 }
 
-// noNamespaces is set once the system has given namespaces in which nothing is permitted.
-var noNamespaces atomic.Bool
+// Some systems give namespaces in which nothing is permitted. Those are tried only once.
+var namespacesWork, namespacesAreUseless atomic.Bool
 
 var errNoListener = errors.New("the process that keeps the program could not listen on the loopback address")
 
 // Open returns a box in which nothing runs yet.
 func Open() (*Box, error) {
-	if !noNamespaces.Load() {
+	if namespacesWork.Load() || !namespacesAreUseless.Load() {
 		b, err := open(true)
 		if err == nil {
+			namespacesWork.Store(true)
 			return b, nil
 		}
-		noNamespaces.Store(errors.Is(err, errNoListener))
+		namespacesAreUseless.Store(errors.Is(err, errNoListener))
 	}
 	return open(false)
 }
 
 func open(namespaces bool) (*Box, error) {
+	if k := idleKeeper(namespaces); k != nil {
+		if b, err := openWith(k); err == nil { // or else it has died while it waited
+			return b, nil
+		}
+	}
+	k, err := startKeeper(namespaces)
+	if err != nil {
+		return nil, err
+	}
+	return openWith(k)
+}
+
+func openWith(k *keeperProcess) (*Box, error) {
 	b := newBox()
-	err := b.startKeeper(namespaces)
+	b.keeper = k
+	err := b.order()
 	if err == nil {
 		err = b.takeListener()
 	}
@@ -50,7 +67,7 @@ func open(namespaces bool) (*Box, error) {
 		return nil, err
 	}
 	reports := reader{b.add(b.control), b.control}
-	b.readers.Go(func() {
+	b.reports.Go(func() {
 		for decoder := json.NewDecoder(reports); ; {
 			var state State
 			if decoder.Decode(&state) != nil {
@@ -59,71 +76,45 @@ func open(namespaces bool) (*Box, error) {
 			b.update(func(s *State) { *s = state })
 		}
 		if !b.closing.Load() {
-			b.update(func(s *State) { s.Broken = "the process that keeps the program has died" })
+			b.update(func(s *State) { s.Broken = cmp.Or(s.Broken, "the process that keeps the program has died") })
 		}
 	})
 	return b, nil
 }
 
-func (b *Box) startKeeper(namespaces bool) (err error) {
+// order gives the keeper the files of a new run.
+func (b *Box) order() (err error) {
 	if b.terminal, err = openTerminal(); err != nil {
 		return fmt.Errorf("cannot open a terminal for the program's input: %w", err)
 	}
 	b.gather(&b.readers, b.Terminal, b.terminal.ours)
-	files := []*os.File{b.terminal.theirs}
-	defer func() {
-		for _, file := range files[1:] {
-			_ = file.Close()
-		}
-	}()
+	fds := []int{int(b.terminal.theirs.Fd())}
 	for _, output := range []*Output{b.Stdout, b.Stderr} {
 		r, w, err := os.Pipe()
 		if err != nil {
 			return err
 		}
-		files, b.outputs = append(files, w), append(b.outputs, r)
+		defer func() { _ = w.Close() }()
+		fds, b.outputs = append(fds, int(w.Fd())), append(b.outputs, r)
 		b.gather(&b.readers, output, r)
 	}
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	ours, theirs, err := socketPair()
 	if err != nil {
 		return err
 	}
-	b.control, files = os.NewFile(uintptr(pair[0]), "control"), append(files, os.NewFile(uintptr(pair[1]), "control"))
-
-	args, attributes := []string{"rehearse", keeperFlag}, &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	if namespaces {
-		args = append(args, namespacesFlag)
-		attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNET | unix.CLONE_NEWNS
-		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
-		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
-		attributes.AmbientCaps = []uintptr{unix.CAP_NET_ADMIN, unix.CAP_SYS_ADMIN}
+	defer func() { _ = theirs.Close() }()
+	b.control = ours
+	if err := sendFiles(b.keeper.orders, append(fds, int(theirs.Fd()))...); err != nil {
+		return errors.Join(errNoListener, err)
 	}
-	b.keeper, err = os.StartProcess("/proc/self/exe", args, &os.ProcAttr{Dir: "/", Env: keeperEnv(), Files: files, Sys: attributes})
-	return err
+	return nil
 }
 
 // takeListener receives the socket on which the keeper listens, in the program's network.
 func (b *Box) takeListener() error {
-	raw, err := b.control.SyscallConn()
+	fds, err := receiveFiles(b.control, 1)
 	if err != nil {
-		return err
-	}
-	rights, length := make([]byte, unix.CmsgSpace(4)), 0
-	err = raw.Read(func(fd uintptr) bool {
-		_, n, _, _, err := unix.Recvmsg(int(fd), make([]byte, 1), rights, unix.MSG_CMSG_CLOEXEC)
-		length = max(n, 0)
-		return !errors.Is(err, unix.EAGAIN)
-	})
-	if err != nil {
-		return err
-	}
-	messages, err := unix.ParseSocketControlMessage(rights[:length])
-	if err != nil || len(messages) != 1 {
 		return errNoListener
-	}
-	fds, err := unix.ParseUnixRights(&messages[0])
-	if err != nil {
-		return err
 	}
 	file := os.NewFile(uintptr(fds[0]), "listener")
 	socket, err := net.FileListener(file)
@@ -146,9 +137,16 @@ func (b *Box) EndInput() error { return b.terminal.send(string(rune(endOfInput))
 // Close ends every process of the program, and waits for the rest of its output.
 func (b *Box) Close() {
 	b.closing.Store(true)
-	_ = b.control.Close() // which is the keeper's signal
-	if b.keeper != nil {
-		_, _ = b.keeper.Wait()
+	b.proc.close()
+	if b.control != nil {
+		_ = unix.Shutdown(int(b.control.Fd()), unix.SHUT_WR) // which is the keeper's signal
+		b.reports.Wait()
+		_ = b.control.Close()
+	}
+	if b.State().Cleared {
+		b.keeper.rest()
+	} else {
+		b.keeper.dismiss()
 	}
 	if b.Listener != nil {
 		_ = b.Listener.Close()

@@ -31,6 +31,9 @@ func Open() (*Box, error) {
 	return b, nil
 }
 
+// Release does nothing: no process outlasts a box.
+func Release() {}
+
 // Start starts the program.
 func (b *Box) Start(spec Spec) error {
 	cmd := &exec.Cmd{Path: spec.Path, Args: spec.Args, Env: spec.Env, Dir: spec.Dir}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -29,11 +30,11 @@ type (
 )
 
 // checkCommands has the kernel ask before this thread's children start any file,
-// and reports whether it will. PATH alone would miss /bin/rm, and the copy of
+// until stop is called, which is nil if it will not. PATH alone would miss /bin/rm, and the copy of
 // claude that an SDK brings along.
-func checkCommands(commands *Commands, refused func(command string)) bool {
+func checkCommands(commands *Commands, refused func(command string)) (stop func()) {
 	if !kernelIsAtLeast(5, 5) { // an older one can ask, but cannot be told to go on
-		return false
+		return nil
 	}
 	filter := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS}, // the call's number
@@ -45,25 +46,48 @@ func checkCommands(commands *Commands, refused func(command string)) bool {
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	listener, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, uintptr(unsafe.Pointer(&program)))
 	if errno != 0 {
-		return false
+		return nil
 	}
+	// A goroutine that waited in a system call would keep the runtime's monitor
+	// ticking after each command, and the program would be slow to count as settled.
+	_ = unix.SetNonblock(int(listener), true)
+	file := os.NewFile(listener, "notifications")
+	raw, _ := file.SyscallConn() // it fails only for a nil file
 	go func() {
-		for {
-			var n notification
-			if _, _, errno := unix.Syscall(unix.SYS_IOCTL, listener, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n))); errno != 0 {
-				continue // the caller was killed, or this thread got a signal
+		defer func() { _ = file.Close() }()
+		for !errors.Is(raw.Read(isAsking), os.ErrDeadlineExceeded) {
+			if isAsking(listener) {
+				answer(listener, commands, refused)
 			}
-			v := verdict{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-			if command, permitted := n.judge(commands); !permitted {
-				v.errno, v.flags = -int32(unix.EACCES), 0
-				if command != "" {
-					refused(command)
-				}
-			}
-			_, _, _ = unix.Syscall(unix.SYS_IOCTL, listener, unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&v)))
 		}
 	}()
-	return true
+	return func() { _ = file.SetReadDeadline(time.Unix(1, 0)) }
+}
+
+func isAsking(listener uintptr) bool {
+	for {
+		fds := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
+		if _, err := unix.Poll(fds, 0); err == nil && fds[0].Revents&unix.POLLERR == 0 { // or else a signal came
+			return fds[0].Revents&unix.POLLIN != 0
+		}
+	}
+}
+
+func answer(listener uintptr, commands *Commands, refused func(command string)) {
+	var n notification
+	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, listener, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n))); errno != 0 {
+		return // the caller was killed, or this thread got a signal
+	}
+	v := verdict{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
+	if command, permitted := n.judge(commands); !permitted {
+		v.errno, v.flags = -int32(unix.EACCES), 0
+		if command != "" {
+			refused(command)
+		}
+	}
+	for errno := unix.EINTR; errno == unix.EINTR; {
+		_, _, errno = unix.Syscall(unix.SYS_IOCTL, listener, unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&v)))
+	}
 }
 
 func kernelIsAtLeast(major, minor int) bool {
@@ -99,12 +123,13 @@ func (n *notification) judge(commands *Commands) (command string, permitted bool
 		return command, true
 	}
 	// A search of PATH tries many names that are no command, and the kernel will say so.
-	if info, err := os.Stat(file); errors.Is(err, os.ErrNotExist) || errors.Is(err, unix.ENOTDIR) || err == nil && (info.IsDir() || info.Mode()&0o111 == 0) {
+	// The program has mounts of its own, so the file is looked for from its root.
+	if info, err := os.Stat(process + "/root" + file); errors.Is(err, os.ErrNotExist) || errors.Is(err, unix.ENOTDIR) || err == nil && (info.IsDir() || info.Mode()&0o111 == 0) {
 		return command, true
 	}
 	dir, err := filepath.EvalSymlinks(filepath.Dir(file))
 	if err != nil {
-		return "", false
+		return file, false
 	}
 	caller, _ := os.Readlink(process + "/exe") // one that cannot be told has no rights of its own
 	return file, commands.permits(caller, dir, filepath.Base(file))

@@ -4,7 +4,8 @@
 // It guards against a program's mistakes, and against what a scripted model asks
 // for. It is not meant to hold a program that was written to get out.
 //
-// On Linux the program's parent is a keeper: this same executable, started again.
+// On Linux the program's parent is a keeper: this same executable, started again,
+// which serves one run after another.
 // Elsewhere the program has a process group and no more.
 package confine
 
@@ -46,6 +47,8 @@ type State struct {
 	Refused string
 	// Broken says why it could not be started or followed.
 	Broken string
+	// Cleared is set once the box is closed, if none of its processes can be left.
+	Cleared bool
 }
 
 // A Box is the place of one run. All that comes out of it goes through its [Inbox].

@@ -19,65 +19,110 @@ import (
 const (
 	keeperFlag     = "-rehearse-keeper"
 	namespacesFlag = "-in-namespaces"
-	controlFD      = 3
+	ordersFD       = 3
 )
 
 // Any executable that can run a program can keep one, a test binary too.
 func init() {
 	if len(os.Args) > 1 && os.Args[1] == keeperFlag {
-		k := &keeper{namespaces: slices.Contains(os.Args, namespacesFlag)}
-		k.run()
+		keep(slices.Contains(os.Args, namespacesFlag))
 		syscall.Exit(0) // os.Exit would write a test binary's coverage
 	}
 }
 
 // keeperEnv lets the keeper answer for the program's first exec while another of
-// its threads is held in that very call, where the collector could not stop it.
-func keeperEnv() []string { return []string{"GOMAXPROCS=2", "GOGC=off"} }
+// its threads is held in that very call.
+func keeperEnv() []string { return []string{"GOMAXPROCS=2"} }
 
-// A keeper is the parent of a program, and of each process that loses its own. It
-// ends them all when its control socket closes, which happens however rehearse ends.
-type keeper struct {
+// keep is the keeper: the parent of one program after another, and of each process
+// that loses its own. Each order brings a run's three streams and its control socket.
+func keep(namespaces bool) {
+	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGTERM) // an ignored signal would be inherited
+	unix.CloseOnExec(ordersFD)
+	orders := os.NewFile(ordersFD, "orders")
+	for {
+		fds, err := receiveFiles(orders, 4)
+		if err != nil {
+			return
+		}
+		k := &keeping{namespaces: namespaces, streams: fds[:3], control: os.NewFile(uintptr(fds[3]), "control")}
+		if !k.run() {
+			return
+		}
+	}
+}
+
+// A keeping is one run, as its keeper sees it. Its namespaces and guards belong to
+// a thread that ends with it, so the next run has none of them.
+type keeping struct {
 	namespaces bool
-	port       int
+	streams    []int
 	control    *os.File
+	port       int
+	stopChecks func()
 
 	mu    sync.Mutex
 	state State
 }
 
-func (k *keeper) run() {
-	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGTERM) // an ignored signal would be inherited
-	unix.CloseOnExec(controlFD)
-	if k.listen() != nil {
-		return
+// run ends all of the program's processes when the control socket closes, which
+// happens however rehearse ends. It reports whether the keeper is as good as new.
+func (k *keeping) run() (clean bool) {
+	if unix.IoctlSetInt(k.streams[0], unix.TIOCSCTTY, 0) != nil {
+		return false
 	}
-	k.control = os.NewFile(controlFD, "control")
-	var spec Spec
-	if json.NewDecoder(k.control).Decode(&spec) != nil {
-		return
-	}
-	started := make(chan int)
+	started, reaped := make(chan int), make(chan struct{})
 	go func() {
-		runtime.LockOSThread() // the guards bind this thread and its children, and no other
-		program, err := k.start(&spec)
-		debug.SetGCPercent(100)
-		if started <- program; err != nil {
-			k.report(func(s *State) { s.Broken = err.Error() })
-		} else {
-			k.reap(program)
-		}
-		select {} // the program would die with the thread
+		runtime.LockOSThread() // for good; the program would die with the thread
+		program := k.launch()
+		started <- program
+		k.reap(program)
+		close(reaped)
 	}()
 	program := <-started
+	if program == 0 {
+		return false
+	}
 	_, _ = io.Copy(io.Discard, k.control)
-	if program > 0 {
+	select {
+	case <-reaped:
+	default:
 		endAll(program)
 	}
+	if !k.state.Guards.Processes || unix.IoctlSetInt(k.streams[0], unix.TIOCNOTTY, 0) != nil {
+		return false
+	}
+	<-reaped
+	if k.stopChecks != nil {
+		k.stopChecks()
+	}
+	for _, fd := range k.streams {
+		_ = unix.Close(fd)
+	}
+	k.report(func(s *State) { s.Cleared = true })
+	return k.control.Close() == nil
+}
+
+// launch starts the program that rehearse asks for, and returns its id or 0.
+func (k *keeping) launch() int {
+	if k.namespaces && unix.Unshare(unix.CLONE_NEWNET|unix.CLONE_NEWNS) != nil {
+		return 0
+	}
+	var spec Spec
+	if k.listen() != nil || json.NewDecoder(k.control).Decode(&spec) != nil {
+		return 0
+	}
+	// The collector could not stop this thread while its exec waits for an answer.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	program, err := k.start(&spec)
+	if err != nil {
+		k.report(func(s *State) { s.Broken = err.Error() })
+	}
+	return program
 }
 
 // listen sends rehearse a socket on this network's loopback address.
-func (k *keeper) listen() error {
+func (k *keeping) listen() error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
 	if err != nil {
 		return err
@@ -96,10 +141,10 @@ func (k *keeper) listen() error {
 		return err
 	}
 	k.port = address.(*unix.SockaddrInet4).Port
-	return unix.Sendmsg(controlFD, []byte{0}, unix.UnixRights(socket), nil, 0)
+	return sendFiles(k.control, socket)
 }
 
-func (k *keeper) start(spec *Spec) (program int, err error) {
+func (k *keeping) start(spec *Spec) (program int, err error) {
 	guards := Guards{Network: k.namespaces}
 	guards.Processes = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil && threadsShow()
 	writable := spec.Writable
@@ -111,14 +156,15 @@ func (k *keeper) start(spec *Spec) (program int, err error) {
 	}
 	if unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == nil {
 		guards.Writes = k.landlock(writable) || guards.Writes
-		guards.Commands = checkCommands(&spec.Commands, func(command string) {
+		k.stopChecks = checkCommands(&spec.Commands, func(command string) {
 			k.report(func(s *State) { s.Refused = command })
 		})
+		guards.Commands = k.stopChecks != nil
 	}
 	k.report(func(s *State) { s.Started, s.Guards = true, guards })
 	program, err = syscall.ForkExec(spec.Path, spec.Args, &syscall.ProcAttr{
-		Dir: spec.Dir, Env: spec.Env, Files: []uintptr{0, 1, 2},
-		Sys: &syscall.SysProcAttr{Foreground: true, Pdeathsig: unix.SIGKILL},
+		Dir: spec.Dir, Env: spec.Env, Files: []uintptr{uintptr(k.streams[0]), uintptr(k.streams[1]), uintptr(k.streams[2])},
+		Sys: &syscall.SysProcAttr{Foreground: true, Ctty: k.streams[0], Pdeathsig: unix.SIGKILL},
 	})
 	if err != nil {
 		return 0, fmt.Errorf("cannot start %s: %w", spec.Args[0], err)
@@ -126,7 +172,7 @@ func (k *keeper) start(spec *Spec) (program int, err error) {
 	return program, nil
 }
 
-func (k *keeper) report(change func(*State)) {
+func (k *keeping) report(change func(*State)) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	change(&k.state)
@@ -134,7 +180,7 @@ func (k *keeper) report(change func(*State)) {
 }
 
 // reap collects children until there are none.
-func (k *keeper) reap(program int) {
+func (k *keeping) reap(program int) {
 	for {
 		var status unix.WaitStatus
 		switch child, err := unix.Wait4(-1, &status, 0, nil); {
@@ -154,8 +200,10 @@ func (k *keeper) reap(program int) {
 // child, and is found in the next.
 func endAll(program int) {
 	_ = unix.Kill(-program, unix.SIGKILL)
+	var p proc
+	defer p.close()
 	for threadsShow() {
-		for t := range threadsUnder(os.Getpid()) {
+		for t := range p.threadsUnder(os.Getpid()) {
 			if t.id == t.process && t.process != os.Getpid() {
 				_ = unix.Kill(t.process, unix.SIGKILL)
 			}

@@ -2,11 +2,9 @@ package confine
 
 import (
 	"fmt"
-	"iter"
 	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -16,80 +14,23 @@ import (
 
 // threadsShow reports whether /proc lists each thread's children and its use of the processor.
 var threadsShow = sync.OnceValue(func() bool {
+	var p proc
+	defer p.close()
 	self := thread{os.Getpid(), os.Getpid()}
-	return unix.Access(self.path("children"), unix.R_OK) == nil && self.usage().turns > 0
+	return unix.Access(self.path("children"), unix.R_OK) == nil && p.usage(self).turns > 0
 })
-
-func (t thread) path(name string) string {
-	return "/proc/" + strconv.Itoa(t.process) + "/task/" + strconv.Itoa(t.id) + "/" + name
-}
-
-// read returns one of a thread's files, or "" if it has ended. Every turn of a run
-// reads dozens, and os.ReadFile would make three times the system calls.
-func (t thread) read(name string) string {
-	fd, err := unix.Open(t.path(name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = unix.Close(fd) }()
-	var text []byte
-	for {
-		var buffer [1024]byte
-		n, _ := unix.Read(fd, buffer[:])
-		if text = append(text, buffer[:max(n, 0)]...); n < len(buffer) {
-			return string(text)
-		}
-	}
-}
-
-func (t thread) usage() usage {
-	var numbers [3]int64
-	for i, field := range strings.SplitN(strings.TrimSpace(t.read("schedstat")), " ", len(numbers)) {
-		numbers[i], _ = strconv.ParseInt(field, 10, 64)
-	}
-	return usage{ran: time.Duration(numbers[0]), starved: time.Duration(numbers[1]), turns: numbers[2]}
-}
-
-// state returns the letter that ps shows, or 0 if the thread has ended.
-func (t thread) state() byte {
-	stat := t.read("stat")
-	if at := strings.LastIndex(stat, ") "); at >= 0 {
-		return stat[at+2]
-	}
-	return 0
-}
-
-// threadsUnder yields the threads of a process and of its descendants.
-func threadsUnder(root int) iter.Seq[thread] {
-	return func(yield func(thread) bool) {
-		for processes := []int{root}; len(processes) > 0; processes = processes[1:] {
-			entries, _ := os.ReadDir("/proc/" + strconv.Itoa(processes[0]) + "/task") // it may have ended
-			for _, entry := range entries {
-				t := thread{process: processes[0]}
-				t.id, _ = strconv.Atoi(entry.Name())
-				for child := range strings.FieldsSeq(t.read("children")) {
-					id, _ := strconv.Atoi(child)
-					processes = append(processes, id)
-				}
-				if !yield(t) {
-					return
-				}
-			}
-		}
-	}
-}
 
 func (b *Box) usage() map[thread]usage {
 	threads := map[thread]usage{}
-	for t := range threadsUnder(b.keeper.Pid) {
-		threads[t] = t.usage()
+	for t := range b.proc.threadsUnder(b.keeper.Pid) {
+		threads[t] = b.proc.usage(t)
 	}
 	return threads
 }
 
 func (b *Box) asleep(threads map[thread]usage) bool {
 	for t := range threads {
-		if state := t.state(); state == 'R' || state == 'D' {
+		if state := b.proc.state(t); state == 'R' || state == 'D' {
 			return false
 		}
 	}
@@ -98,9 +39,9 @@ func (b *Box) asleep(threads map[thread]usage) bool {
 
 // Running names the program's processes, sorted.
 func (b *Box) Running() (names []string) {
-	for t := range threadsUnder(b.keeper.Pid) {
-		if state := t.state(); t.id == t.process && t.process != b.keeper.Pid && state != 'Z' && state != 0 {
-			names = append(names, strings.TrimSpace(t.read("comm")))
+	for t := range b.proc.threadsUnder(b.keeper.Pid) {
+		if state := b.proc.state(t); t.id == t.process && t.process != b.keeper.Pid && state != 'Z' && state != 0 {
+			names = append(names, strings.TrimSpace(b.proc.read(t, "comm")))
 		}
 	}
 	slices.Sort(names)
@@ -114,7 +55,7 @@ func (b *Box) Reading(left time.Duration) Reading {
 		return MaybeReading
 	}
 	reading, timed := NotReading, false
-	for t := range threadsUnder(b.keeper.Pid) {
+	for t := range b.proc.threadsUnder(b.keeper.Pid) {
 		if t.process != b.keeper.Pid {
 			r, sleeps := b.waitOf(t, left)
 			reading, timed = max(reading, r), timed || sleeps
@@ -130,7 +71,7 @@ func (b *Box) Reading(left time.Duration) Reading {
 func (b *Box) waitOf(t thread, left time.Duration) (reading Reading, sleeps bool) {
 	var call int
 	var args [4]uint64
-	if _, err := fmt.Sscanf(t.read("syscall"), "%d %v %v %v %v", &call, &args[0], &args[1], &args[2], &args[3]); err != nil {
+	if _, err := fmt.Sscanf(b.proc.read(t, "syscall"), "%d %v %v %v %v", &call, &args[0], &args[1], &args[2], &args[3]); err != nil {
 		return MaybeReading, false
 	}
 	if runtime.GOARCH == "amd64" { // it has older forms of poll, select and epoll_wait
@@ -161,7 +102,7 @@ func (b *Box) waitOf(t thread, left time.Duration) (reading Reading, sleeps bool
 }
 
 func (b *Box) pollsInput(t thread, epoll uint64) bool {
-	for line := range strings.Lines(t.read(fmt.Sprint("fdinfo/", epoll))) {
+	for line := range strings.Lines(b.proc.read(t, fmt.Sprint("fdinfo/", epoll))) {
 		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "tfd:" && b.isInput(t, fields[1]) {
 			return true
 		}

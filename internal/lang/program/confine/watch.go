@@ -12,7 +12,7 @@ const (
 	// blindGap takes its place where threads cannot be seen.
 	blindGap = 100 * time.Millisecond
 	// A program that has had so much of the processor, or been found between two
-	// ticks so often, since it last sent anything, is taken never to sleep.
+	// ticks so often, while it waits for a response, is taken never to sleep.
 	restlessTime  = 3 * time.Second
 	restlessLooks = 100
 )
@@ -27,7 +27,8 @@ type Watch struct {
 	// Spent is how long the program has run, less the time for which a loaded
 	// machine kept it waiting. Idle is the part since it last did anything.
 	Spent, Idle time.Duration
-	ran         time.Duration // since Restart
+	awaited     bool          // whether the program has wanted a response since its last
+	ran         time.Duration // since it first did
 	ticks       int           // likewise
 }
 
@@ -39,10 +40,16 @@ func (b *Box) Watch() *Watch { return &Watch{box: b, looked: time.Now()} }
 
 // Restart says that the program has been given a response. The time that it
 // waited for that is not its own.
-func (w *Watch) Restart() { w.looked, w.Idle, w.ran, w.ticks = time.Now(), 0, 0, 0 }
+func (w *Watch) Restart() { w.looked, w.Idle, w.awaited = time.Now(), 0, false }
 
-// Pause returns the time to let pass before the next [Watch.Settled].
-func (w *Watch) Pause() time.Duration { return min(gap+w.ran/4, 50*time.Millisecond) }
+// Pause returns the time to let pass before the next [Watch.Settled], for a program
+// that wants a response. The work that led up to its request does not lengthen that.
+func (w *Watch) Pause() time.Duration {
+	if !w.awaited {
+		w.awaited, w.ran, w.ticks = true, 0, 0
+	}
+	return min(gap+w.ran/4, 50*time.Millisecond)
+}
 
 // Settled reports whether the program can only wait: since the last look none of
 // its threads has run or is ready to, and all that it sent has been dealt with.
@@ -60,7 +67,8 @@ func (w *Watch) Settled() bool {
 	if !w.box.State().Guards.Processes {
 		return drained && w.Idle >= blindGap
 	}
-	return drained && (slept && asleep && still || w.ran > restlessTime || asleep && w.ticks > restlessLooks)
+	restless := w.awaited && (w.ran > restlessTime || asleep && w.ticks > restlessLooks)
+	return drained && (slept && asleep && still || restless)
 }
 
 // look brings the times up to date, and reports whether no thread has run.

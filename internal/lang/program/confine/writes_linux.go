@@ -2,6 +2,7 @@ package confine
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unsafe"
@@ -11,7 +12,7 @@ import (
 
 const sharedMemory = "/dev/shm"
 
-// mountReadOnly makes every mount of the keeper's namespace read-only, but for some
+// mountReadOnly makes every mount of this thread's namespace read-only, but for some
 // folders. Unlike Landlock, that also keeps a file's mode and times from being changed.
 // It returns the folders, with the run's own shared memory if it could be given some.
 func mountReadOnly(writable []string) (all []string, held bool) {
@@ -41,7 +42,7 @@ func dropCapabilities() error {
 // landlock confines this thread's writes to some folders, and reports whether it
 // could. As far as the kernel knows how, it also keeps the thread from other
 // processes, from their sockets, and from every TCP port but the keeper's.
-func (k *keeper) landlock(writable []string) bool {
+func (k *keeping) landlock(writable []string) bool {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 || version < 3 { // before that, any file could be truncated
 		return false
@@ -79,7 +80,7 @@ func (k *keeper) landlock(writable []string) bool {
 		}
 	}
 	permitPaths(handled.Handled_access_fs, writable...)
-	permitPaths(toFile, "/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/stdin")
+	permitPaths(toFile, "/dev/null", "/dev/zero", "/dev/full", "/dev/tty", fmt.Sprint("/proc/self/fd/", k.streams[0]))
 	if handled.Handled_access_net != 0 {
 		const portRule = 2
 		permit(portRule, unsafe.Pointer(&[2]uint64{handled.Handled_access_net, uint64(k.port)}))

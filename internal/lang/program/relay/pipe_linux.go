@@ -1,12 +1,12 @@
 package relay
 
-import "golang.org/x/sys/unix"
+import "syscall"
 
 // refillPipe writes text into the pipe on standard input, as far as it has room.
 func refillPipe(text []byte) {
-	pipe, err := unix.Open("/proc/self/fd/0", unix.O_WRONLY|unix.O_NONBLOCK, 0)
+	pipe, err := syscall.Open("/proc/self/fd/0", syscall.O_WRONLY|syscall.O_NONBLOCK, 0)
 	if err == nil {
-		_, _ = unix.FcntlInt(uintptr(pipe), unix.F_SETPIPE_SZ, len(text))
-		_, _ = unix.Write(pipe, text)
+		_, _, _ = syscall.Syscall(syscall.SYS_FCNTL, uintptr(pipe), syscall.F_SETPIPE_SZ, uintptr(len(text)))
+		_, _ = syscall.Write(pipe, text)
 	}
 }

@@ -3,49 +3,27 @@
 //
 // Any executable that can run a program is a relay when it is started with [Flag],
 // a test binary too.
+//
+// A relay starts for every command, and does its work while Go initialises it. That
+// comes early, and at half the cost, only while this package needs nothing later
+// than os. So it does without fmt, net and the encoding packages.
 package relay
 
 import (
-	"encoding/gob"
-	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"os"
+	"strconv"
 	"sync/atomic"
 	"syscall"
 )
 
-// Flag is followed by the run's address, the command's name and its arguments.
+// Flag is followed by the run's port, the command's name and its arguments.
 const Flag = "-rehearse-relay"
 
 // Route is the path of the HTTP request with which a relay opens its connection.
-// A [Start] follows it, and then [Input] up to the end.
+// A [Start] follows it, and then its input in parts.
 const Route = "/.rehearse/command"
-
-// A Start is a command that has been started.
-type Start struct {
-	Args []string // with the name
-	Dir  string
-	// Piped is set if the input comes from a pipe, whose writer can be expected to close it.
-	Piped bool
-}
-
-// An Input is a part of a command's input, or its end.
-type Input struct {
-	Text []byte
-	End  bool
-}
-
-// A Result is how a command ends.
-type Result struct {
-	Stdout, Stderr string
-	ExitCode       int
-	Files          map[string]string // to be written first
-	// LeaveInput puts the input back for its next reader. Nobody knows whether the
-	// real command reads it, and in a "while read" loop it holds the rounds to come.
-	LeaveInput bool
-}
 
 // cannotRun is the status that a shell gives a command which it cannot execute.
 const cannotRun = 126
@@ -55,14 +33,18 @@ func init() {
 		code, err := run(os.Args[2], os.Args[3:])
 		if err != nil {
 			code = cannotRun
-			fmt.Fprintf(os.Stderr, "rehearse, in place of %s: %v\n", os.Args[3], err)
+			_, _ = os.Stderr.WriteString("rehearse, in place of " + os.Args[3] + ": " + err.Error() + "\n")
 		}
 		syscall.Exit(code) // os.Exit would write a test binary's coverage
 	}
 }
 
-func run(address string, args []string) (exitCode int, err error) {
-	conn, err := net.Dial("tcp4", address)
+func run(port string, args []string) (exitCode int, err error) {
+	number, err := strconv.Atoi(port)
+	if err != nil {
+		return 0, err
+	}
+	conn, err := dial(number)
 	if err != nil {
 		return 0, err
 	}
@@ -73,8 +55,8 @@ func run(address string, args []string) (exitCode int, err error) {
 	start := Start{Args: args, Piped: kind&fs.ModeNamedPipe != 0}
 	start.Dir, _ = os.Getwd() // a command can do without
 	_, _ = io.WriteString(conn, "POST "+Route+" HTTP/1.1\r\nHost: rehearse\r\n\r\n")
-	input := &sender{encoder: gob.NewEncoder(conn)}
-	if err := input.encoder.Encode(start); err != nil {
+	input := &sender{conn: conn}
+	if err := start.send(conn); err != nil {
 		return 0, err
 	}
 	go func() {
@@ -82,11 +64,11 @@ func run(address string, args []string) (exitCode int, err error) {
 			_, _ = io.Copy(input, os.Stdin)
 		}
 		input.ended.Store(true)
-		_ = input.encoder.Encode(Input{End: true})
+		_ = send(conn, "")
 	}()
 
-	var result Result
-	if err := gob.NewDecoder(conn).Decode(&result); err != nil {
+	result, err := receiveResult(conn)
+	if err != nil {
 		return 0, err
 	}
 	if result.LeaveInput {
@@ -104,14 +86,14 @@ func run(address string, args []string) (exitCode int, err error) {
 
 // A sender passes the input on, and remembers it.
 type sender struct {
-	encoder *gob.Encoder
-	sent    []byte
-	ended   atomic.Bool
+	conn  io.Writer
+	sent  []byte
+	ended atomic.Bool
 }
 
 func (s *sender) Write(text []byte) (int, error) {
 	s.sent = append(s.sent, text...)
-	return len(text), s.encoder.Encode(Input{Text: text})
+	return len(text), send(s.conn, string(text))
 }
 
 func (s *sender) putBack(kind fs.FileMode) {
