@@ -7,8 +7,8 @@ import (
 	"github.com/rehearse/rehearse/providers"
 )
 
-// masked takes the place of what a mask matches.
-const masked = "<masked>"
+// Masked takes the place of what a mask matches.
+const Masked = "<masked>"
 
 // portablePaths replaces the names that are new in each run. The copy stands for
 // the host's working directory, and so takes its name.
@@ -24,7 +24,7 @@ func portablePaths(at *place, files providers.Files, address string) *strings.Re
 func (r *run) portable(text string) string {
 	text = r.paths.Replace(text)
 	for _, mask := range r.Mask {
-		text = mask.ReplaceAllLiteralString(text, masked)
+		text = mask.ReplaceAllLiteralString(text, Masked)
 	}
 	return text
 }

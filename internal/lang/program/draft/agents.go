@@ -1,0 +1,183 @@
+package draft
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/lang/program"
+	"github.com/rehearse/rehearse/internal/lang/program/modelapi"
+)
+
+// agents sorts requests into conversations, and finds the keys that tell those apart.
+type agents struct {
+	text *text
+	all  []*agent // in the order in which they were met
+	// phrases remembers those of each message, since every run repeats them.
+	phrases map[string][]string
+}
+
+type agent struct {
+	name string
+	traits
+	requests []*modelapi.Request // the first few that differ
+	replies  []string
+}
+
+// traits are what stays the same from one of an agent's requests to the next.
+type traits struct {
+	system, tools            []string
+	task, schema, cli, model string
+}
+
+func (t traits) equal(other traits) bool {
+	return slices.Equal(t.system, other.system) && slices.Equal(t.tools, other.tools) &&
+		t.task == other.task && t.schema == other.schema && t.cli == other.cli && t.model == other.model
+}
+
+// of returns the agent of a request.
+func (all *agents) of(r *modelapi.Request) (a *agent, isNew bool) {
+	const mostRequests = 50
+	traits := all.traitsOf(r)
+	if a = lists.Find(all.all, func(a *agent) bool { return a.equal(traits) }); a == nil {
+		a, isNew = &agent{name: all.unusedName(namesFor(traits, r)), traits: traits}, true
+		all.all = append(all.all, a)
+	}
+	same := func(other *modelapi.Request) bool {
+		return other.System == r.System && other.Model == r.Model && slices.EqualFunc(other.Messages, r.Messages, modelapi.Message.Equal)
+	}
+	if len(a.requests) < mostRequests && !slices.ContainsFunc(a.requests, same) {
+		a.requests = append(a.requests, r)
+	}
+	return a, isNew
+}
+
+func (all *agents) phrasesOf(message string) []string {
+	if all.phrases == nil {
+		all.phrases = map[string][]string{}
+	}
+	if _, known := all.phrases[message]; !known {
+		all.phrases[message] = all.text.phrases(message)
+	}
+	return all.phrases[message]
+}
+
+func firstPrompt(r *modelapi.Request) string {
+	return lists.Find(r.Messages, func(m modelapi.Message) bool { return m.Role == modelapi.User }).Text
+}
+
+func (all *agents) traitsOf(r *modelapi.Request) traits {
+	t := traits{system: all.phrasesOf(r.System), tools: lists.Map(r.Tools, func(t modelapi.Tool) string { return t.Name })}
+	slices.Sort(t.tools)
+	if start := opening(r.System); len(t.system) == 0 && start != "" { // a package wrote it
+		t.system = []string{start}
+	}
+	if r.Schema != nil {
+		t.schema = r.Schema.Name
+	}
+	if r.API == modelapi.Claude || r.API == modelapi.Codex {
+		t.cli = string(r.API)
+	}
+	// A prompt is often only what the agent works on. It tells one from another if it
+	// gives an order, or if nothing else does.
+	prompt := all.phrasesOf(firstPrompt(r))
+	t.task = lists.Find(prompt, func(phrase string) bool { return roleOfOrder(phrase) != "" })
+	if t.task == "" && len(t.system)+len(t.tools)+len(t.schema) == 0 {
+		if len(prompt) > 0 {
+			t.task = prompt[0]
+		} else {
+			t.model = r.Model
+		}
+	}
+	return t
+}
+
+// opening returns the first words of a text, as far as they are unlikely to vary.
+func opening(text string) string {
+	text = strings.TrimSpace(text)
+	if end := strings.IndexFunc(text, func(r rune) bool { return r == '\n' || unicode.IsDigit(r) }); end >= 0 {
+		text = text[:end]
+	}
+	return strings.TrimSpace(words.Clip(text, 40, ""))
+}
+
+func (all *agents) unusedName(names []string) string {
+	unused := func(name string) bool {
+		return !slices.ContainsFunc(all.all, func(a *agent) bool { return a.name == name })
+	}
+	name := lists.Find(names, unused)
+	for n := 2; name == "" || !unused(name); n++ {
+		name = fmt.Sprintf("%s-%d", names[0], n)
+	}
+	return name
+}
+
+// entries returns the agents as a program file lists them. The first match wins, so
+// one that nothing sets apart from another comes after that one.
+func (all *agents) entries() (entries []program.Agent) {
+	for left := slices.Clone(all.all); len(left) > 0; {
+		next, entry := 0, program.Agent{}
+		for i, a := range left {
+			var found bool
+			if entry, found = all.entryFor(a, all.all); !found {
+				entry, found = all.entryFor(a, left)
+			}
+			if next = i; found {
+				break
+			}
+		}
+		entry.Name = left[next].name
+		entries, left = append(entries, entry), slices.Delete(left, next, next+1)
+	}
+	return entries
+}
+
+// entryFor returns the fewest keys that match all of an agent's requests and none
+// of its rivals'. If there are no such keys, it returns the best one.
+func (all *agents) entryFor(a *agent, rivals []*agent) (program.Agent, bool) {
+	matches := func(entry program.Agent, of *agent) int {
+		return lists.Count(of.requests, func(r *modelapi.Request) bool { return program.Place([]program.Agent{entry}, r) == 0 })
+	}
+	keys := lists.Filter(all.keysOf(a), func(key program.Agent) bool { return matches(key, a) == len(a.requests) })
+	candidates := slices.Clone(keys)
+	for i, first := range keys {
+		for _, second := range keys[i+1:] {
+			candidates = append(candidates, join(first, second))
+		}
+	}
+	candidates = append(candidates, program.Agent{})
+	for _, entry := range lists.Unique(candidates) {
+		if !slices.ContainsFunc(rivals, func(rival *agent) bool { return rival != a && matches(entry, rival) > 0 }) {
+			return entry, true
+		}
+	}
+	return candidates[0], false
+}
+
+// keysOf lists entries of one key that may fit an agent, the most telling first.
+func (all *agents) keysOf(a *agent) (keys []program.Agent) {
+	first := a.requests[0]
+	for _, phrase := range a.system {
+		keys = append(keys, program.Agent{System: phrase})
+	}
+	keys = append(keys, program.Agent{Schema: a.schema})
+	for _, tool := range a.tools {
+		keys = append(keys, program.Agent{Tool: tool})
+	}
+	keys = append(keys, program.Agent{Prompt: a.task}, program.Agent{CLI: a.cli})
+	for _, phrase := range all.phrasesOf(firstPrompt(first)) {
+		keys = append(keys, program.Agent{Prompt: phrase})
+	}
+	return lists.Filter(lists.Unique(append(keys, program.Agent{Model: first.Model})), func(key program.Agent) bool { return key != program.Agent{} })
+}
+
+func join(a, b program.Agent) program.Agent {
+	return program.Agent{
+		System: cmp.Or(a.System, b.System), Prompt: cmp.Or(a.Prompt, b.Prompt), Model: cmp.Or(a.Model, b.Model),
+		Schema: cmp.Or(a.Schema, b.Schema), Tool: cmp.Or(a.Tool, b.Tool), CLI: cmp.Or(a.CLI, b.CLI),
+	}
+}
