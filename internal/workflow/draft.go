@@ -42,9 +42,6 @@ type Draft interface {
 
 // Findings are what a draft has found out.
 type Findings struct {
-	Agents []string
-	// Replies are texts that the program seems to look for, by agent.
-	Replies map[string][]string
 	// Commands are stood in for. Ordinary lists those among them that look like a
 	// script's tools, such as grep, and not like its effects.
 	Commands, Ordinary []string

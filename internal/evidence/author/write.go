@@ -12,6 +12,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // pendingFile lies in the root while a plan is being written. It holds the hash
@@ -70,7 +71,7 @@ func TakeBack(p *project.Project) (bool, error) {
 // removeWritten removes the files that are as a plan wrote them, and then their list.
 func removeWritten(p *project.Project, hashes map[string]string) error {
 	for name, written := range hashes {
-		if dir := path.Dir(name); dir != p.Scripts && dir != p.Golden && name != goTestName && name != project.FileName {
+		if dir := path.Dir(name); dir != p.Scripts && dir != p.Golden && name != goTestName && name != project.FileName && workflow.FormatOf(name) != workflow.Program {
 			continue // no plan has such a file
 		}
 		if text, err := os.ReadFile(p.Tree.Path(name)); err == nil && hash(text) == written {

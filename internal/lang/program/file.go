@@ -24,6 +24,9 @@ const Version = 1
 
 const defaultTimeout = 30 * time.Second
 
+// DefaultBound is how far a search goes unless the file says otherwise.
+var DefaultBound = workflow.Bound{Changes: 2, Turns: 6}
+
 // The rules of lint.
 const (
 	ruleSyntax   = "syntax"
@@ -63,7 +66,7 @@ type Variable struct{ Name, Value string }
 
 // Parse reads a program file, without looking at the files that it names.
 func Parse(file *source.File) *File {
-	p := &parser{File: &File{Name: file.Name, Timeout: defaultTimeout, Bound: workflow.Bound{Changes: 2, Turns: 6}}}
+	p := &parser{File: &File{Name: file.Name, Timeout: defaultTimeout, Bound: DefaultBound}}
 	root, err := yamltree.Parse(file)
 	if err != nil {
 		p.Problems = append(p.Problems, workflow.Unreadable(file.Name, ruleSyntax, err))

@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/workflow"
+	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -43,9 +44,19 @@ func (t *tally) add(r *run, keepBehaviours bool) {
 		t.outcomeAt[string(o.Status)+o.Summary] = i
 	}
 	t.outcomes[i].Paths.Add(t.outcomes[i].Paths, big.NewInt(1))
-	if keepBehaviours && t.isNew("run", r.responses(), r.event(len(r.steps)).String()) {
+	if keepBehaviours && t.isNew("run", r.responses(), r.choices()+r.event(len(r.steps)).String()+o.Summary) {
 		t.behaviours = append(t.behaviours, r)
 	}
+}
+
+// choices names the tools that a run calls and the answers that it gets, whose
+// effects may lie wholly inside the program.
+func (r *run) choices() string {
+	var all []string
+	for _, response := range r.responses() {
+		all = append(append(all, response.line), lists.Map(response.reply.Calls, func(c providers.Call) string { return c.Name })...)
+	}
+	return strings.Join(all, "\n")
 }
 
 // route counts a route, and marks it if it is novel.

@@ -16,37 +16,58 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/props"
 )
 
 type initFlags struct {
 	props string
 	json  bool
+	// The rest is for programs. command is what follows --.
+	redo                    bool
+	allow, sources, command []string
 }
 
 func (a *app) initCommand() *cobra.Command {
 	var flags initFlags
 	cmd := &cobra.Command{
-		Use:   "init DOC [name=value...]",
+		Use:   "init {DOC [name=value...] | -- COMMAND...}",
 		Short: "Make a project of a bare workflow, with scenarios and goldens",
 		Long: `Make a project of a bare workflow, with scenarios and goldens.
 
 It searches the workflow's paths, and writes a small set of scenarios that take
 every branch and catch every generated mutant. They record what the workflow does
-today, right or wrong, so read them. Nothing is overwritten.`,
-		Example: "  rehearse init workflow.md\n  rehearse init ship.flow.yaml request='Add a cache'",
+today, right or wrong, so read them. Nothing is overwritten.
+
+Given the command that starts a program, it runs that in a copy, with its models,
+commands and user stood in for, and also writes its program file.`,
+		Example: "  rehearse init workflow.md\n  rehearse init ship.flow.yaml request='Add a cache'\n  rehearse init -- node app.mjs",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.init(cmd.Context(), &flags, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.ArgsLenAtDash() == 0 && workflow.FormatOf(args[0]) == workflow.NoWorkflow {
+				return a.initCommandLine(cmd.Context(), &flags, args)
+			}
+			return a.init(cmd.Context(), &flags, args)
+		},
 	}
 	cmd.Flags().StringVar(&flags.props, "props", "", "a JSON `file` of props")
+	cmd.Flags().StringSliceVar(&flags.allow, "allow", nil, "let the program run these `commands` for real, such as grep,jq")
+	cmd.Flags().StringArrayVar(&flags.sources, "source", nil, "also copy this `file` or folder for the program (repeatable)")
+	cmd.Flags().BoolVar(&flags.redo, "redo", false, "replace what init wrote for a program before, unless it was edited")
 	jsonFlag(cmd, &flags.json)
 	return cmd
 }
 
 func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	p, name, err := a.document(args[0])
+	if workflow.FormatOf(args[0]) == workflow.NoWorkflow && (err != nil || !isTestFile(name) && path.Base(name) != project.FileName) {
+		return usagef("%s is not named like a workflow; for a program, put its command after --, as in: rehearse init -- node app.mjs", args[0])
+	}
 	if err != nil {
 		return err
+	}
+	if len(flags.allow)+len(flags.sources) > 0 || flags.redo && workflow.FormatOf(name) != workflow.Program {
+		return usagef("--allow and --source go with a command after --, and --redo with that or a program file")
 	}
 	if isTestFile(name) || path.Base(name) == project.FileName {
 		return usagef("%s is no workflow; name the document that a run starts from", args[0])
@@ -73,6 +94,9 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	}
 	if options.Props, err = props.Merge(w.Props(), given); err != nil {
 		return usage(err)
+	}
+	if _, isProgram := w.(workflow.Rerunnable); isProgram {
+		return a.initProgram(ctx, flags, p, lang, name, author.ProgramOptions{Options: options})
 	}
 	bar := a.startProgress("writing scenarios", 0)
 	options.Progress = bar.set

@@ -25,7 +25,6 @@ type agent struct {
 	name string
 	traits
 	requests []*modelapi.Request // the first few that differ
-	replies  []string
 }
 
 // traits are what stays the same from one of an agent's requests to the next.
@@ -40,11 +39,12 @@ func (t traits) equal(other traits) bool {
 }
 
 // of returns the agent of a request.
-func (all *agents) of(r *modelapi.Request) (a *agent, isNew bool) {
+func (all *agents) of(r *modelapi.Request) *agent {
 	const mostRequests = 50
 	traits := all.traitsOf(r)
-	if a = lists.Find(all.all, func(a *agent) bool { return a.equal(traits) }); a == nil {
-		a, isNew = &agent{name: all.unusedName(namesFor(traits, r)), traits: traits}, true
+	a := lists.Find(all.all, func(a *agent) bool { return a.equal(traits) })
+	if a == nil {
+		a = &agent{name: all.unusedName(namesFor(traits, r)), traits: traits}
 		all.all = append(all.all, a)
 	}
 	same := func(other *modelapi.Request) bool {
@@ -53,7 +53,7 @@ func (all *agents) of(r *modelapi.Request) (a *agent, isNew bool) {
 	if len(a.requests) < mostRequests && !slices.ContainsFunc(a.requests, same) {
 		a.requests = append(a.requests, r)
 	}
-	return a, isNew
+	return a
 }
 
 func (all *agents) phrasesOf(message string) []string {

@@ -17,7 +17,6 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/lang/program"
-	"github.com/rehearse/rehearse/internal/lang/program/modelapi"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -32,10 +31,8 @@ type Draft struct {
 	commands  commands
 	questions questions
 	masks     masks
-	// failures holds what the runs since the last Load printed as they failed.
-	failures []string
-	// outdated says that those runs would go otherwise now.
-	outdated bool
+	turns     turns
+	round
 }
 
 // New starts a draft. It runs nothing of the program's. frontEnd loads programs.
@@ -59,7 +56,7 @@ func (d *Draft) Top() string { return d.files.top }
 
 // Text implements [workflow.Draft].
 func (d *Draft) Text() string {
-	return d.format(learned{d.agents.entries(), d.commands.listed(), d.questions.pattern(), d.questions.answers(), d.masks.patterns})
+	return d.format(learned{d.agents.entries(), d.commands.listed(), d.questions.pattern(), d.questions.answers(), d.masks.patterns, d.turns.bound})
 }
 
 // Load implements [workflow.Draft].
@@ -68,68 +65,20 @@ func (d *Draft) Load(sources workflow.Sources, name string) (workflow.Workflow, 
 	if !ok {
 		return nil, fmt.Errorf("%s needs a project on disk", name)
 	}
-	lenient := learned{nil, d.commands.possible(), d.questions.lenientPattern(), d.questions.answers(), d.masks.patterns}
+	lenient := learned{nil, d.commands.possible(), d.questions.lenientPattern(), d.questions.answers(), d.masks.patterns, d.turns.bound}
 	sources.FS = tree.With(name, d.format(lenient))
 	w, err := d.frontEnd.Load(sources, name)
 	if err != nil {
 		return nil, err
 	}
-	d.failures, d.outdated, d.masks.traces = nil, false, nil
+	d.round, d.masks.traces = round{}, nil
 	return trial{w.(*program.Program).Witnessed(d), d}, nil
-}
-
-// A trial is a program whose runs a draft learns from.
-type trial struct {
-	*program.Program
-	draft *Draft
-}
-
-// Run implements [workflow.Workflow].
-func (t trial) Run(ctx context.Context, input workflow.Input) workflow.Outcome {
-	outcome := t.Program.Run(ctx, input)
-	d, entries := t.draft, slices.Clone(input.Seam.Entries)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, e := range entries {
-		if e.Kind == trace.Command {
-			d.commands.add(strings.Trim(strings.Fields(e.Request)[0], "'"))
-		}
-	}
-	if f := outcome.Failure; f != nil && f.Halt == nil {
-		d.failures = append(d.failures, f.Error())
-	}
-	d.outdated = d.masks.see(&trace.Trace{Entries: entries, Outcome: outcome.Trace()}, outcome.Failure == nil || outcome.Failure.Cause == workflow.Raised) || d.outdated
-	return outcome
-}
-
-// Name implements [program.Witness].
-func (d *Draft) Name(request *modelapi.Request) string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	a, isNew := d.agents.of(request)
-	if isNew {
-		a.replies = guessReplies(request, &d.files.text)
-		d.outdated = d.outdated || len(a.replies) > 0
-	}
-	return a.name
-}
-
-// Refused implements [program.Witness].
-func (d *Draft) Refused(command string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.outdated = d.commands.add(filepath.Base(command)) || d.outdated
-}
-
-// Waits implements [program.Witness].
-func (d *Draft) Waits(printed []string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.outdated = d.questions.add(printed) || d.outdated
 }
 
 // Learn implements [workflow.Draft].
 func (d *Draft) Learn() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	for _, failure := range d.failures {
 		for _, name := range notFound(failure) {
 			d.outdated = d.commands.add(name) || d.outdated
@@ -139,6 +88,7 @@ func (d *Draft) Learn() bool {
 			d.outdated = true
 		}
 	}
+	d.failures = nil
 	return d.outdated
 }
 
@@ -147,12 +97,7 @@ func (d *Draft) Mask(a, b *trace.Trace) bool { return d.masks.compare(a, b, true
 
 // Findings implements [workflow.Draft].
 func (d *Draft) Findings() workflow.Findings {
-	f := workflow.Findings{Replies: map[string][]string{}, Commands: d.commands.listed(), Notes: slices.Clone(d.notes)}
-	for _, a := range d.agents.all {
-		if f.Agents = append(f.Agents, a.name); len(a.replies) > 0 {
-			f.Replies[a.name] = a.replies
-		}
-	}
+	f := workflow.Findings{Commands: d.commands.listed(), Notes: slices.Clone(d.notes)}
 	f.Ordinary = ordinaryAmong(f.Commands)
 	if withheld := d.files.withheld; len(withheld) > 0 {
 		f.Notes = append(f.Notes, "Private files are neither listed nor copied: "+strings.Join(withheld, ", ")+".")

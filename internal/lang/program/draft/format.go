@@ -17,6 +17,7 @@ type learned struct {
 	commands       []string
 	asks           string
 	answers, masks []string
+	turns          int // zero for the default
 }
 
 // format writes a program file. Its build stays on one line from draft to draft, so
@@ -59,6 +60,9 @@ func (l *launch) format(learned learned) string {
 	list("answers", learned.answers)
 	if len(learned.masks) > 0 {
 		line("# What differs from run to run.\nmask:\n  - %s", strings.Join(lists.Map(learned.masks, yamlText), "\n  - "))
+	}
+	if learned.turns > 0 {
+		line("# Its plainest run is too long for the search's usual bound.\nbound: {turns: %d}", learned.turns)
 	}
 	return out.String()
 }

@@ -28,7 +28,7 @@ var (
 	// ending matches a line's last word and what follows it, and then only that.
 	ending = regexp.MustCompile(`[\pL\pN]*((?:\x1b\[[\d;]*m|[^\pL\pN])*)$`)
 	// farewell matches a word that ends a chat, where code has it.
-	farewell = regexp.MustCompile(`["'](/?(?:quit|exit|bye))["']`)
+	farewell = regexp.MustCompile(`(?:==|=\s|\bin [(\[{]|\bcase|\[)\s*["'](/?(?:quit|exit|bye))["']`)
 )
 
 // add learns from what each stream has printed before the program waited. It reports
