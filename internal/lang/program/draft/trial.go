@@ -111,7 +111,7 @@ type turns struct {
 
 // fit learns from the plainest run, and reports whether the bound has changed.
 func (t *turns) fit(taken, responses int, halted bool) bool {
-	const generous, spare, responsesPerTurn = 30, 2, 4
+	const generous, spare, responsesPerTurn = 30, 2, 10
 	switch {
 	case t.settled || !t.probing && !halted:
 		return false
@@ -119,7 +119,7 @@ func (t *turns) fit(taken, responses int, halted bool) bool {
 		t.bound, t.probing = generous, true
 		return true
 	}
-	// The search also bounds the other responses, in proportion.
+	// The search also bounds the other responses, to somewhat more than this.
 	needed := max(taken, responses/responsesPerTurn)
 	if t.bound, t.settled = 0, true; !halted && needed >= program.DefaultBound.Turns { // or else only some response ends it
 		t.bound = needed + spare
