@@ -153,6 +153,8 @@ func claudeEvents(request Request, reply Reply, args arguments) []object {
 	return append(events, claudeResult(request, reply))
 }
 
+const claudeCutOff = "API Error: Claude's response exceeded the output token maximum."
+
 func claudeResult(request Request, reply Reply) object {
 	result := object{
 		"type": "result", "subtype": "success", "is_error": reply.Refused, "result": reply.Text, "stop_reason": anthropicStopReason(reply),
@@ -163,6 +165,8 @@ func claudeResult(request Request, reply Reply) object {
 	switch {
 	case reply.Status != 0:
 		return result.with(failed).with(object{"subtype": "error_during_execution"})
+	case request.Schema == nil && reply.Cut: // the command never passes on half a reply
+		return result.with(object{"is_error": true, "result": claudeCutOff, "api_error": "max_output_tokens"})
 	case request.Schema == nil || reply.Refused:
 		return result
 	case reply.Cut || !json.Valid([]byte(reply.Text)):

@@ -75,6 +75,7 @@ func TestCommandsPrintInTheFormatAskedFor(t *testing.T) {
 			[]string{`"init"`, "\n", `"tool_use"`, "\n", `"tool_result"`, "\n", `"text_delta"`, "\n", `"type":"assistant"`, "\n", `"result":"Done."`}},
 		{"codex exec --json Go", called, 0, []string{firstSession, "turn.started", `"tool":"Bash"`, `"text":"Done.","type":"agent_message"`, "turn.completed"}},
 		{"codex exec --json Go", Reply{Status: 429}, 1, []string{"status 429", "turn.failed"}},
+		{"claude -p Go", Reply{Text: "Half a", Cut: true}, 1, []string{"API Error: ", "output token maximum"}},
 		{"codex exec --json Go", Reply{Cut: true}, 1, []string{"max_output_tokens", "turn.failed"}},
 	} {
 		t.Run(c.command, func(t *testing.T) {
