@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [adapters, clients, conformance, differential, install]
+  build-tags: [adapters, clients, conformance, differential, faults, install]
 linters:
   default: standard
   enable:

@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
 
-.PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop clients clients-install adapters fuzz bench
+.PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop clients clients-install faults adapters fuzz bench
 
 # The merge evidence: unit tests, scenarios, goldens and negative controls.
 test:
@@ -79,6 +79,10 @@ clients: clients-install
 
 clients-install: $(CLIENTS)/node_modules
 	$(GO) build -C $(CLIENTS)/go -trimpath -gcflags='github.com/...=-N -l -dwarf=false' ./...
+
+# Have the search find the fault in each of nine programs, and none once it is mended.
+faults:
+	$(GO) test -count=1 -tags faults -v ./internal/dev/faults
 
 # Run the real Claude, Codex and Gemini adapters (900 MB) against our stand-in model, with no network. RUN is as for go test -run.
 adapters: internal/dev/adapters/node_modules

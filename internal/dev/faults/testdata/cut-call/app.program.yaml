@@ -1,0 +1,7 @@
+version: 1
+build: [go, build, -ldflags=-s -w, -o, app.exe, main.go]
+command: [./app.exe]
+sources: [main.go]
+agents:
+  editor: {tool: save_page}
+commands: [wiki]
