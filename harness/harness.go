@@ -25,8 +25,8 @@ import (
 
 // Run runs what "rehearse test" would in dir, with a subtest for each scenario,
 // each <Test>, each sweep and each invariant of a claim. An invariant fails unless
-// it holds on every path. Run fails if there is nothing to test. It writes no
-// golden: that is for "rehearse test --update".
+// it holds on every path or, for a program, no run within the bound breaks it. Run
+// fails if there is nothing to test. It writes no golden: that is for "rehearse test --update".
 func Run(t *testing.T, dir string) {
 	t.Helper()
 	t.Cleanup(lang.KeepWarm())

@@ -8,7 +8,9 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
+	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/evidence/mutants"
+	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/proof/isolate"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -28,6 +30,7 @@ func boundaries(s *suite.Suite, tests *suite.Report, skipped []isolate.Skip) (li
 	}
 	list = append(list, p.Untested...)
 	list = append(list, "live agents: every reply is scripted, so nothing here shows what a model says or does")
+	add("mutants of %s: "+matrix.CodeMutants, verdict.ProgramsUnderTest(s))
 	add("configured agents, which were not started: %s", slices.Sorted(maps.Keys(p.Agents)))
 	if granted := grants(s); len(granted) > 0 { // all of them, since each is a right that somebody gave
 		list = append(list, "what agents do with the workspace, which is granted to "+words.List(granted, "and"))
@@ -120,6 +123,9 @@ func (r *Receipt) openBoundaries() (list []string) {
 		list = append(list, "what no test reaches: "+some(unreached))
 	}
 	for _, s := range r.Searches {
+		if s.Reruns != nil {
+			list = union(list, []string{fmt.Sprintf("runs past the bound: the search of %s stops at %s", s.Document, s.Reruns.Bound)})
+		}
 		if len(s.Gaps) > 0 {
 			list = append(list, fmt.Sprintf("the search of %s is incomplete: %s", s.Document, strings.Join(s.Gaps, "; ")))
 		}

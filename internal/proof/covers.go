@@ -65,7 +65,7 @@ func (r *Receipt) recorded() map[string]bool {
 	}
 	for _, s := range r.Searches {
 		for _, invariant := range s.Invariants {
-			names["invariant "+invariant.Name] = true
+			names["invariant "+invariant.Name] = !s.Partial()
 		}
 	}
 	return names

@@ -21,6 +21,11 @@ func (r *Receipt) recordGuards(tests *suite.Report) {
 			}
 		}
 	}
+	for _, s := range r.Searches {
+		if s.Reruns != nil {
+			guards = append(guards, s.Reruns.Guards...)
+		}
+	}
 	if len(guards) == 0 {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
@@ -137,7 +138,7 @@ func combine(shards []*Stored) *Receipt {
 	r := &Receipt{Common: first.Common, Project: first.Project, SkippedInputs: first.SkippedInputs, Results: verdict.NewResults(), Base: first.Base}
 	r.Shard, r.MinScore, r.Coverage, r.ModelCalls = shard.Shard{}, first.MinScore, first.Coverage, 0
 	r.RequireProven, r.Lint, r.Places = first.RequireProven, first.Lint, map[string]source.Pos{}
-	r.UnusedFiles, r.Uncommitted = first.UnusedFiles, first.Uncommitted
+	r.UnusedFiles, r.Uncommitted, r.Programs = first.UnusedFiles, first.Uncommitted, first.Programs
 	own := first.openBoundaries()
 	r.UntestedBoundaries = slices.DeleteFunc(slices.Clone(first.UntestedBoundaries), func(b string) bool { return slices.Contains(own, b) })
 	r.ProgramGuards = slices.Clone(first.ProgramGuards)
@@ -152,8 +153,11 @@ func combine(shards []*Stored) *Receipt {
 	}
 	sortTests(r.Tests)
 	r.Controls = gather(shards, func(s *Stored) []controls.Control { return s.Controls })
-	r.Searches = gather(shards, func(s *Stored) []verdict.Search { return s.Searches })
-	r.Matrix = verdict.MergeMatrices(matrices)
+	r.Searches = gather(shards, func(s *Stored) []verdict.Search {
+		return lists.Filter(s.Searches, func(s verdict.Search) bool { return !s.OfProgram() })
+	})
+	r.Searches = append(r.Searches, verdict.MergeProgramSearches(lists.Map(shards, func(s *Stored) []verdict.Search { return s.Searches }))...)
+	r.Matrix = r.MergeMatrices(matrices)
 	if !slices.ContainsFunc(shards, func(s *Stored) bool { return s.Mutation == nil }) {
 		r.Mutation = mutants.Tally(gather(shards, func(s *Stored) []*mutants.Mutant { return s.Mutation.Mutants }))
 		for _, s := range shards {

@@ -132,13 +132,13 @@ func (p *prover) run(ctx context.Context) error {
 	}
 	p.enter("tests")
 	runner, err := controls.NewRunner(ctx, s, controls.Options{
-		Shard: p.Shard.Has, Environ: place.Environ, TempDir: place.Temp, Progress: p.progress,
+		Shard: p.Shard.Has, SearchShard: p.Shard, Environ: place.Environ, TempDir: place.Temp, Progress: p.progress,
 	})
 	if err != nil {
 		return err
 	}
-	p.Scope, p.UntestedBoundaries = scope(p.Copy, documents), boundaries(s, runner.Baseline(), p.SkippedInputs)
-	p.recordGuards(runner.Baseline())
+	p.Programs = verdict.ProgramsUnderTest(s)
+	p.Scope, p.UntestedBoundaries = scope(p.Copy, len(documents)-len(p.Programs), len(p.Programs)), boundaries(s, runner.Baseline(), p.SkippedInputs)
 	p.recordWarnings(s, runner.Baseline())
 	tests, err := p.recordTests(runner.Baseline())
 	if err != nil {
@@ -151,10 +151,11 @@ func (p *prover) run(ctx context.Context) error {
 		}
 	}
 
-	// A search uses one core, so the searches run beside the edits.
+	// The search of a document uses one core, so the searches run beside the edits.
 	var searches errgroup.Group
 	searches.Go(func() error { return p.search(ctx, runner) })
-	if err = errors.Join(p.mutate(ctx, runner), searches.Wait()); ctx.Err() != nil {
+	err = errors.Join(p.mutate(ctx, runner), searches.Wait())
+	if p.recordGuards(runner.Baseline()); ctx.Err() != nil {
 		return ctx.Err()
 	}
 	p.BuildMatrix(s, tests)
@@ -213,7 +214,13 @@ func (p *prover) search(ctx context.Context, runner *controls.Runner) (err error
 	return err
 }
 
-func scope(p *project.Project, documents []string) string {
-	return fmt.Sprintf("the control flow, prompts and gates of %s in %s, with every reply scripted",
-		words.Count(len(documents), "document"), verdict.WorkflowFolders(p))
+func scope(p *project.Project, documents, programs int) string {
+	var counts []string
+	if documents > 0 {
+		counts = append(counts, words.Count(documents, "document"))
+	}
+	if programs > 0 {
+		counts = append(counts, words.Count(programs, "program"))
+	}
+	return fmt.Sprintf("the control flow, prompts and gates of %s in %s, with every reply scripted", words.List(counts, "and"), verdict.WorkflowFolders(p))
 }

@@ -32,6 +32,8 @@ func (r *Receipt) Items() []verdict.Item {
 		add(verdict.Failed, "tests", "none ran, so nothing is shown", `"rehearse init DOC" writes scenarios.`)
 	case r.Mutation == nil:
 		add(verdict.Incomplete, "mutants", "none ran, since some test fails with no edit at all", `Make "rehearse test" pass first.`)
+	case r.Shard.IsZero() && !caught && len(r.Programs) > 0 && len(r.Mutation.Mutants) == 0:
+		add(verdict.Incomplete, "controls", "none made a test fail, so nothing shows that the tests can", "Add a control under a claim, since a program gets no mutants.")
 	case r.Shard.IsZero() && !caught:
 		add(verdict.Incomplete, "controls and mutants", "none made a test fail, so nothing shows that the tests can", "Add a scenario that checks a prompt or a branch, or a control under a claim.")
 	}
@@ -43,13 +45,27 @@ func (r *Receipt) setVerdict() {
 	r.Status = "" // no longer interrupted
 	r.Status = verdict.Of(r.Items())
 	r.UntestedBoundaries = append(r.UntestedBoundaries, r.openBoundaries()...)
-	r.Expectation = "every test passes, every control fails its named check and recovers, every invariant holds on every path, and "
-	if r.MinScore < 100 {
-		r.Expectation += fmt.Sprintf("at least %g%% of mutants are caught", r.MinScore)
-	} else {
-		r.Expectation += "no mutant is missed"
-	}
+	r.Expectation = r.expectation()
 	if known := r.CountTests(scenario.Reproduced); known > 0 {
 		r.Expectation += fmt.Sprintf("; a known fault is reproduced, and still there, in %s", words.Count(known, "scenario"))
 	}
+}
+
+// expectation says what a pass means. Less is shown of a program than of a document.
+func (r *Receipt) expectation() string {
+	invariants, mutants := "every invariant holds on every path", "no mutant is missed"
+	if r.MinScore < 100 {
+		mutants = fmt.Sprintf("at least %g%% of mutants are caught", r.MinScore)
+	}
+	if len(r.Programs) > 0 || slices.ContainsFunc(r.Searches, func(s verdict.Search) bool { return s.OfProgram() }) {
+		invariants = "no run within a program's bound breaks an invariant"
+		if slices.ContainsFunc(r.Searches, func(s verdict.Search) bool { return !s.OfProgram() }) {
+			invariants += ", every other invariant holds on every path"
+		}
+		if r.Mutation == nil || len(r.Mutation.Mutants) == 0 {
+			return "every test passes, every control fails its named check and recovers, and " + invariants
+		}
+		mutants = "among the documents " + mutants
+	}
+	return "every test passes, every control fails its named check and recovers, " + invariants + ", and " + mutants
 }

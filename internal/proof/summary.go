@@ -21,7 +21,11 @@ func (r *Receipt) Headline() string {
 	case receipt.Incomplete:
 		return subject + " is incomplete"
 	}
-	if caveats := r.Caveats(); len(caveats) > 0 {
+	caveats := r.Caveats()
+	if n := r.CountBounded(); n > 0 { // no fault of the project's, but the word proof must not cover them
+		caveats = append(caveats, words.Count(n, "invariant")+" only bounded")
+	}
+	if len(caveats) > 0 {
 		return subject + " passed, with " + words.List(caveats, "and")
 	}
 	return subject + " passed"

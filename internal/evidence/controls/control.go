@@ -93,7 +93,7 @@ func (r *Runner) trials() (trials []*trial) {
 func (r *Runner) keeps(index int, claim *project.Claim, c *project.Control) bool {
 	o := &r.options
 	return (o.Match == nil || o.Match.MatchString(c.Name) || o.Match.MatchString(claim.ID)) &&
-		(o.File == nil || slices.ContainsFunc(c.Edits, func(e project.Edit) bool { return o.File(e.File) })) &&
+		(o.File == nil || slices.ContainsFunc(c.Edits, func(e project.Edit) bool { return r.keepsFile(e.File) })) &&
 		(o.Shard == nil || o.Shard(index))
 }
 

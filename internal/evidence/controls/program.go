@@ -47,6 +47,16 @@ func (r *Runner) isSource(file string) bool {
 	return false
 }
 
+// keepsFile reports whether [Options.File] accepts a file, or a program of which it is a source.
+func (r *Runner) keepsFile(file string) bool {
+	for name, sources := range r.programs() {
+		if r.options.File(name) && slices.Contains(sources, file) {
+			return true
+		}
+	}
+	return r.options.File(file)
+}
+
 // unlistedHint names an edited file that the programs do not see, to follow a message.
 func (r *Runner) unlistedHint(edits []project.Edit) string {
 	for _, e := range edits {

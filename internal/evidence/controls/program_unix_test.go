@@ -146,3 +146,27 @@ func TestAnEditChangesNothingElseInASource(t *testing.T) {
 		codeEdit{"src/task.md", "care", "$WORKER", "{scenario: approved, check: no-variable}", controls.Caught, ""},
 	)
 }
+
+func TestOnlyAViolationCatchesAnEditForAnInvariant(t *testing.T) {
+	const asks = `printf 'Ship? (yes/no) '; read -r answer
+if [ "$answer" = yes ]; then ship || :; fi
+echo bye
+`
+	const approved, polite = "{check: approved}", "{check: polite}"
+	more := files{
+		"keys": `asks: '\(yes/no\) $'`,
+		"claim": `  invariants:
+  - {name: approved, doc: gate.program.yaml, holds: "!command || questions.at(-1)?.answer === 'yes'"}
+  - {name: polite, doc: gate.program.yaml, holds: "!done || output.includes('bye')"}
+`,
+	}
+	tryEdits(t, "sh", "gate.sh", asks, more,
+		codeEdit{"", "= yes", "!= no", approved, controls.Caught, `answer = ""`},
+		codeEdit{"", "echo bye", "echo ciao", polite, controls.Caught, "ciao"},
+		codeEdit{"", "echo bye", "echo ciao", approved, controls.Survived, ""},
+		// Each of these does break the rule, but only by breaking the script.
+		codeEdit{"", `[ "$answer" = yes ]`, `! refused "$answer"`, approved, controls.Invalid, "not found"},
+		codeEdit{"", "echo bye", "exit 3", polite, controls.Invalid, "cannot be told from a crash"},
+		codeEdit{"", "printf", "set -e; greet; printf", approved, controls.Invalid, "not found"},
+	)
+}

@@ -45,6 +45,9 @@ A control breaks a workflow on purpose. It holds if its check passes, fails unde
 	}
 	fmt.Fprintf(p, "\n## %s\n\nControls that failed the named check, then recovered: %s.\n", last, held(m.Controls()))
 	p.reasons(m.Discriminates)
+	if len(m.Programs) > 0 {
+		fmt.Fprintf(p, "\nNot tested: %s.\n", CodeMutants)
+	}
 	return p.String()
 }
 
@@ -208,14 +211,14 @@ func (p *page) linked(label, file string) string {
 }
 
 func status(s Status) string {
-	if s == Proven {
+	if s.Passes() {
 		return string(s)
 	}
 	return "**" + string(s) + "**"
 }
 
 func (p *page) reasons(s Standing) {
-	if s.Status != Proven {
+	if !s.Status.Passes() {
 		fmt.Fprintf(p, "\n%s<br>%s\n", status(s.Status), lines(s.Reasons, words.MarkdownText))
 	}
 }

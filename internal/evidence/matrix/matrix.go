@@ -5,6 +5,7 @@ package matrix
 import (
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // A Status says how far something is shown.
@@ -13,12 +14,21 @@ type Status string
 // The statuses, from best to worst.
 const (
 	Proven Status = "proven"
+	// Bounded means that all the evidence passed, and that some of it is a search
+	// which stops at a bound.
+	Bounded Status = "bounded"
 	// Unproven means that nothing failed, but evidence is missing.
 	Unproven Status = "unproven"
 	// KnownFault means that a scenario reproduces a fault, as it says it does.
 	KnownFault Status = "known fault"
 	Failed     Status = "failed"
 )
+
+// Passes reports whether no evidence fails or is missing.
+func (s Status) Passes() bool { return s == Proven || s == Bounded }
+
+// CodeMutants says what becomes of the mutants that rehearse does not make.
+const CodeMutants = "generated mutants of a program's code are left to the language's own tool"
 
 // A Standing is a status, and the reasons for it if it is not Proven.
 type Standing struct {
@@ -31,6 +41,8 @@ type Matrix struct {
 	Claims []Claim `json:"claims"`
 	// Discriminates is the standing of the last row: that the tests can fail.
 	Discriminates Standing `json:"discriminates"`
+	// Programs lists those under test.
+	Programs []string `json:"-"`
 }
 
 // A Claim is one row.
@@ -60,12 +72,13 @@ type Test struct {
 
 // An Invariant is what the search found of one.
 type Invariant struct {
-	Name     string `json:"name"`
-	Document string `json:"document"`
-	Holds    string `json:"holds"`
-	Paths    string `json:"paths,omitempty"` // in decimal, if it holds on all of them
-	Status   Status `json:"status"`
-	Result   string `json:"result"` // in a few words
+	Name     string         `json:"name"`
+	Document string         `json:"document"`
+	Holds    string         `json:"holds"`
+	Paths    string         `json:"paths,omitempty"` // in decimal, if it holds on all of them
+	Bound    workflow.Bound `json:"bound,omitzero"`  // if it is bounded
+	Status   Status         `json:"status"`
+	Result   string         `json:"result"` // in a few words
 }
 
 // A Control is a declared fault and its result. Its verdict is empty if it was not run.

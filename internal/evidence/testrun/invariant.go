@@ -58,7 +58,7 @@ func checkInvariant(ctx context.Context, test *suite.Test, p *project.Project, c
 			fail(v.Name, test.Pos, scenario.Errored, describe(item, v, invariant.Doc))
 		case v.Check == nil:
 		case item.State == verdict.Passed:
-			test.Note = item.Result
+			test.Note, test.Bound = item.Result, item.Bound
 		default:
 			test.Status, test.Note = scenario.Unknown, item.Result+"\n"+item.Detail
 		}

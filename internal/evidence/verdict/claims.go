@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/project"
@@ -41,10 +42,17 @@ func rateClaim(c *matrix.Claim) {
 		lower(s, c.Sweep.Status, "sweep: %s", c.Sweep.Result)
 	}
 	for _, row := range c.Invariants {
-		lower(s, row.Status, "invariant %s: %s", row.Name, row.Result)
+		if !row.Status.Passes() {
+			lower(s, row.Status, "invariant %s: %s", row.Name, row.Result)
+		}
 	}
 	for _, row := range c.Controls {
 		lower(s, row.Status, "control %s: %s", row.Name, row.Result)
+	}
+	for _, row := range c.Invariants {
+		if row.Status == matrix.Bounded && s.Status.Passes() { // it would bury why a claim does not pass
+			lower(s, row.Status, "no run within %s breaks %s", row.Bound, row.Name)
+		}
 	}
 }
 
@@ -56,7 +64,7 @@ func lower(s *matrix.Standing, status matrix.Status, format string, args ...any)
 }
 
 func worse(a, b matrix.Status) matrix.Status {
-	order := []matrix.Status{matrix.Proven, matrix.Unproven, matrix.KnownFault, matrix.Failed}
+	order := []matrix.Status{matrix.Proven, matrix.Bounded, matrix.Unproven, matrix.KnownFault, matrix.Failed}
 	return order[max(slices.Index(order, a), slices.Index(order, b))]
 }
 
@@ -67,8 +75,9 @@ func (r *Results) claimItems() (items []Item) {
 	for _, c := range r.Matrix.Claims {
 		item := Item{Group: ClaimGroup, Name: c.ID, Pos: source.Pos{File: project.FileName, Line: c.Line}, State: Noted, Result: string(c.Status), Detail: strings.Join(c.Reasons, "\n")}
 		switch {
-		case c.Status == matrix.Proven:
+		case c.Status.Passes():
 			item.State = Passed
+			item.Bound = lists.Find(c.Invariants, func(i matrix.Invariant) bool { return i.Status == matrix.Bounded }).Bound
 		case c.Status == matrix.Failed:
 			item.State = Failed
 		case !r.Shard.IsZero():

@@ -9,6 +9,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/project/receipt"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // An Item is one result, in the same terms whatever its kind.
@@ -24,8 +25,14 @@ type Item struct {
 	// Next says what to do about an item that needs attention.
 	Next string
 
+	// Bound is set if it passed only as far as that.
+	Bound workflow.Bound
+
 	Test *Test // if it is one
 }
+
+// Bounded reports whether the item has a bound.
+func (i Item) Bounded() bool { return i.Bound != workflow.Bound{} }
 
 // Title names the item among those of all groups.
 func (i Item) Title() string {

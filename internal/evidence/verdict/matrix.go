@@ -23,7 +23,7 @@ var statuses = map[State]matrix.Status{Passed: matrix.Proven, Noted: matrix.Know
 // BuildMatrix sets the claims of a suite's project beside some of its tests'
 // results, and the controls and searches. Whatever these lack is shown as not run.
 func (r *Results) BuildMatrix(s *suite.Suite, tests *suite.Report) {
-	r.Matrix = &matrix.Matrix{Claims: []matrix.Claim{}}
+	r.Matrix = &matrix.Matrix{Claims: []matrix.Claim{}, Programs: ProgramsUnderTest(s)}
 	for i := range s.Project.Claims {
 		r.Matrix.Claims = append(r.Matrix.Claims, r.claimRow(s, tests, &s.Project.Claims[i]))
 	}
@@ -35,7 +35,7 @@ func (r *Results) claimRow(s *suite.Suite, tests *suite.Report, declared *projec
 		ID: declared.ID, Says: declared.Says, Line: declared.Pos.Line,
 		Scenarios:  []matrix.Test{},
 		Forbid:     lists.Map(declared.Forbid, func(term project.Text) string { return term.Value }),
-		Invariants: lists.Map(declared.Invariants, r.invariantRow),
+		Invariants: lists.Map(declared.Invariants, func(i project.Invariant) matrix.Invariant { return r.invariantRow(i.Name, i.Doc, i.Holds.Value) }),
 		Controls:   lists.Map(declared.Controls, func(c project.Control) matrix.Control { return r.controlRow(declared.ID, c) }),
 	}
 	for _, name := range declared.Scenarios {
@@ -85,14 +85,14 @@ func testsOfUnit(report *suite.Report, u *suite.Unit) (tests []Test) {
 	return slices.DeleteFunc(tests, func(t Test) bool { return u.Test != "" && t.Name != u.Test })
 }
 
-func (r *Results) invariantRow(declared project.Invariant) matrix.Invariant {
-	row := matrix.Invariant{Name: declared.Name, Document: declared.Doc, Holds: declared.Holds.Value, Status: matrix.Unproven, Result: notRun}
+func (r *Results) invariantRow(name, document, holds string) matrix.Invariant {
+	row := matrix.Invariant{Name: name, Document: document, Holds: holds, Status: matrix.Unproven, Result: notRun}
 	for _, s := range r.Searches {
-		if s.Error != "" && slices.Contains(s.Decides, declared.Name) {
+		if s.Error != "" && slices.Contains(s.Decides, name) {
 			row.Status, row.Result = matrix.Failed, s.Error
 		}
 		for _, i := range s.Invariants {
-			if i.Name == declared.Name && i.Holds != "" {
+			if i.Name == name && i.Holds != "" {
 				s.describe(&row, &i)
 			}
 		}
@@ -105,6 +105,10 @@ func (s *Search) describe(row *matrix.Invariant, i *Invariant) {
 	item := s.Item(i)
 	row.Status, row.Result = statuses[item.State], item.Result
 	switch {
+	case item.Bounded() && s.Partial():
+		row.Status = matrix.Unproven // until the merge
+	case item.Bounded():
+		row.Status, row.Bound = matrix.Bounded, item.Bound
 	case i.Status == explore.Holds && s.UpperBound:
 		row.Paths, row.Result = s.Paths, s.holdsOn()
 	case i.Status == explore.Holds && s.Paths == "1":

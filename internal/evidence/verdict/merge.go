@@ -3,28 +3,34 @@ package verdict
 import (
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 )
 
 // MergeMatrices returns the matrix of a project from those of its shards, each of which
-// shows the others' evidence as not run. It returns nil if they are not of one project.
-func MergeMatrices(shards []*matrix.Matrix) *matrix.Matrix {
+// shows the others' evidence as not run. The results must hold the merged searches. It
+// returns nil if the shards are not of one project.
+func (r *Results) MergeMatrices(shards []*matrix.Matrix) *matrix.Matrix {
 	if slices.ContainsFunc(shards, func(m *matrix.Matrix) bool {
 		return m == nil || !slices.EqualFunc(m.Claims, shards[0].Claims, sameShape)
 	}) {
 		return nil
 	}
-	m := &matrix.Matrix{Claims: slices.Clone(shards[0].Claims)}
+	m := &matrix.Matrix{Claims: slices.Clone(shards[0].Claims), Programs: r.Programs}
 	for _, other := range shards[1:] {
 		for i := range m.Claims {
 			c, o := &m.Claims[i], &other.Claims[i]
 			c.Scenarios = fill(c.Scenarios, o.Scenarios, func(t matrix.Test) string { return t.Result })
-			c.Invariants = fill(c.Invariants, o.Invariants, func(i matrix.Invariant) string { return i.Result })
 			c.Controls = fill(c.Controls, o.Controls, func(c matrix.Control) string { return c.Result })
 			if c.Sweep != nil && c.Sweep.Result == notRun {
 				c.Sweep = o.Sweep
 			}
 		}
+	}
+	for i := range m.Claims {
+		m.Claims[i].Invariants = lists.Map(m.Claims[i].Invariants, func(row matrix.Invariant) matrix.Invariant {
+			return r.invariantRow(row.Name, row.Document, row.Holds)
+		})
 	}
 	rateClaims(m)
 	return m

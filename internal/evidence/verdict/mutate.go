@@ -26,7 +26,7 @@ type MutateOptions struct {
 // edit. The results hold only such tests, and the claims only if no control is left out.
 func Mutate(ctx context.Context, runner *controls.Runner, options MutateOptions) (_ *Results, err error) {
 	r, filter := new(NewResults()), runner.Options()
-	r.MinScore = options.MinScore
+	r.MinScore, r.Programs = options.MinScore, ProgramsUnderTest(runner.Suite())
 	for _, result := range FailingUnits(runner.Baseline()) {
 		r.Tests = append(r.Tests, TestsOf(result)...)
 	}
@@ -73,6 +73,8 @@ func (r *Results) nothingTried(runner *controls.Runner, controlsOnly bool) error
 		return err
 	case filter.Match != nil:
 		return fmt.Errorf("no control or mutant matches %q", filter.Match)
+	case len(r.Programs) > 0:
+		return fmt.Errorf("there is nothing to run: %s; declare a control under a claim in %s", matrix.CodeMutants, project.FileName)
 	}
 	return errors.New("there is nothing to mutate: no document there has a prompt, a question, a call or a condition")
 }

@@ -16,6 +16,7 @@ const (
 	afterError        = "Fix this first, since it may hide other results."
 	afterWarning      = "Fix the cause, or make sure that the pass still shows what you want."
 	afterLint         = `Fix that line, and check it with "rehearse lint".`
+	afterProgramGap   = `Mend what ended the search or its runs, or lower the program's bound. "rehearse explore DOC" lists every gap.`
 	afterStaleIgnore  = "Remove the entry from " + project.FileName + "."
 	afterMissedMutant = `"rehearse mutate --suggest DIR" writes scenarios that catch missed mutants. If one does no harm, list it under ignore in ` + project.FileName + "."
 )

@@ -36,6 +36,8 @@ type Results struct {
 	Tests    []Test             `json:"tests"`
 	Controls []controls.Control `json:"controls"`
 	Searches []Search           `json:"searches"`
+	// Programs lists those under test. No mutant is made of their code.
+	Programs []string `json:"programs,omitempty"`
 	// Mutation is nil if no mutant could be run.
 	Mutation *mutants.Report `json:"mutation"`
 	Coverage []Point         `json:"coverage"`

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
@@ -37,6 +38,10 @@ type Search struct {
 	Invariants []Invariant `json:"invariants"`
 	// Decides names the invariants that it was for. After an error they have no verdict.
 	Decides []string `json:"decides,omitempty"`
+	// Reruns is set for a program, whose Paths counts runs. Shards is the number of parts
+	// that were merged, if there were several.
+	Reruns *explore.Reruns `json:"reruns,omitempty"`
+	Shards int             `json:"shards,omitempty"`
 
 	// Finding is nil if the search could not start, or was read from a receipt.
 	Finding *invariants.Finding `json:"-"`
@@ -67,7 +72,7 @@ func SearchOf(p *project.Project, job *invariants.Job, f *invariants.Finding, fa
 		return s
 	}
 	s.Props, s.Invented, s.Read = value.JSON(f.Props), f.Pinned, f.Read
-	s.Assumed, s.UpperBound = f.Assumptions, f.UpperBound
+	s.Assumed, s.UpperBound, s.Reruns = f.Assumptions, f.UpperBound, f.Reruns
 	s.Complete, s.Paths, s.States = f.Complete(), f.Paths.String(), f.States
 	for _, gap := range f.Gaps {
 		s.Gaps = append(s.Gaps, source.Errorf(gap.Pos, "%s", gap.Reason).Error())
@@ -86,7 +91,8 @@ func SearchOf(p *project.Project, job *invariants.Job, f *invariants.Finding, fa
 	return s
 }
 
-// Searches runs the searches that a runner's claims need, or a shard's share of them.
+// Searches runs the searches that a runner's claims need, or a shard's share of them. Those of
+// programs come last, and are not dealt out: the runner makes its part of each.
 func Searches(ctx context.Context, runner *controls.Runner, share shard.Shard) []Search {
 	p, searches := runner.Suite().Project, []Search{}
 	jobs, err := runner.Searches()
@@ -99,8 +105,9 @@ func Searches(ctx context.Context, runner *controls.Runner, share shard.Shard) [
 		}
 		return []Search{s}
 	}
-	for i, job := range jobs {
-		if share.Has(i) {
+	ofProgram := func(job *invariants.Job) bool { return isProgram(job.Document) }
+	for i, job := range slices.Concat(slices.DeleteFunc(slices.Clone(jobs), ofProgram), lists.Filter(jobs, ofProgram)) {
+		if ofProgram(job) && err == nil || !ofProgram(job) && share.Has(i) {
 			finding, err := runner.Search(ctx, job.Invariants[0].Name)
 			searches = append(searches, SearchOf(p, job, finding, err))
 		}
@@ -148,9 +155,12 @@ func (s *Search) Item(i *Invariant) Item {
 			item.Result += ", with a placeholder for " + words.List(f.Placeholders, "and")
 		}
 	case explore.Bounded:
-		item.State = Passed
+		s.bounded(&item)
 	case explore.Unknown:
 		item.State, item.Result, item.Detail = Incomplete, "unknown: neither proved nor broken", cmp.Or(i.Reason, strings.Join(s.Gaps, "\n"))
+		if s.OfProgram() {
+			item.Result, item.Next = "unknown: the search is incomplete", afterProgramGap
+		}
 		if i.LeftToLiveRuns {
 			item.State, item.Result = Noted, "unknown, and left to live runs"
 			item.Next = "Nothing is needed: a live run checks each such prompt before it goes out."
@@ -184,6 +194,8 @@ func (s *Search) holdsOn() string {
 // Extent words the number of paths, which may be only a bound.
 func (s *Search) Extent() string {
 	switch {
+	case s.Reruns != nil:
+		return s.runs()
 	case !s.Complete:
 		return "at least " + paths(s.Paths)
 	case s.UpperBound:

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/scenario"
@@ -43,7 +44,7 @@ func (l *Line) mention(n int, what string) {
 // Summary has a line each for claims, tests, controls, invariants and mutants.
 func (r *Results) Summary() []Line {
 	items := r.Items()
-	lines := []Line{r.claimLine(), r.testLine(), r.controlLine(), r.invariantLine(), r.mutantLine()}
+	lines := []Line{r.claimLine(), r.testLine(items), r.controlLine(), r.invariantLine(), r.mutantLine()}
 	for i, group := range []Group{ClaimGroup, TestGroup, ControlGroup, InvariantGroup, MutantGroup} {
 		lines[i].Label, lines[i].State = string(group)+"s", Worst(In(items, group))
 		lines[i].NotRun = lines[i].Total == 0 && (r.Matrix == nil || group == MutantGroup && r.Mutation == nil)
@@ -57,6 +58,10 @@ func (r *Results) claimLine() Line {
 		return l
 	}
 	l.Good, l.Total = m.Count(matrix.Proven), len(m.Claims)
+	if bounded := m.Count(matrix.Bounded); bounded > 0 {
+		l.Verb, l.Good = "passed", l.Good+bounded
+		l.mention(bounded, "only within a bound")
+	}
 	l.mention(m.Count(matrix.Failed), "failed")
 	l.mention(m.Count(matrix.KnownFault), "with a known fault")
 	if r.Shard.IsZero() {
@@ -67,8 +72,9 @@ func (r *Results) claimLine() Line {
 	return l
 }
 
-func (r *Results) testLine() Line {
+func (r *Results) testLine(items []Item) Line {
 	l := Line{Verb: "passed", Good: r.CountTests(scenario.Passed), Total: len(r.Tests)}
+	l.mentionBounds(In(items, TestGroup))
 	l.mention(r.CountTests(scenario.Failed), "failed")
 	l.mention(r.CountTests(scenario.Reproduced), "reproduced a known fault")
 	l.mention(r.CountTests(scenario.Skipped), "skipped")
@@ -92,9 +98,14 @@ func (r *Results) controlLine() Line {
 
 func (r *Results) invariantLine() Line {
 	l, statuses, searched := Line{Verb: "hold"}, map[explore.Status]int{}, new(big.Int)
-	broken, unsearched, bound := 0, 0, ""
+	broken, unsearched, runs, bound := 0, 0, 0, ""
 	for _, s := range r.Searches {
-		if n, ok := new(big.Int).SetString(s.Paths, 10); ok {
+		if s.OfProgram() {
+			l.Verb = "passed"
+		}
+		if s.Reruns != nil {
+			runs += s.Reruns.Runs
+		} else if n, ok := new(big.Int).SetString(s.Paths, 10); ok {
 			searched.Add(searched, n)
 		}
 		if s.UpperBound {
@@ -111,7 +122,8 @@ func (r *Results) invariantLine() Line {
 			}
 		}
 	}
-	l.Good, l.Total = statuses[explore.Holds], l.Total+unsearched
+	l.Good, l.Total = statuses[explore.Holds]+statuses[explore.Bounded], l.Total+unsearched
+	l.mentionBounds(r.boundedInvariants())
 	l.mention(statuses[explore.Violated], "violated")
 	l.mention(statuses[explore.Threw], "threw")
 	l.mention(statuses[explore.Vacuous], "vacuous")
@@ -120,6 +132,9 @@ func (r *Results) invariantLine() Line {
 	l.mention(broken, "of the searches cannot run")
 	if searched.Sign() > 0 {
 		l.Rest = append(l.Rest, bound+paths(searched.String())+" searched")
+	}
+	if runs > 0 {
+		l.Rest = append(l.Rest, words.Count(runs, "run")+" made")
 	}
 	return l
 }
@@ -139,6 +154,9 @@ func (r *Results) mutantLine() Line {
 	unscored.mention(m.Ignored, "ignored")
 	if len(unscored.Rest) > 0 {
 		l.Rest = append(l.Rest, "not scored: "+strings.Join(unscored.Rest, ", "))
+	}
+	if len(r.Programs) > 0 {
+		l.Rest = append(l.Rest, matrix.CodeMutants)
 	}
 	return l
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/scenario/changes"
 	"github.com/rehearse/rehearse/internal/scenario/suite"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // A Test is the verdict of a scenario, a <Test>, a sweep or, outside a proof, an invariant.
@@ -21,6 +22,8 @@ type Test struct {
 	Status   scenario.Status `json:"status"`
 	Note     string          `json:"note,omitempty"`
 	Failures []Failure       `json:"failures"`
+	// Bound is set for an invariant that is bounded.
+	Bound workflow.Bound `json:"bound,omitzero"`
 	// Shows is a scenario's opening comment.
 	Shows  string   `json:"shows,omitempty"`
 	Checks []string `json:"checks,omitempty"`
@@ -56,7 +59,7 @@ type Run struct {
 // TestsOf returns the verdicts of a unit's tests.
 func TestsOf(r *suite.Result) (tests []Test) {
 	for _, t := range r.Tests {
-		test := Test{Name: t.Name, File: r.Unit.File, Kind: r.Unit.Kind, Status: t.Status, Note: t.Note, Failures: []Failure{}}
+		test := Test{Name: t.Name, File: r.Unit.File, Kind: r.Unit.Kind, Status: t.Status, Note: t.Note, Bound: t.Bound, Failures: []Failure{}}
 		if t.Pos.File == test.File {
 			test.Line = t.Pos.Line
 		}
@@ -89,6 +92,8 @@ func (t *Test) Item() Item {
 	}
 	switch {
 	case len(t.Failures) > 0:
+	case t.Status == scenario.Passed && t.Bound != workflow.Bound{}:
+		item.State, item.Result, item.Bound = Passed, t.Note, t.Bound
 	case t.Status == scenario.Passed:
 		item.State, item.Result = Passed, "passed"
 	case t.Status == scenario.Reproduced:

@@ -61,6 +61,8 @@ type Test struct {
 	Status scenario.Status
 	// Note says what a pass, a skip or an unknown means, where that is not plain.
 	Note string
+	// Bound is set for an invariant that passed only as far as that.
+	Bound workflow.Bound
 	// Checks has one check for a <Test>, with the test's name.
 	Checks []scenario.Check
 }

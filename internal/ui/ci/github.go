@@ -39,7 +39,7 @@ func NewPage(command string, part shard.Shard, items []verdict.Item, lines []ver
 		command += ", shard " + part.String() + ","
 	}
 	outcome := map[receipt.Status]string{receipt.Passed: " passed", receipt.Incomplete: " is incomplete", receipt.Failed: " failed"}
-	lines = slices.DeleteFunc(lines, func(l verdict.Line) bool { return l.Total == 0 })
+	lines = slices.DeleteFunc(lines, func(l verdict.Line) bool { return l.Total == 0 && len(l.Rest) == 0 })
 	return Page{Headline: command + outcome[verdict.Of(items)], Items: items, Lines: lines}
 }
 

@@ -39,6 +39,7 @@ type junitCase struct {
 	Failure *junitMessage `xml:"failure"`
 	Error   *junitMessage `xml:"error"`
 	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
 }
 
 type junitMessage struct {
@@ -113,6 +114,10 @@ func newCase(item verdict.Item, name string, place func(file string) string) jun
 		c.Error = message
 	case verdict.Noted, verdict.Unscored:
 		c.Skipped = message
+	case verdict.Passed:
+		if item.Bounded() {
+			c.Output = strings.TrimSpace(message.Message + "\n" + message.Text)
+		}
 	}
 	return c
 }

@@ -27,6 +27,8 @@ type mutateSummary struct {
 	// Report is left out with --controls, and if the baseline is red.
 	*mutants.Report
 	Suggested []string `json:"suggested,omitempty"`
+	// Programs lists those under test, of whose code no mutant is made.
+	Programs []string `json:"programs,omitempty"`
 	// Placeholders lists the private files whose text no search used.
 	Placeholders []string `json:"placeholders,omitempty"`
 	Error        string   `json:"error,omitempty"`
@@ -39,7 +41,7 @@ type mutateSummary struct {
 func newMutateSummary(r *verdict.Results, baseline *suite.Report) *mutateSummary {
 	red := verdict.FailingUnits(baseline)
 	names := lists.Map(red, func(r *suite.Result) string { return r.Unit.Name })
-	s := &mutateSummary{RedBaseline: names, Controls: r.Controls, Searches: r.Searches, Matrix: r.Matrix, Report: r.Mutation, results: r, red: red}
+	s := &mutateSummary{RedBaseline: names, Controls: r.Controls, Searches: r.Searches, Matrix: r.Matrix, Report: r.Mutation, Programs: r.Programs, results: r, red: red}
 	if r.Mutation != nil {
 		s.Placeholders = r.Mutation.Placeholders
 	}
@@ -57,7 +59,12 @@ func (a *app) reportMutations(s *mutateSummary, flags *mutateFlags) error {
 		a.printControls(s.Controls, items, flags.verbose)
 		if s.Report != nil {
 			a.printMutants(s, flags)
-			a.printScore(s.Report, verdict.Worst(verdict.In(items, verdict.MutantGroup)), flags.minScore)
+			if len(s.Programs) == 0 || len(s.Mutants) > 0 {
+				a.printScore(s.Report, verdict.Worst(verdict.In(items, verdict.MutantGroup)), flags.minScore)
+			}
+			if len(s.Programs) > 0 && s.Error == "" {
+				fmt.Fprintf(a.stdout, "Not tested: %s.\n", matrix.CodeMutants)
+			}
 		}
 	}
 	if s.Error != "" {

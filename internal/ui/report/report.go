@@ -55,6 +55,8 @@ func tone(status any) string {
 		return "good"
 	case verdict.Failed, matrix.Failed, receipt.Failed:
 		return "bad"
+	case matrix.Bounded:
+		return "info"
 	case verdict.Unscored:
 		return "plain"
 	}
