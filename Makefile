@@ -1,6 +1,8 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 REHEARSE = $(GO) run ./cmd/rehearse
+# It is a project of its own.
+PROGRAM = workflows/tidy-branches
 
 .PHONY: test prove formats mutate update build dist lint web-check cross-check install-check conformance differential interop clients clients-install faults adapters fuzz bench
 
@@ -11,6 +13,7 @@ test:
 # All the evidence in an isolated copy, with a receipt and a report.
 prove:
 	$(REHEARSE) prove
+	$(REHEARSE) prove $(PROGRAM)
 
 # Check the CI formats against Stryker's schema, and the example workflow with actionlint.
 formats: internal/ui/ci/node_modules
@@ -20,12 +23,12 @@ formats: internal/ui/ci/node_modules
 # Break the workflows on purpose, and see that the tests notice.
 mutate:
 	$(REHEARSE) mutate
+	$(REHEARSE) mutate $(PROGRAM)
 
 # Accept today's behaviour. Read the diff before you commit it.
 update:
-	$(REHEARSE) test --update
-	$(REHEARSE) mutate --controls --matrix docs/evidence-matrix.md
-	GOLDIE_UPDATE=true $(GO) test -count=1 -run TestMutateOutput .
+	$(REHEARSE) test --update . $(PROGRAM)/testdata/scripts
+	GOLDIE_UPDATE=true $(GO) test -count=1 -run 'TestEvidenceMatrix|TestMutateOutput' .
 
 # Build ./rehearse, which knows its commit whatever GOFLAGS says.
 build:

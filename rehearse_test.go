@@ -10,43 +10,40 @@ import (
 	"github.com/sebdah/goldie/v2"
 
 	"github.com/rehearse/rehearse/harness"
-	"github.com/rehearse/rehearse/internal/base/shard"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/project"
-	"github.com/rehearse/rehearse/internal/scenario/suite"
 	"github.com/rehearse/rehearse/internal/ui/cli"
 )
 
 func TestWorkflows(t *testing.T) { harness.Run(t, ".") }
 
-// TestEvidenceMatrix runs every control and invariant. It fails if a claim is not
-// proven, or if the committed matrix is stale; "make update" writes it anew.
+// TestEvidenceMatrix runs every control and invariant. It fails if a claim does not
+// pass, or if the committed matrix is stale; "make update" writes it anew.
 func TestEvidenceMatrix(t *testing.T) {
-	s := testkit.Must(suite.Load(testkit.Must(project.Open("."))(t), lang.New()))(t)
-	runner := testkit.Must(controls.NewRunner(t.Context(), s, controls.Options{}))(t)
-	results := testkit.Must(runner.Controls(t.Context()))(t)
-	for _, c := range results {
-		if c.Verdict != controls.Caught {
-			t.Errorf("control %s: %s\n%s", c.Name, c.Verdict, c.Message)
+	page := evidenceOf(t, ".").Markdown(func(file string) string { return "../" + file }) + programSection(t)
+	goldens(t, "docs", ".md").Assert(t, "evidence-matrix", []byte(page))
+}
+
+// evidenceOf returns the matrix of the project in dir, all of whose tests and claims must pass.
+func evidenceOf(t *testing.T, dir string) *matrix.Matrix {
+	t.Helper()
+	runner := testkit.Must(controls.Open(t.Context(), dir, lang.New(), controls.Options{}))(t)
+	results := testkit.Must(verdict.Mutate(t.Context(), runner, verdict.MutateOptions{ControlsOnly: true}))(t)
+	for _, item := range verdict.Attention(results.Items()) {
+		if item.State != verdict.Noted || item.Group == verdict.ClaimGroup {
+			t.Errorf("%s: %s: %s\n%s", dir, item.Title(), item.Result, item.Detail)
 		}
+	}
+	for _, c := range results.Controls {
 		if c.Check == "golden" {
 			t.Errorf("control %s names the golden, which any change at all would fail; name a focused check", c.Name)
 		}
 	}
-	all := verdict.Results{Controls: results, Searches: verdict.Searches(t.Context(), runner, shard.Shard{})}
-	all.BuildMatrix(s, runner.Baseline())
-	m := all.Matrix
-	for _, claim := range m.Claims {
-		if claim.Status != matrix.Proven {
-			t.Errorf("claim %s is %s: %q", claim.ID, claim.Status, claim.Reasons)
-		}
-	}
-	page := m.Markdown(func(file string) string { return "../" + file })
-	goldens(t, "docs", ".md").Assert(t, "evidence-matrix", []byte(page))
+	return results.Matrix
 }
 
 func TestMutateOutput(t *testing.T) {
