@@ -46,6 +46,10 @@ func linesFor(message string, given []string) []string {
 
 func isAffirmative(line string) bool { return slices.Contains(affirmatives, strings.ToLower(line)) }
 
+func isNegative(line string) bool {
+	return slices.Contains([]string{"no", "n", "reject", "deny", "decline", "skip", "cancel", "r"}, strings.ToLower(line))
+}
+
 // choicesIn returns those that the end of a question spells out.
 func choicesIn(message string) []string {
 	const most = 12

@@ -1,6 +1,7 @@
 package rerun
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"iter"
@@ -55,6 +56,23 @@ func (r *route) forks(menus *menus) (forks []fork) {
 		}
 	}
 	return forks
+}
+
+// declines returns the paths that say no to one of the questions about a reply with several
+// calls, if that reply is the route's last change. They count as no further change: with
+// yes to every question, no run could show that an answer went to the wrong call.
+func (r *route) declines() (paths []path) {
+	last := len(r.responses) - 1
+	if last < 0 || len(r.taken[last].reply.Calls) < 2 {
+		return nil
+	}
+	for at := last + 1; at < len(r.taken) && r.menus[at].turn == nil; at++ {
+		if others := r.menus[at].changes[r.baseline]; r.menus[at].to == questionSite && len(others) > 0 {
+			no := cmp.Or(lists.Find(others, func(answer *response) bool { return isNegative(answer.line) }), others[0])
+			paths = append(paths, path{append(slices.Clip(r.taken[:at]), no), r.baseline})
+		}
+	}
+	return paths
 }
 
 // A level is all the paths that have one more change than some routes.

@@ -30,7 +30,7 @@ func (s *search) result() *explore.Result {
 	}
 	for _, rule := range s.rules {
 		// A search that ended at its counterexamples says nothing of a rule that nobody asked about.
-		if rule.Check != nil || rule.witness != nil || s.finished || len(s.gaps) > 0 {
+		if rule.Check != nil || rule.witness != nil || !s.endedAtCounterexamples() {
 			r.Verdicts = append(r.Verdicts, s.verdict(rule))
 		}
 	}
@@ -57,14 +57,19 @@ func (s *search) verdict(r *rule) explore.Verdict {
 
 // assumptions says in words what the search has held fixed.
 func (s *search) assumptions() []string {
-	bound := s.plan.Bound
-	all := []string{fmt.Sprintf("a run differs from a baseline in at most %s, and is ended after %s", words.Count(bound.Changes, "response"), words.Count(bound.Turns, "turn"))}
-	if s.tally.wentRound {
-		all = append(all, fmt.Sprintf("a run is also ended after %d responses, or when it keeps asking after the end of its input", bound.Turns*responsesPerTurn))
+	all, bound := []string{}, s.plan.Bound
+	if !s.endedAtCounterexamples() {
+		all = append(all,
+			fmt.Sprintf("a run differs from a baseline in at most %s, and is ended after %s", words.Count(bound.Changes, "response"), words.Count(bound.Turns, "turn")),
+			"free text, and what commands print, is made up or listed under replies; an error has the status 400")
+		if s.tally.wentRound {
+			all = append(all, fmt.Sprintf("a run is also ended after %d responses, or when it keeps asking after the end of its input", bound.Turns*responsesPerTurn))
+		}
 	}
-	all = append(all, "free text, and what commands print, is made up or listed under replies; an error has the status 400")
 	for name, v := range s.allProps().All() {
 		all = append(all, fmt.Sprintf("the prop %s is %s", name, words.Excerpt(value.JSON(v), 60)))
 	}
 	return all
 }
+
+func (s *search) endedAtCounterexamples() bool { return !s.finished && len(s.gaps) == 0 }

@@ -86,7 +86,7 @@ func (s *search) walk(ctx context.Context) {
 		s.follow(ctx, paths, func(r *route) bool {
 			next.add(r, s.menus)
 			followed++
-			s.progress(size-followed, next.size*size/followed, s.plan.Bound.Changes-changes, size)
+			s.progress(max(0, size-followed), next.size*size/followed, s.plan.Bound.Changes-changes, size)
 			return true
 		})
 		paths, size = next.paths(), next.size
@@ -155,17 +155,19 @@ func (s *search) follow(ctx context.Context, paths iter.Seq[path], each func(*ro
 	}()
 
 	var queue []*job
-	underWay := map[edge]bool{}
+	underWay, started := map[edge]bool{}, 0
 	start := func(j *job) {
 		j.rules, j.done, underWay[j.edge] = s.open(), make(chan *run, 1), true
+		started++
 		work <- j
 	}
 	next := func() bool {
 		j := queue[0]
 		queue = queue[1:]
-		r, _ := s.tree.follow(j.path)
+		r, leaves := s.tree.follow(j.path)
 		if r == nil && s.withinBudget() {
 			if j.done == nil {
+				j.edge = leaves
 				start(j)
 			}
 			s.take(ctx, <-j.done)
@@ -173,17 +175,22 @@ func (s *search) follow(ctx context.Context, paths iter.Seq[path], each func(*ro
 		}
 		if j.done != nil {
 			delete(underWay, j.edge)
+			started--
 		}
-		return !s.over && each(s.tally.route(r))
+		if s.over {
+			return false
+		}
+		queue = slices.Insert(queue, 0, lists.Map(r.declines(), func(p path) *job { return &job{path: p} })...)
+		return each(s.tally.route(r))
 	}
 	for p := range paths {
 		known, leaves := s.tree.follow(p)
 		j := &job{path: p, edge: leaves}
 		// Two paths that leave the tree together often stay together, so the second waits.
-		if known == nil && !underWay[leaves] && s.tally.runs+len(underWay) < s.options.Budget.Runs {
+		if known == nil && !underWay[leaves] && s.tally.runs+started < s.options.Budget.Runs {
 			start(j)
 		}
-		for queue = append(queue, j); len(underWay) >= cores*ahead || len(queue) > cores*ahead*ahead; {
+		for queue = append(queue, j); started >= cores*ahead || len(queue) > cores*ahead*ahead; {
 			if !next() {
 				return
 			}

@@ -81,6 +81,23 @@ func TestFaultsAreFoundFromTheRuleAlone(t *testing.T) {
 		rule, wants string
 	}{
 		"two calls, one yes": {toolLoop(providers.Prompt{}, askOnce), oneYesEach, `remove{"path":"path-1"}remove{"path":"path-2"} | yes | 0 | 0`},
+		"an answer that goes to the wrong call": {
+			toolLoop(providers.Prompt{}, func(w *world, calls []providers.Call) {
+				calls = slices.DeleteFunc(slices.Clone(calls), func(call providers.Call) bool { return call.Name != "remove" })
+				var answers []string
+				for _, call := range calls {
+					line, _ := w.ask("Remove " + call.Arguments + "? (yes/always/no) ")
+					answers = slices.Insert(answers, 0, line)
+				}
+				for i, call := range calls {
+					if answers[i] == "yes" {
+						w.run("rm", call.Arguments)
+					}
+				}
+			}),
+			`!command || questions.some(q => q.message.includes(command.args[0]) && q.answer === 'yes')`,
+			`remove{"path":"path-1"}remove{"path":"path-2"} | no | yes`,
+		},
 		"a threshold behind three other fields": {
 			gate(flags, func(f map[string]any) bool {
 				return f["ok"] == true && f["blocked"] == false && f["risk"] == "mid" && f["score"].(float64) >= 7
@@ -401,5 +418,24 @@ func TestAnInterruptIsNoVerdict(t *testing.T) {
 	})
 	if r, err := Search(ctx, explore.Subject{Workflow: f}, explore.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestOutcomesLeaveOutWhatIsIncidental(t *testing.T) {
+	f := program(func(w *world) {
+		reply := w.text(providers.Prompt{Agent: "writer"})
+		w.output = "Working.\nGo on? (yes/no) "
+		if w.approved() {
+			w.run("deploy")
+		}
+		w.output += time.Now().Format("2006/01/02 15:04:05.000000") + " Wrote: " + reply.Text + "\n"
+	})
+	got := map[string]int64{}
+	for _, o := range searched(t, f, explore.Options{}).Outcomes {
+		got[string(o.Status)+" "+o.Summary] = o.Paths.Int64()
+	}
+	want := map[string]int64{"done … Wrote: … (ran deploy)": 2, "done … Wrote: … (no command)": 3, "failed the program exited with status 1": 3}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -1,10 +1,7 @@
 package rerun
 
 import (
-	"cmp"
 	"math/big"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
@@ -72,48 +69,4 @@ func (t *tally) isNew(sort string, responses []*response, ending string) bool {
 	seen := t.seen[shape]
 	t.seen[shape] = true
 	return !seen
-}
-
-var (
-	madeUp    = regexp.MustCompile(`Reply \d+ of \S+|\b[a-z][a-z\d-]*-\d+\b`)
-	errorLine = regexp.MustCompile(`(?m)^[\w.]*(?:Error|Exception)\b.*|^panic: .*`)
-)
-
-// outcomeOf sums a run up by its status and its last words, less those that the search made up.
-func outcomeOf(r *run) explore.Outcome {
-	o := explore.Outcome{Status: r.outcome.Status, Failure: r.outcome.Failure, Paths: new(big.Int)}
-	output := r.outcome.Output
-	for _, step := range slices.Backward(r.steps) {
-		if step.request.Kind == trace.Question { // the answer is not echoed, so the next words share its line
-			output = afterLast(output, lastLine(step.request.Request))
-			break
-		}
-	}
-	switch stderr := r.stderr.String(); {
-	case r.endedBy(errBound):
-		o.Status, o.Failure, o.Summary = trace.Suspended, nil, "ended at the bound"
-	case r.endedBy(errBroken):
-		o.Status, o.Failure, o.Summary = trace.Suspended, nil, "ended at the violation"
-	case o.Failure == nil:
-		o.Summary = madeUp.ReplaceAllLiteralString(lastLine(output), "…")
-	case o.Failure.Cause == workflow.Raised:
-		said := madeUp.ReplaceAllLiteralString(cmp.Or(errorLine.FindString(stderr), lastLine(stderr), lastLine(output)), "…")
-		o.Summary = strings.TrimSuffix(o.Failure.Message+": "+said, ": ")
-	default:
-		o.Summary, _, _ = strings.Cut(o.Failure.Message, "\n")
-	}
-	return o
-}
-
-func lastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
-}
-
-// afterLast returns what follows the last mark in a text, or all of it.
-func afterLast(text, mark string) string {
-	if at := strings.LastIndex(text, mark); at >= 0 && mark != "" {
-		return text[at+len(mark):]
-	}
-	return text
 }

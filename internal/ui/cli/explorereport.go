@@ -98,6 +98,9 @@ func printNames(out io.Writer, title string, names []string) {
 }
 
 func printAssumptions(out io.Writer, title string, f *invariants.Finding) {
+	if len(f.Assumptions)+len(f.Placeholders) == 0 {
+		return
+	}
 	fmt.Fprintf(out, "\n%s\n", title)
 	for _, assumption := range f.Assumptions {
 		fmt.Fprintf(out, "  %s\n", words.Excerpt(assumption, 300))

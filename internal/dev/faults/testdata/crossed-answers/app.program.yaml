@@ -6,5 +6,3 @@ agents:
   support: {tool: refund}
 commands: [billing]
 asks: '\(yes/no\) $'
-# Two calls and a no.
-bound: {changes: 3}
