@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -23,6 +24,10 @@ type Mutation struct {
 	Original, Replacement string
 	// Edits change the document's decoded text. They are in order and disjoint.
 	Edits []Edit
+	// Reload, if set, reads the edited document, which is among files, at the cost of
+	// the edits. The front end that it returns has that version, for runs alone: what it
+	// shares with the original keeps its position.
+	Reload func(files fs.FS, edited *source.File) FrontEnd
 	// Loosened is set in place of Edits by a mutation that must not show in any
 	// text that the workflow prints.
 	Loosened *Loosening

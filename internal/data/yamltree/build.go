@@ -53,8 +53,8 @@ func (b *builder) node(y *yaml.Node, depth int) (n *Node, err error) {
 	if err == nil && y.Style&yaml.TaggedStyle != 0 && !fitsTag(n, y.ShortTag()) {
 		err = b.errorf(b.offset(y), "the YAML tag %s cannot be used here; remove it, or quote text that starts with \"!\"", y.ShortTag())
 	}
-	if y.Anchor != "" {
-		b.anchored[y] = n
+	if err == nil && y.Anchor != "" {
+		b.anchored[y], n.Anchors = n, true
 	}
 	return n, err
 }
@@ -88,7 +88,7 @@ func (b *builder) collection(y *yaml.Node, start, depth int) (*Node, error) {
 		if i == 1 && isPair(b.yaml.Text, start, y) && isEmpty(child) && child.Anchor == "" && child.Style == 0 {
 			b.place(children[i], last, last) // the library may give the place of some later token
 		}
-		last = children[i].End - b.base
+		last, n.Anchors = children[i].End-b.base, n.Anchors || children[i].Anchors
 	}
 	b.place(n, start, collectionEnd(b.yaml.Text, start, last, y))
 	if y.Kind == yaml.MappingNode {

@@ -41,6 +41,9 @@ type Node struct {
 	// Alias marks a node written as *name. Its span is that of the alias; the
 	// nodes inside it keep the spans of the anchored ones.
 	Alias bool
+	// Anchors marks a node that has an anchor on it or in it, so that an edit to it
+	// may show elsewhere.
+	Anchors bool
 
 	Pos source.Pos
 	// Start and End are byte offsets in the file's text. They take in quotes,

@@ -21,10 +21,15 @@ const (
 // Parse reads a file that holds one YAML 1.2 document. An empty document gives
 // a Null node. The error is a [*source.Error].
 func Parse(file *source.File) (*Node, error) {
-	return parse(file, 0, len(file.Text), coreNumber)
+	return ParsePart(file, 0, len(file.Text))
 }
 
-// ParseFrontMatter is like [Parse] for file.Text[start:end]. It reads numbers
+// ParsePart is like [Parse] for file.Text[start:end].
+func ParsePart(file *source.File, start, end int) (*Node, error) {
+	return parse(file, start, end, coreNumber)
+}
+
+// ParseFrontMatter is like [ParsePart], but reads numbers
 // as xmd does, by the rules of YAML 1.1: 010 is 8, 1_000 is 1000 and 1:30 is 90.
 func ParseFrontMatter(file *source.File, start, end int) (*Node, error) {
 	return parse(file, start, end, legacyNumber)

@@ -13,7 +13,7 @@ import (
 )
 
 func (m *machine) promptText() sym.Value {
-	text := m.step.Prompt.fill(func(f *Field) sym.Value { return m.relative(m.fieldText(f), m.knowsWorkspace(f.Step)) })
+	text := m.step.Prompt.fill(func(f *Field) sym.Value { return m.relative(m.fieldText(f), m.knowsWorkspace(m.current(f.Step))) })
 	if m.step.Report != nil {
 		text = sym.Concat(m.in.Path.TrimEnd(text), sym.Of(contractNote), sym.Of(m.step.Report.JSON()))
 	}

@@ -50,6 +50,7 @@ type Graph struct {
 	propFields  []*Field
 	byName      map[string]*Step
 	fields      map[string]*Field
+	routesRead  int
 	counters    int // the number of repeats
 	renewals    int // the number of sessions that some step begins afresh
 	order       *order

@@ -21,7 +21,7 @@ func New() *Language { return &Language{recent: map[content]*Graph{}} }
 const cacheSize = 4 << 20
 
 // A Language remembers graphs in two generations, so that one in use stays the
-// same while mutants and drafts, each read once, pass through.
+// same while controls and drafts, each read once, pass through.
 type Language struct {
 	mu          sync.Mutex
 	recent, old map[content]*Graph
@@ -78,7 +78,16 @@ func (l *Language) load(sources workflow.Sources, name string) (*Graph, error) {
 
 // Load implements [workflow.FrontEnd].
 func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
-	g, err := l.load(sources, name)
+	g, err := l.read(sources, name)
+	if err != nil {
+		return nil, err
+	}
+	return g.prepare(sources)
+}
+
+// prepare returns the graph as a workflow, unless it has errors.
+func (g *Graph) prepare(sources workflow.Sources) (workflow.Workflow, error) {
+	err := g.Err()
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +126,13 @@ func (l *Language) Mutations(sources workflow.Sources, name string) ([]workflow.
 	if err != nil {
 		return nil, err
 	}
-	return g.mutations(), nil
+	mutations := g.mutations()
+	for i, m := range mutations {
+		if m.Edits != nil {
+			mutations[i].Reload = l.reloader(g, m.Edits)
+		}
+	}
+	return mutations, nil
 }
 
 // A loaded graph has no errors.
@@ -158,24 +173,26 @@ func (w *loaded) Points() []workflow.Point {
 	return points
 }
 
-// markPoints gives each step, route and limit the point that a run reports.
-func (g *Graph) markPoints() {
-	for _, s := range g.Steps {
-		s.point = &workflow.Point{Pos: s.Pos, Kind: workflow.NodePoint, Label: fmt.Sprintf("the %s step %s", s.Kind, s.Name)}
-		switch s.Kind {
-		case Agent:
-			s.point.Kind = workflow.PromptPoint
-		case Gate:
-			s.point.Kind = workflow.QuestionPoint
-		}
-		if s.Corrections > 0 {
-			s.correctionPoint = &workflow.Point{Pos: s.get("corrections").Pos, Kind: workflow.BranchPoint, Label: "the correction of " + s.Name}
-		}
+// markPoints gives a step and its routes the points that a run reports.
+func (s *Step) markPoints() {
+	s.point = &workflow.Point{Pos: s.Pos, Kind: workflow.NodePoint, Label: fmt.Sprintf("the %s step %s", s.Kind, s.Name)}
+	switch s.Kind {
+	case Agent:
+		s.point.Kind = workflow.PromptPoint
+	case Gate:
+		s.point.Kind = workflow.QuestionPoint
 	}
-	for _, r := range g.routes() {
-		r.point = &workflow.Point{Pos: r.Pos, Kind: workflow.BranchPoint, Label: "the route " + r.Path}
-		if r.Repeat {
-			r.limitPoint = &workflow.Point{Pos: r.AtLimit.Pos, Kind: workflow.LoopExitPoint, Label: "the limit of " + r.Path}
-		}
+	if s.Corrections > 0 {
+		s.correctionPoint = &workflow.Point{Pos: s.get("corrections").Pos, Kind: workflow.BranchPoint, Label: "the correction of " + s.Name}
+	}
+	for _, r := range s.Routes() {
+		r.markPoints()
+	}
+}
+
+func (r *Route) markPoints() {
+	r.point = &workflow.Point{Pos: r.Pos, Kind: workflow.BranchPoint, Label: "the route " + r.Path}
+	if r.Repeat {
+		r.limitPoint = &workflow.Point{Pos: r.AtLimit.Pos, Kind: workflow.LoopExitPoint, Label: "the limit of " + r.Path}
 	}
 }

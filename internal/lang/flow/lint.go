@@ -12,16 +12,23 @@ const cycleShown = 12
 
 // lint applies the rules that look at the graph as a whole.
 func (p *parser) lint() {
+	p.lintRoutes()
+	for _, s := range p.Steps {
+		p.lintShadows(s)
+		p.lintCommand(s)
+	}
+	p.lintReach()
+}
+
+// lintRoutes applies the rules by which a changed route can keep a graph from running.
+func (p *parser) lintRoutes() {
 	if !p.lintCycles() {
 		p.lintRestarts()
 	}
 	p.lintRepeats()
 	for _, s := range p.Steps {
 		p.lintReads(s)
-		p.lintShadows(s)
-		p.lintCommand(s)
 	}
-	p.lintReach()
 }
 
 // lintCycles reports one cycle in each knot of routes that no repeat bounds.
@@ -197,7 +204,7 @@ func (r *Route) ways() (steps []int) {
 func (p *parser) upstream(at Place, f *Field, reader *Step) bool {
 	switch {
 	case f == nil || f.Step == nil:
-	case f.Step == reader:
+	case f.Step.index == reader.index:
 		p.errorf(at, ruleNotUpstream, "entering %s clears its fields, so it cannot read %s; use a field of another step", reader.Name, f.Name)
 	case p.order.leads(f.Step, reader):
 		return true

@@ -204,7 +204,7 @@ func (m *machine) take(s routePlan) error {
 	if err := m.in.Seam.Route(s.transition(m.step)); err != nil {
 		return err
 	}
-	if r := s.route; r.Repeat && s.to != r.To.Step {
+	if r := s.route; r.Repeat && s.to != m.current(r.To.Step) {
 		m.in.Reach(r.limitPoint)
 	} else {
 		m.in.Reach(r.point)

@@ -61,7 +61,6 @@ type parser struct {
 	*Graph
 	files        fs.FS
 	prompts      strings.Builder // becomes promptsRead
-	routesRead   int
 	suggested    int
 	afterFailure map[*Step]bitset // see mayHaveFailed
 }

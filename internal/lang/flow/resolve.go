@@ -20,22 +20,33 @@ func (p *parser) resolve() {
 		}
 	}
 	for _, r := range p.routes() {
-		p.resolveTarget(&r.To)
-		p.resolveTarget(&r.AtLimit)
-		if p.resolveTarget(&r.Per); r.Per.Step != nil {
-			r.Per.Step.restarts = append(r.Per.Step.restarts, r)
-		}
+		p.resolveRoute(r)
 	}
 	p.resolveSessions()
 	for _, s := range p.Steps {
-		for _, t := range s.templates() {
-			p.resolveTemplate(t)
-		}
-		for _, rule := range s.Rules {
-			rule.When.walk(p.resolveTerm)
-		}
+		p.resolveReads(s)
+		s.markPoints()
 	}
-	p.markPoints()
+	if p.Start != nil {
+		p.Start.markPoints()
+	}
+}
+
+func (p *parser) resolveRoute(r *Route) {
+	p.resolveTarget(&r.To)
+	p.resolveTarget(&r.AtLimit)
+	if p.resolveTarget(&r.Per); r.Per.Step != nil {
+		r.Per.Step.restarts = append(r.Per.Step.restarts, r)
+	}
+}
+
+func (p *parser) resolveReads(s *Step) {
+	for _, t := range s.templates() {
+		p.resolveTemplate(t)
+	}
+	for _, rule := range s.Rules {
+		rule.When.walk(p.resolveTerm)
+	}
 }
 
 func (p *parser) stepNames() []string {

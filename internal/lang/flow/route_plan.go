@@ -31,10 +31,10 @@ type routePlan struct {
 // the offers of gates both ask it, so they cannot disagree. It changes nothing,
 // and asks stopped only about a route into an automated step.
 func (g *Graph) planRoute(r *Route, t tally, stopped func() (bool, error)) (routePlan, error) {
-	s := routePlan{route: r, to: r.To.Step, outcome: Admitted}
+	s := routePlan{route: r, to: g.current(r.To.Step), outcome: Admitted}
 	if r.Repeat {
 		if s.repeats = t.repeats[r.counter]; s.repeats >= r.Max {
-			s.to, s.outcome = r.AtLimit.Step, Limit
+			s.to, s.outcome = g.current(r.AtLimit.Step), Limit
 		}
 	}
 	if s.to.Kind.Automated() {

@@ -7,7 +7,9 @@ package xmd
 import (
 	"context"
 	"io/fs"
+	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/lint"
 	"github.com/rehearse/rehearse/internal/lang/xmd/mutate"
@@ -17,14 +19,17 @@ import (
 )
 
 // A Language loads executable Markdown. It is safe for concurrent use.
-type Language struct{ library *eval.Library }
+type Language struct {
+	library *eval.Library
+	variant *eval.Document // set in the front end of one mutant
+}
 
 // New returns a language that has read nothing yet.
 func New() *Language { return &Language{library: eval.NewLibrary()} }
 
 // Load implements [workflow.FrontEnd].
 func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
-	linked, err := l.library.Load(sources, name)
+	linked, err := l.library.LoadWith(l.variant, sources, name)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +69,18 @@ func (l *Language) Mutations(sources workflow.Sources, name string) ([]workflow.
 	if err != nil {
 		return nil, err
 	}
-	return mutate.List(linked, sources.Contracts), nil
+	mutations := mutate.List(linked, sources.Contracts)
+	original := sync.OnceValue(func() *eval.Original { return l.library.Original(linked.Root()) })
+	for i, m := range mutations {
+		if m.Edits == nil {
+			continue
+		}
+		changed := syntax.Span{Start: m.Edits[0].Start, End: m.Edits[len(m.Edits)-1].End}
+		mutations[i].Reload = func(_ fs.FS, edited *source.File) workflow.FrontEnd {
+			return &Language{library: l.library, variant: original().Variant(edited, changed)}
+		}
+	}
+	return mutations, nil
 }
 
 // Behavior implements [workflow.AgentLoader], for a <WhenPrompt> document.

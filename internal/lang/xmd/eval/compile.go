@@ -84,15 +84,32 @@ type compiler struct {
 	doc   *Document
 	kinds map[string]*kind
 	block *kind
+	// compiled, if set, collects the nodes of an [Original], and shared offers them to a variant.
+	compiled, shared map[syntax.Node]*node
+	made             int // nodes of a variant
 	// What encloses the node being compiled.
 	element      *syntax.Element
 	loops, tests int
 }
 
-func (c *compiler) node(s syntax.Node) *node {
+func (c *compiler) node(s syntax.Node) *node { return c.child(s, false) }
+
+// child returns the node of some syntax, which it compiles unless it is shared.
+func (c *compiler) child(s syntax.Node, slotted bool) *node {
+	n := c.shared[s]
+	if n == nil {
+		n = c.compile(s, slotted)
+	}
+	if c.compiled != nil {
+		c.compiled[s] = n
+	}
+	return n
+}
+
+func (c *compiler) compile(s syntax.Node, slotted bool) *node {
 	switch s := s.(type) {
 	case *syntax.Element:
-		return c.compileElement(s, c.kinds[s.Name], false)
+		return c.compileElement(s, c.kinds[s.Name], slotted)
 	case *syntax.Block:
 		return c.compileBlock(s)
 	}
@@ -102,7 +119,12 @@ func (c *compiler) node(s syntax.Node) *node {
 }
 
 func (c *compiler) newNode(span syntax.Span, name string) *node {
-	return &node{id: nodeID(c.doc.Syntax.File.Name, span.Start), pos: c.doc.Syntax.Pos(span), name: name}
+	offset := span.Start
+	if c.shared != nil { // a shared node may have had the same, but none past the end
+		c.made++
+		offset = syntax.MaxSize + c.made
+	}
+	return &node{id: nodeID(c.doc.Syntax.File.Name, offset), pos: c.doc.Syntax.Pos(span), name: name}
 }
 
 var nodeSeed = maphash.MakeSeed()
@@ -256,7 +278,7 @@ func (c *compiler) partition(n *node, children []syntax.Node) {
 		if n.slots == nil {
 			n.slots = map[string][]*node{}
 		}
-		n.slots[name] = append(n.slots[name], c.compileElement(element, c.kinds[element.Name], true))
+		n.slots[name] = append(n.slots[name], c.child(element, true))
 	}
 }
 

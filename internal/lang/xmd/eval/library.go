@@ -136,14 +136,19 @@ func selectSection(tree *syntax.Document, section string) (*syntax.Document, err
 }
 
 func (l *Library) compile(tree *syntax.Document) (*Document, error) {
-	name := tree.File.Name
-	doc := &Document{Syntax: tree, title: strings.TrimSuffix(path.Base(name), ".md")}
+	doc := &Document{Syntax: tree, title: strings.TrimSuffix(path.Base(tree.File.Name), ".md")}
 	if err := l.readFrontMatter(doc); err != nil {
 		return nil, err
 	}
-	c := &compiler{doc: doc, kinds: l.kinds, block: l.block}
+	l.compileBody(&compiler{doc: doc})
+	return doc, nil
+}
+
+func (l *Library) compileBody(c *compiler) {
+	doc, name := c.doc, c.doc.Syntax.File.Name
+	c.kinds, c.block = l.kinds, l.block
 	doc.self = &node{id: nodeID(name, -1), pos: source.Pos{File: name, Line: 1, Column: 1}, name: "__root__"}
-	doc.self.content = lists.Map(tree.Nodes, c.node)
+	doc.self.content = lists.Map(doc.Syntax.Nodes, c.node)
 	doc.malformed = checkBody(doc)
 	doc.selective = doc.Returns != nil || slices.ContainsFunc(doc.self.content, func(n *node) bool { return n.name == "Output" })
 	if doc.selective {
@@ -152,7 +157,6 @@ func (l *Library) compile(tree *syntax.Document) (*Document, error) {
 	slices.Sort(doc.uses)
 	doc.uses = slices.Compact(doc.uses)
 	slices.SortStableFunc(doc.points, func(a, b *workflow.Point) int { return a.Pos.Compare(b.Pos) })
-	return doc, nil
 }
 
 func (l *Library) recall(name string, file *source.File) *Document {

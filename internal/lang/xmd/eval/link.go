@@ -160,7 +160,18 @@ type Workflow struct {
 
 // Load links a root document. name may end in "#Section".
 func (l *Library) Load(sources workflow.Sources, name string) (*Workflow, error) {
-	root, err := l.Document(sources.FS, name)
+	return l.LoadWith(nil, sources, name)
+}
+
+// LoadWith is like Load, but a variant, if there is one, stands for its file.
+func (l *Library) LoadWith(variant *Document, sources workflow.Sources, name string) (*Workflow, error) {
+	document := func(name string) (*Document, error) {
+		if variant != nil && name == variant.Syntax.File.Name {
+			return variant, nil
+		}
+		return l.Document(sources.FS, name)
+	}
+	root, err := document(name)
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +184,7 @@ func (l *Library) Load(sources workflow.Sources, name string) (*Workflow, error)
 		w.scripted = w.scripted || w.docs[i].evals
 		for _, name := range w.docs[i].uses {
 			if _, linked := w.targets[name]; !linked {
-				w.link(name)
+				w.link(name, document)
 			}
 		}
 	}
@@ -181,11 +192,11 @@ func (l *Library) Load(sources workflow.Sources, name string) (*Workflow, error)
 	return w, nil
 }
 
-func (w *Workflow) link(name string) {
+func (w *Workflow) link(name string, document func(file string) (*Document, error)) {
 	t := target{Resolution: w.library.Resolve(w.sources, name)}
 	w.shadows = w.shadows || t.Kind != Builtin && w.library.kinds[name] != nil
 	if t.Kind == Component {
-		t.doc, t.err = w.library.Document(w.sources.FS, t.File)
+		t.doc, t.err = document(t.File)
 		if !slices.Contains(w.names, t.File) {
 			w.names = append(w.names, t.File)
 		}
