@@ -24,8 +24,17 @@ type searcher struct {
 
 	mu    sync.Mutex
 	plans map[string]*plan // by document
-	// surveys holds, for each start's key, a comparison of the original with itself.
-	surveys map[string]func() *explore.Comparison
+	// overviews holds one for each start's key.
+	overviews map[string]*overview
+}
+
+// An overview is what searches of the original from one start tell of all its mutants.
+// Each is made when it is first needed, and is nil if it fails: the mutant's own
+// comparison then reports why.
+type overview struct {
+	survey func() *explore.Survey
+	// itself is a comparison of the original with itself.
+	itself func() *explore.Comparison
 }
 
 // A plan is everything from which one document's mutants are searched.
@@ -41,7 +50,7 @@ type plan struct {
 func newSearcher(l *Lab, known []*start, entered func(document string) bool) *searcher {
 	return &searcher{
 		lab: l, known: known, entered: entered,
-		plans: map[string]*plan{}, surveys: map[string]func() *explore.Comparison{},
+		plans: map[string]*plan{}, overviews: map[string]*overview{},
 	}
 }
 
@@ -83,9 +92,12 @@ type searchGoal struct {
 	horizon int
 	// level, if set, narrows the responses, with the same consequence.
 	level sample.Level
+	// surveyed keeps to the runs of the survey, with the same consequence. Their
+	// witness is short, but may not be the shortest.
+	surveyed bool
 }
 
-func (q searchGoal) narrow() bool { return q.horizon > 0 || q.level != "" }
+func (q searchGoal) narrow() bool { return q.horizon > 0 || q.level != "" || q.surveyed }
 
 // compare looks for a path on which a mutant differs.
 func (s *searcher) compare(ctx context.Context, m *Mutant, q searchGoal) finding {
@@ -101,11 +113,17 @@ func (s *searcher) compare(ctx context.Context, m *Mutant, q searchGoal) finding
 
 // compareEach searches from each start in turn, until one shows a difference.
 func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, q searchGoal) (f finding) {
+	edited := s.lab.edit(m)
 	for _, st := range starts {
-		if !m.Reached && s.outOfReach(ctx, st, m) {
+		if q.surveyed || !q.witness {
+			if path := s.showInSurvey(ctx, st, edited, q.witness); path != nil {
+				return finding{differs: true, start: st, witness: path, reached: true}
+			}
+		}
+		if q.surveyed || !m.Reached && s.outOfReach(ctx, st, m) {
 			continue
 		}
-		c, err := s.compareFrom(ctx, st, m, q)
+		c, err := s.compareFrom(ctx, st, edited, q)
 		switch {
 		case err != nil:
 			f.open = cmp.Or(f.open, err.Error())
@@ -123,34 +141,51 @@ func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, 
 	return f
 }
 
-// outOfReach reports whether it is sure that no path from a start gets to a
-// mutant. One search of the original then spares a comparison for each of them.
-func (s *searcher) outOfReach(ctx context.Context, st *start, m *Mutant) bool {
+func (s *searcher) overviewFrom(ctx context.Context, st *start) *overview {
 	const mostTransitions = 50_000 // it is only a short cut, and must stay one
 	key := st.key()
 	s.mu.Lock()
-	survey := s.surveys[key]
-	if survey == nil {
-		survey = sync.OnceValue(func() *explore.Comparison {
-			subject, err := st.subject(ctx, s.lab.files)
-			if err != nil {
-				return nil // the mutant's comparison will report whatever goes wrong here
-			}
-			c, _ := explore.Compare(ctx, subject, subject.Workflow, explore.Options{Budget: explore.Budget{Transitions: mostTransitions}}, false)
-			return c
-		})
-		s.surveys[key] = survey
+	defer s.mu.Unlock()
+	if o := s.overviews[key]; o != nil {
+		return o
 	}
-	s.mu.Unlock()
-	result := survey()
-	return result != nil && !result.Differs && len(result.Gaps) == 0 && !slices.ContainsFunc(result.Reached, m.mutation.ReachedBy)
+	options := explore.Options{Replies: invariants.Replies(s.lab.Suite.Project), Budget: explore.Budget{Transitions: mostTransitions}}
+	o := &overview{
+		survey: sync.OnceValue(func() (survey *explore.Survey) {
+			if subject, err := st.subject(ctx, s.lab.files); err == nil {
+				survey, _ = explore.NewSurvey(ctx, subject, options)
+			}
+			return survey
+		}),
+		itself: sync.OnceValue(func() (c *explore.Comparison) {
+			if subject, err := st.subject(ctx, s.lab.files); err == nil {
+				c, _ = explore.Compare(ctx, subject, subject.Workflow, options, false)
+			}
+			return c
+		}),
+	}
+	s.overviews[key] = o
+	return o
 }
 
-func (s *searcher) compareFrom(ctx context.Context, st *start, m *Mutant, q searchGoal) (*explore.Comparison, error) {
+// showInSurvey returns a path of the survey on which a mutant differs, or nil.
+func (s *searcher) showInSurvey(ctx context.Context, st *start, e *edited, whole bool) *explore.Path {
+	survey := s.overviewFrom(ctx, st).survey()
+	if w, err := e.from(st); err == nil && survey != nil {
+		return survey.Show(ctx, &e.mutant.mutation, w, whole, budget)
+	}
+	return nil
+}
+
+// outOfReach reports whether it is sure that no path from a start gets to a mutant.
+func (s *searcher) outOfReach(ctx context.Context, st *start, m *Mutant) bool {
+	c := s.overviewFrom(ctx, st).itself()
+	return c != nil && !c.Differs && len(c.Gaps) == 0 && !slices.ContainsFunc(c.Reached, m.mutation.ReachedBy)
+}
+
+func (s *searcher) compareFrom(ctx context.Context, st *start, e *edited, q searchGoal) (*explore.Comparison, error) {
 	p := s.lab.Suite.Project
-	sources := s.lab.sources(m)
-	sources.Search = st.search
-	edited, err := s.lab.Suite.Language.Load(sources, st.document)
+	edited, err := e.from(st)
 	if err != nil {
 		return nil, err
 	}

@@ -3,9 +3,9 @@ package mutants
 import (
 	"context"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -32,20 +32,21 @@ type draft struct {
 	lab       *Lab
 	start     *start
 	path      *explore.Path
+	replay    *explore.Run
 	recording *scenario.Recording
 	parsed    *scenario.Scenario
 
 	// What it does on the original.
 	run   scenario.Run
 	trail cover.Trail
-	// shows says of each mutant that has been tried whether its run is different.
-	shows map[*Mutant]bool
+	// shows holds those among the tried mutants whose run is different.
+	tried, shows mutantSet
 }
 
 // newDraft writes a path as a scenario, and sees that it passes.
 func (l *Lab) newDraft(ctx context.Context, st *start, path *explore.Path) (*draft, error) {
-	d := &draft{lab: l, start: st, path: path, shows: map[*Mutant]bool{}}
-	d.recording = invariants.Record(path.Replay(ctx), st.document)
+	d := &draft{lab: l, start: st, path: path, replay: path.Replay(ctx)}
+	d.recording = invariants.Record(d.replay, st.document)
 	d.recording.StopAfter, d.recording.DefaultAgent, d.recording.Project = st.stopAfter, st.defaultAgent, l.Suite.Project
 	return d, d.check(ctx)
 }
@@ -75,33 +76,49 @@ func (d *draft) options(sources workflow.Sources, observer workflow.Observer) sc
 }
 
 func (d *draft) runOn(ctx context.Context, m *Mutant) *scenario.Result {
-	return d.parsed.Run(ctx, d.options(d.lab.sources(m), nil))
+	edited := d.lab.edit(m)
+	options := d.options(edited.sources, nil)
+	options.Language = edited
+	return d.parsed.Run(ctx, options)
 }
 
 // tryDrafts finds out which of some mutants each draft's run tells from the
-// original. It goes mutant by mutant, so that each is loaded only once.
+// original. The drafts have one start. It goes mutant by mutant, so that each is
+// loaded only once.
 func (l *Lab) tryDrafts(ctx context.Context, mutants []*Mutant, drafts ...*draft) error {
-	found := make([]map[*draft]bool, len(mutants))
+	runs := explore.NewRunSet(lists.Map(drafts, func(d *draft) *explore.Run { return d.replay })...)
+	steps := slices.Max(lists.Map(drafts, func(d *draft) int { return d.replay.Outcome.Steps }))
+	untried, differing := make([][]int, len(mutants)), make([][]int, len(mutants))
 	err := l.Each(ctx, len(mutants), nil, func(i int) {
-		m, language := mutants[i], &rootCache{Language: l.Suite.Language}
-		sources := sync.OnceValue(func() workflow.Sources { return l.sources(m) })
-		found[i] = map[*draft]bool{}
-		for _, d := range drafts {
-			if _, tried := d.shows[m]; !tried && d.trail.Meets(&m.mutation) {
-				options := d.options(sources(), nil)
-				options.Language = language
-				result := d.parsed.Run(ctx, options)
-				found[i][d] = !result.Passed() || !trace.Equal(result.Runs[0].Trace, d.run.Trace)
+		m := mutants[i]
+		for j, d := range drafts {
+			if !d.tried.has(m) && d.trail.Meets(&m.mutation) {
+				untried[i] = append(untried[i], j)
 			}
+		}
+		if differing[i] = untried[i]; untried[i] == nil {
+			return
+		}
+		if w, err := l.edit(m).from(drafts[0].start); err == nil { // else every scenario fails on it
+			differing[i] = runs.Differing(ctx, w, budget(steps), untried[i])
 		}
 	})
 	for i, m := range mutants {
-		for d, shows := range found[i] {
-			d.shows[m] = shows
+		for _, j := range untried[i] {
+			drafts[j].tried.add(m)
+		}
+		for _, j := range differing[i] {
+			drafts[j].shows.add(m)
 		}
 	}
 	return err
 }
+
+// A mutantSet holds mutants by their index.
+type mutantSet struct{ bits big.Int }
+
+func (s *mutantSet) has(m *Mutant) bool { return s.bits.Bit(m.Index) == 1 }
+func (s *mutantSet) add(m *Mutant)      { s.bits.SetBit(&s.bits, m.Index, 1) }
 
 // addFocusedCheck adds a check that fails on a mutant which the draft shows, if
 // the vocabulary can say what differs. A prompt's wording is left to the golden.

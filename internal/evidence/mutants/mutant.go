@@ -129,25 +129,6 @@ func (m *Mutant) Diff() string {
 
 func lines(text string) []string { return difflib.SplitLines(strings.TrimSuffix(text, "\n")) }
 
-// sources returns the project's sources with the mutant in them.
-func (l *Lab) sources(m *Mutant) workflow.Sources {
-	p := l.Suite.Project
-	sources := p.Sources()
-	if sources.Loosened = m.mutation.Loosened; sources.Loosened != nil {
-		return sources
-	}
-	edits := m.mutation.Edits
-	if m.Operator == workflow.InjectPath {
-		edits = slices.Clone(edits)
-		for i := range edits {
-			edits[i].With = strings.ReplaceAll(edits[i].With, workflow.WorkDir, scenario.WorkDir)
-		}
-	}
-	text, _ := workflow.Apply(m.file.Text, edits) // a language lists no others
-	sources.FS = p.Tree.With(m.File, text)
-	return sources
-}
-
 // List returns the mutants of every document under test, in order of position.
 func (l *Lab) List() ([]*Mutant, error) {
 	p := l.Suite.Project

@@ -62,7 +62,7 @@ func (l *Lab) Starter(ctx context.Context, document string, props *value.Object,
 	drafts = minimalCover(drafts, mutants, workflow.Points(root.workflow))
 	s.Mutants, s.Placeholders = len(mutants), l.files.Placeholders()
 	s.Missed = slices.DeleteFunc(mutants, func(m *Mutant) bool {
-		return m.Outcome == Equivalent || slices.ContainsFunc(drafts, func(d *draft) bool { return d.shows[m] })
+		return m.Outcome == Equivalent || slices.ContainsFunc(drafts, func(d *draft) bool { return d.shows.has(m) })
 	})
 	return s, s.write(ctx, drafts, namesInUse(l.Suite))
 }
@@ -157,7 +157,7 @@ func (l *Lab) complete(ctx context.Context, root *start, drafts []*draft, mutant
 // those are the scenarios that tell a reader what the workflow is for.
 func (d *draft) goals(mutants []*Mutant, points []workflow.Point) (goals []int) {
 	for i, m := range mutants {
-		if d.shows[m] {
+		if d.shows.has(m) {
 			goals = append(goals, i)
 		}
 	}

@@ -20,8 +20,8 @@ const nearby = 6
 
 // closeGaps searches for a path that shows each mutant, the shortest first, unless
 // one of the drafts already does. It returns the drafts with those that it adds.
-// Unless they must be the shortest, long paths are first sought among the valid
-// responses, which is far quicker and reads better.
+// Unless they must be the shortest, long paths are first sought in the survey, and
+// then among the valid responses, which is far quicker and reads better.
 func (s *searcher) closeGaps(ctx context.Context, mutants []*Mutant, drafts []*draft, shortest bool, progress func(done, total int)) ([]*draft, error) {
 	c := &gapCloser{searcher: s, mutants: mutants, drafts: drafts, progress: progress}
 	var goals []searchGoal
@@ -29,7 +29,7 @@ func (s *searcher) closeGaps(ctx context.Context, mutants []*Mutant, drafts []*d
 		goals = append(goals, searchGoal{witness: true, horizon: horizon})
 	}
 	if !shortest {
-		goals = append(goals, searchGoal{witness: true, level: sample.Valid})
+		goals = append(goals, searchGoal{witness: true, surveyed: true}, searchGoal{witness: true, level: sample.Valid})
 	}
 	for _, q := range append(goals, searchGoal{witness: true}) {
 		if err := c.pass(ctx, q); err != nil {
@@ -48,7 +48,7 @@ type gapCloser struct {
 }
 
 func (c *gapCloser) shown(m *Mutant) bool {
-	return slices.ContainsFunc(c.drafts, func(d *draft) bool { return d.shows[m] })
+	return slices.ContainsFunc(c.drafts, func(d *draft) bool { return d.shows.has(m) })
 }
 
 func (c *gapCloser) withoutScenario(mutants []*Mutant) []*Mutant {
@@ -97,7 +97,7 @@ func (c *gapCloser) adopt(ctx context.Context, m *Mutant, f finding) {
 	switch {
 	case err != nil:
 		m.Note += "; a path shows it, but " + err.Error()
-	case !d.shows[m]:
+	case !d.shows.has(m):
 		m.Note += "; a path shows it, but its scenario does not"
 	default:
 		c.drafts = append(c.drafts, d)
@@ -117,7 +117,7 @@ func (s *searcher) suggest(ctx context.Context, missed []*Mutant, progress func(
 		if err := s.lab.tryDrafts(ctx, missed, d); err != nil {
 			return nil, err
 		}
-		shown := lists.Filter(missed, func(m *Mutant) bool { return d.shows[m] })
+		shown := lists.Filter(missed, func(m *Mutant) bool { return d.shows.has(m) })
 		catches[d], err = d.pin(ctx, shown)
 		for _, m := range shown {
 			if m.recordFinding(finding{differs: true}); !slices.Contains(catches[d], m) {

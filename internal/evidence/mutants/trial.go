@@ -17,15 +17,15 @@ func budget(untouched int) int { return 10_000 + 20*untouched }
 // catches it. A thorough trial runs them all. Either ends at the first runaway,
 // which is costly to repeat.
 func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
-	sources, s := l.sources(m), *l.Suite
-	s.Language = &rootCache{Language: s.Language}
-	if _, err := s.Language.Load(sources, m.File); err != nil {
+	edited, s := l.edit(m), *l.Suite
+	s.Language = edited
+	if _, err := edited.Load(edited.sources, m.File); err != nil {
 		m.Outcome, m.Note = Unviable, err.Error()
 		return
 	}
 	m.Outcome = Missed
 	options := l.Options
-	options.FS, options.Loosened = sources.FS, sources.Loosened
+	options.FS, options.Loosened = edited.sources.FS, edited.sources.Loosened
 	var reaching []string
 	for _, t := range l.tests {
 		if t.trail.Meets(&m.mutation) {
@@ -49,32 +49,6 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 	if m.Outcome == Missed {
 		m.RanAgainst = slices.Sorted(slices.Values(reaching))
 	}
-}
-
-// rootCache loads each root once for all the tests of one mutant, whose sources differ
-// only in where they search. Finding components again would cost as much as a run.
-type rootCache struct {
-	workflow.Language
-	roots []cachedRoot
-}
-
-type cachedRoot struct {
-	name     string
-	search   []string
-	workflow workflow.Workflow
-}
-
-func (l *rootCache) Load(sources workflow.Sources, name string) (workflow.Workflow, error) {
-	for _, root := range l.roots {
-		if root.name == name && slices.Equal(root.search, sources.Search) {
-			return root.workflow, nil
-		}
-	}
-	w, err := l.Language.Load(sources, name)
-	if err == nil {
-		l.roots = append(l.roots, cachedRoot{name, sources.Search, w})
-	}
-	return w, err
 }
 
 // recordResult takes in what one unit made of the mutant.

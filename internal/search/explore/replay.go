@@ -28,6 +28,14 @@ type Path struct {
 	subject Subject // with the files that it takes
 }
 
+// with returns the path with the text of one response replaced.
+func (p *Path) with(i int, other sample.Class) *Path {
+	changed := *p
+	changed.Responses = slices.Clone(p.Responses)
+	changed.Responses[i].Text, changed.Responses[i].Label = other.Text, other.Label
+	return &changed
+}
+
 // A Run is a path as an ordinary run of the workflow takes it.
 type Run struct {
 	Path    *Path

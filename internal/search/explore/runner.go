@@ -97,7 +97,7 @@ func (r *runner) Reach(point *workflow.Point) {
 		id = len(r.search.reached)
 		r.search.reached[point] = id
 	}
-	if r.search.options.Tour && point.Kind != workflow.NodePoint {
+	if r.search.marksAllPoints || r.search.options.Tour && point.Kind != workflow.NodePoint {
 		r.step.points = r.step.points.with(id)
 	}
 }

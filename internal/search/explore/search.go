@@ -44,6 +44,7 @@ type search struct {
 	watcher          *watcher
 	props            props
 	stopAtDifference bool
+	marksAllPoints   bool // and not just those of a tour
 	// script, if set, holds real responses with which every run begins.
 	script []sample.Class
 
@@ -109,7 +110,7 @@ type fraction struct{ times, within *big.Int }
 // A marking holds the rarer facts about an edge.
 type marking struct {
 	broken   bitset // the invariants that may fail on it
-	points   bitset // reached on it; kept only for a tour
+	points   bitset // reached on it; kept only for a tour or a survey
 	diverges bool   // the two versions may part on it
 }
 

@@ -25,6 +25,8 @@ type lead struct {
 	hints []value.Value
 	// unmet is what the best attempt has failed to meet.
 	unmet []*sym.Fact
+	// solution is the latest attempt.
+	solution sample.Solution
 }
 
 // An exchange is an effect, and the response that a route gives it.
@@ -190,7 +192,7 @@ func (s *search) paths(ctx context.Context, l *lead, effort int) iter.Seq[*Path]
 			problem.Slots = append(problem.Slots, s.slots(i+1, x)...)
 		}
 		for solution := range problem.Solutions(ctx) {
-			l.unmet = solution.Unmet
+			l.solution, l.unmet = solution, solution.Unmet
 			path := &Path{subject: s.runners[0].subject}
 			path.Props, path.Chosen = s.props.choose(value.ObjectAt(solution.Value(0, propsInput)))
 			path.subject.Files, path.ChosenFiles = withFiles(path.subject.Files, files, value.ObjectAt(solution.Value(0, filesInput)))
@@ -215,10 +217,7 @@ func (s *search) broadened(path *Path, solution sample.Solution, l *lead) *Path 
 			continue
 		}
 		if broader, ok := solution.Broader(i+1, l.exchanges[i].text.Input().Name); ok {
-			broad := *path
-			broad.Responses = slices.Clone(path.Responses)
-			broad.Responses[i].Text, broad.Responses[i].Label = broader.Text, broader.Label
-			return &broad
+			return path.with(i, broader)
 		}
 	}
 	return nil

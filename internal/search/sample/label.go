@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,6 +55,34 @@ func (s Solution) Broader(step int, name string) (Class, bool) {
 		}
 	}
 	return Class{}, false
+}
+
+// Breaking returns the solution with another text in a slot that breaks its schema:
+// one that breaks only the constraint at a JSON Pointer. It need not meet the facts.
+func (s Solution) Breaking(step int, name, pointer string) (Solution, bool) {
+	slot := s.solver.slots[inputName{step, name}]
+	w := s.solver.roots[slot].parsed
+	if w == nil {
+		return s, false
+	}
+	b := s.solver.builder // a copy, so that the text does not depend on earlier calls
+	b.words, b.titles, b.parts = maps.Clone(b.words), maps.Clone(b.titles), maxParts
+	_, unmet := w.domain.Requirements()
+	for _, r := range unmet {
+		loose, err := r.Schema.Without(pointer)
+		if err != nil {
+			continue
+		}
+		strict, rest := contract{r.Schema, r.Node}, contract{loose, loose.Value()}
+		for v := range b.breaches(w, rest) {
+			if rest.accepts(v) && !strict.accepts(v) {
+				s.values = slices.Clone(s.values)
+				s.values[slot] = value.JSON(v)
+				return s, true
+			}
+		}
+	}
+	return s, false
 }
 
 func oddity(v value.Value, w *wish) (Kind, string) {
