@@ -147,8 +147,8 @@ func (p *Project) Files(match func(name string) bool, dirs ...string) ([]string,
 	return slices.Compact(names), nil
 }
 
-// Foreign reports whether a folder belongs to somebody else: a tool, another
-// project, or a Go package that keeps its own test data there.
+// Foreign reports whether a folder belongs to somebody else: a tool, a Python
+// environment, another project, or a Go package that keeps its own test data there.
 func (p *Project) Foreign(dir string) bool {
 	switch path.Base(dir) {
 	case ".git", ".local", "node_modules":
@@ -157,5 +157,5 @@ func (p *Project) Foreign(dir string) bool {
 		siblings, _ := p.Tree.ReadDir(path.Dir(dir))
 		return dir != "testdata" && slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".go") })
 	}
-	return p.isFile(path.Join(dir, FileName))
+	return p.isFile(path.Join(dir, FileName)) || p.isFile(path.Join(dir, "pyvenv.cfg")) || p.isDir(path.Join(dir, "conda-meta"))
 }

@@ -97,7 +97,8 @@ func TestABareFolderIsAProject(t *testing.T) {
 	p := open(t, map[string]string{
 		"plan.md": "`<WhenPrompt />` is for agents.", "ship.flow.yaml": "", "components/C.md": "", "README.md": "", "agent.md": `<WhenPrompt template="x" />`,
 		"plan.test.md": "", "testdata/scripts/a.txtar": "", "b.txtar": "", "testdata/shared/reply.md": "",
-		"node_modules/x/x.test.md": "", "inner/rehearse.yaml": "", "inner/y.test.md": "", "pkg/a.go": "", "pkg/testdata/z.txtar": "",
+		"node_modules/x/x.test.md": "", "env/pyvenv.cfg": "", "env/lib/api.md": "", "env/v.test.md": "",
+		"inner/rehearse.yaml": "", "inner/y.test.md": "", "pkg/a.go": "", "pkg/testdata/z.txtar": "",
 	}, "testdata/scripts/a.txtar")
 	documents, _ := p.Documents(lang.New())
 	scenarios, _ := p.Scenarios()
