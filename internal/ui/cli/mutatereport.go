@@ -94,7 +94,7 @@ func (a *app) printRedBaseline(results []*suite.Result) {
 	}
 }
 
-// printControls prints every control, and the invariants and claims that did not pass.
+// printControls prints every control, and the invariants and claims that did not pass or are only bounded.
 func (a *app) printControls(list []controls.Control, items []verdict.Item, verbose bool) {
 	held := 0
 	for _, c := range list {
@@ -111,7 +111,7 @@ func (a *app) printControls(list []controls.Control, items []verdict.Item, verbo
 		a.printItem(item)
 	}
 	for _, item := range verdict.In(items, verdict.ClaimGroup) {
-		if item.State != verdict.Passed {
+		if item.State != verdict.Passed || item.Bounded() {
 			a.stdout.paint(stateColour(item.State), fmt.Sprintf("\n%s: %s\n", item.Title(), item.Result))
 			a.printIndented(item.Detail)
 		}
