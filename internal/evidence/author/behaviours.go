@@ -30,12 +30,20 @@ func commandOf(e trace.Entry) string {
 	return name
 }
 
+// isEffect tells a command that does something from a script's ordinary tools.
+func isEffect(name string, ordinary []string) bool {
+	return name != "sleep" && !slices.Contains(ordinary, name)
+}
+
 func factsOf(run *explore.Run) (facts []fact) {
 	for _, e := range run.Entries {
 		facts = append(facts, entryFacts(e)...)
 	}
-	if run.Outcome.Failure != nil && !hasMishap(facts) { // a name such as "approved" must not hide that
-		facts = append(facts, fact{short: "error"})
+	switch {
+	case !endsByItself(run):
+		facts = append(facts, fact{short: "first turns"})
+	case run.Outcome.Failure != nil && !hasMishap(facts): // a name such as "approved" must not hide that
+		facts = append(facts, fact{short: "ends in error"})
 	}
 	return lists.Unique(facts)
 }
@@ -96,6 +104,9 @@ func summary(facts []fact, run *explore.Run) string {
 	const most = 6
 	told := lists.Filter(lists.Map(facts, func(f fact) string { return f.tells }), func(text string) bool { return text != "" })
 	end := map[bool]string{true: "finishes", false: "fails"}[run.Outcome.Failure == nil]
+	if !endsByItself(run) {
+		end = "would go on, and is stopped"
+	}
 	text := fmt.Sprintf("The program %s after %s.", end, words.Count(len(run.Trace().Turns()), "turn"))
 	if len(told) == 0 {
 		return text
@@ -147,7 +158,7 @@ func waysOf(run *explore.Run) (ways []string) {
 // distinct picks a few runs that differ in what a reader cares about, in the order of
 // the search. Every agent, tool and command comes first, then each way through them, and
 // then one turn and one command that fail.
-func distinct(runs []*explore.Run) []*explore.Run {
+func distinct(runs []*explore.Run, ordinary []string) []*explore.Run {
 	const few, most = 6, 10
 	var chosen []*explore.Run
 	pick := func(limit int, among []*explore.Run, marks func(*explore.Run) []string) {
@@ -177,7 +188,7 @@ func distinct(runs []*explore.Run) []*explore.Run {
 	pick(len(chosen)+1, runs, func(run *explore.Run) []string { return []string{fmt.Sprint(run.Outcome.Failure == nil)} })
 	pick(few+1, runs, func(run *explore.Run) (kinds []string) {
 		for _, e := range run.Entries {
-			if e.Kind != trace.Question && hasMishap(entryFacts(e)) {
+			if (e.Kind == trace.Turn || e.Kind == trace.Command && isEffect(commandOf(e), ordinary)) && hasMishap(entryFacts(e)) {
 				kinds = append(kinds, string(e.Kind))
 			}
 		}

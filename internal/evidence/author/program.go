@@ -15,6 +15,7 @@ import (
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
 )
 
 // A ProgramPlan is the files that would put a program under test.
@@ -93,11 +94,11 @@ func NewProgram(ctx context.Context, p *project.Project, language workflow.Langu
 		return nil, err
 	}
 	plan.Runs, plan.Complete = result.Reruns.Runs, result.Reruns.Finished
-	runs := lists.Filter(result.Reruns.Behaviours, endsByItself)
+	runs := recordable(result.Reruns.Behaviours)
 	if !slices.ContainsFunc(runs, reachesAgent) {
 		return nil, s.noRun(whyNoRun(result))
 	}
-	recorded, unrecorded, err := s.record(ctx, distinct(runs))
+	recorded, unrecorded, err := s.record(ctx, distinct(runs, s.findings().Ordinary))
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +106,7 @@ func NewProgram(ctx context.Context, p *project.Project, language workflow.Langu
 		return nil, s.noRun("no run of the program can be repeated, so nothing is written\n" + unrecorded[0])
 	}
 	plan.Findings, plan.Unrecorded = s.findings(), lists.Unique(append(stoppedEarly(result), unrecorded...))
-	if !slices.ContainsFunc(recorded, func(r *recording) bool { return r.run.Outcome.Failure == nil }) {
+	if !slices.ContainsFunc(recorded, func(r *recording) bool { return r.run.Outcome.Failure == nil || r.Open }) {
 		plan.Failure = recorded[0].run.Outcome.Failure
 	}
 	plan.Rule = ruleFor(runs, plan.Ordinary)
@@ -177,6 +178,23 @@ func stemOf(file string) string {
 	return stem
 }
 
+// recordable returns the runs that end by themselves. If none of those finishes, as
+// in a loop with no end, it puts the start of the first endless one before them.
+func recordable(all []*explore.Run) []*explore.Run {
+	runs := lists.Filter(all, endsByItself)
+	endless := lists.Find(all, func(r *explore.Run) bool { return !endsByItself(r) && isBound(r.Outcome.Failure) })
+	if endless == nil || slices.ContainsFunc(runs, func(r *explore.Run) bool { return r.Outcome.Failure == nil }) {
+		return runs
+	}
+	start, turns := *endless, map[string]int{}
+	end := slices.IndexFunc(start.Entries, func(e trace.Entry) bool {
+		turns[e.Agent]++
+		return e.Unanswered || e.Kind == trace.Turn && turns[e.Agent] > 2
+	})
+	start.Entries = start.Entries[:max(end, 0)]
+	return slices.Insert(runs, 0, &start)
+}
+
 func endsByItself(r *explore.Run) bool {
 	return r.Outcome.Failure == nil || r.Outcome.Failure.Cause == workflow.Raised
 }
@@ -193,9 +211,8 @@ func whyNoRun(result *explore.Result) string {
 	switch first := runs[0].Outcome.Failure; {
 	case stopped != nil:
 		return "the program cannot be run to its end, so nothing is written\n" + explain(stopped.Outcome.Failure)
-	case slices.ContainsFunc(runs, reachesAgent):
-		return fmt.Sprintf("the program did not end, whatever it was told in %d runs, so nothing is written\n"+
-			"Give it an argument that bounds its loop.", result.Reruns.Runs)
+	case first != nil && isBound(first):
+		return "the program kept asking questions or starting commands, and called no model, so nothing is written"
 	case first != nil:
 		return "the program failed before it called a model, so nothing is written\n" + explain(first)
 	}

@@ -37,7 +37,7 @@ func ruleFor(runs []*explore.Run, ordinary []string) Rule {
 			effects = append(effects, effectsOf(run)...)
 		}
 	}
-	effects = slices.DeleteFunc(effects, func(e effect) bool { return slices.Contains(ordinary, e.name) || e.name == "sleep" })
+	effects = slices.DeleteFunc(effects, func(e effect) bool { return !isEffect(e.name, ordinary) })
 	for _, e := range effects {
 		for _, condition := range e.conditions {
 			always := func(same func(effect) bool) bool {

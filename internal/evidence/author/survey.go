@@ -58,11 +58,12 @@ func (s *survey) noRun(reason string) error { return &NoRunError{reason, s.findi
 // search returns the runs of one from which the draft had no more to learn.
 func (s *survey) search(ctx context.Context) (*explore.Result, error) {
 	// The plainest run teaches most, and has no time limit, since it may start with a build.
-	_, took, err := s.searchWithin(ctx, explore.Budget{Runs: 1})
-	if err != nil {
-		return nil, err
+	result, took, err := s.searchWithin(ctx, explore.Budget{Runs: 1})
+	if err != nil || result.States == 0 { // it asked for nothing, so there is no other run
+		return result, err
 	}
-	result, _, err := s.searchWithin(ctx, explore.Budget{Runs: surveyRuns, Time: max(surveyTime, 3*took)})
+	// A slow program, or a busy machine, still gets a few dozen runs.
+	result, _, err = s.searchWithin(ctx, explore.Budget{Runs: surveyRuns, Time: min(max(surveyTime, 8*took), 10*surveyTime)})
 	return result, err
 }
 
@@ -111,7 +112,7 @@ func (s *survey) record(ctx context.Context, runs []*explore.Run) (passed []*rec
 	const mostAttempts = 4
 	all := lists.Map(runs, func(run *explore.Run) *recording {
 		r := &recording{Recording: invariants.Record(run, s.document), facts: factsOf(run)}
-		r.Comment, r.Golden = summary(r.facts, run), true
+		r.Comment, r.Golden, r.Open = summary(r.facts, run), true, !endsByItself(run)
 		return r
 	})
 	for attempt, masked := 1, true; masked; attempt++ {
@@ -160,7 +161,7 @@ func (r *recording) try(ctx context.Context, p *project.Project, language workfl
 		return err
 	}
 	r.run = first.Runs[0]
-	if f := r.run.Outcome.Failure; r.run.Misfit || f != nil && f.Cause != workflow.Raised {
+	if f := r.run.Outcome.Failure; r.run.Misfit || f != nil && f.Cause != workflow.Raised && !r.Open {
 		return nil
 	}
 	r.Trace = r.run.Trace

@@ -142,14 +142,18 @@ func (a *app) fromHere(p *project.Project, name string) string {
 
 func (a *app) printProgramSteps(flags *initFlags, plan *author.ProgramPlan) {
 	file := a.fromHere(plan.Project, plan.Document)
+	test := "rehearse test"
+	if root := a.fromHere(plan.Project, "."); root != "." {
+		test += " " + providers.Command{Args: []string{root}}.String()
+	}
 	var steps []string
 	if len(plan.Ordinary) > 0 {
 		steps = append(steps, "These look like ordinary tools: "+strings.Join(plan.Ordinary, ", ")+". While their output is made up, the scenarios show little.\n"+
 			"To move them to allow, so that they run for real, and write the scenarios again:\n  "+flags.again(true, plan.Ordinary))
 	}
 	steps = append(steps,
-		"Read "+file+", and each scenario with its golden. Where a golden is wrong, fix the program and run \"rehearse test --update\".",
-		"Run \"rehearse test\".",
+		"Read "+file+", and each scenario with its golden. Where a golden is wrong, fix the program and run \""+test+" --update\".",
+		"Run \""+test+"\".",
 		"Say what must always be true, and search for replies that break it. For example, that "+plan.Rule.Says+":\n  "+
 			providers.Command{Args: []string{"rehearse", "explore", file, "--invariant", plan.Rule.Source}}.String())
 	fmt.Fprintln(a.stdout, "\nNext steps:")

@@ -123,8 +123,8 @@ func (all *agents) entries() (entries []program.Agent) {
 		next, entry := 0, program.Agent{}
 		for i, a := range left {
 			var found bool
-			if entry, found = all.entryFor(a, all.all); !found {
-				entry, found = all.entryFor(a, left)
+			if entry, found = a.entryAmong(all.all); !found {
+				entry, found = a.entryAmong(left)
 			}
 			if next = i; found {
 				break
@@ -136,13 +136,13 @@ func (all *agents) entries() (entries []program.Agent) {
 	return entries
 }
 
-// entryFor returns the fewest keys that match all of an agent's requests and none
+// entryAmong returns the fewest keys that match all of an agent's requests and none
 // of its rivals'. If there are no such keys, it returns the best one.
-func (all *agents) entryFor(a *agent, rivals []*agent) (program.Agent, bool) {
+func (a *agent) entryAmong(rivals []*agent) (program.Agent, bool) {
 	matches := func(entry program.Agent, of *agent) int {
 		return lists.Count(of.requests, func(r *modelapi.Request) bool { return program.Place([]program.Agent{entry}, r) == 0 })
 	}
-	keys := lists.Filter(all.keysOf(a), func(key program.Agent) bool { return matches(key, a) == len(a.requests) })
+	keys := lists.Filter(a.keys(), func(key program.Agent) bool { return matches(key, a) == len(a.requests) })
 	candidates := slices.Clone(keys)
 	for i, first := range keys {
 		for _, second := range keys[i+1:] {
@@ -158,9 +158,8 @@ func (all *agents) entryFor(a *agent, rivals []*agent) (program.Agent, bool) {
 	return candidates[0], false
 }
 
-// keysOf lists entries of one key that may fit an agent, the most telling first.
-func (all *agents) keysOf(a *agent) (keys []program.Agent) {
-	first := a.requests[0]
+// keys lists entries of one key that may fit an agent, the most telling first.
+func (a *agent) keys() (keys []program.Agent) {
 	for _, phrase := range a.system {
 		keys = append(keys, program.Agent{System: phrase})
 	}
@@ -168,11 +167,8 @@ func (all *agents) keysOf(a *agent) (keys []program.Agent) {
 	for _, tool := range a.tools {
 		keys = append(keys, program.Agent{Tool: tool})
 	}
-	keys = append(keys, program.Agent{Prompt: a.task}, program.Agent{CLI: a.cli})
-	for _, phrase := range all.phrasesOf(firstPrompt(first)) {
-		keys = append(keys, program.Agent{Prompt: phrase})
-	}
-	return lists.Filter(lists.Unique(append(keys, program.Agent{Model: first.Model})), func(key program.Agent) bool { return key != program.Agent{} })
+	keys = append(keys, program.Agent{Prompt: a.task}, program.Agent{CLI: a.cli}, program.Agent{Model: a.requests[0].Model})
+	return lists.Filter(lists.Unique(keys), func(key program.Agent) bool { return key != program.Agent{} })
 }
 
 func join(a, b program.Agent) program.Agent {

@@ -23,11 +23,12 @@ type commands struct {
 	started, suspected []string
 }
 
-// ordinaryTools only read, or work on text and scratch files. What a rule is likely
+// ordinaryTools only read, work on text and scratch files, or run more of the program. What a rule is likely
 // to be about, such as rm, git or curl, is not among them, and nor is sleep, which
 // is quicker stood in for.
 var ordinaryTools = strings.Fields(`awk base64 basename bc cat cmp column comm cut date diff dirname echo egrep expr fgrep find fmt fold grep
-	head jq ls mkdir mktemp nl paste printf pwd readlink realpath rev rg sed seq sha256sum sort stat tac tail tee test timeout touch tr uniq wc which xargs yq`)
+	head jq ls mkdir mktemp nl paste printf pwd readlink realpath rev rg sed seq sha256sum sort stat tac tail tee test timeout touch tr uniq wc which xargs yq
+	bash node python python3`)
 
 func ordinaryAmong(names []string) []string {
 	return lists.Filter(names, func(name string) bool { return slices.Contains(ordinaryTools, name) })
@@ -51,8 +52,8 @@ func (c *commands) listed() []string { return slices.Sorted(slices.Values(c.star
 func (c *commands) possible() []string { return lists.Unique(slices.Concat(c.started, c.suspected)) }
 
 var (
-	// start matches the usual ways in which JavaScript, Python and Go start a command by name.
-	start = regexp.MustCompile(`\b(?:execSync|execFile(?:Sync)?|spawn(?:Sync)?|execa(?:Sync)?|subprocess\.(?:run|call|check_call|check_output|Popen)|os\.system|exec\.Command(?:Context)?)` +
+	// startsCommand matches the usual ways in which JavaScript, Python and Go start a command by name.
+	startsCommand = regexp.MustCompile(`\b(?:execSync|execFile(?:Sync)?|spawn(?:Sync)?|execa(?:Sync)?|subprocess\.(?:run|call|check_call|check_output|Popen)|os\.system|exec\.Command(?:Context)?)` +
 		`\(\s*(?:ctx,\s*)?\[?\s*f?["'` + "`" + `]([\w.+-]+)["'` + "` ]")
 	firstWord = regexp.MustCompile("(?:[(\\[,=:]\\s*f?|\\$)[\"'`]([a-z][\\w.+-]{1,30})[\"'` ]")
 	// missing matches what shells, Node, Python and Go say of a command that is not there.
@@ -69,7 +70,7 @@ func (c *commands) read(t *text) {
 			called, declared := shellCalls(s.content)
 			named, functions = append(named, called...), append(functions, declared...)
 		} else {
-			named = append(named, submatches(start, s.content)...)
+			named = append(named, submatches(startsCommand, s.content)...)
 		}
 		suspected = append(suspected, submatches(firstWord, s.content)...)
 	}

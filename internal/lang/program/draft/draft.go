@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/lang/program"
@@ -69,7 +70,7 @@ func (d *Draft) Load(sources workflow.Sources, name string) (workflow.Workflow, 
 	sources.FS = tree.With(name, d.format(lenient))
 	w, err := d.frontEnd.Load(sources, name)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the program file would not load, so nothing is written\n%w", err)
 	}
 	d.round, d.masks.traces = round{}, nil
 	return trial{w.(*program.Program).Witnessed(d), d}, nil
@@ -101,6 +102,12 @@ func (d *Draft) Findings() workflow.Findings {
 	f.Ordinary = ordinaryAmong(f.Commands)
 	if withheld := d.files.withheld; len(withheld) > 0 {
 		f.Notes = append(f.Notes, "Private files are neither listed nor copied: "+strings.Join(withheld, ", ")+".")
+		if code := lists.Find(withheld, func(name string) bool { return languageOf(name) != unknown }); code != "" {
+			f.Notes = append(f.Notes, "If the program needs "+code+", and that holds no secret, add: --source "+code)
+		}
+	}
+	if d.questions.silent {
+		f.Notes = append(f.Notes, "The program reads input without asking for it. Have it print a prompt, or give it a file, as in: rehearse init --allow node -- sh -c 'node app.mjs < input.txt'")
 	}
 	if kinds := d.masks.kinds; len(kinds) > 0 {
 		f.Notes = append(f.Notes, "Goldens have <masked> for "+words.List(kinds, "and")+", which would differ from run to run. See that mask hides nothing else.")

@@ -29,7 +29,7 @@ type files struct {
 	dir, top, limit          string
 	sources, links, withheld []string
 	text                     text
-	// pythonPath lists the folders in which Python finds the program's own modules.
+	// pythonPath lists further folders in which Python finds the program's own modules.
 	pythonPath []string
 	seen       map[string]bool
 }
@@ -77,7 +77,17 @@ func (f *files) upwards(dir string) (dirs []string) {
 func (f *files) list(to *[]string, file string) {
 	if name, ok := f.nameOf(file); ok && !slices.Contains(*to, name) {
 		*to = append(*to, name)
-		for to != &f.withheld && !isWithin(file, f.top) {
+		if to != &f.withheld {
+			f.reach(file)
+		}
+	}
+}
+
+// reach moves the top up until it holds a file, and what that leads to if it is a link.
+func (f *files) reach(file string) {
+	real, _ := filepath.EvalSymlinks(file) // loading the program says what is wrong with it
+	for _, file := range []string{file, real} {
+		for isWithin(file, f.limit) && !isWithin(file, f.top) {
 			f.top = filepath.Dir(f.top)
 		}
 	}
@@ -144,8 +154,10 @@ func (f *files) addArgument(word string) {
 	if _, value, isOption := strings.Cut(word, "="); isOption && strings.HasPrefix(word, "-") {
 		word = value
 	}
-	f.text.inputs = append(f.text.inputs, f.path(word))
-	f.add(f.path(word), asData)
+	if file := f.path(word); !isWithin(f.dir, file) {
+		f.text.inputs = append(f.text.inputs, file)
+		f.add(file, asData)
+	}
 }
 
 // isPrivate looks at each name on the way to a file, and at where a link leads.

@@ -35,6 +35,8 @@ func newLaunch(ctx context.Context, invocation workflow.Invocation) (*launch, er
 	if l.command = slices.DeleteFunc(l.command, l.loadsEnvFile); isPython(l.command[0]) {
 		l.useVirtualEnvironment()
 	}
+	l.hideSecrets()
+	l.readPythonPath()
 	if err := l.findProgram(); err != nil {
 		return nil, err
 	}
@@ -51,7 +53,9 @@ func newLaunch(ctx context.Context, invocation workflow.Invocation) (*launch, er
 		}
 	}
 	for _, v := range l.env {
-		l.files.addArgument(v.Value)
+		if v.Name != pythonPathVariable {
+			l.files.addArgument(v.Value)
+		}
 	}
 	l.files.text.given = strings.Join(invocation.Command, "\n")
 	if slices.Contains([]string{"", "main", "index", "src", "bin"}, l.name) {
@@ -75,10 +79,14 @@ func nameOf(file string) string {
 	return words.Slug(stem)
 }
 
+// madeUpSecret takes the place of one, since a program file is committed.
+const madeUpSecret = "made-up-secret"
+
 var (
-	assignment = regexp.MustCompile(`(?s)^([A-Za-z_]\w*)=(.*)$`)
-	secretName = regexp.MustCompile(`(?i)secret|passw|credential|(token|key)(_|$)`)
-	isPython   = regexp.MustCompile(`^python[\d.]*$`).MatchString
+	secretOption = regexp.MustCompile(`(?i)^(--[\w-]*(?:api[-_]?key|token|secret|password))(=.*)?$`)
+	assignment   = regexp.MustCompile(`(?s)^([A-Za-z_]\w*)=(.*)$`)
+	secretName   = regexp.MustCompile(`(?i)secret|passw|credential|(token|key)(_|$)`)
+	isPython     = regexp.MustCompile(`^python[\d.]*$`).MatchString
 )
 
 // takeVariables returns a command less the NAME=VALUE words with which it starts.
@@ -94,12 +102,29 @@ func (l *launch) takeVariables(command []string) []string {
 			continue
 		case secretName.MatchString(name):
 			l.note("%s looks like a secret, so env has a made-up value for it.", name)
-			value = "made-up-secret"
+			value = madeUpSecret
 		}
 		l.env = slices.DeleteFunc(l.env, func(v program.Variable) bool { return v.Name == name })
 		l.env = append(l.env, program.Variable{Name: name, Value: value})
 	}
 	return slices.Clone(command)
+}
+
+// hideSecrets replaces the value of an option such as --api-key.
+func (l *launch) hideSecrets() {
+	for i, word := range l.command {
+		switch match := secretOption.FindStringSubmatch(word); {
+		case match == nil:
+			continue
+		case match[2] != "":
+			l.command[i] = match[1] + "=" + madeUpSecret
+		case i+1 < len(l.command) && !strings.HasPrefix(l.command[i+1], "-"):
+			l.command[i+1] = madeUpSecret
+		default:
+			continue
+		}
+		l.note("%s looks like a secret, so command has a made-up value for it.", strings.SplitN(word, "=", 2)[0])
+	}
 }
 
 // loadsEnvFile reports whether a word is Node's option for a file that no run has.
@@ -176,6 +201,7 @@ func (l *launch) addProgram() error {
 	}
 	if slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, first) {
 		f.addPackageScripts(l.command)
+		l.env = append(l.env, program.Variable{Name: "npm_config_update_notifier", Value: "false"}) // or else it calls its registry
 	}
 	return nil
 }
@@ -206,8 +232,13 @@ func (l *launch) interpreters() []string {
 // lacksFile finds the lines in which a program complains of a file that it cannot find.
 var lacksFile = regexp.MustCompile(`(?im)^.*(ENOENT|no such file|not found|cannot (find|open)|can't open|does not exist|no module).*$`)
 
+var lacksPackage = regexp.MustCompile(`Cannot find (package|module) '[\w@]|No module named`)
+
 // supply adds what a failed run has missed, and reports whether there was anything.
 func (l *launch) supply(failure string) (added bool) {
+	if lacksPackage.MatchString(failure) {
+		l.note("A run finds packages in node_modules or .venv, here or above, and none in your home folder. Install them there.")
+	}
 	for _, line := range lacksFile.FindAllString(failure, -1) {
 		for _, word := range pathWord.FindAllString(strings.ReplaceAll(line, workflow.WorkDir+"/", " "), -1) {
 			switch file := l.files.path(word); {

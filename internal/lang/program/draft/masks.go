@@ -53,8 +53,8 @@ func varyings(now time.Time) []varying {
 		kind("the date", `20\d\d[01]\d[0-3]\d([-_T]?\d{4,6})?`, around("20060102", 1)...),
 		kind("the date", `\b\d\d?(st|nd|rd|th)? `+month+`\b(,? \d{4})?`, months...),
 		kind("the date", `\b`+month+`( +\d\d?(st|nd|rd|th)?\b(,? \d{4})?| \d{4})`, months...),
-		kind("the weekday", `\b(Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?\b`, now.Format("Mon")),
-		kind("the time", `\b\d\d?:\d\d(:\d\d(\.\d+)?)?(\pZ?[AP]M)?\b`, now.Format("3:04")[:len(now.Format("3:04"))-1], now.Format("15:04")[:4]),
+		kind("the weekday", `\b(Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?\b`, around("Mon", 1)...),
+		kind("the time", `\b\d\d?:\d\d(:\d\d(\.\d+)?)?(\pZ?[AP]M)?\b`),
 		kind("the time", `\b\d{10}(\d{3})?(\.\d+)?\b`, strconv.FormatInt(now.Unix(), 10)[:4]),
 		kind("the year", `\b20\d\d\b`, now.Format("2006")),
 		kind("a duration", `\b\d+(\.\d+ ?(ms|s|secs?|seconds)| ?ms)\b`),
@@ -119,7 +119,11 @@ func (m *masks) recognise(t *trace.Trace, now time.Time) {
 			match := said[at[0]:at[1]]
 			ofToday := v.holds == nil || slices.ContainsFunc(v.holds, func(part string) bool { return strings.Contains(match, part) })
 			ours := strings.HasPrefix(match, "00000000-") || strings.HasPrefix(match, "ffffffff-") // a stand-in's session, or part of a schema
-			if ofToday && !ours && !strings.Contains(responses, match) && !m.text.has(match) {
+			written := match
+			if len(match) < len(time.DateOnly) || match == now.Format(time.DateOnly) { // any source may have a weekday, this year or today's date
+				written = leadOf(said[:at[0]]) + match
+			}
+			if ofToday && !ours && !strings.Contains(responses, match) && !m.text.has(written) {
 				computed = append(computed, at)
 			}
 		}

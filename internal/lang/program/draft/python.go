@@ -31,18 +31,21 @@ func (l *launch) useVirtualEnvironment() {
 	}
 }
 
+const pythonPathVariable = "PYTHONPATH"
+
+func (l *launch) readPythonPath() {
+	given := lists.Find(l.env, func(v program.Variable) bool { return v.Name == pythonPathVariable })
+	l.files.pythonPath = lists.Map(filepath.SplitList(given.Value), l.files.path)
+}
+
 // addModule adds what "python -m" runs.
 func (l *launch) addModule(module string) {
 	f := l.files
 	top, _, _ := strings.Cut(module, ".")
-	l.name, f.pythonPath = nameOf(top), []string{f.dir}
-	given := lists.Find(l.env, func(v program.Variable) bool { return v.Name == "PYTHONPATH" })
-	for _, dir := range filepath.SplitList(given.Value) {
-		f.pythonPath = append(f.pythonPath, f.path(dir))
-	}
+	l.name = nameOf(top)
 	// An editable install would lead a run to the original, and past every control.
-	if given.Name == "" && !exists(f.path(top)) && isFolder(f.path("src/"+top)) {
-		l.env, f.pythonPath = append(l.env, program.Variable{Name: "PYTHONPATH", Value: "src"}), append(f.pythonPath, f.path("src"))
+	if len(f.pythonPath) == 0 && !exists(f.path(top)) && isFolder(f.path("src/"+top)) {
+		l.env, f.pythonPath = append(l.env, program.Variable{Name: pythonPathVariable, Value: "src"}), append(f.pythonPath, f.path("src"))
 	}
 	f.addPythonModule(f.dir, top)
 }
@@ -52,8 +55,8 @@ var pythonImport = regexp.MustCompile(`(?m)^\s*(?:from\s+(\w+)[\w.]*\s+import\b|
 // addPythonImports adds the modules that Python in dir loads. A package is added
 // whole, which covers its relative imports.
 func (f *files) addPythonImports(dir, content string) {
-	if f.pythonPath == nil {
-		f.pythonPath = []string{dir, f.dir}
+	if !slices.Contains(f.pythonPath, dir) && len(f.text.code()) == 1 { // the script that is run
+		f.pythonPath = append(f.pythonPath, dir)
 	}
 	for _, match := range pythonImport.FindAllStringSubmatch(content, -1) {
 		for name := range strings.SplitSeq(match[1]+match[2], ",") {
@@ -65,7 +68,7 @@ func (f *files) addPythonImports(dir, content string) {
 }
 
 func (f *files) addPythonModule(from, name string) {
-	for _, dir := range append([]string{from}, f.pythonPath...) {
+	for _, dir := range append([]string{from, f.dir}, f.pythonPath...) {
 		module := filepath.Join(dir, name)
 		if inner, _ := filesUnder(module); slices.ContainsFunc(inner, func(file string) bool { return languageOf(file) == python }) {
 			f.add(module, asCode)

@@ -14,8 +14,9 @@ import (
 type questions struct {
 	text     *text
 	patterns []string
-	// open says that some question spells out no choices.
-	open bool
+	// open says that some question spells out no choices, and silent that the
+	// program has waited for input with no question at all.
+	open, silent bool
 }
 
 // anyPrompt matches the usual ends of one. Trials take it for a question if the
@@ -43,6 +44,7 @@ func (q *questions) add(printed []string) bool {
 	text := slices.MaxFunc(printed, func(a, b string) int { return likelihood(a) - likelihood(b) })
 	line := strings.TrimRight(text, "\r\n")
 	if line = line[strings.LastIndexByte(line, '\n')+1:]; strings.TrimSpace(line) == "" {
+		q.silent = true
 		return false
 	}
 	pattern, knewAnswers := q.patternOf(line), q.answers()

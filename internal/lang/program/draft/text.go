@@ -47,7 +47,7 @@ func (t *text) says(words string) bool {
 }
 
 var (
-	word     = regexp.MustCompile(`\S+`)
+	nonSpace = regexp.MustCompile(`\S+`)
 	sentence = regexp.MustCompile(`[^\n]+?(?:[.:?!](?:\s|\z)|\n|\z)`)
 )
 
@@ -55,12 +55,13 @@ var (
 func (t *text) phrases(message string) (phrases []string) {
 	const mostSentences, mostWords, longest, shortest = 60, 60, 8, 6
 	for _, s := range sentence.FindAllString(message, mostSentences) {
-		for at := word.FindAllStringIndex(s, mostWords); len(at) > 0; {
+		for at := nonSpace.FindAllStringIndex(s, mostWords); len(at) > 0; {
 			n := sort.Search(min(len(at), longest), func(i int) bool { return !t.says(s[at[0][0]:at[i][1]]) })
 			if n > 0 {
-				// One word is in any text by chance, unless it is a label.
+				// One word is in any text by chance, unless it is a label or an order.
 				phrase := strings.TrimRight(s[at[0][0]:at[n-1][1]], ".,")
-				if len(phrase) >= shortest && (n > 1 || strings.HasSuffix(phrase, ":") || len(phrase) > 3*shortest) && strings.ContainsFunc(phrase, unicode.IsLetter) {
+				isLabel := strings.HasSuffix(phrase, ":") || len(phrase) > 3*shortest
+				if len(phrase) >= shortest && (n > 1 || isLabel) && strings.ContainsFunc(phrase, unicode.IsLetter) || at[0][0] == 0 && roleOfOrder(phrase) != "" {
 					phrases = append(phrases, phrase)
 				}
 			}
