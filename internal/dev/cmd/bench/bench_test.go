@@ -57,6 +57,17 @@ func TestWorkersCountThoughNobodyWaitsForThem(t *testing.T) {
 	}
 }
 
+func TestAChildsTimeIsOurOwnAndAGrandchildsIsNot(t *testing.T) {
+	self, b := testkit.Must(os.Executable())(t), &bench{scratch: t.TempDir()}
+	script := `"$0" spin; sh -c '"$0" spin; "$0" spin; :' "$0"; :`
+	costs, err := b.measure(t.Context(), 1, job{
+		args: []string{testkit.NeedProgram(t, "sh"), "-c", script, self}, env: []string{splitVariable + "=1"}, check: func([]byte) error { return nil },
+	})
+	if err != nil || costs[0].Own <= 0 || costs[0].CPU-costs[0].Own < 2*spinTime {
+		t.Errorf("got %+v, %v; want some CPU of our own, and at least %v besides", costs, err, 2*spinTime)
+	}
+}
+
 func TestOurOwnMemoryDoesNotCount(t *testing.T) {
 	ballast := []byte(strings.Repeat("x", 100*megabyte))
 	costs, err := shell(t, "true", nil)
@@ -78,8 +89,8 @@ func TestOnlyAWholeJobIsMeasured(t *testing.T) {
 
 func TestTable(t *testing.T) {
 	got := table([]row{
-		{"whole", cost{81234, 1_500_000}, versus("peer", 100*time.Millisecond, 81234)},
-		{"part", cost{CPU: 2 * time.Second}, "a tenth: " + cost{time.Millisecond, 999_000}.String()},
+		{"whole", cost{CPU: 81234, Peak: 1_500_000}, versus("peer", 100*time.Millisecond, 81234)},
+		{"part", cost{CPU: 2 * time.Second}, "a tenth: " + cost{CPU: time.Millisecond, Peak: 999_000}.String()},
 	})
 	want := `| Work | CPU | Memory | Beside |
 |---|---|---|---|

@@ -45,12 +45,15 @@ func (b *bench) measure(ctx context.Context, runs int, jobs ...job) ([]cost, err
 			samples[i] = append(samples[i], c)
 		}
 	}
-	return lists.Map(samples, func(s []cost) cost {
-		return cost{
-			CPU:  median(lists.Map(s, func(c cost) time.Duration { return c.CPU })),
-			Peak: median(lists.Map(s, func(c cost) int64 { return c.Peak })),
-		}
-	}), nil
+	return lists.Map(samples, medianCost), nil
+}
+
+func medianCost(samples []cost) cost {
+	return cost{
+		CPU:  median(lists.Map(samples, func(c cost) time.Duration { return c.CPU })),
+		Peak: median(lists.Map(samples, func(c cost) int64 { return c.Peak })),
+		Own:  median(lists.Map(samples, func(c cost) time.Duration { return c.Own })),
+	}
 }
 
 func median[T cmp.Ordered](samples []T) T {

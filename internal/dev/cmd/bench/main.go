@@ -93,6 +93,7 @@ func run() (err error) {
 func (b *bench) sections(only *regexp.Regexp) ([]section, error) {
 	all := slices.Concat([]section{
 		{"turns", b.turnRows}, {"project", b.projectRows}, {"mutants", b.mutantRows}, {"search", b.searchRows}, {"programs", b.programRows},
+		{"faults", b.faultRows},
 	}, b.scalingSections())
 	names := strings.Join(lists.Map(all, func(s section) string { return s.name }), ", ")
 	chosen := slices.DeleteFunc(all, func(s section) bool { return !only.MatchString(s.name) })

@@ -20,6 +20,8 @@ const meterArg = "meter"
 type cost struct {
 	CPU  time.Duration
 	Peak int64 // bytes resident in the largest process
+	// Own is the part of CPU that is not a program's under test; see [splitVariable].
+	Own time.Duration
 }
 
 // A reading is what the meter saw of a command.
@@ -39,7 +41,14 @@ func meter(file string, args []string) error {
 	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	own := func() time.Duration { return 0 }
+	if os.Getenv(splitVariable) != "" {
+		own = followOwn(cmd.Process.Pid)
+	}
+	if err := cmd.Wait(); cmd.ProcessState == nil {
 		return err
 	}
 	if err := awaitOrphans(); err != nil {
@@ -49,7 +58,7 @@ func meter(file string, args []string) error {
 	if err := syscall.Getrusage(syscall.RUSAGE_CHILDREN, &used); err != nil {
 		return err
 	}
-	data, err := json.Marshal(reading{cost{time.Duration(used.Utime.Nano() + used.Stime.Nano()), used.Maxrss << 10}, cmd.ProcessState.ExitCode()})
+	data, err := json.Marshal(reading{cost{time.Duration(used.Utime.Nano() + used.Stime.Nano()), used.Maxrss << 10, own()}, cmd.ProcessState.ExitCode()})
 	if err != nil {
 		return err
 	}

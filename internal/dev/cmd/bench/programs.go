@@ -20,7 +20,8 @@ const (
 const triageOutput = "Two late orders; urgent: true\nBoth have shipped.\nrefused\ncut\nfailed 403\n"
 
 // programRows compares a scenario with its program alone, and with the same under
-// aimock, for a program that is slow to start and for one that is quick.
+// aimock, for a program that is slow to start and for one that is quick. It
+// also searches each.
 func (b *bench) programRows(ctx context.Context) (rows []row, err error) {
 	if err := install(ctx, aimockDir, clientsDir); err != nil {
 		return nil, err
@@ -45,7 +46,11 @@ func (b *bench) programRows(ctx context.Context) (rows []row, err error) {
 			return nil, err
 		}
 		ours, alone, peer := costs[0].CPU, costs[1].CPU, costs[2].CPU
-		rows = append(rows, row{"`test`, program on " + p.title, costs[0], versus("alone", alone, ours) + "; " + versus("aimock", peer, ours)})
+		rerun, err := b.rerunRow(ctx, dir, p.client, p.title)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row{"`test`, program on " + p.title, costs[0], versus("alone", alone, ours) + "; " + versus("aimock", peer, ours)}, rerun)
 	}
 	return rows, nil
 }
