@@ -54,6 +54,9 @@ type Input struct {
 	// FailuresOnly says that of a run that fails, only the failure is of interest,
 	// so its key may leave out its output.
 	FailuresOnly bool
+	// SketchOutput says further that the root's text is read only as [sym.Sketch] gives
+	// it, apart from pieces that may settle, and only if the run has no failure.
+	SketchOutput bool
 
 	written map[providers.File]sym.Value // so that text keeps its sources through a file
 }

@@ -62,6 +62,10 @@ func (v Value) Source() Source {
 // of those trimmed, parsed or written as text.
 func (v Value) IsQuote() bool { return v.term != nil && v.term.quote }
 
+// MaySettle reports whether a piece of text is worth looking up among a path's facts.
+// To ask about a whole reply would keep apart all states that have tested it.
+func (v Value) MaySettle() bool { return v.Kind() == FieldKind || v.Kind() == OpKind && v.IsQuote() }
+
 func sourceOf(values []Value) (source Source) {
 	for _, v := range values {
 		source |= v.Source()

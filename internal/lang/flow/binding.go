@@ -11,7 +11,7 @@ import (
 
 // bind replaces the current step's fields. They are null until it has finished.
 func (m *machine) bind(fields sym.Value) {
-	m.bindings[m.step.index] = fields
+	m.bindings.Set(m.step.index, fields)
 	m.wrote(m.step.Name)
 }
 
@@ -25,7 +25,7 @@ func (m *machine) bindingOf(s *Step) sym.Value {
 	if s == nil {
 		return m.given
 	}
-	return m.bindings[s.index]
+	return *m.bindings.At(s.index)
 }
 
 // read returns a field's value, which is null or undefined if it is absent.
@@ -106,7 +106,8 @@ func (m *machine) Vars() *value.Object {
 		}
 	}
 	add(propsName, m.given)
-	for i, fields := range m.bindings {
+	for i := range m.bindings.Len() {
+		fields := *m.bindings.At(i)
 		add(m.Steps[i].Name, fields)
 	}
 	return vars

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/paged"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/schema"
@@ -56,8 +57,8 @@ type machine struct {
 	conversations []int
 	corrected     int // how often the current step has asked again
 
-	given    sym.Value   // the props
-	bindings []sym.Value // by step
+	given    sym.Value             // the props
+	bindings paged.List[sym.Value] // by step
 
 	// The pending request.
 	agent   string
@@ -73,7 +74,7 @@ type machine struct {
 
 func (w *loaded) Start(input workflow.Input) workflow.Machine {
 	return &machine{
-		loaded: w, in: &input, world: input.Outside(), bindings: make([]sym.Value, len(w.Steps)),
+		loaded: w, in: &input, world: input.Outside(), bindings: paged.Make[sym.Value](len(w.Steps)),
 		tally: tally{repeats: make([]int, w.counters)}, conversations: make([]int, w.renewals),
 	}
 }
@@ -284,7 +285,7 @@ func (m *machine) Close() error { return nil }
 
 func (m *machine) Fork(workflow.Machine) workflow.Machine {
 	fork := *m
-	fork.held, fork.bindings, fork.tally.repeats = slices.Clone(m.held), slices.Clone(m.bindings), slices.Clone(m.tally.repeats)
+	fork.held, fork.bindings, fork.tally.repeats = slices.Clone(m.held), m.bindings.Clone(), slices.Clone(m.tally.repeats)
 	fork.conversations = slices.Clone(m.conversations)
 	return &fork
 }

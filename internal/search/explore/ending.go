@@ -61,8 +61,7 @@ func (s *search) ending(st *state, outcome *workflow.Outcome) *node {
 func (s *search) sketch(text sym.Value) string {
 	var b strings.Builder
 	for _, piece := range sym.Pieces(text) {
-		// To ask about a whole reply would keep apart all states that have tested it.
-		if piece.Kind() == sym.FieldKind || piece.Kind() == sym.OpKind && piece.IsQuote() {
+		if piece.MaySettle() {
 			piece = s.path.Settle(piece)
 		}
 		b.WriteString(sym.Sketch(piece))

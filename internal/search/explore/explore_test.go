@@ -2,6 +2,7 @@ package explore_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -283,6 +284,37 @@ func TestLimitsLeaveTheSearchIncomplete(t *testing.T) {
 		r := search(t, document(t, c.root), options, "count('a') >= 0")
 		if r.Complete() || !strings.Contains(r.Gaps[0].Reason, c.want) || r.Gaps[0].Pos.Line != 1 || r.Verdicts[0].Status != explore.Unknown {
 			t.Errorf("%s: gaps %v and the invariant %s; want %q and no verdict", name, r.Gaps, r.Verdicts[0].Status, c.want)
+		}
+	}
+}
+
+func TestALongOutputDoesNotStopTheSearch(t *testing.T) {
+	prose := strings.Repeat("text ", 200)
+	r := search(t, document(t, strings.Repeat(prose+`<Prompt agent="a" throwOnError>Go.</Prompt>`, 500)), explore.Options{}, "count('a') <= 500")
+	if !r.Complete() || r.Paths.String() != "501" || strings.Count(r.Outcomes[0].Summary, "text") != 200*500 {
+		t.Errorf("%v paths, and the gaps %v", r.Paths, r.Gaps)
+	}
+}
+
+func TestOutputThatIsSetAsideChangesNoOutcome(t *testing.T) {
+	const pause = `<Prompt agent="b" as="r" throwOnError>Go.</Prompt>`
+	flag, prose := ask(`ok: {type: "boolean"}`), strings.Repeat("text ", 60)
+	for _, root := range []string{
+		strings.Repeat(flag+prose+`<If condition={v.ok}>yes<Else>no!</Else></If>`+pause, 3),
+		strings.Repeat(flag+prose+`<If condition={v.ok}>`+pause+`</If>`+prose, 3),
+		`a{"b"}` + flag + ` {v.ok} c ` + pause + ` d {r} ` + pause + act(`v.ok`) + `e`,
+		`a <Loop max={2}>b <Let as="x">c ` + pause + ` d</Let> e {x} ` + pause + `</Loop> f`,
+	} {
+		outcomes := func(invariant string) (all []string, states int) {
+			r := search(t, document(t, root), explore.Options{}, invariant)
+			for _, o := range r.Outcomes {
+				all = append(all, fmt.Sprint(o.Status, o.Summary, o.Paths))
+			}
+			return all, r.States
+		}
+		want, most := outcomes("!done || output !== 'x'") // which keeps the output whole
+		if got, states := outcomes("!done || count('a') < 9"); !slices.Equal(got, want) || states > most {
+			t.Errorf("%s\ngot  %q in %d states\nwant %q in %d", root, got, states, want, most)
 		}
 	}
 }

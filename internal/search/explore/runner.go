@@ -40,9 +40,10 @@ func newRunner(s *search, version int, subject Subject) *runner {
 }
 
 func (r *runner) start() workflow.Machine {
+	failuresOnly := !r.search.comparing() && !r.search.watcher.uses("output", "error")
 	return r.subject.start(workflow.Input{
 		Seam: r.seam, Config: r.subject.config(), Observer: r, World: world{r}, Path: r.search.path, Liveness: r, FollowSources: true,
-		FailuresOnly: !r.search.comparing() && !r.search.watcher.readsOutput(),
+		FailuresOnly: failuresOnly, SketchOutput: failuresOnly && !r.search.watcher.uses("returned"),
 	})
 }
 

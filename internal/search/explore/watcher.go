@@ -53,9 +53,9 @@ func (w *watcher) reset(path *sym.Path, memo *memo) {
 	}
 }
 
-// readsOutput reports whether any invariant looks at the text with which a run ends.
-func (w *watcher) readsOutput() bool {
-	return slices.ContainsFunc(w.invariants, func(i Invariant) bool { return i.Check.Uses("output") || i.Check.Uses("error") })
+// uses reports whether any invariant has one of some names in it.
+func (w *watcher) uses(names ...string) bool {
+	return slices.ContainsFunc(w.invariants, func(i Invariant) bool { return slices.ContainsFunc(names, i.Check.Uses) })
 }
 
 func (w *watcher) begin(ctx context.Context, st *state, step *step) {

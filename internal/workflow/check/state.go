@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/paged"
 	"github.com/rehearse/rehearse/internal/base/sessionname"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/schema"
@@ -24,8 +25,8 @@ const Person = "person"
 // begun. Make it the run's [workflow.Observer], and [State.Record] the After
 // hook of its recorder.
 type State struct {
-	speakers   []speaker
-	components []component
+	speakers   paged.List[speaker]
+	components paged.List[component]
 	clock      int       // counts the events, so that each has a time
 	prompt     sym.Value // of the turn that is going out, or null
 	history    history
@@ -84,10 +85,9 @@ func readingOf(text string) value.Value {
 	return v
 }
 
-// CopyTo makes other an independent copy of s, reusing its memory.
+// CopyTo makes other an independent copy of s.
 func (s *State) CopyTo(other *State) {
-	other.speakers = append(other.speakers[:0], s.speakers...)
-	other.components = append(other.components[:0], s.components...)
+	other.speakers, other.components = s.speakers.Clone(), s.components.Clone()
 	other.clock, other.prompt, other.history, other.Contracts = s.clock, s.prompt, s.history.shared(), s.Contracts
 }
 
@@ -121,14 +121,15 @@ func responded(e *trace.Entry) bool {
 // Hear is Record for a reply or an answer that may be unknown.
 func (s *State) Hear(e *trace.Entry, text sym.Value) {
 	who := speaker{agent: e.Agent, session: e.Session, person: e.Kind == trace.Question}
-	i := slices.IndexFunc(s.speakers, func(sp speaker) bool {
+	i := s.speakers.Index(func(sp *speaker) bool {
 		return sp.person == who.person && sp.agent == who.agent && sp.session == who.session
 	})
 	if i < 0 {
-		i, s.speakers = len(s.speakers), append(s.speakers, who)
+		i = s.speakers.Len()
+		s.speakers.Append(who)
 	}
 	s.clock++
-	sp := &s.speakers[i]
+	sp := s.speakers.Edit(i)
 	sp.turns++
 	sp.said, sp.turnAt, s.prompt = nil, s.clock, sym.Value{}
 	if responded(e) {
@@ -162,8 +163,9 @@ func (s *State) Prompting(text sym.Value) { s.prompt = text }
 
 // Extracted implements [workflow.Observer].
 func (s *State) Extracted(part sym.Value) {
-	for i := range s.speakers {
-		if sp := &s.speakers[i]; sp.repliedAt == s.clock && sp.said != nil {
+	for i := range s.speakers.Len() {
+		if sp := s.speakers.At(i); sp.repliedAt == s.clock && sp.said != nil {
+			sp = s.speakers.Edit(i)
 			sp.said = &response{text: sp.said.text, part: &part} // copies of the state share the old one
 			s.Contracts.hear(sp)
 		}
@@ -175,8 +177,8 @@ func (s *State) Parsed(text sym.Value, contract *schema.Schema) {
 	if s.Contracts == nil {
 		return
 	}
-	for i := range s.speakers {
-		if sp := &s.speakers[i]; sp.said != nil && isResponse(text, sp.said.text) {
+	for i := range s.speakers.Len() {
+		if sp := s.speakers.At(i); sp.said != nil && isResponse(text, sp.said.text) {
 			s.Contracts.note(sp, contract)
 		}
 	}
@@ -192,18 +194,19 @@ func isResponse(text, response sym.Value) bool {
 
 // Entered lists the components and steps that have begun.
 func (s *State) Entered() (names []string) {
-	for _, c := range s.components {
-		names = append(names, c.name)
+	for i := range s.components.Len() {
+		names = append(names, s.components.At(i).name)
 	}
 	return names
 }
 
 func (s *State) component(name string) *component {
-	i := slices.IndexFunc(s.components, func(c component) bool { return c.name == name })
+	i := s.components.Index(func(c *component) bool { return c.name == name })
 	if i < 0 {
-		i, s.components = len(s.components), append(s.components, component{name: name})
+		i = s.components.Len()
+		s.components.Append(component{name: name})
 	}
-	return &s.components[i]
+	return s.components.Edit(i)
 }
 
 // Matches reports whether a conversation, written AGENT or AGENT/SESSION, covers
@@ -249,8 +252,8 @@ func (s *State) Fact(q Query) Fact {
 		return Fact{Value: sym.Of(a > b), Since: max(a, b)}
 	}
 	var c component
-	if i := slices.IndexFunc(s.components, func(c component) bool { return c.name == q.A }); i >= 0 {
-		c = s.components[i]
+	if i := s.components.Index(func(c *component) bool { return c.name == q.A }); i >= 0 {
+		c = *s.components.At(i)
 	}
 	if q.Function == "entered" {
 		return Fact{Value: sym.Of(c.enteredAt > 0), Since: c.enteredAt}
@@ -268,8 +271,8 @@ func (s *State) reply(conversation string) Fact {
 
 // sum merges the speakers that a conversation covers.
 func (s *State) sum(conversation string) (all speaker) {
-	for i := range s.speakers {
-		sp := &s.speakers[i]
+	for i := range s.speakers.Len() {
+		sp := s.speakers.At(i)
 		if !sp.in(conversation) {
 			continue
 		}

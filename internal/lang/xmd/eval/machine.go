@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/paged"
 	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -32,7 +33,7 @@ type machine struct {
 	frames   []frame
 	args     []sym.Value // the attribute values of the open elements
 	scopes   []scope
-	bindings []binding
+	bindings paged.List[binding]
 	output
 
 	request sym.Value // the text of the effect in progress
@@ -62,8 +63,8 @@ func (w *Workflow) start(input workflow.Input) *machine {
 	}
 	m := &machine{
 		workflow: w, input: input, path: input.Path,
-		realm:    expr.Realm{Path: input.Path, RealTime: input.RealTime, Now: input.Now, Random: input.Random},
-		bindings: make([]binding, 0, 24), scopes: make([]scope, 0, 4),
+		realm:  expr.Realm{Path: input.Path, RealTime: input.RealTime, Now: input.Now, Random: input.Random},
+		scopes: make([]scope, 0, 4),
 	}
 	m.takeStacks()
 	m.push(w.root.self, w.library.root, w.root, place{caller: none, loop: none})
@@ -71,7 +72,13 @@ func (w *Workflow) start(input workflow.Input) *machine {
 }
 
 // Run implements [workflow.Machine].
-func (m *machine) Run(ctx context.Context) workflow.Outcome { return m.outcome(m.proceed(ctx)) }
+func (m *machine) Run(ctx context.Context) workflow.Outcome {
+	e := m.proceed(ctx)
+	if m.input.SketchOutput {
+		m.setOutputAside()
+	}
+	return m.outcome(e)
+}
 
 // proceed runs up to a halt or the end, and returns the failure, if any.
 func (m *machine) proceed(ctx context.Context) *failure {
@@ -170,6 +177,9 @@ func (m *machine) asHalt(err error) *failure {
 
 func (m *machine) outcome(e *failure) workflow.Outcome {
 	end := workflow.Ending{Output: m.shown()}
+	if e == nil && m.sketch != nil {
+		end.Output = sym.Concat(sym.Of(m.sketch.String()), end.Output)
+	}
 	o := workflow.Outcome{Status: trace.Done, Output: sym.Sketch(end.Output), Tests: slices.Clip(m.tests), Steps: m.steps}
 	for _, printed := range m.printed {
 		o.Printed = append(o.Printed, printed.public())

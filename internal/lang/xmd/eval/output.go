@@ -5,7 +5,8 @@ import "github.com/rehearse/rehearse/internal/data/sym"
 // output is the text that all the open elements have rendered so far. An
 // element that needs its own part finds it by its mark.
 type output struct {
-	out sym.Builder
+	sketch *sketch // what came before out; only the search has any
+	out    sym.Builder
 	// latest is the last piece that began an element's text, and where. It need not be copied out again.
 	latest     sym.Value
 	from, to   sym.Offset
@@ -24,7 +25,7 @@ type mark struct {
 
 // fits accounts for so many more bytes, unless they are too many.
 func (o *output) fits(size int) bool {
-	if o.out.End().Bytes+size > maxText {
+	if o.sketch.length()+o.out.End().Bytes+size > maxText {
 		o.overflowed = true
 		return false
 	}

@@ -14,7 +14,7 @@ type scope struct {
 	// supplies whatever the parent lacks.
 	caller  int32
 	layered bool
-	index   map[string]int // built once a linear scan would be slow
+	index   *nameIndex // built once a linear scan would be slow
 }
 
 const scanLimit = 32
@@ -25,7 +25,7 @@ type binding struct {
 }
 
 func (m *machine) open(s scope) int32 {
-	s.start = len(m.bindings)
+	s.start = m.bindings.Len()
 	m.scopes = append(m.scopes, s)
 	if m.input.Liveness != nil {
 		m.input.Liveness.Open(len(m.scopes) - 1)
@@ -51,7 +51,8 @@ func (m *machine) layers(at place) bool {
 
 func (m *machine) closeScopes(height int) {
 	if height < len(m.scopes) {
-		m.bindings, m.scopes = m.bindings[:m.scopes[height].start], m.scopes[:height]
+		m.bindings.Truncate(m.scopes[height].start)
+		m.scopes = m.scopes[:height]
 	}
 }
 
@@ -61,41 +62,44 @@ func (m *machine) bind(name string, v sym.Value) {
 	if m.input.Liveness != nil {
 		m.input.Liveness.Write(newest, name)
 	}
-	if b := m.find(newest, name); b != nil {
-		b.value = v
+	if i := m.placeOf(newest, name); i >= 0 {
+		m.bindings.Set(i, binding{name, v})
 		return
 	}
-	m.bindings = append(m.bindings, binding{name, v})
-	if s := &m.scopes[newest]; len(m.bindings)-s.start > scanLimit {
+	m.bindings.Append(binding{name, v})
+	if s := &m.scopes[newest]; m.bindings.Len()-s.start > scanLimit {
 		if s.index == nil {
-			s.index = map[string]int{}
+			s.index = new(nameIndex)
 		}
-		for i := s.start + len(s.index); i < len(m.bindings); i++ {
-			s.index[m.bindings[i].name] = i
-		}
+		s.index.addLast(&m.bindings, s.start)
 	}
 }
 
-// held returns the bindings of one scope.
-func (m *machine) held(s int) []binding {
+// scopeEnd returns the place after the last binding of a scope.
+func (m *machine) scopeEnd(s int) int {
 	if s+1 < len(m.scopes) {
-		return m.bindings[m.scopes[s].start:m.scopes[s+1].start]
+		return m.scopes[s+1].start
 	}
-	return m.bindings[m.scopes[s].start:]
+	return m.bindings.Len()
 }
 
-func (m *machine) find(s int, name string) *binding {
+// placeOf returns where one scope binds a name, or -1.
+func (m *machine) placeOf(s int, name string) int {
 	if index := m.scopes[s].index; index != nil {
-		if i, ok := index[name]; ok {
-			return &m.bindings[i]
-		}
-		return nil
+		return index.find(&m.bindings, name)
 	}
-	held := m.held(s)
-	for i := range held {
-		if held[i].name == name {
-			return &held[i]
+	for i, end := m.scopes[s].start, m.scopeEnd(s); i < end; i++ {
+		if m.bindings.At(i).name == name {
+			return i
 		}
+	}
+	return -1
+}
+
+// find returns a binding to read, or nil.
+func (m *machine) find(s int, name string) *binding {
+	if i := m.placeOf(s, name); i >= 0 {
+		return m.bindings.At(i)
 	}
 	return nil
 }
@@ -167,7 +171,8 @@ func (m *machine) Binding(scope int, name string) (sym.Value, bool) {
 func (m *machine) Vars() *value.Object {
 	vars := value.NewObject(0)
 	if len(m.scopes) > 0 {
-		for _, b := range m.held(0) {
+		for i := range m.scopeEnd(0) {
+			b := m.bindings.At(i)
 			if known, ok := m.realm.Current(b.value).Known(); ok {
 				vars.Set(b.name, known)
 			}

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
@@ -23,14 +22,16 @@ func (m *machine) Fork(spare workflow.Machine) workflow.Machine {
 	fork.frames = refill(old.frames, m.frames)
 	fork.args = refill(old.args, m.args)
 	fork.scopes = refill(old.scopes, m.scopes)
-	fork.bindings = refill(old.bindings, m.bindings)
+	fork.bindings = m.bindings.Clone()
 	fork.out = old.out
 	m.out.CopyTo(&fork.out)
 	fork.errors = slices.Clone(m.errors)
 	fork.resources = slices.Clone(m.resources)
 	fork.printed, fork.tests = slices.Clip(m.printed), slices.Clip(m.tests)
-	for i := range fork.scopes {
-		fork.scopes[i].index = maps.Clone(fork.scopes[i].index)
+	for i, s := range fork.scopes {
+		if s.index != nil {
+			fork.scopes[i].index = &nameIndex{s.index.slots.Clone()}
+		}
 	}
 	for i := range fork.frames {
 		f := &fork.frames[i]
@@ -91,6 +92,7 @@ func (m *machine) keyOutput(k keyWriter) {
 		k.failures(m.printed[first:min(first+1, len(m.printed))]...)
 	} else {
 		k.failures(m.printed...)
+		m.sketch.key(k)
 	}
 	var from mark
 	stretch := func(to mark) {
