@@ -75,7 +75,7 @@ func (x *execution) noteMisfit() {
 func (g *golden) read(likely *trace.Trace) (*trace.Trace, error) {
 	g.once.Do(func() {
 		var file *source.File
-		switch file, g.err = source.Read(g.fsys, g.file); {
+		switch file, g.err = source.ReadOnce(g.fsys, g.file); {
 		case g.err != nil:
 		case spells(likely, file.Text):
 			g.trace = likely

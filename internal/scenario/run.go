@@ -68,6 +68,7 @@ func (x *execution) run(c *Check, line *runLine) {
 	x.finishInvariants()
 	x.checkAuthority()
 	r.Trace, r.Stderr = x.portable(r), r.commandErr.String()
+	r.Outcome.Vars = nil // it holds the whole machine, and only the checks ask for it
 	x.result.Runs = append(x.result.Runs, r.Run)
 	x.place.print(r)
 	if line.ending == mayEndAnywhere {

@@ -132,5 +132,5 @@ func (s *Scenario) Run(ctx context.Context, options Options) *Result {
 	} else {
 		x.driveInMemory()
 	}
-	return x.finish()
+	return new(*x.finish()) // a copy, since a suite keeps every result and need not keep the executions
 }

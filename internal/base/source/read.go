@@ -29,6 +29,20 @@ func Read(fsys fs.FS, name string) (*File, error) {
 	return Decode(name, data)
 }
 
+// ReadOnce is [Read] for a file that has only one reader, so that a tree need not keep its text.
+func ReadOnce(fsys fs.FS, name string) (*File, error) {
+	tree, ok := fsys.(*Tree)
+	if !ok || tree.overlay[name] != nil || tree.entry(name).opened.Load() {
+		return Read(fsys, name)
+	}
+	once := diskEntry(name, tree.Path(name))
+	file, err := once.file()
+	if once.opened.Load() {
+		tree.entry(name).opened.Store(true)
+	}
+	return file, err
+}
+
 // readRegular returns a file's bytes.
 func readRegular(name string, info fs.FileInfo, open func() (fs.File, error)) (string, error) {
 	switch {
