@@ -93,6 +93,8 @@ func FuzzParse(f *testing.F) {
 	for range 10 {
 		f.Add(randomTrace(r).String())
 	}
+	f.Add(called(`{"ok":false,"n":[1],"why":"It is late."}`, "look", `{"id":1}`).String())
+	f.Add("rehearse trace 1\n\n   1  a\n   =  done\n\nturn 1 a\n  prompt\n  | Go.\n  reply\n  | ok\n\noutcome done\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		first, err := trace.Parse(text)
 		if err != nil {
@@ -100,6 +102,35 @@ func FuzzParse(f *testing.F) {
 		}
 		if second, err := trace.Parse(first.String()); err != nil || !trace.Equal(first, second) {
 			t.Fatalf("it does not round-trip (%v):\n%s", err, first)
+		}
+	})
+}
+
+// called has one text in each place that the summary draws on.
+func called(text, tool, arguments string) *trace.Trace {
+	calls := []trace.Call{{Name: tool, Arguments: arguments}}
+	t := done(
+		trace.Entry{Kind: trace.Turn, Agent: "a", Response: text, Calls: calls},
+		trace.Entry{Kind: trace.Turn, Agent: "a", Calls: append(calls, calls...), Options: []trace.Option{{Name: trace.EndedOption, Value: tool}}},
+		trace.Entry{Kind: trace.Turn, Agent: tool, Failure: text},
+		trace.Entry{Kind: trace.Question, Request: arguments, Response: text},
+		trace.Entry{Kind: trace.Command, Subject: text, Options: []trace.Option{{Name: "exit", Value: tool}}},
+	)
+	t.Outcome.Result, t.Outcome.Error = text, arguments
+	return t
+}
+
+func FuzzAnyResponseRoundTrips(f *testing.F) {
+	f.Add(`{"ok":false,"n":[1],"why":"It is late.","\n":1e999}`, "look", `{"id":1}`)
+	f.Add("```json\n{\"a\": \"\\ud800 \"}\n```", "", "\xff")
+	f.Fuzz(func(t *testing.T, text, tool, arguments string) {
+		want := called(text, tool, arguments)
+		written := want.String()
+		if strings.ContainsAny(written, "\r\t\x00\x1b\x7f\u202e") || strings.Contains(written, " \n") || !utf8.ValidString(written) {
+			t.Errorf("the text holds what an editor or a terminal would not keep: %q", written)
+		}
+		if got, err := trace.Parse(written); err != nil || !trace.Equal(want, got) {
+			t.Errorf("it does not round-trip (%v):\n%s", err, written)
 		}
 	})
 }

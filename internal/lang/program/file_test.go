@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -45,9 +46,12 @@ var faultyFiles = map[string]string{
 	start + "props: {n: {type: number, default: x}}": "does not meet",
 }
 
+func sourcesWith(text string) workflow.Sources {
+	return workflow.Sources{FS: fstest.MapFS{"a.program.yaml": {Data: []byte(text)}, "a.sh": {}}}
+}
+
 func loadText(text string) (workflow.Workflow, error) {
-	files := fstest.MapFS{"a.program.yaml": {Data: []byte(text)}, "a.sh": {}}
-	return New().Load(workflow.Sources{FS: files}, "a.program.yaml")
+	return New().Load(sourcesWith(text), "a.program.yaml")
 }
 
 func TestAFaultyFileSaysWhatIsWrong(t *testing.T) {
@@ -62,12 +66,35 @@ func FuzzFile(f *testing.F) {
 	for text := range faultyFiles {
 		f.Add(text)
 	}
+	f.Add(`version: 1
+command: [sh, a.sh, '--n={props.n}', 5]
+build: [make]
+sources: [a.sh, '*.sh']
+links: []
+props: {n: {type: number, default: 1}}
+env: {A: '{props.n}', B: true}
+timeout: 1m
+agents:
+  a: &a {system: S, prompt: P, model: m, schema: s, tool: t, cli: claude}
+  b: *a
+commands: [git]
+allow: [/bin/cat]
+asks: '\? $'
+answers: [y, 1]
+mask: ['\d+']
+bound: {changes: 0, turns: 3}
+`)
 	f.Fuzz(func(t *testing.T, text string) {
 		w, err := loadText(text)
 		if err != nil && !strings.HasPrefix(err.Error(), "a.program.yaml") {
 			t.Errorf("the error has no place: %v", err)
 		}
-		if p, ok := w.(*Program); ok && (len(p.Command) == 0 || p.Props() == nil) {
+		problems := New().Lint(sourcesWith(text), "a.program.yaml")
+		if fails := slices.ContainsFunc(problems, func(p workflow.Problem) bool { return p.Severity == workflow.SeverityError }); fails != (err != nil) {
+			t.Errorf("lint finds %v, and loading %v", problems, err)
+		}
+		p, ok := w.(*Program)
+		if ok && (len(p.Command) == 0 || p.Props() == nil || p.Timeout <= 0 || p.Bound.Turns < 1 || slices.Contains(p.Mask, nil)) {
 			t.Error("it loaded, and cannot be run")
 		}
 	})

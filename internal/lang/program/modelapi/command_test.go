@@ -18,22 +18,25 @@ func (s *script) run(t *testing.T, commandLine, stdin string) Output {
 	return s.Run(t.Context(), Command{Name: words[0], Args: words[1:], Stdin: stdin, ReadFile: files.ReadFile})
 }
 
+// Each has a command line, its input, and then the parts of its request.
+var commandLines = [][]string{
+	{"claude -p Go --model=opus", "", "model opus", "user: Go"},
+	{"claude --dangerously-skip-permissions", "Go", `settings {"dangerously-skip-permissions":true}`, "user: Go"},
+	{"claude -p Explain", "A log", "user: Explain\nA log"},
+	{"claude -p -~Do~this", "", "user: - Do this"},
+	{"claude -p --allowedTools Read Bash(git~diff) --max-turns 3 -- -v", "", `settings {"allowed-tools":"Read Bash(git diff)","max-turns":"3"}`, "user: -v"},
+	{"claude -p --new-switch Go", "", `settings {"new-switch":true}`, "user: Go"},
+	{"claude -p --new-option 3 Go", "", `settings {"new-option":"3"}`, "user: Go"},
+	{"claude -p Go --system-prompt A --append-system-prompt-file rules --json-schema {}", "", "system A\nBe brief.", "schema () {}", "user: Go"},
+	{"claude -p Go --resume null", "", `settings {"resume":"null"}`, "user: Go"},
+	{"claude -p --input-format stream-json", `{"type":"user","message":{"content":[{"type":"text","text":"Go"}]}}` + "\n", "user: Go"},
+	{"codex -a never exec -mo3 -p work -c a=1 -c b=2 --output-schema schema -", "Go", "model o3",
+		`settings {"ask-for-approval":"never","config":"a=1 b=2","profile":"work"}`, `schema () {"type":"object"}`, "user: Go"},
+	{"codex e Review -i rules", "A diff\n", "user: Review\n\n<stdin>\nA diff\n</stdin>\n[image " + digest("Be brief.") + "]"},
+}
+
 func TestCommandLinesBecomeRequests(t *testing.T) {
-	for _, c := range [][]string{
-		{"claude -p Go --model=opus", "", "model opus", "user: Go"},
-		{"claude --dangerously-skip-permissions", "Go", `settings {"dangerously-skip-permissions":true}`, "user: Go"},
-		{"claude -p Explain", "A log", "user: Explain\nA log"},
-		{"claude -p -~Do~this", "", "user: - Do this"},
-		{"claude -p --allowedTools Read Bash(git~diff) --max-turns 3 -- -v", "", `settings {"allowed-tools":"Read Bash(git diff)","max-turns":"3"}`, "user: -v"},
-		{"claude -p --new-switch Go", "", `settings {"new-switch":true}`, "user: Go"},
-		{"claude -p --new-option 3 Go", "", `settings {"new-option":"3"}`, "user: Go"},
-		{"claude -p Go --system-prompt A --append-system-prompt-file rules --json-schema {}", "", "system A\nBe brief.", "schema () {}", "user: Go"},
-		{"claude -p Go --resume null", "", `settings {"resume":"null"}`, "user: Go"},
-		{"claude -p --input-format stream-json", `{"type":"user","message":{"content":[{"type":"text","text":"Go"}]}}` + "\n", "user: Go"},
-		{"codex -a never exec -mo3 -p work -c a=1 -c b=2 --output-schema schema -", "Go", "model o3",
-			`settings {"ask-for-approval":"never","config":"a=1 b=2","profile":"work"}`, `schema () {"type":"object"}`, "user: Go"},
-		{"codex e Review -i rules", "A diff\n", "user: Review\n\n<stdin>\nA diff\n</stdin>\n[image " + digest("Be brief.") + "]"},
-	} {
+	for _, c := range commandLines {
 		t.Run(c[0], func(t *testing.T) {
 			s := scripted(Reply{})
 			s.run(t, c[0], c[1])

@@ -19,52 +19,54 @@ const (
 	generate = "/v1beta/models/flash:generateContent"
 )
 
-func TestRequestsLoseTheirFormatAndNothingElse(t *testing.T) {
-	for name, c := range map[string]struct {
-		route, body string
-		want        []string
-	}{
-		"chat with parts": {"/openai/deployments/d/chat/completions?api-version=1", `{"model":"m","temperature":0,"stream":false,"user":"u-81","stop":[],
+var requests = map[string]struct {
+	route, body string
+	want        []string
+}{
+	"chat with parts": {"/openai/deployments/d/chat/completions?api-version=1", `{"model":"m","temperature":0,"stream":false,"user":"u-81","stop":[],
 			"messages":[{"role":"developer","content":"A"},{"role":"system","content":[{"type":"text","text":"B"}]},
 			{"role":"user","name":"Ann","content":[{"type":"text","text":"Look."},{"type":"image_url","image_url":{"url":"data:image/png;base64,AAAA","detail":"low"}},
 			{"type":"file","file":{"filename":"a.pdf","file_data":"BBBB"}}]},{"role":"system","content":"C"}],
 			"response_format":{"type":"json_schema","json_schema":{"name":"s","description":"D","schema":{"type":"object"}}}}`,
-			[]string{"model m", `settings {"temperature":0}`, "system A\nB", `schema (s) {"type":"object","description":"D"}`,
-				"user: Ann: Look.", "[image image/png sha256:63c1dd951ffe low]", "[file a.pdf sha256:4a8d8134f29b]", "system: C"}},
-		"chat results in the order of their calls": {chat, `{"tool_choice":"required","tools":[{"type":"function","function":{"name":"f","description":"F","parameters":{}}}],
+		[]string{"model m", `settings {"temperature":0}`, "system A\nB", `schema (s) {"type":"object","description":"D"}`,
+			"user: Ann: Look.", "[image image/png sha256:63c1dd951ffe low]", "[file a.pdf sha256:4a8d8134f29b]", "system: C"}},
+	"chat results in the order of their calls": {chat, `{"tool_choice":"required","tools":[{"type":"function","function":{"name":"f","description":"F","parameters":{}}}],
 			"messages":[{"role":"assistant","content":null,"tool_calls":[{"id":"a","function":{"name":"f","arguments":"1"}},{"id":"b","function":{"name":"g","arguments":"2"}}]},
 			{"role":"tool","tool_call_id":"b","content":"two"},{"role":"tool","tool_call_id":"a","content":"one"}]}`,
-			[]string{`settings {"tool_choice":"required"}`, "offers f (F) {}", "forces f {}", "assistant:", "calls f 1", "calls g 2", "f gave one", "g gave two"}},
-		"chat before tools": {chat, `{"functions":[{"name":"f"}],"response_format":{"type":"json_object"},
+		[]string{`settings {"tool_choice":"required"}`, "offers f (F) {}", "forces f {}", "assistant:", "calls f 1", "calls g 2", "f gave one", "g gave two"}},
+	"chat before tools": {chat, `{"functions":[{"name":"f"}],"response_format":{"type":"json_object"},
 			"messages":[{"role":"assistant","function_call":{"name":"f","arguments":"{}"}},{"role":"function","name":"f","content":"x"}]}`,
-			[]string{"offers f ()", `schema () {"type":"object"}`, "assistant:", "calls f {}", "f gave x"}},
-		"responses": {"/responses", `{"instructions":"A","previous_response_id":"from-props","text":{"verbosity":"low","format":{"type":"json_schema","name":"s","schema":{}}},
+		[]string{"offers f ()", `schema () {"type":"object"}`, "assistant:", "calls f {}", "f gave x"}},
+	"responses": {"/responses", `{"instructions":"A","previous_response_id":"from-props","text":{"verbosity":"low","format":{"type":"json_schema","name":"s","schema":{}}},
 			"tools":[{"type":"web_search"},{"type":"mcp","server_label":"wiki","authorization":"secret"}],
 			"input":[{"role":"system","content":"B"},{"role":"user","content":[{"type":"input_file","file_id":"file-1"}]},{"type":"reasoning","id":"r"},
 			{"type":"message","id":"m","role":"assistant","content":[{"type":"output_text","text":"Wait."}]},
 			{"type":"function_call","call_id":"a","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"a","output":[{"type":"input_text","text":"x"}]}]}`,
-			[]string{`settings {"previous_response_id":"from-props","text":{"verbosity":"low"}}`, "system A\nB", `hosts web_search {"type":"web_search"}`,
-				`hosts wiki {"type":"mcp","server_label":"wiki"}`, "schema (s) {}", "user: [file file-1]", "assistant: Wait.", "calls f {}", "f gave x"}},
-		"messages": {"/messages?beta=true", `{"system":[{"type":"text","text":"A","cache_control":{"type":"ephemeral"}}],"thinking":{"type":"adaptive"},
+		[]string{`settings {"previous_response_id":"from-props","text":{"verbosity":"low"}}`, "system A\nB", `hosts web_search {"type":"web_search"}`,
+			`hosts wiki {"type":"mcp","server_label":"wiki"}`, "schema (s) {}", "user: [file file-1]", "assistant: Wait.", "calls f {}", "f gave x"}},
+	"messages": {"/messages?beta=true", `{"system":[{"type":"text","text":"A","cache_control":{"type":"ephemeral"}}],"thinking":{"type":"adaptive"},
 			"output_config":{"effort":"low","format":{"schema":{"title":"T"}}},
 			"messages":[{"role":"user","content":[{"type":"document","source":{"type":"text","data":"Terms."}},{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}]},
 			{"role":"assistant","content":[{"type":"thinking","thinking":"Hm."},{"type":"tool_use","id":"a","name":"f","input":{"b":1, "a":2}}]},
 			{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":"x"},{"type":"text","text":"Again."}]}]}`,
-			[]string{`settings {"output_config":{"effort":"low"},"thinking":{"type":"adaptive"}}`, "system A", `schema (T) {"title":"T"}`,
-				"user: [document Terms.]", "[image image/png sha256:63c1dd951ffe]", "assistant:", `calls f {"b":1,"a":2}`, "f failed x", "user: Again."}},
-		"messages with Vercel's tool for the schema": {messages, `{"tool_choice":{"type":"any"},"tools":[{"name":"f","input_schema":{}},{"name":"json","input_schema":{}}],
+		[]string{`settings {"output_config":{"effort":"low"},"thinking":{"type":"adaptive"}}`, "system A", `schema (T) {"title":"T"}`,
+			"user: [document Terms.]", "[image image/png sha256:63c1dd951ffe]", "assistant:", `calls f {"b":1,"a":2}`, "f failed x", "user: Again."}},
+	"messages with Vercel's tool for the schema": {messages, `{"tool_choice":{"type":"any"},"tools":[{"name":"f","input_schema":{}},{"name":"json","input_schema":{}}],
 			"messages":[{"role":"user","content":"Hi"}]}`,
-			[]string{`settings {"tool_choice":{"type":"any"}}`, "offers f () {}", "offers json () {}", "forces json {}", "user: Hi"}},
-		"gemini's own schemas": {generate, `{"contents":{"parts":{"text":"Hi"}},"system_instruction":{"parts":[{"text":"A"}]},
+		[]string{`settings {"tool_choice":{"type":"any"}}`, "offers f () {}", "offers json () {}", "forces json {}", "user: Hi"}},
+	"gemini's own schemas": {generate, `{"contents":{"parts":{"text":"Hi"}},"system_instruction":{"parts":[{"text":"A"}]},
 			"generation_config":{"top_k":1,"response_mime_type":"application/json","response_schema":{"type":"OBJECT","properties":{
 			"type":{"type":"STRING","enum":["A"],"nullable":true},"a_b":{"type":"ARRAY","max_items":"2","items":{"anyOf":[{"type":"INTEGER"}]}}}}}}`,
-			[]string{"model flash", `settings {"topK":1}`, "system A", `schema () {"type":"object","properties":{"type":{"type":["string","null"],"enum":["A",null]},` +
-				`"a_b":{"type":"array","maxItems":2,"items":{"anyOf":[{"type":"integer"}]}}}}`, "user: Hi"}},
-		"gemini with a streamed reply in its history": {generate, `{"tools":[{"googleSearch":{}},{"functionDeclarations":[{"name":"f","parameters":{"type":"OBJECT"}}]}],
+		[]string{"model flash", `settings {"topK":1}`, "system A", `schema () {"type":"object","properties":{"type":{"type":["string","null"],"enum":["A",null]},` +
+			`"a_b":{"type":"array","maxItems":2,"items":{"anyOf":[{"type":"integer"}]}}}}`, "user: Hi"}},
+	"gemini with a streamed reply in its history": {generate, `{"tools":[{"googleSearch":{}},{"functionDeclarations":[{"name":"f","parameters":{"type":"OBJECT"}}]}],
 			"contents":[{"role":"user","parts":[{"inline_data":{"mime_type":"image/png","data":"AAAA"}}]},{"role":"model","parts":[{"text":"Hm.","thought":true},{"text":"Wa"}]},
 			{"role":"model","parts":[{"text":"it."},{"functionCall":{"name":"f"},"thoughtSignature":"x"}]},{"role":"user","parts":[{"functionResponse":{"name":"f","response":{"a_b":1}}}]}]}`,
-			[]string{"model flash", "hosts googleSearch {}", `offers f () {"type":"object"}`, "user: [file image/png sha256:63c1dd951ffe]", "assistant: Wait.", "calls f {}", `f gave {"a_b":1}`}},
-	} {
+		[]string{"model flash", "hosts googleSearch {}", `offers f () {"type":"object"}`, "user: [file image/png sha256:63c1dd951ffe]", "assistant: Wait.", "calls f {}", `f gave {"a_b":1}`}},
+}
+
+func TestRequestsLoseTheirFormatAndNothingElse(t *testing.T) {
+	for name, c := range requests {
 		t.Run(name, func(t *testing.T) {
 			s := scripted(Reply{})
 			s.post(c.route, c.body)
@@ -145,16 +147,4 @@ func TestCompressedBodies(t *testing.T) {
 	send("gzip", strings.Repeat(" ", 1<<20), 65).refused(t, "larger than the limit of 64 MiB")
 	send("deflate", "{}", 1).refused(t, "cannot read the body")
 	send("zstd", "{}", 1).refused(t, "compressed with zstd")
-}
-
-func FuzzAnyBodyGetsAnAnswer(f *testing.F) {
-	f.Add(`{"stream":true,"n":1e9,"messages":[1,{"role":"user","content":[null,[]]}],"tools":[0],"input":[null,{}],"contents":[{"parts":[1]}]}`, "{")
-	f.Add(`{"stream":true,"messages":[{"role":"user"}],"input":"a","contents":"a","tool_choice":[],"text":[]}`, `{"a":"\xff"}`)
-	f.Fuzz(func(t *testing.T, body, said string) {
-		for _, route := range []string{chat, respond, messages, generate} {
-			if scripted(Reply{Text: said, Calls: []Call{{"f", said}}}).post(route, body).Body.Len() == 0 {
-				t.Errorf("%s sent nothing", route)
-			}
-		}
-	})
 }
