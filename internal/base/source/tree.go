@@ -152,6 +152,9 @@ func (t *Tree) Open(name string) (fs.File, error) {
 // added lists what the overlay puts directly in dir.
 func (t *Tree) added(dir string) (list []fs.DirEntry) {
 	for name, e := range t.overlay {
+		if !strings.HasPrefix(name, dir) && dir != "." {
+			continue
+		}
 		info, _ := e.stat()
 		for ; path.Base(name) != ".." && name != path.Dir(name); name = path.Dir(name) {
 			if path.Dir(name) == dir {

@@ -40,6 +40,9 @@ type Realm struct {
 	Random   func() float64
 	// TimeLimit bounds one evaluation; zero means [DefaultTimeLimit].
 	TimeLimit time.Duration
+	// Checking says that the realm evaluates a few conditions about a run. It then does
+	// without an engine of its own where it can, since one costs more than most runs.
+	Checking bool
 
 	js       *bridge
 	stateful bool
@@ -132,7 +135,21 @@ func (r *Realm) runKnown(ctx context.Context, p *Program, env Env, pos source.Po
 			bound, read = append(bound, Binding{n.Op, v}), read|partOf(v, n.Path).Source()
 		}
 	}
+	if r.Checking && !r.stateful && !r.gojaOnly {
+		if verdict, ok := r.walkToVerdict(ctx, p, bound, pos); ok {
+			return verdict, nil
+		}
+	}
 	return r.onGoja(ctx, p, env, pos, bound, read)
+}
+
+// walkToVerdict evaluates a pure condition by a full walk, as a search would.
+func (r *Realm) walkToVerdict(ctx context.Context, p *Program, bound bindings, pos source.Pos) (Block, bool) {
+	w := walk{ctx: ctx, realm: r, pos: pos, scope: scope{program: p, env: bound}, full: true}
+	defer w.release()
+	block := w.run()
+	_, isVerdict := known(block.Output).(bool)
+	return block, isVerdict && w.state == going && !p.block && (w.scratch == nil || !w.scratch.stateful)
 }
 
 // partOf follows a path of fields as far as it is sure to lead.

@@ -164,6 +164,10 @@ func checkSound(t *testing.T, r *rand.Rand, src string, rounds int) (exact int) 
 			t.Errorf("%sordinary: %s\ngoja: %s", about, show(known(got), gotErr), show(known(want), wantErr))
 			return exact
 		}
+		if checked, err := s.run(t, &Realm{Checking: true}, plain); (err != nil) != (wantErr != nil) || err == nil && show(known(checked), nil) != show(known(want), nil) {
+			t.Errorf("%sas a check: %s\ngoja: %s", about, show(known(checked), err), show(known(want), wantErr))
+			return exact
+		}
 		var covered, exactly bool
 		for _, o := range outcomes {
 			c, e := o.covers(given, got, gotErr)

@@ -142,8 +142,8 @@ func (c *Check) ReadsWording() bool { return strings.Contains(c.program.Source, 
 // nor a failure. Where the moment has unknowns, this is one case of several; see
 // [sym.Path.EachCase].
 func (c *Check) Holds(ctx context.Context, m *Moment) (bool, error) {
-	if m.realm.Stateful() || m.realm.Path != m.Path {
-		m.realm = expr.Realm{Path: m.Path} // no check sees what another left behind
+	if m.realm.Stateful() || m.realm.Path != m.Path || !m.realm.Checking {
+		m.realm = expr.Realm{Path: m.Path, Checking: true} // no check sees what another left behind
 	}
 	m.check = c
 	e := evaluation{check: c, moment: m}
