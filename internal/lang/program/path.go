@@ -186,11 +186,9 @@ func refusalsFor(searchPath, fallback string) (refusals, error) {
 		return r, nil
 	}
 	r, found := refusals{path: []string{"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin"}}, map[string]bool{}
-	for _, dir := range filepath.SplitList(searchPath) {
-		if !filepath.IsAbs(dir) {
-			continue
-		}
-		r.path = append(r.path, realPath(dir))
+	dirs := lists.Map(lists.Filter(filepath.SplitList(searchPath), filepath.IsAbs), realPath)
+	for _, dir := range lists.Unique(dirs) { // /bin is usually /usr/bin
+		r.path = append(r.path, dir)
 		entries, _ := os.ReadDir(dir) // PATH often names folders that are not there
 		for _, e := range entries {
 			if name := commandName(e.Name()); !found[name] && name != refusal {
