@@ -1,11 +1,15 @@
 package program
 
 import (
+	"errors"
+	"math"
 	"os"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/lang/program/confine"
@@ -66,4 +70,15 @@ func TestALargeExecutableMovesOnOnlyIfItIsUntouched(t *testing.T) {
 	if release(); exists(dir) {
 		t.Errorf("%s is left", dir)
 	}
+}
+
+func TestAProgramGetsNoFileThatRehearseInherited(t *testing.T) {
+	if unix.CloseRange(math.MaxInt32, math.MaxInt32, unix.CLOSE_RANGE_CLOEXEC) != nil {
+		t.Skip("this kernel is older than 5.11")
+	}
+	file := testkit.Must(os.Create(t.TempDir() + "/log"))(t)
+	inherited := testkit.Must(unix.FcntlInt(file.Fd(), unix.F_DUPFD, 100))(t)
+	defer func() { testkit.Check(t, errors.Join(unix.Close(inherited), file.Close())) }()
+	confine.Release()
+	runScript(t, "", "echo >&"+strconv.Itoa(inherited)+" || echo closed").want(t, "closed\n")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"runtime"
@@ -39,6 +40,8 @@ func keeperEnv() []string { return []string{"GOMAXPROCS=2"} }
 func keep(namespaces bool) {
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGTERM) // an ignored signal would be inherited
 	unix.CloseOnExec(ordersFD)
+	// Through a file that rehearse itself inherited, a program could write outside its copy.
+	_ = unix.CloseRange(ordersFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) // since Linux 5.11
 	orders := os.NewFile(ordersFD, "orders")
 	for {
 		fds, err := receiveFiles(orders, 4)
