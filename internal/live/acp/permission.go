@@ -5,9 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -29,12 +32,26 @@ type toolCall struct {
 	Kind       sdk.ToolKind
 	Locations  []struct{ Path string }
 	Content    []struct{ Path string } // of a diff
+	RawInput   any
+}
+
+// paths returns those that the call names. An agent need not repeat its tool's
+// arguments as locations, so those that are called a path count too.
+func (t toolCall) paths() []struct{ Path string } {
+	places := slices.Concat(t.Locations, t.Content)
+	arguments, _ := t.RawInput.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		if path, ok := arguments[name].(string); ok && strings.HasSuffix(strings.ToLower(name), "path") {
+			places = append(places, struct{ Path string }{path})
+		}
+	}
+	return places
 }
 
 // with returns the call as an update leaves it. No path is ever forgotten.
 func (t toolCall) with(update toolCall) toolCall {
 	t.Title, t.Kind = cmp.Or(update.Title, t.Title), cmp.Or(update.Kind, t.Kind)
-	for _, place := range slices.Concat(update.Locations, update.Content) {
+	for _, place := range update.paths() {
 		if place.Path != "" && !slices.Contains(t.Locations, place) {
 			t.Locations = append(slices.Clip(t.Locations), place)
 		}
@@ -63,8 +80,14 @@ func (g grant) objection(call toolCall) string {
 	return ""
 }
 
+// shorthand matches a home folder or a URL, which looks like a relative path but which an agent may expand.
+var shorthand = regexp.MustCompile(`^(~[\w.-]*([/\\]|$)|\w+://)`)
+
 // leadsInto reports whether a path is sure to name something under root.
 func (g grant) leadsInto(root, path string) bool {
+	if shorthand.MatchString(path) {
+		return false
+	}
 	if !filepath.IsAbs(path) {
 		path = g.dir + string(filepath.Separator) + path
 	}

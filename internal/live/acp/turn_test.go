@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -144,6 +145,10 @@ func TestWhatAGrantAllows(t *testing.T) {
 		{"edit", "out/a.txt", false, false},
 		{"edit", "out/../a.txt", false, false},
 		{"edit", "dangling", false, false},
+		{"edit", "~/a.txt", false, false},
+		{"read", "~root/a.txt", false, false},
+		{"read", "file://" + outside, false, false},
+		{"edit", "~$draft.docx", false, true},
 		{"edit", filepath.Join(folder, "AGENTS.md"), false, false},
 		{"execute", "a.txt", false, false},
 		{"", "a.txt", false, false},
@@ -153,6 +158,22 @@ func TestWhatAGrantAllows(t *testing.T) {
 			if objection := (grant{access, work, folder}).objection(call); (objection == "") != want {
 				t.Errorf("%s of %s with %q: the objection is %q", c.kind, c.path, access, objection)
 			}
+		}
+	}
+}
+
+func TestAPathInAToolsInputCountsLikeALocation(t *testing.T) {
+	work := t.TempDir()
+	for input, allowed := range map[string]bool{
+		`{"file_path": "../a.txt"}`: false, `{"path": "..", "limit": 3}`: false, `{"notebook_path": 1, "filePath": "../a"}`: false,
+		`{"file_path": "a.txt", "content": "../b"}`: true, `"../a"`: true, `null`: true,
+	} {
+		var asked toolCall
+		if err := json.Unmarshal([]byte(`{"kind": "edit", "rawInput": `+input+`}`), &asked); err != nil {
+			t.Fatal(err)
+		}
+		if objection := (grant{providers.EditAccess, work, work}).objection(toolCall{}.with(asked)); (objection == "") != allowed {
+			t.Errorf("%s: the objection is %q", input, objection)
 		}
 	}
 }
