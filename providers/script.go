@@ -214,6 +214,9 @@ func (s *Script) Ask(_ context.Context, question Question) (Answer, error) {
 // Run implements [Shell].
 func (s *Script) Run(ctx context.Context, command Command) (Result, error) {
 	r := request{kind: &commandKind, text: command.String()}
+	if command.Stdin != "" {
+		r.text += "\n" + command.Stdin
+	}
 	if s.results.empty() {
 		if s.Fallback != nil {
 			return s.Fallback.Run(ctx, command)

@@ -54,6 +54,7 @@ type step struct {
 // An exchange is a request and the response that it got.
 type exchange struct {
 	request trace.Entry
+	stdin   string // of a command
 	wording wording
 	step    step
 	visit   int // how many came before it at that step
@@ -166,7 +167,7 @@ func (a *attempt) shell(command providers.Command) (providers.Shell, error) {
 	request := trace.Entry{Kind: trace.Command, Request: command.String()}
 	scripted := slices.ContainsFunc(a.past.responses, func(o *oldResponse) bool { return o.Kind == trace.Command && a.left(o) })
 	if scripted || !a.current.RealCommands {
-		e, err := a.respond(&exchange{request: request}, nil)
+		e, err := a.respond(&exchange{request: request, stdin: command.Stdin}, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -117,12 +117,20 @@ func (a *attempt) candidates(e *exchange) []*candidate {
 func (a *attempt) withoutMissed(e *exchange, candidates []*candidate) []*candidate {
 	misses := func(c *candidate) bool {
 		at, missed := a.missed[c.oldResponse]
-		return missed && at == e.step || !containsAll(e.request.Request, a.cues[c.Line].When)
+		return missed && at == e.step || !e.contains(a.cues[c.Line].When)
 	}
 	if len(candidates) > 0 && misses(candidates[0]) {
 		a.missed[candidates[0].oldResponse] = e.step
 	}
 	return slices.DeleteFunc(candidates, misses)
+}
+
+// contains reports whether the request, with a command's input, holds each text of a -when.
+func (e *exchange) contains(texts []string) bool {
+	if e.stdin != "" {
+		return containsAll(e.request.Request+"\n"+e.stdin, texts)
+	}
+	return containsAll(e.request.Request, texts)
 }
 
 func containsAll(text string, parts []string) bool {

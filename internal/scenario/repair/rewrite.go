@@ -97,7 +97,7 @@ func (w *rewriter) queueAt(line int, kind trace.Kind, conversation string) queue
 // place finds or makes the line that gives an exchange its response.
 func (w *rewriter) place(e *exchange, earlier, later []*exchange) *scenario.Line {
 	u := &use{from: e.origin(), queue: w.queueOf(e, earlier), first: e, times: 1}
-	if u.from != nil && e.old == nil && !containsAll(e.request.Request, e.cue.When) {
+	if u.from != nil && e.old == nil && !e.contains(e.cue.When) {
 		u.from = nil
 	}
 	last := w.last[u.queue]
