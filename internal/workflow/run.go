@@ -58,7 +58,7 @@ type Input struct {
 	// it, apart from pieces that may settle, and only if the run has no failure.
 	SketchOutput bool
 
-	written map[providers.File]sym.Value // so that text keeps its sources through a file
+	files fileSources // so that text keeps its sources through a file
 }
 
 // Outside returns the world through which the run takes text in and gives it out.

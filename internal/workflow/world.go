@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
@@ -59,26 +60,28 @@ func (d direct) Prompt(ctx context.Context, _ source.Pos, prompt providers.Promp
 		d.Observer.Prompting(text)
 	}
 	if prompt.Text = sym.Sketch(text); prompt.Workspace == providers.EditAccess {
-		d.blurWritten()
+		d.files.mayChange(sym.Reply)
 	}
+	d.files.heard |= sym.Reply
 	reply, err := d.Seam.Prompt(ctx, prompt)
 	return d.quote(reply.Text, sym.Reply), err
 }
 
 func (d direct) Ask(ctx context.Context, _ source.Pos, question providers.Question, message sym.Value) (sym.Value, error) {
 	question.Message = sym.Sketch(message)
+	d.files.heard |= sym.Answer
 	answer, err := d.Seam.Ask(ctx, question)
 	return d.quote(answer.JSON, sym.Answer), err
 }
 
 func (d direct) Run(ctx context.Context, _ source.Pos, command providers.Command, line commandline.Line) (CommandResult, error) {
-	d.blurWritten()
+	d.files.mayChange(sym.Output)
 	result, err := d.Seam.Run(ctx, withLine(command, line))
 	return CommandResult{d.quote(float64(result.ExitCode), sym.Output), d.quote(result.Stdout, sym.Output), d.quote(result.Stderr, sym.Output)}, err
 }
 
 func (d direct) Start(ctx context.Context, _ source.Pos, command providers.Command, line commandline.Line) (func() error, error) {
-	d.blurWritten()
+	d.files.mayChange(sym.Output)
 	return d.Seam.Start(ctx, withLine(command, line))
 }
 
@@ -92,38 +95,26 @@ func withLine(command providers.Command, line commandline.Line) providers.Comman
 	return command
 }
 
-// blurWritten keeps the sources of written files, but not which pieces are quotes. A
-// command may change any file, so the search cannot know that either.
-func (d direct) blurWritten() {
-	for file, text := range d.written {
-		d.written[file] = sym.Computed(sym.Sketch(text), text)
-	}
-}
-
 func (d direct) Read(ctx context.Context, _ source.Pos, file providers.File) (sym.Value, error) {
 	text, err := d.Seam.Read(ctx, file)
-	written, ok := d.written[file.Clean()]
-	switch {
-	case ok && err == nil && sym.Sketch(written) == text:
-		return written, nil
-	case written.Source()&sym.Response != 0: // a command has changed it, and may have kept any part
-		return sym.Computed(text, written, d.quote(text, sym.File)), err
+	if !d.FollowSources || err != nil {
+		return d.quote(text, sym.File), err
 	}
-	return d.quote(text, sym.File), err
+	return d.files.read(file, text), nil
 }
 
 func (d direct) Write(ctx context.Context, _ source.Pos, file providers.File, text sym.Value) error {
 	err := d.Seam.Write(ctx, file, sym.Sketch(text))
 	if d.FollowSources && err == nil {
-		if d.written == nil {
-			d.written = map[providers.File]sym.Value{}
-		}
-		d.written[file.Clean()] = text
+		d.files.wrote(file, text)
 	}
 	return err
 }
 
 func (d direct) Glob(ctx context.Context, _ source.Pos, glob providers.Glob) (sym.Value, error) {
 	paths, err := d.Seam.Glob(ctx, glob)
+	if d.FollowSources && slices.ContainsFunc(paths, d.files.mayBeNamedFromOutside) {
+		return sym.List(lists.Map(paths, d.files.listed)...), err
+	}
 	return d.quote(value.NewArray(lists.Map(paths, func(path string) value.Value { return path })...), sym.File), err
 }

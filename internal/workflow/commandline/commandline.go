@@ -36,15 +36,17 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	from := "a command's output"
+	from, cure := "a command's output", "Pass it in a file, or in a graph as an argument of its own or as the check's stdin."
 	switch {
+	case e.Source&sym.File != 0:
+		from = "a file that a command or an agent may have written"
+		cure = "Let the command open the file itself. If the file is the project's own, read it before the first command or edit."
 	case e.Source&sym.Reply != 0:
 		from = "a reply"
 	case e.Source&sym.Answer != 0:
 		from = "an answer"
 	}
-	return fmt.Sprintf("text from %s would be read as code %s: %q\n"+
-		"Pass it in a file, or in a graph as an argument of its own or as the check's stdin.", from, e.Where, words.Excerpt(e.Text, 80))
+	return fmt.Sprintf("text from %s would be read as code %s: %q\n%s", from, e.Where, words.Excerpt(e.Text, 80), cure)
 }
 
 // Check returns an error unless each part of a reply, an answer or a command's
@@ -96,6 +98,9 @@ var (
 	wholeNumberPattern = regexp.MustCompile(`^-?\d+$`)
 	plainWordPattern   = regexp.MustCompile(`^[\pL\pN_./-]+$`)
 )
+
+// IsPlainWord reports whether a text holds nothing that any language reads as syntax.
+func IsPlainWord(text string) bool { return riskOf(text) <= plainWord }
 
 func riskOf(text string) risk {
 	switch {

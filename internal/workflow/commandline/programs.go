@@ -1,6 +1,7 @@
 package commandline
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -29,14 +30,14 @@ func isShell(program string) bool { return among(program, "sh bash rbash dash as
 var interpreters = func() map[string]*regexp.Regexp {
 	all := map[string]*regexp.Regexp{}
 	for names, options := range map[string]string{
-		"python pypy py":         `-[A-Za-z]*c`,
-		"node nodejs bun deno":   `-e|-p|-pe|--eval|--print|eval`,
-		"perl ruby":              `-\w*[eE]`,
-		"php":                    `-[rBRE]`,
-		"lua rscript osascript":  `-e`,
-		"fish csh tcsh nu psql":  `-[a-z]*c|--command`,
-		"awk gawk mawk sed gsed": `-[A-Za-z]*e|--source|--expression`,
-		"pwsh powershell cmd":    `(?i)[-/](c|k|command)`,
+		"python pypy py":                   `-[A-Za-z]*c`,
+		"node nodejs bun deno tsx ts-node": `-e|-p|-pe|--eval|--print|eval`,
+		"perl ruby":                        `-\w*[eE]`,
+		"php":                              `-[rBRE]`,
+		"lua r rscript osascript julia elixir groovy": `-e`,
+		"fish csh tcsh nu expect":                     `-[a-z]*c|--command`,
+		"awk gawk mawk sed gsed":                      `-[A-Za-z]*e|--source|--expression`,
+		"pwsh powershell cmd":                         `(?i)[-/](c|k|command)`,
 	} {
 		pattern := regexp.MustCompile(`^(?:` + options + `)$`)
 		for name := range strings.FieldsSeq(names) {
@@ -49,7 +50,7 @@ var interpreters = func() map[string]*regexp.Regexp {
 // wrappers run the command that follows their options. Each lists those that take a value.
 var wrappers = map[string]string{
 	"env": "-u -C --unset --chdir", "sudo": "-u -g -C -D -h -p --user --group", "doas": "-u", "exec": "-a",
-	"timeout": "-s -k --signal --kill-after", "xargs": "-I -n -P -L -d -a -E -s", "stdbuf": "-i -o -e", "time": "-f -o",
+	"timeout": "-s -k --signal --kill-after", "xargs": "-n -P -L -d -a -E -s", "stdbuf": "-i -o -e", "time": "-f -o",
 	"nice": "", "ionice": "", "nohup": "", "setsid": "", "command": "", "builtin": "", "busybox": "",
 }
 
@@ -77,15 +78,24 @@ func (c *checker) command(args []word, stdin word) {
 		c.script(joined(rest), stdin)
 	case among(name, "ssh watch parallel"): // each joins its arguments for a shell
 		c.limit(c.riskiest(rest...), plainWord, "in the command that "+name+" gives to a shell")
-		c.launched(rest, stdin)
+		if name == "ssh" {
+			c.remoteInput(rest, stdin)
+		}
+		c.launched(name, rest, stdin)
+	case among(name, "sqlite duckdb psql mysql mariadb"): // each takes statements, and commands for a shell, from either
+		c.foreignCode(name, joined(append(slices.Clip(rest), stdin)))
+	case among(name, "make gmake"): // it expands an argument such as NAME=$(shell …)
+		if c.foreignCode(name, joined(rest)); slices.ContainsFunc(rest, func(w word) bool { return makefileOnStdin.MatchString(w.text) }) {
+			c.foreignCode(name, stdin)
+		}
 	case among(name, "su runuser flock script npx"):
 		if at := slices.IndexFunc(rest, func(w word) bool { return among(w.text, "-c -lc -qc --command") }); at >= 0 && at+1 < len(rest) {
 			c.script(rest[at+1], stdin)
 		}
-		c.launched(rest, stdin)
+		c.launched(name, rest, stdin)
 	default:
 		c.builtin(args[0].text, rest, stdin)
-		c.launched(rest, stdin)
+		c.launched(name, rest, stdin)
 	}
 }
 
@@ -106,24 +116,59 @@ func joined(args []word) (all word) {
 }
 
 // launched finds an interpreter among the arguments of any other program, as in
-// docker run IMAGE sh -c CODE.
-func (c *checker) launched(args []word, stdin word) {
+// docker run IMAGE sh -c CODE. With no option after it, its name may be a mere
+// word, as in grep python, so then it counts only for a program known to start others.
+func (c *checker) launched(program string, args []word, stdin word) {
+	launches := among(program, "docker podman kubectl chroot unshare nsenter su runuser flock uv poetry pipenv npx bundle")
 	for i, w := range args {
-		name := w.program()
-		if (isShell(name) || interpreters[name] != nil) && i+1 < len(args) && args[i+1].isOption() {
+		name, last := w.program(), i == len(args)-1
+		if (isShell(name) || interpreters[name] != nil) && (last && launches || !last && args[i+1].isOption()) {
 			c.command(args[i:], stdin)
 			return
 		}
 	}
 }
 
+var (
+	makefileOnStdin    = regexp.MustCompile(`^(-\w*f|--\w*file=)?(-|/dev/stdin|/dev/fd/0)$`)
+	sshOptionWithValue = regexp.MustCompile(`^-[46AaCfGgKkMNnqsTtVvXxYy]*[BbcDEeFIiJLlmOoPpQRSWw]$`)
+)
+
+// remoteInput follows the input of ssh to the command after the host, or to a
+// shell if there is none.
+func (c *checker) remoteInput(args []word, stdin word) {
+	var operands []word
+	for ; len(args) > 0 && len(operands) < 2; args = args[1:] {
+		if !args[0].isOption() {
+			operands = append(operands, args[0])
+		} else if len(args) > 1 && sshOptionWithValue.MatchString(args[0].text) {
+			args = args[1:]
+		}
+	}
+	if len(operands) < 2 {
+		c.script(stdin, word{})
+	} else if c.riskiest(stdin) != nil {
+		c.script(joined(append(operands[1:], args...)), stdin)
+	}
+}
+
 var settingPattern = regexp.MustCompile(`^(\w+)=|^[\d.]+[smhd]?$`)
 
+// replaceOption matches those by which xargs is told what to replace with its input.
+var replaceOption = regexp.MustCompile(`^(?:-[0oprtx]*(?:([IJ])|i)|--replace=?)(.*)$`)
+
 func (c *checker) wrapper(name string, args []word, stdin word) {
+	placeholder := ""
 	for ; len(args) > 0; args = args[1:] {
 		w := args[0]
 		setting := settingPattern.FindStringSubmatch(w.text)
-		switch {
+		switch replace := replaceOption.FindStringSubmatch(w.text); {
+		case name == "xargs" && replace != nil:
+			if placeholder = cmp.Or(replace[2], "{}"); replace[1] != "" && replace[2] == "" && len(args) > 1 {
+				args = args[1:]
+				placeholder = args[0].text
+			}
+			c.refuse(c.riskiest(w, args[0]), "in an option of xargs")
 		case name == "env" && (strings.HasPrefix(w.text, "-S") || strings.HasPrefix(w.text, "--split-string")):
 			c.refuse(c.riskiest(args...), "in the command that env splits")
 		case among(w.text, wrappers[name]) && len(args) > 1:
@@ -133,10 +178,10 @@ func (c *checker) wrapper(name string, args []word, stdin word) {
 		case setting != nil:
 			c.assign(setting[1], c.riskiest(w))
 		case name == "timeout" && c.riskiest(w) != nil && c.riskiest(w).risk == wholeNumber:
-		case name == "xargs": // its input may end up in any argument
+		case name == "xargs": // its input ends up after the arguments, or in place of the placeholder
 			args = append(slices.Clone(args), word{})
-			for i := 1; i < len(args); i++ {
-				if strings.Contains(args[i].text, "{}") || strings.Contains(args[i].text, "%") || i == len(args)-1 {
+			for i := range args {
+				if placeholder != "" && strings.Contains(args[i].text, placeholder) || i == len(args)-1 {
 					args[i].expanded = riskier(args[i].expanded, c.riskiest(stdin))
 				}
 			}
