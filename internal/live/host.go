@@ -105,8 +105,9 @@ func (w *liveHost) Prompt(ctx context.Context, prompt providers.Prompt) (provide
 	if w.joined = ""; reply.Messages > 1 && !prompt.LastMessage {
 		w.joined = fmt.Sprintf("the reply of %s is %d messages joined, which may be why it does not parse; ask for one message, or use a step graph, which takes the last", prompt.Agent, reply.Messages)
 	}
-	// An expired login must not cost a run the replies and answers that it has.
-	if _, unsent := errors.AsType[*acp.SetupError](err); unsent || errors.Is(err, acp.ErrNotStarted) && w.hasWorkToLose() {
+	// An expired login must not cost a run the replies and answers that it has, and a
+	// graph must not take it for a bad turn and go on to an end.
+	if _, unsent := errors.AsType[*acp.SetupError](err); unsent || errors.Is(err, acp.ErrNotStarted) && (w.hasWorkToLose() || w.run.store.stepHasRoute(w.run.Spec, &w.run.journal.History, "onFailure")) {
 		return providers.Reply{}, &providers.Halt{Err: err}
 	}
 	if err != nil && w.run.store.agentLacksRoom(err) {
@@ -148,9 +149,7 @@ func (w *liveHost) replyByHand() (providers.Reply, error) {
 // turn adds to a prompt what the journal knows of its conversation.
 func (w *liveHost) turn(prompt providers.Prompt) acp.Turn {
 	turn := acp.Turn{Agent: prompt.Agent, Session: prompt.Session.Name, Request: acp.Request{Text: prompt.Text}, Timeout: prompt.Timeout}
-	if turn.Workspace, turn.LastMessage = prompt.Workspace, prompt.LastMessage; w.run.Spec.PermissionMode == "deny-all" && turn.Workspace == providers.EditAccess {
-		turn.Workspace = providers.ReadAccess
-	}
+	turn.Workspace, turn.LastMessage = w.run.Spec.allowed(prompt.Workspace), prompt.LastMessage
 	past, current := w.execution.Past()
 	for _, e := range past {
 		switch {

@@ -361,3 +361,52 @@ func TestThePlanNamesTheFoldersThatTheRunUses(t *testing.T) {
 		t.Errorf("the run used %q, and the plan said %s", folders, plan.Launches[0].Folder)
 	}
 }
+
+func TestOnFailureDoesNotHideAnAgentThatNeverStarted(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "g.flow.yaml", strings.Replace(graph, "next: test}", "next: test, onFailure: done}", 1))
+	program := f.spec.Commands["writer"][0]
+	f.spec.Commands = nil
+	f.write("rehearse.yaml", "version: 1\nagents: {writer: {command: [no-such-agent]}}\n")
+	f.create()
+	if state, err := f.try(Options{}); state.Ended || !errors.Is(err, acp.ErrNotStarted) {
+		t.Fatalf("got %+v, %v", state, err)
+	}
+	f.write("rehearse.yaml", fmt.Sprintf("version: 1\nagents: {writer: {command: ['%s', agent]}}\n", program))
+	f.waitsFor(f.resume(nil), "Ship reply 1?")
+}
+
+func TestDenyAllLowersAGrantToRead(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "g.flow.yaml", strings.Replace(graph, "agent: writer,", "agent: writer, workspace: edit,", 1))
+	for mode, want := range map[string]providers.Access{"": providers.EditAccess, "approve-all": providers.EditAccess, DenyAll: providers.ReadAccess} {
+		f.spec.PermissionMode = mode
+		plan, err := f.Plan(t.Context(), f.spec)
+		if f.must(err); plan.Launches[0].Workspace != want {
+			t.Errorf("%q: the plan has %q", mode, plan.Launches[0].Workspace)
+		}
+	}
+}
+
+// Before graphs wrote the working directory as ".", a journal could hold it from
+// a field and from the prompt's own words alike.
+func TestAStoredPromptThatNamesTheWorkingDirectoryResumes(t *testing.T) {
+	t.Parallel()
+	for _, own := range []string{"", "DIR"} {
+		f := newFixture(t, "g.flow.yaml", graph)
+		dir := f.spec.WorkDir
+		f.write("rehearse.yaml", "version: 1\nauthority: false\n")
+		own = strings.Replace(own, "DIR", dir, 1)
+		f.edit("prompt: Write it.", fmt.Sprintf("prompt: 'Write %s in %s/docs'", own, dir))
+		f.edit("steps:", fmt.Sprintf("props: {dir: {type: string, default: '%s'}}\nsteps:", dir))
+		f.start()
+		f.edit("in "+dir+"/docs", "in {props.dir}/notes")
+		if _, err := f.try(Options{}); !strings.Contains(fmt.Sprint(err), "no longer match") {
+			t.Errorf("another prompt gave %v", err)
+		}
+		f.edit("/notes", "/docs")
+		if state := f.decide("approve"); state.Status != Done {
+			t.Errorf("got %+v", state)
+		}
+	}
+}

@@ -134,3 +134,18 @@ func TestOnlyAWriteThatLacksRoomHalts(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckWithNoUnresolvedRouteCannotMoveOn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "g.flow.yaml", strings.Replace(graph, ", unresolved: review", "", 1))
+	f.create()
+	if q := f.interruptAt(trace.Command, false, nil).Question; q.Offers(MoveOn) || !q.Offers(retry) {
+		t.Errorf("got %+v", q)
+	}
+	state := f.answer(MoveOn)
+	if f.waitsFor(state, "Repeat"); !strings.Contains(state.Refused, "only the answer retry") {
+		t.Fatalf("got %+v", state)
+	}
+	f.edit("next: review}", "next: review, unresolved: review}")
+	f.waitsFor(f.answer(MoveOn), "Ship reply 1?")
+}

@@ -45,7 +45,7 @@ func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 	}
 	plan := &Plan{ID: spec.ID, Launches: []Launch{}}
 	for _, turn := range turns {
-		launch := Launch{Conversation: turn.Conversation(), Agent: p.Agents[turn.Agent], Workspace: providers.Access(turn.Option(trace.WorkspaceOption))}
+		launch := Launch{Conversation: turn.Conversation(), Agent: p.Agents[turn.Agent], Workspace: spec.allowed(providers.Access(turn.Option(trace.WorkspaceOption)))}
 		if i := slices.IndexFunc(plan.Launches, func(l Launch) bool { return l.Conversation == launch.Conversation }); i >= 0 {
 			if known := &plan.Launches[i]; known.Workspace != providers.EditAccess {
 				known.Workspace = cmp.Or(launch.Workspace, known.Workspace)

@@ -132,9 +132,9 @@ func (r *Run) Close() error { return r.journal.Close() }
 // State returns the run's state. While Execute runs, only Watch may call it.
 func (r *Run) State() *State {
 	if !r.journal.Kept() { // its folder may have been made, and taken back
-		return newState(r.Spec, &r.journal.History, "")
+		return r.store.newState(r.Spec, &r.journal.History, "")
 	}
-	return newState(r.Spec, &r.journal.History, r.dir)
+	return r.store.newState(r.Spec, &r.journal.History, r.dir)
 }
 
 // Options are for one execution. All may be left out.
@@ -218,7 +218,7 @@ func (r *Run) newWorld(ctx context.Context, l *loaded, options Options) *liveHos
 	if options.Watch != nil {
 		w.execution.Written = func(e *journal.Effect) { options.Watch(e.Entry()) }
 	}
-	w.setAnswer(options.Answer, pendingQuestion(r.Spec, &r.journal.History, stopped))
+	w.setAnswer(options.Answer, r.store.pendingQuestion(r.Spec, &r.journal.History, stopped))
 	return w
 }
 

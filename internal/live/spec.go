@@ -68,6 +68,17 @@ func (s *Spec) file() string {
 	return file
 }
 
+// DenyAll is the permission mode in which no agent may edit.
+const DenyAll = "deny-all"
+
+// allowed returns what the run leaves of a grant.
+func (s *Spec) allowed(grant providers.Access) providers.Access {
+	if s.PermissionMode == DenyAll && grant == providers.EditAccess {
+		return providers.ReadAccess
+	}
+	return grant
+}
+
 func (s *Spec) isGraph() bool { return workflow.FormatOf(s.Document) == workflow.StepGraph }
 
 // TestRoot returns the root of the project that gets the run's scenario. With no project

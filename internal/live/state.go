@@ -11,6 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/live/journal"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -99,37 +100,37 @@ type Kind string
 // The kinds of question.
 const (
 	Asked      Kind = "question"   // JSON that meets the schema
-	Unresolved Kind = "unresolved" // the word retry or, for a graph's check, move-on
+	Unresolved Kind = "unresolved" // the word retry or, for a check with an unresolved route, move-on
 	Reply      Kind = "reply"      // an agent's reply, typed by hand
 )
 
-func newState(spec *Spec, h *journal.History, dir string) *State {
-	s := &State{
+func (s *Store) newState(spec *Spec, h *journal.History, dir string) *State {
+	state := &State{
 		ID: spec.ID, Spec: spec, Document: filepath.Join(spec.Project, spec.Document), Started: h.Started, Updated: h.Updated,
 		Status: Suspended, Reason: "its process ended without warning", lost: map[int]int{},
 	}
 	if dir != "" {
-		s.Journal, s.AutomationStopped = filepath.Join(dir, journal.FileName), braked(dir)
+		state.Journal, state.AutomationStopped = filepath.Join(dir, journal.FileName), braked(dir)
 	}
-	s.Question = pendingQuestion(spec, h, s.AutomationStopped)
+	state.Question = s.pendingQuestion(spec, h, state.AutomationStopped)
 	if stop := h.Stop; stop != nil {
-		s.Status, s.Ended, s.Reason, s.Output = stop.Status, stop.Final, string(stop.Reason), string(stop.Output)
+		state.Status, state.Ended, state.Reason, state.Output = stop.Status, stop.Final, string(stop.Reason), string(stop.Output)
 		if json.Valid([]byte(stop.Result)) {
-			s.Result = json.RawMessage(stop.Result)
+			state.Result = json.RawMessage(stop.Result)
 		}
 	}
 	for _, e := range h.Effects {
 		if e.Kind == trace.Turn && e.Result != nil {
-			s.Turns++
+			state.Turns++
 		}
 		if e.Kind != journal.Brake && e.Kind != journal.MakeTemp && e.Kind != journal.RemoveTemp {
 			if e.Lost > 0 {
-				s.lost[len(s.Entries)] = e.Lost
+				state.lost[len(state.Entries)] = e.Lost
 			}
-			s.Entries = append(s.Entries, e.Entry())
+			state.Entries = append(state.Entries, e.Entry())
 		}
 	}
-	return s
+	return state
 }
 
 func braked(dir string) bool {
@@ -137,7 +138,7 @@ func braked(dir string) bool {
 	return err == nil
 }
 
-func pendingQuestion(spec *Spec, h *journal.History, stopped bool) *Question {
+func (s *Store) pendingQuestion(spec *Spec, h *journal.History, stopped bool) *Question {
 	e := h.Pending()
 	if e == nil {
 		return nil
@@ -157,7 +158,7 @@ func pendingQuestion(spec *Spec, h *journal.History, stopped bool) *Question {
 		} else {
 			q.Offered = []Decision{{retry, "do it again"}}
 		}
-		if e.Kind == trace.Command && spec.isGraph() {
+		if e.Kind == trace.Command && s.stepHasRoute(spec, h, "unresolved") {
 			q.Offered = append(q.Offered, Decision{MoveOn, "leave it unresolved, and take the check's route for that"})
 		}
 	case e.Kind == trace.Question:
@@ -169,6 +170,25 @@ func pendingQuestion(spec *Spec, h *journal.History, stopped bool) *Question {
 		return nil
 	}
 	return q
+}
+
+// stepHasRoute reports whether the step that a graph's run entered last has a route
+// under some key. It goes by the graph as it is now, which is what the run would follow.
+func (s *Store) stepHasRoute(spec *Spec, h *journal.History, key string) bool {
+	for _, e := range slices.Backward(h.Effects) {
+		if e.Kind != trace.Route {
+			continue
+		}
+		l, err := s.load(spec)
+		if err != nil {
+			return false
+		}
+		step := e.Entry().Option("to")
+		return slices.ContainsFunc(l.workflow.Outline().Edges, func(edge workflow.Edge) bool {
+			return edge.From == step && edge.ID == "steps."+step+"."+key
+		})
+	}
+	return false
 }
 
 // decisions reads options of the form "name: note". A name may hold a colon too, so

@@ -137,7 +137,7 @@ func (s *Store) Show(id string) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	state := newState(spec, h, dir)
+	state := s.newState(spec, h, dir)
 	if !state.Ended && (running && h.Stop == nil || journal.Locked(dir)) {
 		state.Status, state.Reason, state.Question = Running, "", nil
 	}

@@ -33,6 +33,8 @@ func (g *golden) check(x *execution, c *Check, expected *trace.Trace) {
 		c.Golden.Expected, c.Golden.OldFormat = expected, g.oldFormat
 	}
 	switch {
+	case x.last.workflow == nil && (err != nil || !trace.Equal(expected, actual)):
+		c.fail(Errored, "there is no trace to compare, since %s does not load", x.last.Document)
 	case errors.Is(err, fs.ErrNotExist):
 		c.fail(Errored, "%s is missing; write it with \"rehearse test --update\", then read it", g.file)
 	case err != nil:

@@ -163,7 +163,9 @@ func (x *Execution) sameButForWorkDir(recorded, asked Intent) bool {
 	if recorded.Kind != trace.Turn || x.host.Files == nil {
 		return false
 	}
-	recorded.Request = Text(authority.New(x.host.Files.Root()).Relative(string(recorded.Request)))
+	guard := authority.New(x.host.Files.Root())
+	// The prompt's own words still have it as it was, so the two are compared without it.
+	recorded.Request, asked.Request = Text(guard.Relative(string(recorded.Request))), Text(guard.Relative(string(asked.Request)))
 	return recorded.equal(asked)
 }
 

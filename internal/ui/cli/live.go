@@ -99,7 +99,7 @@ func (a *app) execute(cmd *cobra.Command, run *live.Run, f *executeFlags, answer
 	}
 	options := live.Options{
 		Answer: answer, Stdout: a.stdout, Stderr: a.stderr,
-		Watch: func(e trace.Entry) { a.watch(e, f.verbose, workflow.FormatOf(run.Spec.Document) == workflow.StepGraph) },
+		Watch: a.watcher(f.verbose, workflow.FormatOf(run.Spec.Document) == workflow.StepGraph),
 		Warn:  func(err error) { a.stderr.paint(yellow, fmt.Sprintf("warning: %v\n", err)) },
 	}
 	if f.asJSON {
@@ -119,14 +119,28 @@ func (a *app) execute(cmd *cobra.Command, run *live.Run, f *executeFlags, answer
 	return a.report(cmd, state, liveError(err), f, person.passed)
 }
 
-// watch says what a run is doing. A failed turn ends a graph with its cause, but
-// a document may go on without it and report only a count, so there it is named.
-func (a *app) watch(e trace.Entry, verbose, graph bool) {
-	switch {
-	case e.Kind == trace.Turn && e.Failure != "" && !graph:
-		a.stderr.paint(red, "turn failed: "+e.Failure+"\n")
-	case e.Unanswered && (verbose && e.Kind != journal.Brake || e.Kind == trace.Turn && a.stderr.terminal):
-		a.stderr.paint(dim, summary(e)+"\n")
+// watcher returns a function that says what a run is doing, and names each setback that
+// it goes on from. One that ends a graph is named by the run's error, so for a graph's
+// failed turn it waits to see whether a route follows.
+func (a *app) watcher(verbose, graph bool) func(trace.Entry) {
+	turnFailure := ""
+	return func(e trace.Entry) {
+		step, recovers := strings.CutSuffix(strings.TrimPrefix(e.Subject, "steps."), ".onFailure")
+		recovers = recovers && e.Kind == trace.Route && !e.Unanswered && step == e.Option("from")
+		if e.Kind == trace.Turn {
+			turnFailure = e.Failure
+		}
+		switch {
+		case turnFailure != "" && (recovers || !graph):
+			a.stderr.paint(red, "turn failed: "+turnFailure+"\n")
+			turnFailure = ""
+		case recovers:
+			a.stderr.paint(red, "the reply to "+step+" breaks its report contract\n")
+		case e.Kind == trace.Command && e.Failure != "" && graph:
+			a.stderr.paint(red, "check unresolved: "+e.Failure+"\n")
+		case e.Unanswered && (verbose && e.Kind != journal.Brake || e.Kind == trace.Turn && a.stderr.terminal):
+			a.stderr.paint(dim, summary(e)+"\n")
+		}
 	}
 }
 

@@ -21,7 +21,7 @@ After a run's first question it must name that question with --seq, as the
 printed command does, so that an answer which is sent twice counts once.
 With no answer, an empty one or an invalid one, the run stays suspended. An effect
 that began and has no result is repeated only on the answer retry; on
-move-on, a graph's check takes its unresolved route instead.`,
+move-on, a check that has an unresolved route takes that instead.`,
 		Example: `  rehearse resume 20260102-150405-k3vq7d --answer '{"decision":"approve"}'
   rehearse resume 20260102-150405-k3vq7d --answer retry --seq 7`,
 		Args: cobra.ExactArgs(1),

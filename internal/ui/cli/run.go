@@ -23,7 +23,7 @@ type runFlags struct {
 	dryRun     bool
 }
 
-func permissionModes() []string { return []string{"approve-all", "approve-reads", "deny-all"} }
+func permissionModes() []string { return []string{"approve-all", "approve-reads", live.DenyAll} }
 
 func (a *app) runCommand() *cobra.Command {
 	var f runFlags
@@ -63,6 +63,7 @@ A question is asked on the terminal. With none, the run suspends and exits 3.`,
 	flags.Var((*duration)(&f.spec.ExecTimeout), "timeout-exec", "bound each command that has no timeout of its own")
 	flags.Var((*duration)(&f.spec.QuietTime), "quiet-time", "listen this long for late text after each turn (default 300ms)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the agents' commands and folders, and start nothing")
+	flags.Bool(live.DenyAll, false, "let no agent edit: a grant of workspace: edit only reads")
 	noIsolateFlag(cmd, &f.spec.NoIsolate)
 	f.declare(cmd)
 	flags.AddFlagSet(cmd.PersistentFlags())
@@ -73,7 +74,7 @@ A question is asked on the terminal. With none, the run suspends and exits 3.`,
 // declareXMDFlags accepts the flags of xmd run that change nothing here.
 func declareXMDFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	for _, name := range append(permissionModes(), "no-secret-detection") {
+	for _, name := range []string{"approve-all", "approve-reads", "no-secret-detection"} {
 		flags.Bool(name, false, "")
 		flags.Lookup(name).Hidden = true
 	}
@@ -146,7 +147,7 @@ func (a *app) choosePermissions(cmd *cobra.Command, spec *live.Spec) error {
 		if spec.PermissionMode != "" {
 			return usagef("--%s and --%s exclude each other", spec.PermissionMode, mode)
 		}
-		if spec.PermissionMode = mode; mode != "deny-all" {
+		if spec.PermissionMode = mode; mode != live.DenyAll {
 			a.stderr.paint(yellow, "warning: --"+mode+" allows nothing; only workspace: read or edit does, on a step or on an agent in rehearse.yaml\n")
 		}
 	}

@@ -78,13 +78,8 @@ func (s *Server) viewOfRun(id string) *runView {
 	return v
 }
 
-// sayWhereMovingOnLeads drops that decision for a check with no route for it, which could only be asked about again.
 func sayWhereMovingOnLeads(offered []live.Decision, step *flow.Step) []live.Decision {
-	switch i := slices.IndexFunc(offered, func(d live.Decision) bool { return d.Name == live.MoveOn }); {
-	case i < 0:
-	case step.Unresolved == nil:
-		return slices.Delete(offered, i, i+1)
-	default:
+	if i := slices.IndexFunc(offered, func(d live.Decision) bool { return d.Name == live.MoveOn }); i >= 0 && step.Unresolved != nil {
 		offered[i].Note = "leave it unresolved, and " + step.Unresolved.Words()
 	}
 	return offered
