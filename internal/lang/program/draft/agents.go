@@ -3,6 +3,7 @@ package draft
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,8 +18,6 @@ import (
 type agents struct {
 	text *text
 	all  []*agent // in the order in which they were met
-	// phrases remembers those of each message, since every run repeats them.
-	phrases map[string][]string
 }
 
 type agent struct {
@@ -29,41 +28,27 @@ type agent struct {
 
 // traits are what stays the same from one of an agent's requests to the next.
 type traits struct {
-	system, tools            []string
+	system, fillers, tools   []string
 	task, schema, cli, model string
-}
-
-func (t traits) equal(other traits) bool {
-	return slices.Equal(t.system, other.system) && slices.Equal(t.tools, other.tools) &&
-		t.task == other.task && t.schema == other.schema && t.cli == other.cli && t.model == other.model
 }
 
 // of returns the agent of a request.
 func (all *agents) of(r *modelapi.Request) *agent {
 	const mostRequests = 50
+	same := func(other *modelapi.Request) bool { return reflect.DeepEqual(other, r) }
+	if a := lists.Find(all.all, func(a *agent) bool { return slices.ContainsFunc(a.requests, same) }); a != nil {
+		return a // most runs repeat most requests
+	}
 	traits := all.traitsOf(r)
-	a := lists.Find(all.all, func(a *agent) bool { return a.equal(traits) })
+	a := lists.Find(all.all, func(a *agent) bool { return reflect.DeepEqual(a.traits, traits) })
 	if a == nil {
 		a = &agent{name: all.unusedName(namesFor(traits, r)), traits: traits}
 		all.all = append(all.all, a)
 	}
-	same := func(other *modelapi.Request) bool {
-		return other.System == r.System && other.Model == r.Model && slices.EqualFunc(other.Messages, r.Messages, modelapi.Message.Equal)
-	}
-	if len(a.requests) < mostRequests && !slices.ContainsFunc(a.requests, same) {
+	if len(a.requests) < mostRequests {
 		a.requests = append(a.requests, r)
 	}
 	return a
-}
-
-func (all *agents) phrasesOf(message string) []string {
-	if all.phrases == nil {
-		all.phrases = map[string][]string{}
-	}
-	if _, known := all.phrases[message]; !known {
-		all.phrases[message] = all.text.phrases(message)
-	}
-	return all.phrases[message]
 }
 
 func firstPrompt(r *modelapi.Request) string {
@@ -71,7 +56,7 @@ func firstPrompt(r *modelapi.Request) string {
 }
 
 func (all *agents) traitsOf(r *modelapi.Request) traits {
-	t := traits{system: all.phrasesOf(r.System), tools: lists.Map(r.Tools, func(t modelapi.Tool) string { return t.Name })}
+	t := traits{system: all.text.phrases(r.System), fillers: all.text.fillers(r.System), tools: lists.Map(r.Tools, func(t modelapi.Tool) string { return t.Name })}
 	slices.Sort(t.tools)
 	if start := opening(r.System); len(t.system) == 0 && start != "" { // a package wrote it
 		t.system = []string{start}
@@ -84,7 +69,7 @@ func (all *agents) traitsOf(r *modelapi.Request) traits {
 	}
 	// A prompt is often only what the agent works on. It tells one from another if it
 	// gives an order, or if nothing else does.
-	prompt := all.phrasesOf(firstPrompt(r))
+	prompt := all.text.phrases(firstPrompt(r))
 	t.task = lists.Find(prompt, func(phrase string) bool { return roleOfOrder(phrase) != "" })
 	if t.task == "" && len(t.system)+len(t.tools)+len(t.schema) == 0 {
 		if len(prompt) > 0 {
@@ -160,7 +145,7 @@ func (a *agent) entryAmong(rivals []*agent) (program.Agent, bool) {
 
 // keys lists entries of one key that may fit an agent, the most telling first.
 func (a *agent) keys() (keys []program.Agent) {
-	for _, phrase := range a.system {
+	for _, phrase := range slices.Concat(a.system, a.fillers) {
 		keys = append(keys, program.Agent{System: phrase})
 	}
 	keys = append(keys, program.Agent{Schema: a.schema})

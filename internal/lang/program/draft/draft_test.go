@@ -106,7 +106,7 @@ func textOf(code string, language language) *text {
 }
 
 func TestAgentsAreToldApart(t *testing.T) {
-	code := textOf(`"You are a helpful assistant." "You are a release manager. Today is ${d}" "Plan this: ${x}" "Review this: ${x}" ["Refund please", "Site is down"]`, javaScript)
+	code := textOf(`"You are a helpful assistant." "You are a release manager. Today is ${d}" "Plan this: ${x}" "Review this: ${x}" ["Refund please", "Site is down"] "Sit on the panel. Your focus is ${area}." ["security", "style", "Monday"]`, javaScript)
 	ask := func(system, prompt string, tools ...string) *modelapi.Request {
 		return &modelapi.Request{
 			System: system, Messages: []modelapi.Message{{Role: modelapi.User, Text: prompt}},
@@ -119,12 +119,13 @@ func TestAgentsAreToldApart(t *testing.T) {
 		"release-manager: system: You are a release manager": {
 			ask("You are a release manager. Today is Monday", "Refund please"), ask("You are a release manager. Today is Friday", "Site is down"),
 		},
-		"planner: prompt: 'Plan this:'; reviewer: prompt: 'Review this:'":             {ask(helpful, "Plan this: a"), ask(helpful, "Review this: b"), ask(helpful, "Plan this: c")},
-		"reviewer: prompt: 'Review this:'; assistant: system: " + helpful[:27]:        {ask(helpful, "Site is down"), ask(helpful, "Review this: b")},
-		"verdict: schema: verdict; title: schema: Title":                              {shaped("verdict"), shaped("Title")},
-		"look-up-2: tool: refund; look-up: tool: look_up":                             {ask("", "x", "look_up"), ask("", "x", "look_up", "refund")},
-		"claude: cli: claude; codex: cli: codex":                                      {{API: modelapi.Claude}, {API: modelapi.Codex}},
-		"router: system: Route each request to a team; assistant: model: small-model": {ask("Route each request to a team\nat 10:42", "x"), {Model: "small-model"}},
+		"planner: prompt: 'Plan this:'; reviewer: prompt: 'Review this:'":              {ask(helpful, "Plan this: a"), ask(helpful, "Review this: b"), ask(helpful, "Plan this: c")},
+		"reviewer: prompt: 'Review this:'; assistant: system: " + helpful[:27]:         {ask(helpful, "Site is down"), ask(helpful, "Review this: b")},
+		"security: system: Your focus is security; style: system: Your focus is style": {ask("Sit on the panel. Your focus is security.", "x"), ask("Sit on the panel. Your focus is style.", "x")},
+		"verdict: schema: verdict; title: schema: Title":                               {shaped("verdict"), shaped("Title")},
+		"look-up-2: tool: refund; look-up: tool: look_up":                              {ask("", "x", "look_up"), ask("", "x", "look_up", "refund")},
+		"claude: cli: claude; codex: cli: codex":                                       {{API: modelapi.Claude}, {API: modelapi.Codex}},
+		"router: system: Route each request to a team; assistant: model: small-model":  {ask("Route each request to a team\nat 10:42", "x"), {Model: "small-model"}},
 	} {
 		all := agents{text: code}
 		names := lists.Map(requests, func(r *modelapi.Request) string { return all.of(r).name })

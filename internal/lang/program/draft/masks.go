@@ -36,8 +36,9 @@ type varying struct {
 	holds []string
 }
 
+const month = `(Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sept?(ember)?|Oct(ober)?|Nov(ember)?|Dec(ember)?)`
+
 func varyings(now time.Time) []varying {
-	const month = `(Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sept?(ember)?|Oct(ober)?|Nov(ember)?|Dec(ember)?)`
 	around := func(layout string, days int) []string {
 		return lists.Map([]int{-days, 0, days}, func(n int) string { return now.AddDate(0, 0, n).Format(layout) })
 	}

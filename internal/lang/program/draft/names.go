@@ -34,7 +34,7 @@ var (
 	// introduction matches the role of "You are a careful release manager who …".
 	introduction = regexp.MustCompile(`(?i)\b(?:you are|you're|act as) (?:an?|the|our) ([\pL -]+?)(?:\s(?:that|who|which|for|of|with|in|on|at|to|and|named|called|\pL{3,}ing (?:an?|the|with|on))\s|[^\pL -]|\z)`)
 	// emptyWords say nothing of an agent.
-	emptyWords = strings.Fields(`helpful friendly useful careful strict expert senior concise ai assistant agent bot model a an the
+	emptyWords = strings.Fields(`helpful friendly useful careful strict expert senior concise ai assistant agent bot model a an as the
 		you your are is this that of to and for here please response output final result reply schema json extract structured`)
 )
 
@@ -65,6 +65,10 @@ func namesFor(t traits, r *modelapi.Request) (names []string) {
 	if match := introduction.FindStringSubmatch(words.Clip(r.System+"\n"+firstPrompt(r), 300, "")); match != nil {
 		telling := tellingWords(match[1])
 		names = append(names, strings.Join(telling[max(0, len(telling)-mostWords):], "-"))
+	}
+	for _, phrase := range t.fillers {
+		telling := tellingWords(phrase)
+		names = append(names, telling[max(0, len(telling)-1):]...)
 	}
 	for _, phrase := range t.system[:min(len(t.system), 3)] {
 		names = append(names, roleOfOrder(phrase))

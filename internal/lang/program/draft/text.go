@@ -71,4 +71,29 @@ func (t *text) phrases(message string) (phrases []string) {
 	return phrases
 }
 
+var (
+	plainWord    = regexp.MustCompile(`[\pL\pN_-]{3,}`)
+	calendarWord = regexp.MustCompile(`^(\pL+day|` + month + `)$`)
+)
+
+// fillers returns the words of a message with which the code has filled a template
+// of its own, as in "Your focus is ${area}", each with the wording before it.
+func (t *text) fillers(message string) (phrases []string) {
+	const mostWords, longestLead = 200, 16
+	for _, at := range plainWord.FindAllStringIndex(message, mostWords) {
+		word := message[at[0]:at[1]]
+		if calendarWord.MatchString(word) || !t.says(`"`+word+`"`) && !t.says(`'`+word+`'`) {
+			continue
+		}
+		start := max(0, at[0]-longestLead)
+		for start < at[0] && (start > 0 && message[start-1] != ' ' && message[start-1] != '\n' || strings.Contains(message[start:at[0]], "\n") || !t.says(message[start:at[0]])) {
+			start++
+		}
+		if phrase := message[start:at[1]]; start < at[0] && !t.says(phrase) {
+			phrases = append(phrases, phrase)
+		}
+	}
+	return phrases
+}
+
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
