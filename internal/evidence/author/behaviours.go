@@ -131,28 +131,37 @@ func partsOf(run *explore.Run) (parts []string) {
 
 var digits = regexp.MustCompile(`\d+`)
 
-// waysOf lists what a run answers, what follows what in it, and how it ends.
+// choicesOf lists a run's answers to the questions that spell them out.
+func choicesOf(run *explore.Run) (choices []string) {
+	for _, e := range run.Trace().Questions() {
+		if strings.Contains(strings.ToLower(lastLine(e.Request)), strings.ToLower(e.Response)) {
+			choices = append(choices, e.Response)
+		}
+	}
+	return choices
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}
+
+// waysOf lists what follows what in a run, what its agents decide, and how it ends.
 func waysOf(run *explore.Run) (ways []string) {
-	output, last := madeUp.ReplaceAllString(run.Outcome.Output, ""), ""
+	output, last := run.Outcome.Output, ""
 	for _, e := range run.Entries {
-		next := e.Agent
+		next := string(e.Kind)
 		switch e.Kind {
-		case trace.Question:
-			next = "answer " + e.Response
-			ways = append(ways, next)
 		case trace.Command:
 			next = commandOf(e)
+		case trace.Turn:
+			next, output = e.Agent, strings.ReplaceAll(output, e.Response, "")
+			ways = append(ways, lists.Map(entryFacts(e), func(f fact) string { return f.tells })...)
 		}
-		if e.Response != "" && e.Kind == trace.Turn {
-			output = strings.ReplaceAll(output, madeUp.ReplaceAllString(e.Response, ""), "")
-		}
-		if !strings.HasPrefix(next, "answer ") {
-			ways = append(ways, last+" then "+next)
-		}
-		last = next
+		ways, last = append(ways, last+" then "+next), next
 	}
-	output = strings.TrimSpace(digits.ReplaceAllString(output, "0"))
-	return append(ways, last+" then the end", fmt.Sprint(run.Outcome.Trace().Error, output[strings.LastIndexByte(output, '\n')+1:]))
+	lastWords := digits.ReplaceAllString(lastLine(madeUp.ReplaceAllString(output, "")), "0")
+	return append(ways, last+" then the end", run.Outcome.Trace().Error+lastWords)
 }
 
 // distinct picks a few runs that differ in what a reader cares about, in the order of
@@ -181,12 +190,10 @@ func distinct(runs []*explore.Run, ordinary []string) []*explore.Run {
 	plain := lists.Filter(runs, func(run *explore.Run) bool { return !hasMishap(factsOf(run)) })
 	pick(most, plain, partsOf)
 	pick(most, runs, partsOf)
-	pick(len(chosen)+2, plain, func(run *explore.Run) []string {
-		return lists.Map(run.Trace().Questions(), func(e trace.Entry) string { return e.Response })
-	})
+	pick(len(chosen)+2, plain, choicesOf)
 	pick(few, plain, waysOf)
 	pick(len(chosen)+1, runs, func(run *explore.Run) []string { return []string{fmt.Sprint(run.Outcome.Failure == nil)} })
-	pick(few+1, runs, func(run *explore.Run) (kinds []string) {
+	pick(few+2, runs, func(run *explore.Run) (kinds []string) {
 		for _, e := range run.Entries {
 			if (e.Kind == trace.Turn || e.Kind == trace.Command && isEffect(commandOf(e), ordinary)) && hasMishap(entryFacts(e)) {
 				kinds = append(kinds, string(e.Kind))

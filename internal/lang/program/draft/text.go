@@ -7,6 +7,8 @@ import (
 	"sort"
 	"strings"
 	"unicode"
+
+	"github.com/rehearse/rehearse/internal/base/source"
 )
 
 // A text is all that is written in a program's sources. What a run says and the
@@ -54,7 +56,7 @@ var (
 // phrases returns, in order, the short pieces of a message that are the author's wording.
 func (t *text) phrases(message string) (phrases []string) {
 	const mostSentences, mostWords, longest, shortest = 60, 60, 8, 6
-	for _, s := range sentence.FindAllString(message, mostSentences) {
+	for _, s := range sentence.FindAllString(source.Text(message), mostSentences) {
 		for at := nonSpace.FindAllStringIndex(s, mostWords); len(at) > 0; {
 			n := sort.Search(min(len(at), longest), func(i int) bool { return !t.says(s[at[0][0]:at[i][1]]) })
 			if n > 0 {
