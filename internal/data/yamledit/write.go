@@ -93,6 +93,8 @@ func inline(v value.Value) string {
 			return strconv.Quote(v)
 		}
 		return v
+	case Numeral:
+		return string(v)
 	}
 	return value.JSON(v)
 }

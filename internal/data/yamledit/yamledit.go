@@ -14,7 +14,7 @@ import (
 
 // An Edit is what a file is to hold, and how that came from what it holds.
 type Edit struct {
-	Data  *value.Object
+	Data  *value.Object // as from [DataOf]
 	Moves []Move
 	// Parse reads the file as Data was read from it.
 	Parse func(*source.File) (*yamltree.Node, error)
@@ -65,11 +65,7 @@ func everyKeyHasItsColon(file *source.File, root *yamltree.Node) error {
 	return nil
 }
 
-// holds compares as JSON would, which has no infinity.
-func holds(n *yamltree.Node, v value.Value) bool {
-	old, _ := value.Copy(n.Value())
-	return value.Equal(old, v)
-}
+func holds(n *yamltree.Node, v value.Value) bool { return value.Equal(DataOf(n), v) }
 
 type editor struct {
 	lineage

@@ -16,7 +16,7 @@ func read(t testing.TB, text string) *value.Object {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return root.Value().(*value.Object)
+	return DataOf(root).(*value.Object)
 }
 
 func update(file *source.File, data *value.Object, moves ...Move) (string, error) {
@@ -174,7 +174,7 @@ func FuzzUpdate(f *testing.F) {
 		if err != nil {
 			return
 		}
-		old, _ := value.Copy(root.Value())
+		old := DataOf(root)
 		if data, ok := disturb(rand.New(rand.NewPCG(seed, 0)), old).(*value.Object); ok {
 			_, _ = update(file, data) // it may refuse, but not panic
 		}

@@ -15,7 +15,7 @@ import (
 
 const (
 	draftsFolder = "drafts"
-	draftVersion = 1
+	draftVersion = 2
 )
 
 // A draft is unsaved work, stored. It outlives both the page and the server.
@@ -58,9 +58,14 @@ func (s *Server) drafts() []draft {
 	}
 	for _, id := range s.draftIDs(folder) {
 		d := draft{ID: id}
-		if data, err := os.ReadFile(filepath.Join(folder, id)); err == nil && json.Unmarshal(data, &d) == nil && d.Version == draftVersion && d.Work != nil {
-			all = append(all, d)
+		data, err := os.ReadFile(filepath.Join(folder, id))
+		if err != nil || json.Unmarshal(data, &d) != nil || d.Version < 1 || d.Version > draftVersion || d.Work == nil {
+			continue
 		}
+		if d.Version == 1 {
+			d.Work.respell()
+		}
+		all = append(all, d)
 	}
 	slices.SortStableFunc(all, func(a, b draft) int { return b.Stored.Compare(a.Stored) })
 	return all

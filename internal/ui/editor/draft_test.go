@@ -10,7 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/yamltree"
+	"github.com/rehearse/rehearse/internal/dev/browser"
 	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
@@ -47,20 +50,10 @@ func TestADraftOutlivesTheServerUntilItIsDropped(t *testing.T) {
 	}
 }
 
-func TestTheDraftOfAnEarlierReleaseOpens(t *testing.T) {
-	f := newFixture(t, nil)
-	folder := testkit.Must(f.config.Store.Root.Make(draftsFolder))(t)
-	name := hash(filepath.Join(f.config.Root, graphName)) + ".json"
-	f.must(os.WriteFile(filepath.Join(folder, name), []byte(`{"version":1,"work":{"base":"","revision":"","graph":{"title":"Old"}}}`), 0o600))
-	if !f.hasDraft("Old") {
-		t.Error("it is not offered")
-	}
-}
-
 func TestUnsavedEditsStayWithinReach(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, map[string]string{graphName: commentedGraph})
-	u := newTypist(t, f)
+	u := typist{browser.Start(t), t}
 	prompt := at("steps.code.prompt")
 
 	t.Log("a second tab's undo and save leave the first tab's draft")
@@ -68,6 +61,7 @@ func TestUnsavedEditsStayWithinReach(t *testing.T) {
 	u.visit(f)
 	u.WaitText("#banners", "unsaved edits from last time")
 	u.undo()
+	u.wantText("#banners .note", "\n\n")
 	u.fill(prompt, "Second tab.")
 	u.save()
 	u.waitKept()
@@ -82,9 +76,20 @@ func TestUnsavedEditsStayWithinReach(t *testing.T) {
 		t.Error("a discarded draft is still there")
 	}
 
-	t.Log("a draft comes back beside invalid YAML, and after the file on disk was loaded")
+	t.Log("a reload brings back the tab's own edits, or none, though another tab's are newer")
+	other := f.storeDraft("Ship?", "Other tab?")
+	u.visit(f)
+	u.wantText("#status", "Saved")
 	u.fill(prompt, "Mine.")
 	u.waitKept()
+	newer := f.storeDraft("Ship?", "Newer tab?")
+	for range 2 {
+		u.visit(f)
+		u.wantValue(prompt, "Mine.")
+	}
+	call[string](f, "PUT", "draft", draftRequest{Drop: []string{other, newer}})
+
+	t.Log("a draft comes back beside invalid YAML, and after the file on disk was loaded")
 	f.write(graphName, "steps: [")
 	u.visit(f)
 	u.WaitText("#banners", "invalid YAML")
@@ -120,4 +125,74 @@ func TestUnsavedEditsStayWithinReach(t *testing.T) {
 			t.Fatal("the edits never arrived")
 		}
 	}
+}
+
+// These share a browser, which costs more to start than they do to run.
+func TestWorkOutlivesItsServer(t *testing.T) {
+	t.Parallel()
+	u := typist{browser.Start(t), t}
+	u.Tolerate("net::ERR_")
+	theDraftOfAnEarlierReleaseIsSavedAsItWasSpelled(u)
+	namesTypedWithNoServerTakeEffectAtTheNext(u)
+	aTypedReplyGoesToTheNextServer(u)
+}
+
+func theDraftOfAnEarlierReleaseIsSavedAsItWasSpelled(u typist) {
+	f := newFixture(u.t, map[string]string{graphName: graphWithNumbers})
+	edited := strings.NewReplacer("test", "build", "0755, True", "True").Replace(graphWithNumbers)
+	graph := testkit.Must(yamltree.Parse(&source.File{Text: edited}))(u.t).Value()
+	stored := value.ObjectOf("version", 1.0, "work", value.ObjectOf("base", graphWithNumbers, "revision", hash(graphWithNumbers), "graph", graph))
+	folder := testkit.Must(f.config.Store.Root.Make(draftsFolder))(u.t)
+	f.must(os.WriteFile(filepath.Join(folder, hash(filepath.Join(f.config.Root, graphName))+".json"), []byte(value.JSON(stored)), 0o600))
+	u.visit(f)
+	u.wantText("#banners .bad", "")
+	u.save()
+	for _, want := range []string{"default: 1.10}", "default: 0755}", "value: 0.50}, to: build", `args: ["1.1", "1.10", "True"]`, "otherwise: 1.5"} {
+		if !strings.Contains(f.read(graphName), want) {
+			u.t.Errorf("no %q in\n%s", want, f.read(graphName))
+		}
+	}
+}
+
+// followEdits starts a new server, and opens in this tab what the notice would open in another.
+func (u typist) followEdits(f *fixture) {
+	u.t.Helper()
+	u.WaitText("#banners", "only in this tab")
+	f.launch()
+	u.Wait(`(window.open = (url) => (window.opened = String(url))) && !document.getElementById("new-address").focus()`)
+	u.enter(f.address + "\n")
+	address := browser.Eval[string](u.Page, "opened")
+	u.Open("about:blank")
+	u.Open(address)
+	u.waitIdle()
+}
+
+func namesTypedWithNoServerTakeEffectAtTheNext(u typist) {
+	f := newFixture(u.t, map[string]string{graphName: commentedGraph})
+	u.visit(f)
+	f.stop()
+	for _, name := range [][2]string{{"steps.code:name", "write"}, {"steps.code.report.risk:name", "danger"}, {"steps.code.report.risk.enum.1", "grave"}} {
+		u.fill(at(name[0]), name[1]+"\n")
+		u.WaitText("#banners", "server has stopped")
+	}
+	u.openStep("route")
+	u.wantText(".term code", `high`+"\n"+`["approve"]`)
+	u.openStep("code")
+	u.wantValue(at("steps.code:name"), "write")
+	u.fill(at("steps.code.prompt"), "Make a {props.size} change!")
+	u.wantText("#search .heading .badge", "not searched")
+	u.followEdits(f)
+	u.wantSaved(f, "High risk", "High risk", "high", "grave", "risk", "danger", "coder", "coder", "code", "write", "change.", "change!")
+}
+
+func aTypedReplyGoesToTheNextServer(u typist) {
+	f := newFixture(u.t, map[string]string{graphName: twoGates})
+	f.decide(f.start(true, "release=v1").ID, "rework")
+	u.visitRuns(f)
+	u.fill("#reply", "Half a thou")
+	f.start(true, "release=v2")
+	f.stop()
+	u.followEdits(f)
+	u.WaitText("#now", "release=v1")
+	u.wantValue("#reply", "Half a thou")
 }

@@ -66,11 +66,63 @@ func TestAnEditChangesOnlyWhatWasMeant(t *testing.T) {
 	// The servers start first, so that they outlive the browser.
 	files := map[string]string{graphName: commentedGraph}
 	forRenames, forComments, forForms := newFixture(t, files), newFixture(t, files), newFixture(t, files)
+	forNumbers := newFixture(t, map[string]string{graphName: graphWithNumbers})
 	u := typist{browser.Start(t), t}
 	u.Tolerate("422")
 	mentionsFollowARename(u, forRenames)
 	commentsStayWithTheirRules(u, forComments)
 	formsDropNothingUnasked(u, forForms)
+	numbersKeepTheirSpelling(u, forNumbers)
+}
+
+const graphWithNumbers = `version: 1
+start: route
+props:
+  ratio: {type: number, default: 1.10}
+  mode: {type: integer, default: 0755}
+  id: {type: integer, default: 12345678901234567890}
+  level: {enum: [1.10, 2.0], default: 2.0}
+steps:
+  route:
+    kind: decision
+    rules:
+      - {when: {field: props.ratio, op: ge, value: 0.50}, to: test}
+      - {when: {field: props.level, op: eq, value: 2.0}, to: test}
+      - {when: {field: props.level, op: in, value: [1.10]}, to: test}
+    otherwise: 1.5
+  test: {kind: check, command: make, args: [1.1, 1.10, 0755, True], next: 1.5}
+  1.5: {kind: end}
+`
+
+func numbersKeepTheirSpelling(u typist, f *fixture) {
+	u.visit(f)
+	const when = "steps.route.rules.0.when"
+	u.wantValue(at(when+".value"), "0.50")
+	u.wantText(at("steps.route.rules.1.when.value")+" option", "1.1\n2.0")
+	u.wantText(at("steps.route.rules.2.when.value")+" label:has(:checked)", "1.10")
+	u.choose(at(when+".op"), "is")
+	u.activate(at(when + ":add"))
+	u.term(when+".all.1", "props.mode", "is")
+	u.fill(at(when+".all.1.value"), "0x10")
+
+	u.openStep("Workflow")
+	u.wantValue(at("props.ratio.default"), "1.10")
+	u.wantValue(at("props.mode.default"), "0755")
+	u.wantValue(at("props.id.default"), "12345678901234567890")
+	u.wantValue(at("props.level"), `{"enum":[1.10,2.0],"default":2.0}`)
+	u.fill(at("props.ratio.default"), "1.100")
+	u.fill(at("props.mode.default"), "0644")
+	u.choose(at("props.mode:type"), "Number")
+	u.fill(at("props.id.default"), "98765432109876543210")
+	u.fill(at("props.level"), `{"enum":[1.10,2.0,3.0],"default":2.0}`)
+	u.save()
+	u.wantText("#problems .bad", "")
+	want := strings.NewReplacer("default: 1.10", "default: 1.100", "integer, default: 0755", "number, default: 0644",
+		"12345678901234567890", "98765432109876543210", "2.0]", "2.0, 3.0]",
+		"{field: props.ratio, op: ge, value: 0.50}", "{all: [{field: props.ratio, op: eq, value: 0.50}, {field: props.mode, op: eq, value: 0x10}]}")
+	if diff := cmp.Diff(want.Replace(graphWithNumbers), f.read(graphName)); diff != "" {
+		u.t.Error(diff)
+	}
 }
 
 func mentionsFollowARename(u typist, f *fixture) {
@@ -78,7 +130,11 @@ func mentionsFollowARename(u typist, f *fixture) {
 	u.fill(at("steps.code.report.risk:name"), "text\n")
 	u.WaitText("#form", "no field can be named text")
 	u.Wait(`document.activeElement.value === "risk"`)
+	u.openStep("ask") // as when a click on it is what completes the name
+	u.wantText("#form .note", "“risk” was not renamed: no field can be named text, since code.text is always the whole reply")
+	u.openStep("code")
 	u.rename(at("steps.code.report.risk.enum.1"), "grave")
+	u.wantText("#form .note", "")
 	u.save()
 	u.fill(at("steps.code:name"), "write")
 	u.wantText("#status", "Unsaved changes")

@@ -14,6 +14,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/internal/data/yamledit"
 	"github.com/rehearse/rehearse/internal/data/yamltree"
 	"github.com/rehearse/rehearse/internal/lang/flow"
 )
@@ -63,7 +64,7 @@ func (s *Server) read() (work, error) {
 	if err != nil {
 		return work{}, err
 	}
-	graph, isMap := root.Value().(*value.Object)
+	graph, isMap := yamledit.DataOf(root).(*value.Object)
 	if root.Kind == yamltree.Null {
 		graph = value.ObjectOf("version", float64(flow.Version))
 	} else if !isMap {
@@ -139,6 +140,7 @@ func encodeLike(saved, text string) string {
 }
 
 // saveCopy writes the graph beside its file under a new name, which it returns.
+// Asked again, it names the copy that it has made.
 func (s *Server) saveCopy(_ *http.Request, w work) (string, error) {
 	file, err := w.file(s.config.Document)
 	if err != nil {
@@ -154,6 +156,9 @@ func (s *Server) saveCopy(_ *http.Request, w work) (string, error) {
 		name := fmt.Sprintf("%s-copy-%d%s", stem, n, file.Name[len(stem):])
 		if err := atomicfile.Create(filepath.Join(folder, path.Base(name)), []byte(file.Text), 0o666); !errors.Is(err, fs.ErrExist) {
 			return name, err
+		}
+		if earlier, err := source.NewTree(s.config.Root).ReadFile(name); err == nil && string(earlier) == file.Text {
+			return name, nil
 		}
 	}
 }

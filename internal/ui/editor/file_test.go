@@ -60,7 +60,9 @@ func TestAFileThatChangedOrAppearedIsNeverOverwritten(t *testing.T) {
 		w := f.edited(`"version":1`, `"version":2`)
 		f.write(graphName, "theirs: [")
 		f.refuses("PUT", "file", w, 409, "has changed on disk")
-		for _, want := range []string{"ship-copy-1.flow.yaml", "ship-copy-2.flow.yaml"} {
+		f.write("ship-copy-1.flow.yaml", "another")
+		for range 2 {
+			const want = "ship-copy-2.flow.yaml"
 			if got := call[string](f, "POST", "copy", w); got != want || !strings.Contains(f.read(want), "version: 2") {
 				t.Errorf("the copy is %s, want %s", got, want)
 			}

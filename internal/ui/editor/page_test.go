@@ -246,8 +246,10 @@ func TestEditAnExistingGraphByKeyboard(t *testing.T) {
 	u.Wait(`dispatchEvent(new Event("beforeunload", {cancelable: true}))`)
 	u.restart(f)
 	u.WaitText("#banners", "unsaved edits from last time")
-	u.activate("#save-copy")
-	u.WaitText("#banners", "Your version is in ship-copy-1.flow.yaml")
+	for range 2 {
+		u.activate("#save-copy")
+		u.WaitText("#banners", "Your version is in ship-copy-1.flow.yaml")
+	}
 	const (
 		first  = "      - when: {field: test.exitCode, op: ne, value: 0}\n        to: {returnTo: implement, max: 1, atLimit: review}\n"
 		second = "      # The quick way out.\n      - when: {field: implement.risk, op: eq, value: low}\n        to: done\n"

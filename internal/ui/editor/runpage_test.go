@@ -138,6 +138,15 @@ func anInterruptedCheckShowsEachAttemptAndCanMoveOn(u typist) {
 	u.readSaved("interrupted")
 	u.activate(`[id="decide:reject"]`)
 	u.WaitText("#now", "Ends at stopped")
+
+	// The journal of a run that has ended may be huge, and has no more to say.
+	const asked = `performance.getEntriesByType("resource").map((request) => request.name)`
+	u.waitIdle()
+	u.Wait(`!performance.clearResourceTimings()`)
+	u.Wait(asked + `.filter((name) => name.endsWith("/runs")).length > 1`)
+	if requests := browser.Eval[string](u.Page, asked+".join()"); strings.Contains(requests, id) {
+		u.t.Errorf("the page asks for %s", requests)
+	}
 }
 
 func theListFollowsWhatHappensElsewhere(u typist) {

@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"errors"
 	"net/http"
 	"slices"
 
@@ -24,17 +23,6 @@ type work struct {
 	Graph    object `json:"graph"`
 }
 
-// An object is JSON whose keys keep their order.
-type object struct{ *value.Object }
-
-func (o *object) UnmarshalJSON(data []byte) error {
-	v, err := value.Parse(string(data))
-	if o.Object, _ = v.(*value.Object); err == nil && o.Object == nil {
-		return errors.New("expected an object")
-	}
-	return err
-}
-
 var errNoGraph = refuse(http.StatusBadRequest, "the request holds no graph")
 
 // file returns the text that saving would write.
@@ -52,12 +40,17 @@ func (w work) file(name string) (*source.File, error) {
 // routeKeys are those of a step that hold routes, apart from its rules.
 var routeKeys = []string{"next", "onFailure", "unresolved", "otherwise", "decisions"}
 
-// parseAsSpelled reads commands and the names of steps as a run does, for which
-// 1.10 and 0755 are text.
 func parseAsSpelled(file *source.File) (*yamltree.Node, error) {
 	root, err := yamltree.Parse(file)
-	if err != nil || root.Get("steps") == nil {
-		return root, err
+	readWordsAsText(root)
+	return root, err
+}
+
+// readWordsAsText reads commands and the names of steps as a run does, for which
+// 1.10 and 0755 are text.
+func readWordsAsText(root *yamltree.Node) {
+	if root.Get("steps") == nil {
+		return
 	}
 	words := []*yamltree.Node{root.Get("start")}
 	for _, step := range root.Get("steps").Fields {
@@ -75,7 +68,6 @@ func parseAsSpelled(file *source.File) (*yamltree.Node, error) {
 			}
 		}
 	}
-	return root, nil
 }
 
 // canonical puts keys in the catalog's order, so that what is written does not

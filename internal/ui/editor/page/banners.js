@@ -5,11 +5,12 @@ import { button, form, looseInput, notice } from './controls.js';
 import { h } from './dom.js';
 import { discard, isKept, otherDrafts } from './drafts.js';
 import { handOver, loadFromDisk, lookAtDisk, open, restore, saveCopy } from './file.js';
+import { hasTypedReply } from './run.js';
 import { inConflict, isDirty, set, state } from './store.js';
 
 function serverGone() {
   const retry = button('Try again', () => (state.catalog ? lookAtDisk() : open()));
-  if (!state.catalog || !isDirty() || isKept()) {
+  if (!state.catalog || ((!isDirty() || isKept()) && state.naming.size === 0 && !hasTypedReply())) {
     return h('div.notice.bad.row', { role: 'alert' },
       'The editor’s server has stopped. Run rehearse edit again and open the new address: unsaved edits and runs will be there.', retry);
   }

@@ -3,8 +3,9 @@
 /** @import {View} from './dom.js' */
 /** @import {FieldView, Json, OpInfo, Path} from './types.js' */
 import { addButton, append, bound, button, checkbox, idOf, itemInput, listInput, problems, remove, removeButton, select, strayKeys, textInput, upstream } from './controls.js';
-import { itemsOf, jsonOrText, keysOf, numberOrText, textOf, withValue } from './data.js';
+import { itemsOf, jsonOrText, keysOf, textOf, withValue } from './data.js';
 import { focus, h } from './dom.js';
+import { numberOrText, unspelled } from './numbers.js';
 import { commit, erase, moved, read, state, write } from './store.js';
 
 /** @param {Json} condition */
@@ -63,7 +64,7 @@ function termInput(path, depth) {
         { ...bound([...path, 'field'], path), 'aria-label': 'Field', class: 'wide' }),
       select(term.op, operators(field).map((o) => [o.op, o.words]), (name) => write(path, refitted(term, field, name)),
         { ...bound([...path, 'op'], path), 'aria-label': 'Operator', disabled: !field }),
-      field && op && valueInput([...path, 'value'], field, op),
+      field && op ? valueInput([...path, 'value'], field, op) : term.value !== undefined && h('code', {}, textOf(term.value)),
       depth > 0 && removeButton('condition', () => remove(path))),
     problems(path), problems([...path, 'field']), problems([...path, 'op']), strayKeys(path, ['field', 'op', 'value']),
     depth === 0 && addButton(path, 'Add condition', combine));
@@ -94,7 +95,7 @@ function fitted(term, field, wanted) {
   if (!field || op.operand === 'none') return { field: field?.name, op: op?.op };
   const { values, numeric, parse } = operandOf(field, op);
   const suits = (/** @type {Json} */ v) => (values ? values.includes(v) : v !== undefined && (numeric ? typeof v === 'number' : parse(textOf(v)) === v));
-  const kept = [term.value].flat().filter(suits);
+  const kept = [term.value].flat().filter((v) => suits(unspelled(v)));
   if (kept.length === 0) kept.push(values?.[0] ?? (numeric ? 0 : ''));
   return { field: field.name, op: op.op, value: op.operand === 'list' ? kept : kept[0] };
 }
@@ -115,7 +116,8 @@ function refitted(term, field, op) {
 
 /** @type {(path: Path, field: FieldView, op: OpInfo) => View | false} */
 function valueInput(path, field, op) {
-  const { values, parse } = operandOf(field, op);
+  const { values: offered, parse } = operandOf(field, op);
+  const values = offered?.map((v) => [read(path)].flat().find((written) => unspelled(written) === v) ?? v);
   const props = { ...bound(path, path.slice(0, -1)), 'aria-label': 'Value' };
   const chosen = itemsOf(read(path));
   if (op.operand === 'none') return read(path) !== undefined && removeButton('the value', () => write(path, undefined));

@@ -3,8 +3,9 @@
 
 /** @import {Child, View} from './dom.js' */
 /** @import {Json, Path} from './types.js' */
-import { itemsOf, keysOf, numberOrText, textOf } from './data.js';
+import { itemsOf, keysOf, textOf } from './data.js';
 import { focus, h, typing } from './dom.js';
+import { numberOrText } from './numbers.js';
 import { erase, read, set, state, write } from './store.js';
 
 /** @param {Path} path */

@@ -1,9 +1,10 @@
 // A graph is never changed in place, so undo need only keep the old one.
 
 /** @import {Json, Path} from './types.js' */
+import { numberOrText, spellingOf, unspelled } from './numbers.js';
 
 /** @param {Json} value */
-export const isMap = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
+export const isMap = (value) => typeof value === 'object' && value !== null && !Array.isArray(value) && !spellingOf(value);
 
 /** @type {(value: Json) => string[]} */
 export const keysOf = (value) => (isMap(value) ? Object.keys(value) : []);
@@ -11,24 +12,31 @@ export const keysOf = (value) => (isMap(value) ? Object.keys(value) : []);
 /** @type {(value: Json) => Json[]} */
 export const itemsOf = (value) => (Array.isArray(value) ? value : []);
 
+/** Writes JSON, with each number as it was spelled where JSON allows that. @type {(value: Json) => string} */
+function jsonOf(value) {
+  if (Array.isArray(value)) return `[${value.map(jsonOf)}]`;
+  if (isMap(value)) return `{${keysOf(value).filter((key) => value[key] !== undefined).map((key) => `${JSON.stringify(key)}:${jsonOf(value[key])}`)}}`;
+  return spellingOf(value)?.match(/^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/)?.[0] ?? JSON.stringify(unspelled(value));
+}
+
 /** @type {(value: Json) => string} */
-export const textOf = (value) => (typeof value === 'string' ? value : JSON.stringify(value ?? undefined) ?? '');
+export const textOf = (value) => (typeof value === 'string' || value === undefined || value === null ? value ?? '' : spellingOf(value) ?? jsonOf(value));
+
+/** @type {(key: string, value: Json, context?: {source: string}) => Json} */
+const keepSpelling = (_, value, context) => (typeof value === 'number' && context ? numberOrText(context.source) : value);
 
 /**
- * Reads text as JSON if it is, and otherwise leaves it for the server to judge.
+ * Reads text as JSON or a number if it is, and otherwise leaves it for the server to judge.
  * @param {string} text
  * @returns {Json}
  */
 export function jsonOrText(text) {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, keepSpelling);
   } catch {
-    return text;
+    return numberOrText(text);
   }
 }
-
-/** @type {(text: string) => number | string} */
-export const numberOrText = (text) => (text.trim() !== '' && Number.isFinite(Number(text)) ? Number(text) : text);
 
 /** @type {(root: Json, path: Path) => Json} */
 export const valueAt = (root, path) =>

@@ -68,3 +68,13 @@ export function otherDrafts() {
   const continued = [state.lineage, ...state.drafts].flatMap(({ continues }) => continues ?? []);
   return state.drafts.filter(({ id }) => !continued.includes(id));
 }
+
+// A reload tells the page that follows it which drafts were this tab's.
+const beforeReload = /** @type {string[] | null} */ (JSON.parse(sessionStorage.getItem('drafts') ?? 'null'));
+addEventListener('pagehide', () => state.catalog && sessionStorage.setItem('drafts', JSON.stringify(isDirty() ? ownDrafts() : [])));
+
+/** Returns the edits that the tab had before it was reloaded, or for a new tab the latest. */
+export function draftToReopen() {
+  if (beforeReload?.length === 0) return undefined;
+  return state.drafts.find(({ id }) => beforeReload?.includes(id)) ?? otherDrafts().find(({ aside }) => !aside);
+}

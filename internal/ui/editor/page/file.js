@@ -3,7 +3,7 @@
 /** @import {Catalog, Draft, Opened, Work} from './types.js' */
 import { attempt, call, inTurn } from './api.js';
 import { keysOf } from './data.js';
-import { discard, markKept, otherDrafts, ownDrafts, setAside, takeStock } from './drafts.js';
+import { discard, draftToReopen, markKept, otherDrafts, ownDrafts, setAside, takeStock } from './drafts.js';
 import { commit, history, inConflict, isDirty, note, set, state, work } from './store.js';
 
 /** @param {Work} version */
@@ -31,16 +31,22 @@ const handedOver = '#edits=';
 export function handOver(address) {
   const url = URL.parse(address.trim());
   if (url?.protocol !== 'http:' || !['127.0.0.1', 'localhost'].includes(url.hostname)) return note('page', 'That is not an address that rehearse edit prints.');
-  url.hash = handedOver + encodeURIComponent(JSON.stringify({ name: state.name, edits: work(), continues: ownDrafts() }));
+  state.typed.delete('new-address');
+  url.hash = handedOver + encodeURIComponent(JSON.stringify({
+    name: state.name, edits: (isDirty() || state.naming.size > 0) && work(), continues: ownDrafts(),
+    naming: [...state.naming], typed: [...state.typed], tab: state.tab, run: state.run?.id ?? '',
+  }));
   window.open(url, '_blank', 'noopener');
 }
 
 function takeOver() {
   if (!location.hash.startsWith(handedOver)) return false;
-  const { name, edits, continues } = JSON.parse(decodeURIComponent(location.hash.slice(handedOver.length)));
+  const { name, edits, continues, naming, typed, tab, run } = JSON.parse(decodeURIComponent(location.hash.slice(handedOver.length)));
   window.history.replaceState(null, '', location.pathname);
   if (name !== state.name) throw new Error(`The edits in the other tab are to ${name}, so they were left there.`);
-  commit(fromEdits(edits, continues));
+  sessionStorage.setItem('run', run);
+  Object.assign(state, { naming: new Map(naming), typed: new Map(typed), tab });
+  if (edits) commit(fromEdits(edits, continues));
   note('page', 'Your edits from the other tab are here.', 'info');
   return true;
 }
@@ -50,7 +56,7 @@ export const open = () => attempt('page', async () => {
   const [catalog, { name, saved, unreadable, drafts }] = await Promise.all([call('GET', 'catalog'), call('GET', 'file')]);
   takeStock(drafts);
   // With no file to show, any draft is better than nothing.
-  const first = saved ? fromDisk(saved) : fromDraft(otherDrafts()[0]);
+  const first = saved ? fromDisk(saved) : fromDraft(draftToReopen() ?? otherDrafts()[0]);
   Object.assign(state, { catalog, name, diskRevision: saved?.revision ?? '' }, first);
   if (unreadable) {
     markKept(state.graph);
@@ -59,7 +65,7 @@ export const open = () => attempt('page', async () => {
   if (takeOver() || !saved) return;
   const same = drafts.filter((draft) => JSON.stringify(draft.work.graph) === JSON.stringify(saved.graph));
   if (same.length > 0) discard(same.map(({ id }) => id));
-  const latest = otherDrafts().find(({ aside }) => !aside);
+  const latest = draftToReopen();
   if (!latest) return set();
   markKept(latest.work.graph);
   commit(fromDraft(latest));

@@ -5,8 +5,9 @@
 import { decisionsInput, rulesInput } from './branches.js';
 import { contractInput } from './contract.js';
 import { bound, button, capital, checkbox, countInput, group, hint, idOf, labelled, listInput, notice, problems, select, strayKeys, textInput, upstream } from './controls.js';
-import { keysOf, numberOrText, textOf } from './data.js';
+import { keysOf, textOf } from './data.js';
 import { focus, h } from './dom.js';
+import { numberOrText } from './numbers.js';
 import { keyInput } from './rename.js';
 import { routeInput, stepSelect } from './route.js';
 import { erase, read, state, write } from './store.js';
@@ -116,4 +117,4 @@ const workflowForm = () => [
 ];
 
 export const openForm = () => h('section.card.form', { id: 'form', 'aria-label': 'Form' },
-  state.catalog ? [notice('form'), ...(state.step === null ? workflowForm() : stepForm(state.step))] : h('p.muted', {}, 'Waiting for the server…'));
+  state.catalog ? [notice('rename'), ...(state.step === null ? workflowForm() : stepForm(state.step))] : h('p.muted', {}, 'Waiting for the server…'));

@@ -86,7 +86,7 @@ function findings(found) {
 function searchCard(/** @type {Found | null} */ found) {
   const fresh = state.foundGraph === state.graph;
   const blocked = state.checked?.runnable === false;
-  const [tone, status] = blocked || state.notes.has('search') || state.notes.has('check') ? ['', 'not searched']
+  const [tone, status] = blocked || state.notes.has('search') || state.notes.has('check') || (state.offline && !fresh) ? ['', 'not searched']
     : !fresh ? ['info', 'searching…'] : found?.complete ? ['good', 'every path searched'] : ['warn', 'incomplete search'];
   return h('section.card', { id: 'search', 'aria-label': 'What can happen' },
     h('div.row.heading', {}, h('h2', {}, 'What can happen'), h('span.badge', { class: tone, role: 'status' }, status)),

@@ -8,6 +8,7 @@ import { lookAtDisk, open, save } from './file.js';
 import { openForm } from './form.js';
 import { insightPanel } from './insight.js';
 import { check, explore, isCheckPending } from './check.js';
+import { applyNames } from './rename.js';
 import { runPanels } from './run.js';
 import { isActing, listRuns, runsPanel } from './runs.js';
 import { stepsPanel } from './steps.js';
@@ -40,7 +41,7 @@ function header() {
 
 function render() {
   document.title = `${isUnsaved() && state.catalog ? '• ' : ''}${state.name || 'rehearse edit'}`;
-  const busy = !state.catalog || isCheckPending() || (state.tab === 'run' && isActing());
+  const busy = !state.catalog || (isCheckPending() && !state.offline) || (state.tab === 'run' && isActing());
   // Each view has a place of its own, so that neither inherits the other's elements.
   const main = (/** @type {string} */ tab, /** @type {() => import('./dom.js').Child[]} */ panels) =>
     state.tab === tab && h('main', { class: `${tab}-view`, 'aria-busy': String(busy), inert: state.offline && tab === 'run' }, panels());
@@ -102,6 +103,7 @@ watch(() => {
   try {
     while (again) {
       again = false;
+      applyNames();
       check();
       explore();
       keepDraft();
@@ -112,4 +114,4 @@ watch(() => {
   }
 });
 showTab(sessionStorage.getItem('tab') ?? 'edit');
-open();
+open().then(listRuns); // another tab may have handed over its view

@@ -1,32 +1,59 @@
 // Names that other parts of the graph mention. Those follow once a name is complete.
 
-/** @import {Path} from './types.js' */
+/** @import {Json, Naming, Path} from './types.js' */
 import { call, inTurn } from './api.js';
 import { idOf } from './controls.js';
 import { itemsOf, textOf, valueAt, withKeyRenamed, withValue } from './data.js';
 import { focus, h, typing } from './dom.js';
 import { commit, moved, read, set, state } from './store.js';
 
-/** @type {(id: string, name: string, label: string, rename: (to: string) => Promise<unknown>) => import('./dom.js').View} */
-function nameInput(id, name, label, rename) {
-  const oninput = typing((text) => {
-    if (text === name) state.naming.delete(id);
-    else state.naming.set(id, text);
-    set();
-  });
-  const onchange = async (/** @type {Event} */ event) => {
-    const to = /** @type {HTMLInputElement} */ (event.target).value.trim();
-    if (to !== '' && to !== name) await inTurn('form', () => rename(to));
-    state.naming.delete(id);
+/** @type {(id: string, path: Path, from: string, label: string) => import('./dom.js').View} */
+function nameInput(id, path, from, label) {
+  const take = (/** @type {string} */ to, /** @type {Naming['stage']} */ stage) => {
+    if (to === from || (to === '' && stage === 'complete')) state.naming.delete(id);
+    else state.naming.set(id, { path, from, to, stage });
     set();
   };
-  return h('input', { id, value: state.naming.get(id) ?? name, 'data-key': name, 'aria-label': label, autocomplete: 'off', spellcheck: 'false', oninput, onchange });
+  const complete = (/** @type {Event} */ event) => {
+    if (state.naming.get(id)?.stage === 'typed') take(/** @type {HTMLInputElement} */ (event.target).value.trim(), 'complete');
+  };
+  const naming = state.naming.get(id);
+  return h('input', {
+    id, value: naming?.from === from ? naming.to : from, 'data-key': from, 'aria-label': label, autocomplete: 'off', spellcheck: 'false',
+    oninput: typing((text) => take(text, 'typed')), onchange: complete, onblur: complete,
+  });
 }
+
+/** An input for the key of a map that a path ends in. @type {(path: Path, label: string) => import('./dom.js').View} */
+export const keyInput = (path, label) => nameInput(`${idOf(path)}:name`, path, String(path.at(-1)), label);
+
+/** An input for one of an enum's values. @type {typeof keyInput} */
+export const enumValueInput = (path, label) => nameInput(idOf(path), path, textOf(read(path)), label);
+
+/** Makes complete names part of the graph. That takes the server, so with none they wait. */
+export function applyNames() {
+  if (state.offline || !state.catalog) return;
+  // The innermost go first, while their paths still hold.
+  for (const [id, naming] of [...state.naming].sort(([, a], [, b]) => b.path.length - a.path.length)) {
+    if (naming.stage !== 'complete') continue;
+    naming.stage = 'sent';
+    inTurn('rename', () => rename(naming)).then((done) => {
+      if (!done && state.offline) naming.stage = 'complete';
+      else if (state.naming.get(id) === naming) state.naming.delete(id);
+      set();
+    });
+  }
+}
+
+/** @param {Naming} naming */
+const rename = (naming) => (typeof naming.path.at(-1) === 'number' ? renameValue : renameKey)(naming).catch((error) => {
+  throw new Error(`“${naming.from}” was not renamed: ${error.message}`);
+});
 
 /**
  * Returns the graph with the mentions of a name changed, as the server says.
  * It asks again if anything was typed meanwhile, so that this is not lost.
- * @type {(path: Path, to: string) => Promise<import('./types.js').Json>}
+ * @type {(path: Path, to: string) => Promise<Json>}
  */
 async function withMentions(path, to) {
   const { graph } = state;
@@ -36,37 +63,23 @@ async function withMentions(path, to) {
 }
 
 /** @param {string} name */
-const taken = (name) => new Error(`The name “${name}” is already in use.`);
+const taken = (name) => new Error(`the name “${name}” is already in use`);
 
-/**
- * An input for a key of a map.
- * @param {Path} path of the key's value.
- * @param {string} label
- */
-export function keyInput(path, label) {
-  const [map, from] = [path.slice(0, -1), String(path.at(-1))];
-  return nameInput(`${idOf(path)}:name`, from, label, async (to) => {
-    const graph = await withMentions(path, to);
-    if (read(path) === undefined) return;
-    if (read([...map, to]) !== undefined) throw taken(to);
-    const isOpenStep = map.join() === 'steps' && from === state.step;
-    commit({ graph: withValue(graph, map, withKeyRenamed(valueAt(graph, map), from, to)), lineage: moved(path, to), step: isOpenStep ? to : state.step });
-  });
+/** @param {Naming} naming */
+async function renameKey({ path, from, to }) {
+  const [map, graph] = [path.slice(0, -1), await withMentions(path, to)];
+  if (read(path) === undefined) return;
+  if (read([...map, to]) !== undefined) throw taken(to);
+  const isOpenStep = map.join() === 'steps' && from === state.step;
+  commit({ graph: withValue(graph, map, withKeyRenamed(valueAt(graph, map), from, to)), lineage: moved(path, to), step: isOpenStep ? to : state.step });
 }
 
-/**
- * An input for one of an enum's values.
- * @param {Path} path
- * @param {string} label
- */
-export function enumValueInput(path, label) {
-  const [list, from] = [path.slice(0, -1), read(path)];
-  return nameInput(idOf(path), textOf(from), label, async (to) => {
-    const graph = await withMentions(path, to);
-    if (read(path) !== from) return;
-    if (itemsOf(read(list)).includes(to)) throw taken(to);
-    commit({ graph: withValue(graph, path, to) });
-  });
+/** @param {Naming} naming */
+async function renameValue({ path, from, to }) {
+  const graph = await withMentions(path, to);
+  if (read(path) !== from) return;
+  if (itemsOf(read(path.slice(0, -1))).includes(to)) throw taken(to);
+  commit({ graph: withValue(graph, path, to) });
 }
 
 /** Focuses the name of a key that has just been added, ready to be typed over. */

@@ -15,6 +15,8 @@ const actionButton = (label, onclick, props) => button(label, onclick, { ...prop
 /** A reply belongs to one prompt of one run. @type {(run: RunView, seq?: number) => string} */
 const replyKey = (run, seq) => keyOf(run, `reply ${seq ?? ''}`);
 
+export const hasTypedReply = () => [...state.typed].some(([key, text]) => text && /^run \S+ reply /.test(key));
+
 /** What was typed for a prompt that has been answered elsewhere. @param {RunView} run */
 const unsentReplies = (run) => [...state.typed]
   .filter(([key, text]) => text && !isActing() && key.startsWith(replyKey(run)) && key !== replyKey(run, run.question?.seq))

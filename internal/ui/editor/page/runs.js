@@ -48,7 +48,8 @@ async function refresh() {
   /** @type {import('./types.js').RunList} */
   const runs = await call('GET', 'runs');
   const chosen = runs.runs?.find(({ id }) => id === sessionStorage.getItem('run')) ?? runs.runs?.[0];
-  const run = chosen ? await call('GET', `runs/${chosen.id}`) : null;
+  const isFinal = chosen?.ended && chosen.id === state.run?.id && chosen.status === state.run.status && state.run.ended;
+  const run = isFinal ? state.run : chosen ? await call('GET', `runs/${chosen.id}`) : null;
   if (request !== latest) return;
   state.runs = runs;
   show(run);

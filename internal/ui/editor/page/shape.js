@@ -4,6 +4,7 @@
 import { button, idOf, select } from './controls.js';
 import { isMap, itemsOf, keysOf, textOf } from './data.js';
 import { focus, h } from './dom.js';
+import { unspelled } from './numbers.js';
 import { read, set, state, write } from './store.js';
 
 const bounds = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'];
@@ -45,7 +46,7 @@ export const shapeAt = (path) => (state.typed.has(idOf(path)) ? custom : shapeOf
 function reshaped(old, shape) {
   if (shapeOf(old) === shape) return { schema: old, lost: [] };
   const { schema, constraints, suits } = shapes[shape];
-  const stays = (/** @type {string} */ key) => ['title', 'description', ...constraints].includes(key) || (key === 'default' && suits(old[key]));
+  const stays = (/** @type {string} */ key) => ['title', 'description', ...constraints].includes(key) || (key === 'default' && suits(unspelled(old[key])));
   const isBlank = (/** @type {string} */ key) => key === 'type' || textOf(old[key]) === textOf(shapes[shapeOf(old)]?.schema[key]);
   return {
     schema: { ...schema, ...Object.fromEntries(keysOf(old).filter(stays).map((key) => [key, old[key]])) },

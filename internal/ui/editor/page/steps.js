@@ -7,10 +7,7 @@ import { focus, h } from './dom.js';
 import { commit, note, read, set, state } from './store.js';
 
 /** @param {string | null} step */
-export function openStep(step) {
-  state.notes.delete('form');
-  set({ step, tab: 'edit' });
-}
+export const openStep = (step) => set({ step, tab: 'edit' });
 
 /** The list is one stop for Tab, and the arrow keys move within it. */
 function onkeydown(/** @type {KeyboardEvent} */ event) {

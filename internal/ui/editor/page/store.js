@@ -1,6 +1,6 @@
 // The page's state, and the history of the graph.
 
-/** @import {Catalog, Checked, Draft, Found, Json, Move, Path, RunList, RunView, Work} from './types.js' */
+/** @import {Catalog, Checked, Draft, Found, Json, Move, Naming, Path, RunList, RunView, Work} from './types.js' */
 import { valueAt, withValue } from './data.js';
 
 export const state = {
@@ -15,7 +15,7 @@ export const state = {
   /** The drafts that this tab does not keep, the newest first. */
   drafts: /** @type {Draft[]} */ ([]),
   /** The names that are typed but not yet part of the graph, by the ids of their inputs. */
-  naming: /** @type {Map<string, string>} */ (new Map()),
+  naming: /** @type {Map<string, Naming>} */ (new Map()),
   /** The step whose form is open, or null for the workflow's own. */
   step: /** @type {string | null} */ (null),
   tab: 'edit',
@@ -74,6 +74,13 @@ const maxUndo = 1000;
 export const history = { past: /** @type {Moment[]} */ ([]), future: /** @type {Moment[]} */ ([]), burst: '' };
 const now = () => ({ graph: state.graph, lineage: state.lineage, origin: state.origin, step: state.step });
 
+/** What was said about the last change does not hold for the next. @param {Partial<Moment>} changes */
+function moveOn(changes) {
+  state.notes.delete('page');
+  state.notes.delete('rename');
+  set(changes);
+}
+
 /**
  * Makes a change that can be undone.
  * @param {Partial<Moment>} changes
@@ -83,8 +90,7 @@ export function commit(changes, burst = '') {
   if (burst === '' || burst !== history.burst) history.past = [...history.past.slice(1 - maxUndo), now()];
   history.future = [];
   history.burst = burst;
-  state.notes.delete('page');
-  set(changes);
+  moveOn(changes);
 }
 
 /** @type {(path: Path, value: Json, burst?: string) => void} */
@@ -107,7 +113,7 @@ function travel(from, to) {
   if (!moment) return;
   to.push(now());
   history.burst = '';
-  set(moment);
+  moveOn(moment);
 }
 
 export const undo = () => travel(history.past, history.future);

@@ -11,6 +11,7 @@
  *   maxDepth: number, maxTerms: number, maxBound: number}} Catalog
  *
  * @typedef {{path: string[], to?: string}} Move
+ * @typedef {{path: Path, from: string, to: string, stage: 'typed' | 'complete' | 'sent'}} Naming The page's own: a name on its way into the graph.
  * @typedef {{base: string, moves?: Move[], revision: string, graph: Json}} Work
  * @typedef {{id: string, stored?: string, work: Work, continues?: string[], aside?: boolean}} Draft
  * @typedef {{name: string, saved?: Work, unreadable?: string, drafts: Draft[]}} Opened
