@@ -179,11 +179,13 @@ func aRunFromTheCommandLineIsShownAsItBegan(u typist) {
 	_, err = run.Execute(u.t.Context(), live.Options{})
 	f.must(err)
 	f.must(run.Close())
-	f.write(graphName, strings.ReplaceAll(twoGates, "rejected", "renamed"))
+	f.write(graphName, strings.NewReplacer("rejected", "renamed", "Merge?", "Land?").Replace(twoGates))
 	u.visitRuns(f)
 	u.WaitText("#now", "The file has changed since this run began")
 	u.WaitText("#now .identity", run.Spec.WorkDir)
 	u.WaitText(".diagram", "rejected")
+	u.activate(`[id="decide:approve"]`)
+	u.WaitText("#now .bad", "\nrestore the documents")
 }
 
 func outcomesComeOnceWithAShortPath(u typist) {
@@ -247,7 +249,9 @@ func TestARunThatNoScenarioCanHoldIsRefusedForThat(t *testing.T) {
 		f := runnable(t, result+"\n")
 		f.write(graphName, fmt.Sprintf("version: 1\nstart: c\nsteps: {c: {kind: check, command: %q, args: [x], next: e}, e: {kind: end}}", testkit.Must(os.Executable())(t)))
 		id := f.start(true).ID
-		f.until(id, atRest)
+		if run := f.until(id, atRest); result == "flood" && run.Events[len(run.Events)-1].Outcome != "failed" {
+			t.Error("the check that failed the run is not shown as failed")
+		}
 		f.refuses("POST", "runs/"+id+"/scenario", scenarioRequest{"a"}, 422, why)
 	}
 }

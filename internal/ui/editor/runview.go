@@ -126,7 +126,7 @@ func (v *runView) addEvents(routes routeIndex, entries []trace.Entry) (step stri
 			}
 		case last && e.Unanswered && v.Question != nil && v.Question.Kind != live.Unresolved: // shown as the question
 		case e.Kind == trace.Turn || e.Kind == trace.Command || e.Kind == trace.Question:
-			v.Events = append(v.Events, effect(step, e, last && v.Status == live.Running))
+			v.Events = append(v.Events, effect(step, e, last, v.Status))
 		}
 	}
 	return step
@@ -170,11 +170,14 @@ func clipped(text string) string {
 	return fmt.Sprintf("%s\n… the journal has %d more bytes here …\n%s", text[:kept], len(text)-2*kept, text[len(text)-kept:])
 }
 
-func effect(step string, e trace.Entry, running bool) event {
+// effect describes what a step did. The last one of a run shares its status.
+func effect(step string, e trace.Entry, last bool, status trace.Status) event {
 	ev := event{Kind: e.Kind, Title: step, Words: e.Failure, Request: clipped(e.Request), Response: clipped(e.Response + e.Option("stderr"))}
 	switch {
-	case e.Unanswered && running:
+	case last && status == live.Running && e.Unanswered:
 		ev.Outcome = "running"
+	case last && status == live.Failed && e.Failure != "":
+		ev.Outcome = "failed"
 	case e.Unanswered || e.Kind == trace.Command && e.Failure != "":
 		ev.Outcome = "unresolved"
 	case e.Failure != "":
