@@ -29,3 +29,18 @@ func TestPaceMakesRoomUnlessTheUserHasSetOne(t *testing.T) {
 		done()
 	}
 }
+
+func TestPaceKeepsALargeHeapFromDoubling(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(100))
+	t.Setenv("GOGC", "")
+	t.Setenv("GOMEMLIMIT", "")
+	defer PaceCollector()()
+	kept := make([]byte, 200<<20)
+	defer runtime.KeepAlive(kept)
+	for range 1000 { // the pace is set on a goroutine of its own
+		if room() < uint64(len(kept)) {
+			return
+		}
+	}
+	t.Errorf("there is room for %d bytes", room())
+}
