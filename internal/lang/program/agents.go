@@ -83,14 +83,36 @@ func (f *File) agentOf(r *modelapi.Request) int {
 
 // An unmatchedError is for a request that belongs to no agent.
 type unmatchedError struct {
-	file    string
+	file    *File
 	request *modelapi.Request
 }
 
 func (e unmatchedError) Unwrap() error { return providers.ErrScript }
 
 func (e unmatchedError) Error() string {
-	return fmt.Sprintf("a request matches no agent. This entry under agents in %s would fit it:\n  NAME: {%s}", e.file, fittingKey(e.request))
+	return fmt.Sprintf("a request matches no agent. This entry under agents in %s would fit it:\n  NAME: {%s}%s",
+		e.file.Name, fittingKey(e.request), e.file.nearMiss(e.request))
+}
+
+// nearMiss names an agent that differs from a request only in blanks, which no reader
+// can see: a no-break space from a web page, or the line end that YAML's | adds.
+func (f *File) nearMiss(r *modelapi.Request) string {
+	loose := *r
+	loose.System = words.OneLine(r.System)
+	loose.Messages = lists.Map(r.Messages, func(m modelapi.Message) modelapi.Message {
+		m.Text = words.OneLine(m.Text)
+		return m
+	})
+	i := (&File{Agents: lists.Map(f.Agents, func(a Agent) Agent {
+		a.System, a.Prompt = words.OneLine(a.System), words.OneLine(a.Prompt)
+		return a
+	})}).agentOf(&loose)
+	if i < 0 {
+		return ""
+	}
+	a := f.Agents[i]
+	texts := lists.Map(lists.Filter([]string{a.System, a.Prompt}, func(text string) bool { return text != "" }), strconv.Quote)
+	return fmt.Sprintf("\n%s would match but for the spaces or line ends in %s.", a.Name, words.List(texts, "or"))
 }
 
 // fittingKey returns the key that is most likely to tell a request from others.

@@ -113,7 +113,9 @@ type parser struct {
 }
 
 func (p *parser) file(root *yamltree.Node) {
-	if version := p.in.Require(root, "version"); version != nil && version.Value() != float64(Version) {
+	if version := p.in.Require(root, "version"); version != nil && version.Kind == yamltree.String {
+		p.in.Errorf(version, "the version is a number; write version: %d, with no quotes", Version)
+	} else if version != nil && version.Value() != float64(Version) {
 		p.in.Errorf(version, "this rehearse reads version %d, not %s; change the version or upgrade rehearse", Version, value.JSON(version.Value()))
 	}
 	p.props(root.Get("props"))

@@ -22,6 +22,7 @@ const start = "version: 1\ncommand: [sh, a.sh]\nsources: [a.sh]\n"
 var faultyFiles = map[string]string{
 	"":                                               "the file is empty",
 	"version: 2\ncommand: [a]":                       "1:10: version: this rehearse reads version 1, not 2",
+	"version: '1'\ncommand: [a]":                     "write version: 1, with no quotes",
 	"version: 1":                                     `the key "command" is missing`,
 	"version: 1\ncommand: node a.js":                 "write [node, a.js]",
 	"version: 1\ncommand: []":                        "name a program",
@@ -165,6 +166,20 @@ func TestTheLatestKnownPromptChoosesTheAgent(t *testing.T) {
 	for letters, want := range map[string]int{"w": 0, "wAc": 1, "wAx": 0, "wAcBx": 1, "x": 2} {
 		if got := f.agentOf(&modelapi.Request{Messages: history(letters)}); got != want {
 			t.Errorf("%s goes to agent %d, want %d", letters, got, want)
+		}
+	}
+}
+
+func TestAnAgentThatMissesByABlankIsNamed(t *testing.T) {
+	request := &modelapi.Request{System: "You plan.", Messages: []modelapi.Message{{Role: modelapi.User, Text: "Plan\nit."}}}
+	for agents, want := range map[string]string{
+		"{a: {system: You\u00a0plan}}":            `a would match but for the spaces or line ends in "You\u00a0plan".`,
+		"\n  b:\n    prompt: |\n      Plan it.\n": `b would match but for the spaces or line ends in "Plan it.\n".`,
+		"{c: {system: You code}}":                 `NAME: {system: "You plan."}`,
+	} {
+		file := Parse(&source.File{Name: "f", Text: start + "agents: " + agents})
+		if got := (unmatchedError{file, request}).Error(); !strings.HasSuffix(got, want) {
+			t.Errorf("%q: got %s", agents, got)
 		}
 	}
 }

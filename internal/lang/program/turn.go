@@ -36,7 +36,7 @@ func (r *run) Turn(ctx context.Context, asked modelapi.Request) (modelapi.Reply,
 			case r.witness != nil:
 				reply, err = r.turn(ctx, r.witness.Name(&asked), &asked)
 			default:
-				err = &providers.Halt{Err: unmatchedError{r.Name, &asked}}
+				err = &providers.Halt{Err: unmatchedError{r.File, &asked}}
 			}
 			return err
 		},
