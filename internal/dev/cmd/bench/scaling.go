@@ -62,7 +62,7 @@ func (b *bench) scalingRow(ctx context.Context, d dimension) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []row{{fmt.Sprintf(d.work, d.size), costs[0], "a tenth: " + costs[1].String()}}, nil
+	return []row{{fmt.Sprintf(d.work, d.size), costs[0], "tenth: " + costs[1].String()}}, nil
 }
 
 func (b *bench) writeGoldens(ctx context.Context, p project) error {
