@@ -5,6 +5,7 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project/receipt"
 	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/scenario/suite"
 )
 
 // A Summary is what a run showed, as "test --json" prints it.
@@ -32,7 +33,13 @@ type Summary struct {
 func (r *Run) Summary() *Summary {
 	s := &Summary{Tests: []verdict.Test{}, Updated: []string{}, Repairs: r.Repairs, Warnings: []string{}}
 	for _, g := range r.Groups {
+		first := len(s.Items)
 		s.add(g, source.NewTree(r.Options.Dir))
+		for i := first; i < len(s.Items) && len(r.Groups) > 1; i++ { // two projects may have a test of one name
+			if item := &s.Items[i]; item.Test != nil && item.Test.Kind != suite.Document {
+				item.Variant = g.Name
+			}
+		}
 	}
 	all := verdict.Results{Tests: s.Tests}
 	s.Reproduced, s.Skipped, s.Unknown = all.CountTests(scenario.Reproduced), all.CountTests(scenario.Skipped), all.CountTests(scenario.Unknown)
