@@ -239,6 +239,9 @@ func (l *launch) supply(failure string) (added bool) {
 	if lacksPackage.MatchString(failure) {
 		l.note("A run finds packages in node_modules or .venv, here or above, and none in your home folder. Install them there.")
 	}
+	if strings.Contains(failure, "did not end within") {
+		l.note("A program must end by itself, so start a server's work from a short script. One that is only slow needs a program file written by hand, with a timeout.")
+	}
 	for _, line := range lacksFile.FindAllString(failure, -1) {
 		for _, word := range pathWord.FindAllString(strings.ReplaceAll(line, workflow.WorkDir+"/", " "), -1) {
 			switch file := l.files.path(word); {
