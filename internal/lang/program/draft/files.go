@@ -80,16 +80,16 @@ func (f *files) list(to *[]string, file string) {
 		if to != &f.withheld {
 			f.reach(file)
 		}
+		if real, err := filepath.EvalSymlinks(file); err == nil && to == &f.sources { // only packages may lead outside
+			f.reach(real)
+		}
 	}
 }
 
-// reach moves the top up until it holds a file, and what that leads to if it is a link.
+// reach moves the top up until it holds a file, if it can.
 func (f *files) reach(file string) {
-	real, _ := filepath.EvalSymlinks(file) // loading the program says what is wrong with it
-	for _, file := range []string{file, real} {
-		for isWithin(file, f.limit) && !isWithin(file, f.top) {
-			f.top = filepath.Dir(f.top)
-		}
+	for isWithin(file, f.limit) && !isWithin(file, f.top) {
+		f.top = filepath.Dir(f.top)
 	}
 }
 
