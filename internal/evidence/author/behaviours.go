@@ -219,7 +219,7 @@ func scenarioNames(runs [][]fact, prefix string, inUse map[string]bool) []string
 			return cmp.Or(min(len(a.tells), 1)-min(len(b.tells), 1), shared[a.short]-shared[b.short])
 		})
 		telling := lists.Filter(facts, func(f fact) bool { return slices.Contains(ranked[:min(len(ranked), 2)], f) })
-		stem := words.Slug(prefix + " " + cmp.Or(strings.Join(lists.Map(telling, func(f fact) string { return f.short }), " "), "plain run"))
+		stem := words.Slug(prefix + " " + cmp.Or(strings.Join(lists.Unique(lists.Map(telling, func(f fact) string { return f.short })), " "), "plain run"))
 		name := stem
 		for n := 2; inUse[name]; n++ {
 			name = fmt.Sprintf("%s-%d", stem, n)
