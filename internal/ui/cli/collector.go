@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+
+	"github.com/rehearse/rehearse/internal/base/memory"
 )
 
 const (
@@ -24,7 +26,12 @@ const (
 // that is raised after each collection comes too late on busy cores. So it
 // holds a ballast, which counts as live but is never touched, and is not resident.
 // A large suite keeps much, and for that it lowers GOGC, lest the heap double.
+// Under a tight cap on the address space, it has the collector keep below that instead.
 func PaceCollector() (done func()) {
+	if room, capped := memory.Room(); capped && room < 1<<30 && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(room / 2) // the heap grows in large steps, and has gaps
+		return func() {}
+	}
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return func() {}
 	}
