@@ -59,6 +59,9 @@ type Session struct {
 	Name string
 	// Dir is the folder that the provider shows to the agent, if any.
 	Dir string
+	// TempDir is 0, or numbers the temporary directory in which a document opened the
+	// session. Sessions of one name in two directories are two conversations.
+	TempDir int
 }
 
 // A Prompt is one turn's text and options.

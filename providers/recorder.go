@@ -115,6 +115,9 @@ func (r *Recorder) SelectSession(ctx context.Context, selection Selection) (sess
 // Prompt runs one turn.
 func (r *Recorder) Prompt(ctx context.Context, prompt Prompt) (reply Reply, err error) {
 	options := withOption(nil, "cwd", prompt.Session.Dir)
+	if prompt.Session.TempDir > 0 {
+		options = withOption(options, trace.TempDirOption, strconv.Itoa(prompt.Session.TempDir))
+	}
 	if prompt.Timeout > 0 {
 		options = withOption(options, "timeout", prompt.Timeout.String())
 	}

@@ -72,6 +72,9 @@ const (
 // ReadsOption is "line" for a question whose answer is a line of text, and not JSON.
 const ReadsOption = "reads"
 
+// TempDirOption numbers the temporary directory to which a turn's conversation belongs.
+const TempDirOption = "tempdir"
+
 // The options of a turn that concern the working directory.
 const (
 	WorkspaceOption = "workspace" // the agent's grant: read or edit

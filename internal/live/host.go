@@ -151,10 +151,11 @@ func (w *liveHost) turn(prompt providers.Prompt) acp.Turn {
 	turn := acp.Turn{Agent: prompt.Agent, Session: prompt.Session.Name, Request: acp.Request{Text: prompt.Text}, Timeout: prompt.Timeout}
 	turn.Workspace, turn.LastMessage = w.run.Spec.allowed(prompt.Workspace), prompt.LastMessage
 	past, current := w.execution.Past()
+	turn.TempDir = current.Entry().Option(trace.TempDirOption)
 	for _, e := range past {
 		switch {
 		case e.Kind != trace.Turn || e.Agent != current.Agent:
-		case e.Session != current.Session:
+		case e.Session != current.Session, e.Entry().Option(trace.TempDirOption) != turn.TempDir:
 			turn.After = append(turn.After, string(e.Session))
 		default:
 			turn.History = append(turn.History, acp.Exchange{Request: acp.Request{Text: string(e.Request), After: turn.After}, Reply: string(e.Result.Text)})

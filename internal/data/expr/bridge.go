@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
@@ -14,12 +15,8 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-// Limits on what JavaScript can hand back.
-const (
-	maxText  = 64 << 20
-	maxItems = 4 << 20
-	maxDepth = 2000
-)
+// maxDepth bounds the objects inside one another that Go goes through.
+const maxDepth = 2000
 
 // A bridge carries values to and from goja. Our objects are immutable, so goja
 // works on twins of them; an object keeps one twin, which preserves identity.
@@ -28,12 +25,18 @@ type bridge struct {
 	scope     *goja.Object // the names of the program that is running
 	twins     map[value.Value]*goja.Object
 	originals map[*goja.Object]value.Value
-	viewed    map[*goja.Object]value.Value // within one pass over goja's objects
-	called    sym.Source                   // of the results of Funcs
-	refused   bool                         // a Func gave an unknown
-	revived   []*helper                    // that have twins
-	byChance  bool                         // the evaluation has read the clock or drawn a number
-	installed map[string]bool
+	viewed    map[*goja.Object]viewed // within one pass over goja's objects
+	called    sym.Source              // of the results of Funcs
+	refused   bool                    // a Func gave an unknown
+	revived   []*helper               // that have twins
+	byChance  bool                    // the evaluation has read the clock or drawn a number
+	patterns  []*goja.Object          // the regular expressions that have twins
+	exported  int                     // bytes, within one pass
+	installed map[*patch]bool
+	stopped   atomic.Bool // by the watch, which cannot interrupt a built-in
+	reflected bool        // it has run code that reflects; see [survey]
+	entered   int         // functions, since the depth of calls was last looked at
+	calls     []goja.StackFrame
 	stateful  bool
 	oddList   bool // it has handed back an array with a hole, or a named property that no match has
 	abandoned bool // to a built-in that would not return
@@ -41,18 +44,27 @@ type bridge struct {
 
 func (js *bridge) pair(v value.Value, twin *goja.Object) *goja.Object {
 	js.twins[v] = twin
+	if _, isRegexp := v.(*value.Regexp); isRegexp {
+		js.patterns = append(js.patterns, twin)
+	}
 	if _, ok := js.originals[twin]; !ok {
 		js.originals[twin] = v
 	}
 	return twin
 }
 
+// endPass forgets what one pass over goja's objects has seen.
+func (js *bridge) endPass() {
+	js.exported = 0
+	clear(js.viewed)
+}
+
 // finish forgets an evaluation, unless its objects can still be reached.
 func (js *bridge) finish() {
 	js.called, js.scope, js.byChance, js.refused = 0, nil, false, false
-	clear(js.viewed)
+	js.endPass()
 	if !js.stateful {
-		js.revived = nil
+		js.revived, js.patterns = nil, nil
 		clear(js.twins)
 		clear(js.originals)
 	}
@@ -106,7 +118,7 @@ func (js *bridge) newTwin(v value.Value) *goja.Object {
 func (js *bridge) function(f *Func) *goja.Object {
 	return js.vm.ToValue(func(call goja.FunctionCall) goja.Value {
 		args := lists.Map(call.Arguments, func(arg goja.Value) sym.Value { return sym.Of(js.export(arg)) })
-		clear(js.viewed)
+		js.endPass()
 		v, err := f.Call(args, nil)
 		if err != nil {
 			js.throw("Error", err.Error())
@@ -132,19 +144,38 @@ func (js *bridge) export(v goja.Value) value.Value {
 }
 
 func (js *bridge) current(v value.Value) value.Value {
-	defer clear(js.viewed)
+	defer js.endPass()
 	now := v
-	_ = js.try(func() error {
+	if err := js.try(func() error {
 		now = js.view(js.twin(v), 0)
 		return nil
-	})
+	}); err != nil && js.twins[v] != nil {
+		return js.foreign(js.twins[v]) // it has grown past what we can show
+	}
 	return now
+}
+
+// viewed is what a pass has made of an object, and about the size of its JSON.
+type viewed struct {
+	value value.Value
+	size  int
+}
+
+// count refuses a value that is too large once written out. A list that holds another
+// twice doubles at no cost.
+func (js *bridge) count(size int) {
+	js.exported += size
+	js.within(float64(js.exported), 4*maxText)
 }
 
 // view returns what a value holds now: the original, if that is still true.
 func (js *bridge) view(v goja.Value, depth int) value.Value {
+	const overhead = 8
+	before := js.exported
+	js.count(overhead)
 	o, ok := v.(*goja.Object)
 	if !ok {
+		js.count(int(lengthOf(v)))
 		return js.viewPrimitive(v)
 	}
 	original := js.originals[o]
@@ -153,20 +184,21 @@ func (js *bridge) view(v goja.Value, depth int) value.Value {
 		return original
 	}
 	if seen, ok := js.viewed[o]; ok {
-		if seen == nil { // it contains itself
+		if seen.value == nil { // it contains itself
 			return js.foreign(o)
 		}
-		return seen
+		js.count(seen.size)
+		return seen.value
 	}
 	if depth > maxDepth {
 		panic(tooLarge("an object nested that deeply"))
 	}
-	js.viewed[o] = nil
+	js.viewed[o] = viewed{}
 	now := js.viewObject(o, depth+1)
 	if sameParts(original, now) {
 		now = original
 	}
-	js.viewed[o] = now
+	js.viewed[o] = viewed{now, js.exported - before}
 	js.pair(now, o)
 	return now
 }
@@ -194,9 +226,7 @@ func (js *bridge) viewObject(o *goja.Object, depth int) value.Value {
 		return &value.Regexp{Source: exportText(o.Get("source")), Flags: o.Get("flags").String()}
 	case "Array":
 		length := o.Get("length").ToInteger()
-		if length > maxItems {
-			panic(tooLarge("a list that long"))
-		}
+		js.within(float64(length), maxItems)
 		// Holes and named properties show only to JavaScript.
 		if keys := o.Keys(); int64(len(keys)) != length || length > 0 && keys[length-1] != strconv.FormatInt(length-1, 10) {
 			items := lists.Count(keys, func(key string) bool {
@@ -204,7 +234,7 @@ func (js *bridge) viewObject(o *goja.Object, depth int) value.Value {
 				return isIndex
 			})
 			js.stateful = true
-			js.oddList = js.oddList || int64(items) != length || items+lists.Count(keys, ofAMatch) != len(keys)
+			js.oddList = js.oddList || int64(items) != length || items+lists.Count(keys, OfAMatch) != len(keys)
 		}
 		list := &value.Array{Items: make([]value.Value, length)}
 		for i := range list.Items {
@@ -212,7 +242,7 @@ func (js *bridge) viewObject(o *goja.Object, depth int) value.Value {
 		}
 		return list
 	case "Object":
-		if proto := o.Prototype(); proto == nil || proto.Prototype() == nil {
+		if proto := o.Prototype(); (proto == nil || proto.Prototype() == nil) && !convertsItself(o, proto) {
 			js.stateful = js.stateful || proto == nil // which shows only to JavaScript
 			keys := o.Keys()
 			fields := value.NewObject(len(keys))
@@ -223,6 +253,15 @@ func (js *bridge) viewObject(o *goja.Object, depth int) value.Value {
 		}
 	}
 	return js.foreign(o)
+}
+
+// convertsItself reports whether an object has a method of its own for becoming text or JSON.
+func convertsItself(o, prototype *goja.Object) bool {
+	return slices.ContainsFunc([]string{"toString", "toJSON"}, func(name string) bool {
+		own := o.Get(name)
+		_, callable := goja.AssertFunction(own)
+		return callable && (prototype == nil || own != prototype.Get(name))
+	})
 }
 
 func sameParts(a, b value.Value) bool {
@@ -248,7 +287,7 @@ func exportText(v goja.Value) string {
 		return v.String()
 	}
 	if s.Length() > maxText {
-		panic(tooLarge("a string that long"))
+		panic(outOfMemory())
 	}
 	if text := s.String(); !strings.ContainsRune(text, utf8.RuneError) {
 		return text

@@ -171,7 +171,7 @@ func number(e *ast.NumberLiteral) *Node {
 	case float64:
 		return &Node{Kind: Literal, Value: v}
 	}
-	return &Node{Kind: Other} // a BigInt
+	return &Node{Kind: Other, Op: "BigInt"}
 }
 
 func (b *builder) member(left *Node, field string, end int) *Node {

@@ -2,199 +2,181 @@ package expr
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/dop251/goja"
 
-	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-const buffers = "ArrayBuffer Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array " +
-	"Int32Array Uint32Array Float32Array Float64Array BigInt64Array BigUint64Array"
+// A patch makes one of goja's built-ins more like V8's, or safe to call.
+type patch struct {
+	word  string // which a source that needs it has
+	apply func(*bridge)
+}
 
-// install makes goja more like V8 where the source may need it. Its built-ins
-// load lazily, so touching them all would make every evaluation slower.
-func (js *bridge) install(src string) {
-	for _, patch := range [...]struct {
-		word  string
-		apply func(*bridge)
-	}{
-		{"JSON", (*bridge).patchJSON},
-		{"structuredClone", (*bridge).addStructuredClone},
+func allPatches() []patch {
+	all := []patch{
+		{"", (*bridge).addChecks},
+		{"", func(js *bridge) { js.boundJoin(js.global("Array.prototype")) }}, // any list may be made text
+		{"parse", (*bridge).patchParse},
+		{"stringify", (*bridge).boundStringify},
+		{"structuredClone", func(js *bridge) { js.define(js.vm.GlobalObject(), "structuredClone", js.call(structuredClone())) }},
+		{"pow", func(js *bridge) { js.wrap(js.global("Math"), "pow", js.power) }},
+		{"Date", (*bridge).nameUTC},
 		{"console", (*bridge).addConsole},
-		{"repeat", func(js *bridge) { js.boundResult("String", "repeat", true) }},
-		{"padStart", func(js *bridge) { js.boundResult("String", "padStart", false) }},
-		{"padEnd", func(js *bridge) { js.boundResult("String", "padEnd", false) }},
-		{"split", (*bridge).boundSplit},
-		{"apply", (*bridge).boundApply},
-		{"flat", (*bridge).boundFlat},
-		{"ocale", (*bridge).refuseLocales},
-	} {
-		if !js.installed[patch.word] && strings.Contains(src, patch.word) {
-			js.installed[patch.word] = true
-			patch.apply(js)
+		{"captureStackTrace", func(js *bridge) { js.define(js.global("Error"), "captureStackTrace", doNothing) }},
+	}
+	for _, b := range bounds() {
+		for name := range strings.FieldsSeq(b.methods) {
+			all = append(all, patch{name, func(js *bridge) {
+				js.guard(js.global(b.owner), name, func(call goja.FunctionCall) { b.check(js, call) })
+			}})
 		}
 	}
 	for class := range strings.FieldsSeq(buffers) {
-		if !js.installed[class] && strings.Contains(src, class) {
-			js.installed[class] = true
-			js.boundBuffer(class)
+		all = append(all, patch{class, func(js *bridge) { js.boundBuffer(class) }})
+	}
+	// Our values cannot show that an object is locked, so goja must keep it.
+	for _, name := range []string{"freeze", "seal", "preventExtensions"} {
+		all = append(all, patch{name, func(js *bridge) { js.guard(js.global("Object"), name, func(goja.FunctionCall) { js.stateful = true }) }})
+	}
+	return append(all, refusals()...)
+}
+
+var patches struct {
+	sync.Once
+	all []patch
+}
+
+// patchesFor returns the patches that a source may need. goja's built-ins load
+// lazily, so touching them all would make every evaluation slower.
+func patchesFor(src string) (needed []*patch) {
+	patches.Do(func() { patches.all = allPatches() })
+	for i := range patches.all {
+		if strings.Contains(src, patches.all[i].word) {
+			needed = append(needed, &patches.all[i])
 		}
 	}
+	return needed
+}
+
+// install makes the engine ready for a program.
+func (js *bridge) install(p *Program) {
+	js.reflected = js.reflected || p.survey().reflects
+	for _, needed := range p.survey().patches {
+		if !js.installed[needed] {
+			js.installed[needed] = true
+			needed.apply(js)
+		}
+	}
+}
+
+// global returns a built-in by its path, such as "String.prototype".
+func (js *bridge) global(path string) *goja.Object {
+	o := js.vm.GlobalObject()
+	for name := range strings.SplitSeq(path, ".") {
+		o = o.Get(name).ToObject(js.vm)
+	}
+	return o
 }
 
 func (js *bridge) define(o *goja.Object, name string, v any) {
 	_ = o.DefineDataProperty(name, js.vm.ToValue(v), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 }
 
+// must throws the error of a call into goja on to the JavaScript that is running.
+func must[T any](result T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return result
+}
+
+// call calls a script that gives a function.
+func (js *bridge) call(script *goja.Program, args ...goja.Value) goja.Value {
+	function, _ := goja.AssertFunction(must(js.vm.RunProgram(script)))
+	return must(function(goja.Undefined(), args...))
+}
+
+type method = func(goja.FunctionCall) goja.Value
+
+func doNothing(goja.FunctionCall) goja.Value { return goja.Undefined() }
+
+// wrap has a built-in method's calls go to a function that is given the original.
+func (js *bridge) wrap(o *goja.Object, name string, instead func(goja.FunctionCall, method) goja.Value) {
+	builtIn := o.Get(name)
+	if builtIn == nil {
+		return
+	}
+	original, ok := builtIn.Export().(method)
+	if !ok {
+		return
+	}
+	wrapper := js.vm.ToValue(func(call goja.FunctionCall) goja.Value { return js.checked(instead(call, original)) }).ToObject(js.vm)
+	for _, property := range []string{"name", "length"} {
+		_ = wrapper.DefineDataProperty(property, builtIn.ToObject(js.vm).Get(property), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+	}
+	js.define(o, name, wrapper)
+}
+
 // guard runs check before each call of a built-in method.
 func (js *bridge) guard(o *goja.Object, name string, check func(goja.FunctionCall)) {
-	original, _ := goja.AssertFunction(o.Get(name))
-	js.define(o, name, func(call goja.FunctionCall) goja.Value {
+	js.wrap(o, name, func(call goja.FunctionCall, original method) goja.Value {
 		check(call)
-		v, err := original(call.This, call.Arguments...)
-		if err != nil {
-			panic(err)
-		}
-		return v
+		return original(call)
 	})
 }
 
-// patchJSON gives JSON.parse V8's errors, and our limit on depth.
-func (js *bridge) patchJSON() {
-	js.guard(js.vm.Get("JSON").ToObject(js.vm), "parse", func(call goja.FunctionCall) {
-		if _, err := value.Parse(exportText(call.Argument(0))); err != nil {
+// patchParse gives JSON.parse V8's errors, and our limits.
+func (js *bridge) patchParse() {
+	js.guard(js.global("JSON"), "parse", func(call goja.FunctionCall) {
+		text := exportText(call.Argument(0))
+		if len(text) > maxItems/2 {
+			js.within(float64(strings.Count(text, ",")+strings.Count(text, "[")+4*strings.Count(text, "{")), maxItems/2)
+		}
+		if _, err := value.Parse(text); err != nil {
 			js.throw("SyntaxError", err.Error())
 		}
 	})
 }
 
-// boundResult refuses a huge string before one call allocates it.
-func (js *bridge) boundResult(class, method string, multiplies bool) {
-	js.guard(js.prototype(class), method, func(call goja.FunctionCall) {
-		size := call.Argument(0).ToFloat()
-		if multiplies {
-			size *= float64(len(call.This.String()))
+var structuredClone = ownScript(`() => function structuredClone(value) {
+	const copies = new Map();
+	const copy = v => {
+		if (typeof v === "function" || typeof v === "symbol") {
+			throw Object.assign(new Error(String(v) + " could not be cloned."), {name: "DataCloneError"});
 		}
-		if size > maxText {
-			js.throw("RangeError", "Invalid string length")
+		if (typeof v !== "object" || v === null) return v;
+		if (copies.has(v)) return copies.get(v);
+		if (v instanceof ArrayBuffer || ArrayBuffer.isView(v)) return v.slice();
+		const made = v instanceof Date ? new Date(+v) : v instanceof RegExp ? new RegExp(v) :
+			v instanceof Error ? new (globalThis[v.name] ?? Error)(v.message) :
+			v instanceof Map ? new Map() : v instanceof Set ? new Set() : Array.isArray(v) ? new Array(v.length) : {};
+		copies.set(v, made);
+		if (v instanceof Map) v.forEach((item, key) => made.set(copy(key), copy(item)));
+		else if (v instanceof Set) v.forEach(item => made.add(copy(item)));
+		else if (!(v instanceof Error)) for (const key of Object.keys(v)) {
+			Object.defineProperty(made, key, {value: copy(v[key]), writable: true, enumerable: true, configurable: true});
 		}
-	})
-}
+		return made;
+	};
+	return copy(value);
+}`)
 
-func (js *bridge) prototype(class string) *goja.Object {
-	return js.vm.Get(class).ToObject(js.vm).Get("prototype").ToObject(js.vm)
-}
-
-// The watch on the heap comes too late for a built-in that takes all its memory at
-// once, or recurses on Go's stack. These guards refuse such a call beforehand.
-
-func (js *bridge) boundSplit() {
-	js.guard(js.prototype("String"), "split", func(call goja.FunctionCall) {
-		if !goja.IsString(call.This) {
-			return
-		}
-		text, separator := call.This.String(), call.Argument(0)
-		if len(text) > maxItems && (!goja.IsString(separator) || strings.Count(text, separator.String()) > maxItems) {
-			js.throw("RangeError", "Invalid array length")
-		}
-	})
-}
-
-func (js *bridge) boundApply() {
-	js.guard(js.prototype("Function"), "apply", func(call goja.FunctionCall) {
-		if lengthOf(call.Argument(1)) > maxItems {
-			js.throw("RangeError", stackExceeded)
-		}
-	})
-}
-
-func (js *bridge) boundFlat() {
-	var descend func(v goja.Value, depth int)
-	descend = func(v goja.Value, depth int) {
-		if depth > maxDepth {
-			js.throw("RangeError", stackExceeded)
-		}
-		if list, ok := v.(*goja.Object); ok && list.ClassName() == "Array" {
-			for _, key := range list.Keys() {
-				descend(list.Get(key), depth+1)
-			}
-		}
+func (js *bridge) nameUTC() {
+	for _, name := range []string{"toString", "toTimeString"} {
+		js.wrap(js.global("Date.prototype"), name, func(call goja.FunctionCall, original method) goja.Value {
+			return js.vm.ToValue(strings.Replace(original(call).String(), "(UTC)", "(Coordinated Universal Time)", 1))
+		})
 	}
-	js.guard(js.prototype("Array"), "flat", func(call goja.FunctionCall) {
-		if call.Argument(0).ToFloat() > maxDepth {
-			descend(call.This, 0)
-		}
-	})
-}
-
-func (js *bridge) boundBuffer(class string) {
-	original := js.vm.Get(class).ToObject(js.vm)
-	bounded := js.vm.ToValue(func(call goja.ConstructorCall) *goja.Object {
-		if size := call.Argument(0); lengthOf(size) > maxItems || goja.IsNumber(size) && size.ToFloat() > maxItems {
-			js.throw("RangeError", "Array buffer allocation failed")
-		}
-		made, err := js.vm.New(original, call.Arguments...)
-		if err != nil {
-			panic(err)
-		}
-		return made
-	}).ToObject(js.vm)
-	_ = bounded.SetPrototype(original) // for its static methods
-	_ = bounded.Set("prototype", original.Get("prototype"))
-	js.define(js.vm.GlobalObject(), class, bounded)
-}
-
-func lengthOf(v goja.Value) float64 {
-	if o, ok := v.(*goja.Object); ok && o.Get("length") != nil {
-		return o.Get("length").ToFloat()
-	}
-	return 0
-}
-
-// refuseLocales stops the methods that need Intl, for which goja would silently
-// give other text than V8.
-func (js *bridge) refuseLocales() {
-	refuse := func(goja.FunctionCall) { js.throw("ReferenceError", "Intl is not defined") }
-	js.guard(js.prototype("Number"), "toLocaleString", refuse)
-	for _, method := range []string{"toLocaleString", "toLocaleDateString", "toLocaleTimeString"} {
-		js.guard(js.prototype("Date"), method, refuse)
-	}
-	js.guard(js.prototype("String"), "localeCompare", func(call goja.FunctionCall) {
-		if options := call.Argument(2); !goja.IsUndefined(options) {
-			refuse(call)
-		}
-	})
-}
-
-func (js *bridge) addStructuredClone() {
-	var clone func(v value.Value) goja.Value
-	clone = func(v value.Value) goja.Value {
-		switch v := v.(type) {
-		case *value.Array:
-			return js.vm.NewArray(lists.Map(v.Items, func(item value.Value) any { return clone(item) })...)
-		case *value.Object:
-			o := js.vm.NewObject()
-			for key, field := range v.All() {
-				_ = o.DefineDataProperty(key, clone(field), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
-			}
-			return o
-		case *foreign, *helper:
-			js.throw("TypeError", "structuredClone supports only plain data here")
-		}
-		return js.twin(v)
-	}
-	js.define(js.vm.GlobalObject(), "structuredClone", func(call goja.FunctionCall) goja.Value {
-		defer clear(js.viewed)
-		return clone(js.view(call.Argument(0), 0))
-	})
 }
 
 // addConsole accepts logging and drops it: it is no part of the rendered text.
 func (js *bridge) addConsole() {
 	console := js.vm.NewObject()
-	for _, method := range []string{"log", "info", "warn", "error", "debug"} {
-		js.define(console, method, func(goja.FunctionCall) goja.Value { return goja.Undefined() })
+	for name := range strings.FieldsSeq("log info warn error debug trace table dir assert count group groupEnd time timeEnd") {
+		js.define(console, name, doNothing)
 	}
 	js.define(js.vm.GlobalObject(), "console", console)
 }

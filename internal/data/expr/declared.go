@@ -1,40 +1,54 @@
 package expr
 
 import (
+	"iter"
 	"reflect"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/unistring"
 )
 
+// parts yields what lies directly inside any part of goja's tree, which has no walker.
+func parts(v reflect.Value) iter.Seq[reflect.Value] {
+	return func(yield func(reflect.Value) bool) {
+		switch v.Kind() {
+		case reflect.Slice:
+			for i := 0; i < v.Len() && yield(v.Index(i)); i++ {
+			}
+		case reflect.Pointer, reflect.Interface:
+			if !v.IsNil() {
+				yield(v.Elem())
+			}
+		case reflect.Struct:
+			for i := range v.NumField() {
+				// A DeclarationList repeats what the body holds, and a label is no use of a name.
+				if field := v.Type().Field(i); field.IsExported() && field.Name != "DeclarationList" && field.Name != "Label" && !yield(v.Field(i)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // inside appends the expressions within any part of goja's tree, and notes the
-// names that it declares. goja has no walker, hence the reflection.
+// names that it declares.
 func (b *builder) inside(v reflect.Value, found []*Node) []*Node {
-	switch v.Kind() {
-	case reflect.Slice:
-		for i := range v.Len() {
-			found = b.part(v.Index(i), found)
-		}
-	case reflect.Pointer, reflect.Interface:
-		if !v.IsNil() {
-			if v.Kind() == reflect.Pointer {
-				b.noteDeclarations(v.Interface())
-			}
-			found = b.inside(v.Elem(), found)
-		}
-	case reflect.Struct:
-		for i := range v.NumField() {
-			// A DeclarationList repeats what the body holds, and a label is no use of a name.
-			if name := v.Type().Field(i).Name; name != "DeclarationList" && name != "Label" {
-				found = b.part(v.Field(i), found)
-			}
+	kind := v.Kind()
+	if kind == reflect.Pointer && !v.IsNil() {
+		b.noteDeclarations(v.Interface())
+	}
+	for part := range parts(v) {
+		if kind == reflect.Pointer || kind == reflect.Interface {
+			found = b.inside(part, found)
+		} else {
+			found = b.part(part, found)
 		}
 	}
 	return found
 }
 
 func (b *builder) part(v reflect.Value, found []*Node) []*Node {
-	if !v.CanInterface() || (v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface) && v.IsNil() {
+	if (v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface) && v.IsNil() {
 		return found
 	}
 	switch e := v.Interface().(type) {
@@ -74,27 +88,32 @@ func (b *builder) declare(target ast.Node) {
 
 // patternNames appends the names that a binding pattern declares.
 func patternNames(target ast.Node, names []string) []string {
+	eachTarget(target, func(name *ast.Identifier) { names = append(names, name.Name.String()) })
+	return names
+}
+
+// eachTarget visits the names to which a pattern gives a value.
+func eachTarget(target ast.Node, visit func(*ast.Identifier)) {
 	switch t := target.(type) {
 	case *ast.Identifier:
-		return append(names, t.Name.String())
+		visit(t)
 	case *ast.PropertyShort:
-		return append(names, t.Name.Name.String())
+		visit(&t.Name)
 	case *ast.PropertyKeyed:
-		return patternNames(t.Value, names)
+		eachTarget(t.Value, visit)
 	case *ast.AssignExpression:
-		return patternNames(t.Left, names)
+		eachTarget(t.Left, visit)
 	case *ast.ObjectPattern:
 		for _, property := range t.Properties {
-			names = patternNames(property, names)
+			eachTarget(property, visit)
 		}
-		return patternNames(t.Rest, names)
+		eachTarget(t.Rest, visit)
 	case *ast.ArrayPattern:
 		for _, element := range t.Elements {
-			names = patternNames(element, names)
+			eachTarget(element, visit)
 		}
-		return patternNames(t.Rest, names)
+		eachTarget(t.Rest, visit)
 	}
-	return names
 }
 
 // declarations returns the names that a top-level statement declares.
@@ -121,9 +140,5 @@ const exportFunction = "export name"
 
 func exportCall(name string) ast.Statement {
 	id := unistring.NewFromString(name)
-	return &ast.ExpressionStatement{Expression: &ast.CallExpression{
-		Callee:          &ast.Identifier{Name: exportFunction, Idx: 1},
-		ArgumentList:    []ast.Expression{&ast.StringLiteral{Value: id, Idx: 1}, &ast.Identifier{Name: id, Idx: 1}},
-		LeftParenthesis: 1, RightParenthesis: 1,
-	}}
+	return &ast.ExpressionStatement{Expression: checkCall(exportFunction, &ast.StringLiteral{Value: id, Idx: 1}, &ast.Identifier{Name: id, Idx: 1})}
 }

@@ -78,7 +78,7 @@ func (s *surveyor) member(n ast.Node, r role) {
 		}
 	case name == "bind" && r == called:
 		s.note(keepsState, key, "binds a function")
-	case ofAMatch(name), slices.Contains(lockTests, name):
+	case OfAMatch(name), slices.Contains(lockTests, name):
 		s.note(readsHidden, key, "")
 	case strings.HasPrefix(name, "toLocale") && !strings.HasSuffix(name, "Case"):
 		s.note(keepsState, key, "may need Intl")
@@ -278,7 +278,7 @@ func (s *surveyor) takeApart(at ast.Node, name string) {
 	}
 	if slices.Contains(reflectors, name) {
 		s.note(alters, at, "may reach a prototype or a built-in")
-	} else if ofAMatch(name) {
+	} else if OfAMatch(name) {
 		s.note(readsHidden, at, "")
 	}
 }

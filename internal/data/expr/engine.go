@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dop251/goja"
@@ -14,7 +13,7 @@ import (
 )
 
 const (
-	maxCallDepth  = 2000
+	maxCallDepth  = 10_000 // Node has room for about as many
 	stackExceeded = "Maximum call stack size exceeded"
 )
 
@@ -23,10 +22,10 @@ func newBridge(r *Realm) *bridge {
 		vm:        goja.New(),
 		twins:     map[value.Value]*goja.Object{},
 		originals: map[*goja.Object]value.Value{},
-		viewed:    map[*goja.Object]value.Value{},
-		installed: map[string]bool{},
+		viewed:    map[*goja.Object]viewed{},
+		installed: map[*patch]bool{},
 	}
-	js.vm.SetMaxCallStackSize(maxCallDepth)
+	js.vm.SetMaxCallStackSize(2*maxCallDepth + 1000) // it counts a built-in's call twice
 	now, random := func() time.Time { return time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC) }, rand.New(rand.NewPCG(1, 2)).Float64
 	if r.RealTime {
 		now, random = time.Now, rand.Float64
@@ -52,24 +51,26 @@ func newBridge(r *Realm) *bridge {
 // finds out whether that left state behind.
 func (js *bridge) evaluate(p *Program, bound []Binding, use func(*bridge, func() (goja.Value, error)) error) error {
 	if _, err := p.compiled(); err != nil {
-		return &Error{Message: compilerWording(err), Syntax: true}
+		return err
 	}
-	js.install(p.Source)
+	js.install(p)
+	js.entered = 0
 	js.scope = js.vm.CreateObject(nil)
-	js.bind(js.scope, bound)
+	js.bind(js.scope, bound, p)
 	err := use(js, func() (goja.Value, error) { return js.run(p, js.scope) })
 	if exception, ok := errors.AsType[*goja.Exception](err); ok {
 		err = p.explain(exception, bound)
 	}
-	if !js.stateful && (js.changed(p, bound) || slices.ContainsFunc(js.revived, js.leftState)) {
+	if !js.stateful && (js.reflected || slices.ContainsFunc(js.patterns, moved) || js.changed(bound) || slices.ContainsFunc(js.revived, js.leftState)) {
 		js.stateful = true
 	}
 	return err
 }
 
-func (js *bridge) bind(scope *goja.Object, bound []Binding) {
+// bind gives a program its bindings: constants to a block, and variables to an expression.
+func (js *bridge) bind(scope *goja.Object, bound []Binding, p *Program) {
 	for _, b := range bound {
-		_ = scope.DefineDataProperty(b.Name, js.twin(known(b.Value)), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+		_ = scope.DefineDataProperty(b.Name, js.twin(known(b.Value)), goja.ToFlag(!p.block), goja.FLAG_TRUE, goja.FLAG_TRUE)
 	}
 }
 
@@ -86,23 +87,16 @@ func (js *bridge) run(p *Program, scope *goja.Object) (goja.Value, error) {
 	return call(scope)
 }
 
-// changed reports whether a program may have changed a global, or a value bound for it.
-func (js *bridge) changed(p *Program, bound []Binding) bool {
-	return p.mayChangeGlobals(bound) ||
-		slices.ContainsFunc(bound, func(b Binding) bool {
-			v := known(b.Value)
-			return !primitive(v) && js.view(js.twin(v), 0) != v
-		})
+// changed reports whether a program has changed a value that was bound for it.
+func (js *bridge) changed(bound []Binding) bool {
+	return slices.ContainsFunc(bound, func(b Binding) bool {
+		v := known(b.Value)
+		return !primitive(v) && js.view(js.twin(v), 0) != v
+	})
 }
 
-// mayChangeGlobals goes by the source, since listing goja's globals loads them all.
-func (p *Program) mayChangeGlobals(bound bindings) bool {
-	return strings.Contains(p.Source, "globalThis") || strings.Contains(p.Source, "prototype") ||
-		slices.ContainsFunc(p.assigned, func(name string) bool {
-			_, isBound := bound.Lookup(name, nil)
-			return !isBound && !p.declared[name]
-		})
-}
+// moved reports whether a regular expression will not start its next search at the beginning.
+func moved(re *goja.Object) bool { return re != nil && re.Get("lastIndex").ToBoolean() }
 
 func (js *bridge) throw(class, message string) {
 	thrown, err := js.vm.New(js.vm.Get(class), js.twin(message))
@@ -138,7 +132,7 @@ func (js *bridge) translate(err error) error {
 		return errors.Unwrap(interrupted)
 	}
 	if _, ok := errors.AsType[*goja.StackOverflowError](err); ok {
-		return &Error{Message: stackExceeded, OverBudget: true}
+		return &Error{Message: stackExceeded, OverBudget: true} // it has passed any catch
 	}
 	if exception, ok := errors.AsType[*goja.Exception](err); ok {
 		return describe(exception.Value())

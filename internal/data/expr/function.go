@@ -148,7 +148,7 @@ func (w *walk) statement(s *statement) (result sym.Value, returned bool) {
 	case nests:
 		return w.statements(s.then)
 	case tries:
-		if result, returned = w.statements(s.then); w.state != threw {
+		if result, returned = w.statements(s.then); w.state != threw || w.thrown != nil && w.thrown.Unsupported {
 			return result, returned
 		}
 		w.state, w.thrown = going, nil

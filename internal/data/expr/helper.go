@@ -40,6 +40,7 @@ var _ value.Foreign = (*helper)(nil)
 
 func (h *helper) Text() string                   { return h.code.source }
 func (h *helper) Data() value.Value              { return value.Undefined{} }
+func (h *helper) TypeOf() string                 { return "function" }
 func (h *helper) Truthy() bool                   { return true }
 func (h *helper) Same(other value.Foreign) bool  { return other == h }
 func (h *helper) Equal(other value.Foreign) bool { return other == h }
@@ -182,7 +183,7 @@ func (c *captured) capture(path *sym.Path, p *Program, exported bindings, env En
 
 // revive makes a helper's function again.
 func (js *bridge) revive(h *helper) *goja.Object {
-	js.install(h.code.source)
+	js.install(h.code.program)
 	scope := js.vm.CreateObject(nil)
 	function, err := js.run(h.code.program, scope)
 	if err != nil {
@@ -191,11 +192,11 @@ func (js *bridge) revive(h *helper) *goja.Object {
 	twin := js.pair(h, function.ToObject(js.vm))
 	js.define(twin, "name", h.code.name)
 	js.revived = append(js.revived, h)
-	js.bind(scope, h.captured.bindings) // only now, since it may call itself
+	js.bind(scope, h.captured.bindings, h.code.program) // only now, since it may call itself
 	return twin
 }
 
 // leftState reports whether a call of a helper has changed anything.
 func (js *bridge) leftState(h *helper) bool {
-	return len(js.twins[h].Keys()) > 0 || js.changed(h.code.program, h.captured.bindings)
+	return len(js.twins[h].Keys()) > 0 || js.changed(h.captured.bindings)
 }

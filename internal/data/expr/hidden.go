@@ -17,7 +17,8 @@ import (
 
 var matchNames = strings.Fields("index groups input indices")
 
-func ofAMatch(name string) bool { return slices.Contains(matchNames, name) }
+// OfAMatch reports whether a match has a property of that name besides its items.
+func OfAMatch(name string) bool { return slices.Contains(matchNames, name) }
 
 // lockTests tell an object that is frozen, or the like, from its copy.
 var lockTests = strings.Fields("isFrozen isSealed isExtensible")

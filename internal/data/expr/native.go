@@ -33,6 +33,8 @@ type walk struct {
 	chance   bool   // it has read the clock or drawn a number
 	output   sym.Value
 	calls    int
+	built    int     // bytes of long texts
+	stopped  bool    // goja has been stopped or has refused, so trying a larger piece is no use
 	open     []*Node // the functions that it is in
 	scratch  *Realm  // for operations on known values
 }
@@ -108,7 +110,7 @@ func (w *walk) eval(n *Node) sym.Value {
 
 // retry takes a node at which the walk has given up as one operation, if it can.
 func (w *walk) retry(n *Node) sym.Value {
-	if !w.full || !standsAlone(n) || w.path.Stopped() != nil {
+	if !w.full || w.stopped || !standsAlone(n) || w.path.Stopped() != nil {
 		return sym.Value{}
 	}
 	w.state, w.skipping = going, false
@@ -249,7 +251,7 @@ func (w *walk) field(base sym.Value, name string) sym.Value {
 	switch {
 	case ok && types&sym.Other != 0, isClosure(base), types&builtIn()[name] != 0:
 		return w.giveUp()
-	case ofAMatch(name) && types&sym.Array != 0 && !base.IsQuote():
+	case OfAMatch(name) && types&sym.Array != 0 && !base.IsQuote():
 		return w.giveUp()
 	}
 	return w.path.Get(base, name, w.pos)
@@ -286,7 +288,7 @@ func (w *walk) object(n *Node) sym.Value {
 		switch {
 		case w.state != going || isLocalFunction(v):
 			return w.giveUp()
-		case kid.Kind == Property && w.path != nil && w.path.Types(v)&sym.Other != 0 && methodNames()[kid.Op]:
+		case kid.Kind == Property && w.path.Types(v)&sym.Other != 0 && methodNames()[kid.Op]:
 			return w.giveUp() // see falseMethod
 		case kid.Kind == Property:
 			keys, values = append(keys, kid.Op), append(values, v)
@@ -315,7 +317,7 @@ func (w *walk) list(nodes []*Node) []sym.Value {
 	for _, n := range nodes {
 		if n.Kind != Spread {
 			items = append(items, w.eval(n))
-		} else if spread, ok := w.eval(n.Kids[0]).Items(); ok && len(items)+len(spread) <= maxItems {
+		} else if spread, ok := w.eval(n.Kids[0]).Items(); ok && len(items)+len(spread) <= maxItems/4 {
 			items = append(items, spread...)
 		} else {
 			w.giveUp()

@@ -56,6 +56,14 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 	return yield(n) && !slices.ContainsFunc(n.Kids, func(kid *Node) bool { return !kid.walk(yield) })
 }
 
+// Result returns all that a function literal's body consists of, if that is one expression, or nil.
+func (n *Node) Result() *Node {
+	if n.function == nil {
+		return nil
+	}
+	return n.function.result
+}
+
 // IsLogical reports whether the node is an && or an ||.
 func (n *Node) IsLogical() bool { return n.Kind == Binary && (n.Op == "&&" || n.Op == "||") }
 

@@ -205,6 +205,7 @@ func (w *walk) runNow(pc *parcel, code *Program) sym.Value {
 	case isThrow(err):
 		return w.throw(nil)
 	}
+	w.stopped = true
 	return w.giveUp()
 }
 
@@ -255,7 +256,7 @@ func (pc *parcel) applying(ctx context.Context, code *Program, take func(Block, 
 			return nil, sym.ErrCannotTell
 		}
 		result, err := take(block, err)
-		if contains(result, isForeign) || r.hasOddList() { // the result would be less than it is
+		if contains(result, isForeign) || r.hasOddList() || r.stateful && slices.ContainsFunc(r.js.patterns, moved) { // the result would be less than it is
 			return nil, sym.ErrCannotTell
 		}
 		return result, err

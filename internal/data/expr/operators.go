@@ -10,7 +10,7 @@ import (
 const numeric = sym.Number | sym.NaN
 
 func (w *walk) unary(n *Node) sym.Value {
-	if n.Op == "typeof" && w.full && w.unbound(n.Kids[0]) && w.beyondBasics() {
+	if n.Op == "typeof" && w.full && w.unbound(n.Kids[0]) && Missing(n.Kids[0].Op) == nil && w.beyondBasics() {
 		return sym.Of("undefined")
 	}
 	v := w.eval(n.Kids[0])
@@ -267,8 +267,11 @@ func (w *walk) text(v sym.Value) sym.Value {
 func (w *walk) concat(a, b sym.Value) sym.Value {
 	left, _ := known(a).(string)
 	right, _ := known(b).(string)
+	if size := len(left) + len(right); size > 1<<20 {
+		w.built += size
+	}
 	switch {
-	case w.state != going || len(left)+len(right) > maxText:
+	case w.state != going || w.built > maxText:
 		return w.giveUp()
 	case strings.HasPrefix(right, "\xed") && right >= "\xed\xb0": // it may be the second half of a surrogate pair
 		return w.builtIn(nil, "$0 + $1", converting(sym.String, sym.String), a, b)

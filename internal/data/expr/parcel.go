@@ -33,6 +33,8 @@ type parcel struct {
 	// some may be unknown, or copies that the search has made.
 	objects       int
 	copiedObjects bool
+	// beyondJSON says that it may make a BigInt, or an object that holds itself.
+	beyondJSON bool
 }
 
 // A capture is a name and its value: an argument, a function or a [Func].
@@ -130,6 +132,7 @@ func (w *walk) pack(pc *parcel, code *Node, s scope) (captures []capture) {
 		start, end = math.MinInt, math.MaxInt
 	}
 	for _, e := range survey.effects {
+		pc.beyondJSON = pc.beyondJSON || e.kind == changesData && start <= e.at && e.at < end && !strings.HasPrefix(e.what, "calls sort") && !strings.HasPrefix(e.what, "calls reverse")
 		itself := code.function != nil && e.at == start && e.what == handsOnAFunction
 		if e.showsOutside(start, end) && !itself {
 			pc.note(e.kind, e.what)
@@ -149,6 +152,7 @@ func (w *walk) pack(pc *parcel, code *Node, s scope) (captures []capture) {
 			pc.hint(n.regexp)
 		}
 		pc.hint(n.Value)
+		pc.beyondJSON = pc.beyondJSON || n.Kind != Literal && strings.HasPrefix(n.Op, "Big")
 		if n.Kind == Call {
 			method = n.Kids[0]
 		} else if n != method && (n.Kind == Member || n.Kind == Property) {
@@ -309,6 +313,9 @@ func (w *walk) weighParts(pc *parcel, v sym.Value) {
 	case ok:
 		contains(x, func(inner value.Value) bool {
 			re, isRegexp := inner.(*value.Regexp)
+			if isRegexp && w.realm.holds(re) && moved(w.realm.js.twins[re]) {
+				pc.note(keepsState, "uses a regular expression that keeps its place")
+			}
 			f, _ := inner.(*foreign)
 			ours := f != nil && w.scratch != nil && f.js == w.scratch.js
 			if isRegexp && strings.Contains(re.Flags, "y") || isForeign(inner) && !ours {

@@ -98,7 +98,7 @@ func compileOnce(src string) func() (*goja.Program, error) {
 		if err != nil {
 			return nil, err
 		}
-		return goja.CompileAST(tree, false)
+		return compile(tree)
 	})
 }
 
@@ -117,7 +117,7 @@ func CompileBlock(src string) (*Program, error) {
 		return nil, &Error{Message: "Unexpected token '}'", Syntax: true}
 	}
 	p := &Program{Source: src, block: true, prefix: len(blockStart), survey: surveyOnce(src, true)}
-	p.compiled = sync.OnceValues(func() (*goja.Program, error) { return goja.CompileAST(tree, false) })
+	p.compiled = sync.OnceValues(func() (*goja.Program, error) { return compile(tree) })
 	b := &builder{program: p, shift: len(blockStart) + 1, functions: map[string]*Node{}, built: map[ast.Node]*Node{}}
 	p.Root = &Node{Kind: Other, End: len(src)}
 	statements := function.Body.List[:1:1] // the directive
@@ -139,7 +139,7 @@ func CompileBlock(src string) (*Program, error) {
 	// The native path would accept a constant that is declared twice.
 	if distinct := slices.Compact(slices.Sorted(slices.Values(p.exports))); len(distinct) < len(p.exports) {
 		if _, err := p.compiled(); err != nil {
-			return nil, &Error{Message: compilerWording(err), Syntax: true}
+			return nil, err
 		}
 	}
 	p.helpers = p.findHelpers(b.functions)
@@ -161,11 +161,6 @@ func explainBlock(src string, err error) error {
 		return needsRuntime("await")
 	}
 	return err
-}
-
-func needsRuntime(what string) *Error {
-	return &Error{Unsupported: true, Message: "`" + what + "` needs upstream's TypeScript runtime, which rehearse " +
-		"does not have; keep the block to pure JavaScript, or test with a stand-in component"}
 }
 
 // parse returns the whole tree, and the body of its with statement.
@@ -263,6 +258,14 @@ func (p *Program) Names() []*Node {
 		}
 	}
 	return free
+}
+
+// StartsWithLocal reports whether a node starts with a name that the program declares below its top level.
+func (p *Program) StartsWithLocal(n *Node) bool {
+	for len(n.Kids) > 0 {
+		n = n.Kids[0]
+	}
+	return n.Kind == Name && p.declared[n.Op] && !slices.Contains(p.exports, n.Op)
 }
 
 // Exports returns the names that a block binds.

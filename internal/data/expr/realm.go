@@ -120,7 +120,7 @@ func (r *Realm) Exec(ctx context.Context, p *Program, env Env, pos source.Pos) (
 
 // runKnown runs a program whose inputs are all known.
 func (r *Realm) runKnown(ctx context.Context, p *Program, env Env, pos source.Pos) (Block, error) {
-	if !r.gojaOnly && !r.hasOddList() {
+	if !r.gojaOnly && !r.hasOddList() && (!r.stateful || !r.js.reflected) {
 		w := walk{realm: r, pos: pos, scope: scope{program: p, env: env}}
 		if block := w.run(); w.state == going {
 			return block, nil

@@ -33,7 +33,7 @@ func (r *Realm) search(ctx context.Context, p *Program, env Env, pos source.Pos)
 		return Block{}, w.thrown
 	}
 	if _, err := p.compiled(); err != nil {
-		return Block{}, &Error{Message: compilerWording(err), Syntax: true}
+		return Block{}, err
 	}
 	w.scope = scope{program: p, env: env}
 	return w.wholly(block.Bindings)

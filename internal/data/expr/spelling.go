@@ -53,6 +53,9 @@ func (pc *parcel) spellTest(p *Program, n *Node, test *packedFunction) (name str
 		s.WriteString("\n")
 		s.node(code)
 	}
+	if pc.beyondJSON {
+		s.WriteString(beyondJSON)
+	}
 	return s.String(), negated
 }
 

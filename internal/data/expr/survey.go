@@ -19,6 +19,11 @@ type survey struct {
 	top     map[string]*variable // what a block declares
 	returns []int                // the places of a block's own return statements
 
+	patches []*patch
+	// reflects says that the code may change a built-in, or make an object that is more than
+	// its fields. Only goja can then tell what later code does.
+	reflects bool
+
 	tampered sync.Map // from a parcel, spelt with its arguments, to whether it changed a built-in
 	pieces   sync.Map // from a *Node to its *helperCode
 }
@@ -84,7 +89,7 @@ func (s *survey) changesObjects() bool {
 // surveyOnce parses the source again, since few programs are ever surveyed.
 func surveyOnce(src string, block bool) func() *survey {
 	return sync.OnceValue(func() *survey {
-		s := &surveyor{survey: &survey{uses: map[int]use{}}, shift: len(expressionStart) + 1}
+		s := &surveyor{survey: &survey{uses: map[int]use{}, patches: patchesFor(src)}, shift: len(expressionStart) + 1}
 		if block {
 			_, body, _ := parse(blockStart, src, blockEnd)
 			code := blockFunction(body)
@@ -106,6 +111,7 @@ func surveyOnce(src string, block bool) func() *survey {
 			}
 		}
 		for _, e := range s.effects {
+			s.reflects = s.reflects || e.kind == alters
 			// A reply can spell __proto__, and then groups[key].count++ changes every object.
 			if s.computesKeys && strings.HasPrefix(e.what, setsAProperty) {
 				s.effects = append(s.effects, effect{kind: keepsState, at: e.at, what: e.what + ", which a computed key could make a prototype", target: e.target})
@@ -338,30 +344,16 @@ func (s *surveyor) loop(into ast.ForInto, source ast.Expression, body ast.Statem
 	s.close()
 }
 
-// children visits the nodes in any part of goja's tree, which has no walker.
+// children visits the nodes in any part of goja's tree.
 func (s *surveyor) children(v reflect.Value) {
-	visit := func(part reflect.Value) {
-		if kind := part.Kind(); !part.CanInterface() || (kind == reflect.Pointer || kind == reflect.Interface) && part.IsNil() {
-			return
-		}
-		if node, ok := part.Interface().(ast.Node); ok {
+	for part := range parts(v) {
+		node, isNode := part.Interface().(ast.Node)
+		switch kind := part.Kind(); {
+		case (kind == reflect.Pointer || kind == reflect.Interface) && part.IsNil():
+		case isNode && v.Kind() != reflect.Pointer && v.Kind() != reflect.Interface:
 			s.visit(node, kept)
-		} else {
+		default:
 			s.children(part)
-		}
-	}
-	switch v.Kind() {
-	case reflect.Slice:
-		for i := range v.Len() {
-			visit(v.Index(i))
-		}
-	case reflect.Pointer, reflect.Interface:
-		s.children(v.Elem())
-	case reflect.Struct:
-		for i := range v.NumField() {
-			if name := v.Type().Field(i).Name; name != "DeclarationList" && name != "Label" {
-				visit(v.Field(i))
-			}
 		}
 	}
 }
@@ -369,6 +361,7 @@ func (s *surveyor) children(v reflect.Value) {
 func (s *surveyor) name(n *ast.Identifier, r role) {
 	v := s.resolve(n)
 	s.uses[s.start(n)] = use{v, r}
+	s.reflects = s.reflects || v == nil && n.Name != "arguments" && slices.Contains(hazards, n.Name.String())
 	if v != nil && r == kept && n != s.returned {
 		v.contents().shared = true // whoever gets it may fill it
 	}

@@ -163,7 +163,7 @@ func (r *Realm) watchBuiltIns(ctx context.Context, p *Program, pc *parcel) (done
 		return func() {}
 	}
 	js := r.ownEngine()
-	js.install(p.Source)
+	js.install(p)
 	before := js.builtInParts()
 	r.js = js
 	return func() {

@@ -8,12 +8,9 @@ import (
 	"time"
 )
 
-// Limits on one evaluation. goja counts no steps, so these go by the clock and
-// the heap; they lie far above what any pure computation in a workflow takes.
-const (
-	DefaultTimeLimit = 5 * time.Second
-	maxHeapGrowth    = 192 << 20
-)
+// DefaultTimeLimit bounds one evaluation. goja counts no steps, so its limits go by the
+// clock and the heap; they lie far above what any pure computation in a workflow takes.
+const DefaultTimeLimit = 5 * time.Second
 
 const (
 	watchInterval = 2 * time.Millisecond
@@ -31,6 +28,7 @@ func (js *bridge) watch(ctx context.Context, limit time.Duration, code func() er
 		return err
 	}
 	js.vm.Interrupt(err)
+	js.stopped.Store(true)
 	wait := interruptWait
 	if ctx.Err() != nil { // nothing more will run, so there is no engine to save
 		wait = watchInterval
@@ -38,6 +36,7 @@ func (js *bridge) watch(ctx context.Context, limit time.Duration, code func() er
 	select {
 	case <-done:
 		js.vm.ClearInterrupt()
+		js.stopped.Store(false)
 	case <-time.After(wait):
 		js.abandoned = true
 	}
@@ -59,8 +58,8 @@ func supervise(ctx context.Context, limit time.Duration, done <-chan error) (fin
 		}
 		heap := heapBytes()
 		floor = min(cmp.Or(floor, heap), heap)
-		if heap-floor > maxHeapGrowth {
-			return false, &Error{Message: fmt.Sprintf("JavaScript used more than the limit of %d MiB", maxHeapGrowth>>20), OverBudget: true}
+		if heap-floor > uint64(maxMemory) {
+			return false, outOfMemory()
 		}
 		if time.Since(start) > limit {
 			return false, &Error{Message: fmt.Sprintf("JavaScript ran for longer than the limit of %v", limit), OverBudget: true}

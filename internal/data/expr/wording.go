@@ -2,7 +2,6 @@ package expr
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -15,11 +14,6 @@ var (
 	gojaPosition  = regexp.MustCompile(` at \d+:\d+$`)
 	leadingName   = regexp.MustCompile(`^[\w$]+`)
 )
-
-// hostNames are defined by upstream's runtime, and not by JavaScript.
-const hostNames = "render renderChildren useContent fetch sleep spawn call resource useScope createChannel createSignal " +
-	"suspend Sample Elicitation Deno process require setTimeout Buffer Intl URL URLSearchParams TextEncoder TextDecoder " +
-	"atob btoa crypto performance"
 
 // describe words a thrown value as V8 would.
 func describe(thrown goja.Value) (e *Error) {
@@ -36,20 +30,41 @@ func describe(thrown goja.Value) (e *Error) {
 		if name, ok := strings.CutSuffix(e.Message, " is not defined"); ok {
 			return notDefined(name)
 		}
-	case "TypeError":
-		e.Message = readOfNothing.ReplaceAllString(e.Message, "Cannot read properties of $2 (reading '$1')")
-		if e.Message == "No initial value" {
-			e.Message = "Reduce of empty array with no initial value"
-		} else if strings.HasPrefix(e.Message, "Could not convert &{") { // goja goes on with addresses
-			e.Message = "Cannot convert object to primitive value"
+	case "RangeError":
+		if e.Message == outOfRoomToBacktrack {
+			return outOfMemory()
 		}
+	case "TypeError":
+		e.Message = typeErrorWording(e.Message)
 	}
 	return e
 }
 
+func typeErrorWording(message string) string {
+	switch {
+	case message == "No initial value":
+		return "Reduce of empty array with no initial value"
+	case strings.HasPrefix(message, "Could not convert &{"): // goja goes on with addresses
+		return "Cannot convert object to primitive value"
+	}
+	return readOfNothing.ReplaceAllString(message, "Cannot read properties of $2 (reading '$1')")
+}
+
+// reword gives a caught error V8's words, and throws on one that V8 would not have had.
+func reword(thrown goja.Value) {
+	if o, ok := thrown.(*goja.Object); ok && o.ClassName() == "Error" && goja.IsString(o.Get("message")) {
+		switch message := o.Get("message").String(); {
+		case message == outOfRoomToBacktrack:
+			panic(outOfMemory())
+		case typeErrorWording(message) != message:
+			_ = o.Set("message", typeErrorWording(message))
+		}
+	}
+}
+
 func notDefined(name string) *Error {
-	if slices.Contains(strings.Fields(hostNames), name) {
-		return needsRuntime(name)
+	if refusal := Missing(name); refusal != nil {
+		return refusal
 	}
 	return &Error{Message: name + " is not defined", Unbound: true}
 }

@@ -17,6 +17,8 @@ func Clone(v Value) Value {
 		return List(lists.Map(parts, Clone)...)
 	case v.Kind() == RecordKind && len(keys) == len(parts):
 		return Record(keys, lists.Map(parts, Clone))
+	case v.Kind() == RecordKind:
+		return Overlay(parts[len(keys)], keys, lists.Map(parts[:len(keys)], Clone))
 	case v.Kind() == PlainKind:
 		return v.with(value.Clone(v.known))
 	}

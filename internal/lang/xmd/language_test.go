@@ -75,7 +75,7 @@ func componentExamples() []example {
 		{"wrong props", "<C b />\n-- C.md --\n---\nrequired: [a]\nprops: {a: {}}\n---\n", " !broken main.md:1:1: Prop validation failed for <C />:\n  - \"/a\" must have required property 'a'\n  - \"/b\" must NOT have additional properties"},
 		{"a wrong value", "<C a />\n-- C.md --\n---\nprops: {a: {type: string}}\n---\n", " !raised main.md:1:1: Prop validation failed for <C />:\n  - \"/a\" must be string"},
 		{"a built-in's props", `<Prompt agent={1} />`, " !broken main.md:1:1: Prop validation failed for <Prompt />:\n  - \"/agent\" must be string"},
-		{"a prop must be data", `<Show p={props.x} />` + show, ` !raised main.md:1:1: Expression prop "p" on <Show /> evaluated to a non-serializable value (undefined). Props must be JSON-serializable.`},
+		{"a prop must be data", `<Show p={() => 1} />` + show, ` !raised main.md:1:1: Expression prop "p" on <Show /> evaluated to a non-serializable value (function). Props must be JSON-serializable.`},
 		{"props are copies", "<Let as=\"l\" value={[1]} /><Loop max={2}><C p={l} q={[1]} /></Loop>{l}\n-- C.md --\n---\nprops: {p: {}, q: {}}\n---\n´´´js eval\nprops.p.push(2); props.q.push(3)\n´´´\n{props.p};{props.q};", "1, 2;1, 3;1, 2;1, 3;1"},
 		{"as binds untrimmed text", "<C as=\"x\" />[{x}]\n-- C.md --\na\n", "[a\n]"},
 		{"as must be literal", `<Show as={x} />` + show, ` !broken main.md:1:1: Prop "as" on <Show /> must be a string literal.`},
@@ -123,7 +123,7 @@ func errorExamples() []example {
 func effectExamples() []example {
 	const elicit = `<Elicit schema={{type: "number"}} as="a">`
 	return []example{
-		{"agents and sessions nest", `<Agent name="a"><Session name="s"><Prompt>1</Prompt><Agent name="b"><Session><Ask /></Session></Agent><Prompt text="3" agent="c" session="t" /></Session></Agent>` + "\n-- Ask.md --\n<Prompt>2</Prompt>", "(a/s 1)(b/s 2)(c/t 3)"},
+		{"agents and sessions nest", `<Agent name="a"><Session name="s"><Prompt>1</Prompt><Session><Ask /></Session><Prompt text="3" agent="c" session="t" /></Session></Agent>` + "\n-- Ask.md --\n<Prompt>2</Prompt>", "(a/s 1)(a/s 2)(c/t 3)"},
 		{"state is carried between turns", `<Let as="n" value={0} /><Loop max={3}><Prompt>say {n}</Prompt><Let as="n" value={n + 1} /></Loop>`, "012"},
 		{"a reply is never scanned", `<Let as="x">1</Let><Let as="p" value="say **<If /> {x}" /><Prompt text={p} />`, "**<If /> {x}"},
 		{"a failed turn fails the run at its end", `<Prompt>fail</Prompt>, <Prompt as="x">fail</Prompt>{x}.`, "partial, partial. !raised main.md:1:1: 2 agent prompt(s) failed"},

@@ -179,6 +179,17 @@ func TestPathsCoverEveryRun(t *testing.T) {
 		{"equality", anyJSON + `<Test><AssertEquals actual={v} expected={0} msg={r} /></Test><Test><AssertNotStrictEquals actual={v} expected="a" /></Test>`, 0, ""},
 		{"assertions on text", anyJSON + `<Test><AssertStringIncludes actual={v}>a</AssertStringIncludes></Test><AssertMatch actual={r} expected={/^\d/} />`, 0, ""},
 		{"other assertions", anyJSON + `<AssertExists actual={v} /><Assert expr={v} /><AssertLess actual={r.length} expected={3} />`, 0, ""},
+		{"a prop that may be left out", anyJSON + `<C p={v?.a} /><Prompt text={typeof v === "string" ? v : undefined} />` + withProp("{default: d}", `<Json value={props.p} />`), 0, ""},
+		{"a session of either agent", typed + `<Agent name="a"><Session><Prompt agent={v.e}>x</Prompt></Session></Agent>`, unusable + 2, ""},
+		{"copies", typed + `<Let as="l" value={[{e: v.e}]} /><Each in={l} let="i"><If condition={l.indexOf(i) < 0}>copy</If></Each>`, 0, ""},
+		{"a changed copy", typed + `<Let as="l" value={[2, 1]} /><C p={l} />{l}` + withProp("{}", `<Let as="s" value={props.p.sort()} />`), 0, ""},
+		{"a frozen object", typed + `<Let as="o" value={Object.freeze({n: v.n})} /><Let as="m" value={o.n = 7} />{o.n}`, 0, ""},
+		{"a pattern that moves on", typed + `<Let as="o" value={{re: /a/g}} /><Json value={[o.re.test("aa"), v.e.replace(o.re, ""), o.re.lastIndex]} />`, 0, ""},
+		{"a patched built-in", typed + `<Let as="f" value={String.prototype.trim = () => "p"} /><Json value={" a".trim()} />`, 0, ""},
+		{"a match and its items", typed + `<Test><AssertEquals actual={v.e.match(/a/)} expected={["a"]} /></Test>`, 0, ""},
+		{"a BigInt in a prop", typed + `<C p={{big: v.ok && BigInt(v.n)}} />` + withProp("{}", ""), 0, ""},
+		{"a caught overflow", typed + "\n´´´js eval\nfunction f() { f(); }\ntry { if (v.ok) f(); } catch { output('deep'); }\n´´´", 0, ""},
+		{"output after a block", typed + "\n´´´js eval\nconst z = v.s;\n´´´\n<Json value={typeof output} />", unusable + 1, ""},
 		{"an error that is expected", replied + `<AssertThrows message="token" as="e"><Parse schema={{}} as="v">{r}</Parse></AssertThrows><Json value={e} />`, 0, ""},
 	}
 	for _, test := range tests {

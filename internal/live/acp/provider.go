@@ -85,6 +85,7 @@ func (p Patience) withDefaults() Patience {
 // A Turn is a prompt, with what is needed to take its conversation up again.
 type Turn struct {
 	Agent, Session string
+	TempDir        string // as [trace.TempDirOption] gives it
 	Request
 	Timeout time.Duration // zero means none
 	// Workspace and LastMessage are as in [providers.Prompt].
@@ -157,7 +158,7 @@ func (p *Provider) Prompt(ctx context.Context, turn Turn) (Reply, error) {
 	if p.conversations == nil {
 		p.conversations, p.late, p.unbound = map[[2]string]*conversation{}, map[string]bool{}, map[string]bool{}
 	}
-	key := [2]string{turn.Agent, turn.Session}
+	key := [2]string{turn.Agent, turn.ownSession()}
 	c := p.conversations[key]
 	if c != nil && (p.isLate(turn.Agent, c) || c.grant.access != turn.Workspace) {
 		p.drop(key)
@@ -179,6 +180,14 @@ func (p *Provider) Prompt(ctx context.Context, turn Turn) (Reply, error) {
 		err = fmt.Errorf("agent %s: %w", turn.conversation(), err)
 	}
 	return reply, err
+}
+
+// ownSession tells a turn's session from those of that name in other directories.
+func (t Turn) ownSession() string {
+	if t.TempDir == "" {
+		return t.Session
+	}
+	return t.Session + "\x00" + t.TempDir
 }
 
 func (t Turn) conversation() string {
@@ -228,7 +237,7 @@ func (p *Provider) prepare(turn Turn) (folder string, _ *Projection, _ error) {
 	if err != nil {
 		return "", nil, err
 	}
-	if folder, err = p.Root.MakeFolder(p.Identity(turn.Agent, turn.Session)); err != nil {
+	if folder, err = p.Root.MakeFolder(p.Identity(turn.Agent, turn.ownSession())); err != nil {
 		return "", nil, err
 	}
 	return folder, projection, projection.Into(folder)

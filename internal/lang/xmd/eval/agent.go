@@ -10,9 +10,11 @@ import (
 	"github.com/rehearse/rehearse/providers"
 )
 
-// Upstream's defaults for the root provider, and that provider's name.
+// DefaultAgent gets the prompts that name none, unless a run chooses another.
+const DefaultAgent = "codex"
+
+// Upstream's default for the root provider, and that provider's name.
 const (
-	defaultAgent          = "codex"
 	defaultPermissionMode = "approve-reads"
 	rootProvider          = "acpx"
 )
@@ -47,20 +49,18 @@ func (m *machine) agents(call func(*providers.Recorder)) {
 func (m *machine) selectAgent(f *frame, attribute string) (agent string, err error) {
 	name, named := m.name(f, attribute)
 	if !named {
-		if outer := m.enclosing(agentRole | providerRole | testAgentRole); outer != nil {
-			name = outer.text
-		}
+		name = m.nearestAgent()
 	}
 	m.agents(func(seam *providers.Recorder) { agent, err = seam.SelectAgent(m.ctx, providers.Selection{Name: name}) })
 	return agent, err
 }
 
-// session returns the frame of the current provider's nearest <Session>, or nil.
-func (m *machine) session() *frame {
-	if f := m.enclosing(sessionRole | providerRole | testAgentRole); f != nil && f.kind.role == sessionRole {
-		return f
+// nearestAgent returns the agent of the enclosing elements, or "" for the provider's default.
+func (m *machine) nearestAgent() string {
+	if outer := m.enclosing(agentRole | providerRole | testAgentRole); outer != nil {
+		return outer.text
 	}
-	return nil
+	return ""
 }
 
 func stepAgent(m *machine, f *frame) *failure {
@@ -72,27 +72,6 @@ func stepAgent(m *machine, f *frame) *failure {
 		return m.failEffect(err)
 	}
 	f.text = agent
-	return f.expandContent()
-}
-
-func stepSession(m *machine, f *frame) *failure {
-	if f.phase == expanded {
-		return m.endWrapper(f)
-	}
-	name, named := m.name(f, "name")
-	if outer := m.session(); !named && outer != nil {
-		f.session, f.text, f.held = outer.session, outer.text, outer.held
-		return f.expandContent()
-	}
-	var session providers.Session
-	var err error
-	m.agents(func(seam *providers.Recorder) {
-		session, err = seam.SelectSession(m.ctx, providers.Selection{Name: name})
-	})
-	if err != nil {
-		return m.failEffect(err)
-	}
-	f.session = session
 	return f.expandContent()
 }
 
@@ -168,8 +147,10 @@ func (m *machine) turn(f *frame) *failure {
 	if e != nil {
 		return m.fail(e)
 	}
-	var reply sym.Value
-	var err error
+	reply, err := sym.Of(""), m.checkSession(f)
+	if err != nil {
+		return m.endTurn(f, reply, err)
+	}
 	if e := m.timed(func(ctx context.Context) {
 		m.agents(func(*providers.Recorder) { reply, err = m.input.Outside().Prompt(ctx, f.node.pos, prompt, m.request) })
 	}); e != nil {
@@ -181,6 +162,10 @@ func (m *machine) turn(f *frame) *failure {
 	if e := m.receive(f.node, "the reply", reply); e != nil {
 		return m.fail(e)
 	}
+	return m.endTurn(f, reply, err)
+}
+
+func (m *machine) endTurn(f *frame, reply sym.Value, err error) *failure {
 	if errors.Is(err, providers.ErrLimit) {
 		return m.fail(f.node.overBudget("%v", err))
 	}
@@ -200,10 +185,11 @@ func (w *Workflow) Grants() workflow.Grants { return w.sources.Grants }
 
 func (m *machine) prompt(f *frame) (providers.Prompt, *failure) {
 	prompt := providers.Prompt{Agent: f.text, Workspace: m.workflow.Grants()[f.text]}
-	if name, named := m.name(f, "session"); named {
-		prompt.Session.Name = name
-	} else if outer := m.session(); outer != nil {
+	if outer := m.sessionOf(f); outer != nil {
 		prompt.Session = outer.session
+	} else {
+		prompt.Session.Name, _ = m.name(f, "session")
+		prompt.Session.TempDir = m.tempDirNumber()
 	}
 	if policy := m.enclosing(permissionRole); policy != nil {
 		prompt.PermissionMode = policy.text

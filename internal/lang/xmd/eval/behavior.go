@@ -102,7 +102,7 @@ func stepWhenPrompt(m *machine, f *frame) *failure {
 	n := f.node
 	switch f.phase {
 	case starting:
-		if fault := whenPromptFault(m, n); fault != "" {
+		if fault := whenPromptFault(m, f); fault != "" {
 			return m.rejectOwn(n.misuse("<WhenPrompt> %s", fault))
 		}
 		return f.expandContent()
@@ -130,8 +130,8 @@ func stepWhenPrompt(m *machine, f *frame) *failure {
 	return halted(n, s.wait)
 }
 
-func whenPromptFault(m *machine, n *node) string {
-	switch given := n.attr("template") != nil; {
+func whenPromptFault(m *machine, f *frame) string {
+	switch n, given := f.node, m.arg(f, "template") != nil; {
 	case m.stage == nil:
 		return "is valid only in a behavior document; name this file in <TestAgent.Scenario>, or after a scenario's word `agent`."
 	case given && !n.selfClosing:

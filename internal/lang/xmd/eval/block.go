@@ -44,7 +44,7 @@ func (c *compiler) compileBlock(s *syntax.Block) *node {
 	case e != nil:
 		n.faults, c.doc.faults = []*failure{e}, append(c.doc.faults, e)
 	case n.block.terminal == "eval":
-		if c.doc.evals = true; modifiers[len(modifiers)-1].Name == "eval" {
+		if modifiers[len(modifiers)-1].Name == "eval" {
 			n.block.script = sync.OnceValues(func() (*expr.Program, *failure) { return compileScript(n, s.Source) })
 			c.doc.blocks = append(c.doc.blocks, n)
 		} else {
@@ -170,6 +170,7 @@ func stepBlock(m *machine, f *frame) *failure {
 
 func (m *machine) runScript(f *frame) *failure {
 	n, b := f.node, f.node.block
+	m.bind(outputName, expr.SpentOutput()) // as upstream does, even if the block fails
 	program, e := m.script(n)
 	if e != nil {
 		return m.reject(e)
@@ -180,7 +181,7 @@ func (m *machine) runScript(f *frame) *failure {
 		ctx, cancel = context.WithTimeout(ctx, b.timeout)
 		defer cancel()
 	}
-	result, err := m.realm.Exec(ctx, program, (*environment)(m), n.pos)
+	result, err := m.realm.Exec(ctx, program, (*blockEnvironment)(m), n.pos)
 	if halt := m.asHalt(err); halt != nil {
 		return halt
 	}

@@ -99,7 +99,7 @@ func (k *kind) takesPlainly(n *node) bool {
 // plainlyValid spares most built-ins the cost of a schema.
 func (m *machine) plainlyValid(f *frame) bool {
 	for i := range f.node.attrs {
-		if want := f.node.attrs[i].types; want != 0 && !m.path.Types(m.args[f.args+i]).Within(want) {
+		if arg, want := m.args[f.args+i], f.node.attrs[i].types; absent(arg) || want != 0 && !m.path.Types(arg).Within(want) {
 			return false
 		}
 	}
@@ -128,7 +128,7 @@ func (b *builtin) propsSchema() value.Value {
 // arg returns the value of a built-in's attribute, or nil if it is absent.
 func (m *machine) arg(f *frame, name string) *sym.Value {
 	for i := range f.node.attrs {
-		if f.node.attrs[i].name == name {
+		if a := &f.node.attrs[i]; a.name == name && (a.operand || !absent(m.args[f.args+i])) {
 			return &m.args[f.args+i]
 		}
 	}

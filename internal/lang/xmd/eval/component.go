@@ -74,7 +74,7 @@ func stepRoot(m *machine, f *frame) *failure {
 	if len(issues) > 0 {
 		return m.reject(wrongProps(f.node, knownMisfit(issues, props)))
 	}
-	m.startBody(f, f.doc.title, m.detach(props))
+	m.startBody(f, f.doc.title, sym.Clone(props))
 	f.scopes++ // Vars reads the root's scope after the run
 	return nil
 }
@@ -141,7 +141,7 @@ func (m *machine) componentProps(f *frame) (sym.Value, *failure) {
 	case f.doc.Returns != nil && f.node.as == "":
 		return props, needsBinding(f.node)
 	}
-	return m.detach(props), nil
+	return sym.Clone(props), nil
 }
 
 func needsBinding(n *node) *failure {
@@ -211,7 +211,7 @@ func (m *machine) checkResult(n *node, owner *frame, result sym.Value) (sym.Valu
 	if wrong != nil {
 		return result, n.invalid("Return validation failed for <"+owner.node.name+" />:", wrong)
 	}
-	return m.detach(v), nil
+	return sym.Clone(v), nil
 }
 
 // stepContent expands the children that a component was given. They see the

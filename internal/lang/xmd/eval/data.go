@@ -161,6 +161,9 @@ func stepJSON(m *machine, f *frame) *failure {
 	if e != nil {
 		return m.fail(e)
 	}
+	if m.realm.BreaksJSON(v, n.pos) {
+		return m.fail(n.errorf("<Json> serialization of this value failed."))
+	}
 	text := m.path.Apply(indentedOp, v)
 	if m.path.Types(v)&(sym.Undefined|sym.Other) != 0 && (m.path.Is(v, sym.Undefined, n.pos) || m.path.Is(v, sym.Other, n.pos) && !m.path.Decide(text, n.pos)) {
 		return m.fail(n.errorf("<Json> serialization produced no JSON text for this value."))

@@ -63,6 +63,7 @@ func (m *machine) startEach(f *frame) *failure {
 	if n.as != "" {
 		f.collect()
 	}
+	list = sym.Clone(list)
 	switch known, ok := list.Known(); {
 	case ok:
 		f.held, f.limit = list, len(value.ItemsAt(known))

@@ -28,7 +28,7 @@ type frame struct {
 	// The rest is the element's own state. A kind uses few of the fields:
 	//   - count and limit: rounds of a <Loop>, items of an <Each>, matchers of
 	//     <Answers>; for a component, whether its slots' faults have been raised,
-	//     and the scope that its children see
+	//     and the scope that its children see; the number of a <TempDir>
 	//   - flag: a <Loop> has met its <Break>, <Answers> delegates, a component's
 	//     <Output> is discarded, a <Testing> has skipped a test
 	//   - text: the agent, directory, permission mode or test name that it sets

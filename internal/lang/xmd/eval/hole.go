@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
@@ -48,19 +49,27 @@ const holders = sym.Object | sym.Array
 func (m *machine) follow(v sym.Value, path []string) (_ sym.Value, rest []string) {
 	for i, key := range path {
 		holder := m.realm.Current(v)
-		switch known, _ := holder.Known(); known := known.(type) {
-		case *value.Object:
+		known, _ := holder.Known()
+		if _, isObject := known.(*value.Object); isObject {
 			v = sym.Field(holder, key)
 			continue
-		case value.Foreign:
-			holder = like(holder, known.Data())
 		}
-		if !m.path.Types(holder).Within(holders) {
+		if field, ok := m.realm.HiddenField(holder, key); ok {
+			v = field
+			continue
+		}
+		if !m.path.Types(holder).Within(holders) || m.hidesField(holder, path[i:]) {
 			return v, path[i:]
 		}
 		v = m.path.Own(holder, key)
 	}
 	return v, nil
+}
+
+// hidesField reports whether a path into an unknown value may lead through a part of
+// a match that only JavaScript can see.
+func (m *machine) hidesField(v sym.Value, path []string) bool {
+	return isUnknown(v) && len(path) > 0 && expr.OfAMatch(path[0]) && !v.IsQuote() && m.path.Types(v)&(sym.Array|sym.Other) != 0 && m.realm.MayHide(v)
 }
 
 // show returns the text of a hole, given what [machine.follow] has found.
@@ -80,6 +89,10 @@ func (m *machine) show(v sym.Value, rest []string, early bool, verbatim string) 
 		})
 		// A hole that leads nowhere stays as the author wrote it, and is then no quote.
 		op.Quotes, op.What = early, verbatim+", where a part of the path may be absent"
+		if slices.ContainsFunc(rest, expr.OfAMatch) && !v.IsQuote() && m.realm.MayHide(v) {
+			op.Quotes, op.Apply = false, nil // it would be given a copy of the match
+			return m.path.Apply(op, v, m.path.Fresh(verbatim+", a part of a match", sym.String))
+		}
 		return m.path.Apply(op, v)
 	case early && types&(sym.Nullish|sym.Array) != 0:
 		return m.path.Apply(earlyTextOp, v)

@@ -75,7 +75,6 @@ type Document struct {
 	faults    []*failure
 	scripts   []scriptAttr
 	blocks    []*node  // the eval blocks that can be compiled before a run
-	evals     bool     // it has an eval block
 	binds     []string // the names that its elements and commands may bind
 	// writesCode says that it has an eval block whose text is interpolated first.
 	writesCode bool

@@ -152,10 +152,9 @@ type Workflow struct {
 	docs    []*Document
 	targets map[string]target
 	names   []string // of docs, and of the files that did not load
-	// shadows says that a file replaces a built-in, and scripted that a document
-	// has an eval block.
-	shadows, scripted bool
-	bindable          func() []string // see listBindable
+	// shadows says that a file replaces a built-in.
+	shadows  bool
+	bindable func() []string // see listBindable
 }
 
 // Load links a root document. name may end in "#Section".
@@ -181,7 +180,6 @@ func (l *Library) LoadWith(variant *Document, sources workflow.Sources, name str
 		docs: []*Document{root}, names: []string{root.Syntax.File.Name},
 	}
 	for i := 0; i < len(w.docs); i++ {
-		w.scripted = w.scripted || w.docs[i].evals
 		for _, name := range w.docs[i].uses {
 			if _, linked := w.targets[name]; !linked {
 				w.link(name, document)
@@ -240,6 +238,7 @@ func (w *Workflow) listBindable() []string {
 		}
 		names = append(names, doc.binds...)
 		for _, n := range doc.blocks {
+			names = append(names, outputName)
 			if program, e := n.block.script(); e == nil {
 				names = append(names, program.Exports()...)
 			}

@@ -46,6 +46,7 @@ type machine struct {
 	trials    int    // how many trials of an <Each> this run lies within
 
 	steps, effects int
+	tempDirs       int // that have had a conversation
 	raised         int // errors, of which only the change within one step of the search counts
 	result         sym.Value
 	failure        *failure // why the run ended, if it failed
@@ -56,7 +57,7 @@ func (w *Workflow) Start(input workflow.Input) workflow.Machine { return w.start
 
 func (w *Workflow) start(input workflow.Input) *machine {
 	input.MaxSteps = cmp.Or(input.MaxSteps, workflow.DefaultMaxSteps)
-	input.Config.DefaultAgent = cmp.Or(input.Config.DefaultAgent, defaultAgent)
+	input.Config.DefaultAgent = cmp.Or(input.Config.DefaultAgent, DefaultAgent)
 	input.Config.PermissionMode = cmp.Or(input.Config.PermissionMode, defaultPermissionMode)
 	if input.Seam == nil {
 		input.Seam = &providers.Recorder{}

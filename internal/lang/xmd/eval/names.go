@@ -35,7 +35,7 @@ func (w *Workflow) Names() workflow.Names {
 			case e.Name == "Prompt":
 				add(&names.Sessions, e.Attr("session"))
 				if add(&names.Agents, e.Attr("agent")); e.Attr("agent") == nil {
-					names.Agents = append(names.Agents, defaultAgent)
+					names.Agents = append(names.Agents, DefaultAgent)
 				}
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
@@ -18,7 +19,7 @@ import (
 // element as element.
 func (m *machine) evaluate(n *node, element string, a *attr) (sym.Value, *failure) {
 	if a.code == nil {
-		return m.detach(sym.Of(a.literal)), nil
+		return sym.Of(a.literal), nil
 	}
 	return m.run(n, element, a)
 }
@@ -59,7 +60,8 @@ func scriptFailure(n *node, prefix string, err error) *failure {
 	return e
 }
 
-// evaluateProp returns an attribute's value as if copied through JSON.
+// evaluateProp returns an attribute's value as if copied through JSON, or undefined,
+// which leaves the prop out. What JavaScript is to see still needs [sym.Clone].
 func (m *machine) evaluateProp(n *node, a *attr) (sym.Value, *failure) {
 	v, e := m.evaluate(n, n.name, a)
 	if _, isText := knownText(v); e != nil || a.code == nil || isText {
@@ -68,12 +70,22 @@ func (m *machine) evaluateProp(n *node, a *attr) (sym.Value, *failure) {
 	if v, e = m.current(n, v); e != nil {
 		return v, e
 	}
+	if m.path.Is(v, sym.Undefined, n.pos) {
+		return sym.Of(value.Undefined{}), nil
+	}
 	copied := m.path.Copy(v, n.pos)
-	if m.path.Is(copied, sym.Undefined, n.pos) {
+	if m.path.Is(copied, sym.Undefined, n.pos) || m.realm.BreaksJSON(v, n.pos) {
 		return v, n.failureAfter(`Expression prop "`+a.name+`" on <`+n.name+` /> evaluated to a non-serializable value (`,
 			sym.Concat(m.typeOf(v), sym.Of("). Props must be JSON-serializable.")))
 	}
-	return m.detach(copied), nil
+	return copied, nil
+}
+
+// absent reports whether the value of a prop leaves it out.
+func absent(prop sym.Value) bool {
+	known, ok := prop.Known()
+	_, undefined := known.(value.Undefined)
+	return ok && undefined
 }
 
 // evaluateAttrs pushes the values of a component's or a built-in's attributes.
@@ -100,7 +112,7 @@ func (m *machine) props(f *frame) sym.Value {
 	var few [8]sym.Value
 	names, values := make([]string, 0, len(few)), few[:0]
 	for i := range f.node.attrs {
-		if a := &f.node.attrs[i]; a.isProp(f.kind) {
+		if a := &f.node.attrs[i]; a.isProp(f.kind) && !absent(m.args[f.args+i]) {
 			names, values = append(names, a.name), append(values, m.args[f.args+i])
 		}
 	}
@@ -112,14 +124,16 @@ func (a *attr) isProp(k *kind) bool { return a.name != "slot" && (k.builtin == n
 // wrongProps returns the failure of an element whose props do not meet their schema.
 func wrongProps(n *node, wrong *misfit) *failure {
 	e := n.invalid("Prop validation failed for <"+n.name+" />:", wrong)
-	if slices.ContainsFunc(wrong.known, namesWrongProp) {
+	if slices.ContainsFunc(wrong.known, func(issue schema.Issue) bool {
+		// A required prop that is written is missing only when its value is undefined.
+		return namesWrongProp(issue) && n.attr(value.As[string](issue.Params, "missingProperty")) == nil
+	}) {
 		e.Cause = workflow.Broken
 	}
 	return e
 }
 
-// namesWrongProp reports whether an issue is with the call itself, whatever
-// values it is given.
+// namesWrongProp reports whether an issue is with which props are given.
 func namesWrongProp(issue schema.Issue) bool {
 	return issue.InstancePath == "" && (issue.Keyword == "required" || issue.Keyword == "additionalProperties")
 }
@@ -144,13 +158,4 @@ func (a *attr) constant() bool {
 	}
 	code, err := a.code()
 	return err == nil && len(code.Names()) == 0
-}
-
-// detach gives data an identity of its own, as upstream's copies have. Only
-// JavaScript that changes data can tell, so other runs go on sharing.
-func (m *machine) detach(v sym.Value) sym.Value {
-	if m.workflow.scripted || m.realm.Stateful() {
-		return sym.Clone(v)
-	}
-	return v
 }

@@ -22,15 +22,31 @@ func nullish(m *machine, actual, _ sym.Value) (bool, error) {
 }
 
 func equal(m *machine, actual, expected sym.Value) (bool, error) {
+	a, aKnown := actual.Known()
+	b, bKnown := expected.Known()
+	switch {
+	case aKnown && bKnown:
+		return m.realm.Equal(a, b), nil
+	case m.bothMayBeObjects(actual, expected) && (m.realm.MayHide(actual) || m.realm.MayHide(expected)):
+		return m.path.Decide(m.path.Fresh("whether two objects differ in more than their items and fields", sym.Boolean), m.top().node.pos), nil
+	}
 	return m.equalBy(deepEqualOp, m.realm.Current(actual), m.realm.Current(expected)), nil
 }
 
 func same(m *machine, actual, expected sym.Value) (bool, error) {
-	if m.path != nil && !m.path.Types(actual).Within(sym.Primitive) && !m.path.Types(expected).Within(sym.Primitive) {
-		// The search does not follow the identity of objects.
+	switch {
+	case !m.bothMayBeObjects(actual, expected):
+		return m.equalBy(sameOp, actual, expected), nil
+	case m.path != nil: // the search does not follow the identity of objects
 		return m.path.Decide(m.path.Fresh("whether two objects are the same one", sym.Boolean), m.top().node.pos), nil
 	}
-	return m.equalBy(sameOp, actual, expected), nil
+	a, _ := actual.Known()
+	b, _ := expected.Known()
+	return m.realm.Same(a, b), nil
+}
+
+func (m *machine) bothMayBeObjects(a, b sym.Value) bool {
+	return !m.path.Types(a).Within(sym.Primitive) && !m.path.Types(b).Within(sym.Primitive)
 }
 
 var deepEqualOp, sameOp = equalityOp("deep equality", value.StrictlyEqual), equalityOp("Object.is", value.Same)

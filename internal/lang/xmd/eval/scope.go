@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -152,6 +153,20 @@ func (e *environment) Lookup(name string, path []string) (sym.Value, bool) {
 	return m.fallThrough(at.scope, at.caller, at.caller != none, name, path).unpack()
 }
 
+// outputName is bound by every eval block, to the function with which it renders.
+const outputName = "output"
+
+// A blockEnvironment is what an eval block can see. The block has its own output.
+type blockEnvironment machine
+
+// Lookup implements the environment of package expr.
+func (e *blockEnvironment) Lookup(name string, path []string) (sym.Value, bool) {
+	if name == outputName {
+		return sym.Value{}, false
+	}
+	return (*environment)(e).Lookup(name, path)
+}
+
 func (b *binding) unpack() (sym.Value, bool) {
 	if b == nil {
 		return sym.Value{}, false
@@ -173,7 +188,7 @@ func (m *machine) Vars() *value.Object {
 	if len(m.scopes) > 0 {
 		for i := range m.scopeEnd(0) {
 			b := m.bindings.At(i)
-			if known, ok := m.realm.Current(b.value).Known(); ok {
+			if known, ok := m.realm.Current(b.value).Known(); ok && !expr.IsSpentOutput(known) {
 				vars.Set(b.name, known)
 			}
 		}

@@ -59,7 +59,7 @@ func (m *machine) forkable() bool {
 // that two different states cannot run together.
 func (m *machine) Key(key *sym.Key) {
 	k := keyWriter{key}
-	k.ints(len(m.frames), len(m.args), len(m.scopes), len(m.resources), len(m.tests), bits(m.forkable()))
+	k.ints(len(m.frames), len(m.args), len(m.scopes), len(m.resources), len(m.tests), m.tempDirs, bits(m.forkable()))
 	for i := range m.frames {
 		k.frame(&m.frames[i])
 	}
@@ -159,6 +159,7 @@ func (k keyWriter) frame(f *frame) {
 	case sessionRole:
 		k.Text(f.session.Name)
 		k.Text(f.session.Dir)
+		k.ints(f.session.TempDir)
 	case answersRole:
 		k.ints(len(f.answers))
 		for _, a := range f.answers {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -37,8 +36,9 @@ type scenario struct {
 
 // A conversation is what has a behaviour of its own.
 type conversation struct {
-	agent, session, dir string
-	inTest              bool
+	agent   string
+	session providers.Session
+	inTest  bool
 }
 
 func (a *testAgent) clone() *testAgent { return &testAgent{scenarios: slices.Clip(a.scenarios)} }
@@ -119,25 +119,15 @@ func (scriptedAgents) SelectAgent(_ context.Context, selection providers.Selecti
 	return selection.Name, nil
 }
 
-// SelectSession ties the session to the current agent and directory, which it
-// notes in the frame of the <Session>.
 func (a scriptedAgents) SelectSession(_ context.Context, selection providers.Selection) (providers.Session, error) {
-	f := a.run.top()
-	f.text, f.held = a.run.enclosing(agentRole|testAgentRole).text, sym.Of(a.run.dir())
-	_, err := a.find(f.text, selection.Name)
+	_, err := a.find(a.run.nearestAgent(), selection.Name)
 	return providers.Session{Name: selection.Name}, err
 }
 
 func (a scriptedAgents) Prompt(ctx context.Context, prompt providers.Prompt) (providers.Reply, error) {
 	m := a.run
-	c := conversation{prompt.Agent, prompt.Session.Name, m.dir(), m.enclosing(testRole) != nil}
-	if session := m.session(); session != nil && m.top().node.attr("session") == nil {
-		if session.text != c.agent {
-			return providers.Reply{}, fmt.Errorf(`agent "%s" does not match session "%s" (agent "%s")`, c.agent, c.session, session.text)
-		}
-		c.dir = sym.Sketch(session.held)
-	}
-	document, err := a.find(c.agent, c.session)
+	c := conversation{prompt.Agent, prompt.Session, m.enclosing(testRole) != nil}
+	document, err := a.find(c.agent, c.session.Name)
 	if err != nil {
 		return providers.Reply{}, err
 	}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -98,13 +99,17 @@ func skipSpace(text string, at int) int {
 	return at
 }
 
+// structural holds the elements that take no props, and read {undefined} as null.
+var structural = strings.Fields("Content Output Return Let Each If Else Loop Break PrintErrors Answers Answer")
+
 // readLiteral works out the value of an attribute that needs no evaluation.
-func (a *Attr) readLiteral() {
-	switch a.Form {
-	case Flag:
+func (a *Attr) readLiteral(element string) {
+	switch {
+	case a.Form == Flag:
 		a.Literal = true
-	case Quoted:
+	case a.Form == Quoted:
 		a.Literal = a.Source
+	case a.Source == "undefined" && !slices.Contains(structural, element): // an expression, which leaves the prop out
 	default:
 		if v, ok := literal(a.Source); ok {
 			a.Form, a.Literal = JSON, v

@@ -269,7 +269,7 @@ func (s *scanner) scanTag(start int) tag {
 		end = inner.End + len("</>") + len(name)
 	}
 	for _, a := range attrs {
-		a.readLiteral()
+		a.readLiteral(name)
 	}
 	return tag{element: &Element{
 		Span: Span{start, end}, Pos: s.file.Pos(start), Name: name, Attrs: attrs,

@@ -73,7 +73,7 @@ func shapes() map[string]string {
 		"<A a b-c\n=\u00a0'x' />":                 `(A a=true b-c="x")`,
 		`<A a="x\"y" b='&amp;{c}'/>`:              `(A a="x\\\"y" b="&amp;{c}")`,
 		`<A {...rest} a={ 1.5 } b={007} />`:       `(A a=1.5 b=7)`,
-		`<A a={{k: 'v', l: [1]}} b={undefined}/>`: `(A a={"k":"v","l":[1]} b=null)`,
+		`<A a={{k: 'v', l: [1]}} b={undefined}/>`: `(A a={"k":"v","l":[1]} b={undefined})`,
 		`<A a={['v']} b={"x, y: z"} />`:           `(A a={['v']} b={"x, y: z"})`,
 		"<A a={´}${\"}\"}´ + '}'} />":             "(A a={`}${\"}\"}` + '}'})",
 		`<A a={/}/} />`:                           ".",
