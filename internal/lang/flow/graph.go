@@ -109,8 +109,9 @@ type Step struct {
 	Outcome string // of an end
 	Fails   bool
 
-	index int
-	retry *Route // how a person runs an unresolved check again
+	saysIfFails bool
+	index       int
+	retry       *Route // how a person runs an unresolved check again
 	// renewal is 1 + its session's place among those that some step begins afresh, or 0.
 	renewal                int
 	restarts               []*Route // the repeats that count per this step

@@ -110,10 +110,44 @@ func (p *parser) lintRepeats() {
 		if r.AtLimit.Step == to {
 			p.errorf(r.AtLimit.Place, ruleBadValue, "atLimit must differ from returnTo, or the limit changes nothing")
 		}
+		if end := p.certainEnd(r.AtLimit.Step); end != nil && p.passesForSuccess(end) {
+			p.warnf(r.AtLimit.Place, ruleQuietLimit, "when this repeat is used up, the run ends at %s and exits 0, like a success; lead to a gate or to an end with fails: true, or say that this is meant with fails: false", end.Name)
+		}
 		if !p.order.leads(to, r.From) {
 			p.warnf(r.To.Place, ruleNotARepeat, "no route leads from %s back to %s, so this repeats nothing; write the step's name alone", to.Name, r.From.Name)
 		}
 	}
+}
+
+// passesForSuccess reports whether an end succeeds without its author's having said so.
+// One that a person may choose instead of being done is a way to stop, and no success.
+func (p *parser) passesForSuccess(end *Step) bool {
+	if end.Fails || end.saysIfFails {
+		return false
+	}
+	isDone := func(s *Step) bool { return s.Kind == End && s.Outcome == doneOutcome }
+	offersIt := func(s *Step) bool {
+		return slices.ContainsFunc(s.Decisions, func(r *Route) bool { return r != nil && r.To.Step == end })
+	}
+	return isDone(end) || !slices.ContainsFunc(p.Steps, isDone) || !slices.ContainsFunc(p.Steps, offersIt)
+}
+
+// certainEnd returns the end that a step leads to with no choice on the way, or nil.
+func (p *parser) certainEnd(s *Step) *Step {
+	for left := len(p.Steps); s != nil && left > 0; left-- {
+		next := s.Next
+		if s.Kind == Decision && len(s.Rules) == 0 {
+			next = s.Otherwise
+		}
+		switch {
+		case s.Kind == End:
+			return s
+		case next == nil || next.Repeat:
+			return nil
+		}
+		s = next.To.Step
+	}
+	return nil
 }
 
 func (p *parser) lintReach() {

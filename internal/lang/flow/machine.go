@@ -38,6 +38,9 @@ const (
 // failedOutcome makes an end fail the run, unless it says otherwise.
 const failedOutcome = "failed"
 
+// doneOutcome is that of an end which gives none.
+const doneOutcome = "done"
+
 // A machine is one run of a graph.
 type machine struct {
 	*loaded

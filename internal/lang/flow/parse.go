@@ -128,8 +128,9 @@ func (p *parser) step(s *Step, catalog []KindInfo) {
 	case Gate:
 		p.gate(s)
 	case End:
-		s.Outcome = cmp.Or(p.text(s.get("outcome")), "done")
-		s.Fails = p.flag(s.get("fails")) || s.get("fails").blank() && s.Outcome == failedOutcome
+		s.Outcome = cmp.Or(p.text(s.get("outcome")), doneOutcome)
+		s.saysIfFails = !s.get("fails").blank()
+		s.Fails = p.flag(s.get("fails")) || !s.saysIfFails && s.Outcome == failedOutcome
 	}
 	s.declareFields()
 }

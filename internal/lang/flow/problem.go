@@ -47,6 +47,7 @@ const (
 	ruleImpossible      = "impossible-rule"
 	ruleUnreachable     = "unreachable-step"
 	ruleNotARepeat      = "not-a-repeat"
+	ruleQuietLimit      = "limit-ends-well"
 	ruleNeverRestarted  = "never-restarted"
 	ruleNotInterpolated = "not-interpolated"
 	ruleNoShell         = "no-shell"

@@ -39,7 +39,7 @@ steps:
     otherwise: note
   note: {kind: agent, agent: coder, session: code, prompt: Sum up., next: again}
   again: {kind: decision, otherwise: {returnTo: plan, max: 1, atLimit: done}}
-  done: {kind: end}
+  done: {kind: end, fails: false}
   broken: {kind: end, outcome: failed}
 `
 
@@ -119,6 +119,9 @@ func TestLintOfSetbacks(t *testing.T) {
 	for _, c := range [][3]string{
 		{"", "", ""},
 		{"kind: decision, otherwise", "kind: decision, rules: [], otherwise", ""},
+		{"end, fails: false", "end", "limit-ends-well"},
+		{"outcome: failed", "outcome: stuck", "limit-ends-well"},
+		{"{kind: end, outcome: failed}", "{kind: gate, question: Stop?, decisions: {stop: done}}", ""},
 		{"per: plan", "per: code", "unbounded-cycle"},
 		{"atLimit: done", "atLimit: done, per: code", "unbounded-cycle unbounded-cycle"},
 		{"onFailure: broken", "onFailure: code", "unbounded-cycle"},

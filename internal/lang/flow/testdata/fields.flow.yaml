@@ -40,7 +40,7 @@ steps:
     kind: agent
     agent: x
     prompt: "{side.text} {a.risk}" # want field-may-not-have-run steps.later.prompt
-    next: {returnTo: a, max: 1, atLimit: last}
+    next: {returnTo: a, max: 1, atLimit: last} # want limit-ends-well steps.later.next.atLimit
   last: {kind: agent, agent: x, prompt: "{size}", next: run} # want not-interpolated steps.last.prompt
   run: {kind: check, command: t, args: ["{props.name}"], next: done} # want unknown-field steps.run.args.0
   done: {kind: end}

@@ -219,8 +219,6 @@ func (p *pass) constantFault(e *syntax.Element) string {
 	return ""
 }
 
-func badExpressions(p *pass) { p.reportFaults(p.doc.ScriptFaults()) }
-
 func (p *pass) reportFaults(faults []*source.Error) {
 	for _, fault := range faults {
 		offset := p.offset(fault.Pos)

@@ -1,13 +1,14 @@
 // Package lint finds mistakes in an XMD document without running it.
 //
 // Each rule is an [Analyzer] that knows nothing of the others. An error is
-// something that fails whenever a run reaches it; a warning is something that
+// something that fails whenever a run reaches it, here or upstream; a warning is something that
 // runs, and probably not as its author meant.
 package lint
 
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/rehearse/rehearse/internal/lang/xmd/eval"
 	"github.com/rehearse/rehearse/internal/lang/xmd/static"
@@ -35,12 +36,16 @@ func Analyzers() []Analyzer {
 		{"wrong-prop", fails, "a constant prop that its schema refuses", wrongProps},
 		{"misuse", fails, "a misplaced or malformed structural element, a wrong modifier of a block, or a wrong timeout or provider", misuses},
 		{"bad-expression", fails, "JavaScript that does not parse, or that needs xmd's own runtime", badExpressions},
+		{"xmd-refuses", fails, "JavaScript that runs here and not in xmd, such as a declaration with no semicolon", refusedScripts},
+		{"lost-value", fails, "a name that is assigned again after `eval` has exported it, or `output` after an `eval` block", lostValues},
+		{"wrong-session", fails, "a prompt to one agent in another's `<Session>`", foreignSessions},
 		{"bad-schema", fails, "a constant schema that does not compile", badSchemas},
 		{"unbound-name", fails, "a name in an expression that nothing before it binds", unboundNames},
 		{"idle-test", fails, "a `<Test>` that holds nothing that runs, or is written `<test>`", idleTests},
 		{"text-as-code", fails, "a reply, an answer or a command's output in the code of a command", textsAsCode},
 		{"unknown-field", warns, "a prop, metadata key or field that is read and not declared", unknownFields},
 		{"not-interpolated", warns, "braces in rendered text that look like a hole and stay as written", unfilledHoles},
+		{"object-as-text", warns, "an object, or a list of objects, that would read `[object Object]`", objectsAsText},
 		{"quoted-expression", warns, "an attribute in quotes that was meant as an expression", quotedExpressions},
 		{"tag-as-text", warns, "markup that is silently read as prose", tagsAsText},
 		{"tag-in-comment", warns, "a tag or block inside `<!-- -->`, where it still runs", tagsInComments},
@@ -75,6 +80,7 @@ type pass struct {
 	elements []site[*syntax.Element]
 	texts    []site[*syntax.Text]
 	blocks   []site[*syntax.Block]
+	scripts  func() []script
 
 	analyzer Analyzer
 	problems []workflow.Problem
@@ -83,6 +89,7 @@ type pass struct {
 func newPass(w *eval.Workflow, doc *eval.Document) *pass {
 	p := &pass{workflow: w, doc: doc, syntax: doc.Syntax, bindings: static.Bind(doc.Syntax)}
 	p.survey()
+	p.scripts = sync.OnceValue(p.listScripts)
 	return p
 }
 

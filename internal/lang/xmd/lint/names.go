@@ -27,31 +27,18 @@ type use struct {
 // asks the type of.
 func (p *pass) scriptUses() []use {
 	var uses []use
-	add := func(at place, start int, program *expr.Program) {
-		if program == nil {
-			return
-		}
+	for _, s := range p.scripts() {
 		probed := map[string]bool{}
-		for n := range program.Root.All() {
+		for n := range s.Root.All() {
 			if n.Kind == expr.Unary && n.Op == "typeof" && n.Kids[0].Kind == expr.Name {
-				probed[n.Kids[0].Op] = true
+				probed[n.Kids[0].Op] = expr.Missing(n.Kids[0].Op) == nil
 			}
 		}
-		for _, n := range program.Names() {
+		for _, n := range s.Names() {
 			if !probed[n.Op] {
-				uses = append(uses, use{at, start + n.Start, n.Op, n.Path})
+				uses = append(uses, use{s.place, s.start + n.Start, n.Op, n.Path})
 			}
 		}
-	}
-	for _, e := range p.elements {
-		for _, a := range e.node.Attrs {
-			if a == e.node.Attr(a.Name) && a.Name != "as" {
-				add(e.place, a.Value.Start, static.Program(a))
-			}
-		}
-	}
-	for _, b := range p.blocks {
-		add(b.place, b.node.Code.Start, static.Script(b.node))
 	}
 	return uses
 }
@@ -151,6 +138,10 @@ func unboundNames(p *pass) {
 			global[u.name] = expr.IsGlobal(u.name)
 		}
 		if global[u.name] {
+			continue
+		}
+		if refusal := expr.Missing(u.name); refusal != nil && p.bindings[u.name] == nil {
+			p.report(u.place, u.offset, "%s is not bound here, and %v", u.name, refusal)
 			continue
 		}
 		p.report(u.place, u.offset, "%s is not bound here; %s", u.name, cmp.Or(names.explain(u), bindAdvice))

@@ -26,6 +26,7 @@ type place struct {
 	// projector is the component to which this is given as content, while text
 	// here sees that component's bindings and not the document's.
 	projector *syntax.Element
+	party     party
 	inLoop    bool
 	inTest    bool
 	// expected says that a test means what is here to go wrong, or never to run.
@@ -62,6 +63,8 @@ func (s *scope) sees(name string, offset int, blind bool) bool {
 	}
 	return false
 }
+
+func (s *scope) within(outer *scope) bool { return s != nil && (s == outer || s.parent.within(outer)) }
 
 func (s *scope) inContent() bool { return s != nil && (s.projected || s.parent.inContent()) }
 
@@ -109,8 +112,12 @@ func (p *pass) visitChildren(e *syntax.Element, at place) {
 	if e.Attr("as") != nil || kind == eval.Builtin && slices.Contains([]string{"Prompt", "File", "WhenPrompt"}, e.Name) {
 		at.sink, at.rendered = e, true
 	}
+	if kind == eval.Builtin {
+		at.party = at.party.entering(e)
+	}
 	switch {
 	case kind == eval.Component:
+		at.party = party{} // the component may put its content in another session
 		at = at.nested()
 		at.scope.projected, at.projector, at.conditional = true, e, true
 	case e.Name == "If":
