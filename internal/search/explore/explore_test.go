@@ -290,7 +290,7 @@ func TestLimitsLeaveTheSearchIncomplete(t *testing.T) {
 
 func TestALongOutputDoesNotStopTheSearch(t *testing.T) {
 	prose := strings.Repeat("text ", 200)
-	r := search(t, document(t, strings.Repeat(prose+`<Prompt agent="a" throwOnError>Go.</Prompt>`, 500)), explore.Options{}, "count('a') <= 500")
+	r := search(t, document(t, `<Agent name="a">`+strings.Repeat(prose+`<Prompt throwOnError>Go.</Prompt>`, 500)+`</Agent>`), explore.Options{}, "count('a') <= 500")
 	if !r.Complete() || r.Paths.String() != "501" || strings.Count(r.Outcomes[0].Summary, "text") != 200*500 {
 		t.Errorf("%v paths, and the gaps %v", r.Paths, r.Gaps)
 	}
@@ -304,6 +304,10 @@ func TestOutputThatIsSetAsideChangesNoOutcome(t *testing.T) {
 		strings.Repeat(flag+prose+`<If condition={v.ok}>`+pause+`</If>`+prose, 3),
 		`a{"b"}` + flag + ` {v.ok} c ` + pause + ` d {r} ` + pause + act(`v.ok`) + `e`,
 		`a <Loop max={2}>b <Let as="x">c ` + pause + ` d</Let> e {x} ` + pause + `</Loop> f`,
+		`a <Agent name="x">b ` + flag + ` c <If condition={v.ok}><PrintErrors><Parse schema={{}} as="p">{</Parse></PrintErrors></If>` + pause + `</Agent> d`,
+		`a <Agent name="x">b ` + flag + ` <Session name="s">c {v.ok} ` + pause + `</Session> d ` + pause + `</Agent> e`,
+		`a <Agent name="x" as="t">b ` + pause + `</Agent> <PrintErrors><Agent name="x">c ` + pause + ` d</Agent></PrintErrors> {t}`,
+		`a <TempDir><Agent name="x">b ` + pause + ` c</Agent></TempDir> <Output><Agent name="x">d ` + pause + `</Agent></Output>`,
 	} {
 		outcomes := func(invariant string) (all []string, states int) {
 			r := search(t, document(t, root), explore.Options{}, invariant)

@@ -118,7 +118,8 @@ func (m *machine) push(n *node, k *kind, doc *Document, at place) *frame {
 	f := &m.frames[depth]
 	*f = frame{}
 	f.node, f.kind, f.doc, f.place, f.roles = n, k, doc, at, k.role
-	f.args, f.scopes, f.mark.text, f.mark.errors = len(m.args), len(m.scopes), m.out.End(), len(m.errors)
+	f.args, f.scopes = len(m.args), len(m.scopes)
+	m.keep(f)
 	if depth > 0 {
 		f.roles |= m.frames[depth-1].roles
 	}

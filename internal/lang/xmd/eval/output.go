@@ -17,6 +17,7 @@ type output struct {
 
 // A mark is how much had been rendered when an element began.
 type mark struct {
+	sketch *sketch
 	text   sym.Offset
 	errors int
 	// captures is set if the element may take its text for itself.
@@ -76,6 +77,7 @@ func (o *output) take(f *frame) sym.Value {
 }
 
 func (o *output) drop(f *frame) {
+	o.sketch = f.mark.sketch
 	o.truncate(f.mark.text)
 	o.forgetErrors(f)
 }
@@ -86,7 +88,9 @@ func (o *output) truncate(to sym.Offset) {
 }
 
 // keep gives up an element's claim to what it has rendered.
-func (o *output) keep(f *frame) { f.mark.text, f.mark.errors = o.out.End(), len(o.errors) }
+func (o *output) keep(f *frame) {
+	f.mark.sketch, f.mark.text, f.mark.errors = o.sketch, o.out.End(), len(o.errors)
+}
 
 // forgetErrors turns the errors that an element has printed into plain text.
 func (o *output) forgetErrors(f *frame) { o.errors = o.errors[:f.mark.errors] }

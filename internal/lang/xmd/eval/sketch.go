@@ -59,34 +59,41 @@ func (s *sketch) key(k keyWriter) {
 	}
 }
 
-// setOutputAside moves the root's own text to the sketch, as far as its first piece
-// that a later decision could still settle. No element can take or drop that text.
+// passesTextOn reports whether an element, such as <Agent>, never reads its content's text.
+func (f *frame) passesTextOn() bool {
+	return f.kind.builtin != nil && f.kind.wraps && f.kind.role != testRole && f.node.as == ""
+}
+
+// setOutputAside moves the text that no element will read to the sketch, as far as its
+// first piece that a later decision could still settle.
 func (m *machine) setOutputAside() {
-	if len(m.frames) < 2 || m.frames[1].mark.text == (sym.Offset{}) {
+	if len(m.frames) == 0 || m.out.End() == (sym.Offset{}) {
 		return
-	}
-	own := sym.Pieces(m.out.Slice(sym.Offset{}, m.frames[1].mark.text))
-	count := slices.IndexFunc(own, sym.Value.MaySettle)
-	if count < 0 {
-		count = len(own)
-	}
-	if count == 0 {
-		return
-	}
-	if text := strings.Join(lists.Map(own[:count], sym.Sketch), ""); text != "" {
-		m.sketch = m.sketch.with(text)
 	}
 	var rest sym.Builder
-	for _, piece := range own[count:] {
-		rest.Write(piece)
-	}
-	for i := 1; i < len(m.frames); i++ {
-		from, to := m.frames[i].mark.text, m.out.End()
+	before, moving := m.sketch, true
+	for i := range m.frames {
+		f, to := &m.frames[i], m.out.End()
 		if i+1 < len(m.frames) {
 			to = m.frames[i+1].mark.text
 		}
-		m.frames[i].mark.text = rest.End()
-		rest.Write(m.out.Slice(from, to))
+		pieces := sym.Pieces(m.out.Slice(f.mark.text, to))
+		if f.mark.text = rest.End(); m.sketch != before { // some of what precedes it has just moved
+			f.mark.sketch = m.sketch
+		}
+		if moving = moving && (i == 0 || f.passesTextOn()); moving {
+			count := slices.IndexFunc(pieces, sym.Value.MaySettle)
+			if moving = count < 0; moving {
+				count = len(pieces)
+			}
+			if text := strings.Join(lists.Map(pieces[:count], sym.Sketch), ""); text != "" {
+				m.sketch = m.sketch.with(text)
+			}
+			pieces = pieces[count:]
+		}
+		for _, piece := range pieces {
+			rest.Write(piece)
+		}
 	}
 	m.out, m.to = rest, m.from
 }

@@ -93,6 +93,9 @@ func (m *machine) keyOutput(k keyWriter) {
 	} else {
 		k.failures(m.printed...)
 		m.sketch.key(k)
+		for i := range m.frames {
+			k.ints(m.frames[i].mark.sketch.length())
+		}
 	}
 	var from mark
 	stretch := func(to mark) {
