@@ -48,6 +48,7 @@ var yamlRules = map[string]string{
 	"impossible-rule":        "a rule that can never match",
 	"unreachable-step":       "a step that no route reaches",
 	"not-a-repeat":           "a returnTo that never leads back",
+	"limit-ends-well":        "an atLimit that leads straight to an end that exits 0",
 	"never-restarted":        "a per that shares no loop with its repeat",
 	"not-interpolated":       "{name} where a field was probably meant",
 	"no-shell":               "a command that contains its arguments",
