@@ -107,6 +107,9 @@ func claudePrompts(command Command, args arguments) (prompts []string, err error
 		prompts = []string{joinLines(append(args.words, command.Stdin))}
 	} else {
 		for input := range strings.Lines(strings.TrimSpace(command.Stdin)) {
+			if strings.TrimSpace(input) == "" {
+				continue
+			}
 			event, err := value.Parse(input)
 			if err != nil || text(event, "type") != "user" {
 				return nil, fmt.Errorf("only user messages are served as input, and it got %.100q", input)
@@ -114,7 +117,7 @@ func claudePrompts(command Command, args arguments) (prompts []string, err error
 			prompts = append(prompts, content(value.At(event, "message", "content")))
 		}
 	}
-	if len(prompts) == 0 || strings.TrimSpace(prompts[0]) == "" {
+	if len(prompts) == 0 || slices.ContainsFunc(prompts, func(p string) bool { return strings.TrimSpace(p) == "" }) {
 		return nil, errNoPrompt
 	}
 	return prompts, nil

@@ -114,3 +114,10 @@ func TestCommandLinesThatAreNotServedFailByName(t *testing.T) {
 		s.refused(t, want)
 	}
 }
+
+func TestABlankLineBetweenMessagesIsNoMessage(t *testing.T) {
+	const message = `{"type":"user","message":{"content":"Go"}}`
+	s := scripted(Reply{Text: "A"}, Reply{})
+	s.run(t, "claude -p --input-format stream-json", message+"\r\n\r\n"+message)
+	s.saw(t, "user: Go", "assistant: A", "user: Go")
+}

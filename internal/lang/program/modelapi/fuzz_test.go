@@ -87,6 +87,7 @@ func FuzzAnyCommandLineIsServedOrRefused(f *testing.F) {
 		f.Add(args, c[1], "{}", uint8(i))
 	}
 	f.Add("-pc Go --output-format stream-json --verbose --include-partial-messages --json-schema {}", "", "{}", uint8(4))
+	f.Add("-p --input-format stream-json", `{"type":"user","message":{"content":"Go"}}`+"\n"+`{"type":"user"}`, "", uint8(0))
 	f.Add("exec resume --last --json -o out -- Go", "", "Done.", uint8(4))
 	f.Fuzz(func(t *testing.T, args, stdin, said string, sort uint8) {
 		for _, name := range []string{"claude ", "codex "} {
