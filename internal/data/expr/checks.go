@@ -26,9 +26,16 @@ const (
 	checkCaught   = "check caught"   // gives an error V8's words
 )
 
+// globalCheck starts the name under which a check is a global.
+const globalCheck = "global "
+
+func (js *bridge) defineCheck(name string, check method) {
+	js.define(js.vm.GlobalObject(), globalCheck+name, check)
+}
+
 func (js *bridge) addChecks() {
 	add := func(name string, check func(goja.Value)) {
-		js.define(js.vm.GlobalObject(), name, func(call goja.FunctionCall) goja.Value {
+		js.defineCheck(name, func(call goja.FunctionCall) goja.Value {
 			check(call.Argument(0))
 			return call.Argument(0)
 		})
@@ -48,7 +55,7 @@ func (js *bridge) addChecks() {
 			panic(refusal)
 		}
 	})
-	js.define(js.vm.GlobalObject(), checkTemplate, func(call goja.FunctionCall) goja.Value {
+	js.defineCheck(checkTemplate, func(call goja.FunctionCall) goja.Value {
 		js.within(totalLength(goja.FunctionCall{Arguments: call.Arguments}), maxText)
 		var text goja.StringBuilder
 		for _, piece := range call.Arguments {
@@ -56,8 +63,8 @@ func (js *bridge) addChecks() {
 		}
 		return text.String()
 	})
-	js.define(js.vm.GlobalObject(), checkDepth, js.checkDepth)
-	js.define(js.vm.GlobalObject(), checkPower, func(call goja.FunctionCall) goja.Value {
+	js.defineCheck(checkDepth, js.checkDepth)
+	js.defineCheck(checkPower, func(call goja.FunctionCall) goja.Value {
 		return js.power(call, func(call goja.FunctionCall) goja.Value { return js.call(rawPower(), call.Arguments...) })
 	})
 }
@@ -107,12 +114,13 @@ func (js *bridge) checked(v goja.Value) goja.Value {
 	return v
 }
 
-// compile writes the checks into a tree, and compiles it.
-func compile(tree *ast.Program) (*goja.Program, error) {
+// compile writes the checks into what [parse] gave, and compiles it.
+func compile(tree *ast.Program, body *ast.BlockStatement) (*goja.Program, error) {
 	c := &checker{callbacks: map[ast.Node]bool{}}
-	if c.rewrite(reflect.ValueOf(tree.Body)); c.refusal != nil {
+	if c.rewrite(reflect.ValueOf(body)); c.refusal != nil {
 		return nil, c.refusal
 	}
+	c.declare(body)
 	compiled, err := goja.CompileAST(tree, false)
 	if err != nil {
 		return nil, &Error{Message: compilerWording(err), Syntax: true}
@@ -123,6 +131,7 @@ func compile(tree *ast.Program) (*goja.Program, error) {
 type checker struct {
 	// callbacks holds what is written in a call. A function with no name cannot call itself from there.
 	callbacks map[ast.Node]bool
+	used      []string
 	refusal   *Error
 }
 
@@ -135,8 +144,6 @@ func (c *checker) rewrite(v reflect.Value) {
 		node = v.Interface()
 	}
 	switch n := node.(type) {
-	case *ast.ExpressionStatement:
-		c.callbacks[n.Expression] = true
 	case *ast.CallExpression:
 		c.callbacks[n.Callee] = true
 		for _, arg := range n.ArgumentList {
@@ -149,20 +156,20 @@ func (c *checker) rewrite(v reflect.Value) {
 	switch n := node.(type) {
 	case *ast.CatchStatement:
 		if n.Parameter == nil {
-			n.Parameter = &ast.Identifier{Name: "the error", Idx: 1}
+			n.Parameter = identifier("the error")
 		}
 		if name, ok := n.Parameter.(*ast.Identifier); ok {
-			prepend(n.Body, checkCall(checkCaught, name))
+			prepend(n.Body, c.call(checkCaught, name))
 		}
 	case *ast.FunctionLiteral:
 		if n.Name != nil || !c.callbacks[n] {
-			prepend(n.Body, checkCall(checkDepth))
+			prepend(n.Body, c.call(checkDepth))
 		}
 	case *ast.ArrowFunctionLiteral:
 		if block, ok := n.Body.(*ast.BlockStatement); ok && !c.callbacks[n] {
-			prepend(block, checkCall(checkDepth))
+			prepend(block, c.call(checkDepth))
 		} else if body, ok := n.Body.(*ast.ExpressionBody); ok && !c.callbacks[n] {
-			body.Expression = &ast.SequenceExpression{Sequence: []ast.Expression{checkCall(checkDepth), body.Expression}}
+			body.Expression = &ast.SequenceExpression{Sequence: []ast.Expression{c.call(checkDepth), body.Expression}}
 		}
 	}
 	if v.Type() == expressionType && !v.IsNil() {
@@ -187,33 +194,33 @@ func (c *checker) checking(e ast.Expression) ast.Expression {
 	switch e := e.(type) {
 	case *ast.BinaryExpression:
 		if e.Operator == token.EXPONENT {
-			return checkCall(checkPower, e.Left, checkCall(checkExponent, e.Right))
+			return c.call(checkPower, e.Left, c.call(checkExponent, e.Right))
 		}
-		return checkingOperator(e, e.Operator, e.Left, &e.Right)
+		return c.checkingOperator(e, e.Operator, e.Left, &e.Right)
 	case *ast.AssignExpression:
-		return checkingOperator(e, e.Operator, e.Left, &e.Right)
+		return c.checkingOperator(e, e.Operator, e.Left, &e.Right)
 	case *ast.SpreadElement:
-		e.Expression = checkCall(checkSpread, e.Expression)
+		e.Expression = c.call(checkSpread, e.Expression)
 	case *ast.TemplateLiteral:
 		if e.Tag == nil && len(e.Expressions) > 1 {
-			return checkingTemplate(e)
+			return c.checkingTemplate(e)
 		}
 	case *ast.RegExpLiteral:
 		c.refusal = cmp.Or(c.refusal, missingFlag(e.Flags))
 	case *ast.CallExpression:
-		checkingFlags(e.Callee, e.ArgumentList)
+		c.checkingFlags(e.Callee, e.ArgumentList)
 	case *ast.NewExpression:
-		checkingFlags(e.Callee, e.ArgumentList)
+		c.checkingFlags(e.Callee, e.ArgumentList)
 	}
 	return e
 }
 
-func checkingOperator(e ast.Expression, op token.Token, left ast.Expression, right *ast.Expression) ast.Expression {
+func (c *checker) checkingOperator(e ast.Expression, op token.Token, left ast.Expression, right *ast.Expression) ast.Expression {
 	switch {
 	case op == token.PLUS && !addsLittle(left) && !addsLittle(*right):
-		return checkCall(checkText, e)
+		return c.call(checkText, e)
 	case op == token.EXPONENT, op == token.SHIFT_LEFT, op == token.SHIFT_RIGHT:
-		*right = checkCall(checkExponent, *right)
+		*right = c.call(checkExponent, *right)
 	}
 	return e
 }
@@ -225,7 +232,11 @@ func addsLittle(operand ast.Expression) bool {
 	return isText && len(text.Value) <= short || is[*ast.NumberLiteral](operand)
 }
 
-func checkingTemplate(e *ast.TemplateLiteral) ast.Expression {
+func (c *checker) checkingTemplate(e *ast.TemplateLiteral) ast.Expression {
+	const few = 3 // pieces, which there is room to join before looking
+	if len(e.Expressions) <= few {
+		return c.call(checkText, e)
+	}
 	var pieces []ast.Expression
 	for i, element := range e.Elements {
 		pieces = append(pieces, &ast.StringLiteral{Idx: element.Idx, Value: element.Parsed})
@@ -233,16 +244,37 @@ func checkingTemplate(e *ast.TemplateLiteral) ast.Expression {
 			pieces = append(pieces, &ast.TemplateLiteral{OpenQuote: e.OpenQuote, Elements: []*ast.TemplateElement{blank, blank}, Expressions: e.Expressions[i : i+1]})
 		}
 	}
-	return checkCall(checkTemplate, pieces...)
+	return c.call(checkTemplate, pieces...)
 }
 
-func checkingFlags(callee ast.Expression, args []ast.Expression) {
+func (c *checker) checkingFlags(callee ast.Expression, args []ast.Expression) {
 	if name, ok := callee.(*ast.Identifier); ok && name.Name == "RegExp" && len(args) > 1 && !is[*ast.SpreadElement](args[1]) {
-		args[1] = checkCall(checkFlags, args[1])
+		args[1] = c.call(checkFlags, args[1])
 	}
+}
+
+// call returns a call of a check.
+func (c *checker) call(name string, args ...ast.Expression) ast.Expression {
+	if !slices.Contains(c.used, name) {
+		c.used = append(c.used, name)
+	}
+	return checkCall(name, args...)
+}
+
+// declare makes constants of the checks at the start of the with statement, through
+// which goja would otherwise look for them at every call.
+func (c *checker) declare(body *ast.BlockStatement) {
+	for _, name := range c.used {
+		binding := &ast.Binding{Target: identifier(name), Initializer: identifier(globalCheck + name)}
+		body.List = slices.Insert(body.List, 0, ast.Statement(&ast.LexicalDeclaration{Idx: 1, Token: token.CONST, List: []*ast.Binding{binding}}))
+	}
+}
+
+func identifier(name string) *ast.Identifier {
+	return &ast.Identifier{Name: unistring.String(name), Idx: 1}
 }
 
 // checkCall returns a call of one of this package's functions.
 func checkCall(name string, args ...ast.Expression) ast.Expression {
-	return &ast.CallExpression{Callee: &ast.Identifier{Name: unistring.String(name), Idx: 1}, ArgumentList: args, LeftParenthesis: 1, RightParenthesis: 1}
+	return &ast.CallExpression{Callee: identifier(name), ArgumentList: args, LeftParenthesis: 1, RightParenthesis: 1}
 }

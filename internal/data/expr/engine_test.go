@@ -21,7 +21,7 @@ func TestGojaIsMadeToAgreeWithNode(t *testing.T) {
 		`(n += 1, n)`: `4`,
 		`structuredClone({m: new Map([[1, new Date(5)]])}).m.get(1).getTime()`:                               `5`,
 		`new Date(0).toTimeString().includes("(UTC)")`:                                                       `false`,
-		"(i => `${i++}é${{toString: () => i++, valueOf: () => 7}}${i}`)(0)":                                  `"0é12"`,
+		"(i => `${i++}é${{toString: () => i++, valueOf: () => 7}}${i}${1}`)(0)":                              `"0é121"`,
 		`JSON.stringify({a: 1, b: {a: 2, c: 3}}, ["a", "b"]) + JSON.stringify([1], (k, v) => k ? v + 1 : v)`: `"{\"a\":1,\"b\":{\"a\":2}}[2]"`,
 		`"x".repeat(2e6).replaceAll("y", "z".repeat(100)).split(/y/).length`:                                 `1`,
 		`/^(.|\n)*$/.test("x".repeat(1e5))`:                                                                  `true`,

@@ -94,11 +94,11 @@ func parseExpression(src string) (*ast.Program, *ast.BlockStatement, error) {
 // parses the source again and no program holds on to goja's large tree.
 func compileOnce(src string) func() (*goja.Program, error) {
 	return sync.OnceValues(func() (*goja.Program, error) {
-		tree, _, err := parseExpression(src)
+		tree, body, err := parseExpression(src)
 		if err != nil {
 			return nil, err
 		}
-		return compile(tree)
+		return compile(tree, body)
 	})
 }
 
@@ -117,7 +117,7 @@ func CompileBlock(src string) (*Program, error) {
 		return nil, &Error{Message: "Unexpected token '}'", Syntax: true}
 	}
 	p := &Program{Source: src, block: true, prefix: len(blockStart), survey: surveyOnce(src, true)}
-	p.compiled = sync.OnceValues(func() (*goja.Program, error) { return compile(tree) })
+	p.compiled = sync.OnceValues(func() (*goja.Program, error) { return compile(tree, body) })
 	b := &builder{program: p, shift: len(blockStart) + 1, functions: map[string]*Node{}, built: map[ast.Node]*Node{}}
 	p.Root = &Node{Kind: Other, End: len(src)}
 	statements := function.Body.List[:1:1] // the directive

@@ -141,7 +141,20 @@ func (m *machine) componentProps(f *frame) (sym.Value, *failure) {
 	case f.doc.Returns != nil && f.node.as == "":
 		return props, needsBinding(f.node)
 	}
-	return sym.Clone(props), nil
+	return detached(props), nil
+}
+
+// detached returns new props that share no object with the caller. Most hold only text.
+func detached(props sym.Value) sym.Value {
+	known, ok := props.Known()
+	fields, _ := known.(*value.Object)
+	for _, field := range fields.All() {
+		ok = ok && sym.TypeOf(field).Within(sym.Primitive)
+	}
+	if ok {
+		return props
+	}
+	return sym.Clone(props)
 }
 
 func needsBinding(n *node) *failure {

@@ -92,7 +92,11 @@ func (s *shapes) bound(name string) value.Value {
 			return s.attribute(binder.Attr("value"))
 		}
 	case *syntax.Block:
-		for _, n := range static.Script(binder).Root.Kids {
+		program := static.Script(binder)
+		if program == nil {
+			return nil
+		}
+		for _, n := range program.Root.Kids {
 			if n.Kind == expr.Declaration && n.Op == name {
 				return s.of(n.Kids[0])
 			}

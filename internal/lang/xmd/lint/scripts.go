@@ -76,7 +76,7 @@ func lostValues(p *pass) {
 				continue
 			}
 			at := s.place
-			at.harmless = at.harmless || !slices.ContainsFunc(uses, func(u use) bool { return u.name == pitfall.Name })
+			at.harmless = at.harmless || !slices.ContainsFunc(uses, func(u use) bool { return u.name == pitfall.Name && p.readsFrom(u, s.block) })
 			p.report(at, s.start+pitfall.Offset, "%s is exported where it is declared, so outside this block it keeps its first value; "+
 				"work the value out in a function, and give it to a const", pitfall.Name)
 		}
@@ -89,6 +89,13 @@ func lostValues(p *pass) {
 			p.report(u.place, u.offset, "the eval block on line %d replaces output with its own function; bind another name", p.syntax.Pos(block.Span).Line)
 		}
 	}
+}
+
+// readsFrom reports whether a use follows a block, with nothing between them that binds its name.
+func (p *pass) readsFrom(u use, block *syntax.Block) bool {
+	return block.End <= u.offset && !slices.ContainsFunc(p.bindings[u.name], func(binder syntax.Node) bool {
+		return block.End <= binder.Bytes().Start && binder.Bytes().End <= u.offset
+	})
 }
 
 // overwritesOutput returns an eval block that starts after output was last bound, and
