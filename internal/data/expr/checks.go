@@ -143,10 +143,9 @@ func (c *checker) rewrite(v reflect.Value) {
 	if v.Kind() == reflect.Pointer && !v.IsNil() {
 		node = v.Interface()
 	}
-	switch n := node.(type) {
-	case *ast.CallExpression:
-		c.callbacks[n.Callee] = true
-		for _, arg := range n.ArgumentList {
+	if call, ok := node.(*ast.CallExpression); ok {
+		c.callbacks[call.Callee] = true
+		for _, arg := range call.ArgumentList {
 			c.callbacks[arg] = true
 		}
 	}
