@@ -60,7 +60,7 @@ func (w *Workflow) run(ctx context.Context, seam *providers.Recorder, props any)
 	if !ok && v != nil {
 		return workflow.Unloaded(fmt.Errorf("props must be an object, not %s", value.JSON(v)))
 	}
-	return workflow.Run(ctx, w.loaded, workflow.Input{Seam: seam, Props: object, FollowSources: seam.Host.Shell != nil})
+	return w.loaded.Run(ctx, workflow.Input{Seam: seam, Props: object, FollowSources: seam.Host.Shell != nil})
 }
 
 // CheckAuthority is the authority check of scenarios. It returns an error that

@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/rehearse/rehearse/internal/dev/testkit"
 	"github.com/rehearse/rehearse/internal/lang"
@@ -62,18 +61,17 @@ func smallProject(t *testing.T) *project.Project {
 }
 
 func TestCoreIsEnoughForScenariosAndGetsWhatItNeeds(t *testing.T) {
-	for _, needs := range []workflow.Needs{{}, {Folder: true, Deadline: time.Hour}} {
-		var onDisk, bounded bool
-		frontEnd := coreOnly{needs, func(ctx context.Context, input workflow.Input) {
+	for _, needs := range []workflow.Needs{{}, {Folder: true}} {
+		var onDisk bool
+		frontEnd := coreOnly{needs, func(_ context.Context, input workflow.Input) {
 			_, onDisk = input.Seam.Host.Files.(providers.DiskFiles)
-			_, bounded = ctx.Deadline()
 		}}
 		s := testkit.Must(suite.Load(smallProject(t), frontEnd.language()))(t)
 		if passed := testkit.Must(s.Run(t.Context(), suite.Options{}))(t).Count(scenario.Passed); passed != 1 {
 			t.Errorf("%+v: %d scenarios passed, want 1", needs, passed)
 		}
-		if onDisk != needs.Folder || bounded != (needs.Deadline > 0) {
-			t.Errorf("%+v: on disk %t, with a deadline %t", needs, onDisk, bounded)
+		if onDisk != needs.Folder {
+			t.Errorf("%+v: on disk %t", needs, onDisk)
 		}
 	}
 }

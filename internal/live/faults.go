@@ -20,8 +20,7 @@ func (w *liveHost) notePrinted(f *workflow.Failure) {
 
 // admitUnlessFaulty holds back what would act on an error, or tell an agent where the workspace is.
 func (w *liveHost) admitUnlessFaulty(e *trace.Entry) error {
-	acts := e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command || e.Kind == trace.Write
-	if acts && w.printed != nil {
+	if acts := workflow.IsRequest(e.Kind) || e.Kind == trace.Write; acts && w.printed != nil {
 		return &providers.Halt{Err: fmt.Errorf("%w before this %s, since an error was printed: %s\nIf it is meant, put it inside <PrintErrors>",
 			errFault, e.Kind, w.printed.Error())}
 	}

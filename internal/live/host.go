@@ -131,7 +131,7 @@ func (w *liveHost) explainJoin(f *workflow.Failure) {
 func (w *liveHost) hasWorkToLose() bool {
 	past, _ := w.execution.Past()
 	return slices.ContainsFunc(past, func(e journal.Effect) bool {
-		return (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command) && e.Result.Failure == nil
+		return workflow.IsRequest(e.Kind) && e.Result.Failure == nil
 	})
 }
 

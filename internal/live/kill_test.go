@@ -137,7 +137,7 @@ func (f *fixture) finish(state *State) *State {
 		options.Answer = &Answer{Text: "retry", Seq: state.Question.Seq}
 	}
 	state, err := f.try(options)
-	if f.must(err); state.Status != Done {
+	if f.must(err); state.Status != trace.Done {
 		f.Fatalf("got %+v", state)
 	}
 	return state

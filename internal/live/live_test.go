@@ -198,7 +198,7 @@ func TestOneAnswerIsSpentOnOneQuestion(t *testing.T) {
 		t.Fatalf("an answer that names no question: %+v", unnamed)
 	}
 	// The counter has lasted through three executors, so the repeat is at its limit.
-	if end := f.decide("again"); end.Status != Done || string(end.Result) != `{"end":"stopped","outcome":"stopped"}` {
+	if end := f.decide("again"); end.Status != trace.Done || string(end.Result) != `{"end":"stopped","outcome":"stopped"}` {
 		t.Errorf("got %+v", end)
 	}
 	if got, want := f.performed(), []string{"turn", "command", "turn", "command"}; !slices.Equal(got, want) {
@@ -282,7 +282,7 @@ func TestChangedDocuments(t *testing.T) {
 		f.edit(change[1], change[0])
 	}
 	f.edit("steps:", "# Commentary changes no effect.\nsteps:")
-	if state := f.decide("approve"); state.Status != Done {
+	if state := f.decide("approve"); state.Status != trace.Done {
 		t.Errorf("got %+v", state)
 	}
 }
@@ -292,7 +292,7 @@ func TestAResumedRunSeesTheSameTimeAndChance(t *testing.T) {
 	f := newFixture(t, "d.md", `<Let as="luck" value={Math.random() + " " + new Date().toISOString()} />
 <Elicit as="verdict" schema={{type: "object"}}>{luck}</Elicit>{luck}`)
 	first := f.start()
-	if end := f.decide("approve"); end.Status != Done || !strings.Contains(end.Output, first.Question.Message) || !strings.Contains(end.Output, first.Started.Format(" 2006-")) {
+	if end := f.decide("approve"); end.Status != trace.Done || !strings.Contains(end.Output, first.Question.Message) || !strings.Contains(end.Output, first.Started.Format(" 2006-")) {
 		t.Errorf("asked %q, and ended with %+v", first.Question.Message, end)
 	}
 	if f.spec.ID = "other"; f.start().Question.Message[:10] == first.Question.Message[:10] {
@@ -405,7 +405,7 @@ func TestAStoredPromptThatNamesTheWorkingDirectoryResumes(t *testing.T) {
 			t.Errorf("another prompt gave %v", err)
 		}
 		f.edit("/notes", "/docs")
-		if state := f.decide("approve"); state.Status != Done {
+		if state := f.decide("approve"); state.Status != trace.Done {
 			t.Errorf("got %+v", state)
 		}
 	}

@@ -104,7 +104,7 @@ func TestAnInterruptedCheckCanTakeItsUnresolvedRoute(t *testing.T) {
 	if attempts := state.Attempts(); len(attempts) != len(state.Entries)+1 {
 		t.Errorf("the check began twice, but the attempts are %+v", attempts)
 	}
-	if state = f.decide("approve"); state.Status != Done {
+	if state = f.decide("approve"); state.Status != trace.Done {
 		t.Errorf("got %+v", state)
 	}
 }

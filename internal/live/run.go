@@ -169,7 +169,7 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 		return r.State(), err
 	}
 	r.journal.FindSecrets = r.store.secretFinder(l)
-	w := r.newWorld(ctx, l, options)
+	w := r.newHost(ctx, l, options)
 	input := l.inputFor(w.execution)
 	input.Stdout, input.Stderr = options.Stdout, options.Stderr
 	input.FollowSources, input.Printing, input.Splicing = true, w.notePrinted, w.admitSplice
@@ -200,7 +200,7 @@ func (r *Run) Execute(ctx context.Context, options Options) (*State, error) {
 	return state, err
 }
 
-func (r *Run) newWorld(ctx context.Context, l *loaded, options Options) *liveHost {
+func (r *Run) newHost(ctx context.Context, l *loaded, options Options) *liveHost {
 	w := &liveHost{DiskFiles: providers.DiskFiles{Dir: r.Spec.WorkDir}, run: r, provider: r.store.provider(l), person: options.Person}
 	w.provider.Warn = options.Warn
 	w.execution = r.journal.Execute(ctx, w.host())

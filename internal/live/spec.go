@@ -31,9 +31,9 @@ type Spec struct {
 	Document string `json:"document"`
 	// Text, if set, is the document, whatever its file holds and if it has none.
 	Text string `json:"text,omitempty"`
-	// Prompts, which Create fills in if Text is set, holds its prompt files likewise.
+	// Prompts, which [Store.Draft] fills in if Text is set, holds its prompt files likewise.
 	Prompts map[string]string `json:"prompts,omitempty"`
-	// Original, which Create fills in if Text is not set, is a step graph's file as it
+	// Original, which [Store.Draft] fills in if Text is not set, is a step graph's file as it
 	// was then. It only serves to describe the run, which follows later edits.
 	Original string `json:"original,omitempty"`
 	// Search, if set, holds the folders in which components resolved at the start,

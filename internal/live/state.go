@@ -16,9 +16,8 @@ import (
 	"github.com/rehearse/rehearse/trace"
 )
 
-// The statuses of a run.
+// The statuses of a run, besides [trace.Done].
 const (
-	Done      = trace.Done
 	Failed    = trace.Failed
 	Suspended = trace.Suspended
 	// Running means that an executor has the run.

@@ -58,6 +58,14 @@ type Target struct {
 	Scenario, Check string
 }
 
+// Invariants returns those of all the claims, in order.
+func (p *Project) Invariants() (all []Invariant) {
+	for _, claim := range p.Claims {
+		all = append(all, claim.Invariants...)
+	}
+	return all
+}
+
 func (d *decoder) claim(item *yamltree.Node) Claim {
 	n := d.Map(item, "id", "says", "scenarios", "invariants", "forbid", "controls")
 	return Claim{

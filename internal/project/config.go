@@ -17,7 +17,6 @@ const Version = 1
 
 // An Agent says how to start a live agent.
 type Agent struct {
-	Pos            source.Pos
 	Command        []string
 	Provider, Mode string
 	Instructions   string   // a file's name, or ""
@@ -27,7 +26,6 @@ type Agent struct {
 
 // Replies are texts for the search to try in one conversation.
 type Replies struct {
-	Pos          source.Pos
 	Conversation string // or "person"
 	Texts        []string
 }
@@ -73,7 +71,7 @@ func (p *Project) decode(file *source.File) error {
 		p.Agents[f.Key.Text] = d.agent(f)
 	}
 	for _, f := range d.Fields(root.Get("replies")) {
-		p.Replies = append(p.Replies, Replies{f.Key.Pos, f.Key.Text, each(d, f.Value, d.replyText)})
+		p.Replies = append(p.Replies, Replies{f.Key.Text, each(d, f.Value, d.replyText)})
 	}
 	p.Claims = each(d, root.Get("claims"), d.claim)
 	d.checkUnique(root.Get("claims"))
@@ -166,7 +164,6 @@ func (d *decoder) agent(f yamltree.Field) Agent {
 		d.Errorf(command, "the command is empty; list the program and its arguments")
 	}
 	return Agent{
-		Pos:          f.Key.Pos,
 		Command:      d.Strings(command),
 		Provider:     d.text(n.Get("provider")),
 		Mode:         d.text(n.Get("mode")),

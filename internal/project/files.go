@@ -15,7 +15,7 @@ import (
 const (
 	ScenarioSuffix = ".txtar"
 	SuiteSuffix    = ".test.md"
-	goldenSuffix   = ".golden"
+	GoldenSuffix   = ".golden"
 )
 
 // Documents lists the documents under test, sorted. Tests, scripted agents,
@@ -28,8 +28,7 @@ func (p *Project) Documents(language workflow.Inspector) ([]string, error) {
 	}
 	prompts := p.PromptFiles(language, names)
 	return slices.DeleteFunc(names, func(name string) bool {
-		excluded := slices.ContainsFunc(p.Exclude, func(other string) bool { return Within(name, other) })
-		if excluded || prompts[name] || p.setAside(name, others) {
+		if p.Excludes(name) || prompts[name] || p.setAside(name, others) {
 			return true
 		}
 		contents, _ := language.Inspect(p.Tree, name) // one that does not parse is under test, and fails there
@@ -57,8 +56,7 @@ func (p *Project) PromptFiles(language workflow.Inspector, documents []string) m
 // IsDocument reports whether a file is named as a workflow or a component is.
 func IsDocument(name string) bool {
 	base := strings.ToLower(path.Base(name))
-	whole := strings.ReplaceAll(base, "#", "_") // in a file's name it starts no section
-	return workflow.FormatOf(whole) != workflow.NoWorkflow && !strings.HasSuffix(base, SuiteSuffix) && base != "readme.md"
+	return workflow.FormatOfFile(base) != workflow.NoWorkflow && !strings.HasSuffix(base, SuiteSuffix) && base != "readme.md"
 }
 
 // setAside reports whether a file lies in one of others, and not in a workflows
@@ -78,6 +76,14 @@ func Within(name, dir string) bool {
 	return name == dir || strings.HasPrefix(name, dir+"/")
 }
 
+// WithinAny reports whether name is [Within] one of some folders.
+func WithinAny(name string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(name, dir) })
+}
+
+// Excludes reports whether the project file lists a file, or a folder above it, under exclude.
+func (p *Project) Excludes(name string) bool { return WithinAny(name, p.Exclude) }
+
 // Scenarios lists the scenario files, sorted: those in the scripts folder, or
 // all that a folder with no project file holds.
 func (p *Project) Scenarios() ([]string, error) {
@@ -93,7 +99,7 @@ func (p *Project) Suites() ([]string, error) {
 }
 
 // Goldens lists the golden files, sorted.
-func (p *Project) Goldens() ([]string, error) { return p.Files(HasSuffix(goldenSuffix), p.Golden) }
+func (p *Project) Goldens() ([]string, error) { return p.Files(HasSuffix(GoldenSuffix), p.Golden) }
 
 // SameButForCase completes a sentence about two goldens' names.
 const SameButForCase = "differ only in case, so they are one file on macOS and Windows; rename one of them"
@@ -136,8 +142,7 @@ func (p *Project) Files(match func(name string) bool, dirs ...string) ([]string,
 				if !p.Foreign(name) {
 					pending = append(pending, name)
 				}
-			// Editors and macOS leave such files beside the real ones.
-			case strings.HasPrefix(entry.Name(), ".#"), strings.HasPrefix(entry.Name(), "._"):
+			case IsLitter(entry.Name()):
 			case match(name):
 				names = append(names, name)
 			}
@@ -145,6 +150,11 @@ func (p *Project) Files(match func(name string) bool, dirs ...string) ([]string,
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil
+}
+
+// IsLitter reports whether a file is one that an editor or macOS leaves beside the real one.
+func IsLitter(base string) bool {
+	return strings.HasPrefix(base, ".#") || strings.HasPrefix(base, "._")
 }
 
 // Foreign reports whether a folder belongs to somebody else: a tool, a Python

@@ -118,7 +118,7 @@ func OpenCopy(dir, home string) (*Project, error) {
 }
 
 // GoldenFile returns the name of the file that holds a golden.
-func (p *Project) GoldenFile(golden string) string { return path.Join(p.Golden, golden+goldenSuffix) }
+func (p *Project) GoldenFile(golden string) string { return path.Join(p.Golden, golden+GoldenSuffix) }
 
 // name returns the name of a path that a user wrote, absolute or relative to dir.
 func (p *Project) name(dir, written string) string {

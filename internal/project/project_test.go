@@ -55,8 +55,8 @@ func TestEveryKeyIsReadHoweverTheFileIsSaved(t *testing.T) {
 		p := open(t, map[string]string{"p/rehearse.yaml": text, "p/flows/a.md": "", "p/flows/agent.md": "", "p/stand-ins/C.md": "", "other/b.md": ""}, "p/flows/a.md")
 		equal(t, p.Sources().Search, "[stand-ins flows ../other]")
 		equal(t, []any{p.Scripts, p.GoldenFile("x"), p.Authority, p.Fixtures, p.Untested, p.Secrets}, "[checks traces/x.golden false [data] [The models.] [TOKEN]]")
-		equal(t, p.Agents, "map[claude:{rehearse.yaml:8:3 [acp -q] claude run flows/agent.md [skills/a] [TOKEN]}]")
-		equal(t, p.Replies, `[{rehearse.yaml:9:11 person [maybe {"go":true}]}]`)
+		equal(t, p.Agents, "map[claude:{[acp -q] claude run flows/agent.md [skills/a] [TOKEN]}]")
+		equal(t, p.Replies, `[{person [maybe {"go":true}]}]`)
 		equal(t, p.Ignore, "[{rehearse.yaml:10:10 flows/a.md drop x 3 harmless}]")
 		claim := p.Claims[0]
 		equal(t, []any{claim.Scenarios, claim.Forbid, claim.Invariants[0].Doc, claim.Invariants[0].Props.Keys()},

@@ -19,13 +19,16 @@ import (
 	"github.com/rehearse/rehearse/trace"
 )
 
+// namesShown is how many of a long list of names a receipt spells out.
+const namesShown = 8
+
 // boundaries says what a project's tests leave untested, however they turn out.
 // Every shard finds the same.
 func boundaries(s *suite.Suite, tests *suite.Report, skipped []isolate.Skip) (list []string) {
 	p := s.Project
 	add := func(format string, names []string) {
 		if len(names) > 0 {
-			list = append(list, fmt.Sprintf(format, some(names)))
+			list = append(list, fmt.Sprintf(format, words.Few(names, namesShown)))
 		}
 	}
 	list = append(list, p.Untested...)
@@ -70,23 +73,14 @@ func notCopied(skipped []isolate.Skip) []string {
 		return nil
 	}
 	paths := lists.Map(skipped, func(s isolate.Skip) string { return fmt.Sprintf("%s (%s)", s.Path, s.Reason) })
-	return []string{"what was not copied: " + some(paths)}
-}
-
-// some lists the first few of many names.
-func some(names []string) string {
-	const shown = 8
-	if len(names) > shown+1 {
-		names = append(names[:shown:shown], fmt.Sprintf("%d more", len(names)-shown))
-	}
-	return words.List(names, "and")
+	return []string{"what was not copied: " + words.Few(paths, namesShown)}
 }
 
 // standIns lists the files of the component folders that have been loaded.
 func standIns(s *suite.Suite) []string {
 	p := s.Project
 	return slices.DeleteFunc(p.Tree.Opened(), func(name string) bool {
-		return !project.IsDocument(name) || !slices.ContainsFunc(p.Components, func(dir string) bool { return project.Within(name, dir) })
+		return !project.IsDocument(name) || !project.WithinAny(name, p.Components)
 	})
 }
 
@@ -120,7 +114,7 @@ func (r *Receipt) openBoundaries() (list []string) {
 		}
 	}
 	if len(unreached) > 0 {
-		list = append(list, "what no test reaches: "+some(unreached))
+		list = append(list, "what no test reaches: "+words.Few(unreached, namesShown))
 	}
 	for _, s := range r.Searches {
 		if s.Reruns != nil {
@@ -130,7 +124,7 @@ func (r *Receipt) openBoundaries() (list []string) {
 			list = append(list, fmt.Sprintf("the search of %s is incomplete: %s", s.Document, strings.Join(s.Gaps, "; ")))
 		}
 		if len(s.Invented) > 0 {
-			list = append(list, fmt.Sprintf("other props: the search of %s kept to one value of %s", s.Document, some(s.Invented)))
+			list = append(list, fmt.Sprintf("other props: the search of %s kept to one value of %s", s.Document, words.Few(s.Invented, namesShown)))
 		}
 		for _, invariant := range s.Invariants {
 			if invariant.LeftToLiveRuns {
@@ -151,7 +145,7 @@ func (r *Receipt) openBoundaries() (list []string) {
 			}
 		}
 		if len(ignored) > 0 {
-			list = append(list, "missed mutants that the project file excuses: "+some(ignored))
+			list = append(list, "missed mutants that the project file excuses: "+words.Few(ignored, namesShown))
 		}
 		if m.Missed > 0 && r.MinScore < 100 {
 			list = append(list, fmt.Sprintf("%s that no test notices, under --min-score %g", words.Count(m.Missed, "mutant"), r.MinScore))

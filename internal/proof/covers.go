@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/receipt"
@@ -24,7 +25,7 @@ func (r *Receipt) Covers(p *project.Project) error {
 	}
 	recorded := r.recorded()
 	if missing := slices.DeleteFunc(declared, func(name string) bool { return recorded[name] }); len(missing) > 0 {
-		return fmt.Errorf("it is not a whole receipt: it has no result for %s", some(missing))
+		return fmt.Errorf("it is not a whole receipt: it has no result for %s", words.Few(missing, namesShown))
 	}
 	return nil
 }

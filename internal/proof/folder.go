@@ -55,7 +55,7 @@ func begin(ctx context.Context, p *project.Project, language workflow.Language) 
 	return proof, err
 }
 
-// isolate copies the inputs of p into the folder, and records their hashes.
+// isolate copies a project's inputs into the folder, and records their hashes.
 func (p *Proof) isolate(ctx context.Context, original *project.Project) (*isolate.Inputs, error) {
 	inputs, err := isolate.Survey(original, p.Language)
 	if err != nil {

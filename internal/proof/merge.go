@@ -170,16 +170,7 @@ func combine(shards []*Stored) *Receipt {
 
 // gather undoes the dealing of [shard.Shard.Has].
 func gather[T any](shards []*Stored, share func(*Stored) []T) []T {
-	all := []T{}
-	for round, more := 0, true; more; round++ {
-		more = false
-		for _, s := range shards {
-			if items := share(s); round < len(items) {
-				all, more = append(all, items[round]), true
-			}
-		}
-	}
-	return all
+	return append([]T{}, lists.Interleave(lists.Map(shards, share)...)...) // never null in JSON
 }
 
 func union(list, more []string) []string {

@@ -120,7 +120,7 @@ func (p *prover) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(s.Units) == 0 && !slices.ContainsFunc(p.Copy.Claims, func(c project.Claim) bool { return len(c.Invariants) > 0 }) {
+	if len(s.Units) == 0 && len(p.Copy.Invariants()) == 0 {
 		return errors.New("there is no scenario, *.test.md suite or invariant, so nothing is shown; \"rehearse init DOC\" writes some")
 	}
 	documents, err := verdict.DocumentsUnderTest(s)

@@ -47,7 +47,7 @@ const inTail = "(also)"
 func (s *Scenario) Draft(saved string) *Draft {
 	text := source.Text(saved)
 	d := &Draft{scenario: s, saved: saved, newline: "\n", unended: !strings.HasSuffix(text, "\n"), texts: map[string]string{}}
-	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
+	if source.MostlyCRLF(text) {
 		d.newline = "\r\n"
 	}
 	if d.unended {

@@ -139,7 +139,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) 
 		places = &locator{Observer: observer, seam: seam}
 		observer = places
 	}
-	r.Outcome = workflow.Run(x.ctx, w, workflow.Input{
+	r.Outcome = w.Run(x.ctx, workflow.Input{
 		Seam: seam, Props: r.Props, Config: providers.Config{DefaultAgent: line.defaultAgent}, MaxSteps: x.options.MaxSteps, Observer: observer,
 		Stdout: &r.commandOut, Stderr: &r.commandErr,
 		FollowSources: x.realCommands || slices.ContainsFunc(x.invariants, func(inv invariant) bool { return inv.check.ReadsWording() }),

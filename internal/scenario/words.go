@@ -213,7 +213,7 @@ func (p *parser) golden(l *line, s *step) {
 		return
 	}
 	operand := l.want(0, 1)[0]
-	name := cmp.Or(strings.TrimSuffix(operand.text, ".golden"), p.Name)
+	name := cmp.Or(strings.TrimSuffix(operand.text, project.GoldenSuffix), p.Name)
 	if !safeName(name) {
 		l.fail(operand, "the golden %q does not lie inside %s", name, p.project.Golden)
 	}

@@ -56,7 +56,7 @@ func TestARecordingReplaysExactly(t *testing.T) {
 		_ = files.Write(t.Context(), providers.File{Path: "reply-1.txt"}, hostile(r))
 		_ = files.Write(t.Context(), providers.File{Path: "never/read"}, "x")
 		seam, props := &providers.Recorder{Host: script.Host(files)}, value.ObjectOf("topic", hostile(r))
-		outcome := workflow.Run(t.Context(), w, workflow.Input{Seam: seam, Props: props})
+		outcome := w.Run(t.Context(), workflow.Input{Seam: seam, Props: props})
 		recorded := &trace.Trace{Entries: seam.Entries, Outcome: outcome.Trace()}
 		endings[outcome.Status]++
 

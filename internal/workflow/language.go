@@ -3,41 +3,10 @@ package workflow
 import (
 	"context"
 	"io/fs"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
-
-// A Format is a kind of workflow file. Each has one front end.
-type Format int
-
-// The formats.
-const (
-	NoWorkflow Format = iota
-	Markdown
-	StepGraph
-	Program
-)
-
-// FormatOf tells a document's format by its name, which may end in "#Section".
-func FormatOf(name string) Format {
-	name = strings.ToLower(name)
-	switch file, _, _ := strings.Cut(name, "#"); {
-	case strings.HasSuffix(name, ".flow.yaml"), strings.HasSuffix(name, ".flow.yml"):
-		return StepGraph
-	case strings.HasSuffix(name, ".program.yaml"), strings.HasSuffix(name, ".program.yml"):
-		return Program
-	case strings.HasSuffix(file, ".md"), strings.HasSuffix(name, ".md"):
-		return Markdown
-	}
-	return NoWorkflow
-}
-
-// Misnamed returns the error for a file whose format is [NoWorkflow].
-func Misnamed(name string) error {
-	return source.Errorf(source.Pos{File: name}, "this is not named like a workflow; a Markdown document's name must end in .md, a program's in .program.yaml, and a step graph's must end in .flow.yaml")
-}
 
 // A FrontEnd loads the documents of one format. It remembers what it has parsed
 // by content, so loading an edited workflow parses only the edited document. It
@@ -104,7 +73,8 @@ type Contents struct {
 	TestsAsText []*source.Error
 
 	RunsCommands bool
-	Conditions   []Condition
+	// ComparedWith lists the texts and numbers with which its conditions compare.
+	ComparedWith []value.Value
 
 	// Reads lists the files of the working directory that it reads by a constant
 	// path, and has not written before.
@@ -125,14 +95,6 @@ type Contents struct {
 type NamedFile struct {
 	Name string
 	Pos  source.Pos
-}
-
-// A Condition is a test that steers a run.
-type Condition struct {
-	// Text spells the names that it reads, such as props.limit.
-	Text string
-	// Constants are the texts and numbers that it compares them with.
-	Constants []value.Value
 }
 
 // A Sweeper lists all of some documents but their commentary.

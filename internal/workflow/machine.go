@@ -5,6 +5,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
+	"github.com/rehearse/rehearse/trace"
 )
 
 // A Machine is one run. Its state is all in its fields and none on Go's stack,
@@ -43,4 +44,15 @@ type Liveness interface {
 	Read(scope int, name string, path []string)
 	// Write reports that a name is bound or unbound.
 	Write(scope int, name string)
+}
+
+// Finish runs a machine as far as it goes, and closes it. A run that cannot
+// clean up after itself has failed.
+func Finish(ctx context.Context, machine Machine) Outcome {
+	outcome := machine.Run(ctx)
+	outcome.Vars = machine.Vars
+	if err := machine.Close(); err != nil && outcome.Failure == nil {
+		outcome.Status, outcome.Failure = trace.Failed, &Failure{Message: err.Error()}
+	}
+	return outcome
 }

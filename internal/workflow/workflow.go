@@ -4,7 +4,6 @@ package workflow
 
 import (
 	"context"
-	"time"
 
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/schema"
@@ -19,7 +18,7 @@ type Workflow interface {
 	// Documents lists the root and every document that it can reach.
 	Documents() []string
 	Needs() Needs
-	// Run runs the workflow once, from the start, and cleans up. Call it through [Run].
+	// Run runs the workflow once, from the start, and cleans up.
 	Run(ctx context.Context, input Input) Outcome
 }
 
@@ -27,18 +26,6 @@ type Workflow interface {
 type Needs struct {
 	// Folder is set if it cannot work on files that are only in memory.
 	Folder bool
-	// Deadline, if set, bounds a run whose steps cannot be counted.
-	Deadline time.Duration
-}
-
-// Run runs a workflow within its deadline.
-func Run(ctx context.Context, w Workflow, input Input) Outcome {
-	if deadline := w.Needs().Deadline; deadline > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, deadline)
-		defer cancel()
-	}
-	return w.Run(ctx, input)
 }
 
 // An Outlined workflow can tell its shape without running.

@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow/commandline"
 	"github.com/rehearse/rehearse/providers"
+	"github.com/rehearse/rehearse/trace"
 )
 
 // A World is the seam as a front end uses it for whatever carries text in or out.
@@ -32,6 +33,11 @@ type World interface {
 	Write(ctx context.Context, at source.Pos, file providers.File, text sym.Value) error
 	// Glob returns a list of paths.
 	Glob(ctx context.Context, at source.Pos, glob providers.Glob) (paths sym.Value, err error)
+}
+
+// IsRequest reports whether an effect asks an agent, the person or a command for a response.
+func IsRequest(kind trace.Kind) bool {
+	return kind == trace.Turn || kind == trace.Question || kind == trace.Command
 }
 
 // A CommandResult is how a command exited. Both outputs are texts, even with an error.

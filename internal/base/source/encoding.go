@@ -30,3 +30,8 @@ func EncodeLike(old, text string) string {
 	}
 	return text
 }
+
+// MostlyCRLF reports whether most of a text's lines end in "\r\n", as a new one then should.
+func MostlyCRLF(text string) bool {
+	return 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")
+}

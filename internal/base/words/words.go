@@ -1,5 +1,5 @@
-// Package words builds the small parts of English sentences, and sets users' text
-// safely in Markdown.
+// Package words builds the small parts of English sentences, cuts texts down, and
+// sets users' text safely in Markdown.
 package words
 
 import (
@@ -30,6 +30,15 @@ func List[S ~string](items []S, conjunction string) string {
 	return strings.Join(texts, "")
 }
 
+// Few lists the first names and counts the rest, as in "a, b and 3 more". It never
+// counts just one, since the name would take no more room.
+func Few(names []string, most int) string {
+	if len(names) > most+1 {
+		names = append(names[:most:most], fmt.Sprintf("%d more", len(names)-most))
+	}
+	return List(names, "and")
+}
+
 // Large writes a count with commas, or as "1.2e34" once nobody would read
 // its digits.
 func Large(n *big.Int) string {
@@ -41,33 +50,6 @@ func Large(n *big.Int) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
-}
-
-// OneLine returns text with each run of white space as one space, and none at
-// its ends.
-func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// Clip returns text whole if it has at most limit bytes, and else the characters
-// that fit in them, followed by mark.
-func Clip(text string, limit int, mark string) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + mark
-}
-
-// Excerpt returns text on one line, cut to at most limit characters.
-func Excerpt(text string, limit int) string {
-	var line []rune
-	for word := range strings.FieldsSeq(text) {
-		if len(line) > 0 {
-			line = append(line, ' ')
-		}
-		if line = append(line, []rune(word[:min(len(word), 4*limit+4)])...); len(line) > limit {
-			return string(line[:limit-1]) + "…"
-		}
-	}
-	return string(line)
 }
 
 // Slug turns text such as "UserCheckpoint: no answer" into a file name,

@@ -71,7 +71,7 @@ func (p *planning) run(ctx context.Context, rounds []round) *trace.Trace {
 		script.Reply("codex/user-checkpoint", providers.Cue{Text: r.assessment})
 	}
 	seam := &providers.Recorder{Host: script.Host(nil)}
-	outcome := workflow.Run(ctx, p.workflow, workflow.Input{Seam: seam, Props: p.props})
+	outcome := p.workflow.Run(ctx, workflow.Input{Seam: seam, Props: p.props})
 	return &trace.Trace{Entries: seam.Entries, Outcome: outcome.Trace()}
 }
 

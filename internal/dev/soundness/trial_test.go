@@ -164,7 +164,7 @@ func (tr *trial) play(ctx context.Context, w workflow.Workflow, n int, anyFiles 
 		}
 		return nil
 	}
-	outcome := workflow.Run(ctx, w, workflow.Input{Seam: seam, Props: r.props, Observer: r, FollowSources: true})
+	outcome := w.Run(ctx, workflow.Input{Seam: seam, Props: r.props, Observer: r, FollowSources: true})
 	if a.strayed || outcome.Failure != nil && outcome.Failure.Cause == workflow.OverBudget {
 		return nil
 	}

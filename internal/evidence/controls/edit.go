@@ -88,7 +88,7 @@ func asSaved(saved string, spans []workflow.Edit) string {
 		}
 		return at
 	}
-	mostlyCRLF := 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")
+	mostlyCRLF := source.MostlyCRLF(text)
 	text, _ = workflow.Apply(text, lists.Map(spans, func(s workflow.Edit) workflow.Edit {
 		if mostlyCRLF {
 			s.With = strings.ReplaceAll(s.With, "\n", "\r\n")
@@ -102,7 +102,7 @@ func asSaved(saved string, spans []workflow.Edit) string {
 func locate(file *source.File, e project.Edit) (workflow.Edit, error) {
 	// Documents are read with "\n" for "\r\n", however they were saved.
 	replace, with := strings.ReplaceAll(e.Replace, "\r\n", "\n"), strings.ReplaceAll(e.With, "\r\n", "\n")
-	starts := occurrences(file.Text, replace)
+	starts := slices.Collect(words.Occurrences(file.Text, replace))
 	switch {
 	case len(starts) == 0:
 		return workflow.Edit{}, fmt.Errorf("%q matches nowhere in %s; %s", replace, file.Name, nearMiss(file, replace))
@@ -115,17 +115,6 @@ func locate(file *source.File, e project.Edit) (workflow.Edit, error) {
 	}
 	start := starts[max(e.Occurrence, 1)-1]
 	return workflow.Edit{Start: start, End: start + len(replace), With: with}, nil
-}
-
-// occurrences lists where part starts in text. Matches do not overlap.
-func occurrences(text, part string) (starts []int) {
-	for from := 0; ; {
-		i := strings.Index(text[from:], part)
-		if i < 0 {
-			return starts
-		}
-		starts, from = append(starts, from+i), from+i+len(part)
-	}
 }
 
 func places(file *source.File, starts []int) string {

@@ -23,10 +23,8 @@ func (r *Runner) findPrograms() map[string][]string {
 			documents = append(documents, u.Scenario.Documents...)
 		}
 	}
-	for _, claim := range p.Claims {
-		for _, invariant := range claim.Invariants {
-			documents = append(documents, invariant.Doc)
-		}
+	for _, invariant := range p.Invariants() {
+		documents = append(documents, invariant.Doc)
 	}
 	for _, name := range documents {
 		if _, seen := programs[name]; !seen && workflow.FormatOf(name) == workflow.Program {

@@ -42,7 +42,5 @@ func Under(names []string) func(string) bool {
 	if len(names) == 0 || slices.Contains(names, ".") {
 		return nil
 	}
-	return func(file string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return project.Within(file, name) })
-	}
+	return func(file string) bool { return project.WithinAny(file, names) }
 }

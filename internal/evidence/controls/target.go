@@ -67,15 +67,13 @@ func (r *Runner) targetOfCheck(claim *project.Claim, control *project.Control, c
 		return nil, fmt.Errorf("the claim %s has no sweep; list its terms under forbid", claim.ID)
 	}
 	names := []string{suite.CheckSweep}
-	for _, c := range r.suite.Project.Claims {
-		for _, invariant := range c.Invariants {
-			switch names = append(names, invariant.Name); {
-			case invariant.Name != check:
-			case workflow.FormatOf(invariant.Doc) == workflow.Program:
-				return &boundedTarget{invariantTarget: invariantTarget{r, check}, control: control.Name}, nil
-			default:
-				return invariantTarget{r, check}, nil
-			}
+	for _, invariant := range r.suite.Project.Invariants() {
+		switch names = append(names, invariant.Name); {
+		case invariant.Name != check:
+		case workflow.FormatOf(invariant.Doc) == workflow.Program:
+			return &boundedTarget{invariantTarget: invariantTarget{r, check}, control: control.Name}, nil
+		default:
+			return invariantTarget{r, check}, nil
 		}
 	}
 	if u, err := r.suite.Find(check); err == nil && u.Test == check {
@@ -101,14 +99,7 @@ func (t unitTarget) String() string {
 }
 
 // untouched returns the unit's result in the baseline.
-func (t unitTarget) untouched() *suite.Result {
-	for _, result := range t.runner.lab.Baseline.Results {
-		if result.Unit.Name == t.unit.Name && result.Unit.File == t.unit.File {
-			return result
-		}
-	}
-	return &suite.Result{Unit: t.unit}
-}
+func (t unitTarget) untouched() *suite.Result { return t.runner.Baseline().Of(t.unit) }
 
 // checks lists the unit's checks. One that does not load has none.
 func (t unitTarget) checks() []string {

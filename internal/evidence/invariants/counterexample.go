@@ -14,6 +14,7 @@ import (
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/scenario"
 	"github.com/rehearse/rehearse/internal/search/explore"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -58,7 +59,7 @@ func (s *Searcher) failing(ctx context.Context, recording *scenario.Recording, c
 
 func responses(t *trace.Trace) int {
 	return lists.Count(t.Entries, func(e trace.Entry) bool {
-		return !e.Unanswered && (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command)
+		return !e.Unanswered && workflow.IsRequest(e.Kind)
 	})
 }
 

@@ -49,26 +49,24 @@ func WithClaims(p *project.Project, asked *Job) (jobs []*Job, errs error) {
 		jobs = append(jobs, asked)
 	}
 	fixtures := sync.OnceValue(func() map[string]*scenario.Scenario { return Fixtures(p) })
-	for _, claim := range p.Claims {
-		for _, invariant := range claim.Invariants {
-			if asked != nil && invariant.Doc != asked.Document {
-				continue
-			}
-			holds, err := check.Invariant(invariant.Holds.Value, invariant.Holds.Pos)
-			if errs = errors.Join(errs, err); err != nil {
-				continue
-			}
-			job := &Job{Document: invariant.Doc, Props: invariant.Props, Pos: invariant.Pos, Fixture: fixtures()[invariant.Doc], Dir: p.Root}
-			if asked != nil && job.Props == nil {
-				job.Props = asked.Props
-			}
-			if i := slices.IndexFunc(jobs, job.startsLike); i >= 0 {
-				job = jobs[i]
-			} else {
-				jobs = append(jobs, job)
-			}
-			job.Invariants = append(job.Invariants, explore.Invariant{Name: invariant.Name, Check: holds})
+	for _, invariant := range p.Invariants() {
+		if asked != nil && invariant.Doc != asked.Document {
+			continue
 		}
+		holds, err := check.Invariant(invariant.Holds.Value, invariant.Holds.Pos)
+		if errs = errors.Join(errs, err); err != nil {
+			continue
+		}
+		job := &Job{Document: invariant.Doc, Props: invariant.Props, Pos: invariant.Pos, Fixture: fixtures()[invariant.Doc], Dir: p.Root}
+		if asked != nil && job.Props == nil {
+			job.Props = asked.Props
+		}
+		if i := slices.IndexFunc(jobs, job.startsLike); i >= 0 {
+			job = jobs[i]
+		} else {
+			jobs = append(jobs, job)
+		}
+		job.Invariants = append(job.Invariants, explore.Invariant{Name: invariant.Name, Check: holds})
 	}
 	return jobs, errs
 }

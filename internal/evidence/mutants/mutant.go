@@ -103,15 +103,10 @@ func (m *Mutant) Change() string {
 
 // Why says why a mutant is not caught, and which tests had the chance.
 func (m *Mutant) Why() string {
-	const most = 10
-	names := m.RanAgainst
-	if m.Outcome != Missed || len(names) == 0 {
+	if m.Outcome != Missed || len(m.RanAgainst) == 0 {
 		return m.Note
 	}
-	if len(names) > most+1 {
-		names = append(names[:most:most], fmt.Sprintf("%d more", len(names)-most))
-	}
-	return m.Note + "\nran against it: " + words.List(names, "and")
+	return m.Note + "\nran against it: " + words.Few(m.RanAgainst, 10)
 }
 
 // Diff returns the mutant as a unified diff of its document. A loosened schema
@@ -132,7 +127,7 @@ func lines(text string) []string { return difflib.SplitLines(strings.TrimSuffix(
 // List returns the mutants of every document under test, in order of position.
 func (l *Lab) List() ([]*Mutant, error) {
 	p := l.Suite.Project
-	documents, err := cover.Load(p, l.Suite.Language, nil)
+	documents, err := cover.Load(p, l.Suite.Language)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/search/sample"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -60,7 +61,7 @@ func (d *draft) facts() (all []fact) {
 	}
 	responses := d.path.Responses
 	for _, e := range d.run.Trace.Entries {
-		if len(responses) > 0 && (e.Kind == trace.Turn || e.Kind == trace.Question || e.Kind == trace.Command) {
+		if len(responses) > 0 && workflow.IsRequest(e.Kind) {
 			for _, f := range responseFacts(&e, responses[0]) {
 				f.first = len(d.path.Responses) - len(responses)
 				add(f)

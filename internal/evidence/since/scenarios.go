@@ -150,7 +150,7 @@ func (c *comparison) goldenOf(s *script, line scenario.Statement) (*trace.Trace,
 	if inline := line.Flag("f"); len(inline) > 0 {
 		return trace.Parse(s.text(inline[0]))
 	}
-	name := path.Join(c.golden, strings.TrimSuffix(cmp.Or(append(line.Args, s.name)...), ".golden")+".golden")
+	name := path.Join(c.golden, strings.TrimSuffix(cmp.Or(append(line.Args, s.name)...), project.GoldenSuffix)+project.GoldenSuffix)
 	data, found := c.Goldens[name]
 	if !found {
 		return nil, fmt.Errorf("%s is missing", name)

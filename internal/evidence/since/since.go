@@ -72,7 +72,7 @@ func Read(ctx context.Context, p *project.Project, ref string, environ []string)
 	scripts, r.golden = r.folder("scripts", scripts), r.folder("golden", project.DefaultGolden)
 	var errs [4]error
 	var suites map[string][]byte
-	r.Goldens, errs[0] = base.Files(ctx, r.golden, project.HasSuffix(".golden"))
+	r.Goldens, errs[0] = base.Files(ctx, r.golden, project.HasSuffix(project.GoldenSuffix))
 	r.tests, errs[1] = base.Files(ctx, scripts, project.HasSuffix(project.ScenarioSuffix))
 	r.shared, errs[2] = base.Files(ctx, path.Join(r.root, project.SharedDir), project.HasSuffix(""))
 	suites, errs[3] = base.Files(ctx, r.root, project.HasSuffix(project.SuiteSuffix))

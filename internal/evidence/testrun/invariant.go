@@ -40,7 +40,7 @@ func addInvariants(s *suite.Suite) {
 func checkInvariant(ctx context.Context, test *suite.Test, p *project.Project, claims *invariants.Claims, invariant project.Invariant) {
 	fail := func(check string, pos source.Pos, status scenario.Status, message string) {
 		test.Status = scenario.Failed
-		test.Checks = append(test.Checks, scenario.Check{Name: check, Pos: pos, Status: status, Explain: func() string { return message }})
+		test.Checks = append(test.Checks, suite.Failure(check, pos, status, message))
 	}
 	finding, err := claims.Search(ctx, invariant.Name)
 	search := verdict.SearchOf(p, &invariants.Job{Document: invariant.Doc}, finding, err)

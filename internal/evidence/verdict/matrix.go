@@ -60,7 +60,10 @@ func testRow(p *project.Project, tests *suite.Report, name string, u *suite.Unit
 	}
 	var items []Item
 	var failed []string
-	for _, t := range testsOfUnit(tests, u) {
+	for _, t := range TestsOf(tests.Of(u)) {
+		if u.Test != "" && t.Name != u.Test {
+			continue
+		}
 		items = append(items, t.Item())
 		for _, f := range t.Failures {
 			failed = append(failed, f.Check)
@@ -74,15 +77,6 @@ func testRow(p *project.Project, tests *suite.Report, name string, u *suite.Unit
 		row.Result = "failed: " + strings.Join(lists.Unique(failed), ", ")
 	}
 	return row
-}
-
-func testsOfUnit(report *suite.Report, u *suite.Unit) (tests []Test) {
-	for _, result := range report.Results {
-		if result.Unit.Name == u.Name && result.Unit.File == u.File {
-			tests = append(tests, TestsOf(result)...)
-		}
-	}
-	return slices.DeleteFunc(tests, func(t Test) bool { return u.Test != "" && t.Name != u.Test })
 }
 
 func (r *Results) invariantRow(name, document, holds string) matrix.Invariant {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/scenario/changes"
 )
 
@@ -26,8 +27,7 @@ func withoutRepeatedChanges(items []Item) (list []Item) {
 					firstToShow[change], addsNothing = len(list), false
 					continue
 				}
-				heading, _, _ := strings.Cut(change, "\n")
-				item.Detail = strings.Replace(item.Detail, strings.ReplaceAll(change, "\n", "\n    "), heading+", as in "+list[first].Name, 1)
+				item.Detail = strings.Replace(item.Detail, strings.ReplaceAll(change, "\n", "\n    "), words.FirstLine(change)+", as in "+list[first].Name, 1)
 				earlier = append(earlier, first)
 			}
 		}

@@ -126,8 +126,7 @@ func (r *Results) messageItems(name string, state State, next string, messages [
 }
 
 func lintItem(p lint.Problem) Item {
-	pos := source.Pos{File: p.File, Line: p.Line, Column: p.Column}
-	item := Item{Group: LintGroup, Name: pos.String() + " " + p.Rule, Variant: p.Text(), Pos: pos, State: Noted, Result: string(p.Severity) + ": " + p.Text(), Next: afterLint}
+	item := Item{Group: LintGroup, Name: p.Pos().String() + " " + p.Rule, Variant: p.Text(), Pos: p.Pos(), State: Noted, Result: string(p.Severity) + ": " + p.Text(), Next: afterLint}
 	if p.Severity == workflow.SeverityError {
 		item.State = Failed
 	}

@@ -98,10 +98,8 @@ func Searches(ctx context.Context, runner *controls.Runner, share shard.Shard) [
 	jobs, err := runner.Searches()
 	if err != nil && share.Has(0) { // no invariant is searched while one cannot be read
 		s := SearchOf(p, &invariants.Job{Document: project.FileName}, nil, err)
-		for _, claim := range p.Claims {
-			for _, invariant := range claim.Invariants {
-				s.Decides = append(s.Decides, invariant.Name)
-			}
+		for _, invariant := range p.Invariants() {
+			s.Decides = append(s.Decides, invariant.Name)
 		}
 		return []Search{s}
 	}
@@ -116,11 +114,9 @@ func Searches(ctx context.Context, runner *controls.Runner, share shard.Shard) [
 }
 
 func declaredOn(p *project.Project, invariant string) (line int) {
-	for _, claim := range p.Claims {
-		for _, declared := range claim.Invariants {
-			if declared.Name == invariant {
-				return declared.Pos.Line
-			}
+	for _, declared := range p.Invariants() {
+		if declared.Name == invariant {
+			return declared.Pos.Line
 		}
 	}
 	return 0

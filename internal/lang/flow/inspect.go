@@ -21,24 +21,23 @@ func (l *Language) Inspect(fsys fs.FS, name string) (c workflow.Contents, err er
 	for _, s := range g.Steps {
 		c.RunsCommands = c.RunsCommands || s.Kind == Check
 		for _, rule := range s.Rules {
-			c.Conditions = appendTerms(c.Conditions, rule.When)
+			c.ComparedWith = appendConstants(c.ComparedWith, rule.When)
 		}
 	}
 	return c, nil
 }
 
-func appendTerms(terms []workflow.Condition, c *Condition) []workflow.Condition {
+func appendConstants(constants []value.Value, c *Condition) []value.Value {
 	for _, member := range c.Members {
-		terms = appendTerms(terms, member)
+		constants = appendConstants(constants, member)
 	}
-	term := workflow.Condition{Text: c.FieldName}
 	switch v := c.Value.(type) {
 	case *value.Array:
-		term.Constants = v.Items
+		return append(constants, v.Items...)
 	case string, float64:
-		term.Constants = []value.Value{v}
+		return append(constants, v)
 	}
-	return append(terms, term)
+	return constants
 }
 
 // Passages implements [workflow.Sweeper]: all of a graph but its comments, and its prompt files.

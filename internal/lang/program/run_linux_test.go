@@ -51,7 +51,7 @@ func runWith(t *testing.T, language *Language, tree *source.Tree, files provider
 		return ran{Outcome: workflow.Unloaded(err)}
 	}
 	seam := &providers.Recorder{Host: script.Host(files)}
-	return ran{workflow.Run(t.Context(), w, workflow.Input{Seam: seam}), seam.Entries}
+	return ran{w.Run(t.Context(), workflow.Input{Seam: seam}), seam.Entries}
 }
 
 func runScript(t *testing.T, keys, script string, more ...string) ran {

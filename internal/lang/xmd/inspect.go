@@ -69,7 +69,7 @@ func constantReads(doc *syntax.Document) (reads []workflow.NamedFile) {
 
 func noteElement(c *workflow.Contents, file *source.File, e *syntax.Element) {
 	if condition := e.Attr("condition"); condition != nil {
-		c.Conditions = append(c.Conditions, workflow.Condition{Text: condition.Source, Constants: constants(condition.Source)})
+		c.ComparedWith = append(c.ComparedWith, constants(condition.Source)...)
 	}
 	switch e.Name {
 	case "Test":

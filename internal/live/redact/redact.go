@@ -4,10 +4,11 @@ package redact
 
 import (
 	"cmp"
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rehearse/rehearse/internal/base/words"
 )
 
 // A Secret is a value, and the name of the variable or file that had it.
@@ -100,12 +101,12 @@ func (r *Redactor) spans(text string) (spans []span) {
 	var offsets []int // of each digit in the text; most texts never need them
 	for _, s := range r.secrets {
 		for _, spelling := range s.spellings {
-			for i := range occurrences(text, spelling) {
+			for i := range words.Occurrences(text, spelling) {
 				spans = append(spans, span{i, i + len(spelling), s})
 			}
 		}
 		for _, f := range s.fragments {
-			for i := range occurrences(digits, f.digits) {
+			for i := range words.Occurrences(digits, f.digits) {
 				if offsets == nil {
 					offsets = slices.Collect(digitOffsets(text))
 				}
@@ -115,15 +116,4 @@ func (r *Redactor) spans(text string) (spans []span) {
 		}
 	}
 	return spans
-}
-
-func occurrences(text, part string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for from := 0; ; from += len(part) {
-			i := strings.Index(text[from:], part)
-			if from += i; i < 0 || !yield(from) {
-				return
-			}
-		}
-	}
 }

@@ -1,4 +1,4 @@
-// Package lint gathers the problems of documents in either language, and writes
+// Package lint gathers the problems of documents of any format, and writes
 // them for people and for scripts.
 package lint
 
@@ -36,10 +36,12 @@ type Problem struct {
 	Message  string            `json:"message"`
 }
 
+// Pos returns the problem's place.
+func (p Problem) Pos() source.Pos { return source.Pos{File: p.File, Line: p.Line, Column: p.Column} }
+
 // String returns the problem as compilers print theirs.
 func (p Problem) String() string {
-	pos := source.Pos{File: p.File, Line: p.Line, Column: p.Column}
-	return source.Printable(fmt.Sprintf("%s: %s: %s [%s]", pos, p.Severity, p.Text(), p.Rule))
+	return source.Printable(fmt.Sprintf("%s: %s: %s [%s]", p.Pos(), p.Severity, p.Text(), p.Rule))
 }
 
 // Text returns the message, after the path within a graph if there is one.
@@ -86,9 +88,7 @@ func Paths(ctx context.Context, language workflow.Language, paths []string, opti
 		}
 	}
 	report.Files = len(seen)
-	slices.SortStableFunc(report.Problems, func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
-	})
+	slices.SortStableFunc(report.Problems, func(a, b Problem) int { return a.Pos().Compare(b.Pos()) })
 	return report, nil
 }
 
@@ -133,9 +133,9 @@ func (r *Report) add(p workflow.Problem, file string) {
 	}
 }
 
-// documents lists what a path stands for. A folder stands for every graph in it,
-// and for the Markdown that its project runs, since the rest is prose. If the
-// project runs none there, the user must mean all of it.
+// documents lists what a path stands for. A folder stands for every graph, program file and
+// suite in it, and for the Markdown that its project runs, since the rest is prose.
+// If the project runs none there, the user must mean all of it.
 func documents(p *project.Project, language workflow.Language, path string) ([]string, error) {
 	dir := p.Tree.Name(path)
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {

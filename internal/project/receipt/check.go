@@ -54,7 +54,7 @@ func Read(path string, into any) error {
 // Root returns the folder under which [NewFolder] made a run's folder, or "" if
 // that folder has been moved.
 func Root(folder string) string {
-	root, ok := strings.CutSuffix(filepath.Dir(folder), filepath.Join(".local", "workflow-tests"))
+	root, ok := strings.CutSuffix(filepath.Dir(folder), filepath.FromSlash(runsFolder))
 	if !ok {
 		return ""
 	}

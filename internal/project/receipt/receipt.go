@@ -26,6 +26,9 @@ const Version = 1
 // FileName is a receipt's name in its run's folder.
 const FileName = "receipt.json"
 
+// runsFolder holds the folder of each run, under a project's root.
+const runsFolder = ".local/workflow-tests"
+
 // A Status says how a run ended.
 type Status string
 
@@ -74,7 +77,7 @@ func NewID() string {
 
 // NewFolder creates a fresh .local/workflow-tests/<id> under root, and returns its path.
 func NewFolder(root string) (string, error) {
-	dir := filepath.Join(root, ".local", "workflow-tests", NewID())
+	dir := filepath.Join(root, runsFolder, NewID())
 	err := os.MkdirAll(filepath.Dir(dir), 0o777)
 	if err == nil {
 		err = os.Mkdir(dir, 0o700)

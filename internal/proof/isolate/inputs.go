@@ -16,7 +16,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
@@ -164,7 +163,7 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 		return
 	}
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".#") && !strings.HasPrefix(entry.Name(), "._") {
+		if !project.IsLitter(entry.Name()) {
 			l.visit(top, path.Join(name, entry.Name()), wanted, append(slices.Clip(above), real))
 		}
 	}
@@ -173,8 +172,7 @@ func (l *lister) visit(top, name string, wanted choice, above []string) {
 // isDocument accepts an excluded document too, since a test may read it, but not
 // an excluded link, which could only be refused, nor a summary that no test loads.
 func (l *lister) isDocument(name string) bool {
-	excluded := slices.ContainsFunc(l.project.Exclude, func(dir string) bool { return project.Within(name, dir) })
-	return project.IsDocument(name) && (!excluded || !l.isLink(name)) && !l.isSummary(name)
+	return project.IsDocument(name) && (!l.project.Excludes(name) || !l.isLink(name)) && !l.isSummary(name)
 }
 
 func (l *lister) isSummary(name string) bool {

@@ -1,8 +1,6 @@
 package isolate
 
 import (
-	"slices"
-
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/project"
 	"github.com/rehearse/rehearse/internal/project/private"
@@ -23,8 +21,8 @@ func inspectDocuments(p *project.Project, language workflow.Language) (all []wor
 	return all, err
 }
 
-// promptFiles lists those of some documents, and the sources of programs. Each is a part of its document, and so
-// is an input whatever it is called.
+// promptFiles lists those of some documents, and the sources of programs. Each is a
+// part of its document, and so is an input whatever it is called.
 func promptFiles(documents []workflow.Contents) (names []string) {
 	for _, contents := range documents {
 		for _, prompt := range contents.PromptFiles {
@@ -58,8 +56,7 @@ func unusedFiles(s *suite.Suite, documents []workflow.Contents) (unused []workfl
 	for _, contents := range documents {
 		for _, read := range contents.Reads {
 			info, err := p.Tree.Stat(read.Name)
-			excluded := slices.ContainsFunc(p.Exclude, func(dir string) bool { return project.Within(read.Name, dir) })
-			if err == nil && info.Mode().IsRegular() && !known[read.Name] && !excluded && !files.IsPrivate(read.Name) {
+			if err == nil && info.Mode().IsRegular() && !known[read.Name] && !p.Excludes(read.Name) && !files.IsPrivate(read.Name) {
 				unused, known[read.Name] = append(unused, read), true
 			}
 		}

@@ -75,7 +75,7 @@ func (l *List) Compare(comparison Comparison) {
 		c.compareOutcomes()
 	}
 	if !c.found {
-		headline, _, _ := strings.Cut(trace.Diff(c.Before, c.After), "\n")
+		headline := words.FirstLine(trace.Diff(c.Before, c.After))
 		g := c.group(Path, headline)
 		g.Summary = headline
 		c.show(g, source.Pos{File: c.Document})

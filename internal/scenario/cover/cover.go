@@ -76,7 +76,7 @@ type Point struct {
 
 // Points returns the coverage of the documents under test, in order of position.
 func (r *Recorder) Points(s *suite.Suite) ([]Point, error) {
-	documents, err := Load(s.Project, s.Language, nil)
+	documents, err := Load(s.Project, s.Language)
 	if err != nil {
 		return nil, err
 	}
@@ -103,18 +103,14 @@ type Document struct {
 	workflow.Workflow
 }
 
-// Load returns the documents under test, those that keep accepts if it is set.
-// One that does not load is an error.
-func Load(p *project.Project, language workflow.Language, keep func(name string) bool) ([]Document, error) {
+// Load returns the documents under test. One that does not load is an error.
+func Load(p *project.Project, language workflow.Language) ([]Document, error) {
 	names, err := p.Documents(language)
 	if err != nil {
 		return nil, err
 	}
 	var documents []Document
 	for _, name := range names {
-		if keep != nil && !keep(name) {
-			continue
-		}
 		w, err := language.Load(p.Sources(), name)
 		if err != nil {
 			return nil, fmt.Errorf("%w\nRepair the document, or list it under exclude in %s.", err, project.FileName)

@@ -118,9 +118,7 @@ func (j *job) constants() []value.Value {
 	}
 	for _, document := range lists.Unique(documents) {
 		contents, _ := j.suite.Language.Inspect(j.suite.Project.Tree, document) // it has loaded
-		for _, condition := range contents.Conditions {
-			j.comparedWith = append(j.comparedWith, condition.Constants...)
-		}
+		j.comparedWith = append(j.comparedWith, contents.ComparedWith...)
 	}
 	return j.comparedWith
 }

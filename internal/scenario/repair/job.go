@@ -46,7 +46,7 @@ func (j *job) run(ctx context.Context, s *scenario.Scenario, responder scenario.
 // failure is a reason for which the scenario is left as it is.
 func (j *job) failure(line int, message string) scenario.Check {
 	pos := source.Pos{File: j.scenario.File, Line: line, Column: 1}
-	return scenario.Check{Name: scenario.CheckScript, Pos: pos, Status: scenario.Failed, Explain: func() string { return message }}
+	return suite.Failure(scenario.CheckScript, pos, scenario.Failed, message)
 }
 
 func (j *job) refuse(reason string) { j.Reasons = append(j.Reasons, j.failure(1, reason)) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/scenario"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/internal/workflow/check"
 	"github.com/rehearse/rehearse/providers"
 	"github.com/rehearse/rehearse/trace"
@@ -141,7 +142,7 @@ func (p *past) pair() {
 		}
 		var requests []*trace.Entry
 		for i := range run.golden.Entries {
-			if e := &run.golden.Entries[i]; isRequest(e.Kind) {
+			if e := &run.golden.Entries[i]; workflow.IsRequest(e.Kind) {
 				requests = append(requests, e)
 			}
 		}
@@ -179,10 +180,6 @@ func unpaired(o *oldResponse) int {
 		return 1
 	}
 	return 0
-}
-
-func isRequest(kind trace.Kind) bool {
-	return kind == trace.Turn || kind == trace.Question || kind == trace.Command
 }
 
 // asScripted gives each request the response that the script would, and reports

@@ -53,7 +53,7 @@ func (s *Suite) runDocument(ctx context.Context, u *Unit, sources workflow.Sourc
 	case filtered:
 		input.RunTest = options.Match.MatchString
 	}
-	result := u.documentResult(workflow.Run(ctx, w, input), filtered)
+	result := u.documentResult(w.Run(ctx, input), filtered)
 	result.Stdout, result.Stderr, result.Commands = stdout.String(), stderr.String(), commands
 	return result
 }
@@ -93,7 +93,7 @@ func (u *Unit) documentResult(outcome workflow.Outcome, filtered bool) *Result {
 		}
 		result.Tests = append(result.Tests, newTest(u.File, whole, checkOf(check, whole, outcome.Failure)))
 	case len(outcome.Tests) == 0 && !filtered:
-		result.Tests = append(result.Tests, newTest(u.File, whole, failure(scenario.CheckRun, whole, scenario.Errored, NoTests)))
+		result.Tests = append(result.Tests, newTest(u.File, whole, Failure(scenario.CheckRun, whole, scenario.Errored, NoTests)))
 	}
 	return result
 }
@@ -112,5 +112,5 @@ func checkOf(name string, pos source.Pos, f *workflow.Failure) scenario.Check {
 	if f.Cause == workflow.Broken {
 		status = scenario.Errored
 	}
-	return failure(name, cmp.Or(f.Pos, pos), status, f.Message)
+	return Failure(name, cmp.Or(f.Pos, pos), status, f.Message)
 }

@@ -133,6 +133,13 @@ type Report struct {
 	Updated []string // the goldens that were written
 }
 
+// Of returns a unit's result, which has no tests if the unit did not run. For one
+// <Test> it is that of the whole document.
+func (r *Report) Of(u *Unit) *Result {
+	found := lists.Find(r.Results, func(result *Result) bool { return result.Unit.Name == u.Name && result.Unit.File == u.File })
+	return cmp.Or(found, &Result{Unit: u})
+}
+
 // Count returns the number of tests with a status.
 func (r *Report) Count(status scenario.Status) (n int) {
 	for _, result := range r.Results {
@@ -220,9 +227,9 @@ func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
 	}
 	switch {
 	case u.err != nil:
-		return u.verdict(failure(scenario.CheckScript, source.Pos{}, scenario.Errored, u.err.Error()))
+		return u.verdict(Failure(scenario.CheckScript, source.Pos{}, scenario.Errored, u.err.Error()))
 	case u.Kind == Orphan:
-		return u.verdict(failure(scenario.CheckGolden, source.Pos{File: u.File}, scenario.Failed,
+		return u.verdict(Failure(scenario.CheckGolden, source.Pos{File: u.File}, scenario.Failed,
 			"no scenario uses this golden; delete it, or add a golden line to its scenario"))
 	case u.Kind == Invariant:
 		return &Result{Unit: u, Tests: []Test{u.Run(ctx)}}
@@ -251,6 +258,7 @@ func newTest(name string, pos source.Pos, checks ...scenario.Check) Test {
 	return Test{Name: name, Pos: pos, Status: (&scenario.Result{Checks: checks}).Status(), Checks: checks}
 }
 
-func failure(name string, pos source.Pos, status scenario.Status, message string) scenario.Check {
+// Failure returns a check that did not pass, with its message.
+func Failure(name string, pos source.Pos, status scenario.Status, message string) scenario.Check {
 	return scenario.Check{Name: name, Pos: pos, Status: status, Explain: func() string { return message }}
 }

@@ -47,7 +47,6 @@ type Unit struct {
 	// Search lists the folders in which the unit's components resolve.
 	Search []string
 
-	project  *project.Project
 	err      error                    // why the unit cannot run
 	contents func() workflow.Contents // of a document
 }
@@ -78,11 +77,11 @@ func New(p *project.Project, language workflow.Language) *Suite {
 // Load returns all of a project's tests. One that is broken fails when it runs.
 func Load(p *project.Project, language workflow.Language) (*Suite, error) {
 	s := New(p, language)
-	return s, s.AddProject()
+	return s, s.addProject()
 }
 
-// AddProject adds all of the project's tests.
-func (s *Suite) AddProject() error {
+// addProject adds all of the project's tests.
+func (s *Suite) addProject() error {
 	p := s.Project
 	s.whole = true
 	scenarios, err := p.Scenarios()
@@ -105,10 +104,7 @@ func (s *Suite) AddProject() error {
 	return s.addOrphans()
 }
 
-func (s *Suite) add(u *Unit) {
-	u.project = s.Project
-	s.Units = append(s.Units, u)
-}
+func (s *Suite) add(u *Unit) { s.Units = append(s.Units, u) }
 
 // AddScenarios adds scenario files, which it reads side by side.
 func (s *Suite) AddScenarios(files ...string) {

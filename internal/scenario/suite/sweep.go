@@ -21,14 +21,14 @@ const CheckSweep = "sweep"
 func (s *Suite) sweep(fsys fs.FS, claim *project.Claim) (checks []scenario.Check) {
 	passages, err := s.passages(fsys)
 	if err != nil {
-		return []scenario.Check{failure(CheckSweep, claim.Pos, scenario.Errored, err.Error())}
+		return []scenario.Check{Failure(CheckSweep, claim.Pos, scenario.Errored, err.Error())}
 	}
 	for _, term := range claim.Forbid {
 		pattern := regexp.MustCompile("(?i)" + strings.Join(strings.Fields(regexp.QuoteMeta(term.Value)), `\s+`))
 		for _, passage := range passages {
 			for _, match := range pattern.FindAllStringIndex(passage.File.Text[passage.Start:passage.End], -1) {
 				pos := passage.File.Pos(passage.Start + match[0])
-				checks = append(checks, failure(CheckSweep, pos, scenario.Failed, fmt.Sprintf("%q is forbidden by the claim %s (%s)\n  | %s",
+				checks = append(checks, Failure(CheckSweep, pos, scenario.Failed, fmt.Sprintf("%q is forbidden by the claim %s (%s)\n  | %s",
 					term.Value, claim.ID, term.Pos, strings.TrimSpace(passage.File.Line(pos.Line)))))
 			}
 		}
@@ -56,8 +56,7 @@ func (s *Suite) passages(fsys fs.FS) ([]workflow.Passage, error) {
 // excludes. Either may lie among a program's sources.
 func (s *Suite) isSwept(name string) bool {
 	p := s.Project
-	isGolden := project.Within(name, p.Golden) && path.Ext(name) == path.Ext(p.GoldenFile(""))
+	isGolden := project.Within(name, p.Golden) && path.Ext(name) == project.GoldenSuffix
 	isScenario := project.Within(name, p.Scripts) && path.Ext(name) == project.ScenarioSuffix
-	return name != project.FileName && !isGolden && !isScenario &&
-		!slices.ContainsFunc(p.Exclude, func(dir string) bool { return project.Within(name, dir) })
+	return name != project.FileName && !isGolden && !isScenario && !p.Excludes(name)
 }

@@ -40,7 +40,7 @@ func Discover(target Target, language workflow.Language) (*Suite, error) {
 		foundIn = p.Tree.Name(target.Path)
 	}
 	if foundIn == "." && len(target.Patterns) == 0 {
-		return s, s.AddProject()
+		return s, s.addProject()
 	}
 	for _, file := range files {
 		if strings.HasSuffix(file, project.ScenarioSuffix) {

@@ -69,7 +69,7 @@ func (s *search) run(ctx context.Context, p path, rules []*rule) *run {
 	}
 	s.starts.Add(1)
 	began := time.Now()
-	r.outcome = workflow.Run(ctx, s.workflow, workflow.Input{Seam: seam, Props: s.props, Observer: r.moment.State, Stderr: &r.stderr})
+	r.outcome = s.workflow.Run(ctx, workflow.Input{Seam: seam, Props: s.props, Observer: r.moment.State, Stderr: &r.stderr})
 	r.entries, r.took = seam.Entries, time.Since(began)
 	if r.moment.Next = nil; r.outcome.Failure == nil || r.outcome.Failure.Cause == workflow.Raised {
 		r.moment.State.Finish(r.entries)

@@ -140,6 +140,11 @@ func (a *app) rel(path string) string {
 	return path
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // jsonFlag declares --json.
 func jsonFlag(cmd *cobra.Command, asJSON *bool) {
 	cmd.Flags().BoolVar(asJSON, "json", false, "print one JSON object and nothing else")
@@ -158,3 +163,6 @@ func (a *app) printJSON(v any) error {
 	_, _ = a.stdout.Write(source.PrintableJSON(text.Bytes()))
 	return nil
 }
+
+// orEmpty keeps a list from being null in JSON.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/internal/project"
@@ -17,7 +15,7 @@ func componentDirFlag(cmd *cobra.Command, dirs *[]string) {
 func (a *app) finder(componentDirs []string) (project.Finder, error) {
 	finder := project.Finder{Dir: a.env.Dir}
 	for _, dir := range componentDirs {
-		if info, err := os.Stat(a.abs(dir)); err != nil || !info.IsDir() {
+		if !isFolder(a.abs(dir)) {
 			return finder, usagef("--component-dir: there is no folder %s", dir)
 		}
 		finder.ComponentDirs = append(finder.ComponentDirs, a.abs(dir))

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -63,7 +62,7 @@ func (a *app) graphToEdit(arg string) (*project.Project, string, error) {
 		return p, name, nil
 	}
 	folder := filepath.Dir(a.abs(arg))
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+	if !isFolder(folder) {
 		return nil, "", usagef("there is no folder %s; create it first", a.rel(folder))
 	}
 	p, err := project.Find(folder)

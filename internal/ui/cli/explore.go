@@ -168,7 +168,7 @@ func (a *app) jobOfFlags(s *invariants.Searcher, name string, flags *exploreFlag
 	job := &invariants.Job{Document: name, Dir: a.abs(flags.files), DirAsked: flags.files != ""}
 	if flags.files == "" {
 		job.Fixture = invariants.Fixtures(s.Project)[name]
-	} else if info, err := os.Stat(a.abs(flags.files)); err != nil || !info.IsDir() {
+	} else if !isFolder(a.abs(flags.files)) {
 		return nil, usagef("--files must name a folder, and %s is none", flags.files)
 	}
 	given := props.Given{Env: a.env.Environ, Words: propWords}

@@ -230,8 +230,8 @@ func (r *exploreReport) json() exploreJSON {
 	out := exploreJSON{
 		Document: f.Job.Document, Complete: len(r.Gaps()) == 0 && f.Complete(), Paths: f.Paths.String(), States: f.States,
 		FewestTurns: f.FewestTurns, MostTurns: f.MostTurns, Classes: r.classes, Props: value.ToGo(f.Props),
-		Invented: append([]string{}, f.Pinned...), Unknown: append([]string{}, f.UnknownProps...),
-		Files: append([]string{}, f.Read...), Placeholders: orEmpty(f.Placeholders), Assumed: f.Assumptions, UpperBound: f.UpperBound,
+		Invented: orEmpty(f.Pinned), Unknown: orEmpty(f.UnknownProps),
+		Files: orEmpty(f.Read), Placeholders: orEmpty(f.Placeholders), Assumed: f.Assumptions, UpperBound: f.UpperBound,
 		Incomplete: lists.Map(r.Gaps(), func(gap sym.Gap) placedJSON { return placedJSON{gap.Pos, gap.Reason} }),
 		Untaken:    lists.Map(f.Untaken, func(point workflow.Point) placedJSON { return placedJSON{point.Pos, point.Label} }),
 		Outcomes:   []outcomeJSON{}, Invariants: []verdictJSON{}, Violations: []verdictJSON{},

@@ -110,7 +110,7 @@ func (a *app) init(ctx context.Context, flags *initFlags, args []string) error {
 	if flags.json {
 		return a.printJSON(initSummary(plan))
 	}
-	a.printWritten(plan)
+	a.printWritten(plan.Project, plan.Files, len(plan.Scenarios), a.rel)
 	a.printCaveats(plan)
 	a.printNextSteps(plan)
 	return nil
@@ -125,18 +125,24 @@ func initSummary(plan *author.Plan) any {
 	}
 }
 
-// orEmpty keeps a list from being null in JSON.
-func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
-
-func (a *app) printWritten(plan *author.Plan) {
-	p := plan.Project
-	for _, file := range plan.Files {
+// printWritten names the files that init wrote, and only counts the goldens. show
+// turns an absolute path into the one to print.
+func (a *app) printWritten(p *project.Project, files []author.File, goldens int, show func(path string) string) {
+	for _, file := range files {
 		if !project.Within(file.Name, p.Golden) || strings.HasSuffix(file.Name, project.ScenarioSuffix) {
-			fmt.Fprintf(a.stdout, "wrote %s\n", a.rel(p.Tree.Path(file.Name)))
+			fmt.Fprintf(a.stdout, "wrote %s\n", show(p.Tree.Path(file.Name)))
 		}
 	}
-	fmt.Fprintf(a.stdout, "wrote %s in %s\n\n", words.Count(len(plan.Scenarios), "golden"), a.rel(p.Tree.Path(p.Golden)))
+	fmt.Fprintf(a.stdout, "wrote %s in %s\n\n", words.Count(goldens, "golden"), show(p.Tree.Path(p.Golden)))
 	a.stdout.paint(bold, "These scenarios record today's behaviour, right or wrong. They need reading.\n")
+}
+
+// printCaveat prints some lines under a heading, or nothing if there are none.
+func (a *app) printCaveat(heading string, lines ...string) {
+	if len(lines) > 0 {
+		a.stdout.paint(yellow, "\n"+heading+"\n")
+		a.printIndented(strings.Join(lines, "\n"))
+	}
 }
 
 func (a *app) printCaveats(plan *author.Plan) {
@@ -145,10 +151,7 @@ func (a *app) printCaveats(plan *author.Plan) {
 		if len(lines) > most {
 			lines = append(lines[:most:most], fmt.Sprintf("and %d more", len(lines)-most))
 		}
-		if len(lines) > 0 {
-			a.stdout.paint(yellow, "\n"+heading+"\n")
-			a.printIndented(strings.Join(lines, "\n"))
-		}
+		a.printCaveat(heading, lines...)
 	}
 	invented := lists.Map(plan.InventedProps, func(name string) string {
 		return name + " = " + words.Excerpt(value.JSON(value.At(plan.Props, name)), 70)
@@ -178,8 +181,12 @@ func (a *app) printNextSteps(plan *author.Plan) {
 	if plan.GoTest != "" {
 		steps = append(steps, "Run \"go get "+author.Module+"/harness\", and \"go test\" runs the scenarios too.")
 	}
+	a.printSteps(steps)
+}
+
+func (a *app) printSteps(steps []string) {
 	fmt.Fprintln(a.stdout, "\nNext steps:")
 	for i, step := range steps {
-		fmt.Fprintf(a.stdout, "  %d. %s\n", i+1, step)
+		fmt.Fprintf(a.stdout, "  %d. %s\n", i+1, strings.ReplaceAll(step, "\n", "\n     "))
 	}
 }

@@ -99,26 +99,14 @@ func programSummary(plan *author.ProgramPlan) any {
 
 func (a *app) printProgram(plan *author.ProgramPlan) {
 	p := plan.Project
-	for _, file := range plan.Files {
-		if !project.Within(file.Name, p.Golden) || strings.HasSuffix(file.Name, project.ScenarioSuffix) {
-			fmt.Fprintf(a.stdout, "wrote %s\n", a.fromHere(p, file.Name))
-		}
-	}
-	fmt.Fprintf(a.stdout, "wrote %s in %s\n\n", words.Count(len(plan.Names), "golden"), a.fromHere(p, p.Golden))
-	a.stdout.paint(bold, "These scenarios record today's behaviour, right or wrong. They need reading.\n")
-	warn := func(heading string, lines ...string) {
-		if len(lines) > 0 {
-			a.stdout.paint(yellow, "\n"+heading+"\n")
-			a.printIndented(strings.Join(lines, "\n"))
-		}
-	}
+	a.printWritten(p, plan.Files, len(plan.Names), a.fromHere)
 	if f := plan.Failure; f != nil {
-		warn("The program fails in every one of them. It may need a reply or a command's output that only you can script:", f.Message+f.Detail)
+		a.printCaveat("The program fails in every one of them. It may need a reply or a command's output that only you can script:", f.Message+f.Detail)
 	}
-	warn("Some runs are in no scenario:", plan.Unrecorded[:min(len(plan.Unrecorded), 4)]...)
+	a.printCaveat("Some runs are in no scenario:", plan.Unrecorded[:min(len(plan.Unrecorded), 4)]...)
 	notes := plan.Notes
 	if p.Root != a.env.Dir && !p.Configured && project.Within(p.Tree.Name(a.env.Dir), ".") {
-		notes = append(notes, "The project starts in "+a.fromHere(p, ".")+", since the program needs files from there.")
+		notes = append(notes, "The project starts in "+a.fromHere(p.Root)+", since the program needs files from there.")
 	}
 	if plan.LeftOut != "" {
 		notes = append(notes, project.FileName+` leaves the program out; see its "workflows" and "exclude".`)
@@ -129,21 +117,21 @@ func (a *app) printProgram(plan *author.ProgramPlan) {
 	if !plan.Complete {
 		notes = append(notes, "These come from the first "+words.Count(plan.Runs, "run")+". \"rehearse explore\" goes on, and names any agent or command that only a later one meets.")
 	}
-	warn("Notes:", notes...)
+	a.printCaveat("Notes:", notes...)
 }
 
-// fromHere returns the path of a project's file as the user would type it.
-func (a *app) fromHere(p *project.Project, name string) string {
-	if rel, err := filepath.Rel(a.env.Dir, p.Tree.Path(name)); err == nil {
+// fromHere is like [app.rel], but gives a path above the working directory with "..".
+func (a *app) fromHere(path string) string {
+	if rel, err := filepath.Rel(a.env.Dir, path); err == nil {
 		return rel
 	}
-	return p.Tree.Path(name)
+	return path
 }
 
 func (a *app) printProgramSteps(flags *initFlags, plan *author.ProgramPlan) {
-	file := a.fromHere(plan.Project, plan.Document)
+	file := a.fromHere(plan.Project.Tree.Path(plan.Document))
 	test := "rehearse test"
-	if root := a.fromHere(plan.Project, "."); root != "." {
+	if root := a.fromHere(plan.Project.Root); root != "." {
 		test += " " + providers.Command{Args: []string{root}}.String()
 	}
 	var steps []string
@@ -156,8 +144,5 @@ func (a *app) printProgramSteps(flags *initFlags, plan *author.ProgramPlan) {
 		"Run \""+test+"\".",
 		"Say what must always be true, and search for replies that break it. For example, that "+plan.Rule.Says+":\n  "+
 			providers.Command{Args: []string{"rehearse", "explore", file, "--invariant", plan.Rule.Source}}.String())
-	fmt.Fprintln(a.stdout, "\nNext steps:")
-	for i, step := range steps {
-		fmt.Fprintf(a.stdout, "  %d. %s\n", i+1, strings.ReplaceAll(step, "\n", "\n     "))
-	}
+	a.printSteps(steps)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/lang"
 	"github.com/rehearse/rehearse/internal/live"
 	"github.com/rehearse/rehearse/internal/live/acp"
@@ -146,12 +147,11 @@ func (a *app) watcher(verbose, graph bool) func(trace.Entry) {
 
 // summary names an effect on one line.
 func summary(e trace.Entry) string {
-	request, _, _ := strings.Cut(strings.TrimSpace(e.Request), "\n")
 	switch e.Kind {
 	case trace.Turn:
 		return "turn " + e.Conversation()
 	case trace.Question, trace.Command:
-		return fmt.Sprintf("%s %.80s", e.Kind, request)
+		return fmt.Sprintf("%s %.80s", e.Kind, words.FirstLine(strings.TrimSpace(e.Request)))
 	case trace.Route:
 		return strings.TrimSpace(fmt.Sprintf("route %s (%s) %s", e.Subject, e.Option("outcome"), e.Option("to")))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/atomicfile"
 	"github.com/rehearse/rehearse/internal/base/shard"
+	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/evidence/controls"
 	"github.com/rehearse/rehearse/internal/evidence/matrix"
 	"github.com/rehearse/rehearse/internal/evidence/verdict"
@@ -129,12 +130,7 @@ func writeMatrix(m *matrix.Matrix, p *project.Project, file string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	text := m.Markdown(func(name string) string {
-		path := p.Tree.Path(name)
-		if rel, err := filepath.Rel(dir, path); err == nil {
-			path = rel
-		}
-		return filepath.ToSlash(path)
-	})
+	here := source.NewTree(dir)
+	text := m.Markdown(func(name string) string { return here.Name(p.Tree.Path(name)) })
 	return atomicfile.Write(file, []byte(text), 0o666)
 }

@@ -94,7 +94,7 @@ func (a *app) oneProject(paths []string) (p *project.Project, names []string, er
 	for _, path := range paths {
 		var found *project.Project
 		var name string
-		if info, statErr := os.Stat(a.abs(path)); statErr != nil || !info.IsDir() {
+		if !isFolder(a.abs(path)) {
 			if found, name, err = a.document(path); err == nil && workflow.FormatOf(name) == workflow.NoWorkflow {
 				err = workflow.Misnamed(path)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/live"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -81,8 +82,7 @@ func (a *app) listRuns(store *live.Store, asJSON bool) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "RUN\tSTATUS\tTURNS\tDOCUMENT\tREASON")
 	for _, s := range states {
-		reason, _, _ := strings.Cut(s.Reason, "\n")
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%.80s\n", s.ID, s.Status, s.Turns, a.rel(s.Document), reason)
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%.80s\n", s.ID, s.Status, s.Turns, a.rel(s.Document), words.FirstLine(s.Reason))
 	}
 	return table.Flush()
 }
@@ -118,8 +118,7 @@ func (a *app) showRun(cmd *cobra.Command, store *live.Store, id string, asJSON b
 
 // ending says what an effect came to, where that is short.
 func ending(e trace.Entry) string {
-	failure, _, _ := strings.Cut(e.Failure, "\n")
-	switch {
+	switch failure := words.FirstLine(e.Failure); {
 	case e.Unanswered:
 		return " -> no result"
 	case failure != "":

@@ -68,7 +68,6 @@ func remedy(results []*suite.Result) string {
 
 // A distinctFailure is a check that fails in one test or in several.
 type distinctFailure struct {
-	check string
 	tests []string
 	// message is the first test's.
 	message string
@@ -96,7 +95,7 @@ func (a *app) printDistinctFailures(results []*suite.Result, room int) {
 				name = r.Unit.Name + " " + c.Name
 			}
 			if byName[name] == nil {
-				byName[name] = &distinctFailure{check: c.Name}
+				byName[name] = new(distinctFailure)
 				if !r.FollowsGolden(&c) {
 					byName[name].message = suite.Describe(&c)
 				}
@@ -120,13 +119,12 @@ func (a *app) printDistinctFailures(results []*suite.Result, room int) {
 			fmt.Fprintf(a.stdout, "%s: the trace differs\n", changes.Some(f.tests, 4))
 			continue
 		}
-		first, _, _ := strings.Cut(f.message, "\n")
 		if more := 1 + strings.Count(f.message, "\n"); more <= room {
 			room -= more
 			fmt.Fprintln(a.stdout, changes.Some(f.tests, 4))
 			a.printIndented(f.message)
 		} else {
-			fmt.Fprintf(a.stdout, "%s: %s\n", changes.Some(f.tests, 2), source.Printable(words.Excerpt(first, 200)))
+			fmt.Fprintf(a.stdout, "%s: %s\n", changes.Some(f.tests, 2), source.Printable(words.Excerpt(words.FirstLine(f.message), 200)))
 		}
 	}
 	if len(unlisted) > 0 {
@@ -137,5 +135,5 @@ func (a *app) printDistinctFailures(results []*suite.Result, room int) {
 		a.stdout.paint(red, "FAIL  ")
 		fmt.Fprintf(a.stdout, "%s of runs that did not end as scripted\n", words.Count(len(f.tests), "check"))
 	}
-	a.stdout.paint(dim, fmt.Sprintf("%d that pass are not listed; --run NAME shows a test in full\n", len(lists.Filter(results, (*suite.Result).Passed))))
+	a.stdout.paint(dim, fmt.Sprintf("%d that pass are not listed; --run NAME shows a test in full\n", lists.Count(results, (*suite.Result).Passed)))
 }

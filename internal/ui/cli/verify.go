@@ -93,7 +93,7 @@ func (a *app) checkReceipts(checker *proof.Verifier, names []string, dir string)
 		checker.Dir = a.abs(dir)
 	}
 	for _, name := range names {
-		if info, err := os.Stat(a.abs(name)); err == nil && info.IsDir() {
+		if isFolder(a.abs(name)) {
 			name = filepath.Join(name, receipt.FileName)
 		}
 		if _, err := os.Stat(a.abs(name)); err != nil {

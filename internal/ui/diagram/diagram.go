@@ -20,15 +20,10 @@ import (
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// Marks gives nodes and edges a further class, by their IDs. The stylesheet
-// knows "lit", "broken", "faded" and, for nodes, "current".
-type Marks struct {
-	Nodes, Edges map[string]string
-}
-
 // SVG draws the outline. The result is well-formed XML that is safe to put in
 // an HTML page. Edges to or from a node that is not listed are left out.
-func SVG(outline workflow.Outline, marks Marks) string {
+// faded holds the IDs of the nodes to draw faintly.
+func SVG(outline workflow.Outline, faded map[string]bool) string {
 	l := arrange(outline)
 	var b strings.Builder
 	title := fmt.Sprintf("Diagram of %s: %s and %s", cmp.Or(outline.Title, "the workflow"),
@@ -37,17 +32,21 @@ func SVG(outline workflow.Outline, marks Marks) string {
 		escape(title), l.left, l.right-l.left, l.height)
 	fmt.Fprintf(&b, "<title>%s</title>\n", escape(title))
 	for _, e := range l.edges {
-		e.draw(&b, marks.Edges[e.ID])
+		e.draw(&b)
 	}
 	for _, n := range l.nodes {
-		n.draw(&b, marks.Nodes[n.ID])
+		n.draw(&b, faded[n.ID])
 	}
 	b.WriteString("</svg>")
 	return b.String()
 }
 
-func (n *node) draw(b *strings.Builder, mark string) {
-	fmt.Fprintf(b, `<g class="%s" data-node="%s"><title>%s`, classes("node", string(n.Kind), mark), escape(n.ID), escape(n.Label))
+func (n *node) draw(b *strings.Builder, faded bool) {
+	class := "node " + string(n.Kind)
+	if faded {
+		class += " faded"
+	}
+	fmt.Fprintf(b, `<g class="%s" data-node="%s"><title>%s`, escape(class), escape(n.ID), escape(n.Label))
 	for _, sentence := range n.Says {
 		b.WriteString("\n" + escape(sentence))
 	}
@@ -59,17 +58,17 @@ func (n *node) draw(b *strings.Builder, mark string) {
 	b.WriteString("</g>\n")
 }
 
-func (e *edge) draw(b *strings.Builder, mark string) {
-	repeat := ""
+func (e *edge) draw(b *strings.Builder) {
+	class := "edge"
 	if e.Repeat {
-		repeat = "repeat"
+		class += " repeat"
 	}
 	title := e.from.Label + " to " + e.to.Label
 	if e.Label != "" {
 		title += ": " + e.Label
 	}
 	fmt.Fprintf(b, `<g class="%s" data-edge="%s"><title>%s</title><path class="line" d="%s"/><path class="head" d="%s"/>`,
-		classes("edge", repeat, mark), escape(e.ID), escape(title), e.line, e.head)
+		class, escape(e.ID), escape(title), e.line, e.head)
 	if e.Label != "" {
 		r := e.labelBox()
 		fmt.Fprintf(b, `<rect x="%d" y="%d" width="%d" height="%d" rx="5"/>`, r.x, r.y, r.w, r.h)
@@ -82,10 +81,6 @@ func (t text) draw(b *strings.Builder, x, top int) {
 	for i, line := range t.lines {
 		fmt.Fprintf(b, `<text x="%d" y="%d">%s</text>`, x, top+(i+1)*lineHeight-4, escape(line))
 	}
-}
-
-func classes(names ...string) string {
-	return escape(words.OneLine(strings.Join(names, " ")))
 }
 
 func escape(s string) string {

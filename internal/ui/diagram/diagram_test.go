@@ -74,13 +74,13 @@ func TestRowsFollowTheRun(t *testing.T) {
 	}
 }
 
-func TestTextStaysTextAndMarksBecomeClasses(t *testing.T) {
+func TestTextStaysTextAndKindsBecomeClasses(t *testing.T) {
 	const markup = `"><script>&`
 	svg := SVG(workflow.Outline{
 		Title: markup + "\x1b\x00",
 		Nodes: []workflow.Node{{ID: markup, Kind: workflow.GateNode, Label: markup, Says: []string{markup}}},
 		Edges: []workflow.Edge{{ID: markup, From: markup, To: markup, Label: markup, Repeat: true}},
-	}, Marks{Nodes: map[string]string{markup: "current"}, Edges: map[string]string{markup: "lit"}})
+	}, map[string]bool{markup: true})
 	var picture struct {
 		Groups []struct {
 			Class string   `xml:"class,attr"`
@@ -90,7 +90,7 @@ func TestTextStaysTextAndMarksBecomeClasses(t *testing.T) {
 	if err := xml.Unmarshal([]byte(svg), &picture); err != nil {
 		t.Fatal(err)
 	}
-	want := `[{edge repeat lit ["><script>&]} {node gate current [gate "><script>&]}]`
+	want := `[{edge repeat ["><script>&]} {node gate faded [gate "><script>&]}]`
 	if got := fmt.Sprint(picture.Groups); got != want || strings.Contains(svg, "<script") {
 		t.Errorf("got %s, want %s, in\n%s", got, want, svg)
 	}
@@ -113,7 +113,7 @@ func BenchmarkSVG(b *testing.B) {
 		o := tangle(1, nodes)
 		b.Run(strconv.Itoa(nodes), func(b *testing.B) {
 			for b.Loop() {
-				SVG(o, Marks{})
+				SVG(o, nil)
 			}
 		})
 	}

@@ -93,7 +93,7 @@ func picture(g *flow.Graph) string {
 	for i := range outline.Nodes {
 		outline.Nodes[i].Says = nil
 	}
-	return diagram.SVG(outline, diagram.Marks{})
+	return diagram.SVG(outline, nil)
 }
 
 // stepAt returns the step that a path lies in. Its name may hold dots.

@@ -127,7 +127,7 @@ func encodeLike(saved, text string) string {
 		decoded := strings.Replace(line, "\r\n", "\n", 1)
 		spelled[decoded] = append(spelled[decoded], line)
 	}
-	mostlyCRLF := 2*strings.Count(old, "\r\n") > strings.Count(old, "\n")
+	mostlyCRLF := source.MostlyCRLF(old)
 	for line := range strings.Lines(text) {
 		if before := spelled[line]; len(before) > 0 {
 			spelled[line], line = before[1:], before[0]

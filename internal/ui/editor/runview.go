@@ -12,6 +12,7 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/flow"
 	"github.com/rehearse/rehearse/internal/live"
+	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -125,7 +126,7 @@ func (v *runView) addEvents(routes routeIndex, entries []trace.Entry) (step stri
 				step = to
 			}
 		case last && e.Unanswered && v.Question != nil && v.Question.Kind != live.Unresolved: // shown as the question
-		case e.Kind == trace.Turn || e.Kind == trace.Command || e.Kind == trace.Question:
+		case workflow.IsRequest(e.Kind):
 			v.Events = append(v.Events, effect(step, e, last, v.Status))
 		}
 	}

@@ -1,5 +1,5 @@
 // Package explain writes a workflow's outline as plain sentences or as a diagram.
-// It knows nothing of either language.
+// It knows nothing of any format.
 package explain
 
 import (

@@ -67,7 +67,7 @@ func (v *page) addDocuments() {
 	if v.Copy == nil {
 		return
 	}
-	loaded, _ := cover.Load(v.Copy, v.Language, nil) // the proof has reported one that does not load
+	loaded, _ := cover.Load(v.Copy, v.Language) // the proof has reported one that does not load
 	byName := map[string]*document{}
 	v.Documents = make([]document, len(loaded))
 	for i, w := range loaded {
@@ -142,16 +142,14 @@ func (v *page) addDrawings(documents []cover.Document, unreached map[source.Pos]
 		if !ok {
 			continue
 		}
-		outline, faded := outlined.Outline(), map[string]string{}
+		outline, faded := outlined.Outline(), map[string]bool{}
 		if !slices.ContainsFunc(outline.Nodes, func(n workflow.Node) bool { return n.Kind != workflow.EndNode }) {
 			continue
 		}
 		for _, n := range outline.Nodes {
-			if unreached[n.Pos] {
-				faded[n.ID] = "faded"
-			}
+			faded[n.ID] = unreached[n.Pos]
 		}
-		picture := drawing{d.Name, called[d.Name], template.HTML(diagram.SVG(outline, diagram.Marks{Nodes: faded}))}
+		picture := drawing{d.Name, called[d.Name], template.HTML(diagram.SVG(outline, faded))}
 		if picture.Called {
 			components = append(components, picture)
 		} else {

@@ -79,10 +79,7 @@ func signed(sign, text string) string {
 // href returns the address of one of the folder's files.
 func href(name string) string { return (&url.URL{Path: "./" + name}).EscapedPath() }
 
-func firstLine(text string) string {
-	first, _, _ := strings.Cut(text, "\n")
-	return words.Excerpt(first, 200)
-}
+func firstLine(text string) string { return words.Excerpt(words.FirstLine(text), 200) }
 
 // A line is one line of a message, with the class that colours it.
 type line struct{ Class, Text string }

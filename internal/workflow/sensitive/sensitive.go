@@ -35,7 +35,7 @@ func IsProofText(name string) bool {
 	case ".md", ".txtar", ".golden":
 		return true
 	}
-	return workflow.FormatOf(strings.ReplaceAll(name, "#", "_")) != workflow.NoWorkflow // in a file's name, # starts no section
+	return workflow.FormatOfFile(name) != workflow.NoWorkflow
 }
 
 // ByPath is like [ByName] for a file's whole path, with or without its folders.
