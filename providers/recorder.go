@@ -289,7 +289,7 @@ func (r *Recorder) Glob(ctx context.Context, glob Glob) (paths []string, err err
 
 // Route writes down a step graph's transition.
 func (r *Recorder) Route(t Transition) error {
-	options := withOption(make([]trace.Option, 0, 5), "from", t.From)
+	options := withOption(make([]trace.Option, 0, 3), "from", t.From)
 	options = withOption(options, "to", t.To)
 	options = withOption(options, "outcome", t.Outcome)
 	if t.Max > 0 {

@@ -12,11 +12,19 @@ import (
 // place of the working directory, the folder of temporary directories and the
 // project's root. Any may be empty. t is not changed.
 func Portable(t *trace.Trace, work, temp, root string) *trace.Trace {
-	var pairs []string
+	var pairs, paths []string // the latter are the texts that may hold one
+	eachText(t, func(text *string) {
+		if strings.IndexByte(*text, '/') >= 0 {
+			paths = append(paths, *text)
+		}
+	})
+	mentions := func(dir string) bool {
+		return slices.ContainsFunc(paths, func(text string) bool { return strings.Contains(text, dir) })
+	}
 	for _, pair := range [...][2]string{{work, workflow.WorkDir}, {WorkDir, workflow.WorkDir}, {temp, "$TMP"}, {root, "$ROOT"}} {
 		// A root such as /app is more likely to be part of some other text.
 		// One with backslashes has more spellings than one.
-		if dir := pair[0]; strings.Count(dir, "/")+strings.Count(dir, `\`) > 1 && (strings.Contains(dir, `\`) || mentions(t, dir)) {
+		if dir := pair[0]; strings.Count(dir, "/")+strings.Count(dir, `\`) > 1 && (strings.Contains(dir, `\`) || mentions(dir)) {
 			pairs = append(pairs, Renaming(dir, pair[1])...)
 		}
 	}
@@ -50,11 +58,6 @@ func Rewritten(t *trace.Trace, replacer interface{ Replace(string) string }) *tr
 	}
 	eachText(rewritten, func(text *string) { *text = replacer.Replace(*text) })
 	return rewritten
-}
-
-func mentions(t *trace.Trace, dir string) (found bool) {
-	eachText(t, func(text *string) { found = found || len(*text) >= len(dir) && strings.Contains(*text, dir) })
-	return found
 }
 
 func eachText(t *trace.Trace, visit func(*string)) {

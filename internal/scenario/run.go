@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -116,7 +117,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) 
 	if !r.isProgram() {
 		host.Agents = textOnly{host.Agents}
 	}
-	seam := &providers.Recorder{Host: host, After: r.moment.State.Record, Entries: make([]trace.Entry, 0, 32)}
+	seam := &providers.Recorder{Host: host, After: r.moment.State.Record, Entries: make([]trace.Entry, 0, cmp.Or(line.entries.Load(), 32))}
 	if r.StopAfter != nil {
 		seam.Host.Brake = stopAfter(*r.StopAfter)
 	}
@@ -147,6 +148,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) 
 	if places != nil {
 		r.Places = places.finish()
 	}
+	line.entries.CompareAndSwap(0, int64(len(seam.Entries)))
 	r.moment.State.Finish(seam.Entries)
 	r.moment.Next, r.moment.Entries, r.moment.Vars = nil, seam.Entries, r.Outcome.Vars
 	r.moment.File = func(path string) (string, bool) {

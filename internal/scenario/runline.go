@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -33,6 +34,9 @@ type runLine struct {
 	ending       ending
 	stopAfter    *int
 	defaultAgent string
+	// entries is how many its first run recorded. Later ones, mostly of mutants, are spared
+	// growing a list of that size.
+	entries atomic.Int64
 }
 
 func (p *parser) run(l *line, s *step) {

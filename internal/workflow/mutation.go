@@ -55,16 +55,14 @@ type Edit struct {
 
 // Apply returns an edited text, or false unless the edits are in order and disjoint.
 func Apply(text string, edits []Edit) (string, bool) {
-	var b strings.Builder
-	from := 0
+	pieces, from := make([]string, 0, 2*len(edits)+1), 0
 	for _, e := range edits {
 		if e.Start < from || e.End < e.Start {
 			return "", false
 		}
-		b.WriteString(text[from:e.Start] + e.With)
-		from = e.End
+		pieces, from = append(pieces, text[from:e.Start], e.With), e.End
 	}
-	return b.String() + text[from:], true
+	return strings.Join(append(pieces, text[from:]), ""), true
 }
 
 // A Loosening removes one constraint from the schema with which the node at Pos

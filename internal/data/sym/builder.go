@@ -88,7 +88,12 @@ func (b *Builder) CopyTo(other *Builder) {
 
 // Concat joins values that are texts.
 func Concat(texts ...Value) Value {
-	var b Builder
+	size := 0
+	for _, text := range texts {
+		known, _ := text.text()
+		size += len(known)
+	}
+	b := Builder{bytes: make([]byte, 0, size)}
 	for _, text := range texts {
 		b.Write(text)
 	}

@@ -49,6 +49,9 @@ func Overlay(beneath Value, keys []string, values []Value) Value {
 // which those are, and is an overlay on nothing while that is unknown. A field that
 // is left out loses its source, so it must not be written as "undefined".
 func Sparse(keys []string, values []Value) Value {
+	if !slices.ContainsFunc(values, func(v Value) bool { return v.unknown() || TypeOf(v.known) == Undefined }) {
+		return Record(keys, values)
+	}
 	t := &term{kind: RecordKind, unknown: true, source: sourceOf(values)}
 	for i, v := range values {
 		if v.unknown() || TypeOf(v.known) != Undefined {

@@ -82,6 +82,9 @@ func (p *Path) trim(op *Op, text Value) Value {
 		known, ok := piece.text()
 		return ok && value.TrimSpace(known) != ""
 	}
+	if known, ok := text.text(); ok && known != "" && value.TrimSpace(known) == known {
+		return text
+	}
 	pieces := slices.Clone(Pieces(text))
 	first := slices.IndexFunc(pieces, solid)
 	if first < 0 {

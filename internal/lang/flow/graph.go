@@ -111,6 +111,7 @@ type Step struct {
 
 	saysIfFails bool
 	index       int
+	routes      []*Route
 	retry       *Route // how a person runs an unresolved check again
 	// renewal is 1 + its session's place among those that some step begins afresh, or 0.
 	renewal                int
@@ -119,10 +120,13 @@ type Step struct {
 }
 
 // Routes returns the ways out of a step, in the order in which they are explained.
-func (s *Step) Routes() []*Route {
+// The caller must not change the list.
+func (s *Step) Routes() []*Route { return s.routes }
+
+func (s *Step) listRoutes() []*Route {
 	routes := lists.Map(s.Rules, func(rule *Rule) *Route { return rule.To })
 	routes = slices.Concat(routes, []*Route{s.Otherwise, s.Next, s.OnFailure, s.Unresolved}, s.Decisions)
-	return slices.DeleteFunc(routes, func(r *Route) bool { return r == nil })
+	return slices.Clip(slices.DeleteFunc(routes, func(r *Route) bool { return r == nil }))
 }
 
 // A Route leads to a step, or is a bounded repeat. Its Path is its name in traces.
@@ -192,7 +196,7 @@ func (c *Condition) walk(visit func(*Condition)) {
 
 // routes returns every route that the file writes.
 func (g *Graph) routes() []*Route {
-	var routes []*Route
+	routes := make([]*Route, 0, g.routesRead)
 	if g.Start != nil {
 		routes = append(routes, g.Start)
 	}

@@ -132,6 +132,7 @@ func (p *parser) step(s *Step, catalog []KindInfo) {
 		s.saysIfFails = !s.get("fails").blank()
 		s.Fails = p.flag(s.get("fails")) || !s.saysIfFails && s.Outcome == failedOutcome
 	}
+	s.routes = s.listRoutes()
 	s.declareFields()
 }
 

@@ -40,6 +40,9 @@ func endless(plain [][]int, repeats []*Route, to func(*Route) *Step) []*Route {
 
 func (p *parser) lintRestarts() {
 	repeats := p.restarted()
+	if len(repeats) == 0 {
+		return
+	}
 	for _, r := range endless(p.successors(false), repeats, func(r *Route) *Step { return r.To.Step }) {
 		p.errorf(r.Per.Place, ruleUnboundedCycle,
 			"this repeat can itself lead to %s, which starts its count again, so it is unbounded; name a step that only an outer repeat returns to", r.Per.Name)

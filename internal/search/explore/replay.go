@@ -26,13 +26,14 @@ type Path struct {
 	ChosenFiles []string
 
 	subject Subject // with the files that it takes
+	entries int     // of its last run, as a guess at the next
 }
 
-// with returns the path with the text of one response replaced.
+// with returns the path with one response's text replaced by an odd one.
 func (p *Path) with(i int, other sample.Class) *Path {
 	changed := *p
 	changed.Responses = slices.Clone(p.Responses)
-	changed.Responses[i].Text, changed.Responses[i].Label = other.Text, other.Label
+	changed.Responses[i].Kind, changed.Responses[i].Text, changed.Responses[i].Label = other.Kind, other.Text, other.Label
 	return &changed
 }
 
@@ -48,11 +49,15 @@ type Run struct {
 
 // An onlooker notes the points that a run reaches.
 type onlooker struct {
-	*check.State
+	workflow.Observer
 	reached map[workflow.Point]bool
 }
 
 func (o onlooker) Reach(point *workflow.Point) { o.reached[*point] = true }
+
+type unobserved struct{ workflow.PointsOnly }
+
+func (unobserved) Reach(*workflow.Point) {}
 
 // Replay runs the path until it ends or has no response left.
 func (p *Path) Replay(ctx context.Context) *Run { return p.replay(ctx, nil, nil) }
@@ -62,8 +67,10 @@ func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *
 	h := newHost(p.subject)
 	h.Files, h.responses = p.subject.Files.Clone(), p.Responses
 	seam, moment := h.seam(), &check.Moment{State: &check.State{}}
-	seam.After = moment.State.Record
+	seam.Entries = make([]trace.Entry, 0, p.entries)
+	var observer workflow.Observer = unobserved{}
 	if v != nil {
+		observer, seam.After = moment.State, moment.State.Record
 		seam.Before = func(e *trace.Entry) error {
 			if moment.Next = e; v.fails(ctx, moment, guard) {
 				return &providers.Halt{Err: errors.New("the invariant " + v.Name + " fails here")}
@@ -73,11 +80,12 @@ func (p *Path) replay(ctx context.Context, v *Verdict, guard *authority.Guard) *
 	}
 	run := &Run{Path: new(*p), reached: map[workflow.Point]bool{}}
 	machine := p.subject.start(workflow.Input{
-		Seam: seam, Props: p.Props, Config: p.subject.config(), Observer: onlooker{moment.State, run.reached}, FollowSources: true,
+		Seam: seam, Props: p.Props, Config: p.subject.config(), Observer: onlooker{observer, run.reached}, FollowSources: true,
 	})
 	run.Outcome = machine.Run(ctx)
 	_ = machine.Close() // nothing real was started
 	run.Entries, run.Path.Responses = seam.Entries, p.Responses[:len(p.Responses)-len(h.responses)]
+	run.Path.entries = len(run.Entries)
 	run.cutShort = run.Outcome.Failure != nil && run.Outcome.Failure.Halt == h.pause || ctx.Err() != nil
 	if v != nil && v.Status == Holds && !run.cutShort {
 		moment.State.Finish(seam.Entries)

@@ -86,10 +86,12 @@ func (s *Survey) Show(ctx context.Context, m *workflow.Mutation, edited workflow
 }
 
 // turnings lists the edges on which a run first gets to a mutant, and those after them.
+// Of a loosened schema only those count whose response is validated.
 func (s *Survey) turnings(m *workflow.Mutation) (links []link) {
 	add := func(n *node, before int, wanted func(*edge) bool) {
+		validates := slices.ContainsFunc(n.edges, func(e edge) bool { return sample.Kind(e.kind) == sample.Unusable && wanted(&e) })
 		for i := range n.edges {
-			if e := &n.edges[i]; wanted(e) && (m.Loosened == nil || sample.Kind(e.kind) == sample.Unusable) {
+			if e := &n.edges[i]; wanted(e) && (m.Loosened == nil || validates && sample.Kind(e.kind) <= sample.Unusable) {
 				links = append(links, link{before + cost(n, i), n, i})
 			}
 		}
@@ -113,13 +115,7 @@ func (s *Survey) runs(ctx context.Context, l link, m *workflow.Mutation, whole, 
 	p := s.probe(ctx, l, whole)
 	var breaches []sample.Class
 	if p != nil && m.Loosened != nil && p.step > 0 && p.step <= len(p.Path.Responses) {
-		name := p.lead.exchanges[p.step-1].text.Input().Name
-		if solution, ok := p.lead.solution.Breaking(p.step, name, m.Loosened.Pointer); ok {
-			if broader, ok := solution.Broader(p.step, name); ok && broad {
-				breaches = append(breaches, broader)
-			}
-			breaches = append(breaches, solution.Class(p.step, name))
-		}
+		breaches = p.lead.solution.Breaches(p.step, p.lead.exchanges[p.step-1].text.Input().Name, m.Loosened.Pointer, broad)
 	}
 	s.mu.Unlock()
 	if p != nil && m.Loosened == nil {

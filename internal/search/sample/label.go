@@ -36,53 +36,79 @@ func (s Solution) Class(step int, name string) Class {
 // in every field at once. It need not meet the facts.
 func (s Solution) Broader(step int, name string) (Class, bool) {
 	slot := s.solver.slots[inputName{step, name}]
-	o, w := document(s.values[slot]), s.solver.roots[slot].parsed
-	if o == nil || w == nil {
-		return Class{}, false
-	}
-	_, unmet := w.domain.Requirements()
-	for _, r := range unmet {
-		issues := r.Schema.Validate(o)
-		if len(issues) != 1 || strings.Count(issues[0].Pointer(), "/") != 1 {
-			continue
-		}
-		broad := value.ObjectOf(extraField, true)
-		if issues[0].Keyword == "type" {
-			broad = mistypedFields(o, contract{r.Schema, r.Node}.caseOf(o))
-		}
-		if issues = r.Schema.Validate(broad); len(issues) > 1 {
-			return Class{Kind: Unusable, Text: value.JSON(broad), Label: breachLabel(broad, issues)}, true
+	if w := s.solver.roots[slot].parsed; w != nil {
+		_, unmet := w.domain.Requirements()
+		for _, r := range unmet {
+			if broad := broader(document(s.values[slot]), contract{r.Schema, r.Node}); broad != nil {
+				return breachOf(r.Schema, broad), true
+			}
 		}
 	}
 	return Class{}, false
 }
 
-// Breaking returns the solution with another text in a slot that breaks its schema:
-// one that breaks only the constraint at a JSON Pointer. It need not meet the facts.
-func (s Solution) Breaking(step int, name, pointer string) (Solution, bool) {
+// broader returns an object that breaks a contract in every field as o does in one, or nil.
+func broader(o *value.Object, c contract) *value.Object {
+	if o == nil {
+		return nil
+	}
+	issues := c.schema.Validate(o)
+	if len(issues) != 1 || strings.Count(issues[0].Pointer(), "/") != 1 {
+		return nil
+	}
+	broad := value.ObjectOf(extraField, true)
+	if issues[0].Keyword == "type" {
+		broad = mistypedFields(o, c.caseOf(o))
+	}
+	if len(c.schema.Validate(broad)) < 2 {
+		return nil
+	}
+	return broad
+}
+
+func breachOf(s *schema.Schema, v value.Value) Class {
+	return Class{Kind: Unusable, Text: value.JSON(v), Label: breachLabel(v, s.Validate(v))}
+}
+
+// Breaches returns responses for a slot that break the constraint at a JSON Pointer in
+// its schema. The last breaks no other. If broad is set, one as from [Solution.Broader]
+// may come before it. They need not meet the facts.
+func (s Solution) Breaches(step int, name, pointer string, broad bool) (classes []Class) {
 	slot := s.solver.slots[inputName{step, name}]
 	w := s.solver.roots[slot].parsed
 	if w == nil {
-		return s, false
+		return nil
 	}
 	b := s.solver.builder // a copy, so that the text does not depend on earlier calls
 	b.words, b.titles, b.parts = maps.Clone(b.words), maps.Clone(b.titles), maxParts
-	_, unmet := w.domain.Requirements()
-	for _, r := range unmet {
+	met, unmet := w.domain.Requirements()
+	for _, r := range slices.Concat(unmet, met) {
 		loose, err := r.Schema.Without(pointer)
 		if err != nil {
 			continue
 		}
-		strict, rest := contract{r.Schema, r.Node}, contract{loose, loose.Value()}
-		for v := range b.breaches(w, rest) {
-			if rest.accepts(v) && !strict.accepts(v) {
-				s.values = slices.Clone(s.values)
-				s.values[slot] = value.JSON(v)
-				return s, true
+		strict, rest := contract{r.Schema, r.Schema.Value()}, contract{loose, loose.Value()}
+		valid, err := value.Parse(value.String(s.values[slot]))
+		if err != nil || !strict.accepts(valid) {
+			valid = b.build(newWish(w.place), strict)
+		}
+		b.breach(strict, rest, valid, w.place, func(v value.Value) bool {
+			if v == absent || value.Larger(v, maxBytes) || !rest.accepts(v) || strict.accepts(v) {
+				return b.ctx.Err() == nil
 			}
+			if broad {
+				if o := broader(value.ObjectAt(v), strict); o != nil {
+					classes = append(classes, breachOf(r.Schema, o))
+				}
+			}
+			classes = append(classes, breachOf(r.Schema, v))
+			return false
+		})
+		if classes != nil {
+			break
 		}
 	}
-	return s, false
+	return classes
 }
 
 func oddity(v value.Value, w *wish) (Kind, string) {
