@@ -129,6 +129,7 @@ func (m *mutator) agent(s *Step) {
 	if s.Corrections > 0 {
 		m.reach = s.correctionPoint.Pos
 		m.moveBound(s.get("corrections"), s.Corrections, 0, maxCorrections)
+		m.reach = s.Pos
 	}
 }
 

@@ -62,6 +62,16 @@ func TestMutations(t *testing.T) {
 	}
 }
 
+func TestOnlyItsBoundNeedsACorrectionToBeReached(t *testing.T) {
+	text := strings.Replace(mutable, "required: [k],", "required: [k], corrections: 1,", 1)
+	step := parse(text).Step("a")
+	for _, m := range mutations(t, text) {
+		if m.Operator == workflow.Reword && m.Pos.Line == step.Pos.Line && m.Reach != step.Pos {
+			t.Errorf("%s waits for %s, and not for the step", m.Original, m.Reach)
+		}
+	}
+}
+
 // meanings returns what each mutant of a text says, whatever its style.
 func meanings(t *testing.T, text string) (all []string) {
 	t.Helper()
