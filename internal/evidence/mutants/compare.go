@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/internal/evidence/invariants"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/search/sample"
+	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // A searcher compares mutants with the original on every path. It is safe for
@@ -116,7 +117,7 @@ func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, 
 	edited := s.lab.edit(m)
 	for _, st := range starts {
 		if q.surveyed || !q.witness {
-			if path := s.showInSurvey(ctx, st, edited, q.witness); path != nil {
+			if path, differs := s.tryInSurvey(ctx, st, edited, q.witness); differs {
 				return finding{differs: true, start: st, witness: path, reached: true}
 			}
 		}
@@ -142,24 +143,26 @@ func (s *searcher) compareEach(ctx context.Context, starts []*start, m *Mutant, 
 }
 
 func (s *searcher) overviewFrom(ctx context.Context, st *start) *overview {
-	const mostTransitions = 50_000 // it is only a short cut, and must stay one
 	key := st.key()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if o := s.overviews[key]; o != nil {
 		return o
 	}
-	options := explore.Options{Replies: invariants.Replies(s.lab.Suite.Project), Budget: explore.Budget{Transitions: mostTransitions}}
+	// Both are only short cuts, and must stay so.
+	within := func(transitions int) explore.Options {
+		return explore.Options{Replies: invariants.Replies(s.lab.Suite.Project), Budget: explore.Budget{Transitions: transitions}}
+	}
 	o := &overview{
 		survey: sync.OnceValue(func() (survey *explore.Survey) {
 			if subject, err := st.subject(ctx, s.lab.files); err == nil {
-				survey, _ = explore.NewSurvey(ctx, subject, options)
+				survey, _ = explore.NewSurvey(ctx, subject, within(5000+10*len(workflow.Points(st.workflow))))
 			}
 			return survey
 		}),
 		itself: sync.OnceValue(func() (c *explore.Comparison) {
 			if subject, err := st.subject(ctx, s.lab.files); err == nil {
-				c, _ = explore.Compare(ctx, subject, subject.Workflow, options, false)
+				c, _ = explore.Compare(ctx, subject, subject.Workflow, within(50_000), false)
 			}
 			return c
 		}),
@@ -168,13 +171,15 @@ func (s *searcher) overviewFrom(ctx context.Context, st *start) *overview {
 	return o
 }
 
-// showInSurvey returns a path of the survey on which a mutant differs, or nil.
-func (s *searcher) showInSurvey(ctx context.Context, st *start, e *edited, whole bool) *explore.Path {
+// tryInSurvey reports whether a mutant differs near its edit, with a whole path if that is asked for.
+func (s *searcher) tryInSurvey(ctx context.Context, st *start, e *edited, witness bool) (*explore.Path, bool) {
 	survey := s.overviewFrom(ctx, st).survey()
-	if w, err := e.from(st); err == nil && survey != nil {
-		return survey.Show(ctx, &e.mutant.mutation, w, whole, budget)
+	w, err := e.from(st)
+	if err != nil || survey == nil {
+		return nil, false
 	}
-	return nil
+	path := survey.Show(ctx, &e.mutant.mutation, w, witness, budget)
+	return path, path != nil || !witness && survey.DiffersNearby(ctx, &e.mutant.mutation, w)
 }
 
 // outOfReach reports whether it is sure that no path from a start gets to a mutant.

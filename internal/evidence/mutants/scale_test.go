@@ -48,6 +48,10 @@ func TestAMutantCostsAFewRuns(t *testing.T) {
 		) + "  s20: {kind: end}\n  stop: {kind: end}\n", 5},
 		"a long document": {config + "reply -always a ok\nrun w.md\nturns -times 40 a\n-- w.md --\n" +
 			numbered(40, prompt), 5},
+		"more paths than a search can follow": {config + "reply -always a '{\"n\":0}'\nrun w.md\nturns -times 14 a\n-- w.md --\n" + numbered(14,
+			`<Parse as="v%[1]d" schema={{type: "object", required: ["n"], properties: {n: {type: "integer"}}}}><Prompt agent="a" throwOnError>Count.</Prompt></Parse>`+
+				`<If condition={v%[1]d.n > 1%[2]d}><Prompt agent="b" throwOnError>Fix.</Prompt></If>`,
+		), 15},
 		"a wide schema": {config + "reply a '{" + numbered(40, `"f%[1]d":"%[2]d",`) + "\"ok\":true}'\nrun w.md\nturns a\n-- w.md --\n" +
 			`<Parse as="v" schema={{type: "object", properties: {` + numbered(40, `f%[1]d: {type: "string", maxLength: 1%[2]d}, `) +
 			`ok: {}}}}><Prompt agent="a">Go.</Prompt></Parse>`, 30},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -34,10 +35,15 @@ func Compare(ctx context.Context, original Subject, edited workflow.Workflow, op
 	if !forkable(original.Workflow) || !forkable(edited) {
 		return nil, ErrNotForkable
 	}
+	return compare(ctx, original, edited, options, witness, nil)
+}
+
+// compare is [Compare] for the runs that begin with some real responses.
+func compare(ctx context.Context, original Subject, edited workflow.Workflow, options Options, witness bool, script []sample.Class) (*Comparison, error) {
 	twin := original
 	twin.Workflow = edited
 	s := newSearch(options, original, twin)
-	s.stopAtDifference = !witness
+	s.stopAtDifference, s.script = !witness, script
 	hunting, cancel, err := s.walk(ctx)
 	defer cancel()
 	if err != nil {

@@ -260,6 +260,11 @@ func (s *search) visit(ctx context.Context, st *state) (*node, error) {
 			return nil, nil
 		}
 	}
+	if responses < len(s.script) { // few paths come here, so merging would gain nothing
+		n := &node{turn: st.pending.Kind == trace.Turn}
+		defer s.add(n)
+		return n, s.expand(ctx, n, st, nil)
+	}
 	known, size := s.memo.find(st, salt)
 	if known != nil {
 		return known, nil

@@ -16,7 +16,7 @@ import (
 // costs far less than a [Compare]. It can find a difference, but never prove that there
 // is none. It is safe for concurrent use.
 type Survey struct {
-	ways map[source.Pos][]way
+	ways []way // in order of position
 
 	mu     sync.Mutex
 	atlas  *atlas
@@ -54,17 +54,31 @@ func NewSurvey(ctx context.Context, subject Subject, options Options) (*Survey, 
 		return nil, err
 	}
 	a, points := s.atlas(), s.points()
-	survey := &Survey{atlas: a, ways: map[source.Pos][]way{}, probes: map[*edge]*probe{}}
+	survey := &Survey{atlas: a, probes: map[*edge]*probe{}}
 	marked := a.edges(func(e *edge) bool { return e.marking != 0 })
 	slices.SortStableFunc(marked, byCost)
 	var found bitset
 	for _, l := range marked {
 		for id := range a.marks(l.taken()).points.without(found) {
-			survey.ways[points[id].Pos] = append(survey.ways[points[id].Pos], way{l, points[id], id})
+			survey.ways = append(survey.ways, way{l, points[id], id})
 		}
 		found = found.union(a.marks(l.taken()).points)
 	}
+	slices.SortStableFunc(survey.ways, func(a, b way) int { return a.point.Pos.Compare(b.point.Pos) })
 	return survey, nil
+}
+
+// waysAt returns the ways to the points at a position, and the last before those.
+func (s *Survey) waysAt(pos source.Pos) (at []way, before *way) {
+	first, _ := slices.BinarySearchFunc(s.ways, pos, func(w way, pos source.Pos) int { return w.point.Pos.Compare(pos) })
+	end := first
+	for end < len(s.ways) && s.ways[end].point.Pos == pos {
+		end++
+	}
+	if first > 0 && s.ways[first-1].point.Pos.File == pos.File {
+		before = &s.ways[first-1]
+	}
+	return s.ways[first:end], before
 }
 
 // Show returns a path on which a mutant differs from the original, or nil. Unless a
@@ -85,18 +99,47 @@ func (s *Survey) Show(ctx context.Context, m *workflow.Mutation, edited workflow
 	return nil
 }
 
+// DiffersNearby compares a mutant with the original on the paths that take the shortest way
+// to the edit and go on for a few responses. That finds the differences which need a
+// particular value, at a cost that does not grow with what comes after.
+func (s *Survey) DiffersNearby(ctx context.Context, m *workflow.Mutation, edited workflow.Workflow) bool {
+	const (
+		behind, ahead = 2, 4 // responses
+		transitions   = 2000
+	)
+	ways, near := s.waysAt(m.Reach)
+	if len(ways) > 0 {
+		near = &ways[0]
+	} else if near == nil || len(s.atlas.gaps) == 0 { // else the survey ran out, perhaps just short of it
+		return false
+	}
+	s.mu.Lock()
+	p := s.probe(ctx, near.link, false)
+	s.mu.Unlock()
+	if p == nil {
+		return false
+	}
+	subject, options, script := p.Path.subject, s.atlas.options, p.Path.Responses[:max(0, len(p.Path.Responses)-behind)]
+	subject.Props = p.Path.Props
+	options.Budget = Budget{Transitions: len(script) + transitions, Horizon: len(script) + behind + ahead}
+	c, err := compare(ctx, subject, edited, options, false, script)
+	return err == nil && c.Differs
+}
+
 // turnings lists the edges on which a run first gets to a mutant, and those after them.
-// Of a loosened schema only those count whose response is validated.
+// Of a loosened schema only those count whose response is validated, as far as
+// the survey got.
 func (s *Survey) turnings(m *workflow.Mutation) (links []link) {
 	add := func(n *node, before int, wanted func(*edge) bool) {
-		validates := slices.ContainsFunc(n.edges, func(e edge) bool { return sample.Kind(e.kind) == sample.Unusable && wanted(&e) })
+		validates := s.atlas.stopped || slices.ContainsFunc(n.edges, func(e edge) bool { return sample.Kind(e.kind) == sample.Unusable && wanted(&e) })
 		for i := range n.edges {
 			if e := &n.edges[i]; wanted(e) && (m.Loosened == nil || validates && sample.Kind(e.kind) <= sample.Unusable) {
 				links = append(links, link{before + cost(n, i), n, i})
 			}
 		}
 	}
-	for _, w := range s.ways[m.Reach] {
+	ways, _ := s.waysAt(m.Reach)
+	for _, w := range ways {
 		if m.ReachedBy(w.point) {
 			add(w.node, w.cost-cost(w.node, w.edge), func(e *edge) bool { return s.atlas.marks(e).points.has(w.id) })
 			if next := w.taken().to; next != nil {

@@ -111,7 +111,7 @@ func (b *builder) violate(c contract, keyword string, demand, valid value.Value,
 		if isNumber {
 			return []value.Value{987654.0}
 		}
-		return []value.Value{"something else", valid != true}
+		return []value.Value{"something else", valid != true, "?"}
 	case "minimum":
 		return []value.Value{n - 1, n - 0.5}
 	case "maximum":

@@ -71,8 +71,8 @@ func breachOf(s *schema.Schema, v value.Value) Class {
 }
 
 // Breaches returns responses for a slot that break the constraint at a JSON Pointer in
-// its schema. The last breaks no other. If broad is set, one as from [Solution.Broader]
-// may come before it. They need not meet the facts.
+// its schema. The last breaks no other, if that can be. With broad, one as from
+// [Solution.Broader] may come before it. They need not meet the facts.
 func (s Solution) Breaches(step int, name, pointer string, broad bool) (classes []Class) {
 	slot := s.solver.slots[inputName{step, name}]
 	w := s.solver.roots[slot].parsed
@@ -92,23 +92,29 @@ func (s Solution) Breaches(step int, name, pointer string, broad bool) (classes 
 		if err != nil || !strict.accepts(valid) {
 			valid = b.build(newWish(w.place), strict)
 		}
+		var breach *value.Value
 		b.breach(strict, rest, valid, w.place, func(v value.Value) bool {
-			if v == absent || value.Larger(v, maxBytes) || !rest.accepts(v) || strict.accepts(v) {
-				return b.ctx.Err() == nil
+			if v == absent || value.Larger(v, maxBytes) {
+				return true
 			}
-			if broad {
-				if o := broader(value.ObjectAt(v), strict); o != nil {
-					classes = append(classes, breachOf(r.Schema, o))
-				}
+			others := len(loose.Validate(v))
+			if (others == 0 || breach == nil) && len(r.Schema.Validate(v)) > others {
+				breach = &v
+				return others > 0
 			}
-			classes = append(classes, breachOf(r.Schema, v))
-			return false
+			return b.ctx.Err() == nil
 		})
-		if classes != nil {
-			break
+		if breach == nil {
+			continue
 		}
+		if broad {
+			if o := broader(value.ObjectAt(*breach), strict); o != nil {
+				classes = append(classes, breachOf(r.Schema, o))
+			}
+		}
+		return append(classes, breachOf(r.Schema, *breach))
 	}
-	return classes
+	return nil
 }
 
 func oddity(v value.Value, w *wish) (Kind, string) {

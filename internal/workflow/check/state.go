@@ -201,7 +201,10 @@ func (s *State) Entered() (names []string) {
 }
 
 func (s *State) component(name string) *component {
-	i := s.components.Index(func(c *component) bool { return c.name == name })
+	i := s.components.Len() - 1 // a step returns before the next is entered
+	if i < 0 || s.components.At(i).name != name {
+		i = s.components.Index(func(c *component) bool { return c.name == name })
+	}
 	if i < 0 {
 		i = s.components.Len()
 		s.components.Append(component{name: name})

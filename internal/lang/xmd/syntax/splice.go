@@ -78,10 +78,17 @@ func (s *splicer) rescan(was Span, closing string, depth int) ([]Node, bool) {
 
 // gainsTicks reports whether a text has got a run of backticks of a new length.
 func gainsTicks(before, after string) bool {
-	runs := func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r != '`' }) }
-	if !strings.Contains(after, "`") {
-		return false
+	had := tickRuns(before)
+	return slices.ContainsFunc(tickRuns(after), func(length int) bool { return !slices.Contains(had, length) })
+}
+
+// tickRuns lists the lengths that a text's runs of backticks have.
+func tickRuns(text string) (lengths []int) {
+	for start := strings.IndexByte(text, '`'); start >= 0; start = strings.IndexByte(text, '`') {
+		end := skipRun(text, start, '`')
+		if text = text[end:]; !slices.Contains(lengths, end-start) {
+			lengths = append(lengths, end-start)
+		}
 	}
-	had := slices.Compact(slices.Sorted(slices.Values(runs(before))))
-	return slices.ContainsFunc(runs(after), func(run string) bool { return !slices.Contains(had, run) })
+	return lengths
 }
