@@ -116,7 +116,9 @@ func (k *keeping) launch() int {
 		return 0
 	}
 	// The collector could not stop this thread while its exec waits for an answer.
+	// Turning it off waits only for its marking. Reading its figures waits for the rest.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	runtime.ReadMemStats(new(runtime.MemStats))
 	program, err := k.start(&spec)
 	if err != nil {
 		k.report(func(s *State) { s.Broken = err.Error() })
