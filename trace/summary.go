@@ -69,6 +69,8 @@ func appendGist(b []byte, text string) []byte {
 	gap, length := ": ", 0
 	for _, r := range text {
 		switch {
+		case gap == "" && length < gistLength && '!' <= r && r <= '~': // as below, for most of any text
+			b, length = append(b, byte(r)), length+1
 		case unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff' || r > '~' && unicode.Is(unicode.Bidi_Control, r):
 			gap = cmp.Or(gap, " ")
 		case length >= gistLength:
