@@ -62,9 +62,11 @@ func TestReloadingCostsOneElement(t *testing.T) {
 		text := "<Loop max={2}>" + strings.Repeat(`<Prompt agent="a">Go on.</Prompt>`+"\n", prompts) + "</Loop>"
 		all := testkit.Must(xmd.New().Mutations(sources(text), "main.md"))(t)
 		m := all[slices.IndexFunc(all, func(m workflow.Mutation) bool { return m.Operator == workflow.Reword })]
-		text, _ = workflow.Apply(text, m.Edits)
-		files := sources(text)
-		return testing.AllocsPerRun(1, func() { testkit.Must(reload(m, "main.md", text).Load(files, "main.md"))(t) })
+		return testing.AllocsPerRun(1, func() {
+			m.Edits[0].With += "a" // so that no cache has seen it
+			edited, _ := workflow.Apply(text, m.Edits)
+			testkit.Must(reload(m, "main.md", edited).Load(sources(edited), "main.md"))(t)
+		})
 	}
 	if few, many := allocations(2), allocations(200); many > 1.2*few {
 		t.Errorf("%v allocations for a mutant of 2 prompts, and %v for one of 200", few, many)

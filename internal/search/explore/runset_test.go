@@ -9,9 +9,9 @@ import (
 )
 
 func TestRunsThatBeginAlikeDifferAsTheyWouldAlone(t *testing.T) {
-	const text = `<Prompt agent="a" as="x" throwOnError>One.</Prompt>
-<File path="note">{x}</File>
-<If condition={x === "left"}><File path="note">left</File><Prompt agent="b" throwOnError>Two.</Prompt></If>
+	const text = `<File path="note">right</File>
+<Prompt agent="a" as="x" throwOnError>One.</Prompt>
+<If condition={x !== "right"}><File path="note">left</File><Prompt agent="b" throwOnError>Two.</Prompt></If>
 <Prompt agent="a" as="y" throwOnError>Three.</Prompt>
 <If condition={y === "on"}><Prompt agent="c" throwOnError><File path="note" /></Prompt></If>
 <If condition={props.loud}>LOUD</If>
