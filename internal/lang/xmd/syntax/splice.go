@@ -47,9 +47,9 @@ func (s *splicer) level(nodes []Node, span Span, closing string, depth int) ([]N
 		if e.End <= s.changed.Start {
 			first, span.Start = i+1, e.End
 		} else if !e.SelfClosing && e.Inner.Start <= s.changed.Start && s.changed.End <= e.Inner.End {
-			around, ok := *e, false
-			around.Children, ok = s.level(e.Children, e.Inner, "</"+e.Name+">", depth+1)
-			around.Inner.End, around.End = e.Inner.End+s.grown, e.End+s.grown
+			children, ok := s.level(e.Children, e.Inner, "</"+e.Name+">", depth+1)
+			around := *e
+			around.Children, around.Inner.End, around.End = children, e.Inner.End+s.grown, e.End+s.grown
 			return slices.Concat(nodes[:i], []Node{&around}, nodes[i+1:]), ok
 		}
 	}
