@@ -64,7 +64,14 @@ func (a *app) printExploration(r *exploreReport) {
 }
 
 func printPaths(out io.Writer, f *invariants.Finding) {
-	extent, paths := "complete", words.Large(f.Paths)
+	extent, paths := "complete", words.Large(f.Paths)+" paths"
+	if paths == "1 paths" {
+		paths = "1 path"
+	}
+	turns := words.Count(f.MostTurns, "turn")
+	if f.FewestTurns != f.MostTurns {
+		turns = fmt.Sprintf("%d to %d turns", f.FewestTurns, f.MostTurns)
+	}
 	if !f.Complete() {
 		extent, paths = "incomplete", "at least "+paths
 	} else if f.UpperBound {
@@ -73,8 +80,7 @@ func printPaths(out io.Writer, f *invariants.Finding) {
 	if f.Paths.Sign() == 0 {
 		fmt.Fprintf(out, "%s: %s, no path followed to its end in %s\n", f.Job.Document, extent, words.Count(f.States, "state"))
 	} else {
-		fmt.Fprintf(out, "%s: %s, %s paths through %s, %d to %d turns a run\n",
-			f.Job.Document, extent, paths, words.Count(f.States, "state"), f.FewestTurns, f.MostTurns)
+		fmt.Fprintf(out, "%s: %s, %s through %s, %s a run\n", f.Job.Document, extent, paths, words.Count(f.States, "state"), turns)
 	}
 }
 

@@ -44,7 +44,7 @@ func Analyzers() []Analyzer {
 		{"idle-test", fails, "a `<Test>` that holds nothing that runs, or is written `<test>`", idleTests},
 		{"text-as-code", fails, "a reply, an answer or a command's output in the code of a command", textsAsCode},
 		{"unknown-field", warns, "a prop, metadata key or field that is read and not declared", unknownFields},
-		{"not-interpolated", warns, "braces in rendered text that look like a hole and stay as written", unfilledHoles},
+		{"not-interpolated", warns, "braces in rendered text that look like a placeholder and stay as written", unfilledHoles},
 		{"object-as-text", warns, "an object, or a list of objects, that would read `[object Object]`", objectsAsText},
 		{"quoted-expression", warns, "an attribute in quotes that was meant as an expression", quotedExpressions},
 		{"tag-as-text", warns, "markup that is silently read as prose", tagsAsText},

@@ -49,7 +49,7 @@ func refusedScripts(p *pass) {
 			case pitfall.Kind == expr.EndsInComment:
 				p.report(s.place, at, "xmd cannot read an expression that ends in a // comment; remove it, or write /* … */")
 			case pitfall.Kind == expr.NoSemicolon:
-				p.report(s.place, at, "xmd cannot run a declaration that does not end in a semicolon; add one after that of %s", name)
+				p.report(s.place, at, "xmd cannot run a declaration that does not end in a semicolon; add one to the declaration of %s", name)
 			case pitfall.Kind == expr.DeclaresEnv:
 				p.report(s.place, at, "xmd keeps the name env for itself in an eval block; choose another")
 			case !bound:
