@@ -51,7 +51,7 @@ A program is run again for each path, with the fewest changed responses first,
 up to the bound in its file. Its verdict is violated, bounded or unknown.`,
 		Example: `  rehearse explore Planning.md --classes valid
   rehearse explore start.md request='Add a cache' --out testdata/scripts \
-      --invariant "!entered('Implementation') || said('codex/planner').passed"
+      --invariant '!entered("Implementation") || said("codex/planner").passed'
   rehearse explore tidy.program.yaml --invariant "command?.name !== 'rm' || answer === 'yes'"`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rehearse/rehearse/internal/dev/testkit"
 )
 
 // TestManualExamples acts out pages of the manual. A code block after "`NAME`:"
@@ -103,4 +105,22 @@ func expandStars(dir string, args []string) (expanded []string) {
 		}
 	}
 	return expanded
+}
+
+// At a prompt, bash and zsh take a "!" between double quotes for an earlier command.
+func TestExamplesCanBeTypedAtAPrompt(t *testing.T) {
+	history := regexp.MustCompile(`--invariant "[^"\n]*![^= ].*`)
+	texts := map[string]string{}
+	repo := os.DirFS("../../..")
+	for _, page := range append(testkit.Must(fs.Glob(repo, "docs/*.md"))(t), "README.md") {
+		texts[page] = string(testkit.Must(fs.ReadFile(repo, page))(t))
+	}
+	var help strings.Builder
+	Main(t.Context(), Env{Args: []string{"explore", "--help"}, Stdout: &help, Stderr: &help, Dir: t.TempDir()})
+	texts["explore --help"] = help.String()
+	for name, text := range texts {
+		if example := history.FindString(text); example != "" {
+			t.Errorf("%s needs single quotes in %s", name, example)
+		}
+	}
 }
