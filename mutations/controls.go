@@ -34,6 +34,9 @@ const (
 	RedBaseline Verdict = "red baseline"
 	// NotRecovered means that the scenario went on failing without the edit.
 	NotRecovered Verdict = "not recovered"
+	// Undecided means that the search for the named invariant is incomplete,
+	// untouched or under the edit.
+	Undecided Verdict = "undecided"
 )
 
 // Controls runs the controls of the project that holds dir, and returns their

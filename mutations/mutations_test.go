@@ -11,7 +11,7 @@ import (
 func TestConstantsAreThoseOfTheRunner(t *testing.T) {
 	for public, internal := range map[Verdict]runner.Verdict{
 		Holds: runner.Caught, Survived: runner.Survived, Invalid: runner.Invalid,
-		RedBaseline: runner.RedBaseline, NotRecovered: runner.NotRecovered,
+		RedBaseline: runner.RedBaseline, NotRecovered: runner.NotRecovered, Undecided: runner.Undecided,
 	} {
 		if public != Verdict(internal) {
 			t.Errorf("the verdict %q is %q to the runner", public, internal)
