@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 )
@@ -32,3 +33,23 @@ const (
 	SeverityError   Severity = "error"
 	SeverityWarning Severity = "warning"
 )
+
+// SortProblems puts problems in order of position.
+func SortProblems(problems []Problem) {
+	slices.SortStableFunc(problems, func(a, b Problem) int { return a.Pos.Compare(b.Pos) })
+}
+
+// JoinErrors joins the problems that are errors, as [*source.Error] values, or returns nil.
+func JoinErrors(problems []Problem) error {
+	var errs []error
+	for _, p := range problems {
+		if p.Severity != SeverityError {
+			continue
+		}
+		if p.Path != "" {
+			p.Message = source.Printable(p.Path) + ": " + p.Message
+		}
+		errs = append(errs, &source.Error{Pos: p.Pos, Msg: p.Message})
+	}
+	return errors.Join(errs...)
+}

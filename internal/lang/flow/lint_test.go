@@ -73,6 +73,13 @@ func TestOnlyErrorsBlockARun(t *testing.T) {
 	}
 }
 
+func TestAnErrorSpellsOutTheControlCharactersOfItsPath(t *testing.T) {
+	err := parse(`{version: 1, start: "a\e[2J", steps: {"a\e[2J": {kind: end, fails: 3}}}`).Err()
+	if err == nil || strings.Contains(err.Error(), "\x1b") || !strings.Contains(err.Error(), "[2J.fails: ") {
+		t.Errorf("got %q", err)
+	}
+}
+
 func TestMessages(t *testing.T) {
 	graphs := faultyGraphs(t)
 	for file, messages := range map[string][]string{

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -30,23 +29,15 @@ func Parse(files fs.FS, file *source.File) *Graph {
 	p.resolve()
 	p.order = newOrder(p.Graph)
 	p.lint()
-	slices.SortStableFunc(p.Problems, func(a, b workflow.Problem) int { return a.Pos.Compare(b.Pos) })
+	workflow.SortProblems(p.Problems)
 	return p.Graph
 }
 
 // Err joins the problems that block a run, as [*source.Error] values, or returns nil.
 func (g *Graph) Err() error {
-	var errs []error
-	for _, p := range g.Problems {
-		if p.Severity != workflow.SeverityError || p.Rule == ruleTextAsCode || p.Rule == ruleFieldInSession {
-			continue
-		}
-		if p.Path != "" {
-			p.Message = p.Path + ": " + p.Message
-		}
-		errs = append(errs, &source.Error{Pos: p.Pos, Msg: p.Message})
-	}
-	return errors.Join(errs...)
+	return workflow.JoinErrors(lists.Filter(g.Problems, func(p workflow.Problem) bool {
+		return p.Rule != ruleTextAsCode && p.Rule != ruleFieldInSession
+	}))
 }
 
 func (p *parser) graph(at Place) {

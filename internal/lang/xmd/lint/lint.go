@@ -66,7 +66,7 @@ func Document(library *eval.Library, sources workflow.Sources, name string) []wo
 	for _, p.analyzer = range Analyzers() {
 		p.analyzer.run(p)
 	}
-	slices.SortStableFunc(p.problems, func(a, b workflow.Problem) int { return a.Pos.Compare(b.Pos) })
+	workflow.SortProblems(p.problems)
 	return slices.Compact(p.problems)
 }
 
