@@ -36,12 +36,12 @@ func (w *liveHost) admitUnlessFaulty(e *trace.Entry) error {
 
 // admitSplice refuses to fill a hole that came from outside, unless the journal
 // shows that the run has already gone past it.
-func (w *liveHost) admitSplice(s workflow.Splice) error {
+func (w *liveHost) admitSplice(hole string) error {
 	if w.execution.Replaying() {
 		return nil
 	}
 	return fmt.Errorf("%w, since text from outside holds %s, which would be filled in; "+
-		`rebind the prop with <Let as="text" value={props.…} /> and write {text}`, errFault, s.Hole)
+		`rebind the prop with <Let as="text" value={props.…} /> and write {text}`, errFault, hole)
 }
 
 // endedByFault turns the halt for a fault into the run's failure. The journal

@@ -71,8 +71,8 @@ func (l *loaded) plannedTurns(ctx context.Context) ([]trace.Entry, error) {
 		return nil, err
 	}
 	var turns []trace.Entry
-	for _, stop := range result.Tour {
-		turns = append(turns, stop.Path.Replay(ctx).Trace().Turns()...)
+	for _, path := range result.Tour {
+		turns = append(turns, path.Replay(ctx).Trace().Turns()...)
 	}
 	return turns, nil
 }

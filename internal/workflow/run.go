@@ -37,9 +37,9 @@ type Input struct {
 	Observer Observer // may be nil
 	// FollowSources makes each value keep where its parts came from, at some cost.
 	FollowSources bool
-	// Splicing, if set, is asked before each [Splice] in a run that follows sources.
-	// An error ends the run.
-	Splicing func(Splice) error
+	// Splicing, if set, is asked before a hole is filled that came from outside the
+	// workflow, in a run that follows sources. An error ends the run.
+	Splicing func(hole string) error
 	// Printing, if set, is told of an error as it is added to [Outcome.Printed].
 	Printing func(*Failure)
 	// World, if set, stands in for [Direct].
@@ -70,10 +70,4 @@ func (in *Input) Reach(point *Point) {
 	if in.Observer != nil && point != nil {
 		in.Observer.Reach(point)
 	}
-}
-
-// A Splice is a hole that is filled although it came from outside the workflow.
-type Splice struct {
-	Hole string
-	From sym.Source
 }

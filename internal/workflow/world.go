@@ -122,5 +122,5 @@ func (d direct) Glob(ctx context.Context, _ source.Pos, glob providers.Glob) (sy
 	if d.FollowSources && slices.ContainsFunc(paths, d.files.mayBeNamedFromOutside) {
 		return sym.List(lists.Map(paths, d.files.listed)...), err
 	}
-	return d.quote(value.NewArray(lists.Map(paths, func(path string) value.Value { return path })...), sym.File), err
+	return d.quote(value.TextArray(paths), sym.File), err
 }

@@ -59,7 +59,7 @@ func (w *walk) callValue(n *Node, function sym.Value, args []sym.Value) sym.Valu
 		if err != nil {
 			return w.throw(&Error{Message: err.Error()})
 		}
-		if w.path == nil && !isKnown(v) { // the search has left the rest to goja, which will refuse
+		if w.path == nil && v.IsUnknown() { // the search has left the rest to goja, which will refuse
 			return w.giveUp()
 		}
 		return v
@@ -238,7 +238,7 @@ func (w *walk) pick(n *Node, base, key sym.Value) sym.Value {
 	return w.builtIn(n, "$0[$1]", func(p *sym.Path, _ []sym.Value) sym.Domain {
 		items, listed := base.Items()
 		switch {
-		case !listed || !p.Types(key).Within(numeric) || slices.ContainsFunc(items, isUnknown):
+		case !listed || !p.Types(key).Within(numeric) || slices.ContainsFunc(items, sym.Value.IsUnknown):
 			return throwingUnless(sym.OfType(sym.AnyValue), converts(p, key))
 		default:
 			return sym.OneOf(append(slices.Clone(value.ItemsAt(known(base))), value.Undefined{})...)

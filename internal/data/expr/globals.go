@@ -86,7 +86,7 @@ func (w *walk) conversion(n *Node, name string, v sym.Value) (sym.Value, bool) {
 	switch {
 	case name == "Boolean":
 		return w.not(w.not(v)), true
-	case name == "Array.isArray" && (!isKnown(v) || !isForeign(known(v))):
+	case name == "Array.isArray" && (v.IsUnknown() || !isForeign(known(v))):
 		return w.path.Apply(isArrayOp, v), true
 	case name == "JSON.parse":
 		if v = w.text(v); w.state != going {

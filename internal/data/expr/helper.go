@@ -111,7 +111,7 @@ func (h *helper) value(path *sym.Path) sym.Value {
 	var all []sym.Value
 	unknown := []sym.Value{{}}
 	for _, b := range h.captured.bindings {
-		if all = append(all, b.Value); !isKnown(b.Value) {
+		if all = append(all, b.Value); b.Value.IsUnknown() {
 			unknown = append(unknown, sym.Of(b.Name), b.Value)
 		}
 	}

@@ -32,7 +32,7 @@ func (s *surveyor) anyName(node ast.Node) {
 	case *ast.BracketExpression:
 		may = !is[*ast.NumberLiteral](n.Member)
 	case *ast.DotExpression:
-		may = sym.Inherited(n.Identifier.Name.String()) || s.globalName(n.Left) == "Object"
+		may = value.Inherited(n.Identifier.Name.String()) || s.globalName(n.Left) == "Object"
 	case *ast.ObjectLiteral:
 		may = slices.ContainsFunc(n.Value, func(p ast.Property) bool { return is[*ast.SpreadElement](p) })
 	case *ast.ForInStatement, *ast.ObjectPattern:
@@ -69,7 +69,7 @@ func (r *Realm) hidesSome(v value.Value) bool {
 // missesNames reports whether the code could tell an argument from the copy that an
 // operation gives for it.
 func (pc *parcel) missesNames(arg sym.Value) (may bool) {
-	if isKnown(arg) || arg.IsQuote() || !pc.has(readsHidden) && !pc.has(readsAnyName) {
+	if arg.IsKnown() || arg.IsQuote() || !pc.has(readsHidden) && !pc.has(readsAnyName) {
 		return false
 	}
 	arg.Walk(func(part sym.Value) bool {

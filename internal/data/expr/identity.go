@@ -61,7 +61,7 @@ func (w *walk) noteObjects(pc *parcel, v sym.Value) {
 	}
 	n := w.innermost(v)
 	pc.objects += n
-	pc.copiedObjects = pc.copiedObjects || n > 0 && (!isKnown(v) || v.Source()&sym.Response != 0)
+	pc.copiedObjects = pc.copiedObjects || n > 0 && (v.IsUnknown() || v.Source()&sym.Response != 0)
 }
 
 func (w *walk) innermost(v sym.Value) (n int) {
@@ -78,7 +78,7 @@ func (w *walk) innermost(v sym.Value) (n int) {
 		return max(n, 1)
 	case w.within(v, sym.Primitive):
 		return 0
-	case isKnown(v), v.IsQuote(), converts(w.path, v): // parsed JSON has no object twice
+	case v.IsKnown(), v.IsQuote(), converts(w.path, v): // parsed JSON has no object twice
 		return 1
 	}
 	return several

@@ -70,7 +70,7 @@ func (r *Realm) MayHide(v sym.Value) (may bool) {
 	v.Walk(func(part sym.Value) bool {
 		may = may || part.Kind() == sym.OpKind && !part.IsQuote() && mayHide(part.Op())
 		for _, inner := range part.Parts() {
-			may = may || isKnown(inner) && r.MayHide(inner)
+			may = may || inner.IsKnown() && r.MayHide(inner)
 		}
 		return !may
 	})

@@ -77,7 +77,7 @@ func (w *walk) iterate(list sym.Value, items []sym.Value, method string, args []
 			return w.giveUp()
 		}
 		switch results = append(results, last); {
-		case method == "filter" && !isKnown(last):
+		case method == "filter" && last.IsUnknown():
 			if undecided++; undecided > maxFiltered {
 				return w.giveUp()
 			}
@@ -163,7 +163,7 @@ func (w *walk) join(items []sym.Value, separator sym.Value) sym.Value {
 		switch {
 		case w.path.Types(item)&sym.Nullish == 0:
 			text = w.concat(text, w.text(item))
-		case !isKnown(item):
+		case item.IsUnknown():
 			text = w.concat(text, w.builtIn(nil, "[$0].join()", converting(sym.String, sym.String), item))
 		}
 	}
@@ -179,7 +179,7 @@ func (w *walk) includes(n *Node, list, wanted sym.Value) sym.Value {
 	switch {
 	case !w.beyondBasics():
 		return sym.Value{}
-	case all != nil && !isKnown(wanted) && !slices.ContainsFunc(all.Items, func(item value.Value) bool { return !primitive(item) }):
+	case all != nil && wanted.IsUnknown() && !slices.ContainsFunc(all.Items, func(item value.Value) bool { return !primitive(item) }):
 		return w.path.Apply(w.described(n, amongOp(all.Items)), wanted, list)
 	case w.within(wanted, sym.Primitive&^(sym.NaN|sym.Undefined)):
 		found := w.listMethod(n, list, "some", []sym.Value{functionOf("item => item === $0", bindings{{"$0", wanted}})})
@@ -204,7 +204,7 @@ func amongOp(members []value.Value) *sym.Op {
 	op.Exact, op.Hints = true, members
 	op.Bound = func(p *sym.Path, args []sym.Value) sym.Domain {
 		d := p.Domain(args[0])
-		return booleans(!d.Meet(inside).Empty(), !d.Meet(outside).Empty())
+		return sym.Booleans(!d.Meet(inside).Empty(), !d.Meet(outside).Empty())
 	}
 	op.Back = func(p *sym.Path, args []sym.Value, result sym.Domain) bool {
 		return (result.Types != sym.True || p.Assume(args[0], inside)) && (result.Types != sym.False || p.Assume(args[0], outside))

@@ -84,11 +84,6 @@ func known(v sym.Value) value.Value {
 	return x
 }
 
-func isKnown(v sym.Value) bool {
-	_, ok := v.Known()
-	return ok
-}
-
 func primitive(v value.Value) bool {
 	switch v.(type) {
 	case nil, value.Undefined, bool, float64, string:
@@ -266,7 +261,7 @@ func (w *walk) index(n *Node) sym.Value {
 	if w.state != going {
 		return key
 	}
-	if !isKnown(key) {
+	if key.IsUnknown() {
 		// A name that is spelt by a response is no part of the value that it picks.
 		key, _ = w.path.Split(key, w.pos)
 	}
@@ -296,7 +291,7 @@ func (w *walk) object(n *Node) sym.Value {
 		default:
 			if inner, fields, ok := v.Fields(); ok {
 				keys, values = append(keys, inner...), append(values, fields...)
-			} else if len(keys) == 0 && beneath == nil && !isKnown(v) && w.within(v, sym.Object) {
+			} else if len(keys) == 0 && beneath == nil && v.IsUnknown() && w.within(v, sym.Object) {
 				beneath = new(v)
 			} else {
 				return w.giveUp()

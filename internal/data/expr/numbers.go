@@ -146,7 +146,7 @@ func boundCalculation(op string, a, b sym.Domain) sym.Domain {
 // backCalculation narrows the one unknown operand, if the result only ever rises
 // or only ever falls with it.
 func backCalculation(p *sym.Path, op string, args []sym.Value, result sym.Domain) bool {
-	unknown := slices.IndexFunc(args, isUnknown)
+	unknown := slices.IndexFunc(args, sym.Value.IsUnknown)
 	c, ok := known(args[1-unknown]).(float64)
 	if !ok || math.IsNaN(c) || math.IsInf(c, 0) || op == "%" || op == "/" && unknown == 1 || (op == "*" || op == "/") && c == 0 {
 		return true

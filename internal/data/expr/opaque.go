@@ -95,7 +95,7 @@ func converts(p *sym.Path, v sym.Value) bool {
 		return !slices.ContainsFunc(items, func(item sym.Value) bool { return !converts(p, item) })
 	}
 	if keys, _, ok := v.Fields(); ok {
-		return !slices.ContainsFunc(keys, sym.Inherited)
+		return !slices.ContainsFunc(keys, value.Inherited)
 	}
 	types := p.Types(v)
 	return types.Within(sym.Primitive) || types.Within(sym.Primitive|sym.Array) && p.Domain(v).Item().Types.Within(sym.Primitive)
@@ -228,7 +228,7 @@ func (w *walk) operation(n *Node, pc *parcel, code *Program, name string, result
 func (w *walk) described(n *Node, op *sym.Op) *sym.Op {
 	const longest = 80
 	if op.Pos = w.pos; n != nil {
-		op.What = "`" + words.Clip(strings.Join(strings.Fields(w.program.Text(n)), " "), longest, "…") + "`"
+		op.What = "`" + words.Clip(words.OneLine(w.program.Text(n)), longest, "…") + "`"
 	}
 	return op
 }

@@ -155,7 +155,7 @@ func (w *walk) equals(a, b sym.Value) sym.Value {
 }
 
 func (w *walk) looselyEquals(n *Node, a, b sym.Value) sym.Value {
-	if isKnown(a) && !isKnown(b) {
+	if a.IsKnown() && b.IsUnknown() {
 		a, b = b, a
 	}
 	x, aKnown := a.Known()
@@ -185,24 +185,13 @@ func sortTest(name string, types, either sym.Types) *sym.Op {
 	op.Exact = true
 	op.Bound = func(p *sym.Path, args []sym.Value) sym.Domain {
 		may := p.Types(args[0])
-		return booleans(may&(types|either) != 0, !may.Within(types))
+		return sym.Booleans(may&(types|either) != 0, !may.Within(types))
 	}
 	op.Back = func(p *sym.Path, args []sym.Value, result sym.Domain) bool {
 		return (result.Types != sym.True || p.Assume(args[0], sym.OfType(types|either))) &&
 			(result.Types != sym.False || p.Assume(args[0], sym.OfType(sym.AnyValue&^types)))
 	}
 	return op
-}
-
-func booleans(canBeTrue, canBeFalse bool) sym.Domain {
-	d := sym.OfType(0)
-	if canBeTrue {
-		d.Types |= sym.True
-	}
-	if canBeFalse {
-		d.Types |= sym.False
-	}
-	return d
 }
 
 // order evaluates a < b or a <= b.
@@ -275,7 +264,7 @@ func (w *walk) concat(a, b sym.Value) sym.Value {
 		return w.giveUp()
 	case strings.HasPrefix(right, "\xed") && right >= "\xed\xb0": // it may be the second half of a surrogate pair
 		return w.builtIn(nil, "$0 + $1", converting(sym.String, sym.String), a, b)
-	case a.Source()|b.Source() == 0 && isKnown(a) && isKnown(b):
+	case a.Source()|b.Source() == 0 && a.IsKnown() && b.IsKnown():
 		return sym.Of(left + right)
 	}
 	return sym.Concat(a, b)

@@ -81,10 +81,8 @@ func (pc *parcel) obstacle() string {
 }
 
 func (pc *parcel) allKnown() bool {
-	return !slices.ContainsFunc(pc.args, isUnknown) && !pc.needsIdentity()
+	return !slices.ContainsFunc(pc.args, sym.Value.IsUnknown) && !pc.needsIdentity()
 }
-
-func isUnknown(v sym.Value) bool { return !isKnown(v) }
 
 func isFunc(v sym.Value) bool {
 	_, ok := known(v).(*Func)
@@ -224,10 +222,10 @@ func movesOn(re *value.Regexp) bool { return strings.ContainsAny(re.Flags, "gy")
 // prune returns an object with only the fields that some paths lead through, so
 // that a result does not come to depend on the others.
 func (w *walk) prune(pc *parcel, v sym.Value, paths [][]string) sym.Value {
-	whole := func(path []string) bool { return len(path) == 0 || sym.Inherited(path[0]) }
-	if v.Source() == 0 && isKnown(v) || slices.ContainsFunc(paths, whole) || w.path.Types(v) != sym.Object {
+	whole := func(path []string) bool { return len(path) == 0 || value.Inherited(path[0]) }
+	if v.Source() == 0 && v.IsKnown() || slices.ContainsFunc(paths, whole) || w.path.Types(v) != sym.Object {
 		w.noteObjects(pc, v)
-		pc.copies = pc.copies || !isKnown(v) && !isClosure(v) && !w.within(v, sym.Primitive)
+		pc.copies = pc.copies || v.IsUnknown() && !isClosure(v) && !w.within(v, sym.Primitive)
 		return v
 	}
 	var keys []string
@@ -283,7 +281,7 @@ func (w *walk) captureCalls(pc *parcel, code *Node, uses []*Node, v sym.Value) c
 			continue
 		}
 		given := lists.Map(n.Kids[1:], func(arg *Node) value.Value { return arg.Value })
-		if result, err := f.Call(lists.Map(given, sym.Of), n.Path); err == nil && (w.path != nil || isKnown(result)) {
+		if result, err := f.Call(lists.Map(given, sym.Of), n.Path); err == nil && (w.path != nil || result.IsKnown()) {
 			w.noteObjects(pc, result)
 			c.calls, pc.args = append(c.calls, packedCall{given, len(pc.args)}), append(pc.args, result)
 		}

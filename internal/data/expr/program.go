@@ -19,6 +19,7 @@ import (
 	"github.com/dop251/goja/parser"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/data/value"
 )
 
 // Limits on source text, which keep the recursive parser within its stack.
@@ -273,7 +274,7 @@ func (p *Program) Exports() []string { return p.exports }
 
 // IsGlobal reports whether JavaScript itself defines a name.
 func IsGlobal(name string) bool {
-	return name == "console" || name == "structuredClone" || name == "arguments" || sym.Inherited(name) || slices.Contains(globals(), name)
+	return name == "console" || name == "structuredClone" || name == "arguments" || value.Inherited(name) || slices.Contains(globals(), name)
 }
 
 var globals = sync.OnceValue(func() []string { return goja.New().GlobalObject().GetOwnPropertyNames() })

@@ -63,7 +63,7 @@ func (w *walk) wholly(made bindings) (Block, error) {
 	if pc.allKnown() && !pc.has(takesChance) && (w.state != threw || !pc.incomplete || w.thrown != nil) {
 		env := pc.unpack(pc.args)
 		for i, c := range pc.captures {
-			if isKnown(c.original) && c.calls == nil {
+			if c.original.IsKnown() && c.calls == nil {
 				env[i].Value = c.original
 			}
 		}
@@ -81,7 +81,7 @@ func (w *walk) wholly(made bindings) (Block, error) {
 	}
 	if obstacle := pc.obstacle(); obstacle != "" {
 		what := "the clock or a random number"
-		if i := slices.IndexFunc(pc.args, isUnknown); i >= 0 {
+		if i := slices.IndexFunc(pc.args, sym.Value.IsUnknown); i >= 0 {
 			what, _ = sym.Describe(pc.args[i])
 		}
 		return Block{}, w.path.StopAt(sym.Gap{

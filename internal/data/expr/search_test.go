@@ -230,7 +230,7 @@ func TestFuncsMayGiveUnknowns(t *testing.T) {
 		env := bindings{{"said", sym.Of(&Func{Call: func([]sym.Value, []string) (sym.Value, error) { return j, nil }})}}
 		p.EachCase(func() bool {
 			v, err := scriptOf(t, src).run(t, &Realm{Path: p}, env)
-			if got = got || p.Stopped() != nil; err == nil && isKnown(v) && p.Mark() == 1 {
+			if got = got || p.Stopped() != nil; err == nil && v.IsKnown() && p.Mark() == 1 {
 				t.Errorf("%s is known with no decision", src)
 			}
 			return true

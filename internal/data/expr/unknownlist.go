@@ -70,7 +70,7 @@ func (w *walk) test(n *Node, pc *parcel, c closure, method string) sym.Value {
 	case safe || method == "filter":
 		op, d := operation("filter", sym.Array), throwingUnless(sym.OfType(sym.Array), safe)
 		op.Bound, op.Back = boundSelection, backAtLeastAsLong
-		if safe && verdicts.Types == booleans(!wanted, wanted).Types {
+		if safe && verdicts.Types == sym.Booleans(!wanted, wanted).Types {
 			d.Items.Max = 0
 		}
 		passed := w.assuming(op, pc.args, d)

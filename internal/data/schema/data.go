@@ -20,10 +20,6 @@ func asNames(v value.Value) []string {
 	return lists.Map(value.ItemsAt(v), value.String)
 }
 
-func listOf(names []string) *value.Array {
-	return value.NewArray(lists.Map(names, func(name string) value.Value { return name })...)
-}
-
 func isSchema(v value.Value) bool { return kindOf(v)&(kindObject|kindBoolean) != 0 }
 
 // countValues counts v and all that it holds, and gives up once past limit.

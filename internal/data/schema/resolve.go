@@ -102,7 +102,7 @@ func (m *merger) mergeTypes(part *value.Object) bool {
 	if names := namesOf(kinds); len(names) == 1 {
 		m.merged.Set("type", names[0])
 	} else {
-		m.merged.Set("type", listOf(names))
+		m.merged.Set("type", value.TextArray(names))
 	}
 	return kinds != 0
 }

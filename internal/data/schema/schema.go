@@ -41,13 +41,7 @@ func CompileWithDefaults(v value.Value) (*Schema, error) { return compileChecked
 // was not written for Ajv's strict mode, and may name any draft.
 func CompileForeign(v value.Value) (*Schema, error) {
 	if declared := value.ObjectAt(v); declared != nil {
-		kept := value.NewObject(declared.Len())
-		for keyword, part := range declared.All() {
-			if keyword != "$schema" {
-				kept.Set(keyword, part)
-			}
-		}
-		v = kept
+		v = declared.Without("$schema")
 	}
 	return compileChecked(v, lenient)
 }
@@ -86,7 +80,7 @@ func build(v value.Value, level strictness) (*Schema, error) {
 func Concise(props *value.Object, required []string) *value.Object {
 	closed := value.ObjectOf("type", "object", "properties", cmp.Or(props, value.NewObject(0)))
 	if required != nil {
-		closed.Set("required", listOf(required))
+		closed.Set("required", value.TextArray(required))
 	}
 	closed.Set("additionalProperties", false)
 	return closed

@@ -16,10 +16,7 @@ func lookup(o *value.Object, name string) (value.Value, bool) {
 	if v, ok := o.Get(name); ok {
 		return v, v != value.Undefined{}
 	}
-	switch name {
-	case "constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable",
-		"toLocaleString", "toString", "valueOf", "__proto__",
-		"__defineGetter__", "__defineSetter__", "__lookupGetter__", "__lookupSetter__":
+	if value.Inherited(name) {
 		return inherited{}, true
 	}
 	return nil, false

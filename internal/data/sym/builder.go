@@ -41,9 +41,9 @@ func (b *Builder) Write(text Value) {
 		}
 		return
 	}
-	known, _ := text.text()
+	known, _ := text.KnownText()
 	start := len(b.bytes)
-	if b.WriteString(known); text.unknown() || text.term != nil && known != "" {
+	if b.WriteString(known); text.IsUnknown() || text.term != nil && known != "" {
 		b.spans = append(b.spans, span{start, len(b.bytes), text})
 	}
 }
@@ -67,7 +67,7 @@ func (b *Builder) Slice(from, to Offset) Value {
 			t.parts = append(t.parts, Of(known[done:start]))
 		}
 		t.parts, done = append(t.parts, s.piece), s.end-from.Bytes
-		t.source, t.unknown = t.source|s.piece.Source(), t.unknown || s.piece.unknown()
+		t.source, t.unknown = t.source|s.piece.Source(), t.unknown || s.piece.IsUnknown()
 	}
 	if done < len(known) {
 		t.parts = append(t.parts, Of(known[done:]))
@@ -90,7 +90,7 @@ func (b *Builder) CopyTo(other *Builder) {
 func Concat(texts ...Value) Value {
 	size := 0
 	for _, text := range texts {
-		known, _ := text.text()
+		known, _ := text.KnownText()
 		size += len(known)
 	}
 	b := Builder{bytes: make([]byte, 0, size)}
@@ -111,12 +111,12 @@ func Pieces(text Value) []Value {
 
 // Sketch returns a text with what is unknown left out, for people to read.
 func Sketch(text Value) string {
-	if known, ok := text.text(); ok {
+	if known, ok := text.KnownText(); ok {
 		return known
 	}
 	var b strings.Builder
 	for _, piece := range Pieces(text) {
-		known, _ := piece.text()
+		known, _ := piece.KnownText()
 		if piece.Kind() == InputKind {
 			known = piece.Input().Sketch
 		}

@@ -6,8 +6,8 @@ import (
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
-// maybe returns the booleans that are possible.
-func maybe(canBeTrue, canBeFalse bool) Domain {
+// Booleans returns the booleans that are possible.
+func Booleans(canBeTrue, canBeFalse bool) Domain {
 	var types Types
 	if canBeTrue {
 		types |= True
@@ -26,7 +26,7 @@ var notOp = &Op{
 	Apply: func(args []value.Value) (value.Value, error) { return !value.Truthy(args[0]), nil },
 	Bound: func(p *Path, args []Value) Domain {
 		d := p.Domain(args[0])
-		return maybe(!d.Meet(falsy).Empty(), !d.Meet(truthy).Empty())
+		return Booleans(!d.Meet(falsy).Empty(), !d.Meet(truthy).Empty())
 	},
 	Back: func(p *Path, args []Value, result Domain) bool {
 		return result.Types == Boolean || result.Types == True && p.Assume(args[0], falsy) || result.Types == False && p.Assume(args[0], truthy)
@@ -36,7 +36,7 @@ var notOp = &Op{
 // Equals returns a === b for primitives, and false if either is none. Terms do
 // not keep the identity of objects, so a caller that compares two must see to it.
 func (p *Path) Equals(a, b Value) Value {
-	if !a.unknown() {
+	if a.IsKnown() {
 		a, b = b, a // so that either spelling gives the same term
 	}
 	return p.Apply(equalsOp, a, b)
@@ -104,7 +104,7 @@ func (p *Path) Less(a, b Value) Value { return p.Apply(lessOp, a, b) }
 
 // AtMost returns a <= b for numbers, and false if either is none.
 func (p *Path) AtMost(a, b Value) Value {
-	if (a.unknown() || b.unknown()) && p.Types(a) == Number && p.Types(b) == Number {
+	if (a.IsUnknown() || b.IsUnknown()) && p.Types(a) == Number && p.Types(b) == Number {
 		return p.Not(p.Less(b, a)) // so that a fact about either settles the other
 	}
 	return p.Apply(atMostOp, a, b)
@@ -126,7 +126,7 @@ func orderOp(name string, strict bool) *Op {
 			if a.Types&b.Types&Number == 0 || strict && Identical(args[0], args[1]) {
 				return OfType(False)
 			}
-			return maybe(before(a.Numbers.Min, b.Numbers.Max), a.Types|b.Types != Number || !before(a.Numbers.Max, b.Numbers.Min))
+			return Booleans(before(a.Numbers.Min, b.Numbers.Max), a.Types|b.Types != Number || !before(a.Numbers.Max, b.Numbers.Min))
 		},
 		Back: func(p *Path, args []Value, result Domain) bool {
 			switch result.Types {

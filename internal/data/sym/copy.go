@@ -20,7 +20,7 @@ func Clone(v Value) Value {
 	case v.Kind() == RecordKind:
 		return Overlay(parts[len(keys)], keys, lists.Map(parts[:len(keys)], Clone))
 	case v.Kind() == PlainKind:
-		return v.with(value.Clone(v.known))
+		return v.With(value.Clone(v.known))
 	}
 	return v
 }
@@ -38,8 +38,8 @@ func (p *Path) Copy(v Value, at source.Pos) Value {
 	keys, parts := v.keysAndParts()
 	switch copied, _ := value.Copy(v.known); {
 	case v.Kind() == PlainKind:
-		return v.with(copied)
-	case !v.unknown() && copied == v.known:
+		return v.With(copied)
+	case v.IsKnown() && copied == v.known:
 		return v
 	case v.Kind() == ListKind:
 		return List(lists.Map(parts, func(item Value) Value {
@@ -137,7 +137,7 @@ func (p *Path) original(v Value, name string) (Value, bool) {
 func (p *Path) IsData(v Value, at source.Pos) bool {
 	keys, parts := v.keysAndParts()
 	switch {
-	case !v.unknown():
+	case v.IsKnown():
 		return isData(v.known)
 	case v.Kind() == ListKind, v.Kind() == RecordKind && len(keys) == len(parts):
 		return !slices.ContainsFunc(parts, func(part Value) bool { return !p.IsData(part, at) })
@@ -150,7 +150,7 @@ func (p *Path) IsData(v Value, at source.Pos) bool {
 // surelyData reports whether a value is sure to be JSON, infinite numbers aside.
 func (p *Path) surelyData(v Value) bool {
 	switch kind := v.Kind(); {
-	case !v.unknown():
+	case v.IsKnown():
 		return isData(v.known)
 	case kind == ListKind, kind == RecordKind:
 		return !slices.ContainsFunc(v.Parts(), func(part Value) bool { return !p.surelyData(part) })

@@ -13,7 +13,7 @@ var ErrImpossible = errors.New("no input leads this way")
 // Decide reports whether a condition is truthy. If the facts allow both, it takes
 // one, assumes it from then on, and leaves the other to the search.
 func (p *Path) Decide(condition Value, at source.Pos) bool {
-	if !condition.unknown() {
+	if condition.IsKnown() {
 		return value.Truthy(condition.known)
 	}
 	return p.test(condition, &truthy, &falsy, at)
@@ -87,7 +87,7 @@ func exact(v Value) bool {
 	}
 	unknowns := 0
 	for _, part := range v.Parts() {
-		if part.unknown() {
+		if part.IsUnknown() {
 			if unknowns++; unknowns > 1 || !exact(part) && !part.IsQuote() {
 				return false
 			}

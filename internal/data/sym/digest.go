@@ -128,7 +128,7 @@ func (d *digest) layout(v Value) {
 	if t.layout == nil {
 		var inner digest
 		for _, part := range t.parts {
-			piece, _ := part.text()
+			piece, _ := part.KnownText()
 			inner.int(uint64(len(piece)))
 			inner.layout(part)
 		}

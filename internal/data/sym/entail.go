@@ -13,7 +13,7 @@ type subject struct {
 }
 
 func (p *Path) subject(v Value) subject {
-	if kind := v.Kind(); !v.unknown() || kind == RecordKind || kind == ListKind {
+	if kind := v.Kind(); v.IsKnown() || kind == RecordKind || kind == ListKind {
 		return subject{&v, p.ownDomain(v)}
 	}
 	return subject{domain: p.Domain(v)}
@@ -22,7 +22,7 @@ func (p *Path) subject(v Value) subject {
 // ownDomain is the domain of a value that is known, a record or a list, less any
 // fact. To ask for those would make the run depend on every part.
 func (p *Path) ownDomain(v Value) Domain {
-	if v.unknown() {
+	if v.IsUnknown() {
 		return p.bound(v)
 	}
 	return p.Domain(v)
@@ -35,7 +35,7 @@ const maxEntailment = 12
 // keyword, and one that it cannot read is not sure.
 func (p *Path) entails(x subject, s *shape, depth int) bool {
 	switch {
-	case x.value != nil && !x.value.unknown():
+	case x.value != nil && x.value.IsKnown():
 		return s.document.schema.Accepts(s.node, x.value.known)
 	case s.node == true, x.domain.Empty():
 		return true
@@ -119,7 +119,7 @@ func (p *Path) entailsFields(x subject, s *shape, keyword string, depth int) boo
 		for name, node := range value.SchemaProperties(s.node).All() {
 			present := field(name)
 			present.domain.Types &^= Undefined
-			if Inherited(name) || !present.domain.Empty() && !p.entails(present, s.document.shape(node), depth) {
+			if value.Inherited(name) || !present.domain.Empty() && !p.entails(present, s.document.shape(node), depth) {
 				return false
 			}
 		}
@@ -128,7 +128,7 @@ func (p *Path) entailsFields(x subject, s *shape, keyword string, depth int) boo
 	if additional, _ := s.keyword(keyword); additional == true {
 		return true
 	}
-	undeclared := func(name string) bool { return Inherited(name) || !slices.Contains(s.declared(), name) }
+	undeclared := func(name string) bool { return value.Inherited(name) || !slices.Contains(s.declared(), name) }
 	if x.value != nil {
 		keys, _, ok := x.value.Fields()
 		return ok && !slices.ContainsFunc(keys, undeclared)

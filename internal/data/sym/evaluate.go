@@ -23,6 +23,9 @@ type evaluation struct {
 
 // Evaluate returns what a value comes to when its inputs have certain values.
 // An error is [ErrCannotTell], or what the outermost operation throws.
+//
+// It and [Fact.Holds] are how the tests of the front ends hold a path to an ordinary
+// run. Unlike an [Assignment], they never guess.
 func Evaluate(v Value, inputs func(*Input) (value.Value, bool)) (value.Value, error) {
 	e := evaluation{values: map[Hash]value.Value{}, inputs: inputs}
 	result, err := e.evaluate(v)
@@ -47,7 +50,7 @@ func (f *Fact) Holds(inputs func(*Input) (value.Value, bool)) (bool, error) {
 }
 
 func (e *evaluation) evaluate(v Value) (value.Value, error) {
-	if !v.unknown() {
+	if v.IsKnown() {
 		return v.known, nil
 	}
 	t := v.term

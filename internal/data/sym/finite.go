@@ -26,7 +26,7 @@ type basis struct {
 
 // basisOf returns the basis that lies closest to the inputs.
 func (p *Path) basisOf(v Value, seen map[*term]*basis) *basis {
-	if !v.unknown() {
+	if v.IsKnown() {
 		return &basis{combinations: 1}
 	}
 	b, ok := seen[v.term]
@@ -178,7 +178,7 @@ func (p *Path) Cases(v Value) int {
 // Split returns a value as a known one, if all that is unknown in it has few
 // possible values. It decides on each of those, and keeps the value's sources.
 func (p *Path) Split(v Value, at source.Pos) (Value, bool) {
-	if !v.unknown() {
+	if v.IsKnown() {
 		return v, true
 	}
 	b := p.basisOf(v, map[*term]*basis{})
@@ -190,14 +190,14 @@ func (p *Path) Split(v Value, at source.Pos) (Value, bool) {
 		p.fork(len(x.values), assume, Fact{At: at, Guessed: !exact(x.Value)})
 	}
 	v = p.Settle(v)
-	return v, !v.unknown()
+	return v, v.IsKnown()
 }
 
 // Settle fills in each part of a value that the facts leave no doubt about.
 func (p *Path) Settle(v Value) Value { return p.settle(v, map[*term]Value{}) }
 
 func (p *Path) settle(v Value, done map[*term]Value) Value {
-	if !v.unknown() {
+	if v.IsKnown() {
 		return v
 	}
 	settled, ok := done[v.term]
@@ -208,10 +208,10 @@ func (p *Path) settle(v Value, done map[*term]Value) Value {
 	if kind := v.Kind(); kind == InputKind || kind == FieldKind || kind == OpKind {
 		// Which pieces of a computed text are quoted cannot be told from its value.
 		if x, ok := p.Domain(v).Single(); ok && (v.IsQuote() || TypeOf(x) != String || v.Source()&Response == 0) {
-			settled = v.with(x)
+			settled = v.With(x)
 		}
 	}
-	if settled.unknown() {
+	if settled.IsUnknown() {
 		parts, changed := slices.Clone(v.Parts()), false
 		for i, part := range parts {
 			parts[i] = p.settle(part, done)
@@ -239,7 +239,7 @@ func (p *Path) rebuild(v Value, parts []Value) Value {
 		return Overlay(parts[len(t.keys)], t.keys, parts[:len(t.keys)])
 	case t.kind == RecordKind:
 		return Record(t.keys, parts)
-	case slices.ContainsFunc(parts, Value.unknown):
+	case slices.ContainsFunc(parts, Value.IsUnknown):
 	case t.kind == FieldKind:
 		return Field(parts[0], t.name)
 	case t.op.trims:

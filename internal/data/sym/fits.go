@@ -12,7 +12,7 @@ import (
 // Fits decides whether a value meets a schema. If it does, the schema narrows it
 // from then on. If it does not, its fields stay unknown.
 func (p *Path) Fits(s *schema.Schema, v Value, at source.Pos) bool {
-	if !v.unknown() {
+	if v.IsKnown() {
 		return len(s.Validate(v.known)) == 0
 	}
 	root := p.shapeOf(s)
@@ -63,19 +63,6 @@ func (s *shape) fitsOp() *Op {
 	return s.test
 }
 
-// Issues returns the list of what is wrong with a value that does not fit a schema.
-func (p *Path) Issues(s *schema.Schema, v Value) Value {
-	op := Func("issues "+s.JSON(), "the ways in which a value breaks its schema", Array, func(v value.Value) value.Value {
-		list := value.NewArray()
-		for _, issue := range s.Validate(v) {
-			list.Items = append(list.Items, issue.Value())
-		}
-		return list
-	})
-	op.Bound = func(p *Path, _ []Value) Domain { return p.IssueLists() }
-	return p.Apply(op, v)
-}
-
 // IssueLists returns a domain with every list of at least one issue.
 func (p *Path) IssueLists() Domain {
 	d := p.Meeting(issuesSchema)
@@ -96,7 +83,7 @@ var issuesSchema = func() *schema.Schema {
 // one of several schemas for objects, it first decides which, so that what is
 // learnt of one field tells about the others.
 func (p *Path) Get(v Value, name string, at source.Pos) Value {
-	if kind := v.Kind(); !v.unknown() || kind == RecordKind || kind == ListKind || kind == ConcatKind {
+	if kind := v.Kind(); v.IsKnown() || kind == RecordKind || kind == ListKind || kind == ConcatKind {
 		return Field(v, name)
 	}
 	if original, ok := p.original(v, name); ok {
@@ -145,7 +132,7 @@ func (p *Path) fill(node value.Value, v Value, at source.Pos) (Value, bool) {
 	for name, property := range value.SchemaProperties(node).All() {
 		field := Field(v, name)
 		fallback, hasDefault := value.ObjectAt(property).Get("default")
-		if Inherited(name) {
+		if value.Inherited(name) {
 			return v, false
 		}
 		filling := hasDefault && p.Is(field, Undefined, at)

@@ -42,7 +42,7 @@ func (p *Path) RuleOut() error { return p.fail(ErrImpossible) }
 // path. If it is unknown, Require decides on one of its values; if those are too
 // many, the path stops at a gap. use says what the value is for.
 func (p *Path) Require(v Value, use string, at source.Pos) (value.Value, error) {
-	if !v.unknown() {
+	if v.IsKnown() {
 		return v.known, nil
 	}
 	if known, ok := p.pick(v, at); ok {
@@ -55,7 +55,7 @@ func (p *Path) Require(v Value, use string, at source.Pos) (value.Value, error) 
 // is done but to pass it on. While two versions are compared, an unknown name
 // gets a stand-in that equals only itself.
 func (p *Path) Name(v Value, use string, at source.Pos) (string, error) {
-	if !v.unknown() {
+	if v.IsKnown() {
 		return value.String(v.known), nil
 	}
 	if known, ok := p.pick(v, at); ok {

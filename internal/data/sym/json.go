@@ -21,12 +21,12 @@ func (p *Path) ParseAnything(text Value, at source.Pos) (Value, error) {
 }
 
 func (p *Path) parse(text Value, expectation func(parsed Value) Expect, at source.Pos) (Value, error) {
-	if known, ok := text.text(); ok {
+	if known, ok := text.KnownText(); ok {
 		parsed, err := value.Parse(known)
 		if text.Kind() == ConcatKind {
 			text = p.Trim(text) // a quote with blanks around it is still one
 		}
-		return text.with(parsed), err
+		return text.With(parsed), err
 	}
 	core := withoutBlanks(text)
 	trimmed := p.Trim(core)
@@ -94,14 +94,6 @@ func Unwrapper(name string, unwrap func(string) string) *Op {
 	return op
 }
 
-// Unwrapped returns the text that an [Unwrapper] picked a value from, if one did.
-func (v Value) Unwrapped() (text Value, ok bool) {
-	if v.Kind() != OpKind || !v.Op().unwraps {
-		return Value{}, false
-	}
-	return v.Parts()[0], true
-}
-
 // Whole returns a text as it was before it was trimmed or unwrapped.
 func (v Value) Whole() Value {
 	for v.Kind() == OpKind && (v.Op().trims || v.Op().unwraps) {
@@ -113,7 +105,7 @@ func (v Value) Whole() Value {
 // withoutBlanks drops the pieces at either end that JSON would skip.
 func withoutBlanks(text Value) Value {
 	blank := func(piece Value) bool {
-		known, ok := piece.text()
+		known, ok := piece.KnownText()
 		return ok && strings.Trim(known, " \t\r\n") == ""
 	}
 	pieces := Pieces(text)

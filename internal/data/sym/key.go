@@ -64,7 +64,7 @@ func (k *Key) Text(s string) {
 
 // Value writes a value, and where its parts came from.
 func (k *Key) Value(v Value) {
-	if v.unknown() {
+	if v.IsUnknown() {
 		x := v.term.indexed()
 		k.digest.int(tagUnknown)
 		k.digest.hash(x.shape)
@@ -77,7 +77,7 @@ func (k *Key) Value(v Value) {
 	k.digest.layout(v)
 	const pieceSize = 64
 	for _, part := range Pieces(v) {
-		known, _ := part.text()
+		known, _ := part.KnownText()
 		k.size += len(known) + pieceSize
 	}
 }

@@ -72,7 +72,7 @@ func (op *Op) applyKnown(args []Value) (Value, error) {
 
 // Apply returns the result of an operation that cannot throw.
 func (p *Path) Apply(op *Op, args ...Value) Value {
-	if !slices.ContainsFunc(args, Value.unknown) {
+	if !slices.ContainsFunc(args, Value.IsUnknown) {
 		result, _ := op.applyKnown(args)
 		return result
 	}
@@ -86,7 +86,7 @@ func (p *Path) Apply(op *Op, args ...Value) Value {
 // Assumed returns what has been assumed of the named operation's result on some
 // arguments. It lets a rule draw on a decision that was spelt in another way.
 func (p *Path) Assumed(name string, args ...Value) Domain {
-	if slices.ContainsFunc(args, Value.unknown) {
+	if slices.ContainsFunc(args, Value.IsUnknown) {
 		t := &term{kind: OpKind, unknown: true, op: &Op{Name: name}, parts: args}
 		p.ask(t)
 		if f := p.facts[t.id()]; f != nil {
@@ -100,7 +100,7 @@ func (p *Path) Assumed(name string, args ...Value) Domain {
 // does. The error is the operation's own if the arguments are known, and
 // otherwise an [*Error].
 func (p *Path) Try(op *Op, at source.Pos, args ...Value) (Value, error) {
-	if !slices.ContainsFunc(args, Value.unknown) {
+	if !slices.ContainsFunc(args, Value.IsUnknown) {
 		return op.applyKnown(args)
 	}
 	result := p.Apply(op, args...)

@@ -136,7 +136,7 @@ func (p *Path) Facts(since Mark) []*Fact { return slices.Clone(p.trail[since:]) 
 
 // Domain returns all that a value may be on this path.
 func (p *Path) Domain(v Value) Domain {
-	if !v.unknown() {
+	if v.IsKnown() {
 		d := OneOf(v.known)
 		if items, ok := v.Items(); ok {
 			d.Items = Range{float64(len(items)), float64(len(items))}
@@ -158,7 +158,7 @@ func (p *Path) Domain(v Value) Domain {
 // Types returns the sorts that a value may have on this path.
 func (p *Path) Types(v Value) Types {
 	switch {
-	case !v.unknown():
+	case v.IsKnown():
 		return TypeOf(v.known)
 	case v.Kind() == ConcatKind, v.Kind() == OpKind && v.Op().Result == String:
 		return String // whatever the facts are, so nothing comes to depend on them
@@ -197,7 +197,7 @@ func (p *Path) bound(v Value) Domain {
 // returns false if that contradicts what is already known. Only a rule or the
 // search may call it; a run asks with [Path.Decide].
 func (p *Path) Assume(v Value, d Domain) bool {
-	if !v.unknown() {
+	if v.IsKnown() {
 		return d.Has(v.known)
 	}
 	before := p.Domain(v)

@@ -19,7 +19,7 @@ func (p *Path) Phrases(text Value) (phrases []string, ok bool) {
 }
 
 func phrasesOf(piece Value) ([]string, bool) {
-	if known, ok := piece.text(); ok {
+	if known, ok := piece.KnownText(); ok {
 		return []string{known}, true
 	}
 	if piece.Kind() != OpKind || piece.Op().Name != wordingName || piece.Parts()[0].Kind() != OpKind {
@@ -33,7 +33,7 @@ func phrasesOf(piece Value) ([]string, bool) {
 // unknown pieces are all sequences of phrases. It follows how much of the part
 // the text so far may end with.
 func cannotSpell(text, part Value) bool {
-	wanted, ok := part.text()
+	wanted, ok := part.KnownText()
 	if !ok || strings.Contains(wanted, "\xed") || len(wanted) > maxSpelled {
 		return false
 	}
@@ -44,7 +44,7 @@ func cannotSpell(text, part Value) bool {
 			return false
 		}
 		var next []int
-		if piece.unknown() {
+		if piece.IsUnknown() {
 			next = begun // there may be none of them
 		}
 		for i := 0; i < len(begun); i++ {
@@ -61,7 +61,7 @@ func cannotSpell(text, part Value) bool {
 					next = append(next, n)
 				}
 			}
-			if piece.unknown() {
+			if piece.IsUnknown() {
 				begun = next // and any may follow another
 			}
 		}

@@ -23,7 +23,7 @@ func Record(keys []string, values []Value) Value {
 		i, _ := place.(int)
 		t.parts = append(t.parts, values[i])
 	}
-	if t.source, t.unknown = sourceOf(t.parts), slices.ContainsFunc(t.parts, Value.unknown); t.unknown {
+	if t.source, t.unknown = sourceOf(t.parts), slices.ContainsFunc(t.parts, Value.IsUnknown); t.unknown {
 		return Value{term: t}
 	}
 	for i, key := range t.keys {
@@ -49,13 +49,13 @@ func Overlay(beneath Value, keys []string, values []Value) Value {
 // which those are, and is an overlay on nothing while that is unknown. A field that
 // is left out loses its source, so it must not be written as "undefined".
 func Sparse(keys []string, values []Value) Value {
-	if !slices.ContainsFunc(values, func(v Value) bool { return v.unknown() || TypeOf(v.known) == Undefined }) {
+	if !slices.ContainsFunc(values, func(v Value) bool { return v.IsUnknown() || TypeOf(v.known) == Undefined }) {
 		return Record(keys, values)
 	}
 	t := &term{kind: RecordKind, unknown: true, source: sourceOf(values)}
 	for i, v := range values {
-		if v.unknown() || TypeOf(v.known) != Undefined {
-			t.keys, t.parts, t.sparse = append(t.keys, keys[i]), append(t.parts, v), t.sparse || v.unknown()
+		if v.IsUnknown() || TypeOf(v.known) != Undefined {
+			t.keys, t.parts, t.sparse = append(t.keys, keys[i]), append(t.parts, v), t.sparse || v.IsUnknown()
 		}
 	}
 	if !t.sparse {
@@ -67,7 +67,7 @@ func Sparse(keys []string, values []Value) Value {
 
 // List returns an array of items, which it owns from then on.
 func List(items ...Value) Value {
-	t := &term{kind: ListKind, parts: items, source: sourceOf(items), unknown: slices.ContainsFunc(items, Value.unknown)}
+	t := &term{kind: ListKind, parts: items, source: sourceOf(items), unknown: slices.ContainsFunc(items, Value.IsUnknown)}
 	if t.unknown {
 		return Value{term: t}
 	}
@@ -89,7 +89,7 @@ func (v Value) Fields() (keys []string, values []Value, ok bool) {
 	}
 	o, ok := v.known.(*value.Object)
 	for key, field := range o.All() {
-		keys, values = append(keys, key), append(values, v.with(field))
+		keys, values = append(keys, key), append(values, v.With(field))
 	}
 	return keys, values, ok
 }
@@ -106,7 +106,7 @@ func (v Value) Items() ([]Value, bool) {
 	}
 	items := make([]Value, len(list.Items))
 	for i, item := range list.Items {
-		items[i] = v.with(item)
+		items[i] = v.With(item)
 	}
 	return items, true
 }
@@ -136,8 +136,8 @@ func Field(v Value, name string) Value {
 		}
 		return Of(value.Undefined{})
 	}
-	if !v.unknown() {
-		return v.with(own(v.known, name))
+	if v.IsKnown() {
+		return v.With(own(v.known, name))
 	}
 	return Value{term: &term{kind: FieldKind, unknown: true, name: name, parts: []Value{v}, source: v.Source(), quote: v.IsQuote()}}
 }

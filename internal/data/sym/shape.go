@@ -207,15 +207,6 @@ func enumerated(values []value.Value) Domain {
 	return d
 }
 
-// inherited lists what the validator, like Ajv, finds in every object.
-var inherited = []string{
-	"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString", "toString", "valueOf",
-	"__proto__", "__defineGetter__", "__defineSetter__", "__lookupGetter__", "__lookupSetter__",
-}
-
-// Inherited reports whether every JavaScript object has a property of that name.
-func Inherited(name string) bool { return slices.Contains(inherited, name) }
-
 // property returns what a field may be in an object that meets the shape.
 func (s *shape) property(name string) Domain {
 	d, ok := s.properties[name]
@@ -223,7 +214,7 @@ func (s *shape) property(name string) Domain {
 		return d
 	}
 	d = OfType(AnyValue)
-	if s.properties[name] = d; Inherited(name) {
+	if s.properties[name] = d; value.Inherited(name) {
 		return d
 	}
 	node, described := value.SchemaProperties(s.node).Get(name)

@@ -47,8 +47,8 @@ func marked(v value.Value, source Source, quote bool) Value {
 	return Value{v, &marks[source][0]}
 }
 
-// with returns a known value that came from where v did, and in the same way.
-func (v Value) with(known value.Value) Value { return marked(known, v.Source(), v.IsQuote()) }
+// With returns a known value that came from where v did, and in the same way.
+func (v Value) With(known value.Value) Value { return marked(known, v.Source(), v.IsQuote()) }
 
 // Source returns where any part of the value came from.
 func (v Value) Source() Source {
@@ -82,7 +82,7 @@ func (p *Path) Wording(text Value) Value {
 		case piece.Source()&Response == 0:
 			b.Write(piece)
 		case piece.IsQuote():
-		case piece.unknown():
+		case piece.IsUnknown():
 			b.Write(p.Apply(wordingOp(piece), piece))
 		default:
 			b.Write(piece)
@@ -103,7 +103,7 @@ func wordingOp(piece Value) *Op {
 	// A trim takes pieces off the ends, so a run of the blanks between quotes is left.
 	var blanks []string
 	for _, inner := range Pieces(piece.Parts()[0]) {
-		switch blank, known := inner.text(); {
+		switch blank, known := inner.KnownText(); {
 		case inner.IsQuote() && inner.Source()&Response != 0:
 		case !known || len(blanks) == maxBlanks:
 			return op

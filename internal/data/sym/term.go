@@ -117,12 +117,12 @@ func (x *index) addParts(d *digest, t *term) {
 	var leaves distinct[leaf]
 	var run []byte // known pieces of a text count as one, however their sources cut them
 	for _, part := range t.parts {
-		if piece, ok := part.text(); ok && t.kind == ConcatKind {
+		if piece, ok := part.KnownText(); ok && t.kind == ConcatKind {
 			run = append(run, piece...)
 			continue
 		}
 		d.text(string(run))
-		if run = run[:0]; !part.unknown() {
+		if run = run[:0]; part.IsKnown() {
 			d.known(part.known)
 			continue
 		}
@@ -169,7 +169,7 @@ func (s *distinct[T]) add(item T) int {
 
 // Inputs lists the inputs on which a value depends. The caller must not change it.
 func (v Value) Inputs() []*Input {
-	if !v.unknown() {
+	if v.IsKnown() {
 		return nil
 	}
 	return v.term.indexed().inputs
@@ -181,7 +181,7 @@ func (v Value) Walk(visit func(Value) bool) {
 	seen := map[*term]bool{}
 	var walk func(Value)
 	walk = func(v Value) {
-		if !v.unknown() || seen[v.term] {
+		if v.IsKnown() || seen[v.term] {
 			return
 		}
 		if seen[v.term] = true; visit(v) {
@@ -207,7 +207,7 @@ func Describe(v Value) (what string, at source.Pos) {
 			return op.What, op.Pos
 		}
 	}
-	if i := slices.IndexFunc(v.Parts(), Value.unknown); i >= 0 {
+	if i := slices.IndexFunc(v.Parts(), Value.IsUnknown); i >= 0 {
 		return Describe(v.Parts()[i])
 	}
 	return "a known value", at

@@ -79,10 +79,10 @@ func trimmer(name string, trim func(string) string) *Op {
 // the pieces between those stay as they are.
 func (p *Path) trim(op *Op, text Value) Value {
 	solid := func(piece Value) bool {
-		known, ok := piece.text()
+		known, ok := piece.KnownText()
 		return ok && value.TrimSpace(known) != ""
 	}
-	if known, ok := text.text(); ok && known != "" && value.TrimSpace(known) == known {
+	if known, ok := text.KnownText(); ok && known != "" && value.TrimSpace(known) == known {
 		return text
 	}
 	pieces := slices.Clone(Pieces(text))
@@ -91,30 +91,30 @@ func (p *Path) trim(op *Op, text Value) Value {
 		return p.trimLoose(op, pieces)
 	}
 	if op.Name != trimEndName {
-		known, _ := pieces[first].text()
+		known, _ := pieces[first].KnownText()
 		rest := value.TrimStart(known)
-		head := p.trimLoose(trimStartOp, append(pieces[:first:first], pieces[first].with(known[:len(known)-len(rest)])))
-		pieces = append([]Value{head, pieces[first].with(rest)}, pieces[first+1:]...)
+		head := p.trimLoose(trimStartOp, append(pieces[:first:first], pieces[first].With(known[:len(known)-len(rest)])))
+		pieces = append([]Value{head, pieces[first].With(rest)}, pieces[first+1:]...)
 	}
 	if op.Name != trimStartName {
 		last := len(pieces) - 1
 		for !solid(pieces[last]) {
 			last--
 		}
-		known, _ := pieces[last].text()
+		known, _ := pieces[last].KnownText()
 		rest := value.TrimEnd(known)
-		tail := p.trimLoose(trimEndOp, append([]Value{pieces[last].with(known[len(rest):])}, pieces[last+1:]...))
-		pieces = append(pieces[:last:last], pieces[last].with(rest), tail)
+		tail := p.trimLoose(trimEndOp, append([]Value{pieces[last].With(known[len(rest):])}, pieces[last+1:]...))
+		pieces = append(pieces[:last:last], pieces[last].With(rest), tail)
 	}
 	return Concat(pieces...)
 }
 
 // trimLoose trims pieces of which each is blank or unknown.
 func (p *Path) trimLoose(op *Op, pieces []Value) Value {
-	for len(pieces) > 0 && op.Name != trimEndName && !pieces[0].unknown() {
+	for len(pieces) > 0 && op.Name != trimEndName && pieces[0].IsKnown() {
 		pieces = pieces[1:]
 	}
-	for len(pieces) > 0 && op.Name != trimStartName && !pieces[len(pieces)-1].unknown() {
+	for len(pieces) > 0 && op.Name != trimStartName && pieces[len(pieces)-1].IsKnown() {
 		pieces = pieces[:len(pieces)-1]
 	}
 	text := Concat(pieces...)
@@ -129,7 +129,7 @@ func (p *Path) trimLoose(op *Op, pieces []Value) Value {
 
 // Includes returns text.includes(part), for two texts.
 func (p *Path) Includes(text, part Value) Value {
-	if (text.unknown() || part.unknown()) && spelledOut(Pieces(text), Pieces(part)) {
+	if (text.IsUnknown() || part.IsUnknown()) && spelledOut(Pieces(text), Pieces(part)) {
 		return Computed(true, text, part)
 	}
 	return p.Apply(includesOp, text, part)
@@ -147,7 +147,7 @@ var includesOp = &Op{
 		if slices.ContainsFunc(Pieces(text), func(piece Value) bool { return p.Assumed(includesName, piece, part).Types == True }) {
 			return OfType(True)
 		}
-		return maybe(p.Domain(text).Texts.Max >= p.Domain(part).Texts.Min && !cannotSpell(text, part), true)
+		return Booleans(p.Domain(text).Texts.Max >= p.Domain(part).Texts.Min && !cannotSpell(text, part), true)
 	},
 	Back: func(p *Path, args []Value, result Domain) bool {
 		d := OfType(String)
@@ -176,8 +176,8 @@ func spelledOut(text, part []Value) bool {
 	for i := 0; i+last < len(text); i += 2 {
 		matches := true
 		for j := 0; j <= last && matches; j++ {
-			have, _ := text[i+j].text()
-			want, _ := part[j].text()
+			have, _ := text[i+j].KnownText()
+			want, _ := part[j].KnownText()
 			switch {
 			case j%2 == 1:
 				matches = Identical(text[i+j], part[j])
@@ -203,7 +203,7 @@ func runs(pieces []Value) []Value {
 	all := make([]Value, 0, 2*len(pieces)+1)
 	run := ""
 	for _, piece := range pieces {
-		if known, ok := piece.text(); ok {
+		if known, ok := piece.KnownText(); ok {
 			run += known
 		} else {
 			all, run = append(all, Of(run), piece), ""

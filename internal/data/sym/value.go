@@ -26,12 +26,16 @@ type Value struct {
 func Of(v value.Value) Value { return Value{known: v} }
 
 // Known returns the value, or false if any part of it is unknown.
-func (v Value) Known() (value.Value, bool) { return v.known, !v.unknown() }
+func (v Value) Known() (value.Value, bool) { return v.known, v.IsKnown() }
 
-func (v Value) unknown() bool { return v.term != nil && v.term.unknown }
+// IsKnown reports whether all of the value is known.
+func (v Value) IsKnown() bool { return !v.IsUnknown() }
 
-// text returns a known string.
-func (v Value) text() (string, bool) {
+// IsUnknown reports whether any part of the value is unknown.
+func (v Value) IsUnknown() bool { return v.term != nil && v.term.unknown }
+
+// KnownText returns a value that is a known string.
+func (v Value) KnownText() (string, bool) {
 	s, ok := v.known.(string)
 	return s, ok
 }
@@ -83,8 +87,8 @@ func (v Value) Keys() []string { return v.term.keys }
 // Identical reports whether two values are equal whatever the inputs are, by
 // being made in the same way. Sources do not count.
 func Identical(a, b Value) bool {
-	if a.unknown() || b.unknown() {
-		return a.unknown() && b.unknown() && (a.term == b.term || a.term.id() == b.term.id())
+	if a.IsUnknown() || b.IsUnknown() {
+		return a.IsUnknown() && b.IsUnknown() && (a.term == b.term || a.term.id() == b.term.id())
 	}
 	if value.Same(a.known, b.known) {
 		return true

@@ -16,9 +16,7 @@ func (e *SyntaxError) Error() string { return e.Message }
 
 // A LimitError reports JSON that nests more deeply than [MaxDepth]. It is not a
 // [*SyntaxError], because JavaScript may well accept the text.
-type LimitError struct {
-	Offset int // of the bracket that goes too deep, in bytes
-}
+type LimitError struct{}
 
 func (e *LimitError) Error() string {
 	return fmt.Sprintf("JSON is nested more than %d levels deep, which is the limit; flatten the data", MaxDepth)

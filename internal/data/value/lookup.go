@@ -40,3 +40,14 @@ func SchemaRequires(schema Value, name string) bool {
 func SchemaClosed(schema Value) bool {
 	return At(schema, "additionalProperties") == false && At(schema, "patternProperties") == nil
 }
+
+// Inherited reports whether every JavaScript object has a property of that name.
+func Inherited(name string) bool {
+	switch name {
+	case "constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable",
+		"toLocaleString", "toString", "valueOf", "__proto__",
+		"__defineGetter__", "__defineSetter__", "__lookupGetter__", "__lookupSetter__":
+		return true
+	}
+	return false
+}

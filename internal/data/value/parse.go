@@ -58,7 +58,7 @@ func (p *parser) value(depth int) (Value, error) {
 		p.at++
 		return p.string()
 	case (c == '{' || c == '[') && depth == MaxDepth:
-		return nil, &LimitError{Offset: p.at}
+		return nil, &LimitError{}
 	case c == '{':
 		return p.object(depth + 1)
 	case c == '[':

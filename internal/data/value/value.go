@@ -32,6 +32,11 @@ type Array struct{ Items []Value }
 // NewArray returns an array that owns items.
 func NewArray(items ...Value) *Array { return &Array{Items: items} }
 
+// TextArray returns an array of some strings.
+func TextArray(texts []string) *Array {
+	return NewArray(lists.Map(texts, func(text string) Value { return text })...)
+}
+
 // A Regexp is a regular expression as JavaScript spells it.
 type Regexp struct{ Source, Flags string }
 

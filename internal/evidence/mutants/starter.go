@@ -109,10 +109,7 @@ func (l *Lab) tour(ctx context.Context, st *start) (drafts []*draft, gaps []sym.
 	if broken := result.Broken(); broken != nil {
 		return nil, nil, broken
 	}
-	var paths []*explore.Path
-	for _, stop := range result.Tour {
-		paths = append(paths, stop.Path)
-	}
+	paths := result.Tour
 	for _, outcome := range result.Outcomes {
 		if outcome.Example != nil {
 			paths = append(paths, outcome.Example)

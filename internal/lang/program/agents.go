@@ -65,12 +65,12 @@ func (a Agent) fitsSetup(r *modelapi.Request) bool {
 		(a.Tool == "" || slices.ContainsFunc(r.Tools, func(t modelapi.Tool) bool { return t.Name == a.Tool }))
 }
 
-// agentOf returns the place of a request's agent in the file, or -1.
+// AgentIndex returns the index of a request's agent among some, or -1.
 //
 // The prompt that counts is the latest that any agent knows. So "try again" stays
 // with its conversation, and agents that share one history can take turns.
-func (f *File) agentOf(r *modelapi.Request) int {
-	fitting, prompt := lists.Filter(f.Agents, func(a Agent) bool { return a.fitsSetup(r) }), ""
+func AgentIndex(agents []Agent, r *modelapi.Request) int {
+	fitting, prompt := lists.Filter(agents, func(a Agent) bool { return a.fitsSetup(r) }), ""
 	for _, m := range slices.Backward(r.Messages) {
 		known := func(a Agent) bool { return a.Prompt != "" && strings.Contains(m.Text, a.Prompt) }
 		if (m.Role == modelapi.User || m.Role == modelapi.System) && slices.ContainsFunc(fitting, known) {
@@ -78,7 +78,7 @@ func (f *File) agentOf(r *modelapi.Request) int {
 			break
 		}
 	}
-	return slices.IndexFunc(f.Agents, func(a Agent) bool { return a.fitsSetup(r) && strings.Contains(prompt, a.Prompt) })
+	return slices.IndexFunc(agents, func(a Agent) bool { return a.fitsSetup(r) && strings.Contains(prompt, a.Prompt) })
 }
 
 // An unmatchedError is for a request that belongs to no agent.
@@ -103,10 +103,10 @@ func (f *File) nearMiss(r *modelapi.Request) string {
 		m.Text = words.OneLine(m.Text)
 		return m
 	})
-	i := (&File{Agents: lists.Map(f.Agents, func(a Agent) Agent {
+	i := AgentIndex(lists.Map(f.Agents, func(a Agent) Agent {
 		a.System, a.Prompt = words.OneLine(a.System), words.OneLine(a.Prompt)
 		return a
-	})}).agentOf(&loose)
+	}), &loose)
 	if i < 0 {
 		return ""
 	}
@@ -119,7 +119,7 @@ func (f *File) nearMiss(r *modelapi.Request) string {
 func fittingKey(r *modelapi.Request) string {
 	prompt := lists.Find(r.Messages, func(m modelapi.Message) bool { return m.Role == modelapi.User }).Text
 	key := func(name, text string) string {
-		line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+		line := words.FirstLine(strings.TrimSpace(text))
 		if line == "" {
 			return ""
 		}

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/procgroup"
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/lang/program/confine"
@@ -124,7 +123,7 @@ func (p *Program) build(ctx context.Context) ([]entry, error) {
 	if err != nil {
 		return nil, missingProgram(first, err)
 	}
-	cmd := &exec.Cmd{Path: file, Args: lists.Map(p.Build, func(w Word) string { return w.Text }), Dir: at.work, Env: buildEnvironment(at)}
+	cmd := &exec.Cmd{Path: file, Args: textsOf(p.Build), Dir: at.work, Env: buildEnvironment(at)}
 	if output, err := runToEnd(ctx, cmd); err != nil {
 		return nil, source.Errorf(first.Pos, "the build failed: %v%s%s", err, endOf("its output", strings.ReplaceAll(output, at.copy+string(os.PathSeparator), "")), p.sources.withheldHint())
 	}

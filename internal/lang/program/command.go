@@ -154,7 +154,7 @@ func (r *run) refused(command string) *workflow.Failure {
 		r.witness.Refused(command)
 	}
 	name := commandName(command)
-	if isPath(command) && (slices.Contains(agentCommands, name) || slices.ContainsFunc(r.Commands, func(w Word) bool { return w.Text == name })) {
+	if isPath(command) && (slices.Contains(agentCommands, name) || slices.Contains(textsOf(r.Commands), name)) {
 		return r.failure(workflow.OverBudget, "the program tried to start %s, and was refused: %s is stood in for only when it is found on PATH", r.portable(command), name)
 	}
 	return r.failure(workflow.OverBudget, "the program tried to start %s, and was refused; list %s under commands to stand in for it, or under allow to run it for real", r.portable(command), name)

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,8 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"time"
-
-	"github.com/rehearse/rehearse/providers"
 )
 
 // A place is the folder of one run or one build. It lies outside the project, so
@@ -32,9 +29,7 @@ func newPlace(programFile string) (*place, error) {
 	if err != nil {
 		return nil, err
 	}
-	if real, err := filepath.EvalSymlinks(root); err == nil {
-		root = real
-	}
+	root = realPath(root)
 	p := &place{root: root, dir: path.Dir(programFile), written: map[string]bool{}}
 	for name, field := range map[string]*string{"project": &p.copy, "home": &p.home, "tmp": &p.temp, "bin": &p.bin} {
 		*field = filepath.Join(root, name)
@@ -107,73 +102,4 @@ func (p *place) writeFile(root *os.Root, e entry) error {
 		p.spares = append(p.spares, spare{e.data, filepath.Join(p.copy, filepath.FromSlash(e.name)), info})
 	}
 	return err
-}
-
-// given returns the files of the host's working directory, as entries beside the program file.
-func (p *place) given(ctx context.Context, files providers.Files) (entries []entry, err error) {
-	if files == nil {
-		return nil, nil
-	}
-	enter := func(dir string) bool {
-		entries = append(entries, entry{name: path.Join(p.dir, dir), mode: fs.ModeDir})
-		return true
-	}
-	names, err := files.Glob(ctx, providers.Glob{Match: func(string) bool { return true }, Enter: enter})
-	for _, name := range names {
-		text, err := files.Read(ctx, providers.File{Path: name})
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, fileEntry(path.Join(p.dir, name), 0, []byte(text)))
-	}
-	return entries, err
-}
-
-// giveBack makes the host's working directory show what the program did to its own,
-// so that checks can look at it, and the scenario's next run starts from it.
-func (p *place) giveBack(ctx context.Context, files providers.Files, given []entry) error {
-	if files == nil {
-		return nil
-	}
-	work := os.DirFS(p.work)
-	if disk, ok := files.(providers.DiskFiles); ok {
-		if err := p.repeatRemovals(disk.Dir, given); err != nil {
-			return err
-		}
-	}
-	return fs.WalkDir(work, ".", func(name string, e fs.DirEntry, err error) error {
-		if err != nil || !e.Type().IsRegular() {
-			return nil //nolint:nilerr // what the program has hidden or removed is not there for a check either
-		}
-		info, err := e.Info()
-		if err != nil || p.written[path.Join(p.dir, name)] && info.ModTime().Equal(copiedAt) {
-			return err
-		}
-		if info.Size() > providers.MaxText {
-			return fmt.Errorf("the program left %s, which is larger than the limit of %d MiB", name, providers.MaxText>>20)
-		}
-		data, err := fs.ReadFile(work, name)
-		if err != nil {
-			return err
-		}
-		return files.Write(ctx, providers.File{Path: name}, string(data))
-	})
-}
-
-func (p *place) repeatRemovals(dir string, given []entry) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	for _, e := range given {
-		name := filepath.Join(p.copy, filepath.FromSlash(e.name))
-		if info, err := os.Lstat(name); err != nil || info.IsDir() != e.mode.IsDir() {
-			name, _ = filepath.Rel(p.work, name) // it was made from that folder
-			if err := root.RemoveAll(name); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -164,7 +164,7 @@ func TestATurnHoldsWhatIsNew(t *testing.T) {
 func TestTheLatestKnownPromptChoosesTheAgent(t *testing.T) {
 	f := &File{Agents: []Agent{{Prompt: "w"}, {Prompt: "c"}, {}}}
 	for letters, want := range map[string]int{"w": 0, "wAc": 1, "wAx": 0, "wAcBx": 1, "x": 2} {
-		if got := f.agentOf(&modelapi.Request{Messages: history(letters)}); got != want {
+		if got := AgentIndex(f.Agents, &modelapi.Request{Messages: history(letters)}); got != want {
 			t.Errorf("%s goes to agent %d, want %d", letters, got, want)
 		}
 	}

@@ -117,7 +117,7 @@ func (p *Program) Names() workflow.Names {
 // SearchPlan implements [workflow.Rerunnable].
 func (p *Program) SearchPlan() workflow.SearchPlan {
 	commands := lists.Filter(p.Commands, func(w Word) bool { return !slices.Contains(agentCommands, w.Text) })
-	return workflow.SearchPlan{Bound: p.Bound, Answers: p.Answers, Commands: lists.Map(commands, func(w Word) string { return w.Text })}
+	return workflow.SearchPlan{Bound: p.Bound, Answers: p.Answers, Commands: textsOf(commands)}
 }
 
 // Run implements [workflow.Workflow].

@@ -20,7 +20,7 @@ import (
 // Turn implements [modelapi.Host]. A request stays in line even if its client gives
 // up on it, since the time at which that happens differs from run to run.
 func (r *run) Turn(ctx context.Context, asked modelapi.Request) (modelapi.Reply, error) {
-	agent := r.agentOf(&asked)
+	agent := AgentIndex(r.Agents, &asked)
 	connection, _ := ctx.Value(connectionKey{}).(int)
 	var reply modelapi.Reply
 	err := r.requests.wait(&request{

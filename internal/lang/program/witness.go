@@ -33,9 +33,6 @@ func (r *run) tellWaits() {
 	}
 }
 
-// Place returns the place of a request's agent among some, or -1.
-func Place(agents []Agent, r *modelapi.Request) int { return (&File{Agents: agents}).agentOf(r) }
-
 // NeedsNoEntry reports whether a run has a command whatever its program file says.
 func NeedsNoEntry(name string) bool {
 	return slices.Contains(harmless, name) || slices.Contains(agentCommands, name)

@@ -39,7 +39,7 @@ type ending struct {
 	values, wordings []sym.Value
 	facts            []*sym.Fact
 	gap              *sym.Gap
-	splices          []workflow.Splice
+	splices          []string
 }
 
 func runOn(ctx context.Context, w workflow.Forkable, path *sym.Path, reply sym.Value) ending {
@@ -47,8 +47,8 @@ func runOn(ctx context.Context, w workflow.Forkable, path *sym.Path, reply sym.V
 	outside := &oneReply{World: workflow.Direct(new(input)), reply: reply}
 	input.World = outside
 	var e ending
-	input.Splicing = func(s workflow.Splice) error {
-		e.splices = append(e.splices, s)
+	input.Splicing = func(hole string) error {
+		e.splices = append(e.splices, hole)
 		return nil
 	}
 	e.Outcome = w.Start(input).Run(ctx)
@@ -259,7 +259,7 @@ func TestSourcesSurviveTheSecondPass(t *testing.T) {
 	if got, wording := sym.Sketch(e.values[1]), sym.Sketch(e.wordings[1]); got != "{ a {x} inner {absent} inner" || wording != "{ inner inner" {
 		t.Errorf("got %q, worded %q", got, wording)
 	}
-	if len(e.splices) != 1 || e.splices[0].Hole != "{x}" || e.splices[0].From != sym.Reply {
+	if len(e.splices) != 1 || e.splices[0] != "{x}" {
 		t.Errorf("got the splices %v", e.splices)
 	}
 }

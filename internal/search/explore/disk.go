@@ -113,13 +113,13 @@ func (w world) Glob(ctx context.Context, at source.Pos, glob providers.Glob) (sy
 	d := &w.run().disk
 	if w.at = at; !d.hides(glob.Dir) {
 		paths, err := w.seam.Glob(ctx, glob)
-		return sym.Quote(value.NewArray(lists.Map(paths, func(path string) value.Value { return path })...), sym.File), err
+		return sym.Quote(value.TextArray(paths), sym.File), err
 	}
 	written := lists.Map(d.written, func(f writtenFile) string { return f.Dir + f.Path })
 	listing := sym.Func(fmt.Sprintf("glob %q %q %q %q", glob.Dir, glob.Include, glob.Exclude, written), "the files that a <Glob> finds", sym.Array,
 		func(files value.Value) value.Value {
 			paths := lists.Filter(lists.Unique(append(value.ObjectAt(files).Keys(), written...)), glob.Match)
-			return value.NewArray(lists.Map(slices.Sorted(slices.Values(paths)), func(path string) value.Value { return path })...)
+			return value.TextArray(slices.Sorted(slices.Values(paths)))
 		})
 	listing.Pos, listing.Bound = at, func(path *sym.Path, _ []sym.Value) sym.Domain {
 		paths := path.Meeting(listOfPaths)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -36,8 +37,7 @@ func (s *search) ending(st *state, outcome *workflow.Outcome) *node {
 	}
 	switch end := outcome.Ending(); {
 	case e.failure != nil:
-		firstLine, _, _ := strings.Cut(e.failure.Message, "\n")
-		e.pos, e.summary = e.failure.Pos, strings.TrimSuffix(squeeze(firstLine), ":")
+		e.pos, e.summary = e.failure.Pos, strings.TrimSuffix(squeeze(words.FirstLine(e.failure.Message)), ":")
 	case s.comparing(): // a comparison reports no outcomes
 	case outcome.HasResult:
 		v, _ := s.skeleton(end.Result)

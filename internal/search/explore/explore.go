@@ -145,7 +145,8 @@ type Result struct {
 	Read []string
 	// Listed says that some path looks at which files there are.
 	Listed bool
-	Tour   []Stop
+	// Tour holds the paths that [Options.Tour] asks for.
+	Tour []*Path
 	// Reruns is set for a workflow that was searched by running it again and again.
 	// Paths then counts runs and States requests, and there are no points.
 	Reruns *Reruns
@@ -226,12 +227,6 @@ type Verdict struct {
 	// Counterexample is the shortest run that breaks the invariant or makes it
 	// throw. It has been replayed, as an ordinary run.
 	Counterexample *Run
-}
-
-// A Stop is a path of a tour, and the point for whose sake it was chosen.
-type Stop struct {
-	Point workflow.Point
-	Path  *Path
 }
 
 // Search follows every path of a workflow. An error means that the context ended.

@@ -443,8 +443,8 @@ func TestTourReachesEveryBranch(t *testing.T) {
 	subject.Props, _ = explore.InventProps(subject.Workflow.Props(), nil)
 	reached := map[workflow.Point]bool{}
 	tour := search(t, subject, explore.Options{Tour: true}).Tour
-	for _, stop := range tour {
-		for _, point := range run(t, subject, scripted(stop.Path.Responses)).points {
+	for _, path := range tour {
+		for _, point := range run(t, subject, scripted(path.Responses)).points {
 			reached[point] = true
 		}
 	}

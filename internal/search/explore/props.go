@@ -39,7 +39,7 @@ func newProps(subject Subject, comparing bool) props {
 // declared returns the schema of each prop, and whether there can be no others.
 func (p *props) declared() (properties *value.Object, closed bool) {
 	root := p.contract.Resolve(p.contract.Value())
-	return value.SchemaProperties(root), value.SchemaClosed(root) && value.At(root, "patternProperties") == nil
+	return value.SchemaProperties(root), value.SchemaClosed(root)
 }
 
 // unknown lists the declared props that may have any value.
@@ -60,7 +60,7 @@ func (p *props) begin(path *sym.Path) {
 	p.usually = sym.Assign(func(*sym.Input) (value.Value, bool) { return completed, true })
 	path.Assume(rest, path.Meeting(p.contract))
 	for name, property := range properties.All() {
-		if _, hasDefault := value.ObjectAt(property).Get("default"); hasDefault && !sym.Inherited(name) {
+		if _, hasDefault := value.ObjectAt(property).Get("default"); hasDefault && !value.Inherited(name) {
 			path.Assume(sym.Field(rest, name), sym.OfType(sym.JSON))
 		}
 	}
@@ -82,7 +82,7 @@ func (p *props) pin(gap *sym.Gap) bool {
 		if !declared || slices.Contains(p.fixed, name) {
 			continue
 		}
-		if _, has := value.ObjectAt(p.contract.FillDefaults(p.examples)).Get(name); !has {
+		if _, has := p.usual().Get(name); !has {
 			example, ok := invent(p.contract, node, name)
 			if !ok {
 				continue
@@ -99,7 +99,7 @@ func (p *props) pin(gap *sym.Gap) bool {
 
 // given returns the value of each fixed prop.
 func (p *props) given() *value.Object {
-	completed, given := p.contract.FillDefaults(p.examples), value.NewObject(len(p.fixed))
+	completed, given := p.usual(), value.NewObject(len(p.fixed))
 	for _, name := range p.fixed {
 		given.Set(name, value.At(completed, name))
 	}

@@ -27,8 +27,8 @@ done`
 		for _, o := range result.Outcomes {
 			runs = append(runs, o.Example.Replay(t.Context()))
 		}
-		for _, stop := range result.Tour {
-			runs = append(runs, stop.Path.Replay(t.Context()))
+		for _, path := range result.Tour {
+			runs = append(runs, path.Replay(t.Context()))
 		}
 		for i := range runs {
 			all = append(all, i)

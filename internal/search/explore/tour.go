@@ -6,24 +6,24 @@ import (
 	"github.com/rehearse/rehearse/internal/workflow"
 )
 
-// routesPerRun bounds the routes that are tried for an example or a stop of a tour.
+// routesPerRun bounds the routes that are tried for an example or for a point of a tour.
 const routesPerRun = 12
 
 // tour returns whole paths that between them reach every point that a run was
 // found to reach.
-func (a *atlas) tour(ctx context.Context) []Stop {
+func (a *atlas) tour(ctx context.Context) []*Path {
 	covered := map[workflow.Point]bool{}
-	stops := a.visitAll(ctx, covered)
+	paths := a.visitAll(ctx, covered)
 	if len(a.gaps) > 0 {
 		for next := range a.sequels(ctx) {
-			stops = append(stops, next.visitAll(ctx, covered)...)
+			paths = append(paths, next.visitAll(ctx, covered)...)
 		}
 	}
-	return stops
+	return paths
 }
 
-// visitAll adds a stop for each point that is not covered yet.
-func (a *atlas) visitAll(ctx context.Context, covered map[workflow.Point]bool) (stops []Stop) {
+// visitAll returns a path for each point that is not covered yet.
+func (a *atlas) visitAll(ctx context.Context, covered map[workflow.Point]bool) (paths []*Path) {
 	for id, point := range a.points() {
 		if covered[point] || point.Kind == workflow.NodePoint {
 			continue
@@ -37,11 +37,11 @@ func (a *atlas) visitAll(ctx context.Context, covered map[workflow.Point]bool) (
 			for point := range run.reached {
 				covered[point] = true
 			}
-			stops = append(stops, Stop{point, run.Path})
+			paths = append(paths, run.Path)
 			return true
 		})
 	}
-	return stops
+	return paths
 }
 
 // example returns a shortest path that ends at a node, or nil.

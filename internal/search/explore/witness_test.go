@@ -50,8 +50,8 @@ func TestAViolationIsPreferredToAnError(t *testing.T) {
 func TestATourTakesBothSidesOfATestOnTextAndOfAProp(t *testing.T) {
 	root := "---\nprops: {dry: {type: boolean, default: false}}\n---\n" + askForText + `<If condition={/ship it/i.test(t) && !props.dry}>` + publish + `</If>`
 	var told []string
-	for _, stop := range search(t, document(t, root), explore.Options{Tour: true}).Tour {
-		told = append(told, stop.Path.Responses[0].Text+" "+value.JSON(stop.Path.Props))
+	for _, path := range search(t, document(t, root), explore.Options{Tour: true}).Tour {
+		told = append(told, path.Responses[0].Text+" "+value.JSON(path.Props))
 	}
 	if got, want := strings.Join(told, " | "), "R reply 1. {} | ship it {}"; got != want {
 		t.Errorf("the tour is %s, want %s", got, want)

@@ -1,7 +1,9 @@
 package sample
 
 import (
+	"github.com/rehearse/rehearse/internal/data/schema"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -153,6 +155,91 @@ func violateFields(o *value.Object, keyword string) []value.Value {
 		return []value.Value{with(o, extraField, true), with(o, extraField, "text")}
 	case "dependencies":
 		return lists.Map(o.Keys(), func(name string) value.Value { return o.Without(name) })
+	}
+	return nil
+}
+
+// Broader returns a response that breaks its schema as the one in a slot does, but
+// in every field at once. It need not meet the facts.
+func (s Solution) Broader(step int, name string) (Class, bool) {
+	slot := s.solver.slots[inputName{step, name}]
+	if w := s.solver.roots[slot].parsed; w != nil {
+		_, unmet := w.domain.Requirements()
+		for _, r := range unmet {
+			if broad := broader(document(s.values[slot]), contract{r.Schema, r.Node}); broad != nil {
+				return breachOf(r.Schema, broad), true
+			}
+		}
+	}
+	return Class{}, false
+}
+
+// broader returns an object that breaks a contract in every field as o does in one, or nil.
+func broader(o *value.Object, c contract) *value.Object {
+	if o == nil {
+		return nil
+	}
+	issues := c.schema.Validate(o)
+	if len(issues) != 1 || strings.Count(issues[0].Pointer(), "/") != 1 {
+		return nil
+	}
+	broad := value.ObjectOf(extraField, true)
+	if issues[0].Keyword == "type" {
+		broad = mistypedFields(o, c.caseOf(o))
+	}
+	if len(c.schema.Validate(broad)) < 2 {
+		return nil
+	}
+	return broad
+}
+
+func breachOf(s *schema.Schema, v value.Value) Class {
+	return Class{Kind: Unusable, Text: value.JSON(v), Label: breachLabel(v, s.Validate(v))}
+}
+
+// Breaches returns responses for a slot that break the constraint at a JSON Pointer in
+// its schema. The last breaks no other, if that can be. With broad, one as from
+// [Solution.Broader] may come before it. They need not meet the facts.
+func (s Solution) Breaches(step int, name, pointer string, broad bool) (classes []Class) {
+	slot := s.solver.slots[inputName{step, name}]
+	w := s.solver.roots[slot].parsed
+	if w == nil {
+		return nil
+	}
+	b := s.solver.builder // a copy, so that the text does not depend on earlier calls
+	b.words, b.titles, b.parts = maps.Clone(b.words), maps.Clone(b.titles), maxParts
+	met, unmet := w.domain.Requirements()
+	for _, r := range slices.Concat(unmet, met) {
+		loose, err := r.Schema.Without(pointer)
+		if err != nil {
+			continue
+		}
+		strict, rest := contract{r.Schema, r.Schema.Value()}, contract{loose, loose.Value()}
+		valid, err := value.Parse(value.String(s.values[slot]))
+		if err != nil || !strict.accepts(valid) {
+			valid = b.build(newWish(w.place), strict)
+		}
+		var breach *value.Value
+		b.breach(strict, rest, valid, w.place, func(v value.Value) bool {
+			if v == absent || value.Larger(v, maxBytes) {
+				return true
+			}
+			others := len(loose.Validate(v))
+			if (others == 0 || breach == nil) && len(r.Schema.Validate(v)) > others {
+				breach = &v
+				return others > 0
+			}
+			return b.ctx.Err() == nil
+		})
+		if breach == nil {
+			continue
+		}
+		if broad {
+			if o := broader(value.ObjectAt(*breach), strict); o != nil {
+				classes = append(classes, breachOf(r.Schema, o))
+			}
+		}
+		return append(classes, breachOf(r.Schema, *breach))
 	}
 	return nil
 }

@@ -125,7 +125,7 @@ func (all *agents) entries() (entries []program.Agent) {
 // of its rivals'. If there are no such keys, it returns the best one.
 func (a *agent) entryAmong(rivals []*agent) (program.Agent, bool) {
 	matches := func(entry program.Agent, of *agent) int {
-		return lists.Count(of.requests, func(r *modelapi.Request) bool { return program.Place([]program.Agent{entry}, r) == 0 })
+		return lists.Count(of.requests, func(r *modelapi.Request) bool { return program.AgentIndex([]program.Agent{entry}, r) == 0 })
 	}
 	keys := lists.Filter(a.keys(), func(key program.Agent) bool { return matches(key, a) == len(a.requests) })
 	candidates := slices.Clone(keys)

@@ -134,7 +134,7 @@ func TestAgentsAreToldApart(t *testing.T) {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 		for i, r := range requests {
-			if at := program.Place(entries, r); at < 0 || entries[at].Name != names[i] {
+			if at := program.AgentIndex(entries, r); at < 0 || entries[at].Name != names[i] {
 				t.Errorf("%s: request %d is %s's, and the file gives it to entry %d", want, i, names[i], at)
 			}
 		}

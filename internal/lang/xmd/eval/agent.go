@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
-	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/providers"
 )
 
@@ -179,9 +178,6 @@ func (m *machine) endTurn(f *frame, reply sym.Value, err error) *failure {
 	}
 	return m.yield(reply)
 }
-
-// Grants implements [workflow.Granting]. A document may compute an agent's name, so these are all of the project's.
-func (w *Workflow) Grants() workflow.Grants { return w.sources.Grants }
 
 func (m *machine) prompt(f *frame) (providers.Prompt, *failure) {
 	prompt := providers.Prompt{Agent: f.text, Workspace: m.workflow.Grants()[f.text]}

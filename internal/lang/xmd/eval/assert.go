@@ -3,6 +3,7 @@ package eval
 import (
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
@@ -148,8 +149,7 @@ func (r report) text(p *sym.Path, icon, verb string, reason sym.Value) sym.Value
 var (
 	remarkOp = sym.Func("remark", "the message of an assertion", sym.String, func(msg value.Value) value.Value { return unlessEmpty(" — ", value.String(msg)) })
 	reasonOp = sym.Func("reason", "the reason why an assertion failed", sym.String, func(reason value.Value) value.Value {
-		line, _, _ := strings.Cut(value.String(reason), "\n")
-		return unlessEmpty("\n> ", line)
+		return unlessEmpty("\n> ", words.FirstLine(value.String(reason)))
 	})
 	formatOp = sym.Format("as an assertion shows it", format)
 )

@@ -151,7 +151,7 @@ func (m *machine) name(f *frame, attribute string) (string, bool) {
 	if v == nil {
 		return "", false
 	}
-	if known, ok := knownText(*v); ok {
+	if known, ok := v.KnownText(); ok {
 		return known, true
 	}
 	name, _ := m.path.Name(*v, use(f.node, attribute), f.node.pos) // an error stops the path

@@ -50,7 +50,7 @@ func selectFrom(p *sym.Path, n *node, body sym.Value) (sym.Value, error) {
 	if err != nil {
 		return body, err
 	}
-	if known, ok := knownText(body); ok {
+	if known, ok := body.KnownText(); ok {
 		selected, err := selector.Select(known)
 		return sym.Computed(selected, body), err
 	}

@@ -44,7 +44,7 @@ func itemOf(list sym.Value, i int) sym.Value {
 		return list.Parts()[i]
 	}
 	known, _ := list.Known()
-	return like(list, value.ItemsAt(known)[i])
+	return list.With(value.ItemsAt(known)[i])
 }
 
 func (m *machine) startEach(f *frame) *failure {

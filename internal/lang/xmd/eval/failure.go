@@ -210,7 +210,7 @@ func (m *machine) fail(e *failure) *failure {
 // which it may repeat, as it does a file's path.
 func (m *machine) quotingArgs(e *failure) *failure {
 	message := sym.Computed(e.Message, m.args[m.top().args:]...)
-	if message.Source() == 0 || e.message.Source() != 0 || isUnknown(e.message) {
+	if message.Source() == 0 || e.message.Source() != 0 || e.message.IsUnknown() {
 		return e
 	}
 	changed := *e

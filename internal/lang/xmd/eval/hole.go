@@ -22,7 +22,7 @@ func (m *machine) fill(n *node, hole *syntax.Hole, verbatim string, at *place) (
 		return sym.Of(verbatim), nil
 	}
 	v, rest := m.follow(v, hole.Path)
-	if _, isText := knownText(v); !isText || len(rest) > 0 {
+	if _, isText := v.KnownText(); !isText || len(rest) > 0 {
 		shown, e := m.current(n, v)
 		if e != nil {
 			return v, e
@@ -36,7 +36,7 @@ func (m *machine) fill(n *node, hole *syntax.Hole, verbatim string, at *place) (
 }
 
 func hidesBrace(text sym.Value) bool {
-	if known, ok := knownText(text); ok {
+	if known, ok := text.KnownText(); ok {
 		return strings.IndexByte(known, hiddenBrace[0]) >= 0 && strings.Contains(known, hiddenBrace)
 	}
 	return text.Kind() == sym.ConcatKind && slices.ContainsFunc(text.Parts(), hidesBrace)
@@ -69,7 +69,7 @@ func (m *machine) follow(v sym.Value, path []string) (_ sym.Value, rest []string
 // hidesField reports whether a path into an unknown value may lead through a part of
 // a match that only JavaScript can see.
 func (m *machine) hidesField(v sym.Value, path []string) bool {
-	return isUnknown(v) && len(path) > 0 && expr.OfAMatch(path[0]) && !v.IsQuote() && m.path.Types(v)&(sym.Array|sym.Other) != 0 && m.realm.MayHide(v)
+	return v.IsUnknown() && len(path) > 0 && expr.OfAMatch(path[0]) && !v.IsQuote() && m.path.Types(v)&(sym.Array|sym.Other) != 0 && m.realm.MayHide(v)
 }
 
 // show returns the text of a hole, given what [machine.follow] has found.

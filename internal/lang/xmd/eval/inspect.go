@@ -19,13 +19,7 @@ func (d *Document) Selective() bool { return d.selective }
 func (d *Document) Uses() []string { return slices.Clone(d.uses) }
 
 // MetaKeys lists the keys that {meta.…} can read.
-func (d *Document) MetaKeys() []string {
-	var keys []string
-	for key := range d.meta.All() {
-		keys = append(keys, key)
-	}
-	return keys
-}
+func (d *Document) MetaKeys() []string { return d.meta.Keys() }
 
 // Faults lists, in order, what will fail whenever a run reaches it.
 func (d *Document) Faults() []*source.Error {

@@ -47,11 +47,11 @@ func (m *machine) fewEnoughPieces(text sym.Value) bool {
 
 // textSize returns the size of what is known of a text.
 func textSize(text sym.Value) (size int) {
-	if known, ok := knownText(text); ok {
+	if known, ok := text.KnownText(); ok {
 		return len(known)
 	}
 	for _, piece := range sym.Pieces(text) {
-		known, _ := knownText(piece)
+		known, _ := piece.KnownText()
 		size += len(known)
 	}
 	return size

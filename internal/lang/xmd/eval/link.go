@@ -247,3 +247,6 @@ func (w *Workflow) listBindable() []string {
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }
+
+// Grants implements [workflow.Granting]. A document may compute an agent's name, so these are all of the project's.
+func (w *Workflow) Grants() workflow.Grants { return w.sources.Grants }

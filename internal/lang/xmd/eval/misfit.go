@@ -129,7 +129,7 @@ func sureIssues(validate func(value.Value) []schema.Issue, v sym.Value) []schema
 		standIn.Set(key, known)
 	}
 	return slices.DeleteFunc(validate(standIn), func(issue schema.Issue) bool {
-		return !namesWrongProp(issue) && (issue.InstancePath == "" || isUnknown(sym.Field(v, propOf(issue))))
+		return !namesWrongProp(issue) && (issue.InstancePath == "" || sym.Field(v, propOf(issue)).IsUnknown())
 	})
 }
 

@@ -64,7 +64,7 @@ func scriptFailure(n *node, prefix string, err error) *failure {
 // which leaves the prop out. What JavaScript is to see still needs [sym.Clone].
 func (m *machine) evaluateProp(n *node, a *attr) (sym.Value, *failure) {
 	v, e := m.evaluate(n, n.name, a)
-	if _, isText := knownText(v); e != nil || a.code == nil || isText {
+	if _, isText := v.KnownText(); e != nil || a.code == nil || isText {
 		return v, e
 	}
 	if v, e = m.current(n, v); e != nil {

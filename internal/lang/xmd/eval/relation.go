@@ -65,7 +65,7 @@ func (m *machine) equalBy(op *sym.Op, a, b sym.Value) bool {
 		return d.Types.Within(sym.Primitive&^sym.NaN) && !d.Has(0.0) && !d.Has(math.Copysign(0, -1))
 	}
 	pos := m.top().node.pos
-	if !isUnknown(a) && !isUnknown(b) {
+	if a.IsKnown() && b.IsKnown() {
 		return m.path.Decide(m.path.Apply(op, a, b), pos)
 	}
 	if ordinary(a) || ordinary(b) {
@@ -102,7 +102,7 @@ func matchesRegexp(m *machine, actual, expected sym.Value) (bool, error) {
 	if pattern == nil {
 		return false, errors.New("match assertions require a RegExp through the expected prop — use expected={/pattern/}")
 	}
-	if known, ok := knownText(actual); ok {
+	if known, ok := actual.KnownText(); ok {
 		return m.realm.Match(m.ctx, pattern, known)
 	}
 	pos := m.top().node.pos

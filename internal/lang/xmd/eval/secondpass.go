@@ -14,7 +14,7 @@ import (
 // mayOpenHole reports whether the second pass could read something in what an
 // early hole inserts.
 func (m *machine) mayOpenHole(text sym.Value) bool {
-	if known, ok := knownText(text); ok {
+	if known, ok := text.KnownText(); ok {
 		return strings.IndexByte(known, '{') >= 0 || strings.HasSuffix(known, `\`)
 	}
 	if text.Kind() == sym.ConcatKind {
@@ -37,7 +37,7 @@ func (m *machine) mayOpenHole(text sym.Value) bool {
 func (m *machine) interpolateUnknown(n *node, text sym.Value, at *place) *failure {
 	var stretch []sym.Value
 	for pieces := sym.Pieces(text); ; pieces = pieces[1:] {
-		end := slices.IndexFunc(pieces, isUnknown)
+		end := slices.IndexFunc(pieces, sym.Value.IsUnknown)
 		last := end < 0
 		if last {
 			end = len(pieces)
@@ -108,8 +108,8 @@ func (c *cursor) upTo(end int) sym.Value {
 	var parts []sym.Value
 	for c.at < end {
 		piece := c.pieces[0]
-		if known, _ := knownText(piece); len(known) > end-c.at {
-			piece, c.pieces[0] = like(piece, known[:end-c.at]), like(piece, known[end-c.at:])
+		if known, _ := piece.KnownText(); len(known) > end-c.at {
+			piece, c.pieces[0] = piece.With(known[:end-c.at]), piece.With(known[end-c.at:])
 		} else {
 			c.pieces = c.pieces[1:]
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/internal/lang/xmd/heal"
 	"github.com/rehearse/rehearse/internal/lang/xmd/syntax"
-	"github.com/rehearse/rehearse/internal/workflow"
 )
 
 // hiddenBrace stands for "\{" between the two passes, as it does upstream. So
@@ -117,10 +116,10 @@ func (m *machine) interpolate(n *node, text sym.Value, at *place) *failure {
 		}
 		m.writeUnescaped(rest.upTo(hole.Start))
 		written := rest.upTo(hole.End)
-		if known, _ := knownText(filled); known == verbatim && filled.Source() == 0 {
+		if known, _ := filled.KnownText(); known == verbatim && filled.Source() == 0 {
 			filled = written
-		} else if from := sym.Pieces(written)[0].Source(); from != 0 && m.input.Splicing != nil {
-			if err := m.input.Splicing(workflow.Splice{Hole: verbatim, From: from}); err != nil {
+		} else if sym.Pieces(written)[0].Source() != 0 && m.input.Splicing != nil {
+			if err := m.input.Splicing(verbatim); err != nil {
 				return n.errorf("%v", err).with(final)
 			}
 		}
@@ -140,6 +139,6 @@ func (m *machine) writeUnescaped(text sym.Value) {
 		if strings.HasPrefix(source[rest.at:], "{") {
 			words = strings.TrimSuffix(words, `\`)
 		}
-		m.write(like(piece, words))
+		m.write(piece.With(words))
 	}
 }

@@ -10,36 +10,16 @@ import (
 
 // These help with values that may be unknown, or may come from outside.
 
-// knownText returns a value that is a known string.
-func knownText(v sym.Value) (string, bool) {
-	known, _ := v.Known()
-	text, ok := known.(string)
-	return text, ok
-}
-
-func isUnknown(v sym.Value) bool {
-	_, known := v.Known()
-	return !known
-}
-
-// like returns a known value that comes from where another does, and in the same way.
-func like(other sym.Value, known value.Value) sym.Value {
-	if other.IsQuote() {
-		return sym.Quote(known, other.Source())
-	}
-	return sym.Computed(known, other)
-}
-
 func trimEnd(p *sym.Path, text sym.Value) sym.Value {
-	if known, ok := knownText(text); ok && text.Kind() == sym.PlainKind {
-		return like(text, value.TrimEnd(known))
+	if known, ok := text.KnownText(); ok && text.Kind() == sym.PlainKind {
+		return text.With(value.TrimEnd(known))
 	}
 	return p.TrimEnd(text)
 }
 
 // messageAbout returns the message of an error, which may repeat a part of v.
 func messageAbout(err error, v sym.Value) sym.Value {
-	if known, ok := knownText(sym.Message(err)); ok {
+	if known, ok := sym.Message(err).KnownText(); ok {
 		return sym.Computed(known, v)
 	}
 	return sym.Message(err)
@@ -56,7 +36,7 @@ func (m *machine) require(n *node, v *sym.Value, what string) value.Value {
 	known, ok := v.Known()
 	if !ok {
 		known, _ = m.path.Require(*v, use(n, what), n.pos)
-		*v = like(*v, known)
+		*v = v.With(known)
 	}
 	return known
 }

@@ -19,7 +19,7 @@ type atom struct{ path, comparison string }
 type facts map[atom]sym.Truth
 
 // atomOf returns the atom that a node tests, and No if the node is its negation.
-// Unknown means that the node is no atom.
+// Maybe means that the node is no atom.
 func atomOf(n *expr.Node) (atom, sym.Truth) {
 	if path := static.Path(n); path != nil {
 		return atom{path: strings.Join(path, ".")}, sym.Yes

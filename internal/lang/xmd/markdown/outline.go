@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -91,8 +92,7 @@ func soleOutermost(headings []*node) (title *node) {
 
 // headingEnd returns the end of the last line of a heading's text.
 func headingEnd(text string, heading *node) int {
-	line, _, _ := strings.Cut(text[heading.lastLine:], "\n")
-	return heading.lastLine + len(line)
+	return heading.lastLine + len(words.FirstLine(text[heading.lastLine:]))
 }
 
 var interpolation = sync.OnceValue(func() *regexp.Regexp {
