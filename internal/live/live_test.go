@@ -362,6 +362,23 @@ func TestThePlanNamesTheFoldersThatTheRunUses(t *testing.T) {
 	}
 }
 
+func TestThePlanHasAFolderForEachTemporaryDirectory(t *testing.T) {
+	t.Parallel()
+	const prompt = `<Prompt agent="writer" throwOnError>Write it.</Prompt>`
+	f := newFixture(t, "w.md", "<TempDir>"+prompt+"</TempDir><TempDir>"+prompt+"</TempDir>")
+	plan, err := f.Plan(t.Context(), f.spec)
+	f.must(err)
+	f.start()
+	var planned []string
+	for _, launch := range plan.Launches {
+		planned = append(planned, launch.Folder)
+	}
+	slices.Sort(planned)
+	if used, _ := filepath.Glob(filepath.Join(string(f.Root), "cli-runtimes", "v1", "*")); len(used) != 2 || !slices.Equal(used, planned) {
+		t.Errorf("the run used %q, and the plan said %q", used, planned)
+	}
+}
+
 func TestOnFailureDoesNotHideAnAgentThatNeverStarted(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "g.flow.yaml", strings.Replace(graph, "next: test}", "next: test, onFailure: done}", 1))

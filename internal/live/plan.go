@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/live/acp"
@@ -44,17 +43,20 @@ func (s *Store) Plan(ctx context.Context, spec Spec) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{ID: spec.ID, Launches: []Launch{}}
+	listed := map[[2]string]int{} // the index of each agent's session among the launches
 	for _, turn := range turns {
+		session := acp.Turn{Session: turn.Session, TempDir: turn.Option(trace.TempDirOption)}.OwnSession()
 		launch := Launch{Conversation: turn.Conversation(), Agent: p.Agents[turn.Agent], Workspace: spec.allowed(providers.Access(turn.Option(trace.WorkspaceOption)))}
-		if i := slices.IndexFunc(plan.Launches, func(l Launch) bool { return l.Conversation == launch.Conversation }); i >= 0 {
+		if i, ok := listed[[2]string{turn.Agent, session}]; ok {
 			if known := &plan.Launches[i]; known.Workspace != providers.EditAccess {
 				known.Workspace = cmp.Or(launch.Workspace, known.Workspace)
 			}
 			continue
 		}
-		if launch.Folder, err = s.Root.Folder(p.Identity(turn.Agent, turn.Session)); err != nil {
+		if launch.Folder, err = s.Root.Folder(p.Identity(turn.Agent, session)); err != nil {
 			return nil, err
 		}
+		listed[[2]string{turn.Agent, session}] = len(plan.Launches)
 		plan.Launches = append(plan.Launches, launch)
 	}
 	return plan, nil

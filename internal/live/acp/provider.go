@@ -158,7 +158,7 @@ func (p *Provider) Prompt(ctx context.Context, turn Turn) (Reply, error) {
 	if p.conversations == nil {
 		p.conversations, p.late, p.unbound = map[[2]string]*conversation{}, map[string]bool{}, map[string]bool{}
 	}
-	key := [2]string{turn.Agent, turn.ownSession()}
+	key := [2]string{turn.Agent, turn.OwnSession()}
 	c := p.conversations[key]
 	if c != nil && (p.isLate(turn.Agent, c) || c.grant.access != turn.Workspace) {
 		p.drop(key)
@@ -182,8 +182,8 @@ func (p *Provider) Prompt(ctx context.Context, turn Turn) (Reply, error) {
 	return reply, err
 }
 
-// ownSession tells a turn's session from those of that name in other directories.
-func (t Turn) ownSession() string {
+// OwnSession tells a turn's session from those of that name in other directories.
+func (t Turn) OwnSession() string {
 	if t.TempDir == "" {
 		return t.Session
 	}
@@ -237,7 +237,7 @@ func (p *Provider) prepare(turn Turn) (folder string, _ *Projection, _ error) {
 	if err != nil {
 		return "", nil, err
 	}
-	if folder, err = p.Root.MakeFolder(p.Identity(turn.Agent, turn.ownSession())); err != nil {
+	if folder, err = p.Root.MakeFolder(p.Identity(turn.Agent, turn.OwnSession())); err != nil {
 		return "", nil, err
 	}
 	return folder, projection, projection.Into(folder)
