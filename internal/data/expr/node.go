@@ -64,6 +64,29 @@ func (n *Node) Result() *Node {
 	return n.function.result
 }
 
+// Parameter returns the uses of a parameter of a function literal that is one expression,
+// and the keys by which it is taken apart. It leaves out those in an inner function that
+// may have the name for something else.
+func (n *Node) Parameter(place int) (uses []*Node, keys []string) {
+	if n.Result() == nil || place >= len(n.function.params) {
+		return nil, nil
+	}
+	parameter := n.function.params[place]
+	var visit func(*Node)
+	visit = func(n *Node) {
+		switch f := n.function; {
+		case n.Kind == Name && n.Op == parameter.name:
+			uses = append(uses, n)
+		case f == nil || f.result != nil && !slices.ContainsFunc(f.params, func(p pattern) bool { return p.name == parameter.name || p.name == "" }):
+			for _, kid := range n.Kids {
+				visit(kid)
+			}
+		}
+	}
+	visit(n.Result())
+	return uses, parameter.keys
+}
+
 // IsLogical reports whether the node is an && or an ||.
 func (n *Node) IsLogical() bool { return n.Kind == Binary && (n.Op == "&&" || n.Op == "||") }
 

@@ -1,10 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rehearse/rehearse/internal/data/expr"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -17,15 +17,27 @@ func (c *Check) findMistake() error {
 			return fmt.Errorf("%s is true even when it is empty; test its length, or use some or every", operand.Text(operand.Root))
 		}
 	}
+	known := &shapes{free: c.program.Names(), parameters: map[*expr.Node][]string{}}
 	for n := range c.program.Root.All() {
+		if err := known.bind(n); err != nil {
+			return err
+		}
 		switch {
 		case n.Kind == expr.Other && n.Op == "=" && (n.Kids[0].Kind == expr.Member || isName(n.Kids[0], expectationNames()...)):
 			return fmt.Errorf("%s assigns; compare with ===", c.program.Text(n))
-		case n.Kind == expr.Binary && slices.Contains([]string{"===", "!==", "==", "!="}, n.Op) && (c.noSuchGrant(n.Kids[0], n.Kids[1]) || c.noSuchGrant(n.Kids[1], n.Kids[0])):
+		case n.Kind == expr.Binary && slices.Contains([]string{"===", "!==", "==", "!="}, n.Op) && (known.noSuchGrant(n.Kids[0], n.Kids[1]) || known.noSuchGrant(n.Kids[1], n.Kids[0])):
 			return fmt.Errorf("%s is the same for every turn; a turn's workspace is 'read', 'edit' or null", c.program.Text(n))
+		case n.Kind == expr.Binary && (n.Op == "===" || n.Op == "!=="):
+			if why := cmp.Or(known.neverEqual(n.Kids[0], n.Kids[1]), known.neverEqual(n.Kids[1], n.Kids[0])); why != "" {
+				return fmt.Errorf("%s is the same in every run: %s", c.program.Text(n), why)
+			}
+		case isMethodCall(n, "includes") && n.Kids[1].Kind == expr.Literal:
+			if fields := known.itemFields(n.Kids[0].Kids[0]); fields != nil {
+				return fmt.Errorf("%s is always false: %s", c.program.Text(n), noText(fields))
+			}
 		case n.Kind == expr.Member:
-			if fields := c.fieldsOf(n.Kids[0]); fields != nil && !slices.Contains(fields, n.Op) {
-				return fmt.Errorf("%s is always undefined; the fields there are %s", c.program.Text(n), strings.Join(fields, ", "))
+			if fields := known.fieldsOf(n.Kids[0]); fields != nil && !slices.Contains(fields, n.Op) {
+				return noSuchField(c.program.Text(n), fields)
 			}
 		}
 	}
@@ -33,11 +45,9 @@ func (c *Check) findMistake() error {
 }
 
 // noSuchGrant reports whether field is a turn's workspace, and constant a value that it never has.
-func (c *Check) noSuchGrant(field, constant *expr.Node) bool {
-	if field.Kind == expr.Chain {
-		field = field.Kids[0]
-	}
-	return field.Kind == expr.Member && field.Op == "workspace" && c.fieldsOf(field.Kids[0]) != nil &&
+func (s *shapes) noSuchGrant(field, constant *expr.Node) bool {
+	field = unchained(field)
+	return field.Kind == expr.Member && field.Op == "workspace" && s.fieldsOf(field.Kids[0]) != nil &&
 		constant.Kind == expr.Literal && !value.Nullish(constant.Value) && constant.Value != "read" && constant.Value != "edit"
 }
 
@@ -63,35 +73,6 @@ func alwaysAnObject(n *expr.Node) bool {
 		return n.Kids[0].Op == "filter" || n.Kids[0].Op == "map"
 	}
 	return isName(n, "turns", "questions", "commands", "calls", "vars")
-}
-
-// fieldsOf returns the fields of a turn, a question, a command or a call, or nil for anything else.
-func (c *Check) fieldsOf(n *expr.Node) []string {
-	if n.Kind == expr.Optional {
-		n = n.Kids[0]
-	}
-	indexed := n.Kind == expr.Index
-	if indexed {
-		n = n.Kids[0]
-	} else if indexed = isMethodCall(n, "at") || isMethodCall(n, "find"); indexed {
-		n = n.Kids[0].Kids[0]
-	}
-	switch {
-	case !slices.Contains(c.program.Names(), n): // it may be a parameter
-	case !indexed && n.Op == "turn":
-		return TurnFields()
-	case indexed && n.Op == "turns":
-		return []string{"agent", "session", "prompt", "workspace", "reply"}
-	case indexed && n.Op == "questions":
-		return questionFields()
-	case !indexed && n.Op == "command":
-		return commandFields()[:2]
-	case indexed && n.Op == "commands":
-		return commandFields()
-	case indexed && n.Op == "calls":
-		return callFields()
-	}
-	return nil
 }
 
 func isName(n *expr.Node, names ...string) bool {
