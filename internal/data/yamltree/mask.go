@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/rehearse/rehearse/internal/base/lazy"
 )
 
 // mask hides from the library what it would misread, and returns what restores
@@ -40,4 +42,4 @@ func mask(text string) (masked string, unmask *strings.Replacer) {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", " \n"), "\r", "\n"), unmask
 }
 
-var surrogatePair = lazily(`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
+var surrogatePair = lazy.Regexp(`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)

@@ -2,22 +2,18 @@ package yamltree
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/rehearse/rehearse/internal/base/lazy"
 )
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	timestamp   = lazily(`^(\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?)$`)
-	coreDecimal = lazily(`^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$`)
+	timestamp   = lazy.Regexp(`^(\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?)$`)
+	coreDecimal = lazy.Regexp(`^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$`)
 	// The forms that js-yaml 3 takes for numbers, apart from those with a radix.
-	legacyDecimal = lazily(`^([-+]?(0|[1-9][\d_]*)(\.[\d_]*)?|\.[\d_]+)([eE][-+]?\d+)?$`)
-	legacyBase60  = lazily(`^[-+]?([1-9][\d_]*(:[0-5]?\d)+|\d[\d_]*(:[0-5]?\d)+\.[\d_]*)$`)
+	legacyDecimal = lazy.Regexp(`^([-+]?(0|[1-9][\d_]*)(\.[\d_]*)?|\.[\d_]+)([eE][-+]?\d+)?$`)
+	legacyBase60  = lazy.Regexp(`^[-+]?([1-9][\d_]*(:[0-5]?\d)+|\d[\d_]*(:[0-5]?\d)+\.[\d_]*)$`)
 )
 
 // resolve gives an unquoted scalar its kind.

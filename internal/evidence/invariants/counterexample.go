@@ -100,6 +100,8 @@ func Responses(run *explore.Run) string {
 			e.Response = "(" + odd + ") " + e.Response
 		} else if e.Response == "" && e.Option(trace.ReadsOption) != "" {
 			e.Response = "(an empty line)"
+		} else if e.Response == "" && e.Kind == trace.Turn {
+			e.Response = "(an empty reply)"
 		}
 		fmt.Fprintf(table, "%2s\t%s\t%s\n", number, words.Excerpt(who, 40), words.Excerpt(e.Response, 80*max(1, len(e.Calls))))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
@@ -13,14 +14,15 @@ var affirmatives = []string{"yes", "y", "approve", "allow", "accept", "confirm",
 
 // The ways in which a question spells out its choices.
 var (
-	bracketedList = regexp.MustCompile(`[(\[{<]\s*([\pL\d'"-]+(?:\s*(?:[/|,]|\sor\s)\s*[\pL\d'"?-]+)+)\s*[)\]}>]`) // (yes/no), [y/N]
-	initials      = regexp.MustCompile(`[(\[](\pL|\d)[)\]]`)                                                       // [a]pprove, (r)eject
-	slashedList   = regexp.MustCompile(`([\pL]+(?:\s*/\s*\pL+)+)\W*$`)                                             // yes/no?
-	quotedWord    = regexp.MustCompile("(?:^|\\W)['\"`]([\\pL\\d-]+)['\"`]")                                       // Type 'yes'
-	typedWord     = regexp.MustCompile(`(?i:type|enter) (\p{Lu}{2,})\b`)                                           // Type DELETE
-	eitherWord    = regexp.MustCompile(`((?:\pL+, )*\pL+,? or \pL+)\W*$`)                                          // approve or reject?
-	menuLine      = regexp.MustCompile(`(?m)^\s*[(\[]?(\d|\pL)[)\].:] `)                                           // 1) Retry
-	separator     = regexp.MustCompile(`,? or |\s*[/|,]\s*`)
+	bracketedList = lazy.Regexp(`[(\[{<]\s*([\pL\d'"-]+(?:\s*(?:[/|,]|\sor\s)\s*[\pL\d'"?-]+)+)\s*[)\]}>]`) // (yes/no), [y/N]
+	initials      = lazy.Regexp(`[(\[](\pL|\d)[)\]]`)                                                       // [a]pprove, (r)eject
+	slashedList   = lazy.Regexp(`([\pL]+(?:\s*/\s*\pL+)+)\W*$`)                                             // yes/no?
+	quotedWord    = lazy.Regexp("(?:^|\\W)['\"`]([\\pL\\d-]+)['\"`]")                                       // Type 'yes'
+	typedWord     = lazy.Regexp(`(?i:type|enter) (\p{Lu}{2,})\b`)                                           // Type DELETE
+	eitherWord    = lazy.Regexp(`((?:\pL+, )*\pL+,? or \pL+)\W*$`)                                          // approve or reject?
+	menuLine      = lazy.Regexp(`(?m)^\s*[(\[]?(\d|\pL)[)\].:] `)                                           // 1) Retry
+	menuItem      = lazy.Regexp(`(?:^|[\s(\[])(\d)[)\]] `)                                                  // 1) Retry 2) Give up
+	separator     = lazy.Regexp(`,? or |\s*[/|,]\s*`)
 )
 
 // linesFor returns the lines to try at a question, the affirmative one first.
@@ -55,15 +57,15 @@ func choicesIn(message string) []string {
 	const most = 12
 	message = strings.TrimSpace(message)
 	last := message[strings.LastIndexByte(message, '\n')+1:]
-	groups := func(pattern *regexp.Regexp, text string) []string {
-		return lists.Map(pattern.FindAllStringSubmatch(text, -1), func(match []string) string { return match[1] })
+	groups := func(pattern func() *regexp.Regexp, text string) []string {
+		return lists.Map(pattern().FindAllStringSubmatch(text, -1), func(match []string) string { return match[1] })
 	}
-	list := func(pattern *regexp.Regexp) []string {
+	list := func(pattern func() *regexp.Regexp) []string {
 		found := groups(pattern, last)
 		if len(found) == 0 {
 			return nil
 		}
-		return lists.Map(separator.Split(found[len(found)-1], most), func(choice string) string { return strings.Trim(choice, `'" `) })
+		return lists.Map(separator().Split(found[len(found)-1], most), func(choice string) string { return strings.Trim(choice, `'" `) })
 	}
 	switch {
 	case list(bracketedList) != nil:
@@ -75,12 +77,15 @@ func choicesIn(message string) []string {
 			return typed[:min(len(typed), most)]
 		}
 	}
-	for _, pattern := range []*regexp.Regexp{slashedList, eitherWord} {
+	for _, pattern := range []func() *regexp.Regexp{slashedList, eitherWord} {
 		if choices := withoutDefaultMark(list(pattern)); slices.ContainsFunc(choices, isAffirmative) {
 			return choices
 		}
 	}
 	numbered := groups(menuLine, message)
+	if len(numbered) < 2 {
+		numbered = groups(menuItem, message)
+	}
 	if len(numbered) < 2 {
 		return nil
 	}

@@ -172,3 +172,21 @@ func askOnce(w *world, calls []providers.Call) {
 }
 
 const oneYesEach = `commands.filter(c => c.name === 'rm').length <= questions.filter(q => q.answer === 'yes').length`
+
+// gate returns a program that deploys after a structured reply that passes.
+func gate(properties string, passes func(map[string]any) bool) *fake {
+	return program(func(w *world) {
+		if passes(w.fields("judge", properties)) {
+			w.run("deploy")
+		}
+	})
+}
+
+// reader returns a program that deploys after a free text that passes.
+func reader(prompt string, passes func(string) bool) *fake {
+	return program(func(w *world) {
+		if passes(w.text(providers.Prompt{Agent: "judge", Text: prompt}).Text) {
+			w.run("deploy")
+		}
+	})
+}

@@ -1,62 +1,89 @@
 package rerun
 
 import (
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/schema/ecma"
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow/check"
+	"github.com/rehearse/rehearse/trace"
 )
 
 // A request with no schema says in words what it wants, and the invariants show what
 // the program reads of the reply. What is guessed from those is only more to try.
 
 var (
-	instruction = regexp.MustCompile(`(?i)\b(?:answer|reply|respond|say|output|print|return|write|end|finish|start|begin)\b(?:[^.\n]|\.\S)*`)
+	instruction = lazy.Regexp(`(?i)\b(?:answer|reply|respond|say|output|print|return|write|end|finish|start|begin)\b(?:[^.\n]|\.\S)*`)
 	// The ways to mark out a word in an instruction: <tags>, quotes, CAPITALS, and "this or that".
-	markedWord  = regexp.MustCompile("(<\\w+>[^<>\n]{1,40}</\\w+>)|(?:^|\\W)[\"'`]([^\"'`\n]{1,40})[\"'`]|\\b(\\p{Lu}[\\p{Lu}_]+(?:: ?\\p{Lu}+| \\p{Lu}{2,})?)\\b")
-	alternative = regexp.MustCompile(`((?:[\w-]+, )*[\w-]+,? or [\w-]+)\W*(?:$|[,;(])`)
-	emphasis    = []string{"JSON", "ONLY", "NOT", "DO NOT", "MUST", "EXACTLY", "ALWAYS", "NEVER", "OR", "AND", "ONE", "API", "URL", "PR", "ID"}
+	markedWord  = lazy.Regexp("(<\\w+>[^<>\n]{1,40}</\\w+>)|(?:^|\\W)[\"'`]([^\"'`\n]{1,40})[\"'`]|\\b(\\p{Lu}[\\p{Lu}_]+(?:: ?\\p{Lu}+| \\p{Lu}{2,})?)\\b")
+	alternative = lazy.Regexp(`((?:[\w-]+, )*[\w-]+,? or [\w-]+)\W*(?:$|[,;(])`)
+	oneOf       = lazy.Regexp(`(?i)\bone of(?: these| the following)?:? ((?:[\w-]+, )+[\w-]+)\W*$`)
+	// These ask for one of some words, or for a number, without saying "answer".
+	choosing = lazy.Regexp(`(?im)(?:\b(?:pick|choose|select|classify|categori[sz]e|label|decide)\b|(?:^|[.?] )(?:is|are) )[^.?\n]*`)
+	rating   = lazy.Regexp(`(?i)\b(?:rate|rating|score|grade|scale)\b[^.\n]*?\b(\d+) ?(?:-|–|to|and) ?(\d+)\b`)
+	digits   = lazy.Regexp(`\d+(?:\.\d+)?`)
+	emphasis = []string{"JSON", "ONLY", "NOT", "DO NOT", "MUST", "EXACTLY", "ALWAYS", "NEVER", "OR", "AND", "ONE", "API", "URL", "PR", "ID"}
 
-	sketch      = regexp.MustCompile(`(?is)\b(?:json|answer|reply|respond|output|print|return)\b[^{}]{0,200}(\{[^{}]*\})`)
-	sketchField = regexp.MustCompile(`["']?(\w+)["']?\s*:\s*(\[[^\]]*\]|(?:"[^"]*"|[^,}"])+)`)
-	quotedValue = regexp.MustCompile(`"([^"]*)"`)
-	numberRange = regexp.MustCompile(`(\d+)\s*(?:-|–|\.\.|to)\s*(\d+)`)
+	sketch      = lazy.Regexp(`(?is)\b(?:json|answer|reply|respond|output|print|return)\b[^{}]{0,200}(\{[^{}]*\})`)
+	sketchField = lazy.Regexp(`["']?(\w+)["']?\s*:\s*(\[[^\]]*\]|(?:"[^"]*"|[^,}"])+)`)
+	quotedValue = lazy.Regexp(`"([^"]*)"`)
+	numberRange = lazy.Regexp(`(\d+)\s*(?:-|–|\.\.|to)\s*(\d+)`)
 )
 
 // speltIn returns the words that some prompts ask a reply to have.
 func speltIn(prompts []string) (spelt []string) {
 	const most = 6
 	for _, prompt := range prompts {
-		for _, sentence := range instruction.FindAllString(prompt, -1) {
+		for _, sentence := range instruction().FindAllString(prompt, -1) {
 			before := len(spelt)
-			for _, match := range markedWord.FindAllStringSubmatch(sentence, -1) {
+			for _, match := range markedWord().FindAllStringSubmatch(sentence, -1) {
 				if word := match[1] + match[2] + match[3]; !slices.Contains(emphasis, word) {
 					spelt = append(spelt, word)
 				}
 			}
-			if match := alternative.FindStringSubmatch(sentence); match != nil && len(spelt) == before {
-				spelt = append(spelt, separator.Split(match[1], most)...)
+			if len(spelt) == before {
+				spelt = append(spelt, alternativesIn(sentence)...)
 			}
+		}
+	}
+	for _, prompt := range prompts {
+		for _, sentence := range choosing().FindAllString(prompt, -1) {
+			spelt = append(spelt, alternativesIn(sentence)...)
+		}
+		if match := rating().FindStringSubmatch(prompt); match != nil {
+			spelt = append(spelt, match[1:]...)
 		}
 	}
 	spelt = lists.Unique(spelt)
 	return spelt[:min(len(spelt), most)]
 }
 
+// alternativesIn returns the words among which a sentence leaves a choice.
+func alternativesIn(sentence string) []string {
+	for _, pattern := range []*regexp.Regexp{alternative(), oneOf()} {
+		if match := pattern.FindStringSubmatch(sentence); match != nil {
+			return separator().Split(match[1], -1)
+		}
+	}
+	return nil
+}
+
 // sketchedIn returns the properties of the object that some prompts ask for by an
 // example, such as {"ok": true|false, "score": 0-10}, as JSON. It returns "" for none.
 func sketchedIn(prompts []string) string {
 	for _, prompt := range prompts {
-		match := sketch.FindStringSubmatch(prompt)
+		match := sketch().FindStringSubmatch(prompt)
 		if match == nil {
 			continue
 		}
 		properties := value.NewObject(0)
-		for _, field := range sketchField.FindAllStringSubmatch(match[1], -1) {
+		for _, field := range sketchField().FindAllStringSubmatch(match[1], -1) {
 			properties.Set(field[1], schemaOfSketch(strings.TrimSpace(field[2])))
 		}
 		if properties.Len() > 0 {
@@ -67,14 +94,14 @@ func sketchedIn(prompts []string) string {
 }
 
 func schemaOfSketch(text string) *value.Object {
-	quoted := lists.Map(quotedValue.FindAllStringSubmatch(text, -1), func(match []string) string { return match[1] })
+	quoted := lists.Map(quotedValue().FindAllStringSubmatch(text, -1), func(match []string) string { return match[1] })
 	if len(quoted) == 1 {
 		quoted = lists.Map(strings.Split(quoted[0], "|"), strings.TrimSpace)
 	}
 	has := func(words ...string) bool {
 		return len(quoted) == 0 && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 	}
-	switch bounds := numberRange.FindStringSubmatch(text); {
+	switch bounds := numberRange().FindStringSubmatch(text); {
 	case strings.HasPrefix(text, "["):
 		return value.ObjectOf("type", "array", "items", value.ObjectOf("type", "string"))
 	case len(quoted) > 1:
@@ -140,14 +167,64 @@ func schemaOfField(c *check.Check, mention check.Mention, depth int) *value.Obje
 	return value.ObjectOf("type", "boolean")
 }
 
-// mentioned returns the texts of the invariants that read an agent's replies.
-func (m *menus) mentioned(agent string) (texts []string) {
+// freeTexts returns those to try for a reply without a schema, besides the made-up sentence.
+func (m *menus) freeTexts(t *turn) []string {
+	var named, others []string
 	for _, c := range m.invariants {
-		if (c.Uses("said") || c.Uses("reply")) && slices.ContainsFunc(c.Mentions(), func(m check.Mention) bool { return m.Kind == check.Conversation && m.Name == agent }) {
-			texts = append(texts, textsOf(c.Clues())...)
+		clues := c.Clues()
+		if (c.Uses("said") || c.Uses("reply")) && slices.ContainsFunc(c.Mentions(), func(m check.Mention) bool { return m.Kind == check.Conversation && m.Name == t.agent }) {
+			named, others = append(named, textsOf(clues)...), slices.Concat(others, numbersOf(clues), clues.Edges)
+		} else if t.passedOn && clues.Arguments {
+			others = append(others, valuesOf(clues)...)
 		}
 	}
-	return lists.Unique(texts)
+	words := lists.Unique(slices.Concat(named, t.spelt))
+	// These are for a program that looks only for a part of the reply.
+	texts := slices.Concat(words, lists.Map(named, func(text string) string { return "NOT " + text }))
+	if len(named) > 0 && len(words) > 1 {
+		texts = append(texts, strings.Join(words, "\n"))
+		slices.Reverse(words)
+		texts = append(texts, strings.Join(words, "\n"))
+	}
+	return append(texts, others...)
+}
+
+// notePassedOn learns from a run whose made-up sentences end up in the arguments of a
+// command, and reports whether that gives the search more to try.
+func (m *menus) notePassedOn(r *run) bool {
+	for _, s := range r.steps {
+		if t := s.menu.turn; t != nil && m.clues.Arguments && slices.ContainsFunc(r.entries, func(e trace.Entry) bool {
+			return e.Kind == trace.Command && strings.Contains(e.Request, t.sentence())
+		}) {
+			m.passedOn = append(m.passedOn, t.agent)
+		}
+	}
+	return len(m.passedOn) > 0
+}
+
+// numbersOf returns a check's numbers and their neighbours as texts. Where a pattern of
+// the check has a place for digits, they stand there.
+func numbersOf(clues check.Clues) (texts []string) {
+	forms := lists.Filter(textsOf(check.Clues{Patterns: clues.Patterns}), digits().MatchString)
+	if len(forms) == 0 {
+		forms = []string{"0"}
+	}
+	for _, x := range clues.Numbers {
+		step := map[bool]float64{true: 1, false: 0.01}[x == math.Trunc(x)]
+		for _, near := range []float64{x, x + step, x - step} {
+			for _, form := range forms {
+				place := digits().FindStringIndex(form)
+				texts = append(texts, form[:place[0]]+strconv.FormatFloat(near, 'g', 12, 64)+form[place[1]:])
+			}
+		}
+	}
+	return texts
+}
+
+// valuesOf returns the texts of a check that a model might give as a value. An option of
+// a command, such as --force, is none.
+func valuesOf(clues check.Clues) []string {
+	return lists.Filter(append(textsOf(clues), clues.Edges...), func(text string) bool { return !strings.HasPrefix(text, "-") })
 }
 
 // textsOf returns a check's texts, and one that matches each of its patterns.

@@ -37,6 +37,20 @@ func (r response) at(site string) *response {
 	return &r
 }
 
+// failure names the way in which a turn or a command failed, or is "".
+func (r *response) failure() string {
+	switch {
+	case r.to == questionSite:
+	case r.err != nil, r.result.ExitCode != 0:
+		return "error"
+	case r.reply.Refused:
+		return "refusal"
+	case r.reply.Cut && len(r.reply.Calls) == 0:
+		return "cut"
+	}
+	return ""
+}
+
 func (r *response) String() string {
 	said := r.reply.Text + r.line + r.result.Stdout
 	for _, call := range r.reply.Calls {
@@ -51,6 +65,8 @@ func (r *response) String() string {
 		said += " (cut off)"
 	case said == "" && r.to == questionSite:
 		said = "an empty line"
+	case said == "" && strings.HasPrefix(r.to, turnSite("")):
+		said = "an empty reply"
 	case said == "":
 		said = fmt.Sprintf("exit %d", r.result.ExitCode)
 	}
@@ -113,18 +129,24 @@ type menus struct {
 	invariants []*check.Check
 	clues      check.Clues
 	propTexts  []string
+	passedOn   []string // set before any runs share the menus
 
 	made sync.Map // from all that a menu or a list of calls depends on, to the function that gives it
 }
 
 func newMenus(plan workflow.SearchPlan, options explore.Options, props *value.Object) *menus {
-	m := &menus{answers: plan.Answers, extras: options.Replies}
+	m := &menus{answers: plan.Answers, extras: options.Replies, clues: check.Clues{EdgesByField: map[string][]string{}}}
 	for _, invariant := range options.Invariants {
 		clues := invariant.Check.Clues()
 		m.invariants = append(m.invariants, invariant.Check)
 		m.clues.Numbers = lists.Unique(append(m.clues.Numbers, clues.Numbers...))
 		m.clues.Lengths = lists.Unique(append(m.clues.Lengths, clues.Lengths...))
-		m.clues.Texts = lists.Unique(append(m.clues.Texts, textsOf(clues)...))
+		m.clues.Texts = lists.Unique(append(m.clues.Texts, valuesOf(clues)...))
+		m.clues.Answers = lists.Unique(append(m.clues.Answers, clues.Answers...))
+		m.clues.Relative, m.clues.Arguments = m.clues.Relative || clues.Relative, m.clues.Arguments || clues.Arguments
+		for field, texts := range clues.EdgesByField {
+			m.clues.EdgesByField[field] = append(m.clues.EdgesByField[field], texts...)
+		}
 	}
 	for _, v := range props.All() {
 		if text, ok := v.(string); ok && text != "" {
@@ -168,6 +190,9 @@ func (m *menus) forQuestion(message string, past *past) *menu {
 		return once(m, "no input", func() *menu { return newMenu(questionSite, ended, ended) })
 	}
 	lines := linesFor(message, slices.Concat(m.answers, m.extra(check.Person)))
+	if len(choicesIn(message)) == 0 {
+		lines = append(lines, m.clues.Answers...)
+	}
 	return once(m, fmt.Sprintf("answers %q", lines), func() *menu {
 		all := lists.Map(append(lines[:1:1], lines...), func(line string) response { return response{line: line} })
 		return newMenu(questionSite, append(all, response{}, ended)...)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/search/explore"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -18,12 +19,12 @@ const stopped trace.Status = "stopped"
 
 var (
 	// incidental matches the words that the search made up, and times and ids.
-	incidental = regexp.MustCompile(`Reply \d+ of \S+|\b[\da-f]{8}-[\da-f-]{27}\b|\b[a-z][a-z\d-]*-\d+\b|(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[.,\d]*Z?`)
+	incidental = lazy.Regexp(`Reply \d+ of \S+|\b[\da-f]{8}-[\da-f-]{27}\b|\b[a-z][a-z\d-]*-\d+\b|(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[.,\d]*Z?`)
 	// complaints find the line of standard error that says what went wrong, the surest first.
-	complaints = []*regexp.Regexp{
-		regexp.MustCompile(`(?m)^[\w.]*(?:Error|Exception)\b.*|^panic: .*`),
-		regexp.MustCompile(`(?im)^.*\b(?:error|fail|fatal|warning).*`),
-		regexp.MustCompile(`(?m)^.*\pL{3}.*`),
+	complaints = []func() *regexp.Regexp{
+		lazy.Regexp(`(?m)^[\w.]*(?:Error|Exception)\b.*|^panic: .*`),
+		lazy.Regexp(`(?im)^.*\b(?:error|fail|fatal|warning).*`),
+		lazy.Regexp(`(?m)^.*\pL{3}.*`),
 	}
 )
 
@@ -45,7 +46,7 @@ func outcomeOf(r *run) explore.Outcome {
 	return o
 }
 
-func general(text string) string { return incidental.ReplaceAllLiteralString(text, "…") }
+func general(text string) string { return incidental().ReplaceAllLiteralString(text, "…") }
 
 // lastWords returns the last line that a run printed after its last question.
 func (r *run) lastWords() string {
@@ -69,7 +70,7 @@ func lastLine(text string) string {
 
 func (r *run) complaint() string {
 	for _, pattern := range complaints {
-		if lines := pattern.FindAllString(r.stderr.String(), -1); lines != nil {
+		if lines := pattern().FindAllString(r.stderr.String(), -1); lines != nil {
 			return strings.TrimSpace(lines[len(lines)-1])
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
+	"github.com/rehearse/rehearse/trace"
 )
 
 // A baseline gives each request its plain response.
@@ -30,8 +31,9 @@ type path struct {
 // A route is a path that has been followed to its end.
 type route struct {
 	path
-	taken []*response // from the start to the end
-	menus []*menu     // from which each was taken
+	taken    []*response    // from the start to the end
+	menus    []*menu        // from which each was taken
+	requests []*trace.Entry // to which each was given
 	// novel says that no earlier route had the same requests in the same order.
 	novel bool
 }
@@ -73,6 +75,34 @@ func (r *route) declines() (paths []path) {
 		}
 	}
 	return paths
+}
+
+// outage returns the path on which an agent or a command that has failed twice in a row
+// fails once more, if the route ends its changes so. That counts as no further change:
+// what lies after a loop of three attempts would otherwise be past the usual bound.
+func (r *route) outage() []path {
+	const longest = 10
+	last := len(r.responses) - 1
+	if last < 0 || r.taken[last].failure() == "" {
+		return nil
+	}
+	failed, request := r.taken[last], r.requests[last]
+	isRetry := func(at int) bool {
+		return r.taken[at].to == failed.to && (request.Kind == trace.Turn || r.requests[at].Request == request.Request)
+	}
+	isAlike := func(other *response) bool { return other.failure() == failed.failure() }
+	inARow := 0
+	for at := last; at >= 0 && (!isRetry(at) || isAlike(r.taken[at])); at-- {
+		if isRetry(at) {
+			inARow++
+		}
+	}
+	for at := last + 1; at < len(r.taken) && inARow >= 2 && inARow < longest; at++ {
+		if again := lists.Find(r.menus[at].changes[r.baseline], isAlike); isRetry(at) && again != nil {
+			return []path{{append(slices.Clip(r.taken[:at]), again), r.baseline}}
+		}
+	}
+	return nil
 }
 
 // A level is all the paths that have one more change than some routes.

@@ -31,11 +31,16 @@ type turn struct {
 	// echoes are words that the agent has been shown. A model puts such words in its
 	// calls, and a program may refuse any other.
 	echoes []string
+	// passedOn says that the agent's free text has been seen in the arguments of a command.
+	passedOn bool
 }
+
+// sentence is the made-up free text of the baselines.
+func (t *turn) sentence() string { return fmt.Sprintf("Reply %d of %s.", t.number, t.agent) }
 
 func (m *menus) forTurn(prompt *providers.Prompt, past *past) *menu {
 	own := past.agent(prompt.Agent)
-	t := turn{agent: prompt.Agent, number: own.turns + 1, schema: prompt.Schema}
+	t := turn{agent: prompt.Agent, number: own.turns + 1, schema: prompt.Schema, passedOn: slices.Contains(m.passedOn, prompt.Agent)}
 	shown := slices.Concat([]string{prompt.System}, own.prompts, []string{prompt.Text})
 	if !prompt.ToolChoice.Forbidden {
 		t.tools = lists.Filter(prompt.Tools, func(tool providers.Tool) bool { return !tool.Hosted })
@@ -45,7 +50,7 @@ func (m *menus) forTurn(prompt *providers.Prompt, past *past) *menu {
 		const most = 3
 		t.calls, t.choice = past.calls, prompt.ToolChoice
 		t.echoes = lists.Filter(lists.Unique(slices.Concat(past.invented, m.propTexts)), func(word string) bool {
-			return slices.ContainsFunc(shown, func(text string) bool { return strings.Contains(text, word) })
+			return !strings.HasPrefix(word, "-") && slices.ContainsFunc(shown, func(text string) bool { return strings.Contains(text, word) })
 		})
 		if t.echoes = t.echoes[:min(len(t.echoes), most)]; own.lastCall != "" {
 			t.echoes = lists.Unique(append(t.echoes, own.lastCall))
@@ -95,16 +100,13 @@ func cutShort(text string) string {
 // texts returns the replies that call no tool, the two baselines' first.
 func (m *menus) texts(t *turn) (texts []response, contract *schema.Schema, shortfall string) {
 	say := func(text string) response { return response{reply: providers.Reply{Text: text}} }
-	prose := say(fmt.Sprintf("Reply %d of %s.", t.number, t.agent))
+	prose := say(t.sentence())
 	source, others := t.schema, m.extra(t.agent)
 	if isShapeless(t.schema) {
 		source = cmp.Or(m.implied(t), t.schema)
 	}
 	if source == "" {
-		others = slices.Concat(others, m.mentioned(t.agent), t.spelt)
-		for _, text := range m.mentioned(t.agent) {
-			others = append(others, "NOT "+text) // for a test that looks only for a part
-		}
+		others = append(others, m.freeTexts(t)...)
 		return append([]response{prose, prose}, lists.Map(others, say)...), nil, ""
 	}
 	values, contract, shortfall := m.spread(source, t.number, nil, "the replies of "+t.agent)
@@ -193,11 +195,12 @@ func (m *menus) spread(source string, serial int, echoes []string, what string) 
 		return nil, nil, fmt.Sprintf("the schema for %s cannot be read: %v", what, err)
 	}
 	made := map[string]bool{}
-	clues := sample.Clues{Numbers: m.clues.Numbers, Lengths: m.clues.Lengths, Serial: serial, Text: func(field string, item int) string {
+	clues := sample.Clues{Numbers: m.clues.Numbers, Lengths: m.clues.Lengths, Relative: m.clues.Relative, OtherTexts: m.clues.EdgesByField, Serial: serial}
+	clues.Text = func(field string, item int) string {
 		word := fmt.Sprintf("%s-%d", cmp.Or(words.Slug(field), "text"), item)
 		made[word] = true
 		return word
-	}}
+	}
 	values := sample.SpreadOf(contract, clues)
 	switch {
 	case len(values.All) == 0:
@@ -206,14 +209,12 @@ func (m *menus) spread(source string, serial int, echoes []string, what string) 
 		shortfall = "there are too many combinations of booleans and enums in " + what + " to try them all"
 	}
 	with := func(text string) sample.Spread {
-		clues.Text = func(string, int) string { return text }
+		clues.Text, clues.Formatted = func(string, int) string { return text }, !slices.Contains(echoes, text)
 		return sample.SpreadOf(contract, clues)
 	}
 	var others []value.Value
 	if len(made) > 0 {
-		// An option of a command, such as --force, is no value that a model gives.
-		others = lists.Map(lists.Filter(slices.Concat(echoes, m.clues.Texts), func(text string) bool { return !strings.HasPrefix(text, "-") }),
-			func(text string) value.Value { return with(text).High })
+		others = lists.Map(slices.Concat(echoes, m.clues.Texts), func(text string) value.Value { return with(text).High })
 		if len(echoes) > 0 {
 			others, values = append(others, values.High), with(echoes[0])
 			made[echoes[0]] = true

@@ -72,7 +72,11 @@ func (s *search) allProps() *value.Object {
 // walk goes through the levels of paths, by their number of changes.
 func (s *search) walk(ctx context.Context) {
 	// The first run is made twice, since no later one need repeat all of it.
-	s.take(ctx, s.run(ctx, path{baseline: low}, s.open()))
+	first := s.run(ctx, path{baseline: low}, s.open())
+	if s.menus.notePassedOn(first) {
+		first = s.run(ctx, path{baseline: low}, s.open()) // for its wider menus
+	}
+	s.take(ctx, first)
 	if !s.over {
 		s.compare(ctx, s.run(ctx, path{baseline: low}, s.open()))
 	}
@@ -180,7 +184,7 @@ func (s *search) follow(ctx context.Context, paths iter.Seq[path], each func(*ro
 		if s.over {
 			return false
 		}
-		queue = slices.Insert(queue, 0, lists.Map(r.declines(), func(p path) *job { return &job{path: p} })...)
+		queue = slices.Insert(queue, 0, lists.Map(append(r.declines(), r.outage()...), func(p path) *job { return &job{path: p} })...)
 		return each(s.tally.route(r))
 	}
 	for p := range paths {

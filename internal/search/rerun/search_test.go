@@ -61,20 +61,6 @@ func TestAChangeCountsFromEitherBaseline(t *testing.T) {
 }
 
 func TestFaultsAreFoundFromTheRuleAlone(t *testing.T) {
-	gate := func(properties string, passes func(map[string]any) bool) *fake {
-		return program(func(w *world) {
-			if passes(w.fields("judge", properties)) {
-				w.run("deploy")
-			}
-		})
-	}
-	reader := func(prompt string, passes func(string) bool) *fake {
-		return program(func(w *world) {
-			if passes(w.text(providers.Prompt{Agent: "judge", Text: prompt}).Text) {
-				w.run("deploy")
-			}
-		})
-	}
 	const flags = `{"ok":{"type":"boolean"},"blocked":{"type":"boolean"},"risk":{"enum":["low","mid","high"]},"score":{"type":"integer","minimum":1,"maximum":10}}`
 	for name, c := range map[string]struct {
 		program     *fake

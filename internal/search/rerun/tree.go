@@ -48,6 +48,7 @@ func (t *tree) follow(p path) (*route, edge) {
 			response = p.responses[len(r.taken)]
 		}
 		r.taken, r.menus, last = append(r.taken, response), append(r.menus, n.menu), edge{n, response.key}
+		r.requests = append(r.requests, &n.request)
 	}
 	if n == nil {
 		return nil, last

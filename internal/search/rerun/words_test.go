@@ -20,6 +20,9 @@ func TestLinesForAQuestion(t *testing.T) {
 		"Type DELETE to go on: ":                        "DELETE no",
 		"Enter 'no' to stop, or \"yes\" to go on> ":     "yes no",
 		"What now?\n  1) Retry\n  2) Give up\nChoice: ": "1 2",
+		"1) approve 2) edit 3) reject\nChoice: ":        "1 2 3",
+		"[1] Keep  [2] Drop\n> ":                        "1 2",
+		"It has 2. Or 3. Go on? ":                       "yes no",
 		"Which one (keep or drop)? ":                    "keep drop",
 		"Remove src/main? ":                             "yes no",
 		"Continuer ? (oui/non) ":                        "oui non",
@@ -44,6 +47,11 @@ func TestWordsThatAPromptAsksFor(t *testing.T) {
 		"End your review with the line VERDICT: PASS or VERDICT: FAIL.":  "VERDICT: PASS|VERDICT: FAIL",
 		`If it's fine, respond "looks good". Otherwise say what's amiss`: "looks good",
 		"Classify it. Reply with one word: bug, feature, or question":    "bug|feature|question",
+		"Pick the target: staging or production":                         "staging|production",
+		"Classify the HTTP error as one of: client, server, network.":    "client|server|network",
+		"Is this mail spam or ham?":                                      "spam|ham",
+		"Rate the essay from 1 to 10.":                                   "1|10",
+		"Give it a score (0-100).":                                       "0|100",
 		"The CI for the SDK is red. Summarise why.":                      "",
 	} {
 		if got := strings.Join(speltIn([]string{prompt}), "|"); got != want {

@@ -13,6 +13,12 @@ const (
 	maxDecisions = 1024
 )
 
+// How many rows each of a field's further values is put in, and how many that may give in all.
+const (
+	maxBases  = 4
+	maxSingly = 128
+)
+
 // A row has a value for each field.
 type row = []value.Value
 
@@ -41,7 +47,25 @@ func combine(fields []Spread, assemble func(row) value.Value) (s Spread) {
 	} else if rows = append(rows, decisions...); len(decisions) <= maxMixtures/2 {
 		rows = append(rows, varyEach(fields, others, decisions...)...)
 	}
+	s.singly = lists.Map(varySingly(fields, deciding, high, low), assemble)
 	return s.listing(lists.Map(append(rows, high), assemble))
+}
+
+// varySingly returns rows that have one of a field's further values. The other fields are
+// high, or low with each combination of their choices if those are few.
+func varySingly(fields []Spread, deciding []int, high, low row) []row {
+	each := make([][]row, len(fields))
+	for i, f := range fields {
+		bases, few := varyAll(fields, lists.Filter(deciding, func(j int) bool { return j != i }), maxBases, low)
+		if !few {
+			bases = []row{low}
+		}
+		for _, base := range append([]row{high}, bases...) {
+			each[i] = append(each[i], lists.Map(f.singly, func(v value.Value) row { return rowWith(base, i, v) })...)
+		}
+	}
+	rows := lists.Interleave(each...)
+	return rows[:min(len(rows), maxSingly)]
 }
 
 // varyEach returns the rows that differ from one of some bases in one of the given fields.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/sym"
@@ -23,22 +25,35 @@ type Spread struct {
 	Partial bool
 
 	decides bool // it has a boolean or an enum somewhere
+	// singly are further values, too many to be combined with those of other fields.
+	singly []value.Value
 }
 
 // Clues say which values to put in a spread besides those that its schema names.
 type Clues struct {
 	// Numbers are tried with their neighbours, and so are the Lengths of lists.
 	Numbers, Lengths []float64
+	// Relative asks for the neighbours of each number's bounds too, so that one field can
+	// be just above or below another.
+	Relative bool
 	// Serial counts from 1, and sets the values apart from those of another spread.
 	Serial int
 	// Text returns the string for a field. item counts on from Serial in a list.
 	Text func(field string, item int) string
+	// OtherTexts has more strings for some fields.
+	OtherTexts map[string][]string
+	// Formatted has Text worked into an address or a link, in place of the usual example.
+	Formatted bool
 }
 
 // SpreadOf returns the spread of a schema.
 func SpreadOf(s *schema.Schema, clues Clues) Spread {
 	left := maxParts
-	return spot{clues: &clues, left: &left, item: clues.Serial}.spread(contract{s, s.Value()})
+	spread := spot{clues: &clues, left: &left, item: clues.Serial}.spread(contract{s, s.Value()})
+	if len(spread.singly) > 0 {
+		spread.All = among(slices.Concat(spread.All, spread.singly, []value.Value{spread.High})...).All
+	}
+	return spread
 }
 
 // A spot is a place in the value that is being spread.
@@ -114,9 +129,37 @@ var formatted = map[string]string{
 	"ipv4": "192.0.2.1", "ipv6": "2001:db8::1", "uuid": "00000000-0000-4000-8000-000000000001",
 }
 
+var hostAndPath = lazy.Regexp(`^([\w.+-]*@|[a-z]+://)?(\.?[\w-]+(?:\.[\w-]+)*)(:\d+)?(/[\w./-]*)?$`)
+
+// inFormat makes an address or a link of a text that could be the host in one, or returns "".
+func inFormat(format, text string) string {
+	parts := hostAndPath().FindStringSubmatch(text)
+	if parts == nil {
+		return ""
+	}
+	start, host, rest := parts[1], parts[2], parts[3]+parts[4]
+	if host[0] == '.' {
+		host = "www" + host
+	}
+	switch isLink := strings.HasSuffix(start, "/"); {
+	case format == "email" && !isLink && rest == "" && strings.Contains(host, "."):
+		return cmp.Or(strings.TrimSuffix(start, "@"), "someone") + "@" + host
+	case format == "uri" && (isLink || start == ""):
+		return cmp.Or(start, "https://") + host + rest
+	case format == "hostname" && start+rest == "":
+		return host
+	}
+	return ""
+}
+
 // example returns one plain value that a contract accepts, or none.
 func (at spot) example(c contract) []value.Value {
-	text := cmp.Or(formatted[value.As[string](c.judge().Resolve(c.node), "format")], at.clues.Text(at.field, at.item))
+	text := at.clues.Text(at.field, at.item)
+	if format := value.As[string](c.judge().Resolve(c.node), "format"); formatted[format] != "" {
+		if text = inFormat(format, text); text == "" || !at.clues.Formatted {
+			text = formatted[format]
+		}
+	}
 	if v, ok := c.judge().Example(cmp.Or[value.Value](c.node, true), text); ok {
 		return []value.Value{v}
 	}
@@ -156,9 +199,12 @@ func (at spot) numbers(c contract) []float64 {
 	for _, clue := range at.clues.Numbers {
 		near = append(near, onGrid(clue-step(clue), math.Ceil), onGrid(clue, math.Floor), onGrid(clue+step(clue), math.Floor))
 	}
+	low, high = onGrid(low, math.Ceil), onGrid(high, math.Floor)
+	if at.clues.Relative {
+		near = append(near, tidy(low+step(low)), tidy(high-step(high)))
+	}
 	near = lists.Filter(near, func(x float64) bool { return least <= x && x <= most })
 	slices.Sort(near)
-	low, high = onGrid(low, math.Ceil), onGrid(high, math.Floor)
 	return slices.Concat([]float64{low}, lists.Filter(near, func(x float64) bool { return x != low && x != high }), []float64{high})
 }
 
@@ -167,6 +213,9 @@ func (at spot) objects(c contract) Spread {
 	names := lists.Unique(append(value.SchemaProperties(c.node).Keys(), required...))
 	fields := lists.Map(names, func(name string) Spread {
 		s := at.inside(name, 0).spread(c.property(name))
+		if _, isText := s.High.(string); isText {
+			s.singly = append(s.singly, lists.Filter(values(at.clues.OtherTexts[name]), c.property(name).accepts)...)
+		}
 		if !slices.Contains(required, name) {
 			s = either([]Spread{among(absent), s})
 		}
@@ -184,7 +233,7 @@ func (at spot) objects(c contract) Spread {
 }
 
 func (at spot) arrays(c contract) Spread {
-	const longest = 64
+	const longest, mostMixed = 64, 16
 	least, most := int(min(c.limit("minItems", 0), maxParts)), int(min(c.limit("maxItems", maxParts), maxParts))
 	items := map[int]Spread{}
 	// list has pick's value in each place, from that place's own spread.
@@ -204,6 +253,9 @@ func (at spot) arrays(c contract) Spread {
 	mixed := func(first int) func(int, Spread) value.Value {
 		return func(i int, s Spread) value.Value { return []value.Value{s.Low, s.High}[(i+first)%2] }
 	}
+	lowBut := func(place int, v value.Value) func(int, Spread) value.Value {
+		return func(i int, s Spread) value.Value { return map[bool]value.Value{true: v, false: s.Low}[i == place] }
+	}
 	full, all := list(2, high), []value.Value{list(0, low)}
 	for _, v := range items[0].All {
 		all = append(all, list(1, func(i int, s Spread) value.Value { return []value.Value{v, s.High}[min(i, 1)] }))
@@ -215,6 +267,15 @@ func (at spot) arrays(c contract) Spread {
 		}
 	}
 	s := among(append(all, full)...)
+	for _, v := range items[0].singly {
+		s.singly = append(s.singly, list(1, lowBut(0, v)))
+	}
+	// A workflow may read only the first item, or let the last one decide.
+	for place := range 2 {
+		for _, v := range items[place].All[:min(len(items[place].All), mostMixed)] {
+			s.singly = append(s.singly, list(2, lowBut(place, v)))
+		}
+	}
 	for _, item := range items {
 		s.decides, s.Partial = s.decides || item.decides, s.Partial || item.Partial
 	}
@@ -239,7 +300,7 @@ func among(all ...value.Value) (s Spread) {
 // listing returns s with other values, of which the first is low and the last high.
 func (s Spread) listing(all []value.Value) Spread {
 	other := among(all...)
-	other.decides, other.Partial = s.decides, s.Partial
+	other.decides, other.Partial, other.singly = s.decides, s.Partial, s.singly
 	return other
 }
 
@@ -247,6 +308,7 @@ func (s Spread) validFor(c contract) Spread {
 	if len(s.All) == 0 {
 		return s
 	}
+	s.singly = lists.Filter(s.singly, c.accepts)
 	return s.listing(lists.Filter(append(slices.Clip(s.All), s.High), c.accepts))
 }
 
@@ -260,7 +322,7 @@ func either(cases []Spread) (s Spread) {
 	}
 	s.decides = len(something) > 1
 	for _, one := range cases {
-		s.decides, s.Partial = s.decides || one.decides, s.Partial || one.Partial
+		s.decides, s.Partial, s.singly = s.decides || one.decides, s.Partial || one.Partial, append(s.singly, one.singly...)
 	}
 	all := lists.Interleave(lists.Map(cases, func(s Spread) []value.Value { return s.All })...)
 	return s.listing(append(all, cases[len(cases)-1].High))

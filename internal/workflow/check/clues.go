@@ -17,15 +17,27 @@ type Clues struct {
 	Lengths []float64
 	// Names are compared with that of a command or a tool.
 	Names []string
+	// Answers are compared with the person's.
+	Answers []string
+	// Edges are texts at which it turns, though it does not spell them out, such as one that
+	// is just too long. EdgesByField has those that are for one field of a reply.
+	Edges        []string
+	EdgesByField map[string][]string
+	// Relative says that it compares one number of a reply with another, and Arguments
+	// that it reads those of a command.
+	Relative, Arguments bool
 }
 
 // Clues returns those of the check.
 func (c *Check) Clues() (clues Clues) {
 	explained := map[*expr.Node]bool{} // the constants whose use a parent has shown
+	clues.EdgesByField = map[string][]string{}
 	for n := range c.program.Root.All() {
+		clues.compared(n)
+		clues.Arguments = clues.Arguments || n.Kind == expr.Member && n.Op == "args" && (c.Uses("command") || c.Uses(commandsQuery))
 		constants, subject := c.comparisonIn(n)
 		for _, constant := range constants {
-			explained[constant] = clues.sort(constant, subject)
+			explained[constant] = clues.sort(constant, subject, methodOf(n))
 		}
 		switch text := c.program.Text(n); {
 		case explained[n]:
@@ -54,26 +66,35 @@ func (clues *Clues) add(literal *expr.Node, sign float64) {
 
 // sort files a constant by what it is compared with, and reports whether that shows
 // it to be no value of a reply.
-func (clues *Clues) sort(constant *expr.Node, subject []string) bool {
+func (clues *Clues) sort(constant *expr.Node, subject []string, method string) bool {
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(subject, func(word string) bool { return slices.Contains(words, word) })
 	}
 	inReply := has("said", "args")
+	text, isText := constant.Value.(string)
 	switch number, isNumber := constant.Value.(float64); {
-	case has(selector):
+	case has(selector), isNumber && has("indexOf", "search"):
 		return true
 	case isNumber && len(subject) > 0 && subject[0] == "length":
 		if inReply {
 			clues.Lengths = append(clues.Lengths, number)
 		}
-		return true
-	case inReply || has("reply"):
-		return false
-	case has("name"):
-		if name, ok := constant.Value.(string); ok {
-			clues.Names = append(clues.Names, name)
+		if inReply || has("reply") {
+			clues.sized(number, subject)
 		}
 		return true
+	case inReply || has("reply"):
+		if isText {
+			clues.nearMiss(method, text)
+		}
+		return false
+	case has("name"):
+		if isText {
+			clues.Names = append(clues.Names, text)
+		}
+		return true
+	case isText && text != "" && has("answer"):
+		clues.Answers = append(clues.Answers, text)
 	}
 	return has("answer", "message", "agent", "session", "exitCode", "count", "size", "output", "error")
 }
