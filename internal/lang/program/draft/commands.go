@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/lang/program"
 )
@@ -53,11 +54,11 @@ func (c *commands) possible() []string { return lists.Unique(slices.Concat(c.sta
 
 var (
 	// startsCommand matches the usual ways in which JavaScript, Python and Go start a command by name.
-	startsCommand = regexp.MustCompile(`\b(?:execSync|execFile(?:Sync)?|spawn(?:Sync)?|execa(?:Sync)?|subprocess\.(?:run|call|check_call|check_output|Popen)|os\.system|exec\.Command(?:Context)?)` +
+	startsCommand = lazy.Regexp(`\b(?:execSync|execFile(?:Sync)?|spawn(?:Sync)?|execa(?:Sync)?|subprocess\.(?:run|call|check_call|check_output|Popen)|os\.system|exec\.Command(?:Context)?)` +
 		`\(\s*(?:ctx,\s*)?\[?\s*f?["'` + "`" + `]([\w.+-]+)["'` + "` ]")
-	firstWord = regexp.MustCompile("(?:[(\\[,=:]\\s*f?|\\$)[\"'`]([a-z][\\w.+-]{1,30})[\"'` ]")
+	firstWord = lazy.Regexp("(?:[(\\[,=:]\\s*f?|\\$)[\"'`]([a-z][\\w.+-]{1,30})[\"'` ]")
 	// missing matches what shells, Node, Python and Go say of a command that is not there.
-	missing = regexp.MustCompile(`([\w.+-]+): (?:command )?not found|spawn(?:Sync)? ([\w.+-]+) ENOENT|exec: "([\w.+-]+)": executable file not found|` +
+	missing = lazy.Regexp(`([\w.+-]+): (?:command )?not found|spawn(?:Sync)? ([\w.+-]+) ENOENT|exec: "([\w.+-]+)": executable file not found|` +
 		`(?s:_execute_child.*?)No such file or directory: '([\w.+-]+)'`)
 )
 
@@ -70,9 +71,9 @@ func (c *commands) read(t *text) {
 			called, declared := shellCalls(s.content)
 			named, functions = append(named, called...), append(functions, declared...)
 		} else {
-			named = append(named, submatches(startsCommand, s.content)...)
+			named = append(named, submatches(startsCommand(), s.content)...)
 		}
-		suspected = append(suspected, submatches(firstWord, s.content)...)
+		suspected = append(suspected, submatches(firstWord(), s.content)...)
 	}
 	for _, name := range named {
 		if !slices.Contains(functions, name) {
@@ -84,7 +85,7 @@ func (c *commands) read(t *text) {
 }
 
 // notFound lists the commands that some output says are not there.
-func notFound(output string) []string { return submatches(missing, output) }
+func notFound(output string) []string { return submatches(missing(), output) }
 
 // submatches returns, for each match, what its one group that took part has matched.
 func submatches(pattern *regexp.Regexp, text string) []string {

@@ -2,11 +2,11 @@ package draft
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/lang/program"
 )
@@ -77,17 +77,17 @@ func keysOf(a program.Agent) (keys []string) {
 }
 
 var (
-	propSlot = regexp.MustCompile(`\{\s*props\.[^{}]*\}`)
-	isPlain  = regexp.MustCompile(`^(\pL|[./]+\pL|--?\pL|_\pL)([\pL\pN_./=@ -]*[\pL\pN_./=])?$`).MatchString
+	propSlot  = lazy.Regexp(`\{\s*props\.[^{}]*\}`)
+	plainText = lazy.Regexp(`^(\pL|[./]+\pL|--?\pL|_\pL)([\pL\pN_./=@ -]*[\pL\pN_./=])?$`)
 )
 
 // keepText keeps an argument from being read as a prop.
-func keepText(word string) string { return propSlot.ReplaceAllString(word, `\$0`) }
+func keepText(word string) string { return propSlot().ReplaceAllString(word, `\$0`) }
 
 // yamlText writes a text with as few quotes as YAML needs to read it back.
 func yamlText(text string) string {
 	switch escaped := strconv.Quote(text); {
-	case isPlain(text) && !slices.Contains(strings.Fields("true false null yes no on off y n .inf .nan"), strings.ToLower(text)):
+	case plainText().MatchString(text) && !slices.Contains(strings.Fields("true false null yes no on off y n .inf .nan"), strings.ToLower(text)):
 		return text
 	case strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }):
 		return escaped

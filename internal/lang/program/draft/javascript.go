@@ -4,19 +4,19 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
-var scriptImport = regexp.MustCompile(`\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']`)
+var scriptImport = lazy.Regexp(`\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']`)
 
 // addScriptImports adds the modules that JavaScript in dir loads, and what tells Node how.
 func (f *files) addScriptImports(dir, content string) {
 	f.addManifest(dir)
 	f.addPackages(existing(filepath.Join(f.dir, "node_modules")))
-	for _, match := range scriptImport.FindAllStringSubmatch(content, -1) {
+	for _, match := range scriptImport().FindAllStringSubmatch(content, -1) {
 		name := match[1]
 		if strings.HasPrefix(name, ".") {
 			f.addScriptModule(filepath.Join(dir, name))

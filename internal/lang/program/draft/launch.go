@@ -9,10 +9,10 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/lang/program"
 	"github.com/rehearse/rehearse/internal/workflow"
@@ -32,7 +32,7 @@ func newLaunch(ctx context.Context, invocation workflow.Invocation) (*launch, er
 	if l.command = l.takeVariables(invocation.Command); len(l.command) == 0 {
 		return nil, errors.New("name the program after --, as in: rehearse init -- node app.mjs")
 	}
-	if l.command = slices.DeleteFunc(l.command, l.loadsEnvFile); isPython(l.command[0]) {
+	if l.command = slices.DeleteFunc(l.command, l.loadsEnvFile); pythonName().MatchString(l.command[0]) {
 		l.useVirtualEnvironment()
 	}
 	l.hideSecrets()
@@ -83,24 +83,24 @@ func nameOf(file string) string {
 const madeUpSecret = "made-up-secret"
 
 var (
-	secretOption = regexp.MustCompile(`(?i)^(--[\w-]*(?:api[-_]?key|token|secret|password))(=.*)?$`)
-	assignment   = regexp.MustCompile(`(?s)^([A-Za-z_]\w*)=(.*)$`)
-	secretName   = regexp.MustCompile(`(?i)secret|passw|credential|(token|key)(_|$)`)
-	isPython     = regexp.MustCompile(`^python[\d.]*$`).MatchString
+	secretOption = lazy.Regexp(`(?i)^(--[\w-]*(?:api[-_]?key|token|secret|password))(=.*)?$`)
+	assignment   = lazy.Regexp(`(?s)^([A-Za-z_]\w*)=(.*)$`)
+	secretName   = lazy.Regexp(`(?i)secret|passw|credential|(token|key)(_|$)`)
+	pythonName   = lazy.Regexp(`^python[\d.]*$`)
 )
 
 // takeVariables returns a command less the NAME=VALUE words with which it starts.
 func (l *launch) takeVariables(command []string) []string {
-	if len(command) > 1 && command[0] == "env" && assignment.MatchString(command[1]) {
+	if len(command) > 1 && command[0] == "env" && assignment().MatchString(command[1]) {
 		command = command[1:]
 	}
-	for ; len(command) > 0 && assignment.MatchString(command[0]); command = command[1:] {
+	for ; len(command) > 0 && assignment().MatchString(command[0]); command = command[1:] {
 		name, value, _ := strings.Cut(command[0], "=")
 		switch {
 		case program.IsReserved(name):
 			l.note("%s is left out, since rehearse sets it for each run.", name)
 			continue
-		case secretName.MatchString(name):
+		case secretName().MatchString(name):
 			l.note("%s looks like a secret, so env has a made-up value for it.", name)
 			value = madeUpSecret
 		}
@@ -113,7 +113,7 @@ func (l *launch) takeVariables(command []string) []string {
 // hideSecrets replaces the value of an option such as --api-key.
 func (l *launch) hideSecrets() {
 	for i, word := range l.command {
-		switch match := secretOption.FindStringSubmatch(word); {
+		switch match := secretOption().FindStringSubmatch(word); {
 		case match == nil:
 			continue
 		case match[2] != "":
@@ -182,7 +182,7 @@ func (l *launch) addProgram() error {
 		switch {
 		case hasEntry:
 			f.addArgument(l.command[i])
-		case l.command[i-1] == "-m" && isPython(path.Base(first)):
+		case l.command[i-1] == "-m" && pythonName().MatchString(path.Base(first)):
 			l.addModule(word)
 			hasEntry = true
 		case slices.Contains([]string{"-c", "-e", "--eval"}, l.command[i-1]) && strings.Contains(word, " "):
@@ -230,20 +230,20 @@ func (l *launch) interpreters() []string {
 }
 
 // lacksFile finds the lines in which a program complains of a file that it cannot find.
-var lacksFile = regexp.MustCompile(`(?im)^.*(ENOENT|no such file|not found|cannot (find|open)|can't open|does not exist|no module).*$`)
+var lacksFile = lazy.Regexp(`(?im)^.*(ENOENT|no such file|not found|cannot (find|open)|can't open|does not exist|no module).*$`)
 
-var lacksPackage = regexp.MustCompile(`Cannot find (package|module) '[\w@]|No module named`)
+var lacksPackage = lazy.Regexp(`Cannot find (package|module) '[\w@]|No module named`)
 
 // supply adds what a failed run has missed, and reports whether there was anything.
 func (l *launch) supply(failure string) (added bool) {
-	if lacksPackage.MatchString(failure) {
+	if lacksPackage().MatchString(failure) {
 		l.note("A run finds packages in node_modules or .venv, here or above, and none in your home folder. Install them there.")
 	}
 	if strings.Contains(failure, "did not end within") {
 		l.note("A program must end by itself, so start a server's work from a short script. One that is only slow needs a program file written by hand, with a timeout.")
 	}
-	for _, line := range lacksFile.FindAllString(failure, -1) {
-		for _, word := range pathWord.FindAllString(strings.ReplaceAll(line, workflow.WorkDir+"/", " "), -1) {
+	for _, line := range lacksFile().FindAllString(failure, -1) {
+		for _, word := range pathWord().FindAllString(strings.ReplaceAll(line, workflow.WorkDir+"/", " "), -1) {
 			switch file := l.files.path(word); {
 			case filepath.IsAbs(word) || !filepath.IsLocal(word) || !isFile(file):
 			case path.Clean(word) == ".env" && l.build == nil:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/lang/program"
 	"github.com/rehearse/rehearse/trace"
@@ -143,15 +144,15 @@ func (m *masks) recognise(t *trace.Trace, now time.Time) {
 }
 
 var (
-	lastWord     = regexp.MustCompile(`(<masked>|\pL+)[^\pL\pN\n]*\z`)
-	nextWord     = regexp.MustCompile(`\A[^\pL\pN\n]*\pL+`)
-	tokenBefore  = regexp.MustCompile(`(\d[\d.]*\.)?[0-9A-Za-z]*\z`)
-	token        = regexp.MustCompile(`\A[\w-]*`)
-	numberOrUnit = regexp.MustCompile(`\A(\d[\d.]*)[a-z]{0,2}(?:\W|\z)`)
+	lastWord     = lazy.Regexp(`(<masked>|\pL+)[^\pL\pN\n]*\z`)
+	nextWord     = lazy.Regexp(`\A[^\pL\pN\n]*\pL+`)
+	tokenBefore  = lazy.Regexp(`(\d[\d.]*\.)?[0-9A-Za-z]*\z`)
+	token        = lazy.Regexp(`\A[\w-]*`)
+	numberOrUnit = lazy.Regexp(`\A(\d[\d.]*)[a-z]{0,2}(?:\W|\z)`)
 )
 
 // leadOf returns the last word of a text, with the signs after it.
-func leadOf(text string) string { return lastWord.FindString(text[max(0, len(text)-40):]) }
+func leadOf(text string) string { return lastWord().FindString(text[max(0, len(text)-40):]) }
 
 // compare masks what differs between two runs for as long as they got the same
 // responses. It reports whether there is a new mask.
@@ -192,9 +193,9 @@ func (m *masks) difference(a, b string) string {
 	for at < min(len(a), len(b)) && a[at] == b[at] {
 		at++
 	}
-	at -= len(tokenBefore.FindString(a[max(0, at-100):at]))
-	x, y, class := token.FindString(a[at:]), token.FindString(b[at:]), `[\w-]+`
-	if first, second := numberOrUnit.FindStringSubmatch(a[at:]), numberOrUnit.FindStringSubmatch(b[at:]); first != nil && second != nil {
+	at -= len(tokenBefore().FindString(a[max(0, at-100):at]))
+	x, y, class := token().FindString(a[at:]), token().FindString(b[at:]), `[\w-]+`
+	if first, second := numberOrUnit().FindStringSubmatch(a[at:]), numberOrUnit().FindStringSubmatch(b[at:]); first != nil && second != nil {
 		x, y, class = first[1], second[1], `\d+(\.\d+)?`
 	} else if x == "" || y == "" || m.text.has(x) && m.text.has(y) {
 		return ""
@@ -205,7 +206,7 @@ func (m *masks) difference(a, b string) string {
 	if lead := leadOf(a[:at]); lead != "" {
 		return quote(lead) + class
 	}
-	if next := nextWord.FindString(a[at+len(x):]); next != "" {
+	if next := nextWord().FindString(a[at+len(x):]); next != "" {
 		return class + quote(next)
 	}
 	return `(?m)^\W*` + class + `\W*$`

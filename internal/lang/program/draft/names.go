@@ -1,10 +1,10 @@
 package draft
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/base/words"
 	"github.com/rehearse/rehearse/internal/lang/program/modelapi"
@@ -28,11 +28,11 @@ var roles = map[string]string{
 
 var (
 	// order matches the verb of "Review this", "Now review this" and "You review code".
-	order = regexp.MustCompile(`(?i)^\W*(?:(?:please|now|then|first|next|you|will|must|should|your (?:job|task) is to),?\s+)*(\pL+)`)
+	order = lazy.Regexp(`(?i)^\W*(?:(?:please|now|then|first|next|you|will|must|should|your (?:job|task) is to),?\s+)*(\pL+)`)
 	// answerFormat matches an order that only says how to reply.
-	answerFormat = regexp.MustCompile(`(?i)\banswer (?:with|in|only|as|yes|exactly|briefly)\b`)
+	answerFormat = lazy.Regexp(`(?i)\banswer (?:with|in|only|as|yes|exactly|briefly)\b`)
 	// introduction matches the role of "You are a careful release manager who …".
-	introduction = regexp.MustCompile(`(?i)\b(?:you are|you're|act as) (?:an?|the|our) ([\pL -]+?)(?:\s(?:that|who|which|for|of|with|in|on|at|to|and|named|called|\pL{3,}ing (?:an?|the|with|on))\s|[^\pL -]|\z)`)
+	introduction = lazy.Regexp(`(?i)\b(?:you are|you're|act as) (?:an?|the|our) ([\pL -]+?)(?:\s(?:that|who|which|for|of|with|in|on|at|to|and|named|called|\pL{3,}ing (?:an?|the|with|on))\s|[^\pL -]|\z)`)
 	// emptyWords say nothing of an agent.
 	emptyWords = strings.Fields(`helpful friendly useful careful strict expert senior concise ai assistant agent bot model a an as the
 		you your are is this that of to and for here please response output final result reply schema json extract structured`)
@@ -40,8 +40,8 @@ var (
 
 // roleOfOrder returns the name for one who is told a phrase, or "" if that is no order.
 func roleOfOrder(phrase string) string {
-	match := order.FindStringSubmatch(phrase)
-	if match == nil || answerFormat.MatchString(phrase) {
+	match := order().FindStringSubmatch(phrase)
+	if match == nil || answerFormat().MatchString(phrase) {
 		return ""
 	}
 	return roles[strings.ToLower(match[1])]
@@ -62,7 +62,7 @@ func namesFor(t traits, r *modelapi.Request) (names []string) {
 		telling := tellingWords(phrase)
 		return strings.Join(telling[:min(len(telling), mostWords)], "-")
 	}
-	if match := introduction.FindStringSubmatch(words.Clip(r.System+"\n"+firstPrompt(r), 300, "")); match != nil {
+	if match := introduction().FindStringSubmatch(words.Clip(r.System+"\n"+firstPrompt(r), 300, "")); match != nil {
 		telling := tellingWords(match[1])
 		names = append(names, strings.Join(telling[max(0, len(telling)-mostWords):], "-"))
 	}

@@ -3,10 +3,10 @@ package draft
 import (
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/lang/program"
 )
@@ -50,7 +50,7 @@ func (l *launch) addModule(module string) {
 	f.addPythonModule(f.dir, top)
 }
 
-var pythonImport = regexp.MustCompile(`(?m)^\s*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w., ]+))`)
+var pythonImport = lazy.Regexp(`(?m)^\s*(?:from\s+(\w+)[\w.]*\s+import\b|import\s+([\w., ]+))`)
 
 // addPythonImports adds the modules that Python in dir loads. A package is added
 // whole, which covers its relative imports.
@@ -58,7 +58,7 @@ func (f *files) addPythonImports(dir, content string) {
 	if !slices.Contains(f.pythonPath, dir) && len(f.text.code()) == 1 { // the script that is run
 		f.pythonPath = append(f.pythonPath, dir)
 	}
-	for _, match := range pythonImport.FindAllStringSubmatch(content, -1) {
+	for _, match := range pythonImport().FindAllStringSubmatch(content, -1) {
 		for name := range strings.SplitSeq(match[1]+match[2], ",") {
 			if parts := strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == ' ' }); len(parts) > 0 {
 				f.addPythonModule(dir, parts[0])

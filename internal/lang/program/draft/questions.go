@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/lists"
 )
 
@@ -24,12 +25,12 @@ type questions struct {
 const anyPrompt = `[?:>\])»›❯#$](?:[ \t]|\x1b\[[\d;]*m)*\z|\?[ \t]*$|[(\[]\pL+(?: ?[/|] ?\pL+)+[)\]][:? ]*$`
 
 var (
-	looksLikePrompt = regexp.MustCompile(`(?m:` + anyPrompt + `)\s*\z`)
-	choices         = regexp.MustCompile(`[(\[]\pL+(?: ?[/|] ?\pL+)+[)\]]\PL*$`)
+	looksLikePrompt = lazy.Regexp(`(?m:` + anyPrompt + `)\s*\z`)
+	choices         = lazy.Regexp(`[(\[]\pL+(?: ?[/|] ?\pL+)+[)\]]\PL*$`)
 	// ending matches a line's last word and what follows it, and then only that.
-	ending = regexp.MustCompile(`[\pL\pN]*((?:\x1b\[[\d;]*m|[^\pL\pN])*)$`)
+	ending = lazy.Regexp(`[\pL\pN]*((?:\x1b\[[\d;]*m|[^\pL\pN])*)$`)
 	// farewell matches a word that ends a chat, where code has it.
-	farewell = regexp.MustCompile(`(?:==|=\s|\bin [(\[{]|\bcase|\[)\s*["'](/?(?:quit|exit|bye))["']`)
+	farewell = lazy.Regexp(`(?:==|=\s|\bin [(\[{]|\bcase|\[)\s*["'](/?(?:quit|exit|bye))["']`)
 )
 
 // add learns from what each stream has printed before the program waited. It reports
@@ -37,7 +38,7 @@ var (
 func (q *questions) add(printed []string) bool {
 	// What looks like a prompt is one, and a line that is not ended is likelier than one that is.
 	likelihood := func(text string) int {
-		return lists.Count([]bool{strings.TrimSpace(text) != "", looksLikePrompt.MatchString(text), looksLikePrompt.MatchString(text), text != "" && !strings.HasSuffix(text, "\n")},
+		return lists.Count([]bool{strings.TrimSpace(text) != "", looksLikePrompt().MatchString(text), looksLikePrompt().MatchString(text), text != "" && !strings.HasSuffix(text, "\n")},
 			func(is bool) bool { return is })
 	}
 	slices.Reverse(printed) // standard output also has the program's results
@@ -48,18 +49,18 @@ func (q *questions) add(printed []string) bool {
 		return false
 	}
 	pattern, knewAnswers := q.patternOf(line), q.answers()
-	q.open = q.open || !choices.MatchString(line)
+	q.open = q.open || !choices().MatchString(line)
 	if slices.Contains(q.patterns, pattern) {
 		return false
 	}
 	q.patterns = append(q.patterns, pattern)
-	return !looksLikePrompt.MatchString(text) || !slices.Equal(knewAnswers, q.answers())
+	return !looksLikePrompt().MatchString(text) || !slices.Equal(knewAnswers, q.answers())
 }
 
 // patternOf returns a pattern for the end of a prompt, without what may vary in it.
 func (q *questions) patternOf(line string) string {
-	end := choices.FindString(line)
-	if match := ending.FindStringSubmatch(line); end == "" {
+	end := choices().FindString(line)
+	if match := ending().FindStringSubmatch(line); end == "" {
 		if end = match[0]; !q.text.says(strings.TrimSpace(end)) && strings.TrimSpace(match[1]) != "" {
 			end = match[1]
 		}
@@ -91,7 +92,7 @@ func (q *questions) lenientPattern() string {
 // answers returns the line that ends a chat, which no question spells out.
 func (q *questions) answers() []string {
 	for _, s := range q.text.code() {
-		if match := farewell.FindStringSubmatch(s.content); match != nil && q.open {
+		if match := farewell().FindStringSubmatch(s.content); match != nil && q.open {
 			return match[1:]
 		}
 	}

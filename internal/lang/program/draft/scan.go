@@ -4,10 +4,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/lang/program"
 )
 
@@ -43,7 +43,7 @@ func languageOf(file string) language {
 // languageOfCommand returns the language that an interpreter reads.
 func languageOfCommand(command string) language {
 	switch name := path.Base(command); {
-	case isPython(name):
+	case pythonName().MatchString(name):
 		return python
 	case slices.Contains([]string{"node", "tsx", "bun", "deno"}, name):
 		return javaScript
@@ -56,21 +56,21 @@ func languageOfCommand(command string) language {
 }
 
 var (
-	commentLine = regexp.MustCompile(`(?m)^[ \t]*(//|#)( .*)?$`)
-	pathWord    = regexp.MustCompile(`[\pL\pN_@.+/-]*[\pL\pN_/-]`)
+	commentLine = lazy.Regexp(`(?m)^[ \t]*(//|#)( .*)?$`)
+	pathWord    = lazy.Regexp(`[\pL\pN_@.+/-]*[\pL\pN_/-]`)
 	// literal matches a short string. Its quotes are not paired, since an apostrophe would upset that.
-	literal = regexp.MustCompile("[\"'`]([\\pL\\pN_.][\\pL\\pN_@.+/ -]{0,100})[\"'`]")
+	literal = lazy.Regexp("[\"'`]([\\pL\\pN_.][\\pL\\pN_@.+/ -]{0,100})[\"'`]")
 	// writesTo matches what stands before a file that is only written.
-	writesTo = regexp.MustCompile(`(?:[^=-]>|\btee(?: -a)?|(?i:write|append)File(?:Sync)?\(|os\.Create\()\s*["']?$`)
+	writesTo = lazy.Regexp(`(?:[^=-]>|\btee(?: -a)?|(?i:write|append)File(?:Sync)?\(|os\.Create\()\s*["']?$`)
 	// opensToWrite matches what stands after one, in Python.
-	opensToWrite = regexp.MustCompile(`^["'](?:, *["'][wa]b?["']|\)\.write_text)`)
+	opensToWrite = lazy.Regexp(`^["'](?:, *["'][wa]b?["']|\)\.write_text)`)
 )
 
 // scan takes in a file's text, and adds the files that it names.
 func (f *files) scan(file, content string, language language) {
 	isSettings := slices.Contains([]string{".json", ".yaml", ".yml", ".toml"}, filepath.Ext(file))
 	if language != unknown {
-		content = commentLine.ReplaceAllString(content, "")
+		content = commentLine().ReplaceAllString(content, "")
 	}
 	f.text.add(file, content, language)
 	switch dir := filepath.Dir(file); language {
@@ -84,7 +84,7 @@ func (f *files) scan(file, content string, language language) {
 		}
 	}
 	onlyWritten := func(start, end int) bool {
-		return writesTo.MatchString(content[max(0, start-30):start]) || opensToWrite.MatchString(content[end:min(len(content), end+20)])
+		return writesTo().MatchString(content[max(0, start-30):start]) || opensToWrite().MatchString(content[end:min(len(content), end+20)])
 	}
 	tried := map[string]bool{}
 	try := func(start, end int) {
@@ -98,7 +98,7 @@ func (f *files) scan(file, content string, language language) {
 			f.addNamed(filepath.Dir(file), word)
 		}
 	}
-	for _, at := range pathWord.FindAllStringIndex(content, -1) {
+	for _, at := range pathWord().FindAllStringIndex(content, -1) {
 		if word := content[at[0]:at[1]]; strings.ContainsAny(word, "./") && !strings.HasPrefix(word, "//") {
 			// "$dir/x" and `${dir}/x` start at a folder of the program's.
 			if slash := strings.IndexByte(word, '/'); slash == 0 || slash > 0 && at[0] > 0 && content[at[0]-1] == '$' {
@@ -108,7 +108,7 @@ func (f *files) scan(file, content string, language language) {
 		}
 	}
 	if language != unknown {
-		for _, at := range literal.FindAllStringSubmatchIndex(content, -1) {
+		for _, at := range literal().FindAllStringSubmatchIndex(content, -1) {
 			try(at[2], at[3])
 		}
 	}

@@ -2,12 +2,12 @@ package draft
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 	"unicode"
 
+	"github.com/rehearse/rehearse/internal/base/lazy"
 	"github.com/rehearse/rehearse/internal/base/source"
 )
 
@@ -49,15 +49,15 @@ func (t *text) says(words string) bool {
 }
 
 var (
-	nonSpace = regexp.MustCompile(`\S+`)
-	sentence = regexp.MustCompile(`[^\n]+?(?:[.:?!](?:\s|\z)|\n|\z)`)
+	nonSpace = lazy.Regexp(`\S+`)
+	sentence = lazy.Regexp(`[^\n]+?(?:[.:?!](?:\s|\z)|\n|\z)`)
 )
 
 // phrases returns, in order, the short pieces of a message that are the author's wording.
 func (t *text) phrases(message string) (phrases []string) {
 	const mostSentences, mostWords, longest, shortest = 60, 60, 8, 6
-	for _, s := range sentence.FindAllString(source.Text(message), mostSentences) {
-		for at := nonSpace.FindAllStringIndex(s, mostWords); len(at) > 0; {
+	for _, s := range sentence().FindAllString(source.Text(message), mostSentences) {
+		for at := nonSpace().FindAllStringIndex(s, mostWords); len(at) > 0; {
 			n := sort.Search(min(len(at), longest), func(i int) bool { return !t.says(s[at[0][0]:at[i][1]]) })
 			if n > 0 {
 				// One word is in any text by chance, unless it is a label or an order.
@@ -74,17 +74,17 @@ func (t *text) phrases(message string) (phrases []string) {
 }
 
 var (
-	plainWord    = regexp.MustCompile(`[\pL\pN_-]{3,}`)
-	calendarWord = regexp.MustCompile(`^(\pL+day|` + month + `)$`)
+	plainWord    = lazy.Regexp(`[\pL\pN_-]{3,}`)
+	calendarWord = lazy.Regexp(`^(\pL+day|` + month + `)$`)
 )
 
 // fillers returns the words of a message with which the code has filled a template
 // of its own, as in "Your focus is ${area}", each with the wording before it.
 func (t *text) fillers(message string) (phrases []string) {
 	const mostWords, longestLead = 200, 16
-	for _, at := range plainWord.FindAllStringIndex(message, mostWords) {
+	for _, at := range plainWord().FindAllStringIndex(message, mostWords) {
 		word := message[at[0]:at[1]]
-		if calendarWord.MatchString(word) || !t.says(`"`+word+`"`) && !t.says(`'`+word+`'`) {
+		if calendarWord().MatchString(word) || !t.says(`"`+word+`"`) && !t.says(`'`+word+`'`) {
 			continue
 		}
 		start := max(0, at[0]-longestLead)
