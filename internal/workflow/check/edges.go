@@ -43,10 +43,11 @@ func solved(n *expr.Node, result float64) float64 {
 	}
 	left, leftIsKnown := n.Kids[0].Value.(float64)
 	right, rightIsKnown := n.Kids[1].Value.(float64)
+	isArithmetic := slices.Contains([]string{"+", "-", "*", "/"}, n.Op)
 	switch {
-	case rightIsKnown && strings.Contains("+-*/", n.Op):
+	case rightIsKnown && isArithmetic:
 		return solved(n.Kids[0], map[string]float64{"+": result - right, "-": result + right, "*": result / right, "/": result * right}[n.Op])
-	case leftIsKnown && strings.Contains("+-*/", n.Op):
+	case leftIsKnown && isArithmetic:
 		return solved(n.Kids[1], map[string]float64{"+": result - left, "-": left - result, "*": result / left, "/": left / result}[n.Op])
 	case n.Op == "/":
 		return result * 100 // a share of the usual maximum
