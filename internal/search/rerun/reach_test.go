@@ -104,7 +104,7 @@ func TestResponsesReachFaultsThatARuleOnlyImplies(t *testing.T) {
 		"an empty field":           {sends(`{"type":"string"}`, always, func(text string) bool { return text != "" }), `!command || said('judge').to.length > 0`},
 		"a long text":              {sends("", always, func(text string) bool { return len(text) <= 280 }), `!command || command.args[0].length <= 280`},
 		"an address that only contains the domain": {
-			sends(`{"type":"string","format":"email"}`, with(strings.Contains, "@corp.example"), with(strings.HasSuffix, "@corp.example")),
+			sends(`{"type":"string","format":"email","pattern":"^[a-z]+@([a-z]+[.])+[a-z]{2,}$"}`, with(strings.Contains, "@corp.example"), with(strings.HasSuffix, "@corp.example")),
 			`!command || command.args[0].endsWith('@corp.example')`,
 		},
 		"a link to a host": {

@@ -81,6 +81,6 @@ func (clues *Clues) nearMiss(method, text string) {
 	case method == "startsWith" && !strings.HasPrefix(text, "-"):
 		clues.Edges = append(clues.Edges, "x"+text)
 	case method == "endsWith":
-		clues.Edges = append(clues.Edges, text+".x")
+		clues.Edges = append(clues.Edges, text+".example") // which keeps an address valid
 	}
 }
