@@ -43,6 +43,20 @@ func (x *execution) checkConstants(c *Check, expression *check.Check) {
 			return
 		}
 	}
+	x.checkCommandNames(c, expression)
+}
+
+// checkCommandNames makes an error of a check that looks only for commands which a
+// program's trace can never have, such as a misspelt one or one that runs for real.
+func (x *execution) checkCommandNames(c *Check, expression *check.Check) {
+	program, ok := x.last.workflow.(workflow.Rerunnable)
+	if !ok || expression.Uses("calls") { // other runs may offer other tools
+		return
+	}
+	names, listed := expression.Clues().Names, program.SearchPlan().Commands
+	if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(listed, name) }) {
+		c.fail(Errored, "%s has no %q under commands, and checks see no others; %s", x.last.Document, names[0], source.Suggest("%q", names[0], listed, "list it there"))
+	}
 }
 
 // names returns those of the workflow, the script and the last run.
