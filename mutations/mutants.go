@@ -26,9 +26,11 @@ type Mutant struct {
 
 	Outcome Outcome
 	// CaughtBy lists the failed checks of the tests that ran. Unless the run is
-	// thorough, those end with the first test that fails by more than its golden.
+	// thorough, those end with the first test that fails by more than its golden, or
+	// for a rewording with the first that fails at all.
 	CaughtBy []Catch
-	// GoldenOnly says that nothing but goldens caught it.
+	// GoldenOnly says that nothing but goldens caught it. It is false for a
+	// rewording, which is what goldens are there to catch.
 	GoldenOnly bool
 	// Reached says that some test gets to the edit.
 	Reached bool

@@ -52,9 +52,9 @@ type Mutant struct {
 	// Outcome is empty if the mutant has only been listed.
 	Outcome Outcome `json:"outcome,omitempty"`
 	// CaughtBy lists the failed checks of the tests that ran. Unless the run is
-	// thorough, those end with the first test in which a focused check fails.
+	// thorough, those end with the first test in which a decisive check fails.
 	CaughtBy []Catch `json:"caughtBy"`
-	// GoldenOnly says that nothing but goldens caught it.
+	// GoldenOnly says that it was caught, but by no decisive check.
 	GoldenOnly bool `json:"goldenOnly"`
 	// Reached says that some test gets to the edit.
 	Reached bool `json:"reached"`
@@ -73,10 +73,6 @@ type Mutant struct {
 // A Catch is a check that a mutant fails.
 type Catch struct{ Test, Check string }
 
-// Focused reports whether the check says what is wrong, where a golden says only
-// that something has changed.
-func (c Catch) Focused() bool { return c.Check != scenario.CheckGolden }
-
 func (c Catch) String() string { return c.Test + ": " + c.Check }
 
 // MarshalText implements [encoding.TextMarshaler].
@@ -86,6 +82,13 @@ func (c Catch) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 func (c *Catch) UnmarshalText(text []byte) error {
 	c.Test, c.Check, _ = strings.Cut(string(text), ": ")
 	return nil
+}
+
+// Decisive reports whether a catch says what is wrong, so that no other test need
+// run. A golden says only that something has changed, which is all that is wrong
+// with a rewording.
+func (m *Mutant) Decisive(c Catch) bool {
+	return c.Check != scenario.CheckGolden || m.Operator == workflow.Reword
 }
 
 // Name returns "FILE:LINE:COLUMN OPERATOR".

@@ -150,6 +150,27 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
+func TestAGoldenSettlesOnlyARewording(t *testing.T) {
+	const script = "reply codex Done\nrun doc.md a=this\ngolden\n"
+	dir := unpack(t, "-- rehearse.yaml --\nversion: 1\n-- doc.md --\n---\nprops: {a: {type: string}}\n---\n<Prompt>Do {props.a} now.</Prompt>\n"+
+		"-- testdata/scripts/one.txtar --\n"+script+"-- testdata/scripts/two.txtar --\n"+script)
+	if _, err := open(t, dir, 1).Suite.Run(t.Context(), suite.Options{Update: true}); err != nil {
+		t.Fatal(err)
+	}
+	type trial struct {
+		Catches    int
+		GoldenOnly bool
+	}
+	got := map[string]trial{}
+	chosen := func(m *mutants.Mutant) bool { return m.Operator == "reword" || m.Operator == "drop-value" }
+	for _, m := range run(t, dir, 1, mutants.Options{Keep: chosen}).Mutants {
+		got[m.Operator] = trial{len(m.CaughtBy), m.GoldenOnly}
+	}
+	if diff := cmp.Diff(map[string]trial{"reword": {1, false}, "drop-value": {2, true}}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestRedBaselineHasNoScore(t *testing.T) {
 	dir := unpack(t, "-- doc.md --\n<Prompt>Do.</Prompt>\n-- only.txtar --\nrun doc.md\nturns\n")
 	if _, err := open(t, dir, 0).Run(t.Context(), mutants.Options{}); !errors.Is(err, mutants.ErrRed) {

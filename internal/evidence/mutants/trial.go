@@ -13,7 +13,7 @@ import (
 // steps and not time, so that a busy machine gives the same result.
 func budget(untouched int) int { return 10_000 + 20*untouched }
 
-// try runs the tests that reach a mutant, cheapest first, until a focused check
+// try runs the tests that reach a mutant, cheapest first, until a decisive check
 // catches it. A thorough trial runs them all. Either ends at the first runaway,
 // which is costly to repeat.
 func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
@@ -39,12 +39,12 @@ func (l *Lab) try(ctx context.Context, m *Mutant, thorough bool) {
 			m.unsteady = t.Unit.Name // it would fail so on any edit, and on none
 			continue
 		}
-		if m.recordResult(result); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, Catch.Focused) {
+		if m.recordResult(result); m.Outcome == Timeout || !thorough && slices.ContainsFunc(m.CaughtBy, m.Decisive) {
 			break
 		}
 	}
 	if len(m.CaughtBy) > 0 {
-		m.Outcome, m.Note, m.GoldenOnly = Caught, "", !slices.ContainsFunc(m.CaughtBy, Catch.Focused)
+		m.Outcome, m.Note, m.GoldenOnly = Caught, "", !slices.ContainsFunc(m.CaughtBy, m.Decisive)
 	}
 	if m.Outcome == Missed {
 		m.RanAgainst = slices.Sorted(slices.Values(reaching))

@@ -97,8 +97,8 @@ func (a *app) printMutant(m *mutants.Mutant) {
 	case m.GoldenOnly:
 		lines[1] = "only by a golden, as in " + m.CaughtBy[0].Test
 	case m.Outcome == mutants.Caught:
-		focused := lists.Filter(m.CaughtBy, mutants.Catch.Focused)
-		lines[1] = "by " + strings.Join(lists.Map(focused, mutants.Catch.String), ", ")
+		decisive := lists.Filter(m.CaughtBy, m.Decisive)
+		lines[1] = "by " + strings.Join(lists.Map(decisive, mutants.Catch.String), ", ")
 	case m.Suggestion != "":
 		lines = append(lines, "caught by the suggested "+m.Suggestion)
 	}

@@ -177,5 +177,5 @@ func catcher(m *mutants.Mutant) string {
 	if len(m.CaughtBy) == 0 {
 		return ""
 	}
-	return m.CaughtBy[max(0, slices.IndexFunc(m.CaughtBy, mutants.Catch.Focused))].String()
+	return m.CaughtBy[max(0, slices.IndexFunc(m.CaughtBy, m.Decisive))].String()
 }
