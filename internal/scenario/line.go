@@ -119,6 +119,13 @@ func (l *line) declaredFlags() (takesValue map[string]bool) {
 	return takesValue
 }
 
+// repeatable reports whether the usage has dots after a flag.
+func (l *line) repeatable(flag string) bool {
+	_, rest, _ := strings.Cut(l.usage, "[-"+flag+" ")
+	_, rest, _ = strings.Cut(rest, "]")
+	return strings.HasPrefix(rest, "...")
+}
+
 // sort tells flags from operands, which it gathers at the front of args.
 func (l *line) sort(args []token) {
 	var takesValue map[string]bool
@@ -146,7 +153,7 @@ func (l *line) sort(args []token) {
 			args = args[1:]
 			arg = args[0]
 		}
-		if l.has(name) && name != "when" {
+		if l.has(name) && !l.repeatable(name) {
 			l.fail(arg, "-%s is given twice", name)
 		}
 		l.flags[name] = append(l.flags[name], arg)

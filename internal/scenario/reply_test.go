@@ -62,6 +62,7 @@ func TestFlagsOfAReplyThatMakeNoSense(t *testing.T) {
 		"reply -cut a x\nreply -also -call t a {}":          "nothing follows a cut",
 		"reply a x\nreply -also -times 2 -call t a {}":      "cannot be used together",
 		"reply -refuse -call t a {}":                        "cannot be used together",
+		"reply -times 2 -times 3 -when x -when y a x":       "-times is given twice",
 		"reply -status 500 a x":                             "-status goes with -fail",
 		"reply -fail -status 200 a":                         "from 400 to 599",
 		"reply -call '' a {}":                               "needs the name of a tool",
