@@ -34,7 +34,7 @@ const (
 	RedBaseline Verdict = "red baseline"
 	// NotRecovered means that the scenario went on failing without the edit.
 	NotRecovered Verdict = "not recovered"
-	// Undecided means that the search for the named invariant is incomplete,
+	// Undecided means that the named invariant is neither proved nor broken,
 	// untouched or under the edit.
 	Undecided Verdict = "undecided"
 )

@@ -28,7 +28,7 @@ const (
 	Reproduced Status = "reproduced"
 	// Skipped is the status of a whole scenario that left checks out.
 	Skipped Status = "skipped"
-	// Unknown is the status of a claim's invariant whose search is incomplete.
+	// Unknown is the status of a claim's invariant that is neither proved nor broken.
 	Unknown Status = "unknown"
 )
 

@@ -49,7 +49,7 @@ const (
 	RedBaseline Verdict = "red baseline"
 	// NotRecovered means that the scenario went on failing without the edit.
 	NotRecovered Verdict = "not recovered"
-	// Undecided means that the search for the named invariant is incomplete,
+	// Undecided means that the named invariant is neither proved nor broken,
 	// untouched or under the edit.
 	Undecided Verdict = "undecided"
 )
@@ -111,7 +111,7 @@ func (r *Runner) try(ctx context.Context, t *trial) {
 	}
 	if err := t.target.baseline(ctx, t.Check); err != nil {
 		verdict := RedBaseline
-		if errors.Is(err, errIncomplete) {
+		if errors.Is(err, errUnknown) {
 			verdict = Undecided
 		}
 		t.reject(verdict, t.declared.Fails.Pos, "%v", err)

@@ -219,7 +219,7 @@ func TestControlsThatTheSearchLeavesUndecided(t *testing.T) {
 		{name: "under the edit", edit: edit("verdict.ok", freeText)},
 		{name: "untouched", edit: edit("verdict.ok", "true"), files: files{"flows/Review.md": strings.Replace(review, "verdict.ok", freeText, 1)}},
 	} {
-		c.verdict, c.fails, c.says = controls.Undecided, "check: reviewed", "incomplete"
+		c.verdict, c.fails, c.says = controls.Undecided, "check: reviewed", "neither proved nor broken.*cannot follow"
 		t.Run(c.name, c.run)
 	}
 }

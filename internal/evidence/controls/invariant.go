@@ -11,7 +11,7 @@ import (
 	"github.com/rehearse/rehearse/internal/search/explore"
 )
 
-var errIncomplete = errors.New("the search is incomplete")
+var errUnknown = errors.New("neither proved nor broken")
 
 // Searches lists the searches that the claims' invariants need.
 func (r *Runner) Searches() ([]*invariants.Job, error) { return r.claims.Jobs() }
@@ -71,7 +71,7 @@ func (t invariantTarget) judge(finding *invariants.Finding, err error) (Verdict,
 	case explore.Threw:
 		return Invalid, fmt.Sprintf("%s throws under the edit, which proves nothing; make it false instead:\n%s", t, v.Reason)
 	case explore.Unknown:
-		return Undecided, fmt.Sprintf("under the edit the search is incomplete, and it finds no path that breaks %s", t)
+		return Undecided, fmt.Sprintf("under the edit %s is %v:\n%s", t, errUnknown, v.Reason)
 	}
 	return Survived, fmt.Sprintf("the search finds no path that breaks %s under the edit", t)
 }
@@ -92,7 +92,7 @@ func (t invariantTarget) whyNotPassed(finding *invariants.Finding, err error) er
 	case explore.Holds, explore.Bounded:
 		return nil
 	case explore.Unknown:
-		return errIncomplete
+		return fmt.Errorf("it is %w: %s", errUnknown, v.Reason)
 	default:
 		return fmt.Errorf("%s: %s", v.Status, v.Reason)
 	}

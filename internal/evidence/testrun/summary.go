@@ -13,7 +13,7 @@ type Summary struct {
 	Passed     int            `json:"passed"`
 	Failed     int            `json:"failed"`
 	Skipped    int            `json:"skipped"`
-	Unknown    int            `json:"unknown"`    // invariants whose search is incomplete
+	Unknown    int            `json:"unknown"`    // invariants that are neither proved nor broken
 	Reproduced int            `json:"reproduced"` // of those that passed
 	Untested   int            `json:"untested"`   // documents that hold no test
 	OK         bool           `json:"ok"`         // the verdict is that it passed

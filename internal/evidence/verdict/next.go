@@ -26,7 +26,7 @@ var afterControl = map[controls.Verdict]string{
 	controls.Invalid:      "Correct the control in " + project.FileName + ": its edit must apply and leave a workflow that runs, and its check must exist.",
 	controls.RedBaseline:  "Make its check pass with no edit first.",
 	controls.NotRecovered: "Find what differs from one run of the scenario to the next, such as a real command, and script it.",
-	controls.Undecided:    "Make the search of its invariant complete, or name under fails a scenario's check.",
+	controls.Undecided:    "Simplify what keeps its invariant unknown, or name under fails a scenario's check.",
 }
 
 var afterInvariant = map[explore.Status]string{
