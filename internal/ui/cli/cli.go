@@ -96,7 +96,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `Prove that an agent workflow does what its author claims, with no model call.
 
 Exit status: 0 all held, 1 something failed, 2 wrong usage or configuration,
-3 unfinished (a run is suspended or a search is incomplete).`,
+3 unfinished (a suspended run, an unknown invariant or an incomplete proof).`,
 		Example:       "  rehearse init workflow.md\n  rehearse prove",
 		Version:       version.String(),
 		SilenceErrors: true,

@@ -42,13 +42,13 @@ func (a *app) exploreCommand() *cobra.Command {
 		Short: "Search every path of a workflow, and write each violation as a scenario",
 		Long: `Search every path of a workflow, and write each violation as a scenario.
 
-The search tries every class of reply, answer and command result that can steer
-the workflow. It checks the invariants given here, those that the project's
+Replies, answers, command results and any props left out are unknown values to
+the search. It checks the invariants given here, those that the project's
 claims make of DOC, and the authority rule. It calls no model, runs no command
 and writes no file of the workspace.
 
 A program is run again for each path, with the fewest changed responses first,
-up to the bound in its file. Its verdict is violated, bounded or unknown.`,
+up to the bound in its file. Its best verdict is bounded, never holds.`,
 		Example: `  rehearse explore Planning.md --classes valid
   rehearse explore start.md request='Add a cache' --out testdata/scripts \
       --invariant '!entered("Implementation") || said("codex/planner").passed'
@@ -64,7 +64,7 @@ up to the bound in its file. Its verdict is violated, bounded or unknown.`,
 	set.StringVar(&flags.out, "out", "", "write counterexamples to this `folder` (default .local/counterexamples in the project)")
 	set.StringVar(&flags.classes, "classes", string(sample.All), "the responses to try: valid, repair or all")
 	set.StringVar(&flags.props, "props", "", "a JSON `file` of props")
-	set.StringVar(&flags.files, "files", "", "the working `folder` (default: the files of a scenario that runs DOC, else this folder)")
+	set.StringVar(&flags.files, "files", "", "the working `folder` (default: the files of a scenario that runs DOC, else this folder; for a program, else none)")
 	componentDirFlag(cmd, &flags.components)
 	set.BoolVar(&flags.options.NoMerge, "no-merge", false, "follow every path to its end, without merging equal states")
 	set.IntVar(&flags.options.Budget.Transitions, "budget", explore.DefaultTransitions, fmt.Sprintf("give up after trying this many responses; for a program, this many runs, and %d by default", explore.DefaultRuns))

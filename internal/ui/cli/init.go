@@ -36,8 +36,8 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `Make a project of a bare workflow, with scenarios and goldens.
 
 It searches the workflow's paths, and writes a small set of scenarios that take
-every branch and catch every generated mutant. They record what the workflow does
-today, right or wrong, so read them. Nothing is overwritten.
+the branches and catch the mutants it can reach. They record what the workflow does
+today, right or wrong, so read them. Only --redo overwrites.
 
 Given the command that starts a program, it runs that in a copy, with its models,
 commands and user stood in for, and also writes its program file.`,

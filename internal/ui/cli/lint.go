@@ -24,7 +24,7 @@ func (a *app) lintCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lint [PATH...]",
 		Short: "Report every problem in workflows, with its place",
-		Long: `Report every problem in step graphs and executable Markdown, with its place.
+		Long: `Report every problem in step graphs, program files and Markdown, with its place.
 
 Folders are searched; the default is the current one. An error exits 1, and so
 does a warning under --strict.`,

@@ -58,7 +58,7 @@ A PATH keeps only the edits to documents under it. If it is a scenario or a
 	set.BoolVar(&flags.list, "list", false, "print the mutants as diffs, and try none")
 	set.StringVar(&flags.suggest, "suggest", "", "write scenarios that catch the missed mutants to this `folder`")
 	minScoreFlag(cmd, &flags.minScore)
-	set.StringVar(&flags.base, "base", "", "mutate only the lines that differ from this git `revision`")
+	set.StringVar(&flags.base, "base", "", "mutate only the elements and steps changed since this git `revision`")
 	componentDirFlag(cmd, &flags.components)
 	set.BoolVar(&flags.thorough, "thorough", false, "run every test against every mutant, and so list every check that catches it")
 	set.StringVar(&flags.matrix, "matrix", "", "write the evidence matrix to this Markdown `file`")
