@@ -11,7 +11,7 @@ import (
 // a refusal and no typeof hides it, since the code would then take another way than upstream.
 
 // hostNames are the globals of that sort.
-var hostNames = strings.Fields("render renderChildren useContent fetch sleep spawn call resource useScope createChannel createSignal " +
+var hostNames = strings.Fields("env render renderChildren useContent fetch sleep spawn call resource useScope createChannel createSignal " +
 	"each when suspend Sample Elicitation Deno process require Buffer setTimeout setInterval clearTimeout clearInterval queueMicrotask " +
 	"Intl Temporal URL URLSearchParams TextEncoder TextDecoder atob btoa crypto performance navigator AbortController Blob Headers " +
 	"Request Response FormData WeakRef FinalizationRegistry SharedArrayBuffer Atomics WebAssembly DisposableStack")
@@ -32,6 +32,9 @@ func Missing(name string) *Error {
 }
 
 func needsRuntime(what string) *Error {
+	if what == "env" {
+		return &Error{Unsupported: true, Message: "`env` is not supported; use each binding by its own name"}
+	}
 	return &Error{Unsupported: true, Message: "`" + what + "` needs upstream's TypeScript runtime, which rehearse " +
 		"does not have; keep the block to pure JavaScript, or test with a stand-in component"}
 }

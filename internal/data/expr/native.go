@@ -186,7 +186,7 @@ func (w *walk) name(n *Node) sym.Value {
 	case n.Op == "undefined":
 		return undefined
 	case !w.beyondBasics():
-	case w.unbound(n) && n.Op != "env":
+	case w.unbound(n):
 		return w.throw(notDefined(n.Op))
 	default:
 		if v, ok := globalValue(n.Op); ok {

@@ -72,9 +72,6 @@ func notDefined(name string) *Error {
 // explain is [describe], with the messages in which V8 quotes the source.
 func (p *Program) explain(exception *goja.Exception, bound bindings) *Error {
 	e := describe(exception.Value())
-	if p.block && e.Unbound && e.Message == "env is not defined" {
-		return &Error{Unsupported: true, Message: "`env` is not supported in an eval block; use each binding by its own name"}
-	}
 	if name, ok := strings.CutPrefix(e.Message, "Cannot assign to read only property "); ok && p.block {
 		if _, isBound := bound.Lookup(strings.Trim(name, "'"), nil); isBound {
 			e.Message = "Assignment to constant variable."
