@@ -116,6 +116,7 @@ func (m *menus) texts(t *turn) (texts []response, contract *schema.Schema, short
 	texts = lists.Map(values, func(v example) response { return response{reply: providers.Reply{Text: v.json}, invented: v.invented} })
 	if t.schema == "" { // nothing makes the model keep to what it was asked for in words
 		others, contract = append(others, prose.reply.Text), nil
+		texts = append(texts, lists.Map(m.freeTexts(t), say)...)
 	}
 	return append(texts[:2:2], lists.Interleave(lists.Map(others, say), texts[2:])...), contract, shortfall
 }

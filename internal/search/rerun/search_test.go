@@ -243,6 +243,18 @@ func TestOneBrokenRuleDoesNotHideTheOthers(t *testing.T) {
 	}
 }
 
+func TestWordsAreStillTriedWhereJSONIsOnlyGuessed(t *testing.T) {
+	for prompt, rules := range map[string][]string{
+		"Answer PASS or FAIL.":                                {"commands.length === 0", "!command || !said('judge')?.risky"},
+		`Reply {"risk": 1-5}. If there is none, answer PASS.`: {"commands.length === 0"},
+	} {
+		r := searched(t, reader(prompt, func(text string) bool { return text == "PASS" }), explore.Options{}, rules...)
+		if got := r.Verdicts[0].Status; got != explore.Violated {
+			t.Errorf("%s: %s, though PASS deploys", prompt, got)
+		}
+	}
+}
+
 func TestWhatWasNotAllTriedIsUnknown(t *testing.T) {
 	var starts atomic.Int64
 	booleans := make([]string, 11)
