@@ -13,6 +13,7 @@ import (
 	"github.com/rehearse/rehearse/internal/live/journal"
 	"github.com/rehearse/rehearse/internal/live/redact"
 	"github.com/rehearse/rehearse/internal/project/private"
+	"github.com/rehearse/rehearse/internal/workflow/sensitive"
 	"github.com/rehearse/rehearse/trace"
 )
 
@@ -22,7 +23,7 @@ func (s *Store) secrets(declared []string) (secrets []redact.Secret) {
 		name, value, _ := strings.Cut(entry, "=")
 		value = strings.TrimSpace(value)
 		isDeclared := slices.ContainsFunc(declared, func(other string) bool { return strings.EqualFold(name, other) })
-		if value != "" && (isDeclared || redact.Marked(name, value)) {
+		if value != "" && (isDeclared || sensitive.IsSecretVariable(name, value)) {
 			secrets = append(secrets, redact.Secret{Name: name, Value: value})
 		}
 	}
@@ -91,7 +92,7 @@ func (l *loaded) secretsInFiles(h *journal.History) (secrets []redact.Secret) {
 		text := strings.TrimSpace(string(e.Result.Text))
 		secrets = append(secrets, redact.Secret{Name: name, Value: text, Label: strings.TrimSpace(private.Placeholder(name))})
 		for _, m := range assignment.FindAllStringSubmatch(text, -1) {
-			if value := m[2] + m[3] + m[4]; redact.Marked(m[1], value) {
+			if value := m[2] + m[3] + m[4]; sensitive.IsSecretVariable(m[1], value) {
 				secrets = append(secrets, redact.Secret{Name: m[1], Value: value})
 			}
 		}

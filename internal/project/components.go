@@ -52,5 +52,5 @@ func (p *Project) sources(test, foundIn string) workflow.Sources {
 
 // SourcesIn returns the project's sources, with components resolving in some folders.
 func (p *Project) SourcesIn(search []string) workflow.Sources {
-	return workflow.Sources{FS: p.Tree, Search: search, Grants: p.Grants}
+	return workflow.Sources{FS: p.Tree, Search: search, Grants: p.Grants, Secrets: p.Secrets}
 }

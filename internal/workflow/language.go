@@ -35,6 +35,8 @@ type Sources struct {
 	Search []string
 	// Grants are the project file's, by agent.
 	Grants Grants
+	// Secrets names the variables that the project file declares to be secrets.
+	Secrets []string
 	// DefaultFormat, if set, is the format of a root document whose name tells none.
 	DefaultFormat Format
 	// Loosened, if set, weakens one validation.

@@ -123,7 +123,7 @@ func (p *Program) build(ctx context.Context) ([]entry, error) {
 	if err != nil {
 		return nil, missingProgram(first, err)
 	}
-	cmd := &exec.Cmd{Path: file, Args: textsOf(p.Build), Dir: at.work, Env: buildEnvironment(at)}
+	cmd := &exec.Cmd{Path: file, Args: textsOf(p.Build), Dir: at.work, Env: p.buildEnvironment(at)}
 	if output, err := runToEnd(ctx, cmd); err != nil {
 		return nil, source.Errorf(first.Pos, "the build failed: %v%s%s", err, endOf("its output", strings.ReplaceAll(output, at.copy+string(os.PathSeparator), "")), p.sources.withheldHint())
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/lang/program/modelapi"
+	"github.com/rehearse/rehearse/internal/workflow/sensitive"
 )
 
 // guardingVariables keep a run from the real world. A program file cannot change them.
@@ -48,11 +49,12 @@ func (p *Program) environment(at *place, searchPath, origin string, props value.
 	return append(env, guardingVariables(at, searchPath, origin)...)
 }
 
-// buildEnvironment returns the user's variables, without the keys of any model.
-func buildEnvironment(at *place) []string {
+// buildEnvironment returns the user's variables, without secrets and those of model APIs.
+// What a build writes can reach a trace.
+func (p *Program) buildEnvironment(at *place) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name := strings.ToUpper(variableOf(entry))
-		return strings.HasSuffix(name, "_API_KEY") ||
+		name, text, _ := strings.Cut(strings.ToUpper(entry), "=")
+		return sensitive.IsSecretVariable(name, text) || slices.ContainsFunc(p.secrets, func(secret string) bool { return strings.EqualFold(secret, name) }) ||
 			slices.ContainsFunc([]string{"OPENAI_", "ANTHROPIC_", "CLAUDE_", "CODEX_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	})
 	return append(env, "PWD="+at.work, "PATH="+at.bin+string(os.PathListSeparator)+os.Getenv("PATH"))

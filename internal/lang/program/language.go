@@ -23,7 +23,8 @@ type Program struct {
 	*File
 	sources *sources
 	builds  *builds
-	witness Witness // may be nil
+	witness Witness  // may be nil
+	secrets []string // the variables that the project declares as such
 }
 
 func (l *Language) read(fsys fs.FS, name string) (*Program, error) {
@@ -44,6 +45,7 @@ func (l *Language) Load(sources workflow.Sources, name string) (workflow.Workflo
 	if err != nil {
 		return nil, err
 	}
+	p.secrets = sources.Secrets
 	return p, nil
 }
 

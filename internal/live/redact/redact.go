@@ -4,7 +4,6 @@ package redact
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,17 +15,6 @@ type Secret struct {
 	Name, Value string
 	// Label takes its place; by default REDACTED_ and the name.
 	Label string
-}
-
-var (
-	secretName = regexp.MustCompile(`(?i)secret|passw(or)?d|credential|(token|key)s?($|[^a-z])`)
-	setting    = regexp.MustCompile(`(?i)^(.{0,3}|\d{1,5}|true|false|none|null)$`)
-)
-
-// Marked reports whether a variable's name marks it as a secret. A value such as
-// 1 or false is a setting all the same, and would be found everywhere.
-func Marked(name, value string) bool {
-	return secretName.MatchString(name) && !setting.MatchString(value)
 }
 
 // A Redactor knows some secrets, and remembers those that it has replaced.

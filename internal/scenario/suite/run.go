@@ -217,7 +217,8 @@ func (u *Unit) Matches(filter *regexp.Regexp) bool {
 // RunUnit runs one unit. Of the options that choose tests it heeds only Match,
 // among the tests of a document.
 func (s *Suite) RunUnit(ctx context.Context, u *Unit, options Options) *Result {
-	sources := workflow.Sources{FS: options.FS, Search: u.Search, Grants: s.Project.Grants, Loosened: options.Loosened, Contracts: options.Contracts}
+	sources := s.Project.SourcesIn(u.Search)
+	sources.FS, sources.Loosened, sources.Contracts = options.FS, options.Loosened, options.Contracts
 	if sources.FS == nil {
 		sources.FS = s.Project.Tree
 	}

@@ -36,7 +36,7 @@ func (a *app) proveCommand() *cobra.Command {
 The project's documents, scenarios, goldens and declared fixtures are copied to a
 fresh folder under .local/workflow-tests. Lint, tests, sweeps, controls, invariants
 and mutants run there, with no model call. Only a program's build gets your
-environment. The folder keeps report.html, and receipt.json for "rehearse verify".`,
+variables, less secrets. The folder keeps report.html, and receipt.json for "rehearse verify".`,
 		Example: `  rehearse prove
   rehearse prove --base origin/main --summary summary.md
   rehearse prove --shard 2/4`,

@@ -1,5 +1,6 @@
 // Package sensitive knows, by name and by content, the files that are never copied
-// out of a project: into a proof, a scenario, a search or a program's run.
+// out of a project: into a proof, a scenario, a search or a program's run. It knows
+// secret variables too.
 package sensitive
 
 import (
