@@ -78,28 +78,12 @@ var copyOp = &Op{
 		copied, _ := value.Copy(args[0])
 		return copied, nil
 	},
-	Bound: func(p *Path, args []Value) Domain {
-		d := p.Domain(args[0])
-		if d.Types&Other != 0 {
-			d = OfType(JSON | Undefined)
-		}
-		if !d.Data || slices.ContainsFunc(d.shapes, func(s *shape) bool { return negation.MatchString(s.document.schema.JSON()) }) {
-			d.shapes = nil
-		}
-		if d.Has(minusZero) && !d.Has(0.0) {
-			d = d.Join(OneOf(0.0))
-		}
-		if !d.hasOnlyFinite() {
-			d.Types |= Null
-		}
-		d.Data, d.unmet = true, nil
-		return d.Meet(AllBut(minusZero)).Meet(Between(finite).Join(OfType(AnyValue &^ Number)))
-	},
+	Bound: func(p *Path, args []Value) Domain { return p.Domain(args[0]).copied() },
 	Back: func(p *Path, args []Value, result Domain) bool {
 		if p.Types(args[0])&Other != 0 {
 			return true
 		}
-		result.Data, result.shapes, result.unmet = false, nil, nil
+		result.Data, result.shapes, result.unmet, result.item = false, nil, nil, nil
 		if result.Has(0.0) {
 			result = result.Join(OneOf(minusZero))
 		}
@@ -108,6 +92,31 @@ var copyOp = &Op{
 		}
 		return p.Assume(args[0], result)
 	},
+}
+
+// copied returns what the values of a domain may be once they are copied through JSON.
+func (d Domain) copied() Domain {
+	if d.Types&Other != 0 {
+		d = OfType(JSON | Undefined)
+	}
+	if !d.Data || slices.ContainsFunc(d.shapes, func(s *shape) bool { return negation.MatchString(s.document.schema.JSON()) }) {
+		d.shapes = nil
+	}
+	if d.Has(minusZero) && !d.Has(0.0) {
+		d = d.Join(OneOf(0.0))
+	}
+	if !d.hasOnlyFinite() {
+		d.Types |= Null
+	}
+	if d.item != nil {
+		item := d.item.copied()
+		if item.Types&Undefined != 0 { // which a list keeps as null
+			item = item.Without(Undefined).Join(OfType(Null))
+		}
+		d.item = &item
+	}
+	d.Data, d.unmet = true, nil
+	return d.Meet(AllBut(minusZero)).Meet(Between(finite).Join(OfType(AnyValue &^ Number)))
 }
 
 // negation finds the keywords by which a value may stop meeting a schema once its

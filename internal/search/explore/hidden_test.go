@@ -57,3 +57,27 @@ func TestASumInJavaScriptStateIsNotSplitWithoutEnd(t *testing.T) {
 		t.Errorf("%d states, and the invariant is %s (%s)", r.States, r.Verdicts[0].Status, r.Verdicts[0].Reason)
 	}
 }
+
+// mustNotProve fails unless an invariant, which some run breaks, is violated or unknown.
+func mustNotProve(t *testing.T, name string, subject explore.Subject, options explore.Options, invariant string) {
+	t.Helper()
+	if v := search(t, subject, options, invariant).Verdicts[0]; v.Status != explore.Violated && v.Status != explore.Unknown {
+		t.Errorf("%s: the invariant is %s (%s)", name, v.Status, v.Reason)
+	}
+}
+
+func TestTheItemsOfACopiedListAreCopiesToo(t *testing.T) {
+	t.Parallel()
+	const rows = `rows: {type: "array", maxItems: 2, items: {type: "object", properties: {s: {type: "string"}, n: {type: "integer"}}}}`
+	for list, test := range map[string]string{
+		`v.rows.map(x => x.s)`:                        `item === null`,
+		`v.rows.map(x => x.n * 2)`:                    `item === null`,
+		`v.rows.map(x => -0)`:                         `Object.is(item, 0)`,
+		`v.rows.map(x => /a/)`:                        `typeof item === "object" && !Array.isArray(item)`,
+		`v.rows.map(x => v.rows.map(y => y.s))`:       `item[0] === null`,
+		`v.rows.map(x => (x.s ?? "").match(/(a)?b/))`: `item?.[1] === null`,
+	} {
+		root := ask(rows) + `<Each in={` + list + `} let="item">` + act(test) + `</Each>`
+		mustNotProve(t, list, document(t, root), valid, "count('b') === 0")
+	}
+}
