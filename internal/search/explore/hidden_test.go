@@ -81,3 +81,12 @@ func TestTheItemsOfACopiedListAreCopiesToo(t *testing.T) {
 		mustNotProve(t, list, document(t, root), valid, "count('b') === 0")
 	}
 }
+
+func TestAFailingRunStillReturnsItsOwnText(t *testing.T) {
+	t.Parallel()
+	for _, test := range []string{"v.ok", "!v.ok"} {
+		root := `<Prompt agent="c" as="q">Go.</Prompt>` + ask(`ok: {type: "boolean"}`) +
+			`<If condition={` + test + `}>Hold.<Else>Ship.</Else></If><Prompt agent="d" as="z" throwOnError>Go.</Prompt>`
+		mustNotProve(t, test, document(t, root), explore.Options{}, "!returned('main')?.includes('Ship') || reply('c') !== null")
+	}
+}

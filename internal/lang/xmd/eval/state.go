@@ -85,7 +85,9 @@ func (m *machine) Key(key *sym.Key) {
 // keyOutput writes the rendered text, a stretch for each open element. A run that
 // is sure to fail leaves out what it has shown, if nobody will look at that.
 func (m *machine) keyOutput(k keyWriter) {
-	unread := m.input.FailuresOnly && (len(m.printed) > 0 || m.deferred.prompts > 0)
+	// A root that declares no result returns its text, even in a run that then fails.
+	returnsText := !m.input.SketchOutput && m.workflow.root.Returns == nil
+	unread := m.input.FailuresOnly && !returnsText && (len(m.printed) > 0 || m.deferred.prompts > 0)
 	if unread {
 		// Such a run is known by its first error, or by the first that shows a broken document.
 		first := max(0, slices.IndexFunc(m.printed, func(e *failure) bool { return e.Cause == workflow.Broken }))
