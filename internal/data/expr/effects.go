@@ -139,6 +139,8 @@ func (s *surveyor) call(n *ast.CallExpression) {
 func (s *surveyor) callback(e ast.Expression) {
 	if base, name, key := access(e); base != nil && (name == "" || slices.Contains(objectChangers, name)) {
 		s.note(changesData, key, "may call any method on anything")
+	} else if base != nil && slices.Contains(iteratorMakers, name) && s.globalName(base) != "Object" {
+		s.note(keepsState, key, "makes an iterator with "+name)
 	}
 	if !is[*ast.StringLiteral](e) && !is[*ast.TemplateLiteral](e) && !is[*ast.NullLiteral](e) {
 		s.invoke(e)

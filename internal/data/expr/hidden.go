@@ -85,3 +85,23 @@ func mayHide(op *sym.Op) bool {
 	return strings.Contains(op.Name, "match") || strings.Contains(op.Name, "exec") ||
 		strings.Contains(op.Name, "create") || strings.Contains(op.Name, "groupBy")
 }
+
+// isLocked reports whether a known value has an object anywhere in it that is frozen, or the like.
+func (r *Realm) isLocked(v value.Value) (locked bool) {
+	if !r.holds(v) {
+		return false
+	}
+	if twin := r.js.twins[v]; twin != nil {
+		err := r.js.briefly(func() error {
+			locked = r.js.call(hasLock(), twin).ToBoolean()
+			return nil
+		})
+		locked = locked || err != nil
+	}
+	for _, field := range value.ObjectAt(v).All() {
+		locked = locked || r.isLocked(field)
+	}
+	return locked || slices.ContainsFunc(value.ItemsAt(v), r.isLocked)
+}
+
+var hasLock = ownScript(`object => !Object.isExtensible(object)`)

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/dop251/goja/token"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/data/value"
 )
 
 // Terms and keys say what an object holds, but not which object it is. So code that
@@ -95,4 +97,36 @@ func (w *walk) weighIdentity(pc *parcel) {
 // has lost. Its result is then unknown, and unlike any other.
 func (pc *parcel) needsIdentity() bool {
 	return pc.has(comparesObjects) && pc.objects > 1 && pc.copiedObjects
+}
+
+// sharing spells which of the known objects in the arguments are the same one, if the
+// code can tell.
+func (pc *parcel) sharing() string {
+	if !pc.has(comparesObjects) || pc.objects < 2 {
+		return ""
+	}
+	var repeats strings.Builder
+	first, met := map[value.Value]int{}, 0
+	var visit func(v value.Value)
+	visit = func(v value.Value) {
+		if primitive(v) {
+			return
+		}
+		met++
+		if earlier, seen := first[v]; seen {
+			fmt.Fprintf(&repeats, " object %d is %d", met, earlier)
+			return
+		}
+		first[v] = met
+		for _, item := range value.ItemsAt(v) {
+			visit(item)
+		}
+		for _, field := range value.ObjectAt(v).All() {
+			visit(field)
+		}
+	}
+	for _, arg := range pc.args {
+		visit(known(arg))
+	}
+	return repeats.String()
 }

@@ -297,6 +297,9 @@ func (w *walk) captureCalls(pc *parcel, code *Node, uses []*Node, v sym.Value) c
 func (w *walk) weigh(pc *parcel) *parcel {
 	for _, arg := range pc.args {
 		pc.hint(known(arg))
+		if pc.has(readsHidden) && w.realm.stateful && mayShare(arg, w.realm.isLocked) {
+			pc.note(keepsState, "may read an object that has since been frozen")
+		}
 		if _, isRegexp := known(arg).(*value.Regexp); pc.has(changesData) && !isRegexp && !w.within(arg, sym.Primitive) {
 			pc.sharesData = true
 		}
@@ -311,7 +314,7 @@ func (w *walk) weighParts(pc *parcel, v sym.Value) {
 	case ok:
 		contains(x, func(inner value.Value) bool {
 			re, isRegexp := inner.(*value.Regexp)
-			if isRegexp && w.realm.holds(re) && moved(w.realm.js.twins[re]) {
+			if w.realm.hasMoved(inner) {
 				pc.note(keepsState, "uses a regular expression that keeps its place")
 			}
 			f, _ := inner.(*foreign)

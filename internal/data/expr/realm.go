@@ -78,17 +78,31 @@ func (r *Realm) Current(v sym.Value) sym.Value {
 		}
 		return v
 	}
-	// What was worked out from an object may hold that very object.
-	v.Walk(func(unknown sym.Value) bool {
-		for _, part := range unknown.Parts() {
-			if old, ok := part.Known(); ok && !primitive(old) && helperIn(part) == nil && !value.Same(r.js.current(old), old) {
-				what, at := sym.Describe(v)
-				_ = r.Path.Stop(at, "JavaScript changes an object in place that %s may share; build a new object instead", what)
-			}
-		}
-		return true
-	})
+	changed := func(old value.Value) bool { return !value.Same(r.js.current(old), old) || contains(old, r.hasMoved) }
+	if mayShare(v, changed) {
+		what, at := sym.Describe(v)
+		_ = r.Path.Stop(at, "JavaScript changes an object in place that %s may share; build a new object instead", what)
+	}
 	return v
+}
+
+// mayShare reports whether an unknown value is worked out from a known object that passes
+// a test. It may then hold that very object.
+func mayShare(v sym.Value, test func(value.Value) bool) (may bool) {
+	v.Walk(func(unknown sym.Value) bool {
+		may = may || slices.ContainsFunc(unknown.Parts(), func(part sym.Value) bool {
+			object, ok := part.Known()
+			return ok && !primitive(object) && helperIn(part) == nil && test(object)
+		})
+		return !may
+	})
+	return may
+}
+
+// hasMoved reports whether a value is a regular expression that keeps a place.
+func (r *Realm) hasMoved(v value.Value) bool {
+	_, isRegexp := v.(*value.Regexp)
+	return isRegexp && r.holds(v) && moved(r.js.twins[v])
 }
 
 // A Binding is a name that a block declared.

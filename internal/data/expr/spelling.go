@@ -56,6 +56,7 @@ func (pc *parcel) spellTest(p *Program, n *Node, test *packedFunction) (name str
 	if pc.beyondJSON {
 		s.WriteString(beyondJSON)
 	}
+	s.WriteString(pc.sharing())
 	return s.String(), negated
 }
 

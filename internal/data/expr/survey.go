@@ -370,6 +370,8 @@ func (s *surveyor) name(n *ast.Identifier, r role) {
 		s.kept = append(s.kept, effect{at: s.start(n), what: n.Name.String(), target: v})
 	case v == nil && n.Name == "Date" && r == called:
 		s.note(takesChance, n, "")
+	case v == nil && n.Name == "Iterator":
+		s.note(keepsState, n, "may make an iterator")
 	}
 }
 

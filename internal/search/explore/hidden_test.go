@@ -90,3 +90,19 @@ func TestAFailingRunStillReturnsItsOwnText(t *testing.T) {
 		mustNotProve(t, test, document(t, root), explore.Options{}, "!returned('main')?.includes('Ship') || reply('c') !== null")
 	}
 }
+
+func TestWhatATermDoesNotShowIsNeverProvedAway(t *testing.T) {
+	t.Parallel()
+	const twins = `<Let as="x" value={{k: 1}} /><Let as="y" value={{k: 1}} />`
+	for name, root := range map[string]string{
+		"an iterator": ask(`l: {type: "array"}`) + `<Let as="it" value={Iterator.from(v.l)} />` + act(`[...it].length > 0 && !([...it].length > 0)`),
+		"a later freeze": `<Let as="table" value={{k: {}}} />` + ask(sentence) + `<Let as="x" value={table[v.s]} /><Let as="was" value={Object.isFrozen(x)} />` +
+			`<Let as="frozen" value={Object.freeze(table.k)} />` + act(`!was && Object.isFrozen(x)`),
+		"a later match": `<Let as="table" value={{k: /a/g}} />` + ask(sentence) + `<Let as="x" value={table[v.s]} /><Let as="was" value={x.lastIndex === 0} />` +
+			`<Let as="found" value={table.k.test("a")} />` + act(`was && x.lastIndex !== 0`),
+		"one object or two": script(`function same(a, b, s) { for (const c of s) if (a === b) return true; return false; }`) + twins + ask(sentence) +
+			act(`same(x, x, v.s) && !same(x, y, v.s)`),
+	} {
+		mustNotProve(t, name, document(t, root), valid, "count('b') === 0")
+	}
+}
