@@ -16,13 +16,14 @@ import (
 
 // A disk is the files that one run sees.
 type disk struct {
-	// files says which exist, but not what the run has written to them.
-	files   *providers.MemoryFiles
+	// The files say which exist, but not what the run has written to them.
+	*providers.MemoryFiles
 	written []writtenFile // shared between forks, so never changed in place
 	// unknown, unless it is null, is an object with the text of each file that the
 	// run has not written. commanded says that a command has left them so.
 	unknown   sym.Value
 	commanded bool
+	newDirs   []string // the temporary directories made since then; shared like written
 }
 
 type writtenFile struct {
@@ -31,20 +32,38 @@ type writtenFile struct {
 }
 
 func (d disk) clone() disk {
-	d.files = d.files.Clone()
+	d.MemoryFiles = d.Clone()
 	return d
 }
 
 // forget notes that a command has run, or an agent that may edit; either can write any file.
-func (d *disk) forget(now sym.Value) { d.written, d.unknown, d.commanded = nil, now, true }
+func (d *disk) forget(now sym.Value) {
+	d.written, d.unknown, d.commanded, d.newDirs = nil, now, true, nil
+}
+
+// MakeTemp notes that the directory is empty, whatever an earlier one at its path held.
+func (d *disk) MakeTemp(ctx context.Context) (string, error) {
+	dir, err := d.MemoryFiles.MakeTemp(ctx)
+	if d.commanded {
+		d.newDirs = append(slices.Clip(d.newDirs), dir)
+	}
+	return dir, err
+}
+
+// RemoveTemp also drops what is known of the directory.
+func (d *disk) RemoveTemp(ctx context.Context, dir string) error {
+	d.newDirs = lists.Filter(d.newDirs, func(other string) bool { return other != dir })
+	d.written = lists.Filter(d.written, func(f writtenFile) bool { return f.Dir != dir })
+	return d.MemoryFiles.RemoveTemp(ctx, dir)
+}
 
 // hides reports whether the files of a directory are unknown.
 func (d *disk) hides(dir string) bool {
-	return d.commanded || dir == "" && d.unknown.Kind() == sym.InputKind
+	return d.commanded && !slices.Contains(d.newDirs, dir) || dir == "" && d.unknown.Kind() == sym.InputKind
 }
 
 func (d *disk) key(key *sym.Key) {
-	for file := range d.files.Written() {
+	for file := range d.Written() {
 		key.Text(file.Dir)
 		key.Text(file.Path)
 	}
@@ -55,6 +74,10 @@ func (d *disk) key(key *sym.Key) {
 		key.Value(file.text)
 	}
 	key.Value(d.unknown)
+	key.Int(uint64(len(d.newDirs)))
+	for _, dir := range d.newDirs {
+		key.Text(dir)
+	}
 }
 
 // decided stands in for the files where the search has chosen how a call goes.
@@ -77,9 +100,10 @@ func (w world) Read(ctx context.Context, at source.Pos, file providers.File) (sy
 	d, name := &w.run().disk, file.Clean()
 	text, decided := sym.Value{}, true
 	var outcome error
-	if i := slices.IndexFunc(d.written, func(f writtenFile) bool { return f.File == name }); i >= 0 && w.holds(ctx, file) {
+	if i := slices.IndexFunc(d.written, func(f writtenFile) bool { return f.File == name }); i >= 0 {
 		text = d.written[i].text
 	} else if decided = d.hides(file.Dir); decided {
+		w.search.relies.onPlainFiles = true
 		if text = sym.Field(d.unknown, name.Dir+name.Path); w.search.path.Is(text, ^sym.String, at) {
 			outcome, w.step.lacksFile = fs.ErrNotExist, w.step.lacksFile || w.holds(ctx, file)
 		}
@@ -94,7 +118,7 @@ func (w world) Read(ctx context.Context, at source.Pos, file providers.File) (sy
 	return text, err
 }
 
-// holds reports whether a file is still there: its temporary directory may be gone.
+// holds reports whether a file is there, unless a command has taken it away.
 func (w world) holds(ctx context.Context, file providers.File) bool {
 	_, err := w.host.Files.Read(ctx, file)
 	return err == nil
@@ -103,8 +127,12 @@ func (w world) holds(ctx context.Context, file providers.File) bool {
 func (w world) Write(ctx context.Context, at source.Pos, file providers.File, text sym.Value) error {
 	w.at, w.requests = at, append(w.requests, text)
 	err := w.seam.Write(ctx, file, "")
-	if d, name := &w.run().disk, file.Clean(); err == nil {
+	switch d, name := &w.run().disk, file.Clean(); {
+	case err == nil:
 		d.written = append(slices.DeleteFunc(slices.Clone(d.written), func(f writtenFile) bool { return f.File == name }), writtenFile{name, text})
+		w.search.relies.onPlainFiles = w.search.relies.onPlainFiles || d.hides(file.Dir)
+	case d.hides(file.Dir):
+		return w.search.path.Stop(at, "%s can be written only if what is in its way has gone; give it a path of its own", file.Path)
 	}
 	return err
 }

@@ -106,3 +106,16 @@ func TestWhatATermDoesNotShowIsNeverProvedAway(t *testing.T) {
 		mustNotProve(t, name, document(t, root), valid, "count('b') === 0")
 	}
 }
+
+func TestFilesAfterACommand(t *testing.T) {
+	t.Parallel()
+	const list = `<Glob include={["f"]} as="found" />`
+	root := "<TempDir>\n" + command + list + `<Let as="first" value={found.length} /></TempDir><TempDir>` + list + `</TempDir>`
+	mustNotProve(t, "a second directory", document(t, root+act(`first > 0 && !(found.length > 0)`)), valid, "count('b') === 0")
+	if v := search(t, document(t, root+act("true")+act(`found.length > 0`)), valid, "count('b') <= 1").Verdicts[0]; v.Status != explore.Holds {
+		t.Errorf("that a new directory is empty is %s (%s)", v.Status, v.Reason)
+	}
+
+	root = `<File path="out/a">x</File>` + "\n" + command + `<File path="out">x</File><Output>` + act("true") + `</Output>`
+	mustNotProve(t, "a folder that may be gone", document(t, root), valid, "count('b') === 0")
+}

@@ -20,6 +20,8 @@ type host struct {
 	stopAfter    *int
 	defaultAgent string
 	pause        *providers.Halt
+	// defaulted and braked say that some run has asked for the default agent, and whether to stop.
+	defaulted, braked bool
 }
 
 func newHost(subject Subject) *host {
@@ -48,6 +50,7 @@ func (h *host) Open(_ context.Context, config providers.Config) error {
 }
 
 func (h *host) SelectAgent(_ context.Context, selection providers.Selection) (string, error) {
+	h.defaulted = h.defaulted || selection.Name == ""
 	return cmp.Or(selection.Name, h.defaultAgent), nil
 }
 
@@ -78,5 +81,6 @@ func (h *host) Start(ctx context.Context, command providers.Command) (func() err
 }
 
 func (h *host) Stopped(_ context.Context, progress providers.Progress) (bool, error) {
+	h.braked = true
 	return h.stopAfter != nil && progress.Visits >= *h.stopAfter, nil
 }

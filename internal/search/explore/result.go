@@ -3,14 +3,10 @@ package explore
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math/big"
 	"slices"
 
-	"github.com/rehearse/rehearse/internal/base/words"
-	"github.com/rehearse/rehearse/internal/data/value"
-	"github.com/rehearse/rehearse/internal/search/sample"
 	"github.com/rehearse/rehearse/internal/workflow"
 	"github.com/rehearse/rehearse/trace"
 )
@@ -92,19 +88,4 @@ func (s *search) missed() (untaken, unreached []workflow.Point) {
 		}
 	}
 	return untaken, unreached
-}
-
-// assumptions says in words what the search has held fixed.
-func (s *search) assumptions() []string {
-	all := map[sample.Level][]string{
-		sample.Valid:  {"no turn or command crashes, and each response fits the first schema that parses it (--classes valid)"},
-		sample.Repair: {"no turn or command crashes, each answer fits its schema, and each reply fits the first that parses it or is not JSON (--classes repair)"},
-	}[s.options.Classes]
-	for name, v := range s.props.given().All() {
-		all = append(all, fmt.Sprintf("the prop %s is %s", name, words.Excerpt(value.JSON(v), 60)))
-	}
-	if s.options.Authority != nil {
-		all = append(all, "no agent, person or prop names the working directory")
-	}
-	return append(all, "no response is so large that the run passes a limit")
 }

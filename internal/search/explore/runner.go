@@ -53,7 +53,7 @@ func (r *runner) run() *run { return &r.state.runs[r.version] }
 func (r *runner) resume(ctx context.Context, st *state, step *step, responding bool) {
 	r.state, r.step, r.resumed, r.requests = st, step, responding, r.requests[:0]
 	run := r.run()
-	r.host.Files, r.seam.Entries = run.disk.files, r.seam.Entries[:0]
+	r.host.Files, r.seam.Entries = &run.disk, r.seam.Entries[:0]
 	r.outcome = run.machine.Run(ctx)
 	r.search.steps += r.outcome.Steps - run.steps
 	run.steps = r.outcome.Steps

@@ -69,6 +69,7 @@ type pass struct {
 	read    map[string]bool
 	globs   []providers.Glob // made among unknown files
 	listed  bool
+	relies  reliance
 	gaps    []sym.Gap
 	differs bool // some path may tell the two versions apart
 	guessed bool // some path may be one that no run takes

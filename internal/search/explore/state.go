@@ -67,7 +67,7 @@ func (s *search) start() *state {
 	st := &state{}
 	st.past.Contracts = s.watcher.contracts
 	for i, r := range s.runners {
-		st.runs[i] = run{machine: r.start(), disk: disk{files: r.subject.Files.Clone(), unknown: s.files}}
+		st.runs[i] = run{machine: r.start(), disk: disk{MemoryFiles: r.subject.Files.Clone(), unknown: s.files}}
 	}
 	return st
 }

@@ -72,6 +72,7 @@ func (w world) Run(ctx context.Context, at source.Pos, command providers.Command
 }
 
 func (w world) Start(ctx context.Context, at source.Pos, command providers.Command, line commandline.Line) (stop func() error, err error) {
+	w.search.relies.onDaemons = true
 	_, err = w.command(at, line, func() error {
 		stop, err = w.seam.Start(ctx, command)
 		return err
