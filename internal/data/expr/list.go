@@ -188,7 +188,7 @@ func (w *walk) includes(n *Node, list, wanted sym.Value) sym.Value {
 		}
 		return found
 	case w.path != nil && !w.within(wanted, sym.Primitive):
-		return w.path.Fresh("whether a list holds the very same object", sym.Boolean)
+		return w.path.Untracked("whether a list holds the very same object", sym.Boolean)
 	}
 	return w.callMethod(n, sym.OfType(sym.Boolean), list, "includes", []sym.Value{wanted})
 }

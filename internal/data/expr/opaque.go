@@ -181,14 +181,15 @@ func (w *walk) try(op *sym.Op, args []sym.Value) sym.Value {
 
 // arguments returns what a parcel's result is a function of.
 func (w *walk) arguments(pc *parcel) []sym.Value {
-	switch {
-	case pc.has(takesChance):
+	args := slices.Clip(pc.args)
+	if pc.has(takesChance) {
 		w.chance = true
-		return append(slices.Clip(pc.args), w.path.Fresh("the clock or a random number", sym.Number))
-	case pc.needsIdentity():
-		return append(slices.Clip(pc.args), w.path.Fresh("which objects are the very same", sym.Number))
+		args = append(args, w.path.Fresh("the clock or a random number", sym.Number))
 	}
-	return pc.args
+	if pc.needsIdentity() {
+		args = append(args, w.path.Untracked("which objects are the very same", sym.Number))
+	}
+	return args
 }
 
 func (w *walk) runNow(pc *parcel, code *Program) sym.Value {

@@ -151,7 +151,7 @@ func (w *walk) equals(a, b sym.Value) sym.Value {
 	case bKnown && primitive(y), w.within(a, sym.Primitive), w.within(b, sym.Primitive), w.is(a, sym.Primitive), w.is(b, sym.Primitive):
 		return w.path.Equals(a, b)
 	}
-	return w.path.Fresh("whether two objects are the very same", sym.Boolean)
+	return w.path.Untracked("whether two objects are the very same", sym.Boolean)
 }
 
 func (w *walk) looselyEquals(n *Node, a, b sym.Value) sym.Value {

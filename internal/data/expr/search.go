@@ -181,7 +181,7 @@ func (w *walk) failure(pc *parcel, program string) error {
 	})
 	args := pc.args
 	if op.Apply == nil {
-		args = append(slices.Clip(args), w.path.Fresh(op.What, sym.String))
+		args = append(slices.Clip(args), w.path.Untracked(op.What, sym.String))
 	}
 	return &Error{Message: "JavaScript throws", cause: &sym.Error{Message: w.path.Apply(op, args...)}}
 }

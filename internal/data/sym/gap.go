@@ -3,6 +3,7 @@ package sym
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/internal/base/source"
 	"github.com/rehearse/rehearse/internal/data/value"
@@ -53,8 +54,9 @@ func (p *Path) Require(v Value, use string, at source.Pos) (value.Value, error) 
 
 // Name is [Path.Require] for the name of an agent or a session, to which nothing
 // is done but to pass it on. While two versions are compared, an unknown name
-// gets a stand-in that equals only itself.
-func (p *Path) Name(v Value, use string, at source.Pos) (string, error) {
+// gets a stand-in that equals only itself, unless it is one of the special names
+// for which the run does more than that.
+func (p *Path) Name(v Value, use string, at source.Pos, special []string) (string, error) {
 	if v.IsKnown() {
 		return value.String(v.known), nil
 	}
@@ -63,9 +65,21 @@ func (p *Path) Name(v Value, use string, at source.Pos) (string, error) {
 	}
 	gap := gapAt(v, use, at)
 	if gap.Naming = true; p.Comparing && gap.Props != nil {
-		return fmt.Sprintf("\x00%x", v.term.id()), nil
+		for _, name := range special {
+			if p.Decide(p.Equals(v, Of(name)), at) {
+				return name, nil
+			}
+		}
+		return fmt.Sprintf("%s%x", standIn, v.term.id()), nil
 	}
 	return "", p.fail(gap)
+}
+
+const standIn = "\x00"
+
+// IsStandIn reports whether [Path.Name] has made a name up, so that it may equal any other.
+func (p *Path) IsStandIn(name string) bool {
+	return p != nil && p.Comparing && strings.HasPrefix(name, standIn)
 }
 
 // pick decides on one of a term's values, if they are few.

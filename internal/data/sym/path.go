@@ -30,6 +30,7 @@ type Path struct {
 	schemas map[string]*shape
 
 	step, fresh int
+	second      bool // of the two versions is running
 	tape        *Tape
 	stop        error
 	reason      Fact // how the facts that are now being added came about
@@ -55,11 +56,13 @@ func NewPath() *Path {
 
 // Begin starts the stretch of a run that follows its step'th response. The tape
 // supplies the choices.
-func (p *Path) Begin(step int, tape *Tape) { p.step, p.fresh, p.tape, p.stop = step, 0, tape, nil }
+func (p *Path) Begin(step int, tape *Tape) {
+	p.step, p.fresh, p.second, p.tape, p.stop = step, 0, false, tape, nil
+}
 
 // Again starts the same stretch for a second version of the workflow, whose clock
 // and random numbers are then those of the first.
-func (p *Path) Again() { p.fresh = 0 }
+func (p *Path) Again() { p.fresh, p.second = 0, true }
 
 type inputName struct {
 	step       int
@@ -92,6 +95,15 @@ func (p *Path) Global(input Input) Value {
 func (p *Path) Fresh(what string, types Types) Value {
 	p.fresh++
 	return p.Unknown(Input{Name: "#" + strconv.Itoa(p.fresh), What: what, Source: Chance, Types: types})
+}
+
+// Untracked is [Path.Fresh] for what follows from a state that no term shows, such as
+// which objects are the same one. Two versions need not agree on it.
+func (p *Path) Untracked(what string, types Types) Value {
+	if p.second {
+		what += " in the edited version"
+	}
+	return p.Fresh(what, types)
 }
 
 // Drawn returns how many fresh inputs the present stretch has asked for.

@@ -103,6 +103,7 @@ func (t *term) indexed() *index {
 	for _, input := range x.inputs {
 		d.int(uint64(input.Step))
 		d.text(input.Name)
+		d.text(input.What) // two versions may each draw something else first
 	}
 	x.id = d.sum()
 	if t.kind == InputKind || t.kind == FieldKind && len(x.inputs) == 1 {

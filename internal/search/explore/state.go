@@ -107,7 +107,7 @@ func (s *search) advance(ctx context.Context, st *state, n int, tape *sym.Tape) 
 func (s *search) mayDiffer(a, b *runner) (may bool) {
 	ours, theirs := a.said(), b.said()
 	alike := a.halted == b.halted && len(ours) == len(theirs) && slices.EqualFunc(a.seam.Entries, b.seam.Entries, sameEntry) &&
-		(a.halted || a.outcome.Status == b.outcome.Status && a.outcome.HasResult == b.outcome.HasResult)
+		(a.halted || endAlike(&a.outcome, &b.outcome))
 	if alike && slices.EqualFunc(ours, theirs, sym.Identical) {
 		return false
 	}
@@ -123,6 +123,11 @@ func (s *search) mayDiffer(a, b *runner) (may bool) {
 		return !may || s.watcher.suspected != nil
 	})
 	return may || !tried
+}
+
+// endAlike leaves the texts aside. A printed error fails a run even where it is not rendered.
+func endAlike(a, b *workflow.Outcome) bool {
+	return a.Status == b.Status && a.HasResult == b.HasResult && (len(a.Printed) > 0) == (len(b.Printed) > 0)
 }
 
 func sameEntry(a, b trace.Entry) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/data/sym"
 	"github.com/rehearse/rehearse/providers"
@@ -60,6 +61,20 @@ func (m *machine) nearestAgent() string {
 		return outer.text
 	}
 	return ""
+}
+
+// editors returns, sorted, the names that may stand for an agent which edits files.
+func (m *machine) editors() (names []string) {
+	for name, access := range m.workflow.Grants() {
+		if access == providers.EditAccess {
+			names = append(names, name)
+		}
+	}
+	if names != nil {
+		names = append(names, "") // which selects a default
+	}
+	slices.Sort(names)
+	return names
 }
 
 func stepAgent(m *machine, f *frame) *failure {

@@ -154,7 +154,11 @@ func (m *machine) name(f *frame, attribute string) (string, bool) {
 	if known, ok := v.KnownText(); ok {
 		return known, true
 	}
-	name, _ := m.path.Name(*v, use(f.node, attribute), f.node.pos) // an error stops the path
+	var special []string
+	if attribute != "session" && f.kind.role != sessionRole {
+		special = m.editors()
+	}
+	name, _ := m.path.Name(*v, use(f.node, attribute), f.node.pos, special) // an error stops the path
 	return name, true
 }
 

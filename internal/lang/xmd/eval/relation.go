@@ -28,7 +28,7 @@ func equal(m *machine, actual, expected sym.Value) (bool, error) {
 	case aKnown && bKnown:
 		return m.realm.Equal(a, b), nil
 	case m.bothMayBeObjects(actual, expected) && (m.realm.MayHide(actual) || m.realm.MayHide(expected)):
-		return m.path.Decide(m.path.Fresh("whether two objects differ in more than their items and fields", sym.Boolean), m.top().node.pos), nil
+		return m.path.Decide(m.path.Untracked("whether two objects differ in more than their items and fields", sym.Boolean), m.top().node.pos), nil
 	}
 	return m.equalBy(deepEqualOp, m.realm.Current(actual), m.realm.Current(expected)), nil
 }
@@ -38,7 +38,7 @@ func same(m *machine, actual, expected sym.Value) (bool, error) {
 	case !m.bothMayBeObjects(actual, expected):
 		return m.equalBy(sameOp, actual, expected), nil
 	case m.path != nil: // the search does not follow the identity of objects
-		return m.path.Decide(m.path.Fresh("whether two objects are the same one", sym.Boolean), m.top().node.pos), nil
+		return m.path.Decide(m.path.Untracked("whether two objects are the same one", sym.Boolean), m.top().node.pos), nil
 	}
 	a, _ := actual.Known()
 	b, _ := expected.Known()

@@ -57,6 +57,9 @@ func (m *machine) checkSession(prompt *frame) error {
 		return nil
 	}
 	if owner := cmp.Or(session.text, m.input.Config.DefaultAgent); owner != prompt.text {
+		if m.path.IsStandIn(owner) || m.path.IsStandIn(prompt.text) {
+			return m.path.Stop(prompt.node.pos, "whether this prompt goes to the agent of its <Session> depends on a prop; name the agent in one place")
+		}
 		return fmt.Errorf(`agent "%s" does not match session "%s" (agent "%s")`, prompt.text, session.session.Name, owner)
 	}
 	return nil
