@@ -79,12 +79,13 @@ func (pc *parcel) missesNames(arg sym.Value) (may bool) {
 	return may
 }
 
-// mayHide reports whether an operation's code, which its name spells, may make a match
-// or an object with no prototype.
+// mayHide reports whether an operation's code, which its name spells, may make a match,
+// an object with no prototype or a locked one.
 func mayHide(op *sym.Op) bool {
-	return strings.Contains(op.Name, "match") || strings.Contains(op.Name, "exec") ||
-		strings.Contains(op.Name, "create") || strings.Contains(op.Name, "groupBy")
+	return slices.ContainsFunc(hiders, func(name string) bool { return strings.Contains(op.Name, name) })
 }
+
+var hiders = strings.Fields("match exec create groupBy freeze seal preventExtensions")
 
 // isLocked reports whether a known value has an object anywhere in it that is frozen, or the like.
 func (r *Realm) isLocked(v value.Value) (locked bool) {

@@ -11,18 +11,43 @@ import (
 )
 
 // Clone returns a value that shares no known array or object with v.
-func Clone(v Value) Value {
+func Clone(v Value) Value { return cloneWith(v, func(unknown Value) Value { return unknown }) }
+
+// Flatten is [Clone] for data of which some unknown parts may be more than their items and
+// fields, as a match is. What is known of such a part says nothing of its clone.
+func (p *Path) Flatten(v Value, isMore func(Value) bool) Value {
+	return cloneWith(v, func(unknown Value) Value {
+		if p.Types(unknown).Within(Primitive) || !isMore(unknown) {
+			return unknown
+		}
+		return p.Apply(cloneOp, unknown)
+	})
+}
+
+var cloneOp = &Op{
+	Name: "clone", Result: AnyValue,
+	Apply: func(args []value.Value) (value.Value, error) { return value.Clone(args[0]), nil },
+	Bound: func(p *Path, args []Value) Domain {
+		if d := p.Domain(args[0]); d.Types&Other == 0 {
+			return d
+		}
+		return OfType(AnyValue)
+	},
+}
+
+func cloneWith(v Value, rest func(Value) Value) Value {
+	clone := func(part Value) Value { return cloneWith(part, rest) }
 	switch keys, parts := v.keysAndParts(); {
 	case v.Kind() == ListKind:
-		return List(lists.Map(parts, Clone)...)
+		return List(lists.Map(parts, clone)...)
 	case v.Kind() == RecordKind && len(keys) == len(parts):
-		return Record(keys, lists.Map(parts, Clone))
+		return Record(keys, lists.Map(parts, clone))
 	case v.Kind() == RecordKind:
-		return Overlay(parts[len(keys)], keys, lists.Map(parts[:len(keys)], Clone))
+		return Overlay(rest(parts[len(keys)]), keys, lists.Map(parts[:len(keys)], clone))
 	case v.Kind() == PlainKind:
 		return v.With(value.Clone(v.known))
 	}
-	return v
+	return rest(v)
 }
 
 func (v Value) keysAndParts() ([]string, []Value) {

@@ -119,3 +119,17 @@ func TestFilesAfterACommand(t *testing.T) {
 	root = `<File path="out/a">x</File>` + "\n" + command + `<File path="out">x</File><Output>` + act("true") + `</Output>`
 	mustNotProve(t, "a folder that may be gone", document(t, root), valid, "count('b') === 0")
 }
+
+func TestACopyLosesWhatOnlyJavaScriptSees(t *testing.T) {
+	t.Parallel()
+	match, frozen := ask(sentence)+`<Let as="m" value={v.s.match(/x/)} />`, ask(sentence)+`<Let as="m" value={Object.freeze({s: v.s})} />`
+	const answer = `<Answers><Answer value={m} /><Elicit schema={{}} as="copy">Which?</Elicit></Answers>`
+	find := "---\nreturns: {type: array}\n---\n" + match + `<Return value={[m, m.index === 0]} />`
+	for name, root := range map[string]string{
+		"an answer":       match + answer + act(`m.index === 0 && copy.index !== 0`),
+		"a frozen answer": frozen + answer + act(`Object.isFrozen(m) && !Object.isFrozen(copy)`),
+		"a result":        `<Find as="got" /><Let as="m" value={got[0]} />` + act(`got[1] && m.index !== 0`),
+	} {
+		mustNotProve(t, name, document(t, root, "Find", find), valid, "count('b') === 0")
+	}
+}

@@ -154,7 +154,7 @@ func stepElicit(m *machine, f *frame) *failure {
 			continue
 		}
 		if at := slices.IndexFunc(region.answers, func(a answer) bool { return m.matches(f.node, a, region.place.scope) }); at >= 0 {
-			return m.acceptAnswer(f, sym.Clone(region.answers[at].value), nil)
+			return m.acceptAnswer(f, m.path.Flatten(region.answers[at].value, m.realm.MayHide), nil)
 		}
 		if !region.flag {
 			return m.fail(m.unanswered(f.node, m.request, region.answers))

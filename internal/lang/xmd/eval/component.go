@@ -224,7 +224,7 @@ func (m *machine) checkResult(n *node, owner *frame, result sym.Value) (sym.Valu
 	if wrong != nil {
 		return result, n.invalid("Return validation failed for <"+owner.node.name+" />:", wrong)
 	}
-	return sym.Clone(v), nil
+	return m.path.Flatten(v, m.realm.MayHide), nil
 }
 
 // stepContent expands the children that a component was given. They see the
