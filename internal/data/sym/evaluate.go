@@ -109,6 +109,9 @@ func (e *evaluation) combine(t *term, parts []value.Value) (value.Value, error) 
 	case ConcatKind:
 		var b strings.Builder
 		for _, piece := range parts {
+			if e.path != nil && mayEndAPair(Of(piece)) { // a proof rests on this
+				return nil, ErrCannotTell
+			}
 			b.WriteString(value.String(piece))
 		}
 		return b.String(), nil

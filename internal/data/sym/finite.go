@@ -229,6 +229,7 @@ func (p *Path) settle(v Value, done map[*term]Value) Value {
 // stays as it is unless it can now be applied, since facts may be about it.
 func (p *Path) rebuild(v Value, parts []Value) Value {
 	switch t := v.term; {
+	case t.kind == ConcatKind && slices.ContainsFunc(parts, mayEndAPair):
 	case t.kind == ConcatKind:
 		return Concat(parts...)
 	case t.kind == ListKind:

@@ -211,3 +211,11 @@ func runs(pieces []Value) []Value {
 	}
 	return append(all, Of(run))
 }
+
+// mayEndAPair reports whether a text is known to start with the second half of a surrogate
+// pair. JavaScript joins that to a first half and rendering does not, and a term does not
+// say which of the two has made it.
+func mayEndAPair(text Value) bool {
+	known, _ := text.KnownText()
+	return strings.HasPrefix(known, "\xed") && known >= "\xed\xb0"
+}

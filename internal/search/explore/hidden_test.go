@@ -133,3 +133,10 @@ func TestACopyLosesWhatOnlyJavaScriptSees(t *testing.T) {
 		mustNotProve(t, name, document(t, root, "Find", find), valid, "count('b') === 0")
 	}
 }
+
+func TestTwoHalvesMakeACharacter(t *testing.T) {
+	t.Parallel()
+	for _, test := range []string{`v.e[0] + v.e[1] === "😀"`, `({"😀": true})[v.e[0] + v.e[1]]`} {
+		mustNotProve(t, test, document(t, ask(`e: {enum: ["😀", "ab"]}`)+act(test)), valid, "count('b') === 0")
+	}
+}
