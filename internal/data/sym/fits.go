@@ -29,6 +29,15 @@ func (p *Path) Fits(s *schema.Schema, v Value, at source.Pos) bool {
 // Meeting returns a domain with every value that meets a schema.
 func (p *Path) Meeting(s *schema.Schema) Domain { return p.shapeOf(s).values() }
 
+// Completed returns a domain with every value that [schema.Schema.Complete] gives without
+// an issue. Those need not meet the schema.
+func (p *Path) Completed(s *schema.Schema) Domain {
+	if s.HasDefaults() && checksBeforeFilling(s.Value()) {
+		return OfType(p.Meeting(s).Types)
+	}
+	return p.Meeting(s)
+}
+
 // FieldOf returns what JSON that meets a schema can have at a path of fields.
 func FieldOf(s *schema.Schema, fields []string) Domain {
 	d := newDocument(s).shape(s.Value()).values().Only(JSON)
@@ -125,7 +134,7 @@ func (p *Path) fill(node value.Value, v Value, at source.Pos) (Value, bool) {
 		return v, true
 	}
 	keys, values, ok := v.Fields()
-	if !ok || mayFill(value.ObjectAt(node).Without("properties")) {
+	if !ok || mayFill(value.ObjectAt(node).Without("properties")) || checksApart(node) {
 		return v, false
 	}
 	keys, values = slices.Clone(keys), slices.Clone(values)
@@ -153,4 +162,29 @@ func (p *Path) fill(node value.Value, v Value, at source.Pos) (Value, bool) {
 func mayFill(node value.Value) bool {
 	below := value.JSON(value.ObjectAt(node).Without("default"))
 	return strings.Contains(below, `"default"`) || strings.Contains(below, `"$ref"`)
+}
+
+// checksBeforeFilling reports whether some part of a schema may check a value in which a
+// default is filled in later.
+func checksBeforeFilling(node value.Value) bool {
+	if !mayFill(node) && TypeOf(node) != Array {
+		return false
+	}
+	for _, inner := range value.ObjectAt(node).All() {
+		if checksBeforeFilling(inner) {
+			return true
+		}
+	}
+	return checksApart(node) || slices.ContainsFunc(value.ItemsAt(node), checksBeforeFilling)
+}
+
+// checksApart reports whether a node has a keyword that looks at the fields or the items
+// of a value, besides the one that describes them.
+func checksApart(node value.Value) bool {
+	has := func(keyword string) bool {
+		_, ok := value.ObjectAt(node).Get(keyword)
+		return ok
+	}
+	others := strings.Fields("allOf anyOf oneOf not if enum const dependencies patternProperties contains uniqueItems")
+	return slices.ContainsFunc(others, has) || has("$ref") && (has("properties") || has("items"))
 }

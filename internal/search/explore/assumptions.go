@@ -35,5 +35,5 @@ func (s *search) assumptions() []string {
 	add(s.relies.onPlainFiles, "no command or agent leaves a path unreadable or unwritable, as by making a folder there")
 	// Only a graph has a brake, and it rewrites that path wherever a prompt quotes it.
 	add(s.options.Authority != nil || h.braked, "no agent, person or prop names the working directory")
-	return append(all, "no response makes the run pass a limit, by its size or by holding U+E000")
+	return append(all, "no response makes the run pass a limit on size, depth, time or the character U+E000")
 }

@@ -140,3 +140,12 @@ func TestTwoHalvesMakeACharacter(t *testing.T) {
 		mustNotProve(t, test, document(t, ask(`e: {enum: ["😀", "ab"]}`)+act(test)), valid, "count('b') === 0")
 	}
 }
+
+// Ajv checks allOf, oneOf and the like before it fills in the defaults beside them.
+func TestADefaultMayBreakWhatWasCheckedBeforeIt(t *testing.T) {
+	t.Parallel()
+	const props = "---\nprops: {type: object, properties: {s: {}, k: {type: integer, default: 3}}, allOf: [{properties: {k: {type: integer, maximum: 1}}}]}\n---\n"
+	body := props + act(`props.k === 3`)
+	mustNotProve(t, "the root", document(t, body), valid, "count('b') === 0")
+	mustNotProve(t, "a component", document(t, ask(sentence)+`<Kid s={v.s} />`, "Kid", body), valid, "count('b') === 0")
+}

@@ -58,7 +58,7 @@ func (p *props) begin(path *sym.Path) {
 	}
 	rest := path.Global(sym.Input{Name: propsInput, What: "the props", Source: sym.Prop, Types: sym.Object})
 	p.usually = sym.Assign(func(*sym.Input) (value.Value, bool) { return completed, true })
-	path.Assume(rest, path.Meeting(p.contract))
+	path.Assume(rest, path.Completed(p.contract))
 	for name, property := range properties.All() {
 		if _, hasDefault := value.ObjectAt(property).Get("default"); hasDefault && !value.Inherited(name) {
 			path.Assume(sym.Field(rest, name), sym.OfType(sym.JSON))
