@@ -11,18 +11,43 @@ import (
 )
 
 // Clone returns a value that shares no known array or object with v.
-func Clone(v Value) Value {
+func Clone(v Value) Value { return cloneWith(v, func(unknown Value) Value { return unknown }) }
+
+// Flatten is [Clone] for data of which some unknown parts may be more than their items and
+// fields, as a match is. What is known of such a part says nothing of its clone.
+func (p *Path) Flatten(v Value, isMore func(Value) bool) Value {
+	return cloneWith(v, func(unknown Value) Value {
+		if p.Types(unknown).Within(Primitive) || !isMore(unknown) {
+			return unknown
+		}
+		return p.Apply(cloneOp, unknown)
+	})
+}
+
+var cloneOp = &Op{
+	Name: "clone", Result: AnyValue,
+	Apply: func(args []value.Value) (value.Value, error) { return value.Clone(args[0]), nil },
+	Bound: func(p *Path, args []Value) Domain {
+		if d := p.Domain(args[0]); d.Types&Other == 0 {
+			return d
+		}
+		return OfType(AnyValue)
+	},
+}
+
+func cloneWith(v Value, rest func(Value) Value) Value {
+	clone := func(part Value) Value { return cloneWith(part, rest) }
 	switch keys, parts := v.keysAndParts(); {
 	case v.Kind() == ListKind:
-		return List(lists.Map(parts, Clone)...)
+		return List(lists.Map(parts, clone)...)
 	case v.Kind() == RecordKind && len(keys) == len(parts):
-		return Record(keys, lists.Map(parts, Clone))
+		return Record(keys, lists.Map(parts, clone))
 	case v.Kind() == RecordKind:
-		return Overlay(parts[len(keys)], keys, lists.Map(parts[:len(keys)], Clone))
+		return Overlay(rest(parts[len(keys)]), keys, lists.Map(parts[:len(keys)], clone))
 	case v.Kind() == PlainKind:
 		return v.With(value.Clone(v.known))
 	}
-	return v
+	return rest(v)
 }
 
 func (v Value) keysAndParts() ([]string, []Value) {
@@ -78,28 +103,12 @@ var copyOp = &Op{
 		copied, _ := value.Copy(args[0])
 		return copied, nil
 	},
-	Bound: func(p *Path, args []Value) Domain {
-		d := p.Domain(args[0])
-		if d.Types&Other != 0 {
-			d = OfType(JSON | Undefined)
-		}
-		if !d.Data || slices.ContainsFunc(d.shapes, func(s *shape) bool { return negation.MatchString(s.document.schema.JSON()) }) {
-			d.shapes = nil
-		}
-		if d.Has(minusZero) && !d.Has(0.0) {
-			d = d.Join(OneOf(0.0))
-		}
-		if !d.hasOnlyFinite() {
-			d.Types |= Null
-		}
-		d.Data, d.unmet = true, nil
-		return d.Meet(AllBut(minusZero)).Meet(Between(finite).Join(OfType(AnyValue &^ Number)))
-	},
+	Bound: func(p *Path, args []Value) Domain { return p.Domain(args[0]).copied() },
 	Back: func(p *Path, args []Value, result Domain) bool {
 		if p.Types(args[0])&Other != 0 {
 			return true
 		}
-		result.Data, result.shapes, result.unmet = false, nil, nil
+		result.Data, result.shapes, result.unmet, result.item = false, nil, nil, nil
 		if result.Has(0.0) {
 			result = result.Join(OneOf(minusZero))
 		}
@@ -108,6 +117,31 @@ var copyOp = &Op{
 		}
 		return p.Assume(args[0], result)
 	},
+}
+
+// copied returns what the values of a domain may be once they are copied through JSON.
+func (d Domain) copied() Domain {
+	if d.Types&Other != 0 {
+		d = OfType(JSON | Undefined)
+	}
+	if !d.Data || slices.ContainsFunc(d.shapes, func(s *shape) bool { return negation.MatchString(s.document.schema.JSON()) }) {
+		d.shapes = nil
+	}
+	if d.Has(minusZero) && !d.Has(0.0) {
+		d = d.Join(OneOf(0.0))
+	}
+	if !d.hasOnlyFinite() {
+		d.Types |= Null
+	}
+	if d.item != nil {
+		item := d.item.copied()
+		if item.Types&Undefined != 0 { // which a list keeps as null
+			item = item.Without(Undefined).Join(OfType(Null))
+		}
+		d.item = &item
+	}
+	d.Data, d.unmet = true, nil
+	return d.Meet(AllBut(minusZero)).Meet(Between(finite).Join(OfType(AnyValue &^ Number)))
 }
 
 // negation finds the keywords by which a value may stop meeting a schema once its
