@@ -110,7 +110,8 @@ const crashed = 137
 
 func (r *run) result(c *startedCommand) (relay.Result, error) {
 	if slices.Contains(agentCommands, c.Args[0]) {
-		out := r.standIn.Run(context.Background(), modelapi.Command{Name: c.Args[0], Args: c.Args[1:], Stdin: c.input.String(), ReadFile: c.readFile})
+		read := func(name string) ([]byte, error) { return r.readFile(c.Dir, name) }
+		out := r.standIn.Run(context.Background(), modelapi.Command{Name: c.Args[0], Args: c.Args[1:], Stdin: c.input.String(), ReadFile: read})
 		return relay.Result{Stdout: out.Stdout, Stderr: out.Stderr, ExitCode: out.ExitCode, Files: out.Files}, nil
 	}
 	command := providers.Command{Args: lists.Map(c.Args, r.portable), Stdin: r.portable(c.input.String())}
@@ -134,14 +135,16 @@ func (r *run) result(c *startedCommand) (relay.Result, error) {
 	return result, nil
 }
 
-func (c *startedCommand) readFile(name string) ([]byte, error) {
+// readFile reads one as a command would that runs in dir.
+func (r *run) readFile(dir, name string) ([]byte, error) {
 	if !filepath.IsAbs(name) {
-		name = filepath.Join(c.Dir, name)
+		name = filepath.Join(dir, name)
 	}
 	// What /dev/fd and /proc/self name here is not what the command would see.
 	if strings.HasPrefix(name, "/dev/") && !strings.HasPrefix(name, "/dev/shm/") || strings.HasPrefix(name, "/proc/") {
 		return nil, errors.New("only a regular file can be read in place of a command")
 	}
+	name = r.at.outside(name)
 	if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > providers.MaxText) {
 		return nil, fmt.Errorf("not a regular file of at most %d MiB", providers.MaxText>>20)
 	}

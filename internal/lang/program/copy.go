@@ -15,6 +15,7 @@ import (
 type place struct {
 	root                  string
 	copy, home, temp, bin string
+	slashTmp              string // what the program sees as /tmp
 	// work is the program file's folder in the copy, and dir its name in the project.
 	work, dir string
 	written   map[string]bool // the files of the copy
@@ -31,7 +32,7 @@ func newPlace(programFile string) (*place, error) {
 	}
 	root = realPath(root)
 	p := &place{root: root, dir: path.Dir(programFile), written: map[string]bool{}}
-	for name, field := range map[string]*string{"project": &p.copy, "home": &p.home, "tmp": &p.temp, "bin": &p.bin} {
+	for name, field := range map[string]*string{"project": &p.copy, "home": &p.home, "tmp": &p.temp, "bin": &p.bin, "slash-tmp": &p.slashTmp} {
 		*field = filepath.Join(root, name)
 		err = errors.Join(err, os.Mkdir(*field, 0o700))
 	}

@@ -35,6 +35,7 @@ type run struct {
 	input   *workflow.Input
 	outcome workflow.Outcome
 
+	at         *place
 	box        *confine.Box
 	standIn    *modelapi.StandIn
 	requests   requests
@@ -95,6 +96,7 @@ func (r *run) execute(ctx context.Context, at *place, props value.Value) *workfl
 	if r.box, err = confine.Open(); err != nil {
 		return r.stopped(ctx, err)
 	}
+	r.at = at
 	r.requests.inbox, r.requests.over = r.box.Inbox, make(chan struct{})
 	r.standIn, r.conversations = modelapi.New(r), map[string]*conversation{}
 	r.streams = []*stream{{Output: r.box.Stdout}, {Output: r.box.Stderr}, {Output: r.box.Terminal}}
@@ -122,10 +124,12 @@ func (r *run) start(at *place, props value.Value) error {
 	}
 	args := lists.Map(r.Command, func(w Word) string { return fill(w.Text, props) })
 	args[0] = tools.program // Python finds its packages from that
-	return r.box.Start(confine.Spec{
+	spec := confine.Spec{
 		Path: tools.program, Args: args, Dir: at.work, Env: r.environment(at, tools.path, "http://"+address, props),
-		Writable: []string{at.copy, at.temp, at.home}, Commands: tools.policy,
-	})
+		Writable: []string{at.copy, at.temp, at.home}, Tmp: at.slashTmp, Commands: tools.policy,
+	}
+	spec.Needed = r.neededPaths(&spec)
+	return r.box.Start(spec)
 }
 
 // follow responds to the program each time that it has settled, until it ends.

@@ -188,12 +188,30 @@ func TestAProgramWritesOnlyInItsCopy(t *testing.T) {
 		want(t, "here\nthere\nstays\n")
 }
 
+// Scripts keep a reply in /tmp/NAME and look at it later. If that write failed, every such look would miss.
+func TestARunHasATmpOfItsOwn(t *testing.T) {
+	needGuard(t, "network") // which brings mounts of its own
+	stale := testkit.Must(os.CreateTemp("/tmp", "rehearse-test-"))(t)
+	t.Cleanup(func() { testkit.Check(t, os.Remove(stale.Name())) })
+	testkit.Must(stale.WriteString("stale"))(t)
+	testkit.Check(t, stale.Close())
+	script := strings.ReplaceAll(`[[ -e FILE || -e FILE.d ]] && echo left over
+		echo '{"type":"string"}' > FILE; mkdir FILE.d
+		codex exec --output-schema FILE -o FILE.d/reply go >/dev/null; echo "$(<FILE.d/reply)" "$(<lib/x)"`, "FILE", stale.Name())
+	for range 2 {
+		runScript(t, "agents: {a: {}}\nallow: [mkdir]\nlinks: [lib]", script, "lib/x", "linked").want(t, "from a linked\n", "go")
+	}
+	if got := testkit.Must(os.ReadFile(stale.Name()))(t); string(got) != "stale" || exists(stale.Name()+".d") {
+		t.Errorf("the run wrote to the real /tmp: %q", got)
+	}
+}
+
 func TestACommandIsRefusedByItsPathToo(t *testing.T) {
 	needGuard(t, "commands by path")
 	outside := t.TempDir()
 	testkit.Check(t, writeScript(outside, "deploy", "#!/bin/sh\necho started"))
 	for _, command := range []string{outside + "/deploy", "src/claude"} {
-		r := runScript(t, "", command+"; exit 0", "src/claude", "#!/bin/sh\necho started")
+		r := runScript(t, "env: {OUT: "+outside+"}", command+"; exit 0", "src/claude", "#!/bin/sh\necho started")
 		if r.Failure == nil || r.Output != "" || !strings.Contains(r.Failure.Message, command+", and was refused") {
 			t.Errorf("%s: got %v and %q", command, r.Failure, r.Output)
 		}

@@ -14,6 +14,9 @@ import (
 	"time"
 )
 
+// Tmp is the temporary folder that programs know by name.
+const Tmp = "/tmp"
+
 // A Spec is a program to start, and what it may do.
 type Spec struct {
 	Path string // absolute
@@ -22,6 +25,10 @@ type Spec struct {
 	Dir  string
 	// Writable lists the folders in which it may write.
 	Writable []string
+	// Tmp is a folder that takes the place of [Tmp] where the program has mounts of its
+	// own. Needed lists the paths that this must not hide, those of Writable among them.
+	Tmp      string
+	Needed   []string
 	Commands Commands
 }
 

@@ -154,7 +154,9 @@ func (k *keeping) start(spec *Spec) (program int, err error) {
 	guards.Processes = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil && threadsShow()
 	writable := spec.Writable
 	if k.namespaces {
-		writable, guards.Writes = mountReadOnly(writable)
+		if writable, guards.Writes, err = mountReadOnly(spec); err != nil {
+			return 0, err
+		}
 		if err := dropCapabilities(); err != nil {
 			return 0, err
 		}

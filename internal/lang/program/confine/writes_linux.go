@@ -14,14 +14,24 @@ const sharedMemory = "/dev/shm"
 
 // mountReadOnly makes every mount of this thread's namespace read-only, but for some
 // folders. Unlike Landlock, that also keeps a file's mode and times from being changed.
-// It returns the folders, with the run's own shared memory if it could be given some.
-func mountReadOnly(writable []string) (all []string, held bool) {
-	err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "")
+// It returns the folders, with the run's own /tmp and shared memory if it could be given them.
+func mountReadOnly(spec *Spec) (writable []string, held bool, err error) {
+	writable = spec.Writable
+	if unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") != nil {
+		return writable, false, nil
+	}
+	ownTmp, err := replaceTmp(spec.Tmp, spec.Needed)
+	if err != nil {
+		return nil, false, err
+	}
 	for _, dir := range writable {
 		err = errors.Join(err, unix.Mount(dir, dir, "", unix.MS_BIND, ""))
 	}
 	if err != nil || unix.MountSetattr(unix.AT_FDCWD, "/", unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}) != nil {
-		return writable, false
+		return writable, false, nil
+	}
+	if ownTmp { // what it keeps of the real one stays read-only, being mounted apart
+		writable = append(writable, Tmp)
 	}
 	for _, dir := range writable {
 		_ = unix.MountSetattr(unix.AT_FDCWD, dir, 0, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY}) // it was writable a moment ago
@@ -31,7 +41,7 @@ func mountReadOnly(writable []string) (all []string, held bool) {
 	if !inUse && unix.Mount("tmpfs", sharedMemory, "tmpfs", 0, "") == nil {
 		writable = append(writable, sharedMemory)
 	}
-	return writable, true
+	return writable, true, nil
 }
 
 // dropCapabilities gives up, for this thread, what it took to set up the namespaces.
