@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
+
+const codexVersion = "0.150.0"
 
 var codexGrammar = grammar{
 	aliases: map[string]string{
@@ -14,35 +15,55 @@ var codexGrammar = grammar{
 		"a": "ask-for-approval", "V": "version", "h": "help", "experimental-json": "json", "yolo": "dangerously-bypass-approvals-and-sandbox",
 	},
 	none: strings.Fields(`json last all version help full-auto dangerously-bypass-approvals-and-sandbox skip-git-repo-check
-		ephemeral oss search ignore-user-config ignore-rules`),
+		ephemeral oss search ignore-user-config ignore-rules uncommitted`),
 	one: strings.Fields(`model config sandbox profile cd add-dir color output-schema output-last-message ask-for-approval
-		enable disable local-provider`),
+		enable disable local-provider base commit title`),
 	many: []string{"image"},
 }
 
+// codexAction returns the subcommand that the words begin with, and the rest of them.
+// It returns "" for one that is not served.
+func codexAction(words []string) (action string, rest []string) {
+	switch {
+	case len(words) > 0 && words[0] == "review":
+		return "review", words[1:]
+	case len(words) == 0 || words[0] != "exec" && words[0] != "e", len(words) > 1 && (words[1] == "fork" || words[1] == "help"):
+		return "", nil
+	case len(words) > 1 && (words[1] == "resume" || words[1] == "review"):
+		return words[1], words[2:]
+	}
+	return "exec", words[1:]
+}
+
 func (s *StandIn) runCodex(ctx context.Context, command Command) (Output, error) {
-	resumes := func(words []string) bool { return len(words) > 1 && words[1] == "resume" }
 	args, err := codexGrammar.parse(command.Args, func(words []string) int {
-		if resumes(words) {
+		action, rest := codexAction(words)
+		if action == "resume" {
 			return 4 // exec resume ID PROMPT
 		}
-		return 2
+		return len(words) - len(rest) + 1
 	})
+	action, words := codexAction(args.words)
 	switch {
 	case err != nil:
 		return Output{}, err
 	case args.has("version"):
-		return Output{Stdout: "codex-cli 0.150.0\n"}, nil
-	case len(args.words) == 0 || args.words[0] != "exec" && args.words[0] != "e" || args.has("help"),
-		len(args.words) > 1 && slices.Contains([]string{"review", "fork", "help"}, args.words[1]):
-		return Output{}, fmt.Errorf("%.100q is not served; only exec and exec resume are", strings.Join(command.Args, " "))
+		return Output{Stdout: "codex-cli " + codexVersion + "\n"}, nil
+	case action == "" || args.has("help"):
+		return Output{}, fmt.Errorf("%.100q is not served; only exec, exec resume and review are", strings.Join(command.Args, " "))
 	}
 	var current session
-	words := args.words[1:]
-	if resumes(args.words) {
-		if current, words, err = s.resumeCodex(args, words[1:]); err != nil {
-			return Output{}, err
+	switch action {
+	case "resume":
+		current, words, err = s.resumeCodex(args, words)
+	case "review":
+		words, err = reviewWords(args, words)
+		if err == nil && words[0] != "-" {
+			command.Stdin = "" // a review reads it only when told to
 		}
+	}
+	if err != nil {
+		return Output{}, err
 	}
 	request, err := codexRequest(command, args)
 	if err != nil {
@@ -73,6 +94,20 @@ func (s *StandIn) resumeCodex(args arguments, words []string) (session, []string
 		args.flags["resume"] = []string{id} // one from before the run is seen in the trace
 	}
 	return found, words, nil
+}
+
+// reviewWords returns the prompt of a review: its own, or one that says what its flags select.
+func reviewWords(args arguments, words []string) ([]string, error) {
+	for flag, subject := range map[string]string{"uncommitted": "uncommitted changes", "base": "changes against ", "commit": "commit "} {
+		if args.has(flag) {
+			words = append(words, "Review the "+subject+args.last(flag)+".")
+			delete(args.flags, flag)
+		}
+	}
+	if len(words) != 1 {
+		return nil, errors.New("review needs exactly one of --uncommitted, --base, --commit and a prompt, or the real command would refuse it")
+	}
+	return words, nil
 }
 
 func codexRequest(command Command, args arguments) (Request, error) {

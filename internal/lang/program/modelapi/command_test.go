@@ -32,6 +32,11 @@ var commandLines = [][]string{
 	{"claude -p --input-format stream-json", `{"type":"user","message":{"content":[{"type":"text","text":"Go"}]}}` + "\n", "user: Go"},
 	{"codex -a never exec -mo3 -p work -c a=1 -c b=2 --output-schema schema -", "Go", "model o3",
 		`settings {"ask-for-approval":"never","config":"a=1 b=2","profile":"work"}`, `schema () {"type":"object"}`, "user: Go"},
+	{"codex review --uncommitted", "", "user: Review the uncommitted changes."},
+	{"codex exec -m o3 review --base main", "Unread", "model o3", "user: Review the changes against main."},
+	{"codex review --commit abc --title Fix", "", `settings {"title":"Fix"}`, "user: Review the commit abc."},
+	{"codex exec review -", "Mind the tests", "user: Mind the tests"},
+	{"codex review Mind~the~tests", "Unread", "user: Mind the tests"},
 	{"codex e Review -i rules", "A diff\n", "user: Review\n\n<stdin>\nA diff\n</stdin>\n[image " + digest("Be brief.") + "]"},
 }
 
@@ -103,6 +108,8 @@ func TestCommandLinesThatAreNotServedFailByName(t *testing.T) {
 		"claude -p Go --output-format yaml":        `--output-format is "yaml"`,
 		"claude -p Go --output-format stream-json": "needs --verbose",
 		"claude -p Go --json-schema {":             "--json-schema is not JSON",
+		"codex review":                             "codex: review needs exactly one of",
+		"codex review --base main focus":           "codex: review needs exactly one of",
 		"codex login":                              `codex: "login" is not served`,
 		"codex exec resume":                        "needs a session's id",
 		"codex exec --output-schema lost Go":       "--output-schema: open lost",
