@@ -77,7 +77,7 @@ func (s *StandIn) runCodex(ctx context.Context, command Command) (Output, error)
 	if err != nil {
 		return Output{}, err
 	}
-	return codexOutput(reply, current.id, args), nil
+	return codexOutput(prompt, reply, current.id, args), nil
 }
 
 // resumeCodex takes the session's id, if there is one, off the front of words.
@@ -143,7 +143,10 @@ func codexPrompt(command Command, args arguments, prompt string) (string, error)
 	return prompt, nil
 }
 
-func codexOutput(reply Reply, thread string, args arguments) (output Output) {
+// codexOutput puts the whole exchange on standard error, as the command does. A script
+// that searches both streams therefore finds the words of its own prompt.
+func codexOutput(prompt string, reply Reply, thread string, args arguments) (output Output) {
+	transcript := fmt.Sprintf("OpenAI Codex v%s\n--------\nsession id: %s\n--------\nuser\n%s\n", codexVersion, thread, prompt)
 	events := line(object{"type": "thread.started", "thread_id": thread}) + line(object{"type": "turn.started"})
 	failure := ""
 	if reply.Status != 0 {
@@ -153,7 +156,7 @@ func codexOutput(reply Reply, thread string, args arguments) (output Output) {
 	}
 	if failure != "" {
 		events += line(object{"type": "error", "message": failure}) + line(object{"type": "turn.failed", "error": object{"message": failure}})
-		output = Output{Stderr: "ERROR: " + failure + "\n", ExitCode: 1}
+		output = Output{Stderr: transcript + "ERROR: " + failure + "\n", ExitCode: 1}
 	} else {
 		completed := func(i int, item object) string {
 			return line(object{"type": "item.completed", "item": item.with(object{"id": fmt.Sprint("item_", i)})})
@@ -163,7 +166,7 @@ func codexOutput(reply Reply, thread string, args arguments) (output Output) {
 		}
 		events += completed(len(reply.Calls), object{"type": "agent_message", "text": reply.Text}) +
 			line(object{"type": "turn.completed", "usage": object{"input_tokens": inputTokens, "cached_input_tokens": 0, "output_tokens": outputTokens}})
-		output = Output{Stdout: reply.Text + "\n", Stderr: "session id: " + thread + "\n"}
+		output = Output{Stdout: reply.Text + "\n", Stderr: fmt.Sprintf("%scodex\n%s\ntokens used\n%d\n", transcript, reply.Text, inputTokens+outputTokens)}
 		if args.has("output-last-message") {
 			output.Files = map[string]string{args.last("output-last-message"): reply.Text}
 		}

@@ -99,6 +99,15 @@ func TestCommandsPrintInTheFormatAskedFor(t *testing.T) {
 	}
 }
 
+// A loop that searches 2>&1 for a word of its own prompt always finds it.
+func TestCodexRepeatsThePromptOnStandardError(t *testing.T) {
+	inOrder(t, scripted(Reply{Text: "Not yet."}).run(t, "codex exec Say~DONE", "").Stderr, "session id: "+firstSession, "\nuser\nSay DONE\n", "codex\nNot yet.\n", "tokens used\n15\n")
+	inOrder(t, scripted(Reply{Status: 500}).run(t, "codex exec -", "Say DONE").Stderr, "\nuser\nSay DONE\n", "ERROR: ")
+	if output := scripted(Reply{}).run(t, "codex exec --json Say~DONE", ""); strings.Contains(output.Stdout+output.Stderr, "DONE") {
+		t.Errorf("with --json, codex left %+v", output)
+	}
+}
+
 func TestCommandLinesThatAreNotServedFailByName(t *testing.T) {
 	for command, want := range map[string]string{
 		"claude mcp list":                          "claude: its command mcp is not served",
