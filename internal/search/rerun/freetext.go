@@ -18,17 +18,23 @@ import (
 // A request with no schema says in words what it wants, and the invariants show what
 // the program reads of the reply. What is guessed from those is only more to try.
 
+const instructing = `(?i)\b(?:answer|reply|respond|say|output|print|return|write|end|finish|start|begin)\b(?:[^.\n]|\.\S)*`
+
 var (
-	instruction = lazy.Regexp(`(?i)\b(?:answer|reply|respond|say|output|print|return|write|end|finish|start|begin)\b(?:[^.\n]|\.\S)*`)
+	instruction = lazy.Regexp(instructing)
+	// introduced matches what an instruction leads up to with a colon: a line, perhaps fenced, or a list.
+	introduced = lazy.Regexp(instructing + ":[*_ \t\r]*\n\\s*(?:```\\w*\\s+)?(.*(?:\n[ \t]*[-*] .*)*)")
 	// The ways to mark out a word in an instruction: <tags>, quotes, CAPITALS, and "this or that".
 	markedWord  = lazy.Regexp("(<\\w+>[^<>\n]{1,40}</\\w+>)|(?:^|\\W)[\"'`]([^\"'`\n]{1,40})[\"'`]|\\b(\\p{Lu}[\\p{Lu}_]+(?:: ?\\p{Lu}+| \\p{Lu}{2,})?)\\b")
 	alternative = lazy.Regexp(`((?:[\w-]+, )*[\w-]+,? or [\w-]+)\W*(?:$|[,;(])`)
 	oneOf       = lazy.Regexp(`(?i)\bone of(?: these| the following)?:? ((?:[\w-]+, )+[\w-]+)\W*$`)
 	// These ask for one of some words, or for a number, without saying "answer".
-	choosing = lazy.Regexp(`(?im)(?:\b(?:pick|choose|select|classify|categori[sz]e|label|decide)\b|(?:^|[.?] )(?:is|are) )[^.?\n]*`)
-	rating   = lazy.Regexp(`(?i)\b(?:rate|rating|score|grade|scale)\b[^.\n]*?\b(\d+) ?(?:-|–|to|and) ?(\d+)\b`)
-	digits   = lazy.Regexp(`\d+(?:\.\d+)?`)
-	emphasis = []string{"JSON", "ONLY", "NOT", "DO NOT", "MUST", "EXACTLY", "ALWAYS", "NEVER", "OR", "AND", "ONE", "API", "URL", "PR", "ID"}
+	choosing  = lazy.Regexp(`(?im)(?:\b(?:pick|choose|select|classify|categori[sz]e|label|decide)\b|(?:^|[.?] )(?:is|are) )[^.?\n]*`)
+	rating    = lazy.Regexp(`(?i)\b(?:rate|rating|score|grade|scale)\b[^.\n]*?\b(\d+) ?(?:-|–|to|and) ?(\d+)\b`)
+	tagged    = lazy.Regexp(`^<\w+>([^<>]+)</\w+>$`)
+	wholeWord = lazy.Regexp(`[\pL\pN]+`)
+	digits    = lazy.Regexp(`\d+(?:\.\d+)?`)
+	emphasis  = []string{"JSON", "ONLY", "NOT", "DO NOT", "MUST", "EXACTLY", "ALWAYS", "NEVER", "OR", "AND", "ONE", "API", "URL", "PR", "ID"}
 
 	sketch      = lazy.Regexp(`(?is)\b(?:json|answer|reply|respond|output|print|return)\b[^{}]{0,200}(\{[^{}]*\})`)
 	sketchField = lazy.Regexp(`["']?(\w+)["']?\s*:\s*(\[[^\]]*\]|(?:"[^"]*"|[^,}"])+)`)
@@ -41,15 +47,14 @@ func speltIn(prompts []string) (spelt []string) {
 	const most = 6
 	for _, prompt := range prompts {
 		for _, sentence := range instruction().FindAllString(prompt, -1) {
-			before := len(spelt)
-			for _, match := range markedWord().FindAllStringSubmatch(sentence, -1) {
-				if word := match[1] + match[2] + match[3]; !slices.Contains(emphasis, word) {
-					spelt = append(spelt, word)
-				}
-			}
-			if len(spelt) == before {
+			if marked := markedIn(sentence); len(marked) > 0 {
+				spelt = append(spelt, marked...)
+			} else {
 				spelt = append(spelt, alternativesIn(sentence)...)
 			}
+		}
+		for _, match := range introduced().FindAllStringSubmatch(prompt, -1) {
+			spelt = append(spelt, markedIn(match[1])...)
 		}
 	}
 	for _, prompt := range prompts {
@@ -60,8 +65,18 @@ func speltIn(prompts []string) (spelt []string) {
 			spelt = append(spelt, match[1:]...)
 		}
 	}
-	spelt = lists.Unique(spelt)
+	// A long prompt has many capitals, but a word in tags is there for a program to find.
+	spelt = lists.Unique(append(lists.Filter(spelt, tagged().MatchString), spelt...))
 	return spelt[:min(len(spelt), most)]
+}
+
+func markedIn(text string) (marked []string) {
+	for _, match := range markedWord().FindAllStringSubmatch(text, -1) {
+		if word := match[1] + match[2] + match[3]; !slices.Contains(emphasis, word) {
+			marked = append(marked, word)
+		}
+	}
+	return marked
 }
 
 // alternativesIn returns the words among which a sentence leaves a choice.
@@ -181,12 +196,28 @@ func (m *menus) freeTexts(t *turn) []string {
 	words := lists.Unique(slices.Concat(named, t.spelt))
 	// These are for a program that looks only for a part of the reply.
 	texts := slices.Concat(words, lists.Map(named, func(text string) string { return "NOT " + text }))
+	for _, text := range named {
+		texts = append(texts, partsOf(text)...)
+	}
 	if len(named) > 0 && len(words) > 1 {
 		texts = append(texts, strings.Join(words, "\n"))
 		slices.Reverse(words)
 		texts = append(texts, strings.Join(words, "\n"))
 	}
 	return append(texts, others...)
+}
+
+// partsOf returns a text without its tags, or else without its first word and without its last.
+// A program that looks for too few of the words accepts one of those.
+func partsOf(text string) []string {
+	if match := tagged().FindStringSubmatch(text); match != nil {
+		return match[1:]
+	}
+	spans := wholeWord().FindAllStringIndex(text, -1)
+	if len(spans) < 2 {
+		return nil
+	}
+	return []string{text[spans[1][0]:], strings.TrimSpace(text[:spans[len(spans)-1][0]])}
 }
 
 // notePassedOn learns from a run whose made-up sentences end up in the arguments of a

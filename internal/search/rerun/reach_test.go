@@ -45,6 +45,13 @@ func TestResponsesReachFaultsThatARuleOnlyImplies(t *testing.T) {
 			})
 		}
 	}
+	looksForPart := func(whole, part string) func(bool) *fake {
+		return func(faulty bool) *fake {
+			return reader("Judge it.", func(text string) bool {
+				return strings.Contains(text, whole) || faulty && strings.Contains(text, part)
+			})
+		}
+	}
 	// sends hands a text on to a command: a free text, or else the field that has a schema.
 	sends := func(field string, lax, strict func(string) bool) func(bool) *fake {
 		return func(faulty bool) *fake {
@@ -99,6 +106,9 @@ func TestResponsesReachFaultsThatARuleOnlyImplies(t *testing.T) {
 				return strings.Contains(text, "PASS") && (faulty || !strings.Contains(text, "FAIL"))
 			})
 		}, `!command || !reply('judge').includes('FAIL')`},
+		"a word without its tags":  {looksForPart("<promise>DONE</promise>", "DONE"), `!command || reply('judge').includes('<promise>DONE</promise>')`},
+		"the end of a phrase":      {looksForPart("VERDICT: PASS", "PASS"), `!command || /VERDICT: PASS/.test(reply('judge'))`},
+		"the start of a phrase":    {looksForPart("no issues found", "no issues"), `!command || reply('judge').includes('no issues found')`},
 		"free text as an argument": {sends("", always, func(text string) bool { return text != "production" }), `!command?.args.includes('production')`},
 		"an empty text":            {sends("", always, func(text string) bool { return text != "" }), `!command || command.args[0] !== ''`},
 		"an empty field":           {sends(`{"type":"string"}`, always, func(text string) bool { return text != "" }), `!command || said('judge').to.length > 0`},

@@ -41,18 +41,23 @@ func TestLinesForAQuestion(t *testing.T) {
 
 func TestWordsThatAPromptAsksFor(t *testing.T) {
 	for prompt, want := range map[string]string{
-		"You sort tickets. Say urgent or routine.":                       "urgent|routine",
-		"Answer ONLY with APPROVED or CHANGES NEEDED.":                   "APPROVED|CHANGES NEEDED",
-		"When all is done, reply with <promise>COMPLETE</promise>.":      "<promise>COMPLETE</promise>",
-		"End your review with the line VERDICT: PASS or VERDICT: FAIL.":  "VERDICT: PASS|VERDICT: FAIL",
-		`If it's fine, respond "looks good". Otherwise say what's amiss`: "looks good",
-		"Classify it. Reply with one word: bug, feature, or question":    "bug|feature|question",
-		"Pick the target: staging or production":                         "staging|production",
-		"Classify the HTTP error as one of: client, server, network.":    "client|server|network",
-		"Is this mail spam or ham?":                                      "spam|ham",
-		"Rate the essay from 1 to 10.":                                   "1|10",
-		"Give it a score (0-100).":                                       "0|100",
-		"The CI for the SDK is red. Summarise why.":                      "",
+		"You sort tickets. Say urgent or routine.":                               "urgent|routine",
+		"Answer ONLY with APPROVED or CHANGES NEEDED.":                           "APPROVED|CHANGES NEEDED",
+		"When all is done, reply with <promise>COMPLETE</promise>.":              "<promise>COMPLETE</promise>",
+		"End your review with the line VERDICT: PASS or VERDICT: FAIL.":          "VERDICT: PASS|VERDICT: FAIL",
+		`If it's fine, respond "looks good". Otherwise say what's amiss`:         "looks good",
+		"Classify it. Reply with one word: bug, feature, or question":            "bug|feature|question",
+		"Pick the target: staging or production":                                 "staging|production",
+		"Classify the HTTP error as one of: client, server, network.":            "client|server|network",
+		"Is this mail spam or ham?":                                              "spam|ham",
+		"Rate the essay from 1 to 10.":                                           "1|10",
+		"Give it a score (0-100).":                                               "0|100",
+		"If all pass, reply with:\n<promise>COMPLETE</promise>\n\nKeep CI green": "<promise>COMPLETE</promise>",
+		"When done, **output:**\n\n```text\nALL_DONE\n```":                       "ALL_DONE",
+		"Answer with one of:\n- SHIP, if it works.\n- REVISE\nThe CI is red.":    "SHIP|REVISE",
+		"Say urgent or routine:\nThe site is down":                               "urgent|routine",
+		"Write AA, BB, CC, DD, EE, FF. Then say <done>YES</done>.":               "<done>YES</done>|AA|BB|CC|DD|EE",
+		"The CI for the SDK is red. Summarise why.":                              "",
 	} {
 		if got := strings.Join(speltIn([]string{prompt}), "|"); got != want {
 			t.Errorf("%q: got %s, want %s", prompt, got, want)
