@@ -18,12 +18,14 @@ import (
 // A request with no schema says in words what it wants, and the invariants show what
 // the program reads of the reply. What is guessed from those is only more to try.
 
-const instructing = `(?i)\b(?:answer|reply|respond|say|output|print|return|write|end|finish|start|begin)\b(?:[^.\n]|\.\S)*`
+const instructing = `(?i)\b(?:answer|reply|respond|say|output|print|emit|return|write|end|finish|start|begin)\b(?:[^.\n]|\.\S)*`
 
 var (
 	instruction = lazy.Regexp(instructing)
 	// introduced matches what an instruction leads up to with a colon: a line, perhaps fenced, or a list.
 	introduced = lazy.Regexp(instructing + ":[*_ \t\r]*\n\\s*(?:```\\w*\\s+)?(.*(?:\n[ \t]*[-*] .*)*)")
+	// aboutReply matches a sentence that says what a reply must have, whatever its verb.
+	aboutReply = lazy.Regexp(`(?i)(?:[^.\n]|\.\S)*\byour (?:\w+ )?(?:response|reply|answer|output|message)\b(?:[^.\n]|\.\S)*`)
 	// The ways to mark out a word in an instruction: <tags>, quotes, CAPITALS, and "this or that".
 	markedWord  = lazy.Regexp("(<\\w+>[^<>\n]{1,40}</\\w+>)|(?:^|\\W)[\"'`]([^\"'`\n]{1,40})[\"'`]|\\b(\\p{Lu}[\\p{Lu}_]+(?:: ?\\p{Lu}+| \\p{Lu}{2,})?)\\b")
 	alternative = lazy.Regexp(`((?:[\w-]+, )*[\w-]+,? or [\w-]+)\W*(?:$|[,;(])`)
@@ -55,6 +57,9 @@ func speltIn(prompts []string) (spelt []string) {
 		}
 		for _, match := range introduced().FindAllStringSubmatch(prompt, -1) {
 			spelt = append(spelt, markedIn(match[1])...)
+		}
+		for _, sentence := range aboutReply().FindAllString(prompt, -1) {
+			spelt = append(spelt, markedIn(sentence)...)
 		}
 	}
 	for _, prompt := range prompts {

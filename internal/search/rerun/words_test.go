@@ -57,6 +57,9 @@ func TestWordsThatAPromptAsksFor(t *testing.T) {
 		"Answer with one of:\n- SHIP, if it works.\n- REVISE\nThe CI is red.":    "SHIP|REVISE",
 		"Say urgent or routine:\nThe site is down":                               "urgent|routine",
 		"Write AA, BB, CC, DD, EE, FF. Then say <done>YES</done>.":               "<done>YES</done>|AA|BB|CC|DD|EE",
+		`If so, only include the exact phrase "ALL_DONE" in your response.`:      "ALL_DONE",
+		"Mind the CI. Your final message must contain LGTM.":                     "LGTM",
+		"Emit TASK_DONE when the tests pass.":                                    "TASK_DONE",
 		"The CI for the SDK is red. Summarise why.":                              "",
 	} {
 		if got := strings.Join(speltIn([]string{prompt}), "|"); got != want {
