@@ -146,7 +146,7 @@ func (l *line) sort(args []token) {
 			args = args[1:]
 			arg = args[0]
 		}
-		if l.has(name) && name != "when" {
+		if l.has(name) && !l.repeats(name) {
 			l.fail(arg, "-%s is given twice", name)
 		}
 		l.flags[name] = append(l.flags[name], arg)
@@ -214,4 +214,11 @@ func (l *line) condition() token {
 		l.fail(t, "double quotes are plain characters here; use single quotes")
 	}
 	return t
+}
+
+// repeats reports whether the usage has dots after a flag, as in [-when TEXT]...
+func (l *line) repeats(flag string) bool {
+	_, rest, _ := strings.Cut(l.usage, "[-"+flag+" ")
+	_, rest, _ = strings.Cut(rest, "]")
+	return strings.HasPrefix(rest, "...")
 }

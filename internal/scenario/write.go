@@ -214,12 +214,7 @@ func (w *writer) response(e *trace.Entry, number int) response {
 			return w.calls(e, number)
 		}
 		r.word, r.operands, failure = "reply", []string{quote(e.Conversation())}, turnFailure
-		for _, o := range e.Options {
-			if name, wrote := strings.CutPrefix(o.Name, trace.WrotePrefix); wrote {
-				r.flags = append(r.flags, "-writes", quote(name+"="+w.file(stem()+"-writes", o.Value)))
-			}
-		}
-		r.flags = endingFlags(e)
+		r.flags = append(w.writesFlags(e, number), endingFlags(e)...)
 	case trace.Command:
 		r.word, failFlag, failure = "result", "-crash", commandFailure
 		if exit := e.Option("exit"); exit != "" && exit != "0" {
@@ -249,6 +244,16 @@ func (w *writer) text(r *response, text, stem string) {
 	}
 }
 
+// writesFlags returns those for the files that the agent wrote in a turn.
+func (w *writer) writesFlags(e *trace.Entry, number int) (flags []string) {
+	for _, o := range e.Options {
+		if name, wrote := strings.CutPrefix(o.Name, trace.WrotePrefix); wrote {
+			flags = append(flags, "-writes", quote(name+"="+w.file(fmt.Sprintf("reply-%d-writes-%d", number, len(flags)/2+1), o.Value)))
+		}
+	}
+	return flags
+}
+
 // endingFlags returns those that say how a program's turn fell short.
 func endingFlags(e *trace.Entry) []string {
 	if status := e.Option(trace.StatusOption); status != "" {
@@ -274,6 +279,7 @@ func (w *writer) calls(e *trace.Entry, number int) response {
 	for _, call := range e.Calls {
 		add(call.Arguments, "-call", quote(call.Name))
 	}
+	parts[0].flags = append(parts[0].flags, w.writesFlags(e, number)...)
 	last := &parts[len(parts)-1]
 	last.flags = append(last.flags, endingFlags(e)...)
 	parts[0].also = lists.Map(parts[1:], func(r response) string { return r.line(1) })

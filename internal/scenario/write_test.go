@@ -107,3 +107,13 @@ lines.
 		t.Errorf("got:\n%s", got)
 	}
 }
+
+func TestARecordingKeepsWhatAnAgentWrote(t *testing.T) {
+	options := []trace.Option{{Name: trace.EndedOption, Value: trace.Cut}, {Name: trace.WrotePrefix + "a", Value: "1\n"}, {Name: trace.WrotePrefix + "b", Value: "2\n"}}
+	for _, calls := range [][]trace.Call{nil, {{Name: "Edit", Arguments: "{}"}}} {
+		r := Recording{Document: "plan.md", Trace: &trace.Trace{Entries: []trace.Entry{{Kind: trace.Turn, Agent: "a", Response: "Done.", Calls: calls, Options: options}}}}
+		if got := string(r.Format()); strings.Count(got, " -writes ") != 2 || !strings.Contains(got, " -cut ") || strings.Count(got, "-- reply-1-writes-1.") != 1 {
+			t.Errorf("got:\n%s", got)
+		}
+	}
+}
