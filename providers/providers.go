@@ -93,6 +93,9 @@ type Prompt struct {
 	Settings []trace.Option
 	// History says how the earlier turns were dropped or rewritten, if they were.
 	History string
+	// OwnTools says that the agent is a command such as claude, which can write files.
+	// The program then makes the reply's Writes, in the copy that it runs in.
+	OwnTools bool
 }
 
 // A Tool is a function that a program offers to the model.

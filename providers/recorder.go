@@ -133,7 +133,7 @@ func (r *Recorder) Prompt(ctx context.Context, prompt Prompt) (reply Reply, err 
 		reply, err = r.Host.Agents.Prompt(ctx, prompt)
 		e.Response, e.Calls = reply.Text, slices.Clone(reply.Calls)
 		e.Options = slices.Insert(e.Options, 0, reply.ending()...) // first, so as to stand in the heading
-		return cmp.Or(r.writeFor(ctx, e, prompt.Workspace, reply.Writes), err)
+		return cmp.Or(r.writeFor(ctx, e, &prompt, reply.Writes), err)
 	})
 	return reply, err
 }

@@ -22,11 +22,12 @@ type FileWrite struct{ Path, Text string }
 
 // writeFor writes the files of a scripted reply, and notes them in its turn. A live
 // agent could not write them without the grant, so a script may not either.
-func (r *Recorder) writeFor(ctx context.Context, turn *trace.Entry, access Access, writes []FileWrite) error {
+func (r *Recorder) writeFor(ctx context.Context, turn *trace.Entry, prompt *Prompt, writes []FileWrite) error {
 	for _, write := range writes {
 		var err error
 		switch {
-		case access != EditAccess:
+		case prompt.OwnTools:
+		case prompt.Workspace != EditAccess:
 			err = fmt.Errorf("only an agent with workspace: edit can; grant that to %s in rehearse.yaml, or on its step", turn.Agent)
 		case r.Host.Files == nil:
 			err = errNoFiles

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/sym"
@@ -61,12 +62,16 @@ func (r *run) turn(ctx context.Context, agent string, asked *modelapi.Request) (
 	fresh, history := c.next(asked.Messages)
 	prompt := r.promptOf(asked, fresh)
 	prompt.Agent, prompt.History = agent, history
+	prompt.OwnTools = slices.Contains(agentCommands, string(asked.API))
 	if r.input.Observer != nil {
 		r.input.Observer.Prompting(sym.Of(prompt.Text))
 	}
 	said, err := r.input.Seam.Prompt(ctx, prompt)
 	if isHalt(err) {
 		return modelapi.Reply{}, err
+	}
+	if err := r.at.writeFor(said.Writes); err != nil {
+		return modelapi.Reply{}, &providers.Halt{Err: fmt.Errorf("the reply of %s cannot write its file: %w", agent, err)}
 	}
 	r.turns++
 	if err != nil {

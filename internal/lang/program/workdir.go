@@ -31,6 +31,28 @@ func (p *place) given(ctx context.Context, files providers.Files) (entries []ent
 	return entries, err
 }
 
+// writeFor writes an agent's files beside the program file, and through no link that leaves the copy.
+func (p *place) writeFor(writes []providers.FileWrite) error {
+	if len(writes) == 0 {
+		return nil
+	}
+	root, err := os.OpenRoot(p.copy)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for _, w := range writes {
+		name := path.Join(p.dir, w.Path)
+		if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+			return err
+		}
+		if err := withoutForks(0o755, func() error { return root.WriteFile(name, []byte(w.Text), 0o644) }); err != nil { // it may replace a script
+			return err
+		}
+	}
+	return nil
+}
+
 // giveBack makes the host's working directory show what the program did to its own,
 // so that checks can look at it, and the scenario's next run starts from it.
 func (p *place) giveBack(ctx context.Context, files providers.Files, given []entry) error {

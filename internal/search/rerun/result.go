@@ -61,7 +61,8 @@ func (s *search) assumptions() []string {
 	if !s.endedAtCounterexamples() {
 		all = append(all,
 			fmt.Sprintf("a run differs from a baseline in at most %s, and is ended after %s", words.Count(bound.Changes, "response"), words.Count(bound.Turns, "turn")),
-			"free text, and what commands print, is made up or listed under replies; an error has the status 400")
+			"free text, and what commands print, is made up or listed under replies; an error has the status 400",
+			"no agent, and no command that is stood in for, changes a file")
 		if s.tally.wentRound {
 			all = append(all, fmt.Sprintf("a run is also ended after %d responses, or when it keeps asking after the end of its input", bound.Turns*responsesPerTurn))
 		}
