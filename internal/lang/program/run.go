@@ -110,7 +110,11 @@ func (r *run) execute(ctx context.Context, at *place, props value.Value) *workfl
 	if err := r.start(at, props); err != nil {
 		return r.stopped(ctx, err)
 	}
-	return r.follow(ctx)
+	failure := r.follow(ctx)
+	if failure == nil || failure.Cause == workflow.Raised {
+		return cmp.Or(r.deniedTmp(), failure)
+	}
+	return failure
 }
 
 func (r *run) start(at *place, props value.Value) error {

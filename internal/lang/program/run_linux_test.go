@@ -184,7 +184,7 @@ func TestAProgramWritesOnlyInItsCopy(t *testing.T) {
 	needGuard(t, "writes")
 	outside := testkit.WriteTree(t, map[string]string{"kept": "as it was"})
 	runScript(t, "links: [lib]\nallow: [rm]\nenv: {OUT: "+outside+"}",
-		`for f in $OUT/kept $OUT/new lib/x here $TMPDIR/there; do echo > $f && echo ${f##*/}; done; rm $OUT/kept || echo stays`, "lib/x", "").
+		`exec 2>/dev/null; for f in $OUT/kept $OUT/new lib/x here $TMPDIR/there; do echo > $f && echo ${f##*/}; done; rm $OUT/kept || echo stays`, "lib/x", "").
 		want(t, "here\nthere\nstays\n")
 }
 
@@ -203,6 +203,25 @@ func TestARunHasATmpOfItsOwn(t *testing.T) {
 	}
 	if got := testkit.Must(os.ReadFile(stale.Name()))(t); string(got) != "stale" || exists(stale.Name()+".d") {
 		t.Errorf("the run wrote to the real /tmp: %q", got)
+	}
+}
+
+func TestAWriteToTmpWorksOrFailsTheRun(t *testing.T) {
+	needGuard(t, "writes")
+	r := runScript(t, "", "echo > /tmp/rehearse-test-$$ && echo written; exit 0")
+	if r.Output != "written\n" && (r.Failure == nil || r.Failure.Cause == workflow.Raised || !strings.Contains(r.Failure.Message, "TMPDIR")) {
+		t.Errorf("got %v and %q", r.Failure, r.Output)
+	}
+	for line, want := range map[string]string{
+		"a.sh: 1: cannot create /tmp/out.txt: Permission denied":     "/tmp/out.txt",
+		"Error: EACCES: permission denied, open '/tmp/out.txt'":      "/tmp/out.txt",
+		"mkdir: cannot create directory ‘/tmp/a’: Permission denied": "/tmp/a",
+		"open /var/tmp/x: permission denied":                         "",
+		"saved /tmp/x\ngit: Permission denied (publickey)":           "",
+	} {
+		if got := deniedInTmp(line); got != want {
+			t.Errorf("%q: got %q, want %q", line, got, want)
+		}
 	}
 }
 

@@ -36,6 +36,7 @@ type Spec struct {
 type Guards struct {
 	Network  bool // it has a network of its own, which leads nowhere
 	Writes   bool // it can write only where its spec says
+	Tmp      bool // it has a /tmp of its own
 	Commands bool // a command that it starts by its path is checked too
 	// Processes is set if all of its processes are seen: each is ended with the
 	// run, and [Watch] looks at their threads and not at the clock.

@@ -157,6 +157,7 @@ func (k *keeping) start(spec *Spec) (program int, err error) {
 		if writable, guards.Writes, err = mountReadOnly(spec); err != nil {
 			return 0, err
 		}
+		guards.Tmp = slices.Contains(writable, Tmp)
 		if err := dropCapabilities(); err != nil {
 			return 0, err
 		}
