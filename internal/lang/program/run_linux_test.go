@@ -184,8 +184,45 @@ func TestAProgramWritesOnlyInItsCopy(t *testing.T) {
 	needGuard(t, "writes")
 	outside := testkit.WriteTree(t, map[string]string{"kept": "as it was"})
 	runScript(t, "links: [lib]\nallow: [rm]\nenv: {OUT: "+outside+"}",
-		`for f in $OUT/kept $OUT/new lib/x here $TMPDIR/there; do echo > $f && echo ${f##*/}; done; rm $OUT/kept || echo stays`, "lib/x", "").
+		`exec 2>/dev/null; for f in $OUT/kept $OUT/new lib/x here $TMPDIR/there; do echo > $f && echo ${f##*/}; done; rm $OUT/kept || echo stays`, "lib/x", "").
 		want(t, "here\nthere\nstays\n")
+}
+
+// Scripts keep a reply in /tmp/NAME and look at it later. If that write failed, every such look would miss.
+func TestARunHasATmpOfItsOwn(t *testing.T) {
+	needGuard(t, "network") // which brings mounts of its own
+	stale := testkit.Must(os.CreateTemp("/tmp", "rehearse-test-"))(t)
+	t.Cleanup(func() { testkit.Check(t, os.Remove(stale.Name())) })
+	testkit.Must(stale.WriteString("stale"))(t)
+	testkit.Check(t, stale.Close())
+	script := strings.ReplaceAll(`[[ -e FILE || -e FILE.d ]] && echo left over
+		echo '{"type":"string"}' > FILE; mkdir FILE.d
+		codex exec --output-schema FILE -o FILE.d/reply go >/dev/null; echo "$(<FILE.d/reply)" "$(<lib/x)"`, "FILE", stale.Name())
+	for range 2 {
+		runScript(t, "agents: {a: {}}\nallow: [mkdir]\nlinks: [lib]", script, "lib/x", "linked").want(t, "from a linked\n", "go")
+	}
+	if got := testkit.Must(os.ReadFile(stale.Name()))(t); string(got) != "stale" || exists(stale.Name()+".d") {
+		t.Errorf("the run wrote to the real /tmp: %q", got)
+	}
+}
+
+func TestAWriteToTmpWorksOrFailsTheRun(t *testing.T) {
+	needGuard(t, "writes")
+	r := runScript(t, "", "echo > /tmp/rehearse-test-$$ && echo written; exit 0")
+	if r.Output != "written\n" && (r.Failure == nil || r.Failure.Cause == workflow.Raised || !strings.Contains(r.Failure.Message, "TMPDIR")) {
+		t.Errorf("got %v and %q", r.Failure, r.Output)
+	}
+	for line, want := range map[string]string{
+		"a.sh: 1: cannot create /tmp/out.txt: Permission denied":     "/tmp/out.txt",
+		"Error: EACCES: permission denied, open '/tmp/out.txt'":      "/tmp/out.txt",
+		"mkdir: cannot create directory ‘/tmp/a’: Permission denied": "/tmp/a",
+		"open /var/tmp/x: permission denied":                         "",
+		"saved /tmp/x\ngit: Permission denied (publickey)":           "",
+	} {
+		if got := deniedInTmp(line); got != want {
+			t.Errorf("%q: got %q, want %q", line, got, want)
+		}
+	}
 }
 
 func TestACommandIsRefusedByItsPathToo(t *testing.T) {
@@ -193,7 +230,7 @@ func TestACommandIsRefusedByItsPathToo(t *testing.T) {
 	outside := t.TempDir()
 	testkit.Check(t, writeScript(outside, "deploy", "#!/bin/sh\necho started"))
 	for _, command := range []string{outside + "/deploy", "src/claude"} {
-		r := runScript(t, "", command+"; exit 0", "src/claude", "#!/bin/sh\necho started")
+		r := runScript(t, "env: {OUT: "+outside+"}", command+"; exit 0", "src/claude", "#!/bin/sh\necho started")
 		if r.Failure == nil || r.Output != "" || !strings.Contains(r.Failure.Message, command+", and was refused") {
 			t.Errorf("%s: got %v and %q", command, r.Failure, r.Output)
 		}

@@ -14,6 +14,9 @@ import (
 	"time"
 )
 
+// Tmp is the temporary folder that programs know by name.
+const Tmp = "/tmp"
+
 // A Spec is a program to start, and what it may do.
 type Spec struct {
 	Path string // absolute
@@ -22,6 +25,10 @@ type Spec struct {
 	Dir  string
 	// Writable lists the folders in which it may write.
 	Writable []string
+	// Tmp is a folder that takes the place of [Tmp] where the program has mounts of its
+	// own. Needed lists the paths that this must not hide, those of Writable among them.
+	Tmp      string
+	Needed   []string
 	Commands Commands
 }
 
@@ -29,6 +36,7 @@ type Spec struct {
 type Guards struct {
 	Network  bool // it has a network of its own, which leads nowhere
 	Writes   bool // it can write only where its spec says
+	Tmp      bool // it has a /tmp of its own
 	Commands bool // a command that it starts by its path is checked too
 	// Processes is set if all of its processes are seen: each is ended with the
 	// run, and [Watch] looks at their threads and not at the clock.
