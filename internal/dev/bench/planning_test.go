@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -90,19 +91,20 @@ func TestFloorDoesTheSameJob(t *testing.T) {
 	}
 }
 
-// Times move with the machine's load, so it is allocations that are guarded.
+// Times move with the machine's load, so it is allocations that are guarded. The
+// fewest count, since the race detector has a sync.Pool drop its items at random.
 func TestTwentyTurnsAllocations(t *testing.T) {
-	const runs, limit = 10, 320
+	const tries, limit = 100, 320
 	p := loadPlanning(t)
-	var inputs [][]round
-	for seed := range runs + 1 { // one more, to warm up
-		inputs = append(inputs, fiveRounds(seed))
-	}
 	var text []byte
-	got := testing.AllocsPerRun(runs, func() {
-		text, inputs = p.run(t.Context(), inputs[0]).Append(text[:0]), inputs[1:]
-	})
-	if got > limit {
-		t.Errorf("a run of twenty turns allocates %.0f times, want at most %d", got, limit)
+	fewest := math.Inf(1)
+	for try := range tries {
+		inputs := [][]round{fiveRounds(2 * try), fiveRounds(2*try + 1)} // the first warms up
+		fewest = min(fewest, testing.AllocsPerRun(1, func() {
+			text, inputs = p.run(t.Context(), inputs[0]).Append(text[:0]), inputs[1:]
+		}))
+	}
+	if fewest > limit {
+		t.Errorf("a run of twenty turns allocates %.0f times, want at most %d", fewest, limit)
 	}
 }
