@@ -193,7 +193,7 @@ func (m *menus) freeTexts(t *turn) []string {
 	for _, c := range m.invariants {
 		clues := c.Clues()
 		if (c.Uses("said") || c.Uses("reply")) && slices.ContainsFunc(c.Mentions(), func(m check.Mention) bool { return m.Kind == check.Conversation && m.Name == t.agent }) {
-			named, others = append(named, textsOf(clues)...), slices.Concat(others, numbersOf(clues), clues.Edges)
+			named, others = append(named, textsOf(clues)...), slices.Concat(others, numbersOf(clues), clues.Edges, []string{""})
 		} else if t.passedOn && clues.Arguments {
 			others = append(others, valuesOf(clues)...)
 		}

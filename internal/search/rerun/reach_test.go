@@ -124,6 +124,9 @@ func TestResponsesReachFaultsThatARuleOnlyImplies(t *testing.T) {
 		"a path that only contains the folder": {
 			sends(`{"type":"string"}`, with(strings.Contains, "out/"), with(strings.HasPrefix, "out/")), `!command || command.args[0].startsWith('out/')`,
 		},
+		"an empty reply that counts as a pass": {func(faulty bool) *fake {
+			return reader("Answer PASS or FAIL.", func(text string) bool { return text == "PASS" || faulty && text == "" })
+		}, `!command || reply('judge') === 'PASS'`},
 		"an answer that only the rule names": {func(faulty bool) *fake {
 			return program(func(w *world) {
 				if line, _ := w.ask("> "); line == "ship" {
