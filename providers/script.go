@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -232,15 +233,21 @@ func (s *Script) Run(ctx context.Context, command Command) (Result, error) {
 	return Result{ExitCode: cue.ExitCode, Stdout: cue.Text, Stderr: cue.Stderr}, err
 }
 
-// Start implements [Shell].
+// Start implements [Shell]. A command with an exit code has failed by the time it is stopped.
 func (s *Script) Start(ctx context.Context, command Command) (stop func() error, err error) {
 	if s.results.empty() && s.Fallback != nil {
 		return s.Fallback.Start(ctx, command)
 	}
-	if _, err := s.Run(ctx, command); err != nil {
+	result, err := s.Run(ctx, command)
+	if err != nil {
 		return nil, err
 	}
-	return func() error { return nil }, nil
+	return func() error {
+		if result.ExitCode != 0 {
+			return fmt.Errorf("exit status %d", result.ExitCode)
+		}
+		return nil
+	}, nil
 }
 
 // echo copies a command's output. Losing the copy is no reason to lose the result.

@@ -3,6 +3,7 @@ package providers_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -94,4 +95,19 @@ func TestCommandsTakeResults(t *testing.T) {
 	}
 	_, err := s.Start(t.Context(), command)
 	wantScriptHalt(t, err, "no result for command 2 (1 scripted, 1 used)")
+}
+
+func TestADaemonsExitCodeIsReportedWhenItIsStopped(t *testing.T) {
+	var s providers.Script
+	s.Result(providers.Cue{})
+	s.Result(providers.Cue{ExitCode: 3})
+	for _, want := range []string{"<nil>", "exit status 3"} {
+		stop, err := s.Start(t.Context(), providers.Command{Args: []string{"serve"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(stop()); got != want {
+			t.Errorf("stopping it gives %s, want %s", got, want)
+		}
+	}
 }
