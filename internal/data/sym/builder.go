@@ -117,8 +117,8 @@ func Sketch(text Value) string {
 	var b strings.Builder
 	for _, piece := range Pieces(text) {
 		known, _ := piece.KnownText()
-		if piece.Kind() == InputKind {
-			known = piece.Input().Sketch
+		if written := Written(piece); written.Kind() == InputKind {
+			known = written.Input().Sketch
 		}
 		b.WriteString(known)
 	}

@@ -454,3 +454,12 @@ func TestTourReachesEveryBranch(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnknownExitCodeHasAStandIn(t *testing.T) {
+	t.Parallel()
+	for _, outcome := range search(t, document(t, "```sh exec\nmake\n```\n"), valid).Outcomes {
+		if outcome.Failure != nil && outcome.Summary != "Command failed (exit N)" {
+			t.Errorf("the failure is %q", outcome.Summary)
+		}
+	}
+}

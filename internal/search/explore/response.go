@@ -80,7 +80,7 @@ func (s *search) respond(pending *trace.Entry, n int) response {
 		}
 	default:
 		r.text, r.stderr = text(stdoutInput, "a command's output", sym.Output), text(stderrInput, "a command's error output", sym.Output)
-		r.exitCode = path.Unknown(sym.Input{Name: exitInput, What: "a command's exit code", Source: sym.Output, Types: sym.Number})
+		r.exitCode = path.Unknown(sym.Input{Name: exitInput, What: "a command's exit code", Sketch: "N", Source: sym.Output, Types: sym.Number})
 		path.Assume(r.exitCode, sym.Counting(sym.Range{Max: math.MaxInt64})) // as on Windows, and in a script
 		r.disk = path.Unknown(sym.Input{Name: diskInput, What: "a file that a command may have written", Source: sym.File, Types: sym.Object})
 		switch way {
