@@ -261,6 +261,11 @@ func (p *Program) Names() []*Node {
 	return free
 }
 
+// Declares reports whether one use of a name means a variable of the program's own.
+func (p *Program) Declares(name *Node) bool {
+	return p.declared[name.Op] && p.survey().uses[name.Start].variable != nil
+}
+
 // StartsWithLocal reports whether a node starts with a name that the program declares below its top level.
 func (p *Program) StartsWithLocal(n *Node) bool {
 	for len(n.Kids) > 0 {

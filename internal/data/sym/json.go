@@ -17,6 +17,9 @@ func (p *Path) Parse(text Value, at source.Pos) (Value, error) {
 // ParseAnything is [Path.Parse] where there is no schema, and so nothing is assumed
 // of a response.
 func (p *Path) ParseAnything(text Value, at source.Pos) (Value, error) {
+	if text.IsUnknown() && p.ParsedFreely != nil {
+		p.ParsedFreely(text)
+	}
 	return p.parse(text, func(Value) Expect { return Anything }, at)
 }
 

@@ -3,7 +3,9 @@ package explore
 import (
 	"slices"
 
+	"github.com/rehearse/rehearse/internal/data/schema"
 	"github.com/rehearse/rehearse/internal/data/sym"
+	"github.com/rehearse/rehearse/internal/data/value"
 	"github.com/rehearse/rehearse/internal/workflow/check"
 )
 
@@ -58,3 +60,6 @@ func (w *watcher) mistake(i int) error {
 	}
 	return nil
 }
+
+// anyJSON is the contract of a response that JavaScript parses, which may have any field.
+var anyJSON, _ = schema.Compile(value.NewObject(0))

@@ -48,6 +48,7 @@ func newWatcher(options Options) *watcher {
 func (w *watcher) reset(path *sym.Path, memo *memo) {
 	w.path, w.memo, w.moment = path, memo, check.Moment{Path: path, Asked: w.asked, Reached: w.reached}
 	w.unseen, w.operands, w.gaps = nil, map[*check.Check]bitset{}, map[int]sym.Gap{}
+	path.ParsedFreely = func(text sym.Value) { w.state.past.Parsed(text, anyJSON) }
 	for _, invariant := range w.invariants {
 		w.unseen, w.contracts = append(w.unseen, invariant.Check.Mentions()), new(check.Contracts)
 	}

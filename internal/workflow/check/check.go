@@ -23,6 +23,9 @@ type Check struct {
 	// verbatim holds, for an operand that looks for a reply in a text, the same
 	// search for the reply as it was written; see [Check.asWritten].
 	verbatim map[int]*expr.Program
+	// readsQuestions says that it reads more of them than their number. That goes for
+	// the whole check, since code that is run in one piece binds each name once.
+	readsQuestions bool
 }
 
 // A clause is a check's logic: its &&, ||, ! and ?:, down to the operands. The
@@ -77,6 +80,9 @@ func compile(src string, pos source.Pos, names []string) (*Check, error) {
 	}
 	c := &Check{Pos: pos, program: program, verbatim: map[int]*expr.Program{}}
 	c.root = c.clause(program.Root)
+	for n := range program.Root.All() {
+		c.readsQuestions = c.readsQuestions || isName(n, questionsQuery) && slices.Index(n.Path, lengthOnly) != 0
+	}
 	if err := c.findMistake(); err != nil {
 		return nil, source.Errorf(pos, "%v", err)
 	}

@@ -77,7 +77,7 @@ func (c *Check) Comparisons() (found []Comparison) {
 			constant := n.Kids[1-i]
 			switch {
 			case constant.Kind != expr.Literal || value.Nullish(constant.Value) || len(fields) == 0:
-			case isName(base, "answer"):
+			case c.isWord(base, "answer"):
 				found = append(found, Comparison{Mention{Conversation, Person, fields}, constant.Value})
 			case base.Kind == expr.Call && isName(base.Kids[0], "said"):
 				for _, m := range arguments(base, fields) {

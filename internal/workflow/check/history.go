@@ -153,7 +153,7 @@ func (m *Moment) history(name string, path []string) sym.Value {
 	}
 	return sym.List(lists.Map(questions, func(asked question) sym.Value {
 		return asked.value(func(r *response) sym.Value {
-			if q.A == lengthOnly { // to parse an unknown answer is to split the path
+			if !m.check.readsQuestions { // to parse an unknown answer is to split the path
 				return sym.Value{}
 			}
 			return r.reading(m.Path, m.check.Pos)

@@ -32,7 +32,7 @@ const (
 
 // Mentions lists what the check names.
 func (c *Check) Mentions() []Mention {
-	found := mentions(c.program.Root, nil, false, false)
+	found := c.mentions(c.program.Root, nil, false, false)
 	kinds := map[string]MentionKind{"command": Command, commandsQuery: Command, questionsQuery: Question, callsQuery: Call}
 	for _, n := range c.program.Names() {
 		if kind, ok := kinds[n.Op]; ok {
@@ -68,34 +68,34 @@ func (c *Check) Uses(name string) bool {
 // mentions appends those under n. called is set if n is the callee of a call,
 // whose last field is a method, and inTurns if n is inside a call on turns, where
 // a parameter stands for a turn.
-func mentions(n *expr.Node, found []Mention, called, inTurns bool) []Mention {
+func (c *Check) mentions(n *expr.Node, found []Mention, called, inTurns bool) []Mention {
 	base, fields := n.Access()
 	if called && len(fields) > 0 {
 		fields = fields[:len(fields)-1]
 	}
 	switch {
-	case base.Kind == expr.Name && base.Op == "answer":
+	case c.isWord(base, "answer"):
 		return append(found, Mention{Conversation, Person, fields})
-	case base.Kind == expr.Name && base.Op == "result":
+	case c.isWord(base, "result"):
 		return append(found, Mention{Result, "", fields})
-	case base.Kind == expr.Name && base.Op == "turn":
+	case c.isWord(base, "turn"):
 		return append(found, Mention{Turn, "", fields})
 	case base.Kind == expr.Call && base.Kids[0].Kind == expr.Name:
 		found = append(found, arguments(base, fields)...)
 	case base.Kind == expr.Binary && slices.Contains([]string{"===", "!==", "==", "!="}, base.Op):
-		found = append(found, comparedWithTurn(base.Kids[0], base.Kids[1:], inTurns)...)
-		found = append(found, comparedWithTurn(base.Kids[1], base.Kids[:1], inTurns)...)
+		found = append(found, c.comparedWithTurn(base.Kids[0], base.Kids[1:], inTurns)...)
+		found = append(found, c.comparedWithTurn(base.Kids[1], base.Kids[:1], inTurns)...)
 	case isMethodCall(base, "includes"):
 		list := base.Kids[0].Kids[0]
 		if list.Kind == expr.Array {
-			found = append(found, comparedWithTurn(base.Kids[1], list.Kids, inTurns)...)
+			found = append(found, c.comparedWithTurn(base.Kids[1], list.Kids, inTurns)...)
 		} else if isMethodCall(list, "map") && startsAtTurns(list) && len(list.Kids[1].Kids) > 0 {
 			function := list.Kids[1].Kids
-			found = append(found, comparedWithTurn(function[len(function)-1], base.Kids[1:], true)...)
+			found = append(found, c.comparedWithTurn(function[len(function)-1], base.Kids[1:], true)...)
 		}
 	}
 	for i, kid := range base.Kids {
-		found = mentions(kid, found, base.Kind == expr.Call && i == 0, inTurns || startsAtTurns(base))
+		found = c.mentions(kid, found, base.Kind == expr.Call && i == 0, inTurns || startsAtTurns(base))
 	}
 	return found
 }
@@ -104,7 +104,9 @@ func arguments(call *expr.Node, fields []string) (found []Mention) {
 	var kind MentionKind
 	switch call.Kids[0].Op {
 	case "said", "reply", "count", "after":
-		kind = Conversation
+		if kind = Conversation; call.Kids[0].Op == "reply" && slices.Index(fields, lengthOnly) == 0 {
+			fields = nil // a text has one, whatever its schema says
+		}
 	case "entered", "returned":
 		kind = Component
 	default:
@@ -119,10 +121,10 @@ func arguments(call *expr.Node, fields []string) (found []Mention) {
 }
 
 // comparedWithTurn returns the names with which a turn's agent or session is compared.
-func comparedWithTurn(access *expr.Node, constants []*expr.Node, inTurns bool) (found []Mention) {
+func (c *Check) comparedWithTurn(access *expr.Node, constants []*expr.Node, inTurns bool) (found []Mention) {
 	base, fields := access.Access()
-	isParameter := inTurns && base.Kind == expr.Name && !isName(base, expectationNames()...)
-	if len(fields) != 1 || !isName(base, "turn") && !startsAtTurns(base) && !isParameter {
+	isParameter := inTurns && base.Kind == expr.Name && !c.isWord(base, expectationNames()...)
+	if len(fields) != 1 || !c.isWord(base, "turn") && !startsAtTurns(base) && !isParameter {
 		return nil
 	}
 	kind, named := map[string]MentionKind{"agent": Agent, "session": Session}[fields[0]]
@@ -133,6 +135,12 @@ func comparedWithTurn(access *expr.Node, constants []*expr.Node, inTurns bool) (
 		}
 	}
 	return found
+}
+
+// isWord reports whether a node is one of some names of the vocabulary, and no
+// parameter that is named alike.
+func (c *Check) isWord(n *expr.Node, names ...string) bool {
+	return isName(n, names...) && !c.program.Declares(n)
 }
 
 func isMethodCall(n *expr.Node, method string) bool {

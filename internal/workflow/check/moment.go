@@ -41,7 +41,7 @@ func (m *Moment) Lookup(name string, path []string) (sym.Value, bool) {
 	case "answer":
 		return m.said(Person), true
 	case "turn":
-		return m.turn(path), true
+		return m.turn(), true
 	case "done", "result", "output", "error":
 		return m.ending(name), true
 	case "turns":
@@ -62,7 +62,7 @@ func (m *Moment) Lookup(name string, path []string) (sym.Value, bool) {
 // TurnFields lists the fields of turn.
 func TurnFields() []string { return []string{"agent", "session", "prompt", "workspace", "wording"} }
 
-func (m *Moment) turn(path []string) sym.Value {
+func (m *Moment) turn() sym.Value {
 	e := m.Next
 	if e == nil || e.Kind != trace.Turn {
 		return sym.Value{}
@@ -72,7 +72,7 @@ func (m *Moment) turn(path []string) sym.Value {
 		prompt = sym.Of(e.Request)
 	}
 	fields := []sym.Value{sym.Of(e.Agent), sym.Of(e.Session), prompt, sym.Of(workspaceOf(e))}
-	if m.check.ReadsWording() && (len(path) == 0 || path[0] == "wording") {
+	if m.check.ReadsWording() {
 		fields = append(fields, m.Path.Wording(prompt))
 	}
 	return sym.Record(TurnFields()[:len(fields)], fields)
