@@ -31,6 +31,7 @@ type walk struct {
 	thrown   *Error // if it is known what was thrown
 	skipping bool   // an optional chain has met null or undefined
 	chance   bool   // it has read the clock or drawn a number
+	metMore  bool   // it has met what may be more than data; see [walk.doubting]
 	output   sym.Value
 	calls    int
 	built    int     // bytes of long texts
@@ -97,10 +98,14 @@ func (w *walk) eval(n *Node) sym.Value {
 	if w.state != going {
 		return sym.Value{}
 	}
-	if v := w.node(n); w.state != gaveUp {
-		return v
+	v := w.node(n)
+	if w.state == gaveUp {
+		v = w.retry(n)
 	}
-	return w.retry(n)
+	if w.path != nil && w.path.WordingCounts {
+		w.metMore = w.metMore || w.mayBeMore(v)
+	}
+	return v
 }
 
 // retry takes a node at which the walk has given up as one operation, if it can.

@@ -26,7 +26,7 @@ func (r *Realm) search(ctx context.Context, p *Program, env Env, pos source.Pos)
 	case r.Path.Stopped() != nil:
 		return Block{}, r.Path.Stopped()
 	case w.state == going:
-		return block, nil
+		return w.doubting(block), nil
 	case ctx.Err() != nil:
 		return Block{}, context.Cause(ctx)
 	case w.thrown != nil && (w.thrown.Unbound || w.thrown.Unsupported):
@@ -36,12 +36,8 @@ func (r *Realm) search(ctx context.Context, p *Program, env Env, pos source.Pos)
 		return Block{}, err
 	}
 	w.scope = scope{program: p, env: env}
-	return w.wholly(block.Bindings)
+	return w.wholly(w.doubting(block).Bindings)
 }
-
-// vouchesFor reports whether an ordinary run agrees on which pieces of a value are
-// quotes. Its walk cannot go past the clock, which it must leave to goja.
-func (w *walk) vouchesFor(v sym.Value) bool { return !w.chance || v.Source()&sym.Response == 0 }
 
 // wholly takes a program as one operation, after the walk has given up or thrown.
 // made holds the bindings that it had come to.

@@ -13,7 +13,8 @@ type Builder struct {
 	spans []span
 }
 
-// A span is a piece that has a source. An unknown one takes up no bytes.
+// A span is a piece that has a source. An unknown one takes up no bytes, and nor does
+// an empty response, which is no piece of a text but still gives it its source.
 type span struct {
 	start, end int
 	piece      Value
@@ -39,11 +40,14 @@ func (b *Builder) Write(text Value) {
 		for _, piece := range text.term.parts {
 			b.Write(piece)
 		}
+		if text.IsKnown() && text.Source() != sourceOf(text.term.parts) {
+			b.Write(emptied(text))
+		}
 		return
 	}
 	known, _ := text.KnownText()
 	start := len(b.bytes)
-	if b.WriteString(known); text.IsUnknown() || text.term != nil && known != "" {
+	if b.WriteString(known); text.IsUnknown() || text.term != nil && known != "" || text.Source()&Response != 0 {
 		b.spans = append(b.spans, span{start, len(b.bytes), text})
 	}
 }
@@ -63,20 +67,32 @@ func (b *Builder) Slice(from, to Offset) Value {
 	}
 	t, done := &term{kind: ConcatKind, parts: make([]Value, 0, 2*len(spans)+1)}, 0
 	for _, s := range spans {
+		if t.source |= s.piece.Source(); s.start == s.end && s.piece.IsKnown() {
+			continue
+		}
 		if start := s.start - from.Bytes; start > done {
 			t.parts = append(t.parts, Of(known[done:start]))
 		}
 		t.parts, done = append(t.parts, s.piece), s.end-from.Bytes
-		t.source, t.unknown = t.source|s.piece.Source(), t.unknown || s.piece.IsUnknown()
+		t.unknown = t.unknown || s.piece.IsUnknown()
 	}
 	if done < len(known) {
 		t.parts = append(t.parts, Of(known[done:]))
 	}
-	if t.unknown {
+	switch {
+	case len(t.parts) == 0:
+		return emptied(Value{known, t})
+	case len(t.parts) == 1 && (t.unknown || t.parts[0].Source() == t.source):
+		return t.parts[0]
+	case t.unknown:
 		return Value{term: t}
 	}
 	return Value{known, t}
 }
+
+// emptied returns what is left of a known text once its pieces are gone. The length of
+// an empty reply, for one, is as much a quote as that of any other.
+func emptied(text Value) Value { return Quote("", text.Source()&(Response|doubted)) }
 
 // Truncate drops what was written after a place.
 func (b *Builder) Truncate(to Offset) { b.bytes, b.spans = b.bytes[:to.Bytes], b.spans[:to.spans] }

@@ -17,6 +17,8 @@ type Path struct {
 	Tamper func(*Op) *Op
 	// Comparing says that two versions of a workflow share the path; see [Path.Name].
 	Comparing bool
+	// WordingCounts says that some rule reads [Path.Wording].
+	WordingCounts bool
 	// ParsedFreely, if set, hears of each unknown text that is parsed with no schema.
 	ParsedFreely func(text Value)
 

@@ -3,6 +3,7 @@ package sym
 import (
 	"strings"
 
+	"github.com/rehearse/rehearse/internal/base/lists"
 	"github.com/rehearse/rehearse/internal/data/value"
 )
 
@@ -18,13 +19,15 @@ const (
 	Prop
 	File
 	Chance // the clock, or a random number
+	// doubted is no place, but travels as one does; see [Doubt].
+	doubted
 
 	Response = Reply | Answer | Output
 )
 
 // marks holds the terms that do no more than give a known value its source: one
 // that is computed from it, and one that quotes it.
-var marks = func() (marks [Chance << 1][2]term) {
+var marks = func() (marks [doubted << 1][2]term) {
 	for source := range marks {
 		marks[source] = [2]term{{source: Source(source)}, {source: Source(source), quote: true}}
 	}
@@ -81,7 +84,9 @@ func (p *Path) Wording(text Value) Value {
 		switch {
 		case piece.Source()&Response == 0:
 			b.Write(piece)
-		case piece.IsQuote():
+		case piece.isLeftOut():
+		case piece.IsKnown() && piece.IsQuote():
+			b.Write(p.Fresh("the wording of text that JavaScript hands on", String))
 		case piece.IsUnknown():
 			b.Write(p.Apply(wordingOp(piece), piece))
 		default:
@@ -89,6 +94,29 @@ func (p *Path) Wording(text Value) Value {
 		}
 	}
 	return b.Text()
+}
+
+// isLeftOut reports whether a piece is sure to be no part of a text's wording.
+func (v Value) isLeftOut() bool {
+	return v.IsQuote() && v.Source()&Response != 0 && v.Source()&doubted == 0
+}
+
+// Doubt returns the same value, but with no promise that an ordinary run still
+// knows the responses in it for quotes. Their wording is then unknown.
+func Doubt(v Value) Value { return doubt(v, map[*term]*term{}) }
+
+func doubt(v Value, done map[*term]*term) Value {
+	if v.Source()&Response == 0 {
+		return v
+	}
+	t := done[v.term]
+	if t == nil {
+		t = new(*v.term)
+		t.source, t.layout = t.source|doubted, nil
+		t.parts = lists.Map(t.parts, func(part Value) Value { return doubt(part, done) })
+		done[v.term] = t
+	}
+	return Value{v.known, t}
 }
 
 const wordingName = "wording"
@@ -104,7 +132,7 @@ func wordingOp(piece Value) *Op {
 	var blanks []string
 	for _, inner := range Pieces(piece.Parts()[0]) {
 		switch blank, known := inner.KnownText(); {
-		case inner.IsQuote() && inner.Source()&Response != 0:
+		case inner.isLeftOut():
 		case !known || len(blanks) == maxBlanks:
 			return op
 		default:

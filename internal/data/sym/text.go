@@ -87,6 +87,9 @@ func (p *Path) trim(op *Op, text Value) Value {
 	}
 	pieces := slices.Clone(Pieces(text))
 	first := slices.IndexFunc(pieces, solid)
+	if first < 0 && text.IsKnown() {
+		return emptied(text)
+	}
 	if first < 0 {
 		return p.trimLoose(op, pieces)
 	}

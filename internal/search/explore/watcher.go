@@ -50,6 +50,7 @@ func (w *watcher) reset(path *sym.Path, memo *memo) {
 	w.unseen, w.operands, w.gaps = nil, map[*check.Check]bitset{}, map[int]sym.Gap{}
 	path.ParsedFreely = func(text sym.Value) { w.state.past.Parsed(text, anyJSON) }
 	for _, invariant := range w.invariants {
+		path.WordingCounts = path.WordingCounts || invariant.Check.ReadsWording()
 		w.unseen, w.contracts = append(w.unseen, invariant.Check.Mentions()), new(check.Contracts)
 	}
 }

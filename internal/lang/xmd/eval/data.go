@@ -124,11 +124,7 @@ func (m *machine) observeParsed(text sym.Value, contract *schema.Schema) {
 // parseErrors returns what <SafeParse> binds as its errors. They repeat parts of
 // the text, so they count as a quote of it.
 func (m *machine) parseErrors(contract *schema.Schema, text sym.Value, wrong *misfit) sym.Value {
-	known, ok := text.KnownText()
-	switch {
-	case ok && known == "" && (m.input.FollowSources || m.path != nil):
-		return sym.Quote(issueList(wrong.known), sym.Reply) // an empty reply leaves no mark on a text
-	case ok:
+	if text.IsKnown() {
 		return text.With(issueList(wrong.known))
 	}
 	op := sym.Func("errors against "+contract.JSON(), "the errors of <SafeParse>", sym.Array, func(text value.Value) value.Value {
