@@ -3,7 +3,6 @@ package scenario
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -107,16 +106,4 @@ func (t textOnly) Prompt(ctx context.Context, prompt providers.Prompt) (provider
 		return providers.Reply{}, &providers.Halt{Err: fmt.Errorf("the reply of %s can only be text here; %s", prompt.Agent, programsOnly)}
 	}
 	return reply, err
-}
-
-// unfailing stops a workflow at a question that fails. Only a program's input can end.
-// Any other question is answered or waits, so the search would miss such a run.
-type unfailing struct{ providers.Person }
-
-func (u unfailing) Ask(ctx context.Context, question providers.Question) (providers.Answer, error) {
-	answer, err := u.Person.Ask(ctx, question)
-	if _, halted := errors.AsType[*providers.Halt](err); err != nil && !halted {
-		err = &providers.Halt{Err: errors.New("answer -fail is for programs; leave the answer out, and use run -suspends")}
-	}
-	return answer, err
 }

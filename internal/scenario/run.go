@@ -115,7 +115,7 @@ func (x *execution) execute(w workflow.Workflow, r *finishedRun, line *runLine) 
 	host, end := x.host(r, line.ending, files)
 	defer end()
 	if !r.isProgram() {
-		host.Agents, host.Person = textOnly{host.Agents}, unfailing{host.Person}
+		host.Agents = textOnly{host.Agents}
 	}
 	seam := &providers.Recorder{Host: host, After: r.moment.State.Record, Entries: make([]trace.Entry, 0, cmp.Or(line.entries.Load(), 32))}
 	if r.StopAfter != nil {

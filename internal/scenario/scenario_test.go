@@ -96,7 +96,6 @@ var scripts = []struct{ name, script, want, message string }{
 	{"props", "reply -when 'Plan a b.' a x\nreply -always b y\nrun -props p.json plan.md n=2\nexpect 'vars.props.n === 2'\n-- p.json --\n{\"topic\": \"a b\"}", "passed", ""},
 	{"files keep their newline", "reply -f own.txt a\nreply -f long.txt b\nrun plan.md\nexpect 'said(\"a\") + said(\"b\") == \"own\\nshared\\n\"'\n-- own.txt --\nown", "passed", ""},
 	{"a failed turn", "reply -fail -error gone a\n! run plan.md\nstderr 'plan.md:4:1: gone'", "passed", ""},
-	{"a failed question", "answer -fail\n! run ask.md", "failed run:errored" + broke, "answer -fail is for programs"},
 	{"an unforeseen error", "reply -fail a\nrun plan.md\nturns a", "failed run:failed turns:-" + broke, "the turn failed"},
 	{"no error", strings.Replace(planned, "run", "! run", 1), "failed run:failed" + broke, "demands an error"},
 	{"broken is not an error of its own", "! run broken.md", "failed run:errored" + broke, "Missing"},
