@@ -8,9 +8,10 @@ import (
 	"github.com/rehearse/rehearse/internal/search/sample"
 )
 
-// A reliance notes what some path has taken for granted, since no script can vary it.
+// A reliance notes what some path has taken for granted.
 type reliance struct {
 	onDaemons    bool
+	onQuestions  bool // only a script or a Go host can make one fail, never a live run
 	onPlainFiles bool // a file that a command may have touched is text, or is missing
 }
 
@@ -31,6 +32,7 @@ func (s *search) assumptions() []string {
 	h := s.runners[0].host
 	add(h.defaulted, "the default agent is "+h.defaultAgent)
 	add(h.braked && h.stopAfter == nil, "nobody stops automation")
+	add(s.relies.onQuestions, "no question fails: each gets some answer, or waits")
 	add(s.relies.onDaemons, "a daemon that has started neither fails nor goes on changing files")
 	add(s.relies.onPlainFiles, "no command or agent leaves a path unreadable or unwritable, as by making a folder there")
 	// Only a graph has a brake, and it rewrites that path wherever a prompt quotes it.

@@ -19,6 +19,7 @@ func TestAssumptionsNameWhatTheSearchDoesNotVary(t *testing.T) {
 		"stops automation":            graph,
 		"names the working directory": graph,
 		"default agent is codex":      document(t, `<Prompt>Go.</Prompt>`),
+		"no question fails":           document(t, `<Elicit schema={{type: "object"}} as="x">Go?</Elicit>`),
 		"daemon":                      document(t, "```bash daemon exec\nserve\n```\n"),
 		"unwritable":                  document(t, command+`<File path="f">x</File>`),
 	} {

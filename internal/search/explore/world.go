@@ -55,6 +55,7 @@ func (w world) Prompt(ctx context.Context, at source.Pos, prompt providers.Promp
 }
 
 func (w world) Ask(ctx context.Context, at source.Pos, question providers.Question, message sym.Value) (sym.Value, error) {
+	w.search.relies.onQuestions = true
 	w.search.watcher.asking(message, question.Schema)
 	r, err := w.exchange(at, func() error {
 		_, err := w.seam.Ask(ctx, question)
