@@ -39,7 +39,8 @@ func (s scope) resolve(name string, path []string) (v sym.Value, found, ready bo
 	return v, ready || name == "output" && s.program.block, ready
 }
 
-// A closure is a function during a walk, which it does not outlive.
+// A closure is a function during a walk, which it does not outlive. As a value it is a
+// pointer, since values are compared and a scope may not be comparable.
 type closure struct {
 	node *Node
 	scope
@@ -50,8 +51,10 @@ func closureIn(v sym.Value) (closure, bool) {
 	if h := helperIn(v); h != nil {
 		return closure{h.code.function(), scope{program: h.code.program, env: h.captured}}, true
 	}
-	c, ok := known(v).(closure)
-	return c, ok
+	if c, ok := known(v).(*closure); ok {
+		return *c, true
+	}
+	return closure{}, false
 }
 
 func isClosure(v sym.Value) bool {
@@ -60,7 +63,7 @@ func isClosure(v sym.Value) bool {
 }
 
 func isLocalFunction(v sym.Value) bool {
-	_, ok := known(v).(closure)
+	_, ok := known(v).(*closure)
 	return ok
 }
 
@@ -73,7 +76,7 @@ func (w *walk) follow(c closure, args ...sym.Value) sym.Value {
 	outer := w.scope
 	w.scope, w.open = c.scope, append(w.open, c.node)
 	if f.name != "" {
-		w.frame = &frame{outer: w.frame, values: bindings{{f.name, sym.Of(c)}}}
+		w.frame = &frame{outer: w.frame, values: bindings{{f.name, sym.Of(new(c))}}}
 	}
 	w.frame = &frame{outer: w.frame}
 	for i, param := range f.params {

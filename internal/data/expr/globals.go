@@ -31,7 +31,7 @@ func (w *walk) callback(n *Node) sym.Value {
 // functionOf returns a function that this package writes.
 func functionOf(src string, env bindings) sym.Value {
 	p := template(src)
-	return sym.Of(closure{p.Root, scope{program: p, env: &captured{env}}})
+	return sym.Of(&closure{p.Root, scope{program: p, env: &captured{env}}})
 }
 
 // callGlobal calls one of JavaScript's own functions, such as Number or Math.max.

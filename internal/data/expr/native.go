@@ -173,7 +173,7 @@ func (w *walk) node(n *Node) sym.Value {
 		return text
 	default:
 		if n.function != nil && w.beyondBasics() {
-			return sym.Of(closure{n, w.scope})
+			return sym.Of(&closure{n, w.scope})
 		}
 		if n.regexp != nil && w.beyondBasics() {
 			return sym.Of(new(*n.regexp))

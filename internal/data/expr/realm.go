@@ -70,7 +70,7 @@ func (r *Realm) Current(v sym.Value) sym.Value {
 		return v
 	}
 	if old, ok := v.Known(); ok {
-		if primitive(old) {
+		if primitive(old) || isLocalFunction(v) { // which the engine has never seen
 			return v
 		}
 		if now := r.js.current(old); !value.Same(now, old) {

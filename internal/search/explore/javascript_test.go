@@ -140,3 +140,12 @@ func TestCompareNeverCallsDifferentComputationsAlike(t *testing.T) {
 		}
 	}
 }
+
+func TestABlockCallsItsOwnFunctionAfterAChangeInPlace(t *testing.T) {
+	t.Parallel()
+	root := `<Let as="state" value={{seen: false}} />` + ask(`ok: {type: "boolean"}`) + script("state.seen = true;") +
+		script("const passes = () => v.ok;\nconst yes = passes();") + act("yes")
+	if v := search(t, document(t, root), valid, "count('b') === 0").Verdicts[0]; v.Status != explore.Violated {
+		t.Errorf("%s (%s)", v.Status, v.Reason)
+	}
+}
