@@ -25,13 +25,14 @@ type bridge struct {
 	scope     *goja.Object // the names of the program that is running
 	twins     map[value.Value]*goja.Object
 	originals map[*goja.Object]value.Value
-	viewed    map[*goja.Object]viewed // within one pass over goja's objects
-	called    sym.Source              // of the results of Funcs
-	refused   bool                    // a Func gave an unknown
-	revived   []*helper               // that have twins
-	byChance  bool                    // the evaluation has read the clock or drawn a number
-	patterns  []*goja.Object          // the regular expressions that have twins
-	exported  int                     // bytes, within one pass
+	latest    map[*goja.Object]value.Value // the view of an object that has changed
+	viewed    map[*goja.Object]viewed      // within one pass over goja's objects
+	called    sym.Source                   // of the results of Funcs
+	refused   bool                         // a Func gave an unknown
+	revived   []*helper                    // that have twins
+	byChance  bool                         // the evaluation has read the clock or drawn a number
+	patterns  []*goja.Object               // the regular expressions that have twins
+	exported  int                          // bytes, within one pass
 	installed map[*patch]bool
 	stopped   atomic.Bool // by the watch, which cannot interrupt a built-in
 	reflected bool        // it has run code that reflects; see [survey]
@@ -67,6 +68,7 @@ func (js *bridge) finish() {
 		js.revived, js.patterns = nil, nil
 		clear(js.twins)
 		clear(js.originals)
+		clear(js.latest)
 	}
 }
 
@@ -168,7 +170,9 @@ func (js *bridge) count(size int) {
 	js.within(float64(js.exported), 4*maxText)
 }
 
-// view returns what a value holds now: the original, if that is still true.
+// view returns what a value holds now: the original, if that is still true. Until an
+// object changes again it has one view, so that code which is run elsewhere can still
+// tell it from a copy.
 func (js *bridge) view(v goja.Value, depth int) value.Value {
 	const overhead = 8
 	before := js.exported
@@ -195,8 +199,13 @@ func (js *bridge) view(v goja.Value, depth int) value.Value {
 	}
 	js.viewed[o] = viewed{}
 	now := js.viewObject(o, depth+1)
-	if sameParts(original, now) {
+	switch {
+	case sameParts(original, now):
 		now = original
+	case sameParts(js.latest[o], now):
+		now = js.latest[o]
+	case original != nil:
+		js.latest[o] = now
 	}
 	js.viewed[o] = viewed{now, js.exported - before}
 	js.pair(now, o)

@@ -22,6 +22,7 @@ func newBridge(r *Realm) *bridge {
 		vm:        goja.New(),
 		twins:     map[value.Value]*goja.Object{},
 		originals: map[*goja.Object]value.Value{},
+		latest:    map[*goja.Object]value.Value{},
 		viewed:    map[*goja.Object]viewed{},
 		installed: map[*patch]bool{},
 	}

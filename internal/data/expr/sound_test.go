@@ -212,6 +212,7 @@ var (
 		`for (const x of [_]) if (x) return x; const late = 1 § shown + typeof late`,
 		`const f = x => { if (x) { var t = 1 } return t } § f(_)`,
 		`const a = /^(yes|no)\b/i.test(t), b = t.trim().toLowerCase() === "true", c = /^\s*nul?/.test(t) || t.startsWith("n") § a || b || c ? 1 : _`,
+		`const f = x => x ?? _, y = f(_) § [y]`,
 		`if (_) return _; output("none") § shown`,
 		`const l = [1] § const x = [l, _].find(y => { for (;;) return y }) § l.push(2) § x.length`,
 	}
@@ -243,6 +244,16 @@ func TestSomePathCoversEveryRun(t *testing.T) {
 	}
 	if t.Logf("%d of %d runs were worked out in full", exact, tried); exact < tried*9/10 {
 		t.Error("that is too few to show much")
+	}
+}
+
+// Once an object has been changed in place, every name is read through the engine.
+func TestSomePathCoversEveryRunAfterAChangeInPlace(t *testing.T) {
+	r := rand.New(rand.NewPCG(*seed, 16))
+	for _, form := range slices.Concat(operations, blocks, blocks) {
+		for i := range max(1, *programs/3) {
+			checkSound(t, r, "const kept = [0] § kept.push(1) § "+fill(r, form, i%3), 6)
+		}
 	}
 }
 

@@ -149,3 +149,14 @@ func TestABlockCallsItsOwnFunctionAfterAChangeInPlace(t *testing.T) {
 		t.Errorf("%s (%s)", v.Status, v.Reason)
 	}
 }
+
+func TestAnObjectThatWasChangedInPlaceIsStillItself(t *testing.T) {
+	t.Parallel()
+	for _, same := range []string{"[alias].indexOf(state) === 0", "new Set([alias, state]).size === 1", "[box.state].includes(alias)", "Object.is(alias, state)"} {
+		root := `<Let as="state" value={{seen: false}} /><Let as="alias" value={state} /><Let as="box" value={{state}} />` + "\n" +
+			script("state.seen = true;") + act(same)
+		if v := search(t, document(t, root), valid, "count('b') === 0").Verdicts[0]; v.Status != explore.Violated {
+			t.Errorf("%s: %s (%s)", same, v.Status, v.Reason)
+		}
+	}
+}
