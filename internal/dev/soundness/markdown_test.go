@@ -26,6 +26,9 @@ func (w *writer) markdown() *draft {
 	w.contract = fmt.Sprintf(`{"type": "object", "properties": %s, "required": %s, %s}`, properties, required, w.pick(rootKeywords...))
 	top := place{depth: 2, times: 1}
 	body := `<Let as="contract" value={` + w.contract + "} />\n" + variables + w.ask(top, "author", "t", "Write about {props.topic}.", true)
+	if w.oneIn(8) { // once JavaScript holds state, every name is read through its engine
+		body += "\n```js eval\n" + w.pick("v.score = 1;", "v.items.push('low');", "seen.push(v);", "const kept = new Map();", "Object.freeze(v);") + "\n```\n\n"
+	}
 	if !w.oneIn(4) {
 		body += w.review(top)
 	}
