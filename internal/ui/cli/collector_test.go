@@ -1,10 +1,26 @@
 package cli
 
 import (
+	"os"
+	"os/exec"
 	"runtime"
-	"runtime/debug"
 	"testing"
 )
+
+// ranAlone runs the test in a new process, and is false only there. The pace depends on
+// the whole heap, which other tests would have filled.
+func ranAlone(t *testing.T) bool {
+	t.Helper()
+	if os.Getenv("REHEARSE_TEST_ALONE") == t.Name() {
+		return false
+	}
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), "REHEARSE_TEST_ALONE="+t.Name(), "GOGC=", "GOMEMLIMIT=")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+	return true
+}
 
 // room returns how much garbage may pile up after a collection.
 func room() uint64 {
@@ -15,7 +31,9 @@ func room() uint64 {
 }
 
 func TestPaceMakesRoomUnlessTheUserHasSetOne(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(100))
+	if ranAlone(t) {
+		return
+	}
 	for _, c := range []struct {
 		percent, limit string
 		paced          bool
@@ -31,9 +49,9 @@ func TestPaceMakesRoomUnlessTheUserHasSetOne(t *testing.T) {
 }
 
 func TestPaceKeepsALargeHeapFromDoubling(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(100))
-	t.Setenv("GOGC", "")
-	t.Setenv("GOMEMLIMIT", "")
+	if ranAlone(t) {
+		return
+	}
 	defer PaceCollector()()
 	kept := make([]byte, 200<<20)
 	defer runtime.KeepAlive(kept)
