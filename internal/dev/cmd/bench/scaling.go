@@ -94,7 +94,7 @@ func (b *bench) proveJob(ctx context.Context, p project) (job, error) {
 	return j, errors.Join(err, b.writeGoldens(ctx, p))
 }
 
-// initJob starts each run from the bare document.
+// initJob starts each run from a project without tests.
 func (b *bench) initJob(_ context.Context, p project) (job, error) {
 	j := b.command(p.dir, onJSON(func(r struct {
 		Complete                   bool
@@ -102,9 +102,7 @@ func (b *bench) initJob(_ context.Context, p project) (job, error) {
 	}) error {
 		return demand(r.Complete && r.Scenarios > 0 && r.Mutants > 0 && r.Missed == 0, "it reports %+v", r)
 	}), "init", p.document)
-	j.before = func() error {
-		return errors.Join(os.RemoveAll(filepath.Join(p.dir, "rehearse.yaml")), os.RemoveAll(filepath.Join(p.dir, "testdata")))
-	}
+	j.before = func() error { return os.RemoveAll(filepath.Join(p.dir, "testdata")) }
 	return j, nil
 }
 
