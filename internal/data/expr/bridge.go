@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -21,26 +22,27 @@ const maxDepth = 2000
 // A bridge carries values to and from goja. Our objects are immutable, so goja
 // works on twins of them; an object keeps one twin, which preserves identity.
 type bridge struct {
-	vm        *goja.Runtime
-	scope     *goja.Object // the names of the program that is running
-	twins     map[value.Value]*goja.Object
-	originals map[*goja.Object]value.Value
-	latest    map[*goja.Object]value.Value // the view of an object that has changed
-	viewed    map[*goja.Object]viewed      // within one pass over goja's objects
-	called    sym.Source                   // of the results of Funcs
-	refused   bool                         // a Func gave an unknown
-	revived   []*helper                    // that have twins
-	byChance  bool                         // the evaluation has read the clock or drawn a number
-	patterns  []*goja.Object               // the regular expressions that have twins
-	exported  int                          // bytes, within one pass
-	installed map[*patch]bool
-	stopped   atomic.Bool // by the watch, which cannot interrupt a built-in
-	reflected bool        // it has run code that reflects; see [survey]
-	entered   int         // functions, since the depth of calls was last looked at
-	calls     []goja.StackFrame
-	stateful  bool
-	oddList   bool // it has handed back an array with a hole, or a named property that no match has
-	abandoned bool // to a built-in that would not return
+	vm         *goja.Runtime
+	scope      *goja.Object // the names of the program that is running
+	twins      map[value.Value]*goja.Object
+	originals  map[*goja.Object]value.Value
+	latest     map[*goja.Object]value.Value // the view of an object that has changed
+	viewed     map[*goja.Object]viewed      // within one pass over goja's objects
+	called     sym.Source                   // of the results of Funcs
+	refused    bool                         // a Func gave an unknown
+	revived    []*helper                    // that have twins
+	byChance   bool                         // the evaluation has read the clock or drawn a number
+	patterns   []*goja.Object               // the regular expressions that have twins
+	exported   int                          // bytes, within one pass
+	installed  map[*patch]bool
+	stopped    atomic.Bool // by the watch, which cannot interrupt a built-in
+	reflected  bool        // it has run code that reflects; see [survey]
+	entered    int         // functions, since the depth of calls was last looked at
+	calls      []goja.StackFrame
+	stateful   bool
+	oddList    bool       // it has handed back an array with a hole, or a named property that no match has
+	abandoned  bool       // to a built-in that would not return
+	callingOut sync.Mutex // held while a Func runs, and to set abandoned
 }
 
 func (js *bridge) pair(v value.Value, twin *goja.Object) *goja.Object {
@@ -121,7 +123,7 @@ func (js *bridge) function(f *Func) *goja.Object {
 	return js.vm.ToValue(func(call goja.FunctionCall) goja.Value {
 		args := lists.Map(call.Arguments, func(arg goja.Value) sym.Value { return sym.Of(js.export(arg)) })
 		js.endPass()
-		v, err := f.Call(args, nil)
+		v, err := js.callOut(f, args)
 		if err != nil {
 			js.throw("Error", err.Error())
 		}

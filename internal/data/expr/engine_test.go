@@ -1,10 +1,15 @@
 package expr
 
 import (
+	"context"
 	"errors"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/rehearse/rehearse/internal/base/source"
+	"github.com/rehearse/rehearse/internal/data/sym"
 )
 
 // The right values are Node's.
@@ -89,5 +94,23 @@ func TestObjectsStayAsTheyWereLeft(t *testing.T) {
 		if got := show(eval(t, r, env, c[1])); err != nil || got != c[2] {
 			t.Errorf("after %s (%v), %s = %s, want %s", c[0], err, c[1], got, c[2])
 		}
+	}
+}
+
+// Whoever has asked may change what a Func reads as soon as the answer is back.
+func TestNoFuncOutlivesACancelledEvaluation(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var running atomic.Bool
+	slow := &Func{Call: func([]sym.Value, []string) (sym.Value, error) {
+		running.Store(true)
+		defer running.Store(false)
+		cancel()
+		time.Sleep(25 * watchInterval)
+		return sym.Value{}, nil
+	}}
+	r := Realm{gojaOnly: true}
+	_, err := r.Eval(ctx, template("[slow(), slow()]"), bindings{{"slow", sym.Of(slow)}}, source.Pos{})
+	if running.Load() || err != nil && !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, and the Func is running: %v", err, running.Load())
 	}
 }

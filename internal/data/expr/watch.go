@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime/metrics"
 	"time"
+
+	"github.com/rehearse/rehearse/internal/data/sym"
 )
 
 // DefaultTimeLimit bounds one evaluation. goja counts no steps, so its limits go by the
@@ -38,9 +40,22 @@ func (js *bridge) watch(ctx context.Context, limit time.Duration, code func() er
 		js.vm.ClearInterrupt()
 		js.stopped.Store(false)
 	case <-time.After(wait):
+		js.callingOut.Lock()
 		js.abandoned = true
+		js.callingOut.Unlock()
 	}
 	return err
+}
+
+// callOut calls a Func, unless the code has been abandoned: what the Func reads is
+// then in other hands.
+func (js *bridge) callOut(f *Func, args []sym.Value) (sym.Value, error) {
+	js.callingOut.Lock()
+	defer js.callingOut.Unlock()
+	if js.abandoned {
+		return sym.Value{}, context.Canceled
+	}
+	return f.Call(args, nil)
 }
 
 func supervise(ctx context.Context, limit time.Duration, done <-chan error) (finished bool, err error) {
