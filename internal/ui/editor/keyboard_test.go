@@ -88,13 +88,14 @@ func send[Params any](command cdp.Command[Params, cdp.Empty], params Params, tim
 	})
 }
 
-// tabTo presses Tab, or Shift+Tab, until an element has the focus.
+// tabTo presses Tab, or Shift+Tab, until an element has the focus. A group of radio
+// buttons is one stop. One press too many could leave the page, and the way back is unsure.
 func (u typist) tabTo(selector string) {
 	u.t.Helper()
 	u.Wait(fmt.Sprintf(`document.querySelector('main[aria-busy="false"]') && document.querySelector(%q)`, selector))
 	u.travel(fmt.Sprintf(`((here, there) => {
 		const stops = [...document.querySelectorAll("body, body *")]
-			.filter((e) => e === here || e === there || e.tabIndex >= 0 && !e.matches(":disabled") && e.checkVisibility());
+			.filter((e) => e === here || e === there || e.tabIndex >= 0 && !e.matches(":disabled, [type=radio]:not(:checked)") && e.checkVisibility());
 		return stops.indexOf(there) - stops.indexOf(here);
 	})(document.activeElement, document.querySelector(%q))`, selector), keyDown(kb.Tab, 0), keyDown(kb.Tab, kb.ModifierShift))
 }
